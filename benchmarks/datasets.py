@@ -1,0 +1,53 @@
+"""The benchmark data, built once from Debian's packages into raw files that both sides read."""
+
+import gzip
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+Array = NDArray[np.float64]
+
+FOLDER = Path(__file__).resolve().parents[1] / "build" / "data"
+FASHION = Path("/usr/share/datasets/fashion-mnist")
+WORDNET = Path("/usr/share/wordnet")
+PIXELS = 784
+
+
+def _idx(name: str, header_bytes: int) -> Array:
+    return np.frombuffer(gzip.decompress((FASHION / name).read_bytes()), np.uint8, offset=header_bytes).astype(float)
+
+
+def prepare() -> None:
+    if (FOLDER / "is_noun").exists():
+        return
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    (_idx("train-images-idx3-ubyte.gz", 16) / 255).tofile(FOLDER / "images")
+    _idx("train-labels-idx1-ubyte.gz", 8).tofile(FOLDER / "image_labels")
+    (_idx("t10k-images-idx3-ubyte.gz", 16)[:PIXELS] / 255).tofile(FOLDER / "test_image")
+
+    entries = [
+        (part, line.split("|", 1)[1])
+        for part in ("adj", "adv", "noun", "verb")
+        for line in (WORDNET / f"data.{part}").read_text("latin-1").splitlines()
+        if "|" in line and not line.startswith(" ")
+    ]
+    X = TfidfVectorizer(ngram_range=(1, 2)).fit_transform(gloss for _, gloss in entries).sorted_indices()
+    X.indptr.astype(np.int32).tofile(FOLDER / "gloss_starts")
+    X.indices.astype(np.int32).tofile(FOLDER / "gloss_columns")
+    X.data.tofile(FOLDER / "gloss_values")
+    np.array([part == "noun" for part, _ in entries], float).tofile(FOLDER / "is_noun")
+
+
+@cache
+def images() -> tuple[Array, Array]:
+    return np.fromfile(FOLDER / "images").reshape(-1, PIXELS), np.fromfile(FOLDER / "image_labels")
+
+
+@cache
+def glosses() -> tuple[csr_matrix, Array]:
+    columns, starts = (np.fromfile(FOLDER / name, np.int32) for name in ("gloss_columns", "gloss_starts"))
+    return csr_matrix((np.fromfile(FOLDER / "gloss_values"), columns, starts)), np.fromfile(FOLDER / "is_noun")

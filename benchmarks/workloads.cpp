@@ -1,0 +1,109 @@
+// Ridgeline's side of each workload; peers.py has the other, and docs/performance.md the method.
+
+#include <ridgeline/ridgeline.hpp>
+
+#include "data.hpp"
+#include "measure.hpp"
+
+namespace rl = ridgeline;
+using benchmark::State;
+using Eigen::ArrayXd;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+namespace {
+
+constexpr rl::Auto accuracy{.tolerance = 1e-6};
+
+template <class Data>
+double lambda_max(const Data& X, const VectorXd& y) {
+  const VectorXd centred = y.array() - y.mean();
+  return (X.transpose() * centred).cwiseAbs().maxCoeff() / static_cast<double>(X.rows());
+}
+
+template <class Data>
+double squared_error(const Data& X, const VectorXd& y, const rl::LinearRegressor<double>& model) {
+  return ((X * model.coef() - y).array() + model.intercept()).square().sum();
+}
+
+template <class Data>
+double lasso_objective(const Data& X, const VectorXd& y, double lambda, const rl::LinearRegressor<double>& model) {
+  return squared_error(X, y, model) / static_cast<double>(2 * X.rows()) + lambda * model.coef().lpNorm<1>();
+}
+
+/// The score of each row, signed so that it is positive where it is right.
+template <class Data>
+ArrayXd margins(const Data& X, const VectorXd& y, const rl::LinearClassifier<double, double>& model) {
+  return (2 * y.array() - 1) * ((X * model.coef().col(0)).array() + model.intercept()[0]);
+}
+
+void run_ridge(State& state, double lambda) {
+  const auto& X = data::images();
+  const auto& y = data::image_labels();
+  measure(
+      state, [&] { return rl::Ridge{.lambda = lambda, .optimizer = accuracy}.fit(X, y); },
+      [&](const auto& model) { return squared_error(X, y, model) + lambda * model.coef().squaredNorm(); });
+}
+
+template <class Data>
+void run_lasso(State& state, const Data& X, const VectorXd& y, double ratio) {
+  const double lambda = ratio * lambda_max(X, y);
+  measure(
+      state, [&] { return rl::Lasso{.lambda = lambda, .optimizer = accuracy}.fit(X, y); },
+      [&](const auto& model) { return lasso_objective(X, y, lambda, model); });
+}
+
+template <class Data>
+void run_path(State& state, const Data& X, const VectorXd& y, double ratio) {
+  measure(
+      state, [&] { return rl::lasso_path(X, y, {.min_ratio = ratio, .optimizer = accuracy}); },
+      [&](const auto& path) { return lasso_objective(X, y, ratio * lambda_max(X, y), path.model(path.size() - 1)); });
+}
+
+template <class Data, class Method>
+void run_logistic(State& state, const Data& X, const VectorXd& y, const rl::LogisticRegression<Method>& estimator) {
+  measure(
+      state, [&] { return estimator.fit(X, y); },
+      [&](const auto& model) {
+        const double penalty = estimator.l1_ratio > 0 ? model.coef().cwiseAbs().sum() : model.coef().squaredNorm() / 2;
+        return (-margins(X, y, model)).exp().log1p().mean() + estimator.lambda * penalty;
+      });
+}
+
+VectorXd is_shirt() { return (data::image_labels().array() == 6).cast<double>(); }
+Eigen::SparseMatrix<double> glosses_by_column() { return data::glosses(); }
+
+void least_squares(State& state) { run_ridge(state, 0); }
+void ridge(State& state) { run_ridge(state, 1); }
+void lasso_tall(State& state) { run_lasso(state, MatrixXd(data::images()), data::image_labels(), 1e-3); }
+void lasso_wide(State& state) { run_lasso(state, data::images().transpose(), data::test_image(), 1e-2); }
+void lasso_wide_path(State& state) { run_path(state, data::images().transpose(), data::test_image(), 1e-2); }
+void lasso_sparse(State& state) { run_lasso(state, glosses_by_column(), data::is_noun(), 1e-3); }
+void lasso_sparse_path(State& state) { run_path(state, glosses_by_column(), data::is_noun(), 1e-3); }
+
+void logistic_dense(State& state) {
+  run_logistic(state, data::images(), is_shirt(), rl::LogisticRegression{.lambda = 1e-4, .optimizer = accuracy});
+}
+
+void logistic_sparse(State& state) {
+  run_logistic(state, data::glosses(), data::is_noun(), rl::LogisticRegression{.lambda = 1e-6, .optimizer = accuracy});
+}
+
+void logistic_l1_sparse(State& state) {
+  const double lambda = 1e-3 * lambda_max(data::glosses(), data::is_noun());
+  run_logistic(state, data::glosses(), data::is_noun(),
+               rl::LogisticRegression{.lambda = lambda, .l1_ratio = 1, .optimizer = accuracy});
+}
+
+}  // namespace
+
+WORKLOAD(least_squares);
+WORKLOAD(ridge);
+WORKLOAD(lasso_tall);
+WORKLOAD(lasso_wide);
+WORKLOAD(lasso_wide_path);
+WORKLOAD(lasso_sparse);
+WORKLOAD(lasso_sparse_path);
+WORKLOAD(logistic_dense);
+WORKLOAD(logistic_sparse);
+WORKLOAD(logistic_l1_sparse);

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace ridgeline {
+
+/// The base of every exception that Ridgeline throws.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Data or settings that cannot be used. The message names the cause and the place.
+class InvalidArgument : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A file that cannot be read. The message names the line.
+class ParseError : public Error {
+ public:
+  using Error::Error;
+};
+
+namespace detail {
+
+inline void append(std::string& text, std::string_view part) { text += part; }
+
+template <class Number>
+  requires std::is_arithmetic_v<Number>
+void append(std::string& text, Number number) {
+  if constexpr (std::is_floating_point_v<Number>) {
+    if (std::isnan(number)) {
+      text += "NaN";
+      return;
+    }
+  }
+  std::array<char, 48> digits{};
+  text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), +number).ptr);
+}
+
+/// Joins text and numbers, whatever the locale.
+template <class... Parts>
+std::string concat(Parts... parts) {
+  std::string text;
+  (append(text, parts), ...);
+  return text;
+}
+
+template <class... Parts>
+[[noreturn, gnu::cold]] void reject(Parts... parts) {
+  throw InvalidArgument(concat(parts...));
+}
+
+}  // namespace detail
+}  // namespace ridgeline

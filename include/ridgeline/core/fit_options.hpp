@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <ridgeline/core/progress.hpp>
+#include <ridgeline/core/types.hpp>
+#include <string_view>
+#include <type_traits>
+
+namespace ridgeline {
+
+/// Where a fit starts: nowhere in particular, or at anything with `coef()` and `intercept()`.
+class Start {
+ public:
+  Start() = default;
+
+  template <class Model>
+    requires requires(const Model& model) {
+      model.coef();
+      model.intercept();
+    }
+  Start(const Model& model) : coef_(model.coef().template cast<double>()) {
+    if constexpr (std::is_arithmetic_v<std::remove_cvref_t<decltype(model.intercept())>>) {
+      intercept_.setConstant(1, static_cast<double>(model.intercept()));
+    } else {
+      intercept_ = model.intercept().template cast<double>();
+    }
+  }
+
+  [[nodiscard]] bool empty() const { return coef_.size() == 0 && intercept_.size() == 0; }
+  [[nodiscard]] const Eigen::MatrixXd& coef() const { return coef_; }
+  [[nodiscard]] const Eigen::VectorXd& intercept() const { return intercept_; }
+
+ private:
+  Eigen::MatrixXd coef_;
+  Eigen::VectorXd intercept_;
+};
+
+/// The third argument of `fit`: what belongs to one call and not to the model.
+///
+///     auto model = ridgeline::Lasso{}.fit(X, y, {.weights = w, .start = previous});
+struct FitOptions {
+  [[no_unique_address]] detail::ByName by_name{};
+  /// One weight a row, or empty for ones. Weight 2 counts a row twice, and weight 0 drops it.
+  Eigen::VectorXd weights{};
+  /// A warm start. A fit in closed form only checks its shape.
+  Start start{};
+  /// The most threads to use; 0 takes OpenMP's default.
+  int threads = 0;
+  IterationCallback on_iteration{};
+  /// Told when a fit ends short of its goal. This is the only printing that the library does.
+  std::function<void(std::string_view)> warn = detail::warn_on_stderr;
+};
+
+}  // namespace ridgeline

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <Eigen/SparseCore>
+#include <concepts>
+#include <ridgeline/core/checks.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace ridgeline {
+namespace detail {
+
+// Declared only: a call is well formed for a class that derives from the base, under any name.
+template <class Derived>
+void as_dense(const Eigen::DenseBase<Derived>&);
+template <class Derived>
+void as_sparse(const Eigen::SparseMatrixBase<Derived>&);
+
+template <class T>
+concept Dense = requires(const T& X) { detail::as_dense(X); };
+
+template <class T>
+concept Sparse = requires(const T& X) { detail::as_sparse(X); };
+
+/// A `std::vector`, `std::array` or `std::span`.
+template <class T>
+concept List = !Dense<T> && requires(const T& list) {
+  typename T::value_type;
+  list.size();
+  list[0];
+};
+
+template <class Data>
+struct CheckedScalar {
+  using Type = std::remove_const_t<typename Data::Scalar>;
+  static_assert(std::same_as<Type, float> || std::same_as<Type, double>,
+                "X must hold float or double: pass X.cast<double>()");
+};
+
+template <class Data>
+using ScalarOf = typename CheckedScalar<Data>::Type;
+
+}  // namespace detail
+
+/// Any Eigen matrix, map, block or expression, dense or sparse. A row is a sample.
+template <class T>
+concept DesignMatrix = detail::Dense<T> || detail::Sparse<T>;
+
+/// Regression targets: an Eigen vector, a `std::vector` of numbers, or a matrix with a column an output.
+template <class T>
+concept Targets = detail::Dense<T> || (detail::List<T> && std::is_arithmetic_v<typename T::value_type>);
+
+namespace detail {
+
+/// 1 if the type shows that there is one output, else `Eigen::Dynamic`.
+template <Targets Y>
+inline constexpr int outputs_of = 1;
+template <Targets Y>
+  requires Dense<Y>
+inline constexpr int outputs_of<Y> = Y::IsVectorAtCompileTime ? 1 : Eigen::Dynamic;
+
+/// `y`, checked, as a matrix with `rows` rows.
+template <Targets Y>
+Matrix checked_targets(const Y& y, Index rows) {
+  Matrix targets;
+  if constexpr (!Dense<Y>) {
+    targets.resize(static_cast<Index>(y.size()), 1);
+    for (Index i = 0; i < targets.rows(); ++i) targets(i) = static_cast<double>(y[i]);
+  } else if constexpr (Y::RowsAtCompileTime == 1) {
+    targets = y.transpose().template cast<double>();
+  } else {
+    targets = y.template cast<double>();
+  }
+  check_rows("y", targets.rows(), rows);
+  if (targets.cols() == 0) reject("y is empty: it has no columns");
+  check_finite("y", targets);
+  return targets;
+}
+
+}  // namespace detail
+}  // namespace ridgeline

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <ridgeline/core/inputs.hpp>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ridgeline {
+
+/// Class labels: an Eigen vector, or a `std::vector` of any type with `<`.
+template <class T>
+concept Labels = detail::Dense<T> || (detail::List<T> && requires(const T& y) { y[0] < y[0]; });
+
+namespace detail {
+
+/// A model owns its labels, so views of text become strings.
+template <Labels Y>
+using LabelOf = std::conditional_t<std::convertible_to<typename Y::value_type, std::string_view>, std::string,
+                                   std::remove_const_t<typename Y::value_type>>;
+
+/// The label as a message shows it; one that has no text goes by its position.
+template <class Label>
+std::string describe_label(const Label& label, Index position) {
+  if constexpr (std::is_arithmetic_v<Label>) {
+    return concat(label);
+  } else if constexpr (std::same_as<Label, std::string>) {
+    return '"' + label + '"';
+  } else {
+    return concat("number ", position);
+  }
+}
+
+template <Labels Y>
+std::vector<LabelOf<Y>> label_list(const Y& y) {
+  if constexpr (Dense<Y>) {
+    if (y.rows() != 1 && y.cols() != 1) reject("y must be a vector of labels, but is ", y.rows(), " x ", y.cols());
+    const auto& plain = y.eval();
+    return {plain.data(), plain.data() + plain.size()};
+  } else {
+    return {y.begin(), y.end()};
+  }
+}
+
+template <class Label>
+struct EncodedLabels {
+  std::vector<Label> classes;  ///< sorted
+  Vector codes;                ///< each row's position in `classes`
+};
+
+template <class Label>
+void check_no_nan(const std::vector<Label>& labels) {
+  if constexpr (std::is_floating_point_v<Label>) {
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+      if (!std::isfinite(labels[i])) reject("y(", i, ") is ", labels[i]);
+    }
+  }
+}
+
+/// The distinct labels, sorted. There must be at least two.
+template <class Label>
+std::vector<Label> distinct_classes(const std::vector<Label>& labels) {
+  check_no_nan(labels);
+  const std::set<Label> distinct(labels.begin(), labels.end());
+  if (distinct.size() < 2) reject("a classifier needs at least two classes, but there are ", distinct.size());
+  return {distinct.begin(), distinct.end()};
+}
+
+/// The position of each label among the sorted `classes`.
+template <class Label>
+Vector class_codes(const std::vector<Label>& labels, const std::vector<Label>& classes) {
+  check_no_nan(labels);
+  Vector codes(static_cast<Index>(labels.size()));
+  for (Index i = 0; i < codes.size(); ++i) {
+    const Label& label = labels[i];
+    const auto found = std::lower_bound(classes.begin(), classes.end(), label);
+    if (found == classes.end() || label < *found) reject("y(", i, ") is not one of the classes");
+    codes[i] = static_cast<double>(found - classes.begin());
+  }
+  return codes;
+}
+
+template <Labels Y>
+EncodedLabels<LabelOf<Y>> encode_labels(const Y& y, Index rows) {
+  const auto labels = label_list(y);
+  check_rows("y", static_cast<Index>(labels.size()), rows);
+  auto classes = distinct_classes(labels);
+  Vector codes = class_codes(labels, classes);
+  return {std::move(classes), std::move(codes)};
+}
+
+}  // namespace detail
+}  // namespace ridgeline

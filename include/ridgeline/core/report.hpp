@@ -1,0 +1,54 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <limits>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <string_view>
+
+namespace ridgeline {
+
+/// Why a fit ended. Later releases may add values.
+enum class Status {
+  converged,       ///< The optimality test passed.
+  completed,       ///< Ran the epochs asked for; makes no claim about the optimum.
+  max_iterations,  ///< Ran out of iterations.
+  stalled,         ///< Rounding stopped progress short of the tolerance.
+  diverged,        ///< The objective blew up.
+  separable,       ///< There is no finite optimum: the coefficients can grow forever.
+  cancelled,       ///< `on_iteration` returned false.
+};
+
+constexpr std::string_view to_string(Status status) {
+  switch (status) {
+    case Status::converged: return "converged";
+    case Status::completed: return "completed";
+    case Status::max_iterations: return "max_iterations";
+    case Status::stalled: return "stalled";
+    case Status::diverged: return "diverged";
+    case Status::separable: return "separable";
+    case Status::cancelled: return "cancelled";
+  }
+  return "unknown";
+}
+
+inline std::ostream& operator<<(std::ostream& out, Status status) { return out << to_string(status); }
+
+/// How a fit went.
+struct Report {
+  Status status = Status::completed;
+  int iterations = 0;
+  /// The estimator's documented objective at the result.
+  double objective = std::numeric_limits<double>::quiet_NaN();
+  /// What the optimizer compares with its tolerance; under `Auto`, the relative duality gap or decrement.
+  double optimality = std::numeric_limits<double>::quiet_NaN();
+  /// The method that ran, for people to read.
+  std::string solver{};
+  /// What was added to a matrix's diagonal to factor it, if that changed the answer.
+  double jitter = 0;
+  /// The rank of X, centred if there is an intercept. `LeastSquares` sets it when it can tell.
+  std::optional<Eigen::Index> rank{};
+};
+
+}  // namespace ridgeline

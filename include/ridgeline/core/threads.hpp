@@ -1,0 +1,104 @@
+#pragma once
+
+#include <algorithm>
+#include <exception>
+#include <ridgeline/core/checks.hpp>
+#include <ridgeline/core/function_ref.hpp>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace ridgeline::detail {
+
+/// The indices `first`, ..., `first + size - 1`.
+struct Range {
+  Index first = 0;
+  Index size = 0;
+
+  [[nodiscard]] Index end() const { return first + size; }
+};
+
+inline int max_threads() {
+#ifdef _OPENMP
+  return omp_get_max_threads();
+#else
+  return 1;
+#endif
+}
+
+/// Binds the calling thread's parallel regions, Eigen's too, to `threads` until the scope ends.
+/// Zero changes nothing. The setting belongs to the calling thread, so other threads never see it.
+class ThreadLimit {
+ public:
+  explicit ThreadLimit(int threads) : previous_(threads > 0 ? max_threads() : 0) {
+    constexpr int most = 1024;  // OpenMP aborts the process when it cannot start a thread
+    check_at_least("threads", threads, 0);
+    set(std::min(threads, most));
+  }
+  ThreadLimit(const ThreadLimit&) = delete;
+  ThreadLimit& operator=(const ThreadLimit&) = delete;
+  ~ThreadLimit() { set(previous_); }
+
+ private:
+  static void set([[maybe_unused]] int threads) {
+#ifdef _OPENMP
+    if (threads > 0) omp_set_num_threads(threads);
+#endif
+  }
+
+  int previous_;
+};
+
+/// The number of threads worth using on `items` items of about `cost` operations each.
+inline int parts_for(Index items, Index cost) {
+  constexpr double work_per_thread = 32768;  // several times the cost of waking a thread
+  const double worth = static_cast<double>(items) * static_cast<double>(cost) / work_per_thread;
+  return static_cast<int>(std::max(1.0, std::min({worth, static_cast<double>(items), 1.0 * max_threads()})));
+}
+
+/// Cuts `[0, items)` into `parts` ranges and runs `body(part, range)` on each, in parallel. The cuts
+/// do not depend on scheduling, so sums taken in the order of the parts repeat bit for bit. If any
+/// part throws, the exception of the first such part is rethrown here.
+inline void parallel_ranges(Index items, int parts, FunctionRef<void(int, Range)> body) {
+  if (parts == 1) {
+    body(0, {0, items});
+    return;
+  }
+  std::vector<std::exception_ptr> errors(parts);
+#ifdef _OPENMP
+#pragma omp parallel for schedule(static) num_threads(parts)
+#endif
+  for (int part = 0; part < parts; ++part) {
+    try {
+      const Index first = items * part / parts;
+      body(part, {first, items * (part + 1) / parts - first});
+    } catch (...) {
+      errors[part] = std::current_exception();
+    }
+  }
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
+}
+
+/// Calls `body` on consecutive pieces of `range`, each of at most `block` indices.
+template <class Body>
+void for_blocks(Range range, Index block, const Body& body) {
+  for (Index first = range.first; first < range.end(); first += block) {
+    body(Range{first, std::min(block, range.end() - first)});
+  }
+}
+
+/// A parallel reduction: `body(range, sum)` adds its share to a `rows` x `cols` matrix of zeros.
+inline Matrix parallel_sum(Index items, int parts, Index rows, Index cols, FunctionRef<void(Range, Matrix&)> body) {
+  std::vector<Matrix> sums(parts);
+  parallel_ranges(items, parts, [&](int part, Range range) {
+    sums[part] = zeros(rows, cols);
+    body(range, sums[part]);
+  });
+  for (int part = 1; part < parts; ++part) add_scaled(sums[0], 1, sums[part]);
+  return std::move(sums[0]);
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <cstdint>
+#include <numeric>
+#include <ridgeline/core/memory.hpp>
+#include <ridgeline/core/threads.hpp>
+#include <vector>
+
+namespace ridgeline::detail {
+
+/// The rows or the columns of a matrix ("lines"), stored one after another. Line `l` has the
+/// entries `start[l]` up to `start[l + 1]`, each at position `index[e]`. Dense lines need no `index`.
+struct Compressed {
+  Index length = 0;  ///< of a line
+  bool dense = false;
+  Indices start{0};
+  std::vector<std::int32_t> index{};
+  std::vector<double> value{};
+
+  [[nodiscard]] Index lines() const { return std::ssize(start) - 1; }
+  [[nodiscard]] Index entries() const { return start.back(); }
+
+  void push(Index position, double entry) {
+    index.push_back(static_cast<std::int32_t>(position));
+    value.push_back(entry);
+  }
+
+  void end_line() { start.push_back(std::ssize(value)); }
+
+  /// Calls `f(position, value)` on each stored entry of a line.
+  template <class F>
+  void for_each(Index line, const F& f) const {
+    const Index first = start[line];
+    const Index last = start[line + 1];
+    if (dense) {
+      for (Index e = first; e < last; ++e) f(e - first, value[e]);
+    } else {
+      for (Index e = first; e < last; ++e) f(Index{index[e]}, value[e]);
+    }
+  }
+
+  [[nodiscard]] double dot(Index line, const double* v) const {
+    if (dense) return detail::dot(ConstView(&value[start[line]], length), ConstView(v, length));
+    // Two running sums hide the latency of the additions.
+    double even = 0;
+    double odd = 0;
+    Index e = start[line];
+    const Index last = start[line + 1];
+    for (; e + 1 < last; e += 2) {
+      even += value[e] * v[index[e]];
+      odd += value[e + 1] * v[index[e + 1]];
+    }
+    return e < last ? even + odd + value[e] * v[index[e]] : even + odd;
+  }
+
+  /// out += factor * line
+  void add_to(Index line, double factor, double* out) const {
+    for_each(line, [=](Index position, double entry) { out[position] += factor * entry; });
+  }
+
+  /// The product of each line with each column of `W`, of which the first `length` rows count.
+  /// The result ends in `spare_rows` rows that are left unset.
+  [[nodiscard]] Matrix times(const Matrix& W, Index spare_rows = 0) const {
+    Matrix product(lines() + spare_rows, W.cols());
+    const int parts = parts_for(entries(), 2 * W.cols());
+    // With several columns, a transposed copy puts the numbers that one entry needs side by side.
+    const Matrix by_position = W.cols() > 1 ? detail::transposed(W) : Matrix();
+    parallel_ranges(entries() + lines(), parts, [&](int, Range work) {
+      Vector sum(W.cols());
+      const Index last = line_at(work.end());
+      for (Index line = line_at(work.first); line < last; ++line) {
+        if (W.cols() == 1) {
+          product(line, 0) = dot(line, W.data());
+          continue;
+        }
+        fill(sum, 0);
+        for_each(line, [&](Index position, double entry) {
+          for (Index k = 0; k < W.cols(); ++k) sum[k] += entry * by_position(k, position);
+        });
+        for (Index k = 0; k < W.cols(); ++k) product(line, k) = sum[k];
+      }
+    });
+    return product;
+  }
+
+  /// The sum of `weights[l] * line * line'` over sparse lines with increasing positions, in the lower
+  /// triangle of a `size` x `size` matrix.
+  [[nodiscard]] Matrix outer_products(const Vector& weights, Index size) const {
+    const Index per_line = entries() / std::max<Index>(lines(), 1) + 1;
+    const int parts = parts_for(lines(), per_line * per_line);
+    check_memory("the Gram matrix", size, size, parts + 1);
+    return parallel_sum(lines(), parts, size, size, [&](Range range, Matrix& sum) {
+      for (Index line = range.first; line < range.end(); ++line) {
+        if (weights[line] == 0) continue;
+        for (Index a = start[line]; a < start[line + 1]; ++a) {
+          const double weighted = weights[line] * value[a];
+          double* target = &sum(0, index[a]);
+          for (Index b = a; b < start[line + 1]; ++b) target[index[b]] += weighted * value[b];
+        }
+      }
+    });
+  }
+
+  /// Sparse columns from sparse rows, or the reverse. Positions come out increasing.
+  [[nodiscard]] Compressed transposed() const {
+    Compressed result{.length = lines(), .start = Indices(length + 1, 0)};
+    result.index.resize(index.size());
+    result.value.resize(value.size());
+    for (const std::int32_t position : index) ++result.start[position + 1];
+    std::partial_sum(result.start.begin(), result.start.end(), result.start.begin());
+    Indices next = result.start;
+    for (Index line = 0; line < lines(); ++line) {
+      for_each(line, [&](Index position, double entry) {
+        result.index[next[position]] = static_cast<std::int32_t>(line);
+        result.value[next[position]++] = entry;
+      });
+    }
+    return result;
+  }
+
+ private:
+  /// The first line with at least `work` entries and lines before it: threads share work, not lines.
+  [[nodiscard]] Index line_at(Index work) const {
+    const auto before = [&](const Index& first) { return first + (&first - start.data()) < work; };
+    return std::partition_point(start.begin(), start.end() - 1, before) - start.begin();
+  }
+};
+
+}  // namespace ridgeline::detail

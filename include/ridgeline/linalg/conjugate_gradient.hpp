@@ -1,0 +1,40 @@
+#pragma once
+
+#include <ridgeline/core/function_ref.hpp>
+#include <ridgeline/core/vectors.hpp>
+
+namespace ridgeline::detail {
+
+using LinearMap = FunctionRef<Vector(const Vector&)>;
+
+struct LinearSolution {
+  Vector x;
+  int steps = 0;
+  bool done = false;
+};
+
+/// Solves H x = b from x = 0 by preconditioned conjugate gradients, until `is_done(r)` holds
+/// for the residual r. `H` may be singular if `b` is in its range.
+inline LinearSolution conjugate_gradient(LinearMap H, LinearMap precondition, Vector b, int max_steps,
+                                         FunctionRef<bool(const Vector&)> is_done) {
+  LinearSolution solution{.x = zeros(b.size())};
+  Vector& residual = b;
+  Vector direction = precondition(residual);
+  double size = dot(residual, direction);
+  while (true) {
+    solution.done = size == 0 || is_done(residual);
+    if (solution.done || solution.steps == max_steps) return solution;
+    const Vector image = H(direction);
+    const double curvature = dot(direction, image);
+    if (!(curvature > 0)) return solution;
+    add_scaled(solution.x, size / curvature, direction);
+    add_scaled(residual, -size / curvature, image);
+    const Vector preconditioned = precondition(residual);
+    const double next = dot(residual, preconditioned);
+    direction = plus(preconditioned, next / size, direction);
+    size = next;
+    ++solution.steps;
+  }
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,184 @@
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <ridgeline/linalg/dense_view.hpp>
+#include <ridgeline/linalg/design.hpp>
+
+namespace ridgeline::detail {
+
+/// A design over a dense X, which it reads in place, a tile at a time.
+template <OnDemand = {}>
+class DenseDesign final : public Design {
+ public:
+  DenseDesign(DenseView X, const Vector& weights, bool fit_intercept, double input_epsilon)
+      : Design(X.rows(), X.cols(), weights, fit_intercept, input_epsilon), X_(std::move(X)) {
+    if (rows() < X_.rows()) X_.check_finite(Range{0, X_.rows()});
+    X_.keep_rows(kept_rows());
+    measure_columns();
+  }
+
+  [[nodiscard]] bool is_sparse() const override { return false; }
+  [[nodiscard]] Index stored() const override { return rows() * features(); }
+
+  double pass(const Matrix& U, BlockFunction f, Matrix& G) const override {
+    if (by_columns()) return Design::pass(U, f, G);
+    const Matrix W = unscaled(all_features(), U);
+    const Index outputs = U.cols();
+    // One more row than the gradient has: it carries the loss.
+    const Matrix sum = sum_over_tiles(cols() + 1, outputs, [&](Range rows, Range, Buffers& own, Matrix& partial) {
+      const Tile tile = X_.tile(rows, all_features(), own.tile);
+      own.scores.resize(rows.size, outputs);
+      for (Index k = 0; k < outputs; ++k) fill(column(own.scores, k), W(features(), k));
+      for (Index k = 0; k < outputs; ++k) tile.add_times(&W(0, k), &own.scores(0, k));
+      partial(cols(), 0) += f(rows.first, own.scores);
+      for (Index k = 0; k < outputs; ++k) {
+        tile.add_transposed_times(&own.scores(0, k), &partial(0, k));
+        partial(features(), k) += sum_of(column(own.scores, k));
+      }
+    });
+    G = gather_rows(sum, Range{0, cols()});
+    scale_gradient(G);
+    return sum(cols(), 0);
+  }
+
+  [[nodiscard]] Vector gram_diagonal(const Vector& h) const override {
+    const Matrix sum = sum_over_tiles(cols(), 1, [&](Range rows, Range some, Buffers& own, Matrix& partial) {
+      own.scores.resize(some.size, rows.size);
+      X_.copy(rows, some, own.scores.data(), some.size, 1);
+      const ConstView shift(&center()[some.first], some.size);
+      const ConstView factor(&scale()[some.first], some.size);
+      for (Index i = 0; i < rows.size; ++i) {
+        const View row = column(own.scores, i);
+        add_scaled(row, -1, shift);
+        multiply(row, factor);
+        multiply(row, row);
+        add_scaled({&partial(some.first, 0), some.size}, h[rows.first + i], row);
+      }
+    });
+    Vector diagonal = to_vector(sum);
+    diagonal[features()] = scale()[features()] * sum_of(h);
+    return diagonal;
+  }
+
+  [[nodiscard]] Matrix outer_gram(const Vector& d) const override {
+    return sum_outer_products(features(), rows(), Precision::full, [&](Range some, Matrix& block) {
+      X_.copy(Range{0, rows()}, some, block.data(), 1, rows());
+      for (Index j = some.first; j < some.end(); ++j) {
+        add_constant(column(block, j - some.first), -center()[j]);
+        multiply(column(block, j - some.first), scale()[j] * d[j]);
+      }
+    });
+  }
+
+  [[nodiscard]] Compressed columns(Selection features) const override {
+    check_memory("the working set", rows(), features.size());
+    Compressed lines{.length = rows(), .dense = true, .value = std::vector<double>(rows() * features.size())};
+    X_.copy(Range{0, rows()}, features, lines.value.data(), 1, rows());
+    for (Index j = 0; j < features.size(); ++j) {
+      multiply({&lines.value[j * rows()], rows()}, scale()[features[j]]);
+      lines.start.push_back((j + 1) * rows());
+    }
+    return lines;
+  }
+
+ private:
+  struct Buffers {
+    Vector tile;
+    Matrix scores;
+  };
+  using TileFunction = FunctionRef<void(Range rows, Range features, Buffers&, Matrix& sum)>;
+
+  /// Tiles of a wide X span all rows and some columns; tiles of a tall X, the reverse.
+  [[nodiscard]] bool by_columns() const { return rows() < features(); }
+
+  [[nodiscard]] Matrix sum_over_tiles(Index sum_rows, Index sum_cols, TileFunction f) const {
+    const Index items = by_columns() ? features() : rows();
+    const int parts = parts_for(items, stored() / items * sum_cols + 8);
+    return parallel_sum(items, parts, sum_rows, sum_cols, [&](Range range, Matrix& sum) {
+      Buffers own;
+      for_blocks(range, by_columns() ? X_.tile_cols() : X_.tile_rows(features()), [&](Range block) {
+        f(by_columns() ? Range{0, rows()} : block, by_columns() ? block : all_features(), own, sum);
+      });
+    });
+  }
+
+  /// Finds each column's moments, and any NaN, in one read. Differences from the heaviest row make a
+  /// constant column exactly zero, and bound the cancellation in the variance.
+  void measure_columns() {
+    Index heaviest = 0;
+    for (Index i = 1; i < rows(); ++i) heaviest = weights()[i] > weights()[heaviest] ? i : heaviest;
+    Vector reference(features());
+    X_.copy(Range{heaviest, 1}, all_features(), reference.data(), features(), 1);
+    X_.set_anchor(reference);
+    const Matrix sums = sum_over_tiles(features(), 3, [&](Range rows, Range some, Buffers& own, Matrix& partial) {
+      const Tile tile = X_.buffered_tile(rows, some, own.tile);
+      const View differences(own.tile.data(), rows.size * some.size);
+      tile.add_transposed_times(&weights()[rows.first], &partial(some.first, 0));
+      differences.eigen() = ConstView(differences).eigen().cwiseAbs();
+      tile.add_transposed_times(&weights()[rows.first], &partial(some.first, 1));
+      multiply(differences, differences);
+      tile.add_transposed_times(&weights()[rows.first], &partial(some.first, 2));
+    });
+    X_.set_anchor({});
+    if (!std::isfinite(sum_of(column(sums, 1)))) X_.check_finite(Range{0, rows()});
+    for (Index j = 0; j < features(); ++j) {
+      constexpr double safe = 1e100;  // between its reciprocal and it, squares keep their digits
+      const double size = sums(j, 1);
+      const double unit = size > safe || size < 1 / safe ? reciprocal_power_of_two(size) : 1.0;
+      const double square = unit == 1 ? sums(j, 2) : mean_square(j, reference[j], unit);
+      const double offset = sums(j, 0) * unit;
+      set_moments(j, reference[j], sums(j, 0), std::sqrt(std::max(square - offset * offset, 0.0)) / unit);
+    }
+  }
+
+  [[nodiscard]] double mean_square(Index j, double reference, double unit) const {
+    Vector x(rows());
+    X_.copy(Range{0, rows()}, Range{j, 1}, x.data(), 1, rows());
+    double sum = 0;
+    for (Index i = 0; i < rows(); ++i) sum += weights()[i] * std::pow((x[i] - reference) * unit, 2);
+    return sum;
+  }
+
+  void set_anchor(Vector& anchor) override { X_.set_anchor(anchor); }
+
+  [[nodiscard]] Matrix storage_times(Selection features, const Matrix& W) const override {
+    constexpr Index gather_cost = 8;  // a gathered entry costs about as much as this many streamed ones
+    if (features.is_contiguous() || features.size() * gather_cost < this->features()) return X_.times(features, W);
+    Matrix padded = zeros(this->features(), W.cols());
+    for (Index k = 0; k < W.cols(); ++k) {
+      for (Index j = 0; j < features.size(); ++j) padded(features[j], k) = W(j, k);
+    }
+    return X_.times(all_features(), padded);
+  }
+
+  [[nodiscard]] Matrix storage_transposed_times(const Matrix& D) const override {
+    return sum_over_tiles(cols(), D.cols(), [&](Range rows, Range some, Buffers& own, Matrix& partial) {
+      const Tile tile = X_.tile(rows, some, own.tile);
+      for (Index k = 0; k < D.cols(); ++k) tile.add_transposed_times(&D(rows.first, k), &partial(some.first, k));
+    });
+  }
+
+  void storage_copy(Selection rows, Selection features, Matrix& block) const override {
+    X_.copy(rows, features, block.data(), block.rows(), 1);
+  }
+
+  [[nodiscard]] Matrix lower_gram(const Vector& h, Selection features, Precision precision) const override {
+    const Indices counted = positive_entries(h);
+    return sum_outer_products(std::ssize(counted), features.size() + 1, precision, [&](Range range, Matrix& block) {
+      const Selection rows = Selection(counted).slice(range);
+      copy_rows(rows, features, block);
+      for (Index i = 0; i < rows.size(); ++i) multiply(column(block, i), std::sqrt(h[rows[i]]));
+    });
+  }
+
+  DenseView X_;
+};
+
+/// Validates `X` and `weights`, and wraps them. `X` must outlive the result.
+template <Dense Data>
+auto make_design(const Data& X, const Vector& weights, bool fit_intercept) {
+  return DenseDesign(DenseView(X), weights, fit_intercept, std::numeric_limits<ScalarOf<Data>>::epsilon());
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,170 @@
+#pragma once
+
+#include <memory>
+#include <ridgeline/core/inputs.hpp>
+#include <ridgeline/core/memory.hpp>
+#include <ridgeline/linalg/selection.hpp>
+#include <ridgeline/linalg/tile.hpp>
+
+namespace ridgeline::detail {
+
+/// The user's dense X with its type erased. It serves cache-sized tiles of doubles: in place where
+/// it can, and through a buffer where X is float or strided, has dropped rows, or has an anchor.
+class DenseView {
+ public:
+  /// Refers to `X` if it is stored, and evaluates it if it is an expression.
+  template <Dense Data>
+  explicit DenseView(const Data& X) : rows_(X.rows()), cols_(X.cols()) {
+    if constexpr ((Data::Flags & Eigen::DirectAccessBit) != 0) {
+      refer_to(X);
+    } else {
+      check_memory_for_expression(sizeof(ScalarOf<Data>));
+      auto evaluated = std::make_shared<const typename Data::PlainObject>(X);
+      refer_to(*evaluated);
+      owner_ = std::move(evaluated);
+    }
+  }
+
+  [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] Index cols() const { return cols_; }
+  [[nodiscard]] bool is_row_major() const { return row_major_; }
+
+  /// From now on the view holds only these rows. May be called once.
+  void keep_rows(const Indices& rows) {
+    if (std::ssize(rows) == rows_) return;
+    kept_ = rows;
+    rows_ = std::ssize(rows);
+  }
+
+  /// From now on `anchor` is subtracted from every row as it is read. Empty for none.
+  void set_anchor(Vector anchor) { anchor_ = std::move(anchor); }
+
+  /// Writes entry `(rows[i], cols[j])` to `out[i * row_step + j * col_step]`.
+  void copy(Selection rows, Selection cols, double* out, Index row_step, Index col_step) const {
+    (this->*copy_)(rows, cols, out, row_step, col_step);
+  }
+
+  /// The tile as a copy in `buffer`, whose first `rows.size * cols.size()` entries it fills.
+  Tile buffered_tile(Range rows, Selection cols, Vector& buffer) const {
+    if (buffer.size() < rows.size * cols.size()) buffer.resize(rows.size * cols.size());
+    copy(rows, cols, buffer.data(), row_major_ ? cols.size() : 1, row_major_ ? 1 : rows.size);
+    return {buffer.data(), rows.size, cols.size(), row_major_ ? cols.size() : rows.size, row_major_};
+  }
+
+  Tile tile(Range rows, Selection cols, Vector& buffer) const {
+    if (!in_place_ || !kept_.empty() || anchor_.size() > 0 || !cols.is_contiguous()) {
+      return buffered_tile(rows, cols, buffer);
+    }
+    return {static_cast<const double*>(data_) + rows.first * row_stride_ + cols[0] * col_stride_, rows.size,
+            cols.size(), row_major_ ? row_stride_ : col_stride_, row_major_};
+  }
+
+  /// The rows in a tile of `cols` columns, and the columns in a tile of all rows.
+  [[nodiscard]] Index tile_rows(Index cols) const { return std::min(tile_lines(cols, !row_major_), most_tile_rows); }
+  [[nodiscard]] Index tile_cols() const { return tile_lines(rows_, row_major_); }
+
+  /// X W for the selected columns of X; `W` has at least a row for each.
+  [[nodiscard]] Matrix times(Selection cols, const Matrix& W) const {
+    const bool by_rows = rows_ >= cols.size() || row_major_;
+    const Index items = by_rows ? rows_ : cols.size();
+    const int parts = parts_for(items, (by_rows ? cols.size() : rows_) * W.cols());
+    const auto add = [&](Range rows, Range positions, Vector& buffer, Matrix& sum) {
+      const Tile block = tile(rows, cols.slice(positions), buffer);
+      for (Index k = 0; k < W.cols(); ++k) block.add_times(&W(positions.first, k), &sum(rows.first, k));
+    };
+    if (!by_rows) {
+      return parallel_sum(items, parts, rows_, W.cols(), [&](Range range, Matrix& sum) {
+        Vector buffer;
+        for_blocks(range, tile_cols(), [&](Range positions) { add({0, rows_}, positions, buffer, sum); });
+      });
+    }
+    Matrix product = zeros(rows_, W.cols());
+    parallel_ranges(items, parts, [&](int, Range range) {
+      Vector buffer;
+      for_blocks(range, tile_rows(cols.size()), [&](Range rows) { add(rows, {0, cols.size()}, buffer, product); });
+    });
+    return product;
+  }
+
+  /// Throws at the first NaN or infinity, naming it.
+  void check_finite(Selection rows) const {
+    Vector row(cols_);
+    for (Index i = 0; i < rows.size(); ++i) {
+      copy(rows.slice({i, 1}), Range{0, cols_}, row.data(), cols_, 1);
+      for (Index j = 0; j < cols_; ++j) {
+        if (!std::isfinite(row[j])) reject_entry("X", source_row(rows[i]), j, row[j]);
+      }
+    }
+  }
+
+ private:
+  static constexpr Index tile_entries = 16384;   // 128 kB, so a tile's second use hits the L2 cache
+  static constexpr Index most_tile_rows = 1024;  // keeps the scores of a tile in the L1 cache
+  static constexpr Index least_run = 256;        // shorter runs of adjacent entries defeat the prefetcher
+  static constexpr Index least_lines = 16;       // Eigen's kernels take 8 lines at a time
+
+  static Index tile_lines(Index length, bool cuts_runs) {
+    return std::max(tile_entries / std::max<Index>(length, 1) / 8 * 8, cuts_runs ? least_run : least_lines);
+  }
+
+  void check_memory_for_expression(std::size_t scalar_size) const {
+    check_memory("the expression X, once evaluated,", rows_, cols_, static_cast<double>(scalar_size) / sizeof(double));
+  }
+
+  template <class Stored>
+  void refer_to(const Stored& X) {
+    using Scalar = ScalarOf<Stored>;
+    data_ = X.data();
+    row_stride_ = X.rowStride();
+    col_stride_ = X.colStride();
+    row_major_ = Stored::IsRowMajor;
+    in_place_ = std::same_as<Scalar, double> && X.innerStride() == 1 && X.outerStride() >= X.innerSize();
+    copy_ = &DenseView::copy_from<Scalar>;
+  }
+
+  [[nodiscard]] Index source_row(Index i) const { return kept_.empty() ? i : kept_[i]; }
+  [[nodiscard]] double anchor(Index j) const { return anchor_.size() > 0 ? anchor_[j] : 0.0; }
+
+  template <class Scalar>
+  void copy_from(Selection rows, Selection cols, double* out, Index row_step, Index col_step) const {
+    const auto* data = static_cast<const Scalar*>(data_);
+    if (row_major_) {
+      const bool runs = cols.is_contiguous() && col_stride_ == 1 && col_step == 1;
+      for (Index i = 0; i < rows.size(); ++i, out += row_step) {
+        const Scalar* row = data + source_row(rows[i]) * row_stride_;
+        if (runs) {
+          std::copy_n(row + cols[0], cols.size(), out);
+          if (anchor_.size() > 0) add_scaled({out, cols.size()}, -1, {&anchor_[cols[0]], cols.size()});
+        } else {
+          for (Index j = 0; j < cols.size(); ++j) out[j * col_step] = row[cols[j] * col_stride_] - anchor(cols[j]);
+        }
+      }
+      return;
+    }
+    const bool runs = rows.is_contiguous() && kept_.empty() && row_stride_ == 1 && row_step == 1;
+    for (Index j = 0; j < cols.size(); ++j, out += col_step) {
+      const Scalar* col = data + cols[j] * col_stride_;
+      const double shift = anchor(cols[j]);
+      if (runs) {
+        std::copy_n(col + rows[0], rows.size(), out);
+        if (shift != 0) add_constant({out, rows.size()}, -shift);
+      } else {
+        for (Index i = 0; i < rows.size(); ++i) out[i * row_step] = col[source_row(rows[i]) * row_stride_] - shift;
+      }
+    }
+  }
+
+  Index rows_;
+  Index cols_;
+  const void* data_ = nullptr;
+  Index row_stride_ = 0;
+  Index col_stride_ = 0;
+  bool row_major_ = false;
+  bool in_place_ = false;
+  void (DenseView::*copy_)(Selection, Selection, double*, Index, Index) const = nullptr;
+  std::shared_ptr<const void> owner_;
+  Indices kept_;
+  Vector anchor_;
+};
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <ridgeline/core/random.hpp>
+#include <ridgeline/linalg/cholesky.hpp>
+#include <ridgeline/linalg/qr.hpp>
+#include <ridgeline/linalg/selection.hpp>
+
+namespace ridgeline::detail {
+
+/// The inverse of a positive semi-definite H, on the subspace where H is known to be positive:
+///
+///     V (L L')^-1 V',   with L L' = V' H V.
+///
+/// V is diagonal if H has full rank. If not, its range holds the solutions of least norm.
+class Inverse {
+ public:
+  /// By Cholesky, if the entries of `H`, whose relative error is `error`, determine its inverse well,
+  /// and its least eigenvalue at a unit diagonal exceeds `floor`. A zero on the diagonal is a dead column.
+  template <OnDemand = {}>
+  static std::optional<Inverse> by_cholesky(Matrix H, double error, double floor = 0) {
+    Inverse inverse;
+    const Index n = H.rows();
+    inverse.scale_ = zeros(n);
+    for (Index j = 0; j < n; ++j) {
+      if (!(H(j, j) >= 0 && H(j, j) < infinity)) return std::nullopt;
+      if (H(j, j) == 0) continue;
+      inverse.scale_[j] = 1 / std::sqrt(H(j, j));
+      ++inverse.rank_;
+    }
+    double largest = 1;
+    for (Index j = 0; j < n; ++j) {
+      const View scaled = column(H, j);
+      multiply(scaled, inverse.scale_);
+      multiply(scaled, inverse.scale_[j]);
+      scaled[j] = 1;
+      largest = std::max(largest, sum_abs(scaled));
+    }
+    if (!factor_cholesky(H)) return std::nullopt;
+    inverse.lower_ = std::move(H);
+    const double needed = std::max(error * largest, floor);
+    if (needed > 0 && !(inverse.least_eigenvalue() > needed)) return std::nullopt;
+    return inverse;
+  }
+
+  /// From any `R` with H = R' R + diag(l2), by QR. A column of `R` depends on others if it is within
+  /// `noise[j]` of their span, relative to its norm. "Least norm" is that of `metric[j] * x[j]`, and `l2`
+  /// must be a multiple of the squares of `metric`, or zero.
+  template <OnDemand = {}>
+  static Inverse by_qr(Matrix R, Vector noise, const Vector& metric, const Vector& l2) {
+    const Index n = R.cols();
+    Index live = 0;
+    for (Index j = 0; j < n; ++j) {
+      noise[j] *= norm(column(R, j));
+      live += noise[j] > 0 || l2[j] > 0 ? 1 : 0;
+    }
+    // The rank is decided whatever the units. The basis is then chosen again, largest in the metric
+    // first, which keeps the other columns' coefficients on it small.
+    Indices basis = pivoted_qr(R, noise, noise);
+    R = gather_rows(R, Range{0, std::ssize(basis)});
+    if (std::ssize(basis) < live) basis = pivoted_qr(R, noise, metric);
+
+    Inverse inverse;
+    inverse.rank_ = std::ssize(basis);
+    inverse.deficient_ = inverse.rank_ < live;
+    inverse.span_ = least_norm_span(R, basis, metric);
+    const Matrix& span = inverse.span_;
+    const Indices penalized = positive_entries(l2);
+    const Index count = R.rows() + std::ssize(penalized);
+    inverse.lower_ = triangular_root(count, inverse.rank_, [&](Range range, Matrix& block) {
+      block = zeros(span.rows(), range.size);
+      Vector row(n);
+      for (Index i = range.first; i < range.end(); ++i) {
+        const View target = column(block, i - range.first);
+        if (i < R.rows()) {
+          for (Index j = 0; j < n; ++j) row[j] = R(i, j);
+          Tile(span).add_times(row.data(), target.data());
+        } else {
+          add_scaled(target, std::sqrt(l2[penalized[i - R.rows()]]), column(span, penalized[i - R.rows()]));
+        }
+      }
+    });
+    inverse.by_qr_ = true;
+    return inverse;
+  }
+
+  [[nodiscard]] Vector solve(ConstView g) const {
+    Vector x = by_qr_ ? times(span_, g) : product(scale_, g);
+    solve_cholesky(lower_, x);
+    return by_qr_ ? transposed_times(span_, x) : product(scale_, x);
+  }
+
+  [[nodiscard]] Index rank() const { return rank_; }
+  /// Whether columns other than dead ones were found dependent.
+  [[nodiscard]] bool is_deficient() const { return deficient_; }
+  [[nodiscard]] bool used_qr() const { return by_qr_; }
+
+ private:
+  /// An estimate from above, by inverse iteration. From a random start it is within a small factor.
+  [[nodiscard]] double least_eigenvalue() const {
+    constexpr int steps = 3;
+    Random random(0);
+    Vector x(lower_.rows());
+    for (Index j = 0; j < x.size(); ++j) x[j] = random.uniform() - 0.5;
+    for (int step = 0; step < steps; ++step) {
+      multiply(x, 1 / norm(x));
+      solve_cholesky(lower_, x);
+    }
+    return 1 / norm(x);
+  }
+
+  /// V'. If column j is `sum_i t_i * basis[i]`, a solution of least norm has
+  /// `x[j] = sum_i t_i * (metric[basis[i]] / metric[j])^2 * x[basis[i]]`.
+  static Matrix least_norm_span(const Matrix& R, const Indices& basis, const Vector& metric) {
+    const Index rank = std::ssize(basis);
+    Matrix span = gather_rows(R, Range{0, rank});
+    for (Index j = 0; j < R.cols(); ++j) {
+      double* t = span.data() + j * rank;
+      for (Index i = rank - 1; i >= 0; --i) {
+        if (t[i] == 0) continue;
+        t[i] /= R(i, basis[i]);
+        add_scaled({t, i}, -t[i], {&R(0, basis[i]), i});
+        if (j == basis[i]) continue;
+        const double ratio = metric[j] > 0 ? metric[basis[i]] / metric[j] : 0.0;
+        t[i] = t[i] * ratio * ratio;
+      }
+    }
+    return span;
+  }
+
+  Matrix lower_;
+  Vector scale_;  // V, after Cholesky
+  Matrix span_;   // V', after QR
+  Index rank_ = 0;
+  bool deficient_ = false;
+  bool by_qr_ = false;
+};
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cmath>
+#include <ridgeline/linalg/dense_view.hpp>
+#include <ridgeline/linalg/sparse_input.hpp>
+
+namespace ridgeline::detail {
+
+inline void check_fitted(Index features) {
+  if (features == 0) reject("the model has not been fitted");
+}
+
+inline void check_features(Index cols, Index fitted) {
+  check_fitted(fitted);
+  if (cols != fitted) reject("X has ", cols, " columns but the model was fitted on ", fitted);
+}
+
+inline void check_intercepts(Index count, Index outputs) {
+  if (count != outputs) reject("intercept has ", count, " entries but coef has ", outputs, " columns");
+}
+
+/// Also catches coefficients that are right in double but too large for a float model.
+template <class Coef>
+void check_parameters(const Coef& W, const typename Coef::Scalar* b) {
+  for (Index k = 0; k < W.cols(); ++k) {
+    for (Index j = 0; j < W.rows(); ++j) {
+      if (!std::isfinite(W(j, k))) reject("the coefficient of column ", j, " is ", W(j, k), ": rescale the data");
+    }
+    if (!std::isfinite(b[k])) reject("the intercept is ", b[k], ": rescale the data");
+  }
+}
+
+/// A copy of the column-major `A` with another scalar, or another shape at compile time.
+template <class Result, class Stored>
+Result converted(const Stored& A) {
+  Result result;
+  result.resize(A.rows(), A.cols());
+  std::copy_n(A.data(), A.size(), result.data());
+  return result;
+}
+
+/// X W + 1 b', checked, and summed in double whatever the scalars.
+template <DesignMatrix Data, class Coef>
+Matrix linear_scores(const Data& data, const Coef& W, const typename Coef::Scalar* b) {
+  check_features(data.cols(), W.rows());
+  Matrix scores;
+  if constexpr (Dense<Data>) {
+    const DenseView X(data);
+    scores = X.times(Range{0, X.cols()}, converted<Matrix>(W));
+    // A NaN or infinity in X reaches its row's score, so good input needs no scan of its own.
+    if (!std::isfinite(sum_of(scores))) X.check_finite(Range{0, X.rows()});
+  } else {
+    const auto& X = stored_sparse(data);
+    scores = zeros(X.rows(), W.cols());
+    const auto add = [&](Index row, Index col, double x) {
+      for (Index k = 0; k < W.cols(); ++k) scores(row, k) += x * W(col, k);
+    };
+    const int parts = Data::IsRowMajor ? parts_for(X.nonZeros(), 2 * W.cols()) : 1;
+    parallel_ranges(X.outerSize(), parts, [&](int, Range lines) { for_each_entry(X, lines, add, [] {}); });
+  }
+  for (Index k = 0; k < scores.cols(); ++k) {
+    for (Index i = 0; i < scores.rows(); ++i) {
+      scores(i, k) += b[k];
+      if (!std::isfinite(static_cast<typename Coef::Scalar>(scores(i, k))))
+        reject("the score of row ", i, " overflows");
+    }
+  }
+  return scores;
+}
+
+/// x . W.col(k) + b, checked, for one dense or sparse row or column `x`. Allocates nothing.
+template <DesignMatrix Row, class Coef>
+double linear_score(const Row& x, const Coef& W, Index k, double b) {
+  if (x.rows() != 1 && x.cols() != 1) reject("x must be one sample, but is ", x.rows(), " x ", x.cols());
+  check_features(x.rows() * x.cols(), W.rows());
+  double score = 0;
+  if constexpr (Sparse<Row>) {
+    const auto add = [&](Index row, Index col, double value) { score += value * W(row + col, k); };
+    for_each_entry(x, {0, x.outerSize()}, add, [] {});
+  } else {
+    const auto at = [&](Index j) { return static_cast<double>(x.rows() == 1 ? x(0, j) : x(j, 0)); };
+    if constexpr (Row::IsVectorAtCompileTime) {
+      score = x.matrix().template cast<double>().dot(W.col(k).template cast<double>());
+    } else {
+      for (Index j = 0; j < W.rows(); ++j) score += at(j) * W(j, k);
+    }
+    for (Index j = 0; !std::isfinite(score) && j < W.rows(); ++j) {
+      if (!std::isfinite(at(j))) reject("x(", j, ") is ", at(j));
+    }
+  }
+  score += b;
+  if (!std::isfinite(static_cast<typename Coef::Scalar>(score))) reject("the score of x overflows");
+  return score;
+}
+
+}  // namespace ridgeline::detail

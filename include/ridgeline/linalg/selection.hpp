@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <ridgeline/core/threads.hpp>
+
+namespace ridgeline::detail {
+
+/// Increasing indices of rows or columns: a range, or a view of a list that someone else owns.
+class Selection {
+ public:
+  Selection(Range range) : range_(range) {}
+  Selection(const Indices& list) : list_(list.data()), range_{0, std::ssize(list)} {}
+
+  [[nodiscard]] Index size() const { return range_.size; }
+  [[nodiscard]] Index operator[](Index i) const { return list_ != nullptr ? list_[i] : range_.first + i; }
+
+  [[nodiscard]] bool is_contiguous() const { return size() > 0 && (*this)[size() - 1] - (*this)[0] == size() - 1; }
+
+  /// The entries at the given positions.
+  [[nodiscard]] Selection slice(Range positions) const {
+    Selection part(Range{range_.first + positions.first, positions.size});
+    if (list_ != nullptr) part.list_ = list_ + positions.first;
+    return part;
+  }
+
+  /// Where `index` stands, or -1.
+  [[nodiscard]] Index find(Index index) const {
+    if (size() == 0) return -1;
+    const Index at = is_contiguous() ? index - (*this)[0] : std::lower_bound(list_, list_ + size(), index) - list_;
+    return at >= 0 && at < size() && (*this)[at] == index ? at : -1;
+  }
+
+ private:
+  const Index* list_ = nullptr;
+  Range range_;
+};
+
+/// The selected entries of `v`.
+inline Vector gather(ConstView v, Selection entries) {
+  Vector picked(entries.size());
+  for (Index i = 0; i < picked.size(); ++i) picked[i] = v[entries[i]];
+  return picked;
+}
+
+/// The selected rows of `A`.
+inline Matrix gather_rows(const Matrix& A, Selection rows) {
+  Matrix picked(rows.size(), A.cols());
+  for (Index j = 0; j < A.cols(); ++j) {
+    for (Index i = 0; i < rows.size(); ++i) picked(i, j) = A(rows[i], j);
+  }
+  return picked;
+}
+
+/// The indices of the positive entries of `v`.
+inline Indices positive_entries(const Vector& v) {
+  Indices positive;
+  for (Index i = 0; i < v.size(); ++i) {
+    if (v[i] > 0) positive.push_back(i);
+  }
+  return positive;
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <ridgeline/core/checks.hpp>
+
+namespace ridgeline {
+
+/// lambda * sum_j f_j (l1_ratio |w_j| + (1 - l1_ratio) w_j^2 / 2). The intercept is never penalized.
+struct ElasticNetPenalty {
+  [[no_unique_address]] detail::ByName by_name{};
+  double lambda = 0;
+  /// 0 is a pure L2 penalty, and 1 a pure L1 penalty.
+  double l1_ratio = 0;
+  /// f, one for each feature and never renormalized; empty for ones. Zero leaves a feature unpenalized.
+  Eigen::VectorXd penalty_factors{};
+};
+
+namespace detail {
+
+/// The multipliers of |w_j| and of w_j^2 / 2.
+struct PenaltyWeights {
+  Vector l1;
+  Vector l2;
+};
+
+inline PenaltyWeights penalty_weights(const ElasticNetPenalty& penalty, Index features) {
+  check_nonnegative("lambda", penalty.lambda);
+  check_fraction("l1_ratio", penalty.l1_ratio);
+  Vector factors = penalty.penalty_factors;
+  if (factors.size() == 0) factors = filled(features, 1);
+  if (factors.size() != features) {
+    reject("penalty_factors has ", factors.size(), " entries but X has ", features, " columns");
+  }
+  check_nonnegative("penalty_factors", factors);
+  return {product(penalty.lambda * penalty.l1_ratio, factors),
+          product(penalty.lambda * (1 - penalty.l1_ratio), factors)};
+}
+
+/// The minimizer of (x - z)^2 / 2 + threshold |x|.
+constexpr double shrink(double z, double threshold) {
+  if (z > threshold) return z - threshold;
+  return z < -threshold ? z + threshold : 0.0;
+}
+
+}  // namespace detail
+}  // namespace ridgeline

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cmath>
+#include <ridgeline/core/error.hpp>
+#include <ridgeline/core/types.hpp>
+
+namespace ridgeline {
+
+/// How a classifier's scores become probabilities. A loss names it as `static constexpr Link link`.
+enum class Link { none, logistic };
+
+namespace detail {
+
+/// log(1 + e^z), to full precision for any z. Eigen vectorizes `log` but not `log1p`, so the digits
+/// that `1 + e` loses are added back.
+template <class Derived>
+typename Derived::PlainObject softplus(const Eigen::ArrayBase<Derived>& z) {
+  using Array = typename Derived::PlainObject;
+  const Array e = (-z.abs()).exp();
+  const Array sum = e + 1.0;
+  return z.max(0.0) + sum.log() + (e - (sum - 1.0)) / sum;
+}
+
+template <class L>
+inline constexpr Link link_of = Link::none;
+template <class L>
+  requires requires { L::link; }
+inline constexpr Link link_of<L> = L::link;
+
+/// The log-probability of each class, from scores with a row a sample. It uses the standard library's
+/// `exp`, because Eigen's is inexact below 1e-308.
+inline Matrix log_probabilities(Link link, const Matrix& scores) {
+  if (link == Link::none) reject("this model's loss defines no probabilities: use decision_function");
+  Matrix logs(scores.rows(), 2);
+  for (Index i = 0; i < scores.rows(); ++i) {
+    const double tail = std::log1p(std::exp(-std::abs(scores(i))));
+    logs(i, 0) = -std::max(scores(i), 0.0) - tail;
+    logs(i, 1) = std::min(scores(i), 0.0) - tail;
+  }
+  return logs;
+}
+
+inline Matrix probabilities(Link link, const Matrix& scores) {
+  Matrix p = log_probabilities(link, scores);
+  for (Index i = 0; i < p.size(); ++i) p(i) = std::exp(p(i));
+  return p;
+}
+
+}  // namespace detail
+}  // namespace ridgeline

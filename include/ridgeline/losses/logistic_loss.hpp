@@ -1,0 +1,24 @@
+#pragma once
+
+#include <ridgeline/losses/link.hpp>
+#include <ridgeline/losses/loss.hpp>
+
+namespace ridgeline {
+
+/// log(1 + exp(-target * score)), for targets -1 and +1
+struct LogisticLoss {
+  static constexpr Task task = Task::binary;
+  static constexpr Link link = Link::logistic;
+
+  static auto value(const auto& score, const auto& target) { return detail::softplus((-(target * score)).eval()); }
+  static auto derivative(const auto& score, const auto& target) { return -target / ((target * score).exp() + 1.0); }
+
+  static auto curvature(const auto& score, const auto& /*target*/) {
+    const auto e = (-score.abs()).exp().eval();
+    return (e / (e + 1.0).square()).eval();
+  }
+
+  static auto margin(const auto& direction, const auto& target) { return target * direction; }
+};
+
+}  // namespace ridgeline

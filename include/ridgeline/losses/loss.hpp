@@ -1,0 +1,47 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <concepts>
+
+namespace ridgeline {
+
+/// What a loss compares a score with. A loss names it as `static constexpr Task task`; regression if not.
+enum class Task {
+  regression,  ///< one score a row; the target is any number
+  binary,      ///< one score a row; the target is -1 for the first class and +1 for the second
+  multiclass,  ///< a score a class; the target is the position of the row's class
+};
+
+namespace detail {
+
+template <class L>
+inline constexpr Task task_of = Task::regression;
+template <class L>
+  requires requires { L::task; }
+inline constexpr Task task_of<L> = L::task;
+
+/// A block of scores, with a row a sample.
+template <class L>
+using ScoresOf = std::conditional_t<task_of<L> == Task::multiclass, Eigen::ArrayXXd, Eigen::ArrayXd>;
+
+template <class L>
+concept HasCurvature =
+    requires(const L& loss, const ScoresOf<L>& score, const Eigen::ArrayXd& target) { loss.curvature(score, target); };
+
+}  // namespace detail
+
+/// A convex loss. Its members take Eigen arrays with a row a sample, and never see X:
+///
+/// - `value(score, target)`, the loss of each row;
+/// - `derivative(score, target)`, by each score;
+/// - optionally `curvature(score, target)`, the second derivative, which `Newton` and `Auto` use. A
+///   multiclass loss returns `a >= 0` such that a row's Hessian is `diag(a) - a a' / sum(a)`;
+/// - optionally `margin(direction, target)`, if the loss can fall forever: at least zero for the rows
+///   whose loss never rises as their scores move along `direction`. It detects separable data.
+template <class L>
+concept Loss = requires(const L& loss, const detail::ScoresOf<L>& score, const Eigen::ArrayXd& target) {
+  loss.value(score, target);
+  loss.derivative(score, target);
+};
+
+}  // namespace ridgeline

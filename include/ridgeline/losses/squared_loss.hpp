@@ -1,0 +1,18 @@
+#pragma once
+
+#include <ridgeline/losses/loss.hpp>
+
+namespace ridgeline {
+
+/// (score - target)^2 / 2
+struct SquaredLoss {
+  static auto value(const auto& score, const auto& target) { return 0.5 * (score - target).square(); }
+  static auto derivative(const auto& score, const auto& target) { return score - target; }
+
+  template <class Scores>
+  static auto curvature(const Scores& score, const auto& /*target*/) {
+    return Scores::PlainObject::Ones(score.size());
+  }
+};
+
+}  // namespace ridgeline

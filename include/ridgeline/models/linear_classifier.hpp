@@ -1,0 +1,131 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <ridgeline/core/report.hpp>
+#include <ridgeline/linalg/scores.hpp>
+#include <ridgeline/losses/link.hpp>
+#include <utility>
+#include <vector>
+
+namespace ridgeline {
+
+/// A fitted classifier with linear scores, `X * coef() + intercept()`. With one column of scores, a
+/// positive score means the second class; with a column a class, the largest wins, and the first of a tie.
+/// It owns its data and never changes, so any number of threads may use it at once.
+template <std::floating_point Scalar, class Label>
+class LinearClassifier {
+ public:
+  using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
+  using Vector = Eigen::Vector<Scalar, Eigen::Dynamic>;
+
+  /// A model with no features, to be assigned to. It rejects every input.
+  LinearClassifier() = default;
+
+  LinearClassifier(std::vector<Label> classes, Matrix coef, Vector intercept, Link link = Link::none,
+                   Report report = {})
+      : classes_(std::move(classes)),
+        coef_(std::move(coef)),
+        intercept_(std::move(intercept)),
+        link_(link),
+        report_(std::move(report)) {
+    const auto count = std::ssize(classes_);
+    const auto out_of_order = [](const Label& a, const Label& b) { return !(a < b); };
+    if (count < 2 || std::adjacent_find(classes_.begin(), classes_.end(), out_of_order) != classes_.end()) {
+      detail::reject("classes must be at least two distinct labels, sorted");
+    }
+    const bool fits = coef_.cols() == 1 ? count == 2 && (link == Link::none || link == Link::logistic)
+                                        : count == coef_.cols() && link != Link::logistic;
+    if (!fits)
+      detail::reject("coef has ", coef_.cols(), " columns, which does not suit ", count, " classes and this link");
+    detail::check_intercepts(intercept_.size(), coef_.cols());
+    detail::check_parameters(coef_, intercept_.data());
+  }
+
+  /// The labels, sorted.
+  [[nodiscard]] const std::vector<Label>& classes() const& { return classes_; }
+  [[nodiscard]] std::vector<Label> classes() && { return std::move(classes_); }
+  /// p x K, or p x 1 where one score decides between two classes.
+  [[nodiscard]] const Matrix& coef() const& { return coef_; }
+  [[nodiscard]] Matrix coef() && { return std::move(coef_); }
+  [[nodiscard]] Vector intercept() const { return intercept_; }
+  [[nodiscard]] const Report& report() const& { return report_; }
+  [[nodiscard]] Report report() && { return std::move(report_); }
+  [[nodiscard]] Link link() const { return link_; }
+  /// The probability that the second of two classes must exceed to be predicted.
+  [[nodiscard]] double threshold() const { return threshold_; }
+
+  /// A copy that predicts the second class where its probability exceeds `threshold`.
+  [[nodiscard]] LinearClassifier with_threshold(double threshold) const {
+    if (link_ != Link::logistic) detail::reject("a threshold needs a two-class logistic model");
+    detail::check_fraction("threshold", threshold);
+    LinearClassifier copy = *this;
+    copy.threshold_ = threshold;
+    copy.cutoff_ = std::log(threshold / (1 - threshold));
+    return copy;
+  }
+
+  /// The scores, with a row a sample.
+  template <DesignMatrix Data>
+  [[nodiscard]] Matrix decision_function(const Data& X) const {
+    return detail::converted<Matrix>(scores(X));
+  }
+
+  template <DesignMatrix Data>
+  [[nodiscard]] std::vector<Label> predict(const Data& X) const {
+    const detail::Matrix z = scores(X);
+    std::vector<Label> labels;
+    labels.reserve(z.rows());
+    for (Eigen::Index i = 0; i < z.rows(); ++i) labels.push_back(decide([&](Eigen::Index k) { return z(i, k); }));
+    return labels;
+  }
+
+  /// The label of one sample, a row or a column, as a reference into `classes()`. It allocates nothing.
+  template <DesignMatrix Row>
+  [[nodiscard]] decltype(auto) predict_one(const Row& x) const {
+    detail::check_fitted(coef_.rows());
+    return decide([&](Eigen::Index k) { return detail::linear_score(x, coef_, k, intercept_[k]); });
+  }
+
+  /// n x K, in the order of `classes()`. Throws if the loss defines no probabilities.
+  template <DesignMatrix Data>
+  [[nodiscard]] Matrix predict_proba(const Data& X) const {
+    return detail::converted<Matrix>(detail::probabilities(link_, scores(X)));
+  }
+
+  /// Their logarithms, which stay finite where the probabilities underflow.
+  template <DesignMatrix Data>
+  [[nodiscard]] Matrix predict_log_proba(const Data& X) const {
+    return detail::converted<Matrix>(detail::log_probabilities(link_, scores(X)));
+  }
+
+ private:
+  template <DesignMatrix Data>
+  [[nodiscard]] detail::Matrix scores(const Data& X) const {
+    return detail::linear_scores(X, coef_, intercept_.data());
+  }
+
+  template <class Score>
+  [[nodiscard]] typename std::vector<Label>::const_reference decide(const Score& score) const {
+    double best = score(0);
+    if (coef_.cols() == 1) return classes_[best > cutoff_ ? 1 : 0];
+    Eigen::Index winner = 0;
+    for (Eigen::Index k = 1; k < coef_.cols(); ++k) {
+      const double value = score(k);
+      if (value > best) winner = k;
+      best = std::max(best, value);
+    }
+    return classes_[winner];
+  }
+
+  std::vector<Label> classes_;
+  Matrix coef_;
+  Vector intercept_;
+  Link link_ = Link::none;
+  double threshold_ = 0.5;
+  double cutoff_ = 0;  // the score at the threshold
+  Report report_;
+};
+
+}  // namespace ridgeline

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <ridgeline/models/linear_regressor.hpp>
+#include <utility>
+#include <vector>
+
+namespace ridgeline {
+
+/// Fitted models along a falling sequence of penalties. It stores only their nonzero coefficients.
+template <std::floating_point Scalar>
+class RegressionPath {
+ public:
+  RegressionPath() = default;
+
+  /// Builds the path from `fit(i)`, called in order, which returns the model for `lambdas[i]`. A model
+  /// whose fit was cancelled is the last.
+  RegressionPath(std::vector<double> lambdas, detail::FunctionRef<LinearRegressor<Scalar>(Eigen::Index)> fit)
+      : lambdas_(std::move(lambdas)) {
+    for (Eigen::Index i = 0; i < size(); ++i) {
+      const LinearRegressor<Scalar> model = fit(i);
+      coefs_.length = model.coef().size();
+      for (Eigen::Index j = 0; j < coefs_.length; ++j) {
+        if (model.coef()[j] != 0) coefs_.push(j, model.coef()[j]);
+      }
+      coefs_.end_line();
+      intercepts_.push_back(model.intercept());
+      reports_.push_back(model.report());
+      if (model.report().status == Status::cancelled) lambdas_.resize(i + 1);
+    }
+  }
+
+  [[nodiscard]] Eigen::Index size() const { return std::ssize(lambdas_); }
+  [[nodiscard]] const std::vector<double>& lambdas() const& { return lambdas_; }
+  [[nodiscard]] std::vector<double> lambdas() && { return std::move(lambdas_); }
+
+  /// The model at `lambdas()[i]`.
+  [[nodiscard]] LinearRegressor<Scalar> model(Eigen::Index i) const {
+    if (i < 0 || i >= size()) detail::reject("the path has ", size(), " models, so there is no model ", i);
+    Eigen::VectorX<Scalar> coef = Eigen::VectorX<Scalar>::Zero(coefs_.length);
+    coefs_.for_each(i, [&](Eigen::Index j, double value) { coef[j] = static_cast<Scalar>(value); });
+    return {std::move(coef), intercepts_[i], reports_[i]};
+  }
+
+ private:
+  std::vector<double> lambdas_;
+  detail::Compressed coefs_;
+  std::vector<Scalar> intercepts_;
+  std::vector<Report> reports_;
+};
+
+}  // namespace ridgeline

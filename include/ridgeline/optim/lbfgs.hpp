@@ -1,0 +1,89 @@
+#pragma once
+
+#include <ridgeline/optim/descent.hpp>
+#include <vector>
+
+namespace ridgeline {
+namespace detail {
+
+/// The steps of L-BFGS (Liu and Nocedal, 1989), on top of any preconditioner.
+class QuasiNewton {
+ public:
+  using Preconditioner = FunctionRef<Vector(const Vector&)>;
+
+  explicit QuasiNewton(int memory) : memory_(memory) {}
+
+  void forget() { pairs_.clear(); }
+
+  /// Takes one step. `first_step` is the length to try while there is no curvature to go by.
+  Step step(Evaluate evaluate, Point& at, Preconditioner precondition, double first_step) {
+    Pair pair{at.x, at.gradient};
+    Step outcome = wolfe_search(evaluate, at, direction(at.gradient, precondition), pairs_.empty() ? first_step : 1);
+    if (outcome == Step::failed && !pairs_.empty()) {
+      forget();
+      outcome = wolfe_search(evaluate, at, direction(at.gradient, precondition), first_step);
+    }
+    pair.move = plus(at.x, -1, pair.move);
+    pair.change = plus(at.gradient, -1, pair.change);
+    pair.curvature = dot(pair.move, pair.change);
+    if (pair.curvature > 0) {
+      if (std::ssize(pairs_) == memory_) pairs_.erase(pairs_.begin());
+      pairs_.push_back(std::move(pair));
+    }
+    return outcome;
+  }
+
+ private:
+  struct Pair {
+    Vector move;    // of x
+    Vector change;  // of the gradient
+    double curvature = 0;
+  };
+
+  /// The two-loop recursion.
+  [[nodiscard]] Vector direction(const Vector& gradient, Preconditioner precondition) const {
+    const Index count = std::ssize(pairs_);
+    Vector d = product(-1.0, gradient);
+    Vector alpha(count);
+    for (Index i = count - 1; i >= 0; --i) {
+      alpha[i] = dot(pairs_[i].move, d) / pairs_[i].curvature;
+      add_scaled(d, -alpha[i], pairs_[i].change);
+    }
+    d = precondition(d);
+    if (count > 0) multiply(d, pairs_.back().curvature / dot(pairs_.back().change, precondition(pairs_.back().change)));
+    for (Index i = 0; i < count; ++i) {
+      add_scaled(d, alpha[i] - dot(pairs_[i].change, d) / pairs_[i].curvature, pairs_[i].move);
+    }
+    return d;
+  }
+
+  int memory_;
+  std::vector<Pair> pairs_;
+};
+
+}  // namespace detail
+
+/// Limited-memory BFGS with a Wolfe line search: the first choice for a smooth function.
+struct LBFGS {
+  [[no_unique_address]] detail::ByName by_name{};
+  /// The number of past steps that shape the next one.
+  int memory = 10;
+  /// Stops when the gradient is this small; see `minimize`.
+  double tolerance = 1e-8;
+  int max_iterations = 10000;
+
+  static constexpr bool smooth_only = true;
+
+  template <Differentiable F>
+  Minimum minimize(F& f, Eigen::VectorXd x0, const IterationCallback& on_iteration) const {
+    detail::check_at_least("memory", memory, 1);
+    detail::QuasiNewton method(memory);
+    const auto evaluate = [&](detail::Vector x) { return detail::evaluate(f, std::move(x)); };
+    const auto identity = [](const detail::Vector& v) { return v; };
+    return detail::descend("LBFGS", *this, f, std::move(x0), on_iteration, [&](detail::Point& at) {
+      return method.step(evaluate, at, identity, 1 / detail::max_abs(at.gradient));
+    });
+  }
+};
+
+}  // namespace ridgeline

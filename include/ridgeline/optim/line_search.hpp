@@ -1,0 +1,69 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <ridgeline/core/function_ref.hpp>
+#include <ridgeline/optim/objective.hpp>
+
+namespace ridgeline::detail {
+
+enum class Step { taken, failed, unbounded };
+
+/// Gives the value and gradient at a point.
+using Evaluate = FunctionRef<Point(Vector)>;
+
+/// The share of the decrease that the slope promises which a step must deliver (Armijo's constant).
+inline constexpr double sufficient_decrease = 1e-4;
+
+/// Differences in a value below this, relative to it, may be rounding.
+inline constexpr double value_noise = 64 * epsilon;
+
+/// Moves `at` along `direction`, trying `step` first, to a point that meets the strong Wolfe conditions:
+/// there the slope is at most `flatness` times what it was. Where values differ only by rounding, the
+/// slope alone decides (Hager and Zhang, 2005). Unless the value is unbounded below,
+/// the last evaluation is at the final `at`.
+inline Step wolfe_search(Evaluate evaluate, Point& at, const Vector& direction, double step, double flatness = 0.9) {
+  constexpr int most_trials = 60;
+  struct End {
+    double step, value, slope;
+  };
+  const double slope = dot(at.gradient, direction);
+  if (!(slope < 0 && slope > -infinity)) return Step::failed;
+  End low{0, at.value, slope};
+  End high{infinity, infinity, infinity};
+  double last_width = infinity;
+  for (int trial = 0; trial < most_trials; ++trial) {
+    Point next = evaluate(plus(at.x, step, direction));
+    const End end{step, next.value, dot(next.gradient, direction)};
+    const bool fell = is_finite(next) && (end.value <= at.value + sufficient_decrease * step * slope ||
+                                          (end.value <= at.value + value_noise * std::abs(at.value) &&
+                                           end.slope <= (2 * sufficient_decrease - 1) * slope));
+    if (fell && std::abs(end.slope) <= -flatness * slope) {
+      at = std::move(next);
+      return Step::taken;
+    }
+    (fell && end.slope < 0 ? low : high) = end;
+    if (high.step == infinity) {
+      step *= 4.0 + trial;
+      continue;
+    }
+    const double width = high.step - low.step;
+    if (width <= epsilon * high.step) break;
+    // Where the slope would vanish if it were linear; exact for a quadratic.
+    double share = high.slope > 0 && std::isfinite(high.value) ? low.slope / (low.slope - high.slope) : 0.5;
+    if (!(share > 0 && share < 1)) share = 0.1;
+    if (low.step == 0 && !fell) {
+      share = std::clamp(share, 1e-6, trial < 2 ? 0.5 : 0.1);
+    } else if (width > 0.5 * last_width) {
+      share = 0.5;
+    }
+    last_width = width;
+    step = low.step + share * width;
+  }
+  const bool progress = low.value < at.value;
+  if (progress && high.step == infinity) return Step::unbounded;
+  at = evaluate(plus(at.x, progress ? low.step : 0.0, direction));
+  return progress ? Step::taken : Step::failed;
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <ridgeline/core/checks.hpp>
+#include <ridgeline/core/progress.hpp>
+#include <span>
+
+namespace ridgeline {
+
+/// `f(x, gradient)` returns the value at `x` and writes the gradient, which arrives sized and zeroed.
+template <class F>
+concept Differentiable = requires(F& f, const Eigen::VectorXd& x, Eigen::VectorXd& gradient) {
+  { f(x, gradient) } -> std::convertible_to<double>;
+};
+
+/// `f.hessian(x)` returns the matrix of second derivatives.
+template <class F>
+concept TwiceDifferentiable = Differentiable<F> && requires(F& f, const Eigen::VectorXd& x) {
+  { f.hessian(x) } -> std::convertible_to<Eigen::MatrixXd>;
+};
+
+/// The mean of `f.terms()` terms. `f.batch_gradient(x, batch, gradient)` writes the gradient of the
+/// mean of the terms listed in `batch`; `gradient` arrives sized and zeroed.
+template <class F>
+concept FiniteSum = Differentiable<F> && requires(F& f, const Eigen::VectorXd& x, std::span<const Eigen::Index> batch,
+                                                  Eigen::VectorXd& gradient) {
+  { f.terms() } -> std::convertible_to<Eigen::Index>;
+  f.batch_gradient(x, batch, gradient);
+};
+
+/// `f(x, gradient) + f.penalty(x)`, where the penalty need not be smooth. `f.prox(x, step)` replaces
+/// `x` by the minimizer over v of `sum_j (v_j - x_j)^2 / (2 step_j) + penalty(v)`.
+template <class F>
+concept Proximal = Differentiable<F> && requires(F& f, Eigen::VectorXd& x, const Eigen::VectorXd& step) {
+  { f.penalty(x) } -> std::convertible_to<double>;
+  f.prox(x, step);
+};
+
+/// What `minimize` returns.
+struct Minimum {
+  Eigen::VectorXd x;
+  Report report;
+};
+
+namespace detail {
+
+/// A point with the value and gradient there.
+struct Point {
+  Vector x;
+  Vector gradient{};
+  double value = 0;
+};
+
+template <Differentiable F>
+Point evaluate(F& f, Vector x) {
+  Point at{.x = std::move(x)};
+  at.gradient = zeros(at.x.size());
+  at.value = f(std::as_const(at.x), at.gradient);
+  if (at.gradient.size() != at.x.size()) {
+    reject("the gradient has ", at.gradient.size(), " entries but x has ", at.x.size());
+  }
+  return at;
+}
+
+inline bool is_finite(const Point& at) { return std::isfinite(at.value) && std::isfinite(sum_of(at.gradient)); }
+
+/// Whether `f` has a part that is not smooth. An objective whose type cannot tell has `is_smooth()`.
+template <Differentiable F>
+bool has_penalty(const F& f) {
+  if constexpr (requires { f.is_smooth(); }) return !f.is_smooth();
+  return Proximal<F>;
+}
+
+template <Differentiable F>
+double total_value(F& f, const Point& at) {
+  if constexpr (Proximal<F>) return at.value + f.penalty(at.x);
+  return at.value;
+}
+
+/// What an optimizer compares with its tolerance: the objective's own `optimality`, or else the largest
+/// entry of the gradient, which for a proximal objective is the move of a unit proximal gradient step.
+template <Differentiable F>
+double optimality(F& f, const Point& at) {
+  if constexpr (requires { f.optimality(at.x, at.gradient, at.value); }) {
+    return f.optimality(at.x, at.gradient, at.value);
+  } else if constexpr (Proximal<F>) {
+    Vector moved = plus(at.x, -1, at.gradient);
+    f.prox(moved, filled(moved.size(), 1));
+    return max_abs(plus(at.x, -1, moved));
+  } else {
+    return max_abs(at.gradient);
+  }
+}
+
+}  // namespace detail
+}  // namespace ridgeline

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <ridgeline/regression/elastic_net.hpp>
+
+namespace ridgeline {
+
+/// The lasso: minimizes, with S the sum of the weights s and f the penalty factors,
+///
+///     sum_i s_i (y_i - w.x_i - b)^2 / 2S + lambda sum_j f_j |w_j|.
+///
+///     auto model = ridgeline::Lasso{.lambda = 0.1}.fit(X, y);
+///
+/// Coefficients that it drops are exactly zero. The penalty treats all columns alike, so standardize those
+/// in different units first.
+template <Optimizer Method = Auto>
+struct Lasso {
+  static_assert(!detail::is_smooth_only<Method>, "an L1 penalty is not smooth: use Auto or ProximalGradient");
+
+  [[no_unique_address]] detail::ByName by_name{};
+  double lambda = 1.0;
+  bool fit_intercept = true;
+  /// One for each feature, never renormalized; empty for ones. Zero leaves a feature unpenalized.
+  Eigen::VectorXd penalty_factors{};
+  Method optimizer{};
+
+  template <DesignMatrix Data, Targets Y>
+  [[nodiscard]] detail::RegressorOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
+    const ElasticNet<Method> pure_l1{.lambda = lambda,
+                                     .l1_ratio = 1,
+                                     .fit_intercept = fit_intercept,
+                                     .penalty_factors = penalty_factors,
+                                     .optimizer = optimizer};
+    return pure_l1.fit(X, y, options);
+  }
+};
+
+}  // namespace ridgeline

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cmath>
+#include <ridgeline/models/regression_path.hpp>
+#include <ridgeline/regression/fit_regressor.hpp>
+#include <ridgeline/solvers/lasso.hpp>
+#include <ridgeline/solvers/named.hpp>
+#include <vector>
+
+namespace ridgeline {
+
+template <Optimizer Method = Auto>
+struct PathOptions {
+  static_assert(!detail::is_smooth_only<Method>, "an L1 penalty is not smooth: use Auto or ProximalGradient");
+
+  [[no_unique_address]] detail::ByName by_name{};
+  int count = 100;
+  /// The last lambda over the first.
+  double min_ratio = 1e-3;
+  /// Below 1, the path is the elastic net's.
+  double l1_ratio = 1;
+  bool fit_intercept = true;
+  /// One for each feature, never renormalized; empty for ones. Zero leaves a feature unpenalized.
+  Eigen::VectorXd penalty_factors{};
+  Method optimizer{};
+};
+
+namespace detail {
+
+inline std::vector<double> geometric_grid(double first, double ratio, int count) {
+  std::vector<double> grid(count, first);
+  for (int i = 1; i < count; ++i) grid[i] *= std::pow(ratio, static_cast<double>(i) / (count - 1));
+  return grid;
+}
+
+}  // namespace detail
+
+/// The lasso at `count` values of lambda, evenly spaced in the logarithm and falling from the least one
+/// that zeroes every penalized coefficient. Each fit starts from the last, and has its own report.
+///
+///     auto path = ridgeline::lasso_path(X, y, {.count = 50});
+///     path.lambdas()[10]; path.model(10).coef();
+template <DesignMatrix Data, Targets Y, Optimizer Method = Auto>
+[[nodiscard]] RegressionPath<detail::ScalarOf<Data>> lasso_path(const Data& X, const Y& y,
+                                                                const PathOptions<Method>& path = {},
+                                                                const FitOptions& options = {}) {
+  using namespace detail;
+  check_at_least("count", path.count, 1);
+  check_positive("min_ratio", path.min_ratio);
+  check_fraction("min_ratio", path.min_ratio);
+  check_positive("l1_ratio", path.l1_ratio);
+  const ThreadLimit threads(options.threads);
+  check_not_empty(X.rows(), X.cols());
+  const Matrix targets = checked_targets(y, X.rows());
+  if (targets.cols() != 1) reject("a path needs one output, but y has ", targets.cols(), " columns");
+  const PenaltyWeights unit =
+      penalty_weights({.lambda = 1, .l1_ratio = path.l1_ratio, .penalty_factors = path.penalty_factors}, X.cols());
+  Matrix start = checked_start(options.start, X.cols(), 1);
+
+  auto design = make_design(X, options.weights, path.fit_intercept);
+  design.standardize(zeros(X.cols()));
+  LassoSolver solver(design, targets, 0, {unit.l1, zeros(X.cols())}, start);
+  const std::vector<double> lambdas = geometric_grid(solver.zeroing_multiple(), path.min_ratio, path.count);
+
+  const auto follow = [&](FunctionRef<Solution(const PenaltyWeights&)> solve) {
+    return RegressionPath<ScalarOf<Data>>(lambdas, [&](Index i) {
+      Solution solution = solve({product(lambdas[i], unit.l1), product(lambdas[i], unit.l2)});
+      warn_if_unfinished(solution.report, options.warn);
+      return make_regressor<LinearRegressor<ScalarOf<Data>>>(std::move(solution));
+    });
+  };
+  if constexpr (std::same_as<Method, Auto>) {
+    return follow(
+        [&](const PenaltyWeights& penalty) { return solver.solve(penalty, path.optimizer, options.on_iteration); });
+  } else {
+    const auto raw = make_design(X, options.weights, path.fit_intercept);
+    const BoundLoss loss(SquaredLoss{}, raw, gather(column(targets, 0), raw.kept_rows()));
+    return follow([&](const PenaltyWeights& penalty) {
+      Solution solution = solve_named(raw, loss, penalty, path.optimizer, start, options.on_iteration);
+      start = solution.parameters;
+      return solution;
+    });
+  }
+}
+
+}  // namespace ridgeline

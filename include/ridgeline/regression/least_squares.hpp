@@ -1,0 +1,26 @@
+#pragma once
+
+#include <ridgeline/regression/ridge.hpp>
+
+namespace ridgeline {
+
+/// Least squares: minimizes  sum_i s_i (y_i - w.x_i - b)^2.
+///
+///     auto model = ridgeline::LeastSquares{}.fit(X, y);
+///     model.coef(); model.intercept(); model.report().rank;
+///
+/// If columns are dependent, or outnumber the rows, `Auto` returns the minimizer of least |w|. A column
+/// counts as dependent when others explain it up to the rounding of its entries, whatever its units.
+template <Optimizer Method = Auto>
+struct LeastSquares {
+  [[no_unique_address]] detail::ByName by_name{};
+  bool fit_intercept = true;
+  Method optimizer{};
+
+  template <DesignMatrix Data, Targets Y>
+  [[nodiscard]] detail::RegressorOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
+    return Ridge<Method>{.lambda = 0, .fit_intercept = fit_intercept, .optimizer = optimizer}.fit(X, y, options);
+  }
+};
+
+}  // namespace ridgeline

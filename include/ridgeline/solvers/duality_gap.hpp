@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <ridgeline/solvers/free_parameters.hpp>
+
+namespace ridgeline::detail {
+
+/// An upper bound on the duality gap at `at`, the point that `risk` last evaluated. It is valid once the
+/// gradient of every unpenalized parameter is zero.
+///
+/// The dual point is the loss's derivative times c <= 1. The gap is then a sum of Fenchel-Young gaps: one
+/// for each penalized parameter, and one for the loss, which is (1 - c)^2 times its value if it is
+/// quadratic and at most (1 - c) times its value if it is any other convex loss that is never negative.
+///
+/// Each entry of the gradient is known only to within `noise`. It is taken at the most favourable value in
+/// that range, and the gap is charged for the difference.
+inline double duality_gap(const Risk& risk, const Point& at, double noise) {
+  const Vector& l1 = risk.l1();
+  const Vector& l2 = risk.l2();
+  Vector loss_gradient(at.x.size());
+  double charged = 0;
+  double needed = 1;  // the largest c that is feasible
+  double inside = 1;  // the largest c that leaves every L2 term of the dual at zero
+  for (Index base = 0; base < at.x.size(); base += l1.size()) {
+    for (Index j = 0; j < l1.size(); ++j) {
+      const double x = at.x[base + j];
+      const double excused = std::clamp(Risk::violation(x, at.gradient[base + j], l1[j]), -noise, noise);
+      const double g = loss_gradient[base + j] = at.gradient[base + j] - excused - l2[j] * x;
+      if (l1[j] == 0) continue;
+      charged += std::abs(excused * x);
+      if (std::abs(g) <= l1[j]) continue;
+      inside = std::min(inside, l1[j] / std::abs(g));
+      if (l2[j] == 0) needed = std::min(needed, l1[j] / std::abs(g));
+    }
+  }
+  const auto gap_at = [&](double c) {
+    double gap =
+        charged + (risk.loss().traits().is_quadratic ? (1 - c) * (1 - c) : 1 - c) * std::abs(risk.loss_value());
+    for (Index base = 0; base < at.x.size(); base += l1.size()) {
+      for (Index j = 0; j < l1.size(); ++j) {
+        const double x = at.x[base + j];
+        const double g = c * loss_gradient[base + j];
+        if (risk.is_free(j) || (x == 0 && std::abs(g) <= l1[j])) continue;
+        // With v the best parameter against this g, the Fenchel-Young gap, in a form that does not cancel.
+        const double v = l2[j] > 0 ? shrink(-g, l1[j]) / l2[j] : 0.0;
+        gap += l2[j] * (x - v) * (x - v) / 2 + std::max(0.0, l1[j] * std::abs(x) + std::clamp(g, -l1[j], l1[j]) * x);
+      }
+    }
+    return gap;
+  };
+  return inside < needed ? std::min(gap_at(needed), gap_at(inside)) : gap_at(needed);
+}
+
+/// The duality gap at `at`, relative to the objective. Before it reports one within `tolerance`, it
+/// minimizes over the unpenalized parameters, which may move `at`. Infinite if there is no usable gap.
+template <OnDemand = {}>
+double certified_gap(Risk& risk, Point& at, const NullFit& null, double tolerance) {
+  const Index cols = risk.design().cols();
+  if (risk.is_smooth() && !risk.free_features().empty() && sum_of(risk.l2()) == 0) return infinity;
+  // Only a quadratic's noise is known: other losses can shrink a gradient far below it and still mean it.
+  const double noise = null.size.gradient_noise(at.x);
+  const double excused = risk.loss().traits().is_quadratic && !risk.is_smooth() ? noise : 0.0;
+  const auto relative_gap = [&] {
+    return relative_error(duality_gap(risk, at, excused), at.value + risk.l1_value(at.x), null.size.value);
+  };
+  const double gap = relative_gap();
+  if (!(gap <= tolerance)) return gap;
+
+  bool settled = true;
+  for (Index base = 0; base < at.x.size(); base += cols) {
+    settled = settled && std::abs(at.gradient[base + cols - 1]) <= noise;
+  }
+  if (settled && risk.free_features().empty()) return gap;
+  Matrix scores = risk.scores();
+  settled = settle(risk, risk.free_features(), at.x, scores);
+  at = risk.evaluate(std::move(at.x), std::move(scores));
+  return settled ? relative_gap() : infinity;
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <ridgeline/solvers/named.hpp>
+
+namespace ridgeline::detail {
+
+/// Fits `outputs` independent problems with `solve(k, start)`, and joins them. The objectives add up, and
+/// the first status that falls short stands for all.
+inline Solution solve_each_output(Index features, Index outputs, const Start& start,
+                                  FunctionRef<Solution(Index, const Matrix&)> solve) {
+  const Matrix starts = checked_start(start, features, outputs);
+  Solution all{zeros(features + 1, outputs), {}};
+  Report& report = all.report;
+  for (Index k = 0; k < outputs && report.status != Status::cancelled; ++k) {
+    Matrix own_start;
+    if (starts.size() > 0) own_start = to_matrix(column(starts, k), features + 1);
+    const Solution one = solve(k, own_start);
+    assign(column(all.parameters, k), one.parameters);
+    if (k == 0) {
+      report = one.report;
+      continue;
+    }
+    const bool fine = report.status == Status::converged || report.status == Status::completed;
+    if (fine || one.report.status == Status::cancelled) report.status = one.report.status;
+    report.iterations = std::max(report.iterations, one.report.iterations);
+    report.objective += one.report.objective;
+    report.optimality = std::max(report.optimality, one.report.optimality);
+    report.jitter = std::max(report.jitter, one.report.jitter);
+  }
+  return all;
+}
+
+/// The squared loss on each column of `Y`, by a named optimizer.
+template <Optimizer Method>
+Solution solve_squares_named(const Design& design, const Matrix& Y, const PenaltyWeights& penalty,
+                             const Method& optimizer, const FitOptions& options, double unit = 1) {
+  return solve_each_output(design.features(), Y.cols(), options.start, [&](Index k, const Matrix& start) {
+    const BoundLoss loss(SquaredLoss{}, design, gather(column(Y, k), design.kept_rows()));
+    return solve_named(design, loss, penalty, optimizer, start, options.on_iteration, unit);
+  });
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <ridgeline/linalg/cholesky.hpp>
+#include <ridgeline/linalg/tile.hpp>
+#include <ridgeline/solvers/working_set.hpp>
+
+namespace ridgeline::detail {
+
+/// Solves a `QuadraticModel` whose Hessian is at hand. Coordinate descent finds the signs. Once they
+/// settle the problem is linear, and Cholesky finishes it, however correlated the features are.
+template <OnDemand = {}>
+class GramDescent {
+ public:
+  /// `H` includes the L2 penalty.
+  GramDescent(const Matrix& H, const QuadraticModel& model)
+      : H_(H), model_(model), x_(model.x), gradient_(model.gradient) {}
+
+  /// Stops when no optimality condition is violated by more than `accuracy`, or by more than rounding.
+  ModelSolution solve(double accuracy) {
+    constexpr int most_rounds = 40;
+    constexpr Index cheap_support = 128;  // its factorization costs no more than a few sweeps
+    for (int round = 0; round < most_rounds; ++round) {
+      // Sweep for about as long as a factorization takes.
+      bool signs_changed = sweep();
+      const Index support = std::ssize(this->support());
+      for (Index sweeps = 4 + support / 8; signs_changed && sweeps > 0; --sweeps) signs_changed = sweep();
+      if (support > cheap_support && violation() <= accuracy) return {x_, true, false};
+
+      const bool well_conditioned = solve_on_support();
+      const Vector change = plus(x_, -1, model_.x);
+      gradient_ = plus(model_.gradient, 1, times(H_, change));
+      double size = 0;
+      for (Index j = 0; j < x_.size(); ++j) size += H_(j, j) * (std::abs(change[j]) + std::abs(x_[j]));
+      const double noise = 4 * epsilon * (size + max_abs(model_.gradient));
+      const double left = violation();
+      if (left <= noise || (left <= accuracy && support > cheap_support)) {
+        return {x_, true, left <= noise && well_conditioned};
+      }
+    }
+    return {x_, false, false};
+  }
+
+ private:
+  [[nodiscard]] Indices support() const {
+    Indices active;
+    for (Index j = 0; j < x_.size(); ++j) {
+      if (H_(j, j) > 0 && (x_[j] != 0 || model_.l1[j] == 0)) active.push_back(j);
+    }
+    return active;
+  }
+
+  [[nodiscard]] double violation() const {
+    double worst = 0;
+    for (Index j = 0; j < x_.size(); ++j) {
+      worst = std::max(worst, std::abs(Risk::violation(x_[j], gradient_[j], model_.l1[j])));
+    }
+    return worst;
+  }
+
+  /// Minimizes over each coordinate in turn. Returns whether any penalized one changed its sign.
+  bool sweep() {
+    bool signs_changed = false;
+    for (Index j = 0; j < x_.size(); ++j) {
+      if (!(H_(j, j) > 0)) continue;
+      const double next = shrink(H_(j, j) * x_[j] - gradient_[j], model_.l1[j]) / H_(j, j);
+      if (next == x_[j]) continue;
+      signs_changed = signs_changed || (model_.l1[j] > 0 && !(next * x_[j] > 0));
+      add_scaled(gradient_, next - x_[j], column(H_, j));
+      x_[j] = next;
+    }
+    return signs_changed;
+  }
+
+  /// Factors H on `active`, with the least lift of the diagonal that makes it possible. A lift only
+  /// shortens a step, so it never changes the answer. Returns the least squared pivot, relative to the
+  /// diagonal; zero after a lift, and below zero on failure.
+  double factor(const Indices& active, Matrix& L) const {
+    constexpr double least_pivot = 1e-14;  // below it a pivot is mostly rounding
+    const Index n = std::ssize(active);
+    for (const double lift : {0.0, 1e-13, 1e-10, 1e-6}) {
+      L.resize(n, n);
+      for (Index j = 0; j < n; ++j) {
+        for (Index i = j; i < n; ++i) L(i, j) = H_(active[i], active[j]);
+        L(j, j) *= 1 + lift;
+      }
+      if (!factor_cholesky(L)) continue;
+      double pivot = 1;
+      for (Index j = 0; j < n; ++j) pivot = std::min(pivot, L(j, j) * L(j, j) / H_(active[j], active[j]));
+      if (pivot > least_pivot) return lift == 0 ? pivot : 0.0;
+    }
+    return -1;
+  }
+
+  /// Heads for the minimum with the current signs. A coordinate that reaches zero on the way is dropped,
+  /// and the rest go on. Leaves `gradient_` stale. Returns whether the factorization can be trusted.
+  bool solve_on_support() {
+    constexpr double trusted_pivot = 1e-11;
+    Indices active = support();
+    if (active.empty()) return true;
+    Matrix L;
+    const double pivot = factor(active, L);
+    if (pivot < 0) return false;
+    Vector pull = zeros(x_.size());
+    for (const Index j : active) pull[j] = -Risk::violation(x_[j], gradient_[j], model_.l1[j]);
+    while (!active.empty()) {
+      const Index n = std::ssize(active);
+      Vector step = gather(pull, active);
+      solve_cholesky(L, step);
+      double length = 1;
+      Index blocker = -1;
+      for (Index i = 0; i < n; ++i) {
+        const double x = x_[active[i]];
+        if (model_.l1[active[i]] == 0 || x * (x + length * step[i]) > 0 || step[i] == 0) continue;
+        length = std::max(-x / step[i], 0.0);
+        blocker = i;
+      }
+      for (Index i = 0; i < n; ++i) x_[active[i]] += length * step[i];
+      if (blocker < 0) break;
+      x_[active[blocker]] = 0;
+      multiply(pull, 1 - length);
+      delete_from_cholesky(L, n, blocker);
+      active.erase(active.begin() + blocker);
+    }
+    return pivot > trusted_pivot;
+  }
+
+  const Matrix& H_;
+  const QuadraticModel& model_;
+  Vector x_;
+  Vector gradient_;
+};
+
+}  // namespace ridgeline::detail

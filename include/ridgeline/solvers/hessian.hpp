@@ -1,0 +1,183 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <ridgeline/linalg/inverse.hpp>
+#include <ridgeline/solvers/curvature.hpp>
+
+namespace ridgeline::detail {
+
+/// The most unknowns for which a factorization takes a fraction of a second.
+inline constexpr Index direct_size = 2048;
+
+/// Shifting one feature's coefficients, at `places`, by the same amount changes no multiclass loss. With
+/// no penalty that direction is singular; any curvature will do there, since the gradient has no part in it.
+inline void pin_common_shift(Matrix& H, const Indices& places) {
+  double curvature = 0;
+  for (const Index at : places) curvature += H(at, at) / static_cast<double>(places.size() * places.size());
+  for (const Index j : places) {
+    for (const Index i : places) H(i, j) += curvature;
+  }
+}
+
+/// The Hessian of a linear model's loss plus its L2 penalty, over some features and the intercept.
+/// Parameters are ordered by output, and within an output as the design orders them.
+class Hessian {
+ public:
+  /// `l2` has an entry for each column of the design. All four arguments must outlive this object.
+  Hessian(const Design& design, const Curvature& curvature, const Vector& l2, Selection features)
+      : design_(design), curvature_(curvature), l2_(l2), features_(features) {}
+
+  [[nodiscard]] Index block_size() const { return features_.size() + 1; }
+  [[nodiscard]] Index size() const { return block_size() * curvature_.outputs(); }
+
+  [[nodiscard]] Matrix matrix(Precision precision = Precision::full) const {
+    const Index m = block_size();
+    Matrix H;
+    if (curvature_.outputs() == 1) {
+      H = design_.gram(curvature_.entry(0, 0), features_, precision);
+    } else {
+      check_memory("the Hessian", size(), size());
+      H = zeros(size(), size());
+      for (Index k = 0; k < curvature_.outputs(); ++k) {
+        for (Index l = k; l < curvature_.outputs(); ++l) {
+          const Matrix block = design_.gram(curvature_.entry(k, l), features_, precision);
+          for (Index j = 0; j < m; ++j) add_scaled({&H(l * m, k * m + j), m}, k == l ? 1 : -1, column(block, j));
+        }
+      }
+      symmetrize(H);
+    }
+    for (Index at = 0; at < size(); ++at) H(at, at) += l2_[column_of(at)];
+    return H;
+  }
+
+  /// The product with `v`, in one pass. Only for a Hessian over all features.
+  [[nodiscard]] Vector times(const Vector& v) const {
+    const Matrix V = to_matrix(v, design_.cols());
+    const auto apply = [&](Index first, Matrix& block) {
+      curvature_.apply(first, block);
+      return 0.0;
+    };
+    Matrix image;
+    design_.pass(V, apply, image);
+    for (Index k = 0; k < V.cols(); ++k) add_scaled(column(image, k), 1, product(l2_, column(V, k)));
+    return to_vector(image);
+  }
+
+  /// The inverse by the cheapest factorization that is accurate: Cholesky of a float Gram matrix, of a
+  /// double one, or QR. Nothing if it takes QR and that costs too much.
+  template <OnDemand = {}>
+  [[nodiscard]] std::optional<Inverse> inverse() const {
+    constexpr double float_worth = 1e9;   // operations; below this the two Gram matrices take milliseconds
+    constexpr double float_error = 1e-6;  // 16 roundings, so that a step of refinement gains over a digit
+    const auto rows = static_cast<double>(design_.rows());
+    const double gram_cost = rows * static_cast<double>(size()) * static_cast<double>(size());
+    // Past this width a Gram matrix is singular, or far larger than X.
+    const Index widest = is_penalized() ? std::max(4 * design_.rows(), direct_size) : design_.rows();
+    if (live_columns() <= widest) {
+      if (!design_.is_sparse() && gram_cost > float_worth) {
+        if (auto found = by_cholesky(Precision::single, float_error)) return found;
+      }
+      if (auto found = by_cholesky(Precision::full, gram_error)) return found;
+    }
+    constexpr double most_qr_cost = 2e10;  // a few seconds; dense data with one output is allowed any
+    const double qr_rows = rows * static_cast<double>(curvature_.outputs());
+    const double qr_entries = std::min(qr_rows, static_cast<double>(size())) * static_cast<double>(size());
+    if (design_.is_sparse() && qr_entries > direct_size * direct_size) return std::nullopt;
+    if ((design_.is_sparse() || curvature_.outputs() > 1) && qr_rows * qr_entries > most_qr_cost) return std::nullopt;
+    return qr_inverse();
+  }
+
+  /// The inverse by QR on blocks of rows, whatever the conditioning or the rank.
+  template <OnDemand = {}>
+  [[nodiscard]] Inverse qr_inverse() const {
+    const Index outputs = curvature_.outputs();
+    Matrix root;
+    if (design_.rows() * outputs < size()) {
+      check_memory("the QR factor", design_.rows() * outputs, size(), 3);
+      fill_roots({0, design_.rows()}, root);
+    } else {
+      root = triangular_root(design_.rows(), size(), [&](Range rows, Matrix& block) { fill_roots(rows, block); });
+    }
+    Matrix R = transposed(root);
+    root.resize(0, 0);
+    // Rounding in QR grows like a random walk over the rows and columns.
+    const double arithmetic = epsilon * (16 + 4 * std::sqrt(static_cast<double>(design_.rows() + size())));
+    Vector noise(size());
+    Vector metric(size());
+    Vector l2(size());
+    const bool by_penalty = is_penalized();  // else the norm is that of the user's coefficients
+    for (Index at = 0; at < size(); ++at) {
+      const Index j = column_of(at);
+      noise[at] = arithmetic + data_noise(at);
+      l2[at] = l2_[j];
+      metric[at] = by_penalty || j == design_.features() ? std::sqrt(l2_[j]) : design_.scale()[j];
+    }
+    return Inverse::by_qr(std::move(R), noise, metric, l2);
+  }
+
+  /// The relative error that a Gram matrix in double is held to: refinement then gains 4 digits a step.
+  static constexpr double gram_error = 1e4 * epsilon;
+
+  /// Eigenvalues below this, at a unit diagonal, may come from the rounding of the user's numbers.
+  [[nodiscard]] double rounding_eigenvalue() const {
+    double worst = 0;
+    for (Index at = 0; at < block_size(); ++at) worst = std::max(worst, data_noise(at));
+    return 16 * worst * worst;
+  }
+
+ private:
+  [[nodiscard]] Index column_of(Index at) const {
+    const Index j = at % block_size();
+    return j < features_.size() ? features_[j] : design_.features();
+  }
+
+  [[nodiscard]] bool is_penalized() const { return sum_of(gather(l2_, features_)) > 0; }
+
+  [[nodiscard]] Index live_columns() const {
+    Index count = 0;
+    for (Index at = 0; at < block_size(); ++at) count += design_.scale()[column_of(at)] != 0 ? 1 : 0;
+    return count;
+  }
+
+  /// A penalized problem has one exact answer, however its data was rounded.
+  [[nodiscard]] double data_noise(Index at) const {
+    return l2_[column_of(at)] > 0 ? 0.0 : design_.resolution(column_of(at));
+  }
+
+  [[nodiscard]] std::optional<Inverse> by_cholesky(Precision precision, double error) const {
+    Matrix H = matrix(precision);
+    const Index m = block_size();
+    const Index outputs = curvature_.outputs();
+    for (Index j = 0; outputs > 1 && j < m; ++j) {
+      Indices places;
+      for (Index k = 0; k < outputs; ++k) places.push_back(k * m + j);
+      if (l2_[column_of(j)] == 0) pin_common_shift(H, places);
+    }
+    auto inverse = Inverse::by_cholesky(std::move(H), error, rounding_eigenvalue());
+    if (inverse && inverse->rank() < live_columns() * outputs) return std::nullopt;
+    return inverse;
+  }
+
+  /// Fills `block` with vectors whose outer products sum to the Hessian of the loss on `rows`.
+  void fill_roots(Range rows, Matrix& block) const {
+    const Index m = block_size();
+    const Index outputs = curvature_.outputs();
+    Matrix samples;
+    design_.copy_rows(rows, features_, samples);
+    block = zeros(size(), rows.size * outputs);
+    for (Index at = 0; at < block.cols(); ++at) {
+      const Index i = at / outputs;
+      for (Index l = 0; l < outputs; ++l) {
+        add_scaled({&block(l * m, at), m}, curvature_.root(rows.first + i, at % outputs, l), column(samples, i));
+      }
+    }
+  }
+
+  const Design& design_;
+  const Curvature& curvature_;
+  const Vector& l2_;
+  Selection features_;
+};
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <ridgeline/solvers/proximal_newton.hpp>
+#include <ridgeline/solvers/scaled_target.hpp>
+
+namespace ridgeline::detail {
+
+/// The lasso or elastic net for one output, at one penalty after another, each from the last solution.
+template <OnDemand = {}>
+class LassoSolver {
+ public:
+  /// `design` must be standardized, and outlive this object. `start` is empty, or in the user's coordinates.
+  LassoSolver(const Design& design, const Matrix& Y, Index k, const PenaltyWeights& penalty, Matrix start)
+      : design_(design),
+        target_(design, Y, k),
+        loss_(SquaredLoss{}, design, target_.values),
+        risk_(design, loss_, scaled(penalty)),
+        null_(risk_),
+        solver_(risk_, null_, from_user(std::move(start))) {}
+
+  Solution solve(const PenaltyWeights& penalty, const Auto& settings, const IterationCallback& on_iteration) {
+    Tracker tracker(settings, on_iteration, 1 / target_.unit / target_.unit);
+    solver_.set_penalty(scaled(penalty));
+    solver_.solve(tracker);
+    Matrix W = design_.to_user(to_matrix(solver_.point().x, design_.cols()));
+    target_.to_user(column(W, 0));
+    return {std::move(W), tracker.report()};
+  }
+
+  /// The least multiple of `penalty` at which every coefficient with an L1 term is zero. It must be
+  /// called before `solve`, with the penalty that this object was made with.
+  [[nodiscard]] double zeroing_multiple() {
+    Vector x = null_.x;
+    Matrix scores = null_.scores;
+    settle(risk_, risk_.free_features(), x, scores);
+    Matrix derivatives = scores;
+    risk_.differentiate(derivatives);
+    const Matrix G = design_.transposed_times(derivatives);
+    double multiple = 0;
+    for (Index j = 0; j < design_.features(); ++j) {
+      if (risk_.l1()[j] > 0) multiple = std::max(multiple, std::abs(G(j)) / risk_.l1()[j]);
+    }
+    return multiple;
+  }
+
+ private:
+  /// Scaling the target scales the coefficients: the loss and the L2 term keep in step, the L1 term does not.
+  [[nodiscard]] PenaltyWeights scaled(const PenaltyWeights& penalty) const {
+    return {product(target_.unit, penalty.l1), penalty.l2};
+  }
+
+  [[nodiscard]] Vector from_user(Matrix W) const {
+    if (W.size() == 0) return {};
+    target_.from_user(column(W, 0));
+    return to_vector(design_.from_user(W));
+  }
+
+  const Design& design_;
+  ScaledTarget target_;
+  BoundLoss<SquaredLoss> loss_;
+  Risk risk_;
+  NullFit null_;
+  ProximalNewton<> solver_;
+};
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <ridgeline/solvers/model_objective.hpp>
+
+namespace ridgeline::detail {
+
+/// Runs an optimizer that the user named, from `start` or from zero. The objective that it reports is
+/// `unit` times the mean form.
+template <Optimizer Method, Loss L>
+Solution solve_named(const Design& design, const BoundLoss<L>& loss, const PenaltyWeights& penalty,
+                     const Method& optimizer, const Matrix& start, const IterationCallback& on_iteration,
+                     double unit = 1) {
+  Risk risk(design, loss, penalty);
+  const NullFit null(risk);
+  ModelObjective objective(risk, null);
+  Vector x0 = zeros(risk.size());
+  if (start.size() > 0) x0 = to_vector(design.from_user(start));
+  IterationCallback in_user_units;
+  if (on_iteration) {
+    in_user_units = [&](Progress progress) {
+      progress.objective *= unit;
+      return on_iteration(progress);
+    };
+  }
+  Minimum result = optimizer.minimize(objective, std::move(x0), in_user_units);
+  result.report.objective *= unit;
+  return {to_matrix(result.x, design.cols()), std::move(result.report)};
+}
+
+}  // namespace ridgeline::detail

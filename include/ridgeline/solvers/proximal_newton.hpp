@@ -1,0 +1,199 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <ridgeline/solvers/column_descent.hpp>
+#include <ridgeline/solvers/duality_gap.hpp>
+#include <ridgeline/solvers/gram_descent.hpp>
+
+namespace ridgeline::detail {
+
+/// `Auto`'s solver for an L1 penalty. Each iteration checks the duality gap over all features, picks a
+/// working set, and minimizes the loss's quadratic model plus the penalty on it. For the squared loss that
+/// model is exact. One solver can follow a path: it keeps its point and its Gram matrix between calls.
+template <OnDemand = {}>
+class ProximalNewton {
+ public:
+  /// Starts at `start`, or at the null fit if that is empty or worse.
+  ProximalNewton(Risk& risk, const NullFit& null, const Vector& start) : risk_(risk), null_(null) {
+    if (start.size() > 0) at_ = risk.evaluate(start);
+    if (start.size() == 0 || !(objective() <= null.size.value)) at_ = risk.evaluate(null.x, null.scores);
+  }
+
+  [[nodiscard]] const Point& point() const { return at_; }
+
+  void set_penalty(const PenaltyWeights& penalty) {
+    const Vector before = risk_.l2();
+    risk_.set_penalty(penalty);
+    for (Index i = 0; i < at_.x.size(); i += before.size()) {
+      for (Index j = 0; j < before.size(); ++j) at_.gradient[i + j] += (risk_.l2()[j] - before[j]) * at_.x[i + j];
+    }
+    at_.value = risk_.loss_value() + risk_.l2_value(at_.x);
+  }
+
+  void solve(Tracker& tracker) {
+    tracker.report().solver = risk_.loss().traits().is_quadratic ? "coordinate descent" : "proximal Newton";
+    int tiny_steps = 0;  // exact, in a row, and within the tolerance
+    bool polished = false;
+    double decrement = infinity;
+    while (true) {
+      const double gap = certified_gap(risk_, at_, null_, tracker.tolerance());
+      const bool by_gap = gap <= tracker.tolerance();
+      const double violation = worst_violation();
+      // A small problem takes one more step after the gap has passed, for the last digits.
+      const bool finished = by_gap && (polished || !is_small() || violation <= null_.size.gradient_noise(at_.x));
+      const bool by_steps = !by_gap && tiny_steps >= 2;
+      if (tracker.ends_at(objective(), by_steps ? decrement : gap, finished || by_steps)) return;
+      polished = by_gap;
+
+      const Outcome outcome = step(violation, tracker.tolerance());
+      decrement = outcome.decrement;
+      tiny_steps = outcome.is_tiny ? tiny_steps + 1 : 0;
+      if (!outcome.moved && !by_gap && !outcome.is_tiny) {
+        tracker.report().status = Status::stalled;
+        return;
+      }
+    }
+  }
+
+ private:
+  struct Outcome {
+    bool moved = false;
+    bool is_tiny = false;
+    double decrement = 0;
+  };
+
+  static constexpr Index sparse_gram_size = 512;  // beyond it, sweeps over sparse columns are cheaper
+
+  [[nodiscard]] double objective() const { return at_.value + risk_.l1_value(at_.x); }
+
+  [[nodiscard]] bool is_small() const {
+    constexpr Index small = 1 << 20;  // entries of X and unknowns; a step takes milliseconds
+    return risk_.design().stored() * risk_.outputs() + risk_.size() <= small;
+  }
+
+  [[nodiscard]] double worst_violation() const {
+    const Vector& l1 = risk_.l1();
+    double worst = 0;
+    for (Index i = 0; i < at_.x.size(); i += l1.size()) {
+      for (Index j = 0; j < l1.size(); ++j) {
+        worst = std::max(worst, std::abs(Risk::violation(at_.x[i + j], at_.gradient[i + j], l1[j])));
+      }
+    }
+    return worst;
+  }
+
+  Outcome step(double violation, double tolerance) {
+    const Design& design = risk_.design();
+    const WorkingSet set = choose_working_set(risk_, at_);
+    QuadraticModel model{gather(at_.x, set.parameters), gather(at_.gradient, set.parameters), Vector(set.size()),
+                         Vector(set.size())};
+    for (Index i = 0; i < set.size(); ++i) {
+      model.l1[i] = risk_.l1()[set.parameters[i] % design.cols()];
+      model.l2[i] = risk_.l2()[set.parameters[i] % design.cols()];
+    }
+    const NewtonCurvature local(risk_, risk_.scores(), null_.size, violation);
+    const ModelSolution solution = solve_model(set, model, local.curvature, violation);
+
+    double promised = 0;
+    Vector x = at_.x;
+    for (Index i = 0; i < set.size(); ++i) {
+      promised -= model.gradient[i] * (solution.x[i] - model.x[i]) +
+                  model.l1[i] * (std::abs(solution.x[i]) - std::abs(model.x[i]));
+      x[set.parameters[i]] = solution.x[i];
+    }
+    Indices rows = set.any_output;
+    rows.push_back(design.features());
+    Matrix scores = design.times(set.any_output, gather_rows(to_matrix(x, design.cols()), rows));
+    Matrix change = scores;
+    add_scaled(change, -1, risk_.scores());
+
+    Outcome outcome{.decrement = relative_error(promised, objective(), null_.size.value)};
+    outcome.is_tiny = solution.exact && local.is_exact && set.has_all_violators && outcome.decrement <= tolerance &&
+                      null_.size.barely_moves(risk_.scores(), change);
+    outcome.moved = backtrack(std::move(x), std::move(scores), promised);
+    return outcome;
+  }
+
+  /// Halves the step to `x` until the objective falls by a share of what was `promised`. It works on the
+  /// scores, so only the accepted point costs a pass.
+  bool backtrack(Vector x, Matrix scores, double promised) {
+    constexpr int most_halvings = 80;
+    const double before = objective();
+    const double noise =
+        value_noise * std::sqrt(std::abs(before)) * std::sqrt(std::abs(before) + std::abs(null_.size.value));
+    for (int halving = 0; halving < most_halvings; ++halving) {
+      Matrix derivatives = scores;
+      const double value = risk_.differentiate(derivatives) + risk_.l2_value(x) + risk_.l1_value(x);
+      if (value <= before - sufficient_decrease * promised + noise) {
+        at_ = risk_.evaluate(std::move(x), std::move(scores));
+        return true;
+      }
+      add_scaled(x, 1, at_.x);
+      multiply(x, 0.5);
+      add_scaled(scores, 1, risk_.scores());
+      multiply(scores, 0.5);
+      promised /= 2;
+    }
+    return false;
+  }
+
+  ModelSolution solve_model(const WorkingSet& set, const QuadraticModel& model, const Curvature& curvature,
+                            double violation) {
+    constexpr double reduction = 0.1;  // solving further is wasted while the set or the curvature still changes
+    const Design& design = risk_.design();
+    const Index size = std::ssize(set.any_output) * risk_.outputs();
+    const Index affordable = design.is_sparse() || risk_.outputs() > 1
+                                 ? (descent_is_slow_ ? 2 * direct_size : sparse_gram_size)
+                                 : std::max(design.rows(), direct_size);
+    if (size > affordable) {
+      ModelSolution solution = ColumnDescent(design, curvature, set, model).solve(reduction * violation);
+      descent_is_slow_ = descent_is_slow_ || !solution.reached;
+      return solution;
+    }
+    const Matrix H = hessian(set, model, curvature);
+    return GramDescent(H, model).solve(set.has_all_violators ? 0.0 : reduction * violation);
+  }
+
+  /// The model's Hessian, cut from that of the loss over a superset of its features.
+  Matrix hessian(const WorkingSet& set, const QuadraticModel& model, const Curvature& curvature) {
+    const Design& design = risk_.design();
+    const bool reusable = risk_.loss().traits().is_quadratic;
+    if (!reusable || gram_.size() == 0 ||
+        !std::includes(gram_features_.begin(), gram_features_.end(), set.any_output.begin(), set.any_output.end())) {
+      gram_features_ = set.any_output;
+      // Once the partial Gram matrices have cost half as much as the whole one, build that and keep it.
+      gram_work_ += std::ssize(gram_features_) * std::ssize(gram_features_);
+      const Index p = design.features();
+      if (reusable && 2 * gram_work_ > p * p && p <= (design.is_sparse() ? sparse_gram_size : design.rows())) {
+        gram_features_ = positive_entries(gather(design.scale(), design.all_features()));
+      }
+      gram_ = Hessian(design, curvature, zeros(design.cols()), gram_features_).matrix();
+    }
+    const Index m = std::ssize(gram_features_) + 1;
+    Indices places;
+    Indices intercepts;
+    for (Index k = 0; k < risk_.outputs(); ++k) {
+      for (const Index j : set.features[k]) places.push_back(k * m + Selection(gram_features_).find(j));
+      intercepts.push_back(std::ssize(places));
+      places.push_back(k * m + m - 1);
+    }
+    Matrix H(set.size(), set.size());
+    for (Index j = 0; j < set.size(); ++j) {
+      for (Index i = 0; i < set.size(); ++i) H(i, j) = gram_(places[i], places[j]);
+      H(j, j) += model.l2[j];
+    }
+    if (risk_.outputs() > 1) pin_common_shift(H, intercepts);
+    return H;
+  }
+
+  Risk& risk_;
+  const NullFit& null_;
+  Point at_;
+  bool descent_is_slow_ = false;
+  Indices gram_features_;
+  Matrix gram_;
+  Index gram_work_ = 0;
+};
+
+}  // namespace ridgeline::detail

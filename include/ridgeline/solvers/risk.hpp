@@ -1,0 +1,125 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <ridgeline/losses/elastic_net_penalty.hpp>
+#include <ridgeline/solvers/curvature.hpp>
+#include <ridgeline/solvers/row_loss.hpp>
+#include <ridgeline/solvers/tracker.hpp>
+
+namespace ridgeline::detail {
+
+/// A linear model's objective in its design's coordinates:
+///
+///     sum_i s_i loss(z_i' U) + sum_jk l2_j U_jk^2 / 2 + sum_jk l1_j |U_jk|
+///
+/// A vector x of parameters is U, column after column. `evaluate` covers the first two terms, the smooth
+/// part, and keeps the scores, which the other members then refer to.
+class Risk {
+ public:
+  /// `design` and `loss` must outlive this object.
+  Risk(const Design& design, const RowLoss& loss, const PenaltyWeights& penalty)
+      : design_(design), loss_(loss), scores_(zeros(design.rows(), loss.traits().outputs)) {
+    set_penalty(penalty);
+  }
+
+  /// Takes the penalty in the user's coordinates.
+  void set_penalty(const PenaltyWeights& penalty) {
+    l1_ = zeros(design_.cols());
+    l2_ = zeros(design_.cols());
+    free_features_.clear();
+    for (Index j = 0; j < design_.features(); ++j) {
+      const double scale = design_.scale()[j];
+      l1_[j] = std::min(penalty.l1[j] * scale, std::numeric_limits<double>::max());
+      l2_[j] = penalty.l2[j] * scale * scale;
+      if (scale != 0 && is_free(j)) free_features_.push_back(j);
+    }
+  }
+
+  [[nodiscard]] const Design& design() const { return design_; }
+  [[nodiscard]] const RowLoss& loss() const { return loss_; }
+  [[nodiscard]] Index outputs() const { return scores_.cols(); }
+  [[nodiscard]] Index size() const { return design_.cols() * outputs(); }
+  [[nodiscard]] const Vector& l1() const { return l1_; }
+  [[nodiscard]] const Vector& l2() const { return l2_; }
+  [[nodiscard]] bool is_smooth() const { return sum_of(l1_) == 0; }
+  /// Whether column `j` of the design has no penalty; and the live features that have none.
+  [[nodiscard]] bool is_free(Index j) const { return l1_[j] == 0 && l2_[j] == 0; }
+  [[nodiscard]] const Indices& free_features() const { return free_features_; }
+
+  [[nodiscard]] const Matrix& scores() const { return scores_; }
+  [[nodiscard]] double loss_value() const { return loss_value_; }
+
+  /// In one pass over X.
+  Point evaluate(Vector x) {
+    const auto differentiate = [&](Index first, Matrix& block) {
+      for (Index k = 0; k < block.cols(); ++k) std::copy_n(&block(0, k), block.rows(), &scores_(first, k));
+      return loss_.differentiate(first, block);
+    };
+    Matrix G;
+    loss_value_ = design_.pass(to_matrix(x, design_.cols()), differentiate, G);
+    return with_l2(std::move(x), G);
+  }
+
+  /// The same, for an `x` whose scores are known.
+  Point evaluate(Vector x, Matrix scores) {
+    scores_ = scores;
+    loss_value_ = differentiate(scores);
+    return with_l2(std::move(x), design_.transposed_times(scores));
+  }
+
+  /// Replaces the scores of all rows by weighted derivatives, and returns the loss.
+  double differentiate(Matrix& scores) const {
+    return Design::transform(scores, [&](Index first, Matrix& block) { return loss_.differentiate(first, block); });
+  }
+
+  /// The weighted curvatures at `scores`, in the form that `Curvature` takes.
+  [[nodiscard]] Matrix curve(Matrix scores) const {
+    Design::transform(scores, [&](Index first, Matrix& block) {
+      loss_.curve(first, block);
+      return 0.0;
+    });
+    return scores;
+  }
+
+  [[nodiscard]] double l1_value(const Vector& x) const {
+    double sum = 0;
+    for (Index at = 0; at < x.size(); at += l1_.size()) {
+      for (Index j = 0; j < l1_.size(); ++j) sum += l1_[j] * std::abs(x[at + j]);
+    }
+    return sum;
+  }
+
+  [[nodiscard]] double l2_value(const Vector& x) const {
+    double sum = 0;
+    for (Index at = 0; at < x.size(); at += l2_.size()) {
+      for (Index j = 0; j < l2_.size(); ++j) sum += l2_[j] * x[at + j] * x[at + j];
+    }
+    return sum / 2;
+  }
+
+  /// The subgradient of least size at one parameter, given the smooth part's gradient there.
+  static double violation(double x, double gradient, double l1) {
+    return x == 0 ? shrink(gradient, l1) : gradient + std::copysign(l1, x);
+  }
+
+ private:
+  [[nodiscard]] Point with_l2(Vector x, const Matrix& G) const {
+    Point at{.x = std::move(x), .gradient = to_vector(G)};
+    for (Index k = 0; k < at.x.size(); k += l2_.size()) {
+      for (Index j = 0; j < l2_.size(); ++j) at.gradient[k + j] += l2_[j] * at.x[k + j];
+    }
+    at.value = loss_value_ + l2_value(at.x);
+    return at;
+  }
+
+  const Design& design_;
+  const RowLoss& loss_;
+  Vector l1_;
+  Vector l2_;
+  Indices free_features_;
+  Matrix scores_;
+  double loss_value_ = 0;
+};
+
+}  // namespace ridgeline::detail

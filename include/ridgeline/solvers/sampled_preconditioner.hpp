@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <ridgeline/linalg/inverse.hpp>
+#include <ridgeline/solvers/risk.hpp>
+#include <vector>
+
+namespace ridgeline::detail {
+
+/// An approximate inverse Hessian for tall data: for each output, a float Gram matrix of rows drawn in
+/// proportion to their curvature. It costs a few passes, and leaves L-BFGS a nearly round problem.
+template <OnDemand = {}>
+class SampledPreconditioner {
+ public:
+  /// At the point that `risk` last evaluated.
+  SampledPreconditioner(const Risk& risk, const Curvature& curvature, Random& random) : cols_(risk.design().cols()) {
+    for (Index k = 0; k < risk.outputs(); ++k) blocks_.push_back(block(risk, curvature.entry(k, k), random));
+  }
+
+  Vector operator()(const Vector& v) const {
+    Vector result = v;
+    remove_shift(result);
+    for (Index k = 0; k < std::ssize(blocks_); ++k) {
+      const View part(&result[k * cols_], cols_);
+      if (blocks_[k]) assign(part, blocks_[k]->solve(part));
+    }
+    remove_shift(result);
+    return result;
+  }
+
+ private:
+  static std::optional<Inverse> block(const Risk& risk, Vector h, Random& random) {
+    constexpr double rows_per_column = 8;  // the sample's eigenvalues are then within a factor 2 or so
+    constexpr double least_rows = 4096;    // cheap anyway, and they make narrow problems nearly exact
+    const Design& design = risk.design();
+    const double total = sum_of(h);
+    const double wanted = std::max(rows_per_column * static_cast<double>(design.cols()), least_rows);
+    const double quantum = total / wanted;
+    for (Index i = 0; i < h.size(); ++i) {
+      if (h[i] < quantum) h[i] = random.uniform() * quantum < h[i] ? quantum : 0.0;
+    }
+    Matrix H = design.gram(h, design.all_features(), Precision::single);
+    for (Index j = 0; j < design.cols(); ++j) {
+      if (design.scale()[j] == 0) continue;
+      // The sample can miss a rare feature, so it keeps a share of the curvature its variance suggests.
+      // A little more on every column lifts dependent ones above the rounding of a float.
+      constexpr double least_share = 0.1;
+      constexpr double lift = 1e-4;
+      const double spread = j < design.features() ? design.spread()[j] * design.scale()[j] : 1.0;
+      H(j, j) = std::max(H(j, j), least_share * total * spread * spread) * (1 + lift) + risk.l2()[j];
+    }
+    return Inverse::by_cholesky(std::move(H), 0);
+  }
+
+  /// A multiclass optimum has coefficients that sum to zero over the classes; steps keep to that.
+  void remove_shift(Vector& v) const {
+    const auto outputs = std::ssize(blocks_);
+    if (outputs == 1) return;
+    Vector mean = zeros(cols_);
+    for (Index k = 0; k < outputs; ++k) add_scaled(mean, 1 / static_cast<double>(outputs), {&v[k * cols_], cols_});
+    for (Index k = 0; k < outputs; ++k) add_scaled({&v[k * cols_], cols_}, -1, mean);
+  }
+
+  Index cols_;
+  std::vector<std::optional<Inverse>> blocks_;
+};
+
+}  // namespace ridgeline::detail

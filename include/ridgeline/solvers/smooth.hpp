@@ -1,0 +1,196 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <ridgeline/optim/lbfgs.hpp>
+#include <ridgeline/solvers/duality_gap.hpp>
+#include <ridgeline/solvers/sampled_preconditioner.hpp>
+#include <ridgeline/solvers/separation.hpp>
+
+namespace ridgeline::detail {
+
+/// `Auto`'s solver for a smooth loss with an L2 penalty or none:
+///
+/// - tall dense data starts with L-BFGS, preconditioned by a sampled Hessian;
+/// - what that leaves, and all other data, takes Newton steps: by factorization where that is cheap, and
+///   else by conjugate gradients.
+///
+/// It stops on the duality gap. Where that is no use, it stops after two Newton steps in a row that are
+/// exact, promise a decrease within the tolerance, and barely move any score.
+template <OnDemand = {}>
+class SmoothSolver {
+ public:
+  SmoothSolver(Risk& risk, const NullFit& null, Tracker& tracker) : risk_(risk), null_(null), tracker_(tracker) {
+    const Design& design = risk.design();
+    const auto size = static_cast<double>(risk.size());
+    const double row = static_cast<double>(design.stored()) / static_cast<double>(design.rows());
+    const double unknowns = row * static_cast<double>(risk.outputs());
+    const double hessian_cost = static_cast<double>(design.rows()) * unknowns * unknowns + size * size * size / 3;
+    is_small_ = hessian_cost <= small_cost;
+    starts_sampled_ = !design.is_sparse() && hessian_cost > sampling_cost && design.rows() >= 2 * design.cols() &&
+                      design.cols() <= 2 * direct_size;
+    factor_ = is_small_ || (starts_sampled_ && risk.size() <= direct_size);
+  }
+
+  Vector solve(Vector start) {
+    at_ = risk_.evaluate(std::move(start));
+    if (!(at_.value <= null_.size.value)) at_ = risk_.evaluate(null_.x);  // a warm start may be worse than none
+    if (starts_sampled_ && run_quasi_newton()) return at_.x;
+    run_newton();
+    if (report().status == Status::stalled) {
+      const double last_gap = gap();
+      if (last_gap <= tracker_.tolerance()) {
+        report().status = Status::converged;
+        tracker_.record(at_.value, last_gap);
+      }
+    }
+    return at_.x;
+  }
+
+ private:
+  static constexpr double small_cost = 5e8;     // operations in a Newton step that take about 10 ms
+  static constexpr double sampling_cost = 2e7;  // below this, a sample saves less than it costs
+
+  Report& report() { return tracker_.report(); }
+  double gap() { return certified_gap(risk_, at_, null_, tracker_.tolerance()); }
+  [[nodiscard]] double relative(double error) const { return relative_error(error, at_.value, null_.size.value); }
+
+  bool end(Status status) {
+    report().status = status;
+    tracker_.record(at_.value, report().optimality);
+    return true;
+  }
+
+  /// Returns true if the fit is over, and false to hand over to Newton's method.
+  bool run_quasi_newton() {
+    constexpr int memory = 20;
+    constexpr int most_steps = 200;  // far more than a well-preconditioned problem takes
+    constexpr double stale = 0.85;   // the Hessian has changed once the loss falls to this share
+    report().solver = "preconditioned L-BFGS";
+    QuasiNewton method(memory);
+    Random random(0);
+    std::optional<SampledPreconditioner<>> preconditioner;
+    double built_at = infinity;
+    int next_build = 0;
+    for (int step = 0; step < most_steps; ++step) {
+      if (may_separate(risk_) && separates_all(risk_)) return end(Status::separable);
+      const double error = gap();
+      const bool done = error <= tracker_.tolerance();
+      if (done && is_small_) return false;
+      // With no usable gap, go on only while progress is clear; Newton's method gives the proof.
+      const double promised = preconditioner ? relative(dot(at_.gradient, (*preconditioner)(at_.gradient))) : infinity;
+      if (!done && promised < tracker_.tolerance() * (error < infinity ? 1e-6 : 1e-2)) return false;
+      if (tracker_.ends_at(at_.value, error, done)) return report().status != Status::stalled;
+      if (!preconditioner || step == next_build || (at_.value < stale * built_at && step % 2 == 1)) {
+        const NewtonCurvature local(risk_, risk_.scores(), null_.size, norm(at_.gradient));
+        preconditioner.emplace(risk_, local.curvature, random);
+        method.forget();
+        built_at = at_.value;
+        next_build = 3 * step + 3;
+      }
+      const auto evaluate = [&](Vector x) { return risk_.evaluate(std::move(x)); };
+      if (method.step(evaluate, at_, *preconditioner, 1) != Step::taken) break;
+    }
+    at_ = risk_.evaluate(at_.x);
+    return false;
+  }
+
+  void run_newton() {
+    double decrement = infinity;
+    while (true) {
+      if (may_separate(risk_) && separates_all(risk_)) {
+        end(Status::separable);
+        return;
+      }
+      const double error = is_small_ && tiny_steps_ == 0 ? infinity : gap();
+      const bool done = error <= tracker_.tolerance() || tiny_steps_ >= 2;
+      const bool by_gap = error <= tracker_.tolerance() || (!done && error < infinity);
+      if (tracker_.ends_at(at_.value, by_gap ? error : decrement, done) || newton_step(decrement)) return;
+    }
+  }
+
+  /// Returns true if the fit is over.
+  bool newton_step(double& decrement) {
+    const Design& design = risk_.design();
+    const double slope = norm(at_.gradient);
+    const NewtonCurvature local(risk_, risk_.scores(), null_.size, slope);
+    const NewtonSystem system(design, local.curvature, risk_.l2(), factor_);
+    const auto& inverse = system.inverse();
+    report().solver = inverse ? "Newton" : "Newton with conjugate gradients";
+    const bool sees_all = !inverse || !inverse->is_deficient() || inverse->rank() >= full_rank();
+    if (inverse && inverse->is_deficient() && sees_all && !std::exchange(projected_, true)) {
+      at_ = risk_.evaluate(system.visible_part(at_.x).x);  // steps cannot remove what the loss does not see
+    }
+
+    const auto is_exact = [&](const Vector& residual) {
+      return relative(system.error_bound(residual)) <= tracker_.tolerance();
+    };
+    const double reduction = std::min(0.1, std::sqrt(slope / null_.size.derivative));
+    bool exact = inverse.has_value();
+    const LinearSolution solution = system.solve(at_.gradient, reduction, [&](const Vector& residual) {
+      exact = is_exact(residual);
+      return exact || relative(l2_gap(residual)) <= tracker_.tolerance() / 8;
+    });
+    factor_ = inverse || (!solution.done && !factor_ && risk_.size() <= 2 * direct_size);
+    const Vector direction = product(-1.0, solution.x);
+    decrement = relative(dot(at_.gradient, solution.x) / 2);
+
+    bool tiny = decrement <= tracker_.tolerance();
+    if (tiny && may_separate(risk_)) {
+      const Limit limit = find_limit(risk_, at_.x, inverse.has_value());
+      if (limit == Limit::separable) return end(Status::separable);
+      tiny = limit == Limit::finite;
+    }
+    tiny = tiny && (exact || slope == 0) && sees_all &&
+           null_.size.barely_moves(risk_.scores(), design.times(to_matrix(direction, design.cols())));
+    tiny_steps_ = tiny ? tiny_steps_ + 1 : 0;
+    if (tiny) {
+      if (!local.is_exact) tiny_steps_ = 1;
+      at_ = risk_.evaluate(plus(at_.x, 1, direction));
+      return false;
+    }
+    const Step step = wolfe_search([&](Vector x) { return risk_.evaluate(std::move(x)); }, at_, direction, 1);
+    return step != Step::taken && end(step == Step::failed ? Status::stalled : Status::diverged);
+  }
+
+  /// What the duality gap would be if `gradient` were the gradient; infinite with unpenalized features.
+  [[nodiscard]] double l2_gap(const Vector& gradient) const {
+    if (!risk_.free_features().empty()) return infinity;
+    const Vector& l2 = risk_.l2();
+    double gap = 0;
+    for (Index base = 0; base < gradient.size(); base += l2.size()) {
+      for (Index j = 0; j < l2.size(); ++j) {
+        gap += gradient[base + j] * gradient[base + j] / (l2[j] > 0 ? l2[j] : null_.size.curvature);
+      }
+    }
+    // Never stop before the first step: the true gap has just failed its test.
+    return dot(gradient, gradient) < dot(at_.gradient, at_.gradient) / 4 ? gap / 2 : infinity;
+  }
+
+  /// The rank of the Hessian while every row has curvature. A lower one means that rows have saturated
+  /// and taken a direction with them, in which a step of zero proves nothing.
+  Index full_rank() {
+    if (!full_rank_) {
+      Matrix uniform(risk_.design().rows(), risk_.outputs());
+      for (Index k = 0; k < uniform.cols(); ++k) assign(column(uniform, k), risk_.design().weights());
+      const Curvature curvature(std::move(uniform));
+      const auto inverse = Hessian(risk_.design(), curvature, risk_.l2(), risk_.design().all_features()).qr_inverse();
+      full_rank_ = inverse.rank();
+    }
+    return *full_rank_;
+  }
+
+  Risk& risk_;
+  const NullFit& null_;
+  Tracker& tracker_;
+  bool is_small_ = false;
+  bool starts_sampled_ = false;
+  bool factor_ = false;
+  bool projected_ = false;
+  int tiny_steps_ = 0;
+  std::optional<Index> full_rank_;
+  Point at_;
+};
+
+}  // namespace ridgeline::detail

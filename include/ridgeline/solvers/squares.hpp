@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <ridgeline/solvers/squares_dual.hpp>
+#include <ridgeline/solvers/squares_primal.hpp>
+
+namespace ridgeline::detail {
+
+/// `Auto`'s choice for least squares (`lambda = 0`) and ridge:
+///
+/// - sparse with both sides large: conjugate gradients;
+/// - wide and well-conditioned: the dual system;
+/// - else a factorization of the primal (float Gram, double Gram or QR, by conditioning), refined on X.
+///
+/// The objective that it reports is `unit` times ridge's.
+template <OnDemand = {}>
+Solution solve_squares(Design& design, const Matrix& Y, double lambda, const Auto& settings, const FitOptions& options,
+                       double unit = 1) {
+  const SquaresProblem problem(design, Y, lambda);
+  const Matrix start = checked_start(options.start, design.features(), Y.cols());
+  Tracker tracker(settings, options.on_iteration, unit);
+  Report& report = tracker.report();
+  const Index intercepts = design.has_intercept() ? 1 : 0;
+  const Index live = std::ssize(positive_entries(design.scale()));
+  const bool factor = !design.is_sparse() || std::min(design.rows(), live) <= direct_size;
+  const Curvature curvature(to_matrix(design.weights(), design.rows()));
+
+  if (factor && live > design.rows()) {
+    const double floor = Hessian(design, curvature, problem.l2(), design.all_features()).rounding_eigenvalue();
+    if (const auto estimate = solve_squares_dual(problem, floor, tracker)) {
+      report.solver = "dual Cholesky";
+      if (lambda == 0) report.rank = design.rows() - intercepts;
+      return {problem.to_user(*estimate), report};
+    }
+  }
+
+  const NewtonSystem system(design, curvature, problem.l2(), factor);
+  if (const auto& inverse = system.inverse()) {
+    const SquaresEstimate estimate = refine_squares(problem, *inverse, tracker);
+    report.solver = inverse->used_qr() ? "QR with refinement" : "Cholesky with refinement";
+    if (lambda == 0) report.rank = inverse->rank() - intercepts;
+    return {problem.to_user(estimate), report};
+  }
+
+  SquaresEstimate estimate = problem.null_estimate();
+  if (start.size() > 0) estimate.high = problem.from_user(start);
+  iterate_squares(problem, system, estimate, tracker);
+  report.solver = "conjugate gradients";
+  if (lambda == 0 && report.status == Status::converged) take_least_norm(problem, system, estimate, report);
+  return {problem.to_user(estimate), report};
+}
+
+}  // namespace ridgeline::detail

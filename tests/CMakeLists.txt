@@ -1,0 +1,41 @@
+set(RIDGELINE_REFERENCE_DIR ${PROJECT_SOURCE_DIR}/../shared/reference CACHE PATH
+    "Outside data with published answers; the tests that need it are skipped without it")
+
+add_library(ridgeline_test_support STATIC support/files.cpp support/allocations.cpp)
+target_include_directories(ridgeline_test_support PUBLIC .)
+target_link_libraries(ridgeline_test_support PUBLIC ridgeline_strict PRIVATE nlohmann_json::nlohmann_json)
+set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
+  "RIDGELINE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";RIDGELINE_REFERENCE_DIR=\"${RIDGELINE_REFERENCE_DIR}\"")
+if(Catch2_VERSION VERSION_LESS 3)
+  target_sources(ridgeline_test_support PRIVATE support/main.cpp)
+  set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  target_link_libraries(ridgeline_test_support PUBLIC Catch2::Catch2)
+else()
+  target_link_libraries(ridgeline_test_support PUBLIC Catch2::Catch2WithMain)
+  target_compile_definitions(ridgeline_test_support PUBLIC RIDGELINE_CATCH3)
+endif()
+
+# Most of a test file's compile time goes to Eigen and the solvers, so the files of a folder are compiled
+# as one unit. Their helpers' names must therefore differ.
+include(Catch)
+foreach(folder IN ITEMS contract regression classification solvers optim linalg losses models core)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(test_${folder} ${sources})
+  set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  target_link_libraries(test_${folder} PRIVATE ridgeline_test_support)
+  catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " PROPERTIES SKIP_REGULAR_EXPRESSION "skipped for lack of")
+endforeach()
+
+include(docs/snippets.cmake)
+include(misuse/misuse.cmake)
+
+foreach(way IN ITEMS find_package fetch_content add_subdirectory include_path)
+  add_test(NAME "packaging: ${way}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check.sh ${way})
+  set_tests_properties("packaging: ${way}" PROPERTIES
+    ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};Eigen3_DIR=${Eigen3_DIR};EIGEN_INCLUDE=$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
+endforeach()
+
+if(TARGET ridgeline_cli)
+  add_test(NAME "examples: the ridgeline program" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/cli.sh $<TARGET_FILE:ridgeline_cli>)
+endif()

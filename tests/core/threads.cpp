@@ -1,0 +1,34 @@
+#include <ridgeline/core/threads.hpp>
+#include <stdexcept>
+
+#include "support/test.hpp"
+
+using namespace rl::detail;
+
+TEST_CASE("parallel ranges cover each index once") {
+  const int parts = GENERATE(1, 2, 7);
+  const Index items = GENERATE(0, 3, 1000);
+  std::vector<int> visits(items, 0);
+  parallel_ranges(items, parts, [&](int, Range range) {
+    for (Index i = range.first; i < range.end(); ++i) ++visits[i];
+  });
+  CHECK(visits == std::vector<int>(items, 1));
+}
+
+TEST_CASE("an exception crosses a parallel region") {
+  const auto body = [](int part, Range) {
+    if (part > 0) reject("part ", part);
+  };
+  CHECK_REJECTS(parallel_ranges(10, 3, body), "part 1");
+}
+
+TEST_CASE("a thread limit binds Eigen too and ends with its scope") {
+  const int before = max_threads();
+  {
+    const ThreadLimit limit(1);
+    CHECK(max_threads() == 1);
+    CHECK(Eigen::nbThreads() == 1);
+  }
+  CHECK(max_threads() == before);
+  CHECK_REJECTS(ThreadLimit(-1), "threads must be >= 0, got -1");
+}

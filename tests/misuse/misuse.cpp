@@ -1,0 +1,15 @@
+// Programs that must not compile. misuse.cmake picks one at a time.
+
+#include <ridgeline/ridgeline.hpp>
+
+namespace rl = ridgeline;
+
+int main() {
+#if defined(INTEGER_X)
+  auto model = rl::Ridge{}.fit(Eigen::MatrixXi(3, 2), Eigen::VectorXd(3));
+#elif defined(POSITIONAL_SETTINGS)
+  rl::Ridge<> ridge{0.5};
+#elif defined(LASSO_WITH_NEWTON)
+  rl::Lasso<rl::Newton> lasso;
+#endif
+}
