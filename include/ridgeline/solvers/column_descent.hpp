@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <ridgeline/linalg/conjugate_gradient.hpp>
 #include <ridgeline/solvers/hessian.hpp>
 #include <ridgeline/solvers/working_set.hpp>
 #include <vector>
@@ -30,24 +30,16 @@ class ColumnDescent {
     state_ = state_at(model.x);
   }
 
+  /// Stops when no optimality condition is violated by more than `accuracy`.
   ModelSolution solve(double accuracy) {
-    constexpr int most_sweeps = 600;
-    constexpr Index window = 5;  // iterates in one extrapolation, as in Bertrand and Massias (2021)
-    constexpr int ordered_sweeps = 4 * (window + 1);
-    Matrix history(model_.x.size(), window + 1);
+    constexpr int most_rounds = 30;
+    constexpr int sweeps = 3;  // enough to find most signs; the rest is cheaper by conjugate gradients
     bool reached = false;
-    Indices order(coordinates_.size());
-    std::iota(order.begin(), order.end(), Index{0});
-    Random random(0);
-    for (int count = 0; count < most_sweeps && !reached; ++count) {
-      // A fixed order reads memory in sequence and can be extrapolated, but crawls if the columns share a
-      // strong common factor. A fresh order each sweep does not.
-      const bool shuffled = count >= ordered_sweeps;
-      if (shuffled) random.shuffle(order.data(), std::ssize(order));
-      reached = sweep(order) <= accuracy;
-      if (shuffled) continue;
-      assign(column(history, count % (window + 1)), state_.x);
-      if (count % (window + 1) == window) extrapolate(history);
+    for (int round = 0; round < most_rounds && !reached; ++round) {
+      if (round > 0) descend_on_support(accuracy);
+      for (int count = 0; count < sweeps; ++count) sweep();
+      reached = std::all_of(coordinates_.begin(), coordinates_.end(),
+                            [&](const Coordinate& c) { return std::abs(violation(c)) <= accuracy; });
     }
     Vector x = state_.x;
     const Vector change = intercept_inverse_.solve(plus(intercept_gradient_, 1, state_.link));
@@ -98,9 +90,8 @@ class ColumnDescent {
     }
   }
 
-  void move(State& state, const Coordinate& c, double to) const {
-    const double change = to - state.x[c.at];
-    state.x[c.at] = to;
+  /// Updates all of `state` but its x.
+  void move(State& state, const Coordinate& c, double change) const {
     columns_[c.output].add_to(c.line, change, &state.scores(0, c.output));
     for (Index l = 0; l < outputs_; ++l) state.link[l] += change * links_(l, c.at);
     if (outputs_ == 1) return;
@@ -109,9 +100,9 @@ class ColumnDescent {
   }
 
   [[nodiscard]] State state_at(const Vector& x) const {
-    State state{model_.x, zeros(design_.rows(), outputs_), zeros(shares_.rows()), zeros(outputs_)};
+    State state{x, zeros(design_.rows(), outputs_), zeros(shares_.rows()), zeros(outputs_)};
     for (const Coordinate& c : coordinates_) {
-      if (x[c.at] != state.x[c.at]) move(state, c, x[c.at]);
+      if (x[c.at] != model_.x[c.at]) move(state, c, x[c.at] - model_.x[c.at]);
     }
     return state;
   }
@@ -128,46 +119,70 @@ class ColumnDescent {
     return sum;
   }
 
-  /// Minimizes over each coordinate in turn. Returns the worst violation that it met.
-  double sweep(const Indices& order) {
-    double worst = 0;
-    for (const Index next_up : order) {
-      const Coordinate& c = coordinates_[next_up];
-      const Compressed& lines = columns_[c.output];
-      const double x = state_.x[c.at];
-      double gradient =
-          c.gradient + model_.l2[c.at] * (x - model_.x[c.at]) + lines.dot(c.line, &state_.scores(0, c.output));
-      for (Index l = 0; l < outputs_; ++l) gradient -= follows_(l, c.at) * state_.link[l];
-      if (outputs_ > 1) {
-        lines.for_each(c.line, [&](Index i, double z) { gradient -= z * shares_(i, c.output) * state_.common[i]; });
-      }
-      worst = std::max(worst, std::abs(Risk::violation(x, gradient, model_.l1[c.at])));
-      const double next = shrink(c.curvature * x - gradient, model_.l1[c.at]) / c.curvature;
-      if (next != x) move(state_, c, next);
+  /// The change in one coordinate's gradient that `state` has brought.
+  [[nodiscard]] double response(const State& state, const Coordinate& c) const {
+    const Compressed& lines = columns_[c.output];
+    double sum = model_.l2[c.at] * (state.x[c.at] - model_.x[c.at]) + lines.dot(c.line, &state.scores(0, c.output));
+    for (Index l = 0; l < outputs_; ++l) sum -= follows_(l, c.at) * state.link[l];
+    if (outputs_ > 1) {
+      lines.for_each(c.line, [&](Index i, double z) { sum -= z * shares_(i, c.output) * state.common[i]; });
     }
-    return worst;
+    return sum;
   }
 
-  /// Anderson's extrapolation: the mix of the last iterates whose moves cancel best. Kept only if better.
-  void extrapolate(const Matrix& history) {
-    const Index count = history.cols() - 1;
-    std::vector<Vector> moves;
-    for (Index a = 0; a < count; ++a) moves.push_back(plus(column(history, a + 1), -1, column(history, a)));
-    Matrix products(count, count);
-    for (Index a = 0; a < count; ++a) {
-      for (Index b = 0; b <= a; ++b) products(a, b) = products(b, a) = dot(moves[a], moves[b]);
-    }
-    if (!factor_cholesky(products)) return;
-    Vector mix = filled(count, 1);
-    solve_cholesky(products, mix);
-    multiply(mix, 1 / sum_of(mix));
-    Vector x = zeros(history.rows());
-    Tile(&history(0, 1), x.size(), count, x.size(), false).add_times(mix.data(), x.data());
+  [[nodiscard]] double violation(const Coordinate& c) const {
+    return Risk::violation(state_.x[c.at], c.gradient + response(state_, c), model_.l1[c.at]);
+  }
+
+  /// Minimizes over each coordinate in turn.
+  void sweep() {
     for (const Coordinate& c : coordinates_) {
-      if (model_.l1[c.at] > 0 && !(x[c.at] * state_.x[c.at] > 0)) x[c.at] = 0;
+      const double x = state_.x[c.at];
+      const double next = shrink(c.curvature * x - c.gradient - response(state_, c), model_.l1[c.at]) / c.curvature;
+      if (next != x) move(state_, c, next - x);
+ state_.x[c.at] = next;
     }
-    State candidate = state_at(x);
-    if (value(candidate) < value(state_)) state_ = std::move(candidate);
+  }
+
+  /// Heads for the minimum with the current signs by conjugate gradients, which correlated columns slow
+  /// far less than they slow sweeps. Coordinates that would change sign stop at zero.
+  void descend_on_support(double accuracy) {
+    constexpr int most_steps = 25;  // then the signs are worth revising
+    constexpr int most_halvings = 12;
+    std::vector<const Coordinate*> support;
+    for (const Coordinate& c : coordinates_) {
+      if (state_.x[c.at] != 0 || model_.l1[c.at] == 0) support.push_back(&c);
+    }
+    const Index count = std::ssize(support);
+    Vector pull(count);
+    Vector scaling(count);
+    for (Index i = 0; i < count; ++i) {
+      pull[i] = -violation(*support[i]);
+      scaling[i] = 1 / support[i]->curvature;
+    }
+    const auto hessian_times = [&](const Vector& v) {
+      State probe = state_at(model_.x);
+      for (Index i = 0; i < count; ++i) move(probe, *support[i], v[i]);
+      Vector image(count);
+      for (Index i = 0; i < count; ++i) image[i] = response(probe, *support[i]) + model_.l2[support[i]->at] * v[i];
+      return image;
+    };
+    const auto precondition = [&](const Vector& r) { return product(scaling, r); };
+    const auto is_done = [&](const Vector& r) { return max_abs(r) <= accuracy / 2; };
+    Vector step = conjugate_gradient(hessian_times, precondition, pull, most_steps, is_done).x;
+
+    const double before = value(state_);
+    for (int halving = 0; halving < most_halvings; ++halving, multiply(step, 0.5)) {
+      Vector x = state_.x;
+      for (Index i = 0; i < count; ++i) {
+        const Index at = support[i]->at;
+        x[at] = model_.l1[at] == 0 || (x[at] + step[i]) * x[at] > 0 ? x[at] + step[i] : 0.0;
+      }
+      State candidate = state_at(x);
+      if (!(value(candidate) < before)) continue;
+      state_ = std::move(candidate);
+      return;
+    }
   }
 
   const Design& design_;

@@ -31,7 +31,11 @@ std::optional<SquaresEstimate> solve_squares_dual(const SquaresProblem& problem,
     K(j, j) += lambda;
   }
   symmetrize(K);
-  const auto inverse = Inverse::by_cholesky(std::move(K), Hessian::gram_error, least_eigenvalue);
+  // Refinement cannot remove the rounding of A' alpha, which grows with the condition number. So where QR is
+  // cheap, the dual takes only systems that leave 9 digits.
+  constexpr Index small = 1 << 20;
+  const double error_allowed = n * p <= small ? 1e-7 : Hessian::gram_error;
+  const auto inverse = Inverse::by_cholesky(std::move(K), error_allowed, least_eigenvalue);
   if (!inverse || inverse->rank() < n) return std::nullopt;
 
   SquaresEstimate estimate = problem.null_estimate();
