@@ -41,6 +41,14 @@ TEST_CASE("tall dense least squares is exact at each level of conditioning") {
   CHECK(squares_violation(X, y, model, 0, 0) < 1e-7);
 }
 
+TEST_CASE("a tall dense lasso converges where a float Gram matrix is enough and where it is not") {
+  auto [X, y] = test::regression_data(12000, 300, 1);
+  X.col(1) = X.col(0) + GENERATE(1.0, 1e-4) * X.col(1);
+  const auto model = rl::Lasso{.lambda = 1e-6}.fit(X, y);
+  CHECK(model.report().status == Status::converged);
+  CHECK(squares_violation(X, y, model, 1e-6, 0) < 1e-9);
+}
+
 TEST_CASE("large sparse ridge closes its duality gap") {
   const bool wide = GENERATE(false, true);
   test::Csr X = test::sparse_matrix(wide ? 2500 : 8000, wide ? 9000 : 2500, 12, 2);

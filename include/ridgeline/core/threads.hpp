@@ -65,7 +65,8 @@ inline void parallel_ranges(Index items, int parts, FunctionRef<void(int, Range)
     body(0, {0, items});
     return;
   }
-  std::vector<std::exception_ptr> errors(parts);
+  std::exception_ptr error;
+  int failed_part = parts;
 #ifdef _OPENMP
 #pragma omp parallel for schedule(static) num_threads(parts)
 #endif
@@ -74,12 +75,16 @@ inline void parallel_ranges(Index items, int parts, FunctionRef<void(int, Range)
       const Index first = items * part / parts;
       body(part, {first, items * (part + 1) / parts - first});
     } catch (...) {
-      errors[part] = std::current_exception();
+#ifdef _OPENMP
+#pragma omp critical(ridgeline_exception)
+#endif
+      if (part < failed_part) {
+        failed_part = part;
+        error = std::current_exception();
+      }
     }
   }
-  for (const std::exception_ptr& error : errors) {
-    if (error) std::rethrow_exception(error);
-  }
+  if (error) std::rethrow_exception(error);
 }
 
 /// Calls `body` on consecutive pieces of `range`, each of at most `block` indices.

@@ -8,6 +8,11 @@ namespace ridgeline::detail {
 /// A Gram matrix in single precision takes half the time, and serves only as a preconditioner.
 enum class Precision { single, full };
 
+/// Whether the Gram matrix of `count` vectors takes long enough, tens of milliseconds, to try a float one.
+inline bool float_pays(Index count, Index size) {
+  return static_cast<double>(count) * static_cast<double>(size * size) > 1e9;
+}
+
 /// Fills the columns of a block with the vectors numbered by the range.
 using FillBlock = FunctionRef<void(Range, Matrix&)>;
 

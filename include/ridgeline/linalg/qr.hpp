@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cmath>
-#include <numeric>
 #include <ridgeline/linalg/gram.hpp>
+#include <ridgeline/linalg/selection.hpp>
 #include <ridgeline/linalg/tile.hpp>
 
 namespace ridgeline::detail {
@@ -71,27 +71,26 @@ Matrix triangular_root(Index count, Index size, FillBlock fill_block) {
 template <OnDemand = {}>
 Indices pivoted_qr(Matrix& A, const Vector& noise, const Vector& unit) {
   Indices pivots;
-  Indices open(A.cols());
-  std::iota(open.begin(), open.end(), Index{0});
+  Vector is_open = filled(A.cols(), 1);
   for (Index row = 0; row < A.rows(); ++row) {
     const Index rest = A.rows() - row;
     Index pivot = -1;
     double best = -1;
-    std::erase_if(open, [&](Index j) {
-      const double remainder = norm(ConstView(&A(row, j), rest));
+    for (Index j = 0; j < A.cols(); ++j) {
+      if (is_open[j] == 0) continue;
+      const double remainder = norm({&A(row, j), rest});
       if (remainder <= noise[j]) {
         fill({&A(row, j), rest}, 0);
-        return true;
-      }
-      if (remainder / unit[j] > best) {
+        is_open[j] = 0;
+      } else if (remainder / unit[j] > best) {
         best = remainder / unit[j];
         pivot = j;
       }
-      return false;
-    });
+    }
     if (pivot < 0) break;
     pivots.push_back(pivot);
-    std::erase(open, pivot);
+    is_open[pivot] = 0;
+    const Indices open = positive_entries(is_open);
 
     Vector v = to_vector({&A(row, pivot), rest});
     const double head = std::exchange(v[0], 0.0);

@@ -39,7 +39,8 @@ decltype(auto) stored_sparse(const Data& X) {
 }
 
 /// Puts the entries of the last line in order of position, and adds up those that share one.
-inline void tidy_last_line(Compressed& lines) {
+template <OnDemand = {}>
+void tidy_last_line(Compressed& lines) {
   const Index first = lines.start.back();
   if (std::adjacent_find(lines.index.begin() + first, lines.index.end(), std::greater_equal<>()) == lines.index.end()) {
     return;

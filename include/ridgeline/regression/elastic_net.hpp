@@ -8,14 +8,14 @@
 namespace ridgeline {
 namespace detail {
 
-template <OnDemand = {}>
+template <bool sparse>
 Solution solve_elastic_net(Design& design, const Matrix& Y, const PenaltyWeights& penalty, const Auto& settings,
                            const FitOptions& options) {
   const double l2 = penalty.l2[0];
   if (sum_of(penalty.l1) == 0 &&
       std::count(penalty.l2.data(), penalty.l2.data() + penalty.l2.size(), l2) == penalty.l2.size()) {
     const double total = design.total_weight();
-    return solve_squares(design, Y, l2 * total, settings, options, 1 / (2 * total));
+    return solve_squares<sparse>(design, Y, l2 * total, settings, options, 1 / (2 * total));
   }
   design.standardize(penalty.l2);
   return solve_each_output(design.features(), Y.cols(), options.start, [&](Index k, const Matrix& start) {
@@ -49,7 +49,7 @@ struct ElasticNet {
           const auto penalty = detail::penalty_weights(
               {.lambda = lambda, .l1_ratio = l1_ratio, .penalty_factors = penalty_factors}, design.features());
           if constexpr (std::same_as<Method, Auto>) {
-            return detail::solve_elastic_net(design, targets, penalty, optimizer, options);
+            return detail::solve_elastic_net<detail::Sparse<Data>>(design, targets, penalty, optimizer, options);
           } else {
             return detail::solve_squares_named(design, targets, penalty, optimizer, options);
           }

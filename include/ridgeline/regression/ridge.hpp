@@ -24,7 +24,7 @@ struct Ridge {
     return detail::fit_regressor(
         X, y, fit_intercept, options, [&](detail::Design& design, const detail::Matrix& targets) {
           if constexpr (std::same_as<Method, Auto>) {
-            return detail::solve_squares(design, targets, lambda, optimizer, options);
+            return detail::solve_squares<detail::Sparse<Data>>(design, targets, lambda, optimizer, options);
           } else {
             const double total = design.total_weight();
             const auto penalty = detail::penalty_weights({.lambda = lambda / total}, design.features());

@@ -38,8 +38,8 @@ class ColumnDescent {
     for (int round = 0; round < most_rounds && !reached; ++round) {
       if (round > 0) descend_on_support(accuracy);
       for (int count = 0; count < sweeps; ++count) sweep();
-      reached = std::all_of(coordinates_.begin(), coordinates_.end(),
-                            [&](const Coordinate& c) { return std::abs(violation(c)) <= accuracy; });
+      reached = true;
+      for (const Coordinate& c : coordinates_) reached = reached && std::abs(violation(c)) <= accuracy;
     }
     Vector x = state_.x;
     const Vector change = intercept_inverse_.solve(plus(intercept_gradient_, 1, state_.link));
@@ -140,7 +140,7 @@ class ColumnDescent {
       const double x = state_.x[c.at];
       const double next = shrink(c.curvature * x - c.gradient - response(state_, c), model_.l1[c.at]) / c.curvature;
       if (next != x) move(state_, c, next - x);
- state_.x[c.at] = next;
+      state_.x[c.at] = next;
     }
   }
 
@@ -149,22 +149,23 @@ class ColumnDescent {
   void descend_on_support(double accuracy) {
     constexpr int most_steps = 25;  // then the signs are worth revising
     constexpr int most_halvings = 12;
-    std::vector<const Coordinate*> support;
-    for (const Coordinate& c : coordinates_) {
-      if (state_.x[c.at] != 0 || model_.l1[c.at] == 0) support.push_back(&c);
+    Indices active;
+    for (Index i = 0; i < std::ssize(coordinates_); ++i) {
+      if (state_.x[coordinates_[i].at] != 0 || model_.l1[coordinates_[i].at] == 0) active.push_back(i);
     }
-    const Index count = std::ssize(support);
+    const auto support = [&](Index i) -> const Coordinate& { return coordinates_[active[i]]; };
+    const Index count = std::ssize(active);
     Vector pull(count);
     Vector scaling(count);
     for (Index i = 0; i < count; ++i) {
-      pull[i] = -violation(*support[i]);
-      scaling[i] = 1 / support[i]->curvature;
+      pull[i] = -violation(support(i));
+      scaling[i] = 1 / support(i).curvature;
     }
     const auto hessian_times = [&](const Vector& v) {
       State probe = state_at(model_.x);
-      for (Index i = 0; i < count; ++i) move(probe, *support[i], v[i]);
+      for (Index i = 0; i < count; ++i) move(probe, support(i), v[i]);
       Vector image(count);
-      for (Index i = 0; i < count; ++i) image[i] = response(probe, *support[i]) + model_.l2[support[i]->at] * v[i];
+      for (Index i = 0; i < count; ++i) image[i] = response(probe, support(i)) + model_.l2[support(i).at] * v[i];
       return image;
     };
     const auto precondition = [&](const Vector& r) { return product(scaling, r); };
@@ -175,7 +176,7 @@ class ColumnDescent {
     for (int halving = 0; halving < most_halvings; ++halving, multiply(step, 0.5)) {
       Vector x = state_.x;
       for (Index i = 0; i < count; ++i) {
-        const Index at = support[i]->at;
+        const Index at = support(i).at;
         x[at] = model_.l1[at] == 0 || (x[at] + step[i]) * x[at] > 0 ? x[at] + step[i] : 0.0;
       }
       State candidate = state_at(x);

@@ -31,6 +31,12 @@ class Hessian {
   [[nodiscard]] Index block_size() const { return features_.size() + 1; }
   [[nodiscard]] Index size() const { return block_size() * curvature_.outputs(); }
 
+  [[nodiscard]] Index live_columns() const {
+    Index count = 0;
+    for (Index at = 0; at < block_size(); ++at) count += design_.scale()[column_of(at)] != 0 ? 1 : 0;
+    return count;
+  }
+
   [[nodiscard]] Matrix matrix(Precision precision = Precision::full) const {
     const Index m = block_size();
     Matrix H;
@@ -68,14 +74,12 @@ class Hessian {
   /// double one, or QR. Nothing if it takes QR and that costs too much.
   template <OnDemand = {}>
   [[nodiscard]] std::optional<Inverse> inverse() const {
-    constexpr double float_worth = 1e9;   // operations; below this the two Gram matrices take milliseconds
     constexpr double float_error = 1e-6;  // 16 roundings, so that a step of refinement gains over a digit
     const auto rows = static_cast<double>(design_.rows());
-    const double gram_cost = rows * static_cast<double>(size()) * static_cast<double>(size());
     // Past this width a Gram matrix is singular, or far larger than X.
     const Index widest = is_penalized() ? std::max(4 * design_.rows(), direct_size) : design_.rows();
     if (live_columns() <= widest) {
-      if (!design_.is_sparse() && gram_cost > float_worth) {
+      if (!design_.is_sparse() && float_pays(design_.rows(), size())) {
         if (auto found = by_cholesky(Precision::single, float_error)) return found;
       }
       if (auto found = by_cholesky(Precision::full, gram_error)) return found;
@@ -133,12 +137,6 @@ class Hessian {
   }
 
   [[nodiscard]] bool is_penalized() const { return sum_of(gather(l2_, features_)) > 0; }
-
-  [[nodiscard]] Index live_columns() const {
-    Index count = 0;
-    for (Index at = 0; at < block_size(); ++at) count += design_.scale()[column_of(at)] != 0 ? 1 : 0;
-    return count;
-  }
 
   /// A penalized problem has one exact answer, however its data was rounded.
   [[nodiscard]] double data_noise(Index at) const {

@@ -152,23 +152,30 @@ class ProximalNewton {
       return solution;
     }
     const Matrix H = hessian(set, model, curvature);
-    return GramDescent(H, model).solve(set.has_all_violators ? 0.0 : reduction * violation);
+    ModelSolution solution = GramDescent(H, model).solve(set.has_all_violators ? 0.0 : reduction * violation);
+    solution.exact = solution.exact && gram_precision_ == Precision::full;
+    return solution;
   }
 
   /// The model's Hessian, cut from that of the loss over a superset of its features.
   Matrix hessian(const WorkingSet& set, const QuadraticModel& model, const Curvature& curvature) {
     const Design& design = risk_.design();
     const bool reusable = risk_.loss().traits().is_quadratic;
-    if (!reusable || gram_.size() == 0 ||
+    const Index p = design.features();
+    // A float Hessian takes half the time and costs a step or two more. If more, it is too ill-conditioned.
+    const int float_steps = reusable ? 8 : 24;
+    const bool large = !design.is_sparse() && design.rows() >= p && float_pays(design.rows(), p * risk_.outputs());
+    const Precision precision = large && ++gram_steps_ <= float_steps ? Precision::single : Precision::full;
+    if (!reusable || gram_.size() == 0 || precision != gram_precision_ ||
         !std::includes(gram_features_.begin(), gram_features_.end(), set.any_output.begin(), set.any_output.end())) {
       gram_features_ = set.any_output;
-      // Once the partial Gram matrices have cost half as much as the whole one, build that and keep it.
+      // Once the partial Gram matrices have cost a quarter as much as the whole one, build that and keep it.
       gram_work_ += std::ssize(gram_features_) * std::ssize(gram_features_);
-      const Index p = design.features();
-      if (reusable && 2 * gram_work_ > p * p && p <= (design.is_sparse() ? sparse_gram_size : design.rows())) {
+      if (reusable && 4 * gram_work_ > p * p && p <= (design.is_sparse() ? sparse_gram_size : design.rows())) {
         gram_features_ = positive_entries(gather(design.scale(), design.all_features()));
       }
-      gram_ = Hessian(design, curvature, zeros(design.cols()), gram_features_).matrix();
+      gram_ = Hessian(design, curvature, zeros(design.cols()), gram_features_).matrix(precision);
+      gram_precision_ = precision;
     }
     const Index m = std::ssize(gram_features_) + 1;
     Indices places;
@@ -193,7 +200,9 @@ class ProximalNewton {
   bool descent_is_slow_ = false;
   Indices gram_features_;
   Matrix gram_;
+  Precision gram_precision_ = Precision::full;
   Index gram_work_ = 0;
+  int gram_steps_ = 0;
 };
 
 }  // namespace ridgeline::detail

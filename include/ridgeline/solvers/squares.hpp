@@ -13,7 +13,7 @@ namespace ridgeline::detail {
 /// - else a factorization of the primal (float Gram, double Gram or QR, by conditioning), refined on X.
 ///
 /// The objective that it reports is `unit` times ridge's.
-template <OnDemand = {}>
+template <bool sparse>
 Solution solve_squares(Design& design, const Matrix& Y, double lambda, const Auto& settings, const FitOptions& options,
                        double unit = 1) {
   const SquaresProblem problem(design, Y, lambda);
@@ -21,33 +21,27 @@ Solution solve_squares(Design& design, const Matrix& Y, double lambda, const Aut
   Tracker tracker(settings, options.on_iteration, unit);
   Report& report = tracker.report();
   const Index intercepts = design.has_intercept() ? 1 : 0;
-  const Index live = std::ssize(positive_entries(design.scale()));
-  const bool factor = !design.is_sparse() || std::min(design.rows(), live) <= direct_size;
   const Curvature curvature(to_matrix(design.weights(), design.rows()));
+  const Hessian hessian(design, curvature, problem.l2(), design.all_features());
+  const bool factor = !sparse || std::min(design.rows(), hessian.live_columns()) <= direct_size;
+  SquaresEstimate estimate = problem.null_estimate();
 
-  if (factor && live > design.rows()) {
-    const double floor = Hessian(design, curvature, problem.l2(), design.all_features()).rounding_eigenvalue();
-    if (const auto estimate = solve_squares_dual(problem, floor, tracker)) {
-      report.solver = "dual Cholesky";
-      if (lambda == 0) report.rank = design.rows() - intercepts;
-      return {problem.to_user(*estimate), report};
-    }
-  }
-
-  const NewtonSystem system(design, curvature, problem.l2(), factor);
-  if (const auto& inverse = system.inverse()) {
-    const SquaresEstimate estimate = refine_squares(problem, *inverse, tracker);
+  if (factor && hessian.live_columns() > design.rows() &&
+      solve_squares_dual(problem, hessian.rounding_eigenvalue(), estimate, tracker)) {
+    report.solver = "dual Cholesky";
+    if (lambda == 0) report.rank = design.rows() - intercepts;
+  } else if (const auto inverse = factor ? hessian.inverse() : std::nullopt) {
+    refine_squares(problem, *inverse, estimate, tracker);
     report.solver = inverse->used_qr() ? "QR with refinement" : "Cholesky with refinement";
     if (lambda == 0) report.rank = inverse->rank() - intercepts;
-    return {problem.to_user(estimate), report};
+  } else if constexpr (sparse) {  // dense data always has a factorization
+    const NewtonSystem system(design, curvature, problem.l2(), false);
+    if (start.size() > 0) estimate.high = problem.from_user(start);
+    iterate_squares(problem, system, estimate, tracker);
+    report.solver = "conjugate gradients";
+    if (lambda == 0 && report.status == Status::converged) take_least_norm(problem, system, estimate, report);
   }
-
-  SquaresEstimate estimate = problem.null_estimate();
-  if (start.size() > 0) estimate.high = problem.from_user(start);
-  iterate_squares(problem, system, estimate, tracker);
-  report.solver = "conjugate gradients";
-  if (lambda == 0 && report.status == Status::converged) take_least_norm(problem, system, estimate, report);
-  return {problem.to_user(estimate), report};
+  return {problem.to_user(estimate), std::move(report)};
 }
 
 }  // namespace ridgeline::detail

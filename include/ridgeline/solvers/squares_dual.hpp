@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 #include <ridgeline/solvers/hessian.hpp>
 #include <ridgeline/solvers/squares_problem.hpp>
 
@@ -9,10 +8,10 @@ namespace ridgeline::detail {
 
 /// Wide data, through the n x n system (A A' + lambda I) alpha = y and w = A' alpha, where A is the centred
 /// X with rows scaled by the roots of their weights. The squared residual of that system is twice the
-/// duality gap. Returns nothing if the system is ill-conditioned.
+/// duality gap. Starts from the null estimate; returns false at once if the system is ill-conditioned.
 template <OnDemand = {}>
-std::optional<SquaresEstimate> solve_squares_dual(const SquaresProblem& problem, double least_eigenvalue,
-                                                  Tracker& tracker) {
+bool solve_squares_dual(const SquaresProblem& problem, double least_eigenvalue, SquaresEstimate& estimate,
+                        Tracker& tracker) {
   const Design& design = problem.design();
   const Index n = design.rows();
   const Index p = design.features();
@@ -36,9 +35,8 @@ std::optional<SquaresEstimate> solve_squares_dual(const SquaresProblem& problem,
   constexpr Index small = 1 << 20;
   const double error_allowed = n * p <= small ? 1e-7 : Hessian::gram_error;
   const auto inverse = Inverse::by_cholesky(std::move(K), error_allowed, least_eigenvalue);
-  if (!inverse || inverse->rank() < n) return std::nullopt;
+  if (!inverse || inverse->rank() < n) return false;
 
-  SquaresEstimate estimate = problem.null_estimate();
   Matrix alpha = zeros(n, problem.outputs());
   Vector values(problem.outputs());
   for (int steps = 0;; ++steps) {
@@ -59,7 +57,7 @@ std::optional<SquaresEstimate> solve_squares_dual(const SquaresProblem& problem,
     const Matrix G = design.transposed_times(residuals);
     for (Index k = 0; k < problem.outputs(); ++k) add_scaled(column(estimate.high, k), 1, product(units, column(G, k)));
   }
-  return estimate;
+  return true;
 }
 
 }  // namespace ridgeline::detail

@@ -9,30 +9,30 @@ namespace ridgeline::detail {
 /// Iterative refinement: the factorization only proposes steps, and every residual comes from X. For a
 /// quadratic the Newton decrement is the distance to the minimum, so each step also certifies its point.
 template <OnDemand = {}>
-SquaresEstimate refine_squares(const SquaresProblem& problem, const Inverse& inverse, Tracker& tracker) {
+void refine_squares(const SquaresProblem& problem, const Inverse& inverse, SquaresEstimate& estimate,
+                    Tracker& tracker) {
   constexpr Index small = 1 << 16;       // entries of X that doubled precision handles in a fraction of a millisecond
   constexpr double last_digits = 1e-30;  // a relative decrement that leaves only rounding in the coefficients
   const Design& design = problem.design();
   const bool accurate = inverse.used_qr() || design.rows() * design.features() <= small;
-  SquaresEstimate estimate = problem.null_estimate();
   double previous = infinity;
   Matrix G;
   for (bool first = true;; first = false) {
     const bool doubled = accurate && !first;
     const Vector values = doubled ? problem.evaluate_accurately(estimate, G) : problem.evaluate(estimate.high, G);
-    std::vector<Vector> steps;
+    Matrix steps = G;
     double error = 0;
     for (Index k = 0; k < problem.outputs(); ++k) {
       const ConstView gradient = column(G, k);
-      steps.push_back(inverse.solve(gradient));
+      assign(column(steps, k), inverse.solve(gradient));
       // Twice the decrement, which covers the error of the factorization.
-      error = std::max(error, relative_error(dot(gradient, steps[k]), values[k], problem.target(k).null_value));
+      error = std::max(error, relative_error(dot(gradient, column(steps, k)), values[k], problem.target(k).null_value));
     }
     const bool settled = !first && (!accurate || error <= last_digits || error > previous / 4);
     const bool ends = tracker.ends_at(problem.user_objective(values), error, error <= tracker.tolerance() && settled);
-    if (ends && tracker.report().status != Status::converged) return estimate;
-    for (Index k = 0; k < problem.outputs(); ++k) estimate.subtract(k, steps[k]);
-    if (ends) return estimate;
+    if (ends && tracker.report().status != Status::converged) return;
+    for (Index k = 0; k < problem.outputs(); ++k) estimate.subtract(k, column(steps, k));
+    if (ends) return;
     previous = error;
   }
 }

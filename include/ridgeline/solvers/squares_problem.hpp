@@ -11,7 +11,7 @@ struct SquaresEstimate {
   Matrix high;
   Matrix low;
 
-  void subtract(Index k, const Vector& step) {
+  void subtract(Index k, ConstView step) {
     for (Index j = 0; j < step.size(); ++j) {
       DoubleDouble sum{high(j, k), low(j, k)};
       sum.add(-step[j]);
@@ -135,8 +135,11 @@ class SquaresProblem {
     for (Index j = 0; j < p; ++j) offset.add_product(-shift(j), parameter(j));
 
     const int parts = parts_for(design_.rows(), 8 * p);
-    std::vector<std::vector<DoubleDouble>> sums(parts, std::vector<DoubleDouble>(p + 2));  // the last is the value
+    // For each part, the sums of the gradient and then that of the value.
+    const Index stride = p + 2 + 4;  // the padding keeps threads off each other's cache lines
+    std::vector<DoubleDouble> all_sums(parts * stride);
     parallel_ranges(design_.rows(), parts, [&](int part, Range range) {
+      DoubleDouble* sums = &all_sums[part * stride];
       Matrix block;
       for_blocks(range, block_rows, [&](Range rows) {
         design_.copy_rows(rows, design_.all_features(), block, false);
@@ -146,14 +149,14 @@ class SquaresProblem {
           for (Index j = 0; j <= p; ++j) residual.add_product(block(j, i), parameter(j));
           DoubleDouble weighted;
           weighted.add_product(design_.weights()[rows.first + i], residual.normalized());
-          for (Index j = 0; j <= p; ++j) sums[part][j].add_product(block(j, i), weighted);
-          sums[part][p + 1].add(weighted.rounded() * residual.rounded());
+          for (Index j = 0; j <= p; ++j) sums[j].add_product(block(j, i), weighted);
+          sums[p + 1].add(weighted.rounded() * residual.rounded());
         }
       });
     });
-    std::vector<DoubleDouble>& total = sums[0];
+    DoubleDouble* total = all_sums.data();
     for (int part = 1; part < parts; ++part) {
-      for (Index j = 0; j < p + 2; ++j) total[j].add_product(1, sums[part][j]);
+      for (Index j = 0; j < p + 2; ++j) total[j].add_product(1, all_sums[part * stride + j]);
     }
     for (Index j = 0; j < p; ++j) total[j].add_product(-shift(j), total[p].normalized());
     for (Index j = 0; j <= p; ++j) gradient[j] = total[j].rounded();
