@@ -56,6 +56,7 @@ TEST_CASE("labels may be of any ordered type") {
   check("ham", "spam");
   check(Answer::no, Answer::yes);
   CHECK(rl::LogisticRegression{}.fit(data.X, 5 * data.y.cast<int>()).classes() == std::vector{0, 5});
+  CHECK(rl::LogisticRegression{}.fit(data.X, data.y.array() > 0).coef() == numeric.coef());
 }
 
 TEST_CASE("class weights multiply sample weights") {

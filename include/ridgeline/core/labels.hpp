@@ -39,9 +39,9 @@ std::vector<LabelOf<Y>> label_list(const Y& y) {
   if constexpr (Dense<Y>) {
     if (y.rows() != 1 && y.cols() != 1) reject("y must be a vector of labels, but is ", y.rows(), " x ", y.cols());
     const auto& plain = y.eval();
-    return {plain.data(), plain.data() + plain.size()};
+    return std::vector<LabelOf<Y>>(plain.data(), plain.data() + plain.size());
   } else {
-    return {y.begin(), y.end()};
+    return std::vector<LabelOf<Y>>(y.begin(), y.end());
   }
 }
 
@@ -66,7 +66,7 @@ std::vector<Label> distinct_classes(const std::vector<Label>& labels) {
   check_no_nan(labels);
   const std::set<Label> distinct(labels.begin(), labels.end());
   if (distinct.size() < 2) reject("a classifier needs at least two classes, but there are ", distinct.size());
-  return {distinct.begin(), distinct.end()};
+  return std::vector<Label>(distinct.begin(), distinct.end());
 }
 
 /// The position of each label among the sorted `classes`.

@@ -60,7 +60,7 @@ inline void warn_if_unfinished(const Report& report, const Warn& warn) {
   const char* advice = nullptr;
   switch (report.status) {
     case Status::max_iterations: advice = "raise max_iterations or the tolerance"; break;
-    case Status::stalled: advice = "rounding stops progress; raise the tolerance or the penalty"; break;
+    case Status::stalled: advice = "progress stopped short; standardize, or raise the tolerance or the penalty"; break;
     case Status::diverged: advice = "lower the step size, or standardize the features"; break;
     case Status::separable: advice = "no finite coefficients are best; add a penalty"; break;
     default: return;

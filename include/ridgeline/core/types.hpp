@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__

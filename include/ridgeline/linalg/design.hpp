@@ -6,6 +6,7 @@
 #include <ridgeline/linalg/double_double.hpp>
 #include <ridgeline/linalg/gram.hpp>
 #include <ridgeline/linalg/selection.hpp>
+#include <utility>
 
 namespace ridgeline::detail {
 
@@ -71,13 +72,22 @@ class Design {
   /// Centres the features, and scales each by a power of two so that its variance plus its L2
   /// penalty `l2[j]` is about 1.
   void standardize(const Vector& l2) {
+    for (Index j = 0; j < features_; ++j) set_scale(j, l2[j]);
+    if (std::exchange(centred_, true)) return;
     for (Index j = 0; j < features_; ++j) {
-      scale_[j] = spread_[j] > 0 ? reciprocal_power_of_two(std::max(spread_[j], std::sqrt(l2[j]))) : 0.0;
       anchor_[j] = spread_[j] > 0 && std::abs(mean_[j]) > far_from_zero * spread_[j] ? mean_[j] : 0.0;
     }
     if (max_abs(anchor_) > 0) set_anchor(anchor_);
     // An anchor is the mean to the last digit of the column's entries; `mean_error_` is the rest.
     for (Index j = 0; j < features_; ++j) center_[j] = (mean_[j] - anchor_[j]) + mean_error_[j];
+  }
+
+  /// Standardizes feature `j` anew, as if its line in `columns` had this mean and standard deviation.
+  void restandardize(Index j, double mean, double deviation, double l2) {
+    center_[j] = mean / scale_[j];
+    mean_[j] = anchor_[j] + center_[j];
+    spread_[j] = deviation / scale_[j];
+    set_scale(j, l2);
   }
 
   /// Z U, for selected features. `U` has a row for each, and a last row for the intercept.
@@ -245,6 +255,10 @@ class Design {
   virtual void storage_copy(Selection rows, Selection features, Matrix& block) const = 0;
   [[nodiscard]] virtual Matrix lower_gram(const Vector& h, Selection features, Precision precision) const = 0;
 
+  void set_scale(Index j, double l2) {
+    scale_[j] = spread_[j] > 0 ? reciprocal_power_of_two(std::max(spread_[j], std::sqrt(l2))) : 0.0;
+  }
+
   /// The intercept of output `k` plus `sign` times its score at the centre. The terms may dwarf their sum.
   [[nodiscard]] double shifted_intercept(const Matrix& W, Index k, double sign) const {
     DoubleDouble sum{W(features_, k), 0};
@@ -267,6 +281,7 @@ class Design {
   Vector anchor_;
   Vector center_;
   Vector scale_;
+  bool centred_ = false;
 };
 
 }  // namespace ridgeline::detail

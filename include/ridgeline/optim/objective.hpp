@@ -5,6 +5,7 @@
 #include <ridgeline/core/checks.hpp>
 #include <ridgeline/core/progress.hpp>
 #include <span>
+#include <utility>
 
 namespace ridgeline {
 

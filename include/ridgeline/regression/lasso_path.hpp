@@ -4,7 +4,7 @@
 #include <ridgeline/models/regression_path.hpp>
 #include <ridgeline/regression/fit_regressor.hpp>
 #include <ridgeline/solvers/lasso.hpp>
-#include <ridgeline/solvers/named.hpp>
+#include <ridgeline/solvers/solve.hpp>
 #include <vector>
 
 namespace ridgeline {
@@ -59,8 +59,8 @@ template <DesignMatrix Data, Targets Y, Optimizer Method = Auto>
 
   auto design = make_design(X, options.weights, path.fit_intercept);
   design.standardize(zeros(X.cols()));
-  LassoSolver solver(design, targets, 0, {unit.l1, zeros(X.cols())}, start);
-  const std::vector<double> lambdas = geometric_grid(solver.zeroing_multiple(), path.min_ratio, path.count);
+  LassoSolver solver(design, targets, 0, {unit.l1, zeros(X.cols())}, {});
+  const std::vector<double> lambdas = geometric_grid(solver.start_path(), path.min_ratio, path.count);
 
   const auto follow = [&](FunctionRef<Solution(const PenaltyWeights&)> solve) {
     return RegressionPath<ScalarOf<Data>>(lambdas, [&](Index i) {
@@ -77,6 +77,7 @@ template <DesignMatrix Data, Targets Y, Optimizer Method = Auto>
     const BoundLoss loss(SquaredLoss{}, raw, gather(column(targets, 0), raw.kept_rows()));
     return follow([&](const PenaltyWeights& penalty) {
       Solution solution = solve_named(raw, loss, penalty, path.optimizer, start, options.on_iteration);
+      verify(design, loss, penalty, solution);
       start = solution.parameters;
       return solution;
     });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <ridgeline/solvers/named.hpp>
+#include <ridgeline/solvers/solve.hpp>
 
 namespace ridgeline::detail {
 
@@ -33,11 +33,17 @@ inline Solution solve_each_output(Index features, Index outputs, const Start& st
 
 /// The squared loss on each column of `Y`, by a named optimizer.
 template <Optimizer Method>
-Solution solve_squares_named(const Design& design, const Matrix& Y, const PenaltyWeights& penalty,
-                             const Method& optimizer, const FitOptions& options, double unit = 1) {
-  return solve_each_output(design.features(), Y.cols(), options.start, [&](Index k, const Matrix& start) {
-    const BoundLoss loss(SquaredLoss{}, design, gather(column(Y, k), design.kept_rows()));
-    return solve_named(design, loss, penalty, optimizer, start, options.on_iteration, unit);
+Solution solve_squares_named(Design& design, const Matrix& Y, const PenaltyWeights& penalty, const Method& optimizer,
+                             const FitOptions& options, double unit = 1) {
+  const auto loss = [&](Index k) { return BoundLoss(SquaredLoss{}, design, gather(column(Y, k), design.kept_rows())); };
+  std::vector<Solution> solutions;
+  solve_each_output(design.features(), Y.cols(), options.start, [&](Index k, const Matrix& start) {
+    return solutions.emplace_back(solve_named(design, loss(k), penalty, optimizer, start, options.on_iteration, unit));
+  });
+  // Checking changes the design's coordinates, so it comes after every output's run.
+  return solve_each_output(design.features(), Y.cols(), {}, [&](Index k, const Matrix&) {
+    verify(design, loss(k), penalty, solutions[k], unit);
+    return solutions[k];
   });
 }
 

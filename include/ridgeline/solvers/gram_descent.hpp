@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ridgeline/linalg/cholesky.hpp>
-#include <ridgeline/linalg/tile.hpp>
+#include <ridgeline/linalg/qr.hpp>
 #include <ridgeline/solvers/working_set.hpp>
 
 namespace ridgeline::detail {
@@ -13,14 +13,16 @@ namespace ridgeline::detail {
 template <OnDemand = {}>
 class GramDescent {
  public:
-  /// `H` includes the L2 penalty.
-  GramDescent(const Matrix& H, const QuadraticModel& model)
-      : H_(H), model_(model), x_(model.x), gradient_(model.gradient) {}
+  /// `H` includes the L2 penalty. `root` is empty, or an R with H = R' R + diag(l2), which resolves
+  /// features too nearly dependent for H itself.
+  GramDescent(const Matrix& H, const Matrix& root, const QuadraticModel& model)
+      : H_(H), root_(root), model_(model), x_(model.x), gradient_(model.gradient) {}
 
   /// Stops when no optimality condition is violated by more than `accuracy`, or by more than rounding.
   ModelSolution solve(double accuracy) {
     constexpr int most_rounds = 40;
     constexpr Index cheap_support = 128;  // its factorization costs no more than a few sweeps
+    bool well_conditioned = true;
     for (int round = 0; round < most_rounds; ++round) {
       // Sweep for about as long as a factorization takes.
       bool signs_changed = sweep();
@@ -28,21 +30,47 @@ class GramDescent {
       for (Index sweeps = 4 + support / 8; signs_changed && sweeps > 0; --sweeps) signs_changed = sweep();
       if (support > cheap_support && violation() <= accuracy) return {x_, true, false};
 
-      const bool well_conditioned = solve_on_support();
+      well_conditioned = solve_on_support();
       const Vector change = plus(x_, -1, model_.x);
-      gradient_ = plus(model_.gradient, 1, times(H_, change));
+      gradient_ = plus(model_.gradient, 1, curve(change));
       double size = 0;
       for (Index j = 0; j < x_.size(); ++j) size += H_(j, j) * (std::abs(change[j]) + std::abs(x_[j]));
       const double noise = 4 * epsilon * (size + max_abs(model_.gradient));
       const double left = violation();
       if (left <= noise || (left <= accuracy && support > cheap_support)) {
-        return {x_, true, left <= noise && well_conditioned};
+        return {x_, true, left <= noise && well_conditioned, !well_conditioned};
       }
     }
-    return {x_, false, false};
+    return {x_, false, false, !well_conditioned};
   }
 
  private:
+  [[nodiscard]] bool has_root() const { return root_.size() > 0; }
+
+  /// A relative error in H, as small as the same error in its root makes it.
+  [[nodiscard]] double refined(double error) const { return has_root() ? error * error : error; }
+
+  [[nodiscard]] Vector curve(const Vector& v) const {
+    if (!has_root()) return times(H_, v);
+    return plus(transposed_times(root_, times(root_, v)), 1, product(model_.l2, v));
+  }
+
+  [[nodiscard]] bool factor_lifted(const Indices& active, double lift, Matrix& L) const {
+    const Index n = std::ssize(active);
+    L = zeros(n, n);
+    if (!has_root()) {
+      for (Index j = 0; j < n; ++j) {
+        for (Index i = j; i < n; ++i) L(i, j) = H_(active[i], active[j]);
+        L(j, j) *= 1 + lift;
+      }
+      return factor_cholesky(L);
+    }
+    for (Index j = 0; j < n; ++j) L(j, j) = std::sqrt(model_.l2[active[j]] + lift * H_(active[j], active[j]));
+    Matrix rows = gather_rows(transposed(root_), active);
+    absorb_vectors(L, rows);
+    return true;
+  }
+
   [[nodiscard]] Indices support() const {
     Indices active;
     for (Index j = 0; j < x_.size(); ++j) {
@@ -80,15 +108,10 @@ class GramDescent {
     constexpr double least_pivot = 1e-14;  // below it a pivot is mostly rounding
     const Index n = std::ssize(active);
     for (const double lift : {0.0, 1e-13, 1e-10, 1e-6}) {
-      L.resize(n, n);
-      for (Index j = 0; j < n; ++j) {
-        for (Index i = j; i < n; ++i) L(i, j) = H_(active[i], active[j]);
-        L(j, j) *= 1 + lift;
-      }
-      if (!factor_cholesky(L)) continue;
+      if (!factor_lifted(active, refined(lift), L)) continue;
       double pivot = 1;
       for (Index j = 0; j < n; ++j) pivot = std::min(pivot, L(j, j) * L(j, j) / H_(active[j], active[j]));
-      if (pivot > least_pivot) return lift == 0 ? pivot : 0.0;
+      if (pivot > refined(least_pivot)) return lift == 0 ? pivot : 0.0;
     }
     return -1;
   }
@@ -123,10 +146,11 @@ class GramDescent {
       delete_from_cholesky(L, n, blocker);
       active.erase(active.begin() + blocker);
     }
-    return pivot > trusted_pivot;
+    return pivot > refined(trusted_pivot);
   }
 
   const Matrix& H_;
+  const Matrix& root_;
   const QuadraticModel& model_;
   Vector x_;
   Vector gradient_;

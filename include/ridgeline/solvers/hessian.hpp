@@ -75,7 +75,6 @@ class Hessian {
   template <OnDemand = {}>
   [[nodiscard]] std::optional<Inverse> inverse() const {
     constexpr double float_error = 1e-6;  // 16 roundings, so that a step of refinement gains over a digit
-    const auto rows = static_cast<double>(design_.rows());
     // Past this width a Gram matrix is singular, or far larger than X.
     const Index widest = is_penalized() ? std::max(4 * design_.rows(), direct_size) : design_.rows();
     if (live_columns() <= widest) {
@@ -84,27 +83,36 @@ class Hessian {
       }
       if (auto found = by_cholesky(Precision::full, gram_error)) return found;
     }
-    constexpr double most_qr_cost = 2e10;  // a few seconds; dense data with one output is allowed any
-    const double qr_rows = rows * static_cast<double>(curvature_.outputs());
-    const double qr_entries = std::min(qr_rows, static_cast<double>(size())) * static_cast<double>(size());
-    if (design_.is_sparse() && qr_entries > direct_size * direct_size) return std::nullopt;
-    if ((design_.is_sparse() || curvature_.outputs() > 1) && qr_rows * qr_entries > most_qr_cost) return std::nullopt;
+    if (!qr_is_affordable()) return std::nullopt;
     return qr_inverse();
   }
 
-  /// The inverse by QR on blocks of rows, whatever the conditioning or the rank.
+  /// Whether QR takes a few seconds at most. Dense data with one output is allowed any time.
+  [[nodiscard]] bool qr_is_affordable() const {
+    constexpr double most_cost = 2e10;
+    const auto rows = static_cast<double>(design_.rows() * curvature_.outputs());
+    const double entries = std::min(rows, static_cast<double>(size())) * static_cast<double>(size());
+    if (design_.is_sparse() && entries > direct_size * direct_size) return false;
+    return (!design_.is_sparse() && curvature_.outputs() == 1) || rows * entries <= most_cost;
+  }
+
+  /// A matrix R with R' R equal to the Hessian of the loss alone, by QR on blocks of rows.
   template <OnDemand = {}>
-  [[nodiscard]] Inverse qr_inverse() const {
+  [[nodiscard]] Matrix root() const {
     const Index outputs = curvature_.outputs();
-    Matrix root;
+    Matrix L;
     if (design_.rows() * outputs < size()) {
       check_memory("the QR factor", design_.rows() * outputs, size(), 3);
-      fill_roots({0, design_.rows()}, root);
+      fill_roots({0, design_.rows()}, L);
     } else {
-      root = triangular_root(design_.rows(), size(), [&](Range rows, Matrix& block) { fill_roots(rows, block); });
+      L = triangular_root(design_.rows(), size(), [&](Range rows, Matrix& block) { fill_roots(rows, block); });
     }
-    Matrix R = transposed(root);
-    root.resize(0, 0);
+    return transposed(L);
+  }
+
+  /// The inverse by QR, whatever the conditioning or the rank.
+  template <OnDemand = {}>
+  [[nodiscard]] Inverse qr_inverse() const {
     // Rounding in QR grows like a random walk over the rows and columns.
     const double arithmetic = epsilon * (16 + 4 * std::sqrt(static_cast<double>(design_.rows() + size())));
     Vector noise(size());
@@ -117,7 +125,7 @@ class Hessian {
       l2[at] = l2_[j];
       metric[at] = by_penalty || j == design_.features() ? std::sqrt(l2_[j]) : design_.scale()[j];
     }
-    return Inverse::by_qr(std::move(R), noise, metric, l2);
+    return Inverse::by_qr(root(), noise, metric, l2);
   }
 
   /// The relative error that a Gram matrix in double is held to: refinement then gains 4 digits a step.

@@ -27,20 +27,19 @@ class LassoSolver {
     return {std::move(W), tracker.report()};
   }
 
-  /// The least multiple of `penalty` at which every coefficient with an L1 term is zero. It must be
-  /// called before `solve`, with the penalty that this object was made with.
-  [[nodiscard]] double zeroing_multiple() {
+  /// Returns the least multiple of the penalty at which every coefficient with an L1 term is zero, and moves
+  /// to the solution there. It must be called before `solve`.
+  [[nodiscard]] double start_path() {
     Vector x = null_.x;
     Matrix scores = null_.scores;
     settle(risk_, risk_.free_features(), x, scores);
-    Matrix derivatives = scores;
-    risk_.differentiate(derivatives);
-    const Matrix G = design_.transposed_times(derivatives);
+    solver_.move_to(std::move(x), std::move(scores));
     double multiple = 0;
     for (Index j = 0; j < design_.features(); ++j) {
-      if (risk_.l1()[j] > 0) multiple = std::max(multiple, std::abs(G(j)) / risk_.l1()[j]);
+      if (risk_.l1()[j] > 0) multiple = std::max(multiple, std::abs(solver_.point().gradient[j]) / risk_.l1()[j]);
     }
-    return multiple;
+    constexpr double rounding = 1e-12;  // of a gradient that depends on fitted coefficients
+    return risk_.free_features().empty() ? multiple : multiple * (1 + rounding);
   }
 
  private:

@@ -24,7 +24,7 @@ Solution solve_named(const Design& design, const BoundLoss<L>& loss, const Penal
   }
   Minimum result = optimizer.minimize(objective, std::move(x0), in_user_units);
   result.report.objective *= unit;
-  return {to_matrix(result.x, design.cols()), std::move(result.report)};
+  return {to_matrix(result.x, design.cols()), std::move(result.report), unit * null.size.value};
 }
 
 }  // namespace ridgeline::detail

@@ -17,31 +17,40 @@ class NewtonSystem {
     if (factor) inverse_ = hessian_.inverse();
     if (inverse_) return;
     const Vector h = curvature.mean_diagonal();
-    mean_curvature_ = sum_of(h);
-    set_preconditioner(design, design.gram_diagonal(h), l2);
+    const Vector diagonal = design.gram_diagonal(h);
+    set_preconditioner(design, diagonal, l2);
+    constexpr double least_eigenvalue = 1e-10;
+    const double mean_curvature = std::max(sum_of(h), std::numeric_limits<double>::min() / least_eigenvalue);
+    compliance_ = filled(design.cols(), 1 / mean_curvature);
+    for (Index j = 0; j < design.features(); ++j)
+      compliance_[j] = 1 / std::max(l2[j], least_eigenvalue * mean_curvature);
+    factor_loose_block(design, curvature, diagonal, l2);
   }
 
   [[nodiscard]] const std::optional<Inverse>& inverse() const { return inverse_; }
   [[nodiscard]] Vector times(const Vector& v) const { return hessian_.times(v); }
 
-  /// A bound on r' H^-1 r / 2 for use without a factorization. It holds unless the standardized features
-  /// have a direction with under 1e-10 of their mean variance.
+  /// A bound on r' H^-1 r / 2 for use without a factorization. The penalty gives it, and the loose block
+  /// covers up to 64 features with next to none. If there are more, it holds unless they have, once
+  /// standardized, a direction with under 1e-10 of their mean variance.
   [[nodiscard]] double error_bound(ConstView r) const {
-    constexpr double least_eigenvalue = 1e-10;
-    const double size = dot(r, r);
-    return size > 0 ? size / (2 * least_eigenvalue * mean_curvature_) : 0.0;
+    constexpr double coupling = 1e4;  // allows for the other features explaining the block's
+    const double outside = dot(r, scaled(r, compliance_));
+    if (!loose_inverse_) return outside / 2;
+    const Vector inside = gather(r, loose_);
+    return (outside + coupling * dot(inside, loose_inverse_->solve(inside))) / 2;
   }
 
   /// H^-1 b. Conjugate gradients stop once the residual has shrunk by `reduction`, or `is_enough` of it.
   [[nodiscard]] LinearSolution solve(const Vector& b, double reduction,
                                      FunctionRef<bool(const Vector&)> is_enough) const {
     if (inverse_) return {.x = inverse_->solve(b), .done = true};
-    return iterate(b, preconditioner_, reduction, is_enough);
+    return iterate(b, [&](const Vector& r) { return precondition(r); }, reduction, is_enough);
   }
 
   /// The part of `x` that the Hessian sees: a vector with the same product and no part in the null space.
   [[nodiscard]] LinearSolution visible_part(const Vector& x) const {
-    if (!inverse_) return visible_part(x, preconditioner_);
+    if (!inverse_) return solve(times(x), least_reduction, never);
     constexpr int refinements = 3;
     Vector visible = zeros(x.size());
     for (int step = 0; step < refinements; ++step) add_scaled(visible, 1, inverse_->solve(times(plus(x, -1, visible))));
@@ -50,11 +59,50 @@ class NewtonSystem {
 
   /// The same by conjugate gradients, with the least sum of `x[j]^2 / weights[j]`.
   [[nodiscard]] LinearSolution visible_part(const Vector& x, const Vector& weights) const {
-    constexpr double reduction = 1e-12;  // near the least that rounding lets a singular system reach
-    return iterate(times(x), weights, reduction, [](const Vector&) { return false; });
+    return iterate(times(x), [&](const Vector& r) { return scaled(r, weights); }, least_reduction, never);
   }
 
  private:
+  static constexpr double least_reduction = 1e-12;  // near the least that rounding lets a singular system reach
+  static constexpr auto never = [](const Vector&) { return false; };
+
+  /// Each output's part of `r` times `weights`.
+  static Vector scaled(ConstView r, const Vector& weights) {
+    Vector z = to_vector(r);
+    for (Index at = 0; at < z.size(); at += weights.size()) multiply({&z[at], weights.size()}, weights);
+    return z;
+  }
+
+  [[nodiscard]] Vector precondition(const Vector& r) const {
+    Vector z = scaled(r, preconditioner_);
+    if (!loose_inverse_) return z;
+    const Vector inside = loose_inverse_->solve(gather(r, loose_));
+    for (Index i = 0; i < inside.size(); ++i) z[loose_[i]] = inside[i];
+    return z;
+  }
+
+  /// Features in large units have next to no penalty, which lets two of them, such as a start and an end
+  /// time, hide their difference from conjugate gradients. So the largest get a factorization of their own.
+  void factor_loose_block(const Design& design, const Curvature& curvature, const Vector& diagonal, const Vector& l2) {
+    constexpr Index most = 64;           // its Gram matrix costs a few passes
+    constexpr double negligible = 1e-8;  // a penalty, relative to the loss's curvature
+    Vector size = zeros(design.features());
+    for (Index j = 0; j < size.size(); ++j) size[j] = l2[j] < negligible * diagonal[j] ? design.spread()[j] : 0.0;
+    Vector chosen = zeros(size.size());
+    for (Index count = std::min(most, std::ssize(positive_entries(size))); count > 0; --count) {
+      const Index largest = std::max_element(size.data(), size.data() + size.size()) - size.data();
+      chosen[largest] = std::exchange(size[largest], 0.0);
+    }
+    const Indices features = positive_entries(chosen);
+    if (!features.empty()) loose_inverse_ = Hessian(design, curvature, l2, features).inverse();
+    if (!loose_inverse_) return;
+    for (Index base = 0; base < hessian_.size(); base += design.cols()) {
+      for (const Index j : features) loose_.push_back(base + j);
+      loose_.push_back(base + design.features());
+    }
+    for (const Index j : features) compliance_[j] = 0;
+  }
+
   /// With wide data most eigenvalues equal the penalty, and scaling by the diagonal would spread that
   /// cluster. So only columns that stand far above their penalty, and few of them, are scaled. All
   /// outputs share one scaling, which keeps multiclass coefficients summing to zero.
@@ -74,16 +122,10 @@ class NewtonSystem {
     }
   }
 
-  [[nodiscard]] LinearSolution iterate(const Vector& b, const Vector& weights, double reduction,
+  [[nodiscard]] LinearSolution iterate(const Vector& b, LinearMap precondition, double reduction,
                                        FunctionRef<bool(const Vector&)> is_enough) const {
     constexpr int most_steps = 2000;  // then the caller restarts, factors the Hessian, or gives up
-    const auto precondition = [&](const Vector& r) {
-      Vector z = r;
-      for (Index at = 0; at < r.size(); at += weights.size()) {
-        multiply({&z[at], weights.size()}, weights);
-      }
-      return z;
-    };
+
     const double goal = reduction * reduction * dot(b, b);
     return conjugate_gradient([&](const Vector& v) { return times(v); }, precondition, b, most_steps,
                               [&](const Vector& r) { return dot(r, r) <= goal || is_enough(r); });
@@ -92,7 +134,9 @@ class NewtonSystem {
   Hessian hessian_;
   std::optional<Inverse> inverse_;
   Vector preconditioner_;
-  double mean_curvature_ = 0;
+  Vector compliance_;  // the reciprocal of each column's least curvature
+  Indices loose_;      // the parameters of the loose block
+  std::optional<Inverse> loose_inverse_;
 };
 
 }  // namespace ridgeline::detail

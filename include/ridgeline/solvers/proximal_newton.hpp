@@ -22,6 +22,8 @@ class ProximalNewton {
 
   [[nodiscard]] const Point& point() const { return at_; }
 
+  void move_to(Vector x, Matrix scores) { at_ = risk_.evaluate(std::move(x), std::move(scores)); }
+
   void set_penalty(const PenaltyWeights& penalty) {
     const Vector before = risk_.l2();
     risk_.set_penalty(penalty);
@@ -35,10 +37,12 @@ class ProximalNewton {
     tracker.report().solver = risk_.loss().traits().is_quadratic ? "coordinate descent" : "proximal Newton";
     int tiny_steps = 0;  // exact, in a row, and within the tolerance
     bool polished = false;
+    ill_steps_ = 0;
     double decrement = infinity;
     while (true) {
       const double gap = certified_gap(risk_, at_, null_, tracker.tolerance());
       const bool by_gap = gap <= tracker.tolerance();
+      tracker.has_certificate = by_gap;
       const double violation = worst_violation();
       // A small problem takes one more step after the gap has passed, for the last digits.
       const bool finished = by_gap && (polished || !is_small() || violation <= null_.size.gradient_noise(at_.x));
@@ -63,6 +67,7 @@ class ProximalNewton {
     double decrement = 0;
   };
 
+  static constexpr int most_ill_steps = 3;        // then the Gram matrix gives way to QR
   static constexpr Index sparse_gram_size = 512;  // beyond it, sweeps over sparse columns are cheaper
 
   [[nodiscard]] double objective() const { return at_.value + risk_.l1_value(at_.x); }
@@ -126,7 +131,7 @@ class ProximalNewton {
       Matrix derivatives = scores;
       const double value = risk_.differentiate(derivatives) + risk_.l2_value(x) + risk_.l1_value(x);
       if (value <= before - sufficient_decrease * promised + noise) {
-        at_ = risk_.evaluate(std::move(x), std::move(scores));
+        move_to(std::move(x), std::move(scores));
         return true;
       }
       add_scaled(x, 1, at_.x);
@@ -152,7 +157,13 @@ class ProximalNewton {
       return solution;
     }
     const Matrix H = hessian(set, model, curvature);
-    ModelSolution solution = GramDescent(H, model).solve(set.has_all_violators ? 0.0 : reduction * violation);
+    Matrix root;
+    if (ill_steps_ >= most_ill_steps && risk_.outputs() == 1) {
+      const Hessian own(design, curvature, risk_.l2(), set.any_output);
+      if (own.qr_is_affordable()) root = own.root();
+    }
+    ModelSolution solution = GramDescent(H, root, model).solve(set.has_all_violators ? 0.0 : reduction * violation);
+    if (solution.ill_conditioned && gram_precision_ == Precision::full) ++ill_steps_;
     solution.exact = solution.exact && gram_precision_ == Precision::full;
     return solution;
   }
@@ -203,6 +214,7 @@ class ProximalNewton {
   Precision gram_precision_ = Precision::full;
   Index gram_work_ = 0;
   int gram_steps_ = 0;
+  int ill_steps_ = 0;
 };
 
 }  // namespace ridgeline::detail

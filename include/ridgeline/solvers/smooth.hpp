@@ -53,7 +53,20 @@ class SmoothSolver {
   static constexpr double sampling_cost = 2e7;  // below this, a sample saves less than it costs
 
   Report& report() { return tracker_.report(); }
-  double gap() { return certified_gap(risk_, at_, null_, tracker_.tolerance()); }
+  double gap() {
+    const double error = certified_gap(risk_, at_, null_, tracker_.tolerance());
+    tracker_.has_certificate = error <= tracker_.tolerance();
+    return error;
+  }
+
+  /// Takes a step without a line search, unless it leads out of the finite numbers.
+  bool jump_to(Vector x) {
+    Point next = risk_.evaluate(std::move(x));
+    const bool finite = is_finite(next) && std::isfinite(sum_of(next.x));
+    at_ = finite ? std::move(next) : risk_.evaluate(at_.x);
+    return finite;
+  }
+
   [[nodiscard]] double relative(double error) const { return relative_error(error, at_.value, null_.size.value); }
 
   bool end(Status status) {
@@ -120,17 +133,16 @@ class SmoothSolver {
     report().solver = inverse ? "Newton" : "Newton with conjugate gradients";
     const bool sees_all = !inverse || !inverse->is_deficient() || inverse->rank() >= full_rank();
     if (inverse && inverse->is_deficient() && sees_all && !std::exchange(projected_, true)) {
-      at_ = risk_.evaluate(system.visible_part(at_.x).x);  // steps cannot remove what the loss does not see
+      jump_to(system.visible_part(at_.x).x);  // steps cannot remove what the loss does not see
     }
 
-    const auto is_exact = [&](const Vector& residual) {
-      return relative(system.error_bound(residual)) <= tracker_.tolerance();
-    };
     const double reduction = std::min(0.1, std::sqrt(slope / null_.size.derivative));
     bool exact = inverse.has_value();
     const LinearSolution solution = system.solve(at_.gradient, reduction, [&](const Vector& residual) {
-      exact = is_exact(residual);
-      return exact || relative(l2_gap(residual)) <= tracker_.tolerance() / 8;
+      // Never stop before the first step: the point has just failed its test.
+      const double left = relative(system.error_bound(residual));
+      exact = left <= tracker_.tolerance();
+      return left <= tracker_.tolerance() / 8 && norm(residual) < slope / 2;
     });
     factor_ = inverse || (!solution.done && !factor_ && risk_.size() <= 2 * direct_size);
     const Vector direction = product(-1.0, solution.x);
@@ -147,25 +159,10 @@ class SmoothSolver {
     tiny_steps_ = tiny ? tiny_steps_ + 1 : 0;
     if (tiny) {
       if (!local.is_exact) tiny_steps_ = 1;
-      at_ = risk_.evaluate(plus(at_.x, 1, direction));
-      return false;
+      return !jump_to(plus(at_.x, 1, direction)) && end(Status::stalled);
     }
     const Step step = wolfe_search([&](Vector x) { return risk_.evaluate(std::move(x)); }, at_, direction, 1);
     return step != Step::taken && end(step == Step::failed ? Status::stalled : Status::diverged);
-  }
-
-  /// What the duality gap would be if `gradient` were the gradient; infinite with unpenalized features.
-  [[nodiscard]] double l2_gap(const Vector& gradient) const {
-    if (!risk_.free_features().empty()) return infinity;
-    const Vector& l2 = risk_.l2();
-    double gap = 0;
-    for (Index base = 0; base < gradient.size(); base += l2.size()) {
-      for (Index j = 0; j < l2.size(); ++j) {
-        gap += gradient[base + j] * gradient[base + j] / (l2[j] > 0 ? l2[j] : null_.size.curvature);
-      }
-    }
-    // Never stop before the first step: the true gap has just failed its test.
-    return dot(gradient, gradient) < dot(at_.gradient, at_.gradient) / 4 ? gap / 2 : infinity;
   }
 
   /// The rank of the Hessian while every row has curvature. A lower one means that rows have saturated

@@ -1,23 +1,21 @@
 #pragma once
 
 #include <ridgeline/solvers/named.hpp>
+#include <ridgeline/solvers/outliers.hpp>
 #include <ridgeline/solvers/proximal_newton.hpp>
 #include <ridgeline/solvers/smooth.hpp>
 
 namespace ridgeline::detail {
 
 /// `Auto`'s choice for any loss with curvature: proximal Newton if there is an L1 term, else `SmoothSolver`.
-/// `start` is empty, or in the user's coordinates.
+/// `start` is empty, or in the user's coordinates, as the result is.
 template <OnDemand = {}>
-Solution solve_auto(Design& design, const RowLoss& loss, const PenaltyWeights& penalty, const Auto& settings,
-                    const Matrix& start, const IterationCallback& on_iteration) {
-  Tracker tracker(settings, on_iteration);
-  design.standardize(penalty.l2);
-  Risk risk(design, loss, penalty);
+Matrix run_auto(Risk& risk, Tracker& tracker, const Matrix& start) {
+  const Design& design = risk.design();
   const NullFit null(risk);
   Vector x = null.x;
   if (start.size() > 0) x = to_vector(design.from_user(start));
-  if (!null.exists && loss.least_margin(null.scores) > 0) {
+  if (!null.exists && risk.loss().least_margin(null.scores) > 0) {
     tracker.record(null.size.value, infinity);
     tracker.report().solver = "Newton";
     tracker.report().status = Status::separable;
@@ -29,7 +27,59 @@ Solution solve_auto(Design& design, const RowLoss& loss, const PenaltyWeights& p
     solver.solve(tracker);
     x = solver.point().x;
   }
-  return {design.to_user(to_matrix(x, design.cols())), tracker.report()};
+  return design.to_user(to_matrix(x, design.cols()));
+}
+
+/// Runs `Auto`, and goes on in new coordinates whenever outliers turn out to have masked a feature. It looks
+/// for them when a run is slow, and when one ends without a duality gap to show.
+template <OnDemand = {}>
+Solution solve_auto(Design& design, const RowLoss& loss, const PenaltyWeights& penalty, const Auto& settings,
+                    Matrix parameters, const IterationCallback& on_iteration) {
+  constexpr int slow = 20;  // iterations; most runs end sooner
+  int restarts_left = loss.traits().is_quadratic ? 0 : 4;
+  design.standardize(penalty.l2);
+  Risk risk(design, loss, penalty);
+  MaskedFeatures masked;
+  int reported = 0;
+  const IterationCallback watch = [&](const Progress& progress) {
+    if (std::exchange(reported, progress.iteration) == progress.iteration) return true;
+    if (!on_iteration(progress)) return false;
+    if (restarts_left > 0 && progress.iteration % slow == 0) masked = MaskedFeatures(risk);
+    return masked.empty();
+  };
+  Tracker tracker(settings, watch);
+  while (true) {
+    parameters = run_auto(risk, tracker, parameters);
+    const Status status = tracker.report().status;
+    if (restarts_left-- == 0 || tracker.has_certificate) break;
+    if (status != Status::cancelled && status != Status::max_iterations) masked = MaskedFeatures(risk);
+    if (masked.empty()) break;
+    std::exchange(masked, {}).restandardize(design, penalty.l2);
+    risk.set_penalty(penalty);
+  }
+  return {std::move(parameters), tracker.report()};
+}
+
+/// A gradient is also small on a plateau, in a narrow valley, and on the way to infinity. So a named
+/// optimizer's verdict is checked by going on from its result with `Auto`, which standardizes `design`.
+/// The solution's objective is `unit` times the mean form.
+template <OnDemand = {}>
+void verify(Design& design, const RowLoss& loss, const PenaltyWeights& penalty, Solution& solution, double unit = 1) {
+  constexpr double agreed = 1e-4;  // the share of the objective that `converged` may leave
+  Report& report = solution.report;
+  const bool claims = report.status == Status::converged;
+  const bool ended_short = report.status == Status::stalled || report.status == Status::max_iterations;
+  const bool unbounded = loss.traits().can_recede && sum_of(penalty.l1) + sum_of(penalty.l2) == 0;
+  if (!claims && !(ended_short && unbounded)) return;
+  const Auto settings{.tolerance = unbounded ? Auto{}.tolerance : agreed / 16};
+  const Report check = solve_auto(design, loss, penalty, settings, solution.parameters, {}).report;
+  const double allowed = std::max(agreed, report.optimality) * objective_scale(report.objective, solution.null_value);
+  if (check.status == Status::separable) {
+    report.status = Status::separable;
+  } else if (claims && (report.objective - unit * check.objective > allowed ||
+                        (unbounded && check.status != Status::converged))) {
+    report.status = Status::stalled;
+  }
 }
 
 /// Minimizes the mean of `loss` plus the penalty, with any optimizer.
@@ -40,20 +90,7 @@ Solution solve(Design& design, const BoundLoss<L>& loss, const PenaltyWeights& p
     return solve_auto(design, loss, penalty, optimizer, start, on_iteration);
   } else {
     Solution solution = solve_named(design, loss, penalty, optimizer, start, on_iteration);
-    Report& report = solution.report;
-    const bool claims = report.status == Status::converged;
-    if (!loss.traits().can_recede || sum_of(penalty.l1) + sum_of(penalty.l2) > 0) return solution;
-    if (!claims && report.status != Status::stalled && report.status != Status::max_iterations) return solution;
-    // A gradient also vanishes on the way to infinity. Going on from here with `Auto` tells the two apart.
-    const Report check = solve_auto(design, loss, penalty, Auto{}, solution.parameters, {}).report;
-    constexpr double agreed = 1e-4;  // a small gradient with the objective still this far off was a plateau
-    if (check.status == Status::separable) {
-      report.status = Status::separable;
-    } else if (claims && (check.status != Status::converged ||
-                          report.objective - check.objective >
-                              std::max(agreed, report.optimality) * std::abs(report.objective))) {
-      report.status = Status::stalled;
-    }
+    verify(design, loss, penalty, solution);
     return solution;
   }
 }

@@ -42,20 +42,11 @@ template <OnDemand = {}>
 void iterate_squares(const SquaresProblem& problem, const NewtonSystem<>& system, SquaresEstimate& estimate,
                      Tracker& tracker) {
   constexpr double reduction = 1e-6;  // between restarts, well above the drift of the recurrence
-  const Vector& l2 = problem.l2();
-  const auto distance = [&](ConstView gradient) {
-    // The duality gap of ridge; the intercept is orthogonal to the rest, with curvature 1.
-    double gap = 0;
-    for (Index j = 0; problem.ridge() > 0 && j < l2.size(); ++j) {
-      if (gradient[j] != 0) gap += gradient[j] * gradient[j] / (j + 1 < l2.size() ? 2 * l2[j] : 2);
-    }
-    return problem.ridge() > 0 ? std::min(gap, system.error_bound(gradient)) : system.error_bound(gradient);
-  };
   Matrix G;
   while (true) {
     const Vector values = problem.evaluate(estimate.high, G);
     const auto error_of = [&](Index k, ConstView gradient) {
-      return relative_error(distance(gradient), values[k], problem.target(k).null_value);
+      return relative_error(system.error_bound(gradient), values[k], problem.target(k).null_value);
     };
     double error = 0;
     for (Index k = 0; k < problem.outputs(); ++k) error = std::max(error, error_of(k, column(G, k)));

@@ -11,6 +11,7 @@ namespace ridgeline::detail {
 struct Solution {
   Matrix parameters;
   Report report;
+  double null_value = 0;  ///< the objective with all coefficients zero, where a named optimizer ran
 };
 
 /// Rounds a solution's parameters into a model's `coef` and `intercept`, which have their sizes already.
@@ -45,6 +46,9 @@ class Tracker {
 
   [[nodiscard]] double tolerance() const { return settings_.tolerance; }
   [[nodiscard]] Report& report() { return report_; }
+
+  /// Whether the last optimality was a duality gap within the tolerance, which no conditioning can fool.
+  bool has_certificate = false;
 
   void record(double value, double optimality) {
     report_.objective = value == 0 ? 0.0 : unit_ * value;

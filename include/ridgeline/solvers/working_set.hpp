@@ -88,6 +88,7 @@ struct ModelSolution {
   Vector x;
   bool reached = false;  ///< the accuracy that was asked for
   bool exact = false;    ///< to rounding, by a well-conditioned factorization
+  bool ill_conditioned = false;
 };
 
 }  // namespace ridgeline::detail
