@@ -43,8 +43,9 @@ void print_summary(const cli::Table& table, const cli::Fitted& model) {
   for (Eigen::Index j = 0; j < model.coef.rows(); ++j) row(table.features[j].c_str(), model.coef.row(j));
 
   const ridgeline::Report& report = model.report;
-  std::printf("\n%td rows; %s (%s, %d iterations, %.2f ms)\n", table.X.rows(), to_string(report.status).data(),
-              report.solver.c_str(), report.iterations, 1e3 * model.seconds);
+  std::printf("\n%td rows; %s (%s, %d iterations, %.2f ms)\n", table.X.rows(),
+              std::string(to_string(report.status)).c_str(), report.solver.c_str(), report.iterations,
+              1e3 * model.seconds);
   if (const double score = cli::score(model, table.X, table.y); std::isfinite(score)) {
     std::printf("%s on these rows: %.4f\n", model.classes.empty() ? "R^2" : "Accuracy", score);
   }

@@ -62,7 +62,7 @@ TEST_CASE("labels may be of any ordered type") {
 TEST_CASE("class weights multiply sample weights") {
   const auto [X, y] = test::binary_data(60, 3, 4);
   const VectorXd s = test::uniform(60, 0.5, 2, 5);
-  const auto explicit_weights = [&, &X = X, &y = y](double first, double second) {
+  const auto explicit_weights = [&](double first, double second) {
     return test::parameters(
         rl::LogisticRegression{}.fit(X, y, {.weights = s.array() * (first + (second - first) * y.array())}));
   };

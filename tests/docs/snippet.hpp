@@ -5,6 +5,11 @@
 
 #include "support/test.hpp"
 
+// A snippet names results to show their types.
+#pragma GCC diagnostic ignored "-Wunused-variable"
+#pragma GCC diagnostic ignored "-Wunused-but-set-variable"
+#pragma GCC diagnostic ignored "-Wshadow"
+
 /// The data that the documentation's snippets take for granted.
 struct Snippet {
   MatrixXd X = test::regression_data(60, 4, 1).X;

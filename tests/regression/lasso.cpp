@@ -80,7 +80,7 @@ TEST_CASE("a path starts where the first coefficient is about to enter and equal
   const rl::FitOptions weighted{.weights = test::uniform(50, 0, 2, 10)};
   const auto path = rl::lasso_path(
       X, y, {.count = 12, .min_ratio = 0.01, .l1_ratio = l1_ratio, .penalty_factors = factors}, weighted);
-  const auto single = [&, &X = X, &y = y](double lambda) {
+  const auto single = [&](double lambda) {
     return rl::ElasticNet{.lambda = lambda, .l1_ratio = l1_ratio, .penalty_factors = factors}.fit(X, y, weighted);
   };
   REQUIRE(path.size() == 12);

@@ -45,6 +45,9 @@ void append(std::string& text, Number number) {
   text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), +number).ptr);
 }
 
+// Taken by value, literals of every length share one instantiation.
+// NOLINTBEGIN(performance-unnecessary-value-param)
+
 /// Joins text and numbers, whatever the locale.
 template <class... Parts>
 std::string concat(Parts... parts) {
@@ -57,6 +60,8 @@ template <class... Parts>
 [[noreturn, gnu::cold]] void reject(Parts... parts) {
   throw InvalidArgument(concat(parts...));
 }
+
+// NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace detail
 }  // namespace ridgeline
