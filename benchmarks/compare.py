@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import subprocess
 import time
 import warnings
@@ -12,6 +13,7 @@ from peers import PEERS, Peer
 
 ACCURACY = 1e-6
 REPEATS = 3
+LONG = 20  # seconds; a fit this long is timed once
 
 # The least objective known for each workload. A fit further above it than ACCURACY has no time.
 OPTIMA = {
@@ -25,6 +27,10 @@ OPTIMA = {
     "logistic_dense": 0.175310357091,
     "logistic_sparse": 0.13979715272,
     "logistic_l1_sparse": 0.244046437133,
+    "softmax_dense": 0.379477078445,
+    "svm_sparse": 0.183593265097,
+    "sgd_dense": math.inf,  # five epochs reach no optimum: ours must be no worse than the peer's
+    "sgd_sparse": math.inf,
 }
 
 
@@ -46,7 +52,7 @@ def run_peer(peer: Peer, goal: float) -> tuple[float, float] | None:
     for tolerance in peer.tolerances:
         first = timed(peer, tolerance)
         if first[1] <= goal:
-            return min([first] + [timed(peer, tolerance) for _ in range(REPEATS - 1)])
+            return min([first] + [timed(peer, tolerance) for _ in range(REPEATS - 1 if first[0] < LONG else 0)])
     return None
 
 
@@ -56,7 +62,7 @@ def compare(program: str, workload: str) -> bool:
     goal = OPTIMA[workload] * (1 + ACCURACY)
     peer = PEERS[workload]() if workload in PEERS else None
     theirs = run_peer(peer, goal) if peer else None
-    reached = bool(ours["objective"] <= goal)
+    reached = bool(ours["objective"] <= (theirs[1] if theirs and goal == math.inf else goal))
     row = f"{workload:20}{ours['objective']:16.10g}{ours['megabytes']:6.0f}"
     row += f"{ours['real_time']:9.3f}" if reached else f"{'missed':>9}"
     if peer:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from datasets import Array, images
-from sklearn import linear_model
+from datasets import Array, glosses, images
+from scipy.special import logsumexp
+from sklearn import linear_model, svm
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,47 @@ def logistic_dense() -> Peer:
     )
 
 
+def softmax_dense() -> Peer:
+    X, y = images()
+
+    def objective(model: Any) -> float:
+        scores = X @ model.coef_.T + model.intercept_
+        losses = logsumexp(scores, axis=1) - scores[np.arange(len(y)), y.astype(int)]
+        return float(losses.mean() + 1e-4 * np.sum(model.coef_**2) / 2)
+
+    return Peer(
+        "newton-cg",
+        lambda tol: linear_model.LogisticRegression(C=1e4 / len(y), solver="newton-cg", tol=tol).fit(X, y),
+        objective,
+        (1e-4, 1e-5, 1e-6, 1e-7),
+    )
+
+
+def svm_sparse() -> Peer:
+    X, y = glosses()
+    settings = {"C": 1e5 / len(y), "loss": "hinge", "fit_intercept": False, "max_iter": 100_000, "random_state": 0}
+    return Peer(
+        "LIBLINEAR",
+        lambda tol: svm.LinearSVC(tol=tol, **settings).fit(X, y),
+        lambda model: float(np.maximum(1 - margins(X, y, model), 0).mean() + 1e-5 * np.sum(model.coef_**2) / 2),
+        (1e-1, 3e-2, 1e-2, 3e-3, 1e-3, 3e-4, 1e-4, 1e-5),
+    )
+
+
+def sgd(X: Any, y: Array, strength: float) -> Peer:
+    model = linear_model.SGDClassifier(loss="log_loss", alpha=strength, max_iter=5, tol=None, random_state=0)
+    return Peer("SGDClassifier", lambda _: model.fit(X, y), logistic_objective(X, y, strength), (0,))
+
+
+def sgd_dense() -> Peer:
+    return sgd(images()[0], (images()[1] == 6).astype(float), 1e-4)
+
+
+def sgd_sparse() -> Peer:
+    return sgd(*glosses(), 1e-6)
+
+
 PEERS: dict[str, Callable[[], Peer]] = {
-    peer.__name__: peer for peer in (least_squares, ridge, lasso_tall, logistic_dense)
+    peer.__name__: peer
+    for peer in (least_squares, ridge, lasso_tall, logistic_dense, softmax_dense, svm_sparse, sgd_dense, sgd_sparse)
 }

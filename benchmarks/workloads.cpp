@@ -95,6 +95,40 @@ void logistic_l1_sparse(State& state) {
                rl::LogisticRegression{.lambda = lambda, .l1_ratio = 1, .optimizer = accuracy});
 }
 
+void softmax_dense(State& state) {
+  const auto& X = data::images();
+  const auto& y = data::image_labels();
+  measure(
+      state, [&] { return rl::SoftmaxRegression{.lambda = 1e-4, .optimizer = accuracy}.fit(X, y); },
+      [&](const auto& model) {
+        const MatrixXd scores = (X * model.coef()).rowwise() + model.intercept().transpose();
+        double sum = scores.array().exp().rowwise().sum().log().sum();
+        for (Eigen::Index i = 0; i < y.size(); ++i) sum -= scores(i, static_cast<Eigen::Index>(y[i]));
+        return sum / static_cast<double>(y.size()) + 1e-4 * model.coef().squaredNorm() / 2;
+      });
+}
+
+void svm_sparse(State& state) {
+  const auto& X = data::glosses();
+  const auto& y = data::is_noun();
+  measure(
+      state, [&] { return rl::LinearSVM{.lambda = 1e-5, .fit_intercept = false, .optimizer = accuracy}.fit(X, y); },
+      [&](const auto& model) {
+        return (1 - margins(X, y, model)).max(0.0).mean() + 1e-5 * model.coef().squaredNorm() / 2;
+      });
+}
+
+/// Five epochs of single rows, at a rate that starts near 1 / |x|^2 and falls like 1 / t.
+template <class Data>
+void run_sgd(State& state, const Data& X, const VectorXd& y, double lambda) {
+  const auto rows = static_cast<double>(X.rows());
+  const rl::SGD sgd{.learning_rate = 2 * rows / X.squaredNorm(), .epochs = 5, .schedule = rl::Schedule::inverse(rows)};
+  run_logistic(state, X, y, rl::LogisticRegression{.lambda = lambda, .optimizer = sgd});
+}
+
+void sgd_dense(State& state) { run_sgd(state, data::images(), is_shirt(), 1e-4); }
+void sgd_sparse(State& state) { run_sgd(state, data::glosses(), data::is_noun(), 1e-6); }
+
 }  // namespace
 
 WORKLOAD(least_squares);
@@ -107,3 +141,7 @@ WORKLOAD(lasso_sparse_path);
 WORKLOAD(logistic_dense);
 WORKLOAD(logistic_sparse);
 WORKLOAD(logistic_l1_sparse);
+WORKLOAD(softmax_dense);
+WORKLOAD(svm_sparse);
+WORKLOAD(sgd_dense);
+WORKLOAD(sgd_sparse);

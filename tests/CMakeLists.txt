@@ -18,7 +18,7 @@ endif()
 # Most of a test file's compile time goes to Eigen and the solvers, so the files of a folder are compiled
 # as one unit. Their helpers' names must therefore differ.
 include(Catch)
-foreach(folder IN ITEMS contract regression classification solvers optim linalg losses models core)
+foreach(folder IN ITEMS contract general online regression classification margins solvers optim linalg losses models core)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test_${folder} ${sources})
   set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
@@ -38,4 +38,10 @@ endforeach()
 
 if(TARGET ridgeline_cli)
   add_test(NAME "examples: the ridgeline program" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/cli.sh $<TARGET_FILE:ridgeline_cli>)
+  # Runs an example, whose output must match the pattern.
+  function(ridgeline_example name pattern)
+    add_test(NAME "examples: ${name}" COMMAND ${name} ${ARGN})
+    set_tests_properties("examples: ${name}" PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}")
+  endfunction()
+  ridgeline_example(custom_loss "2\\.6[0-9]*, converged.*2\\.6[0-9]*, converged.*2\\.6[0-9]*, completed")
 endif()

@@ -78,7 +78,7 @@ int main(int argc, char** argv) {
   fit->add_option("file", path, "The CSV file")->required();
   fit->add_option("--target", target, "The column to predict; all others are features")->required();
   fit->add_option("--model", name, "The kind of model")->required()->check(CLI::IsMember(cli::model_names()));
-  fit->add_option("--lambda", lambda, "The penalty's strength: by default 1 for a regressor, 1e-4 for a classifier");
+  fit->add_option("--lambda", lambda, "The penalty's strength: by default the estimator's own");
   fit->add_flag("--json", json, "Print one JSON object");
   fit->footer("Exits with 0 after a good fit, 1 on bad input, and 2 if the fit ended short of its goal.");
   fit->callback([&] {

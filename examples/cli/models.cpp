@@ -28,6 +28,10 @@ Fitted fit(std::optional<double> lambda, const MatrixXd& X, const VectorXd& y) {
   Estimator estimator;
   if constexpr (requires { estimator.lambda; }) {
     estimator.lambda = lambda.value_or(estimator.lambda);
+  } else if constexpr (requires { estimator.penalty; }) {
+    estimator.penalty.lambda = lambda.value_or(0);
+  } else if constexpr (requires { estimator.smoothing; }) {
+    estimator.smoothing = lambda.value_or(estimator.smoothing);
   } else if (lambda) {
     throw rl::InvalidArgument("this model has no penalty, so --lambda does not apply");
   }
@@ -40,6 +44,19 @@ const std::map<std::string, Fitted (*)(std::optional<double>, const MatrixXd&, c
     {"lasso", fit<rl::Lasso<>>},
     {"elastic-net", fit<rl::ElasticNet<>>},
     {"logistic", fit<rl::LogisticRegression<>>},
+    {"huber", fit<rl::LinearEstimator<rl::HuberLoss>>},
+    {"absolute", fit<rl::LinearEstimator<rl::AbsoluteLoss>>},
+    {"poisson", fit<rl::LinearEstimator<rl::PoissonLoss>>},
+    {"softmax", fit<rl::SoftmaxRegression<>>},
+    {"sparsemax", fit<rl::SparsemaxRegression<>>},
+    {"svm", fit<rl::LinearSVM<>>},
+    {"perceptron", fit<rl::Perceptron>},
+    {"lda", fit<rl::LinearDiscriminant>},
+    {"bayesian-logistic", fit<rl::BayesianLogisticRegression<>>},
+    {"bernoulli-nb", fit<rl::BinomialNaiveBayes>},
+    {"multinomial-nb", fit<rl::MultinomialNaiveBayes>},
+    {"poisson-nb", fit<rl::PoissonNaiveBayes>},
+    {"exponential-nb", fit<rl::ExponentialNaiveBayes>},
 };
 
 }  // namespace

@@ -153,3 +153,14 @@ TEST_CASE("classifiers reject labels and class weights that cannot be used") {
   y[3] = 2;
   CHECK_REJECTS(fit({}, y), "needs two classes, but y has 3");
 }
+
+TEST_CASE("logistic regression on heart_scale and a9a agrees with scikit-learn") {
+  NEEDS_REFERENCE_DATA();
+  for (const test::Json& answer : test::Json(test::source_file("tests/data/scikit_learn.json"))["logistic"].items()) {
+    const MatrixXd want = answer["parameters"].matrix();
+    const MatrixXd table = test::read_libsvm(test::reference_file("text/" + answer["data"].text()), want.size() - 1);
+    const test::Csr X = table.rightCols(want.size() - 1).sparseView();
+    const auto model = rl::LogisticRegression{.lambda = answer["lambda"].number()}.fit(X, VectorXd(table.col(0)));
+    CHECK(test::error(test::parameters(model), want) < 1e-8);
+  }
+}

@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 import sklearn
-from sklearn import linear_model
+from sklearn import datasets, linear_model, svm
 
 HERE = Path(__file__).resolve().parent
+REFERENCE = HERE.parents[2] / "shared" / "reference"
+SPARSE = ("heart_scale", "a9a")
 TIGHT = {"tol": 1e-14, "max_iter": 1_000_000}
 
 
@@ -47,6 +49,30 @@ def bundled(data: str, model: str, strength: float, l1_ratio: float, weighted: b
     }
 
 
+def classifier(data: str, model: str, strength: float, intercept: bool) -> dict[str, Any]:
+    """A fit to one of LIBSVM's data sets. LIBLINEAR penalizes its intercept, so a hinge with one is LIBSVM's."""
+    X, y = datasets.load_svmlight_file(REFERENCE / "text" / data)
+    X, inverse = X.toarray(), 1 / (strength * len(y))
+    if model == "logistic":
+        fitted = estimator(model, strength, 0, len(y)).fit(X, y)
+    elif intercept:
+        fitted = svm.SVC(kernel="linear", C=inverse, tol=1e-7, cache_size=4000).fit(X, y)
+    else:
+        fitted = svm.LinearSVC(loss=model, C=inverse, fit_intercept=False, tol=1e-9, max_iter=10**6, random_state=0)
+        fitted.fit(X, y)
+    margins = y * fitted.decision_function(X)
+    hinge = np.maximum(1 - margins, 0)
+    losses = {"logistic": np.logaddexp(0, -margins), "hinge": hinge, "squared_hinge": hinge**2}[model]
+    return {
+        "data": data,
+        "model": model,
+        "lambda": strength,
+        "intercept": intercept,
+        "objective": losses.mean() + strength * np.sum(fitted.coef_**2) / 2,
+        "parameters": np.append(fitted.coef_, fitted.intercept_).tolist(),
+    }
+
+
 def main() -> None:
     problems = [
         ("diabetes.csv", "least_squares", 0.0, 0.0),
@@ -60,6 +86,12 @@ def main() -> None:
     answers = {
         "version": sklearn.__version__,
         "bundled": [bundled(*problem, weighted) for problem in problems for weighted in (False, True)],
+        "logistic": [classifier(data, "logistic", 1e-3, True) for data in SPARSE],
+        "svm": [
+            classifier(data, model, 1e-3, intercept)
+            for data in SPARSE
+            for model, intercept in (("hinge", True), ("hinge", False), ("squared_hinge", False))
+        ],
     }
     (HERE / "scikit_learn.json").write_text(json.dumps(answers).replace('{"data"', '\n{"data"') + "\n")
 

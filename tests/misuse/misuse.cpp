@@ -11,5 +11,7 @@ int main() {
   rl::Ridge<> ridge{0.5};
 #elif defined(LASSO_WITH_NEWTON)
   rl::Lasso<rl::Newton> lasso;
+#elif defined(HINGE_WITH_LBFGS)
+  rl::LinearEstimator<rl::HingeLoss, rl::ElasticNetPenalty, rl::LBFGS> hinge;
 #endif
 }

@@ -102,4 +102,18 @@ Eigen::MatrixXd Csv::columns(const std::vector<std::string>& wanted) const {
   return picked;
 }
 
+Eigen::MatrixXd read_libsvm(const std::string& path, Eigen::Index features) {
+  std::ifstream file(path);
+  std::vector<double> values;
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t first = values.size();
+    values.resize(first + features + 1);
+    std::istringstream words(line);
+    words >> values[first];
+    char colon = 0;
+    for (std::size_t j = 0; words >> j >> colon;) words >> values.at(first + j);
+  }
+  return Eigen::MatrixXd::Map(values.data(), features + 1, std::ssize(values) / (features + 1)).transpose();
+}
+
 }  // namespace test

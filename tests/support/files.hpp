@@ -33,6 +33,9 @@ class Json {
   std::shared_ptr<const void> value_;
 };
 
+/// A file in LIBSVM's format, as a matrix whose first column holds the labels.
+Eigen::MatrixXd read_libsvm(const std::string& path, Eigen::Index features);
+
 /// A plain CSV file with a header. `TRUE`, `Present` and `AML` read as 1, and other words as 0.
 struct Csv {
   explicit Csv(const std::string& path);

@@ -129,6 +129,23 @@ inline Data binary_data(Index n, Index p, std::uint64_t seed, double density = 1
   return data;
 }
 
+/// The same features, and labels 0, ..., `classes - 1` drawn from a softmax model.
+inline Data multiclass_data(Index n, Index p, Index classes, std::uint64_t seed, double density = 1) {
+  Data data = regression_data(n, p, seed, density);
+  Random random(seed + 1);
+  const Index used = std::min<Index>(p, 10);
+  const MatrixXd scores = times(data.X.leftCols(used), random.normal(used, classes)) / 3;
+  for (Index i = 0; i < n; ++i) {
+    double best = -inf;
+    for (Index k = 0; k < classes; ++k) {
+      const double score = i == k ? inf : scores(i, k) - std::log(-std::log(random.uniform()));
+      if (score > best) data.y[i] = static_cast<double>(k);
+      best = std::max(best, score);
+    }
+  }
+  return data;
+}
+
 /// A sparse matrix too large to build densely, with about `per_row` entries a row.
 inline Csr sparse_matrix(Index n, Index p, Index per_row, std::uint64_t seed) {
   Random random(seed);

@@ -27,6 +27,19 @@ inline Vector signs_of_class(Vector codes, Index k) {
   return codes;
 }
 
+/// Two classes take one binary problem, for the second; more take one each, against the rest.
+inline Index binary_problems(Index classes) { return classes == 2 ? 1 : classes; }
+inline Vector signs_of_problem(const Vector& codes, Index k, Index classes) {
+  return signs_of_class(codes, classes == 2 ? 1 : k);
+}
+
+/// Shifts the multiclass intercepts to sum to zero, which changes no probability.
+inline void centre_intercepts(Matrix& W) {
+  double mean = 0;
+  for (Index k = 0; k < W.cols(); ++k) mean += W(W.rows() - 1, k) / static_cast<double>(W.cols());
+  for (Index k = 0; k < W.cols(); ++k) W(W.rows() - 1, k) -= mean;
+}
+
 /// What every linear classifier's `fit` does: validate once, wrap X in a design, `solve(design, codes,
 /// class count)`, and return a model. `codes` holds the position of each kept row's class.
 template <DesignMatrix Data, Labels Y>
@@ -40,6 +53,20 @@ ClassifierOf<Data, Y> fit_classifier(const Data& X, const Y& y, bool fit_interce
   Solution solution = solve(design, gather(labels.codes, design.kept_rows()), std::ssize(labels.classes));
   warn_if_unfinished(solution.report, options.warn);
   return make_classifier<ScalarOf<Data>>(std::move(labels.classes), std::move(solution), link);
+}
+
+/// The fit of an estimator that has a multiclass `loss` and an elastic-net penalty.
+template <Loss L, class Estimator, DesignMatrix Data, Labels Y>
+ClassifierOf<Data, Y> fit_multiclass(const L& loss, const Estimator& settings, const Data& X, const Y& y,
+                                     const FitOptions& options) {
+  const auto solve_all = [&](Design& design, const Vector& codes, Index classes) {
+    const auto penalty = penalty_weights({.lambda = settings.lambda, .l1_ratio = settings.l1_ratio}, design.features());
+    Solution solution = solve(design, BoundLoss(loss, design.weights(), codes, classes), penalty, settings.optimizer,
+                              checked_start(options.start, design.features(), classes), options.on_iteration);
+    centre_intercepts(solution.parameters);
+    return solution;
+  };
+  return fit_classifier(X, y, settings.fit_intercept, settings.class_weights, L::link, options, solve_all);
 }
 
 }  // namespace ridgeline::detail

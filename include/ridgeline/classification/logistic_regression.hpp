@@ -30,7 +30,7 @@ struct LogisticRegression {
     check_fraction("threshold", threshold);
     const auto solve_binary = [&](Design& design, const Vector& codes, Index classes) {
       if (classes > 2) reject("LogisticRegression needs two classes, but y has ", classes, ": use SoftmaxRegression");
-      const BoundLoss loss(LogisticLoss{}, design, signs_of_class(codes, 1));
+      const BoundLoss loss(LogisticLoss{}, design.weights(), signs_of_class(codes, 1));
       return solve(design, loss, penalty_weights({.lambda = lambda, .l1_ratio = l1_ratio}, design.features()),
                    optimizer, checked_start(options.start, design.features(), 1), options.on_iteration);
     };

@@ -24,6 +24,10 @@ inline void check_fraction(const char* name, double value) {
   if (!(value >= 0 && value <= 1)) reject(name, " must be in [0, 1], got ", value);
 }
 
+inline void check_below_one(const char* name, double value) {
+  if (!(value >= 0 && value < 1)) reject(name, " must be in [0, 1), got ", value);
+}
+
 inline void check_at_least(const char* name, Index value, Index least) {
   if (value < least) reject(name, " must be >= ", least, ", got ", value);
 }

@@ -63,6 +63,7 @@ inline void warn_if_unfinished(const Report& report, const Warn& warn) {
     case Status::stalled: advice = "progress stopped short; standardize, or raise the tolerance or the penalty"; break;
     case Status::diverged: advice = "lower the step size, or standardize the features"; break;
     case Status::separable: advice = "no finite coefficients are best; add a penalty"; break;
+    case Status::inseparable: advice = "no hyperplane separates the classes; give lambda > 0"; break;
     default: return;
   }
   if (!warn) return;

@@ -18,6 +18,7 @@ enum class Status {
   diverged,        ///< The objective blew up.
   separable,       ///< There is no finite optimum: the coefficients can grow forever.
   cancelled,       ///< `on_iteration` returned false.
+  inseparable,     ///< A hard margin was asked for, and no hyperplane separates the classes.
 };
 
 constexpr std::string_view to_string(Status status) {
@@ -29,6 +30,7 @@ constexpr std::string_view to_string(Status status) {
     case Status::diverged: return "diverged";
     case Status::separable: return "separable";
     case Status::cancelled: return "cancelled";
+    case Status::inseparable: return "inseparable";
   }
   return "unknown";
 }
@@ -49,6 +51,8 @@ struct Report {
   double jitter = 0;
   /// The rank of X, centred if there is an intercept. `LeastSquares` sets it when it can tell.
   std::optional<Eigen::Index> rank{};
+  /// The number of updates that a `Perceptron` made.
+  std::optional<Eigen::Index> mistakes{};
 };
 
 }  // namespace ridgeline

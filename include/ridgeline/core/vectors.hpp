@@ -106,6 +106,12 @@ template <class Factor>
   return result;
 }
 
+/// The minimizer of (x - z)^2 / 2 + threshold |x|. A NaN stays one.
+constexpr double shrink(double z, double threshold) {
+  if (z >= -threshold && z <= threshold) return 0;
+  return z > 0 ? z - threshold : z + threshold;
+}
+
 inline Matrix transposed(const Matrix& A) {
   Matrix result(A.cols(), A.rows());
   for (Index i = 0; i < A.rows(); ++i) {

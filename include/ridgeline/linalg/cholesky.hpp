@@ -34,17 +34,40 @@ namespace ridgeline::detail {
   return true;
 }
 
-/// Replaces `x` by (L L')^-1 x, where L is the lower triangle of the leading block of `L` that fits `x`.
-inline void solve_cholesky(const Matrix& L, View x) {
-  const Index n = x.size();
-  const auto below = [&](Index j) { return ConstView(&L(j, j) + 1, n - j - 1); };
-  for (Index j = 0; j < n; ++j) {
+/// Replaces `x` by L^-1 x, where L is the lower triangle of the leading block of `L` that fits `x`.
+inline void solve_lower(const Matrix& L, View x) {
+  for (Index j = 0, rest = x.size() - 1; rest >= 0; ++j, --rest) {
     x[j] /= L(j, j);
-    add_scaled({x.data() + j + 1, n - j - 1}, -x[j], below(j));
+    add_scaled({x.data() + j + 1, rest}, -x[j], {&L(j, j) + 1, rest});
   }
-  for (Index j = n - 1; j >= 0; --j) {
-    x[j] = (x[j] - dot(below(j), ConstView(x.data() + j + 1, n - j - 1))) / L(j, j);
+}
+
+/// The same with L'^-1.
+inline void solve_upper(const Matrix& L, View x) {
+  for (Index j = x.size() - 1, rest = 0; j >= 0; --j, ++rest) {
+    x[j] = (x[j] - dot({&L(j, j) + 1, rest}, ConstView(x.data() + j + 1, rest))) / L(j, j);
   }
+}
+
+/// The same with (L L')^-1.
+inline void solve_cholesky(const Matrix& L, View x) {
+  solve_lower(L, x);
+  solve_upper(L, x);
+}
+
+/// L'^-1, which times its transpose is (L L')^-1.
+template <OnDemand = {}>
+Matrix inverse_root(const Matrix& L) {
+  const Index n = L.rows();
+  Matrix root = zeros(n, n);
+  const int parts = parts_for(n, n * n / 4);
+  parallel_ranges(parts, parts, [&](int part, Range) {
+    for (Index j = part; j < n; j += parts) {
+      root(j, j) = 1;
+      solve_upper(L, {&root(0, j), j + 1});
+    }
+  });
+  return root;
 }
 
 /// Turns the factor of an `n` x `n` matrix into that of the matrix without row and column `gone`, by

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <ridgeline/core/memory.hpp>
 #include <ridgeline/core/threads.hpp>
+#include <ridgeline/linalg/line.hpp>
 #include <vector>
 
 namespace ridgeline::detail {
@@ -27,35 +28,19 @@ struct Compressed {
 
   void end_line() { start.push_back(std::ssize(value)); }
 
-  /// Calls `f(position, value)` on each stored entry of a line.
-  template <class F>
-  void for_each(Index line, const F& f) const {
+  [[nodiscard]] Line operator[](Index line) const {
     const Index first = start[line];
-    const Index last = start[line + 1];
-    if (dense) {
-      for (Index e = first; e < last; ++e) f(e - first, value[e]);
-    } else {
-      for (Index e = first; e < last; ++e) f(Index{index[e]}, value[e]);
-    }
+    return {value.data() + first, dense ? nullptr : index.data() + first, start[line + 1] - first};
   }
 
-  [[nodiscard]] double dot(Index line, const double* v) const {
-    if (dense) return detail::dot(ConstView(&value[start[line]], length), ConstView(v, length));
-    // Two running sums hide the latency of the additions.
-    double even = 0;
-    double odd = 0;
-    Index e = start[line];
-    const Index last = start[line + 1];
-    for (; e + 1 < last; e += 2) {
-      even += value[e] * v[index[e]];
-      odd += value[e + 1] * v[index[e + 1]];
-    }
-    return e < last ? even + odd + value[e] * v[index[e]] : even + odd;
-  }
-
-  /// out += factor * line
-  void add_to(Index line, double factor, double* out) const {
-    for_each(line, [=](Index position, double entry) { out[position] += factor * entry; });
+  /// See `Rows::prefetch`. Where a line starts has to arrive before the line can be asked for.
+  void prefetch(std::span<const Index> order, std::size_t at) const {
+    constexpr std::size_t ahead = 4;  // a short line takes about a quarter of the memory's latency
+    if (at + 2 * ahead >= order.size()) return;
+#ifdef __GNUC__
+    __builtin_prefetch(&start[order[at + 2 * ahead]]);
+#endif
+    (*this)[order[at + ahead]].prefetch();
   }
 
   /// The product of each line with each column of `W`, of which the first `length` rows count.
@@ -70,11 +55,11 @@ struct Compressed {
       const Index last = line_at(work.end());
       for (Index line = line_at(work.first); line < last; ++line) {
         if (W.cols() == 1) {
-          product(line, 0) = dot(line, W.data());
+          product(line, 0) = (*this)[line].dot(W.data());
           continue;
         }
         fill(sum, 0);
-        for_each(line, [&](Index position, double entry) {
+        (*this)[line].for_each([&](Index position, double entry) {
           for (Index k = 0; k < W.cols(); ++k) sum[k] += entry * by_position(k, position);
         });
         for (Index k = 0; k < W.cols(); ++k) product(line, k) = sum[k];
@@ -110,7 +95,7 @@ struct Compressed {
     std::partial_sum(result.start.begin(), result.start.end(), result.start.begin());
     Indices next = result.start;
     for (Index line = 0; line < lines(); ++line) {
-      for_each(line, [&](Index position, double entry) {
+      (*this)[line].for_each([&](Index position, double entry) {
         result.index[next[position]] = static_cast<std::int32_t>(line);
         result.value[next[position]++] = entry;
       });

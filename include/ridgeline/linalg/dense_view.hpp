@@ -3,6 +3,7 @@
 #include <memory>
 #include <ridgeline/core/inputs.hpp>
 #include <ridgeline/core/memory.hpp>
+#include <ridgeline/linalg/line.hpp>
 #include <ridgeline/linalg/selection.hpp>
 #include <ridgeline/linalg/tile.hpp>
 
@@ -57,6 +58,18 @@ class DenseView {
     }
     return {static_cast<const double*>(data_) + rows.first * row_stride_ + cols[0] * col_stride_, rows.size,
             cols.size(), row_major_ ? row_stride_ : col_stride_, row_major_};
+  }
+
+  [[nodiscard]] Line row(Index i, Vector& buffer) const {
+    if (has_plain_rows()) return {static_cast<const double*>(data_) + source_row(i) * row_stride_, nullptr, cols_};
+    buffer.resize(cols_);
+    copy(Range{i, 1}, Range{0, cols_}, buffer.data(), cols_, 1);
+    return {buffer.data(), nullptr, cols_};
+  }
+
+  void prefetch(std::span<const Index> order, std::size_t at) const {
+    Vector unused;
+    if (has_plain_rows() && at + 2 < order.size()) row(order[at + 2], unused).prefetch();
   }
 
   /// The rows in a tile of `cols` columns, and the columns in a tile of all rows.
@@ -122,6 +135,7 @@ class DenseView {
     copy_ = &DenseView::copy_from<Scalar>;
   }
 
+  [[nodiscard]] bool has_plain_rows() const { return in_place_ && row_major_ && anchor_.size() == 0; }
   [[nodiscard]] Index source_row(Index i) const { return kept_.empty() ? i : kept_[i]; }
   [[nodiscard]] double anchor(Index j) const { return anchor_.size() > 0 ? anchor_[j] : 0.0; }
 

@@ -34,19 +34,16 @@ using BlockFunction = FunctionRef<double(Index, Matrix&)>;
 ///
 /// Subtracting the centre after a product cancels digits if a column is far from zero, as a
 /// timestamp is. The storage therefore subtracts an "anchor" from such a column as it reads it, and
-/// `center_` is only what remains.
-class Design {
+/// `center_` is only what remains. Single rows are for use before `standardize`.
+class Design : public Rows {
  public:
-  Design(const Design&) = delete;
-  Design& operator=(const Design&) = delete;
-  virtual ~Design() = default;
-
   [[nodiscard]] Index rows() const { return weights_.size(); }
   [[nodiscard]] Index features() const { return features_; }
   [[nodiscard]] Index cols() const { return features_ + 1; }
   [[nodiscard]] Range all_features() const { return {0, features_}; }
   [[nodiscard]] bool has_intercept() const { return scale_[features_] != 0; }
-  [[nodiscard]] virtual bool is_sparse() const = 0;
+
+  [[nodiscard]] bool is_standardized() const { return centred_; }
   /// The number of entries that a pass reads.
   [[nodiscard]] virtual Index stored() const = 0;
 

@@ -91,6 +91,17 @@ class Inverse {
     return by_qr_ ? transposed_times(span_, x) : product(scale_, x);
   }
 
+  /// A matrix that times its transpose is the inverse.
+  template <OnDemand = {}>
+  [[nodiscard]] Matrix root() const {
+    Matrix inner = inverse_root(lower_);
+    Matrix outer(by_qr_ ? span_.cols() : scale_.size(), inner.cols());
+    for (Index j = 0; j < inner.cols(); ++j) {
+      assign(column(outer, j), by_qr_ ? transposed_times(span_, column(inner, j)) : product(scale_, column(inner, j)));
+    }
+    return outer;
+  }
+
   [[nodiscard]] Index rank() const { return rank_; }
   /// Whether columns other than dead ones were found dependent.
   [[nodiscard]] bool is_deficient() const { return deficient_; }

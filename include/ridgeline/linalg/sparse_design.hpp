@@ -34,6 +34,9 @@ class SparseDesign final : public Design {
   [[nodiscard]] bool is_sparse() const override { return true; }
   [[nodiscard]] Index stored() const override { return by_column_.entries(); }
 
+  [[nodiscard]] Line row(Index i, Vector& /*buffer*/) const override { return by_row()[i]; }
+  void prefetch(std::span<const Index> order, std::size_t at) const override { by_row().prefetch(order, at); }
+
   [[nodiscard]] Vector gram_diagonal(const Vector& h) const override {
     const double total = sum_of(h);
     Vector diagonal = filled(cols(), scale()[features()] * total);
@@ -41,7 +44,7 @@ class SparseDesign final : public Design {
       for (Index j = range.first; j < range.end(); ++j) {
         double squares = 0;
         double on_zeros = total;
-        by_column_.for_each(j, [&](Index i, double x) {
+        by_column_[j].for_each([&](Index i, double x) {
           squares += h[i] * square((x - center()[j]) * scale()[j]);
           on_zeros -= h[i];
         });
@@ -58,7 +61,7 @@ class SparseDesign final : public Design {
     double constant = 0;
     for (Index j = 0; j < features(); ++j) {
       const double shift = center()[j] * scale()[j];
-      A.add_to(j, squares[j] * shift, cross.data());
+      A[j].add_to(squares[j] * shift, cross.data());
       constant += squares[j] * shift * shift;
     }
     Matrix G = A.outer_products(squares, rows());
@@ -106,15 +109,15 @@ class SparseDesign final : public Design {
     double offset = 0;
     double largest = 0;
     double on_zeros = 1;
-    by_column_.for_each(j, [&](Index i, double x) {
+    by_column_[j].for_each([&](Index i, double x) {
       offset += weights()[i] * (x - reference);
       largest = std::max(largest, std::abs(x - reference));
       on_zeros -= weights()[i];
     });
     const double unit = reciprocal_power_of_two(largest);
     double variance = count(j) == rows() ? 0.0 : std::max(on_zeros, epsilon) * square(offset * unit);
-    by_column_.for_each(j,
-                        [&](Index i, double x) { variance += weights()[i] * square((x - reference - offset) * unit); });
+    by_column_[j].for_each(
+        [&](Index i, double x) { variance += weights()[i] * square((x - reference - offset) * unit); });
     set_moments(j, reference, offset, std::sqrt(variance) / unit);
   }
 
@@ -124,10 +127,10 @@ class SparseDesign final : public Design {
     for (Index j = 0; j < features(); ++j) {
       if (2 * count(j) < rows()) anchor[j] = 0;
       if (anchor[j] == 0) {
-        by_column_.for_each(j, [&](Index i, double x) { anchored.push(i, x); });
+        by_column_[j].for_each([&](Index i, double x) { anchored.push(i, x); });
       } else {
         Vector full = filled(rows(), -anchor[j]);
-        by_column_.add_to(j, 1, full.data());
+        by_column_[j].add_to(1, full.data());
         for (Index i = 0; i < rows(); ++i) anchored.push(i, full[i]);
       }
       anchored.end_line();
@@ -141,7 +144,7 @@ class SparseDesign final : public Design {
     Matrix product = zeros(rows(), W.cols());
     for (Index k = 0; k < W.cols(); ++k) {
       for (Index j = 0; j < features.size(); ++j) {
-        if (W(j, k) != 0) by_column_.add_to(features[j], W(j, k), &product(0, k));
+        if (W(j, k) != 0) by_column_[features[j]].add_to(W(j, k), &product(0, k));
       }
     }
     return product;
@@ -153,7 +156,7 @@ class SparseDesign final : public Design {
     fill(block, 0);
     const Compressed& lines = by_row();
     for (Index i = 0; i < rows.size(); ++i) {
-      lines.for_each(rows[i], [&](Index j, double x) {
+      lines[rows[i]].for_each([&](Index j, double x) {
         if (const Index at = features.find(j); at >= 0) block(at, i) = x;
       });
     }
@@ -167,7 +170,7 @@ class SparseDesign final : public Design {
     Vector sums(count);
     for (Index j = 0; j < count; ++j) {
       shift[j] = center()[features[j]] * scale()[features[j]];
-      sums[j] = A.dot(j, h.data());
+      sums[j] = A[j].dot(h.data());
     }
     Matrix G = A.transposed().outer_products(h, count + 1);
     const double ones = scale()[this->features()];

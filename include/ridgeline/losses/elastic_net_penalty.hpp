@@ -16,10 +16,24 @@ struct ElasticNetPenalty {
 
 namespace detail {
 
-/// The multipliers of |w_j| and of w_j^2 / 2.
+/// A penalty or constraint on the p x K coefficients that solvers know only by its proximal map.
+class CustomPenalty {
+ public:
+  CustomPenalty() = default;
+  CustomPenalty(const CustomPenalty&) = default;
+  CustomPenalty& operator=(const CustomPenalty&) = default;
+  virtual ~CustomPenalty() = default;
+
+  [[nodiscard]] virtual double value(const Matrix& W) const = 0;
+  /// With a step for each coefficient.
+  virtual void prox(Matrix& W, const Matrix& step) const = 0;
+};
+
+/// The multipliers of |w_j| and of w_j^2 / 2, and any other penalty, which someone else owns.
 struct PenaltyWeights {
   Vector l1;
   Vector l2;
+  const CustomPenalty* custom = nullptr;
 };
 
 inline PenaltyWeights penalty_weights(const ElasticNetPenalty& penalty, Index features) {
@@ -33,12 +47,6 @@ inline PenaltyWeights penalty_weights(const ElasticNetPenalty& penalty, Index fe
   check_nonnegative("penalty_factors", factors);
   return {product(penalty.lambda * penalty.l1_ratio, factors),
           product(penalty.lambda * (1 - penalty.l1_ratio), factors)};
-}
-
-/// The minimizer of (x - z)^2 / 2 + threshold |x|.
-constexpr double shrink(double z, double threshold) {
-  if (z > threshold) return z - threshold;
-  return z < -threshold ? z + threshold : 0.0;
 }
 
 }  // namespace detail

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cmath>
-#include <ridgeline/core/error.hpp>
-#include <ridgeline/core/types.hpp>
+#include <ridgeline/losses/simplex.hpp>
 
 namespace ridgeline {
 
-/// How a classifier's scores become probabilities. A loss names it as `static constexpr Link link`.
-enum class Link { none, logistic };
+/// How scores become a classifier's probabilities or, for `log`, a regressor's predictions. A loss names it as
+/// `static constexpr Link link`.
+enum class Link { none, logistic, softmax, sparsemax, log };
 
 namespace detail {
 
@@ -31,6 +31,12 @@ inline constexpr Link link_of<L> = L::link;
 /// `exp`, because Eigen's is inexact below 1e-308.
 inline Matrix log_probabilities(Link link, const Matrix& scores) {
   if (link == Link::none) reject("this model's loss defines no probabilities: use decision_function");
+  if (link != Link::logistic) {
+    Matrix mapped = scores;
+    map_rows(mapped, mapped.rows(), link == Link::softmax ? shifted_log_softmax : shifted_sparsemax);
+    for (Index i = 0; link == Link::sparsemax && i < mapped.size(); ++i) mapped(i) = std::log(mapped(i));
+    return mapped;
+  }
   Matrix logs(scores.rows(), 2);
   for (Index i = 0; i < scores.rows(); ++i) {
     const double tail = std::log1p(std::exp(-std::abs(scores(i))));
@@ -41,6 +47,11 @@ inline Matrix log_probabilities(Link link, const Matrix& scores) {
 }
 
 inline Matrix probabilities(Link link, const Matrix& scores) {
+  if (link == Link::softmax || link == Link::sparsemax) {
+    Matrix mapped = scores;
+    map_rows(mapped, mapped.rows(), link == Link::softmax ? shifted_softmax : shifted_sparsemax);
+    return mapped;
+  }
   Matrix p = log_probabilities(link, scores);
   for (Index i = 0; i < p.size(); ++i) p(i) = std::exp(p(i));
   return p;

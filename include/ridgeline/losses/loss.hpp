@@ -28,16 +28,28 @@ template <class L>
 concept HasCurvature =
     requires(const L& loss, const ScoresOf<L>& score, const Eigen::ArrayXd& target) { loss.curvature(score, target); };
 
+/// A loss with a kink says so by having a proximal map.
+template <class L>
+concept HasProx = requires(const L& loss, const Eigen::ArrayXd& z) { loss.prox(z, z, 1.0); };
+
+template <class L>
+void check_loss(const L& loss, const Eigen::VectorXd& targets) {
+  if constexpr (requires { loss.check(targets); }) loss.check(targets);
+}
+
 }  // namespace detail
 
-/// A convex loss. Its members take Eigen arrays with a row a sample, and never see X:
+/// A convex loss that is never negative. Its members take Eigen arrays with a row a sample, and never see X:
 ///
 /// - `value(score, target)`, the loss of each row;
 /// - `derivative(score, target)`, by each score;
-/// - optionally `curvature(score, target)`, the second derivative, which `Newton` and `Auto` use. A
+/// - optionally `curvature(score, target)`, the second derivative, which is otherwise differenced. A
 ///   multiclass loss returns `a >= 0` such that a row's Hessian is `diag(a) - a a' / sum(a)`;
 /// - optionally `margin(direction, target)`, if the loss can fall forever: at least zero for the rows
-///   whose loss never rises as their scores move along `direction`. It detects separable data.
+///   whose loss never rises as their scores move along `direction`. It detects separable data;
+/// - if it has a kink, `prox(score, target, step)`, the v that minimizes `value(v) + (v - score)^2 / (2 step)`.
+///   Without it `Auto` is slower, and optimizers for smooth objectives are not refused;
+/// - optionally `check(targets)`, which throws for settings or targets that it cannot take.
 template <class L>
 concept Loss = requires(const L& loss, const detail::ScoresOf<L>& score, const Eigen::ArrayXd& target) {
   loss.value(score, target);

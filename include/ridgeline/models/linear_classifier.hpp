@@ -36,7 +36,7 @@ class LinearClassifier {
       detail::reject("classes must be at least two distinct labels, sorted");
     }
     const bool fits = coef_.cols() == 1 ? count == 2 && (link == Link::none || link == Link::logistic)
-                                        : count == coef_.cols() && link != Link::logistic;
+                                        : count == coef_.cols() && link != Link::logistic && link != Link::log;
     if (!fits)
       detail::reject("coef has ", coef_.cols(), " columns, which does not suit ", count, " classes and this link");
     detail::check_intercepts(intercept_.size(), coef_.cols());

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <ridgeline/core/report.hpp>
 #include <ridgeline/linalg/scores.hpp>
+#include <ridgeline/losses/link.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -21,8 +22,10 @@ class LinearRegressor {
   /// A model with no features, to be assigned to. It rejects every input.
   LinearRegressor() = default;
 
-  LinearRegressor(Coef coef, Intercept intercept, Report report = {})
-      : coef_(std::move(coef)), intercept_(std::move(intercept)), report_(std::move(report)) {
+  /// With `Link::log`, it predicts the exponential of that function.
+  LinearRegressor(Coef coef, Intercept intercept, Link link = Link::none, Report report = {})
+      : coef_(std::move(coef)), intercept_(std::move(intercept)), link_(link), report_(std::move(report)) {
+    if (link != Link::none && link != Link::log) detail::reject("a regressor's link must be none or log");
     if constexpr (Outputs != 1) detail::check_intercepts(intercept_.size(), coef_.cols());
     detail::check_parameters(coef_, intercepts());
   }
@@ -33,26 +36,35 @@ class LinearRegressor {
   [[nodiscard]] const Report& report() const& { return report_; }
   [[nodiscard]] Report report() && { return std::move(report_); }
 
+  [[nodiscard]] Link link() const { return link_; }
+
   /// A prediction for each row of `X`.
   template <DesignMatrix Data>
   [[nodiscard]] Coef predict(const Data& X) const {
-    return detail::converted<Coef>(detail::linear_scores(X, coef_, intercepts()));
+    detail::Matrix z = detail::linear_scores(X, coef_, intercepts());
+    for (Eigen::Index i = 0; link_ == Link::log && i < z.size(); ++i) z(i) = linked(z(i));
+    return detail::converted<Coef>(z);
   }
 
   /// The prediction for one sample, a row or a column. With one output it allocates nothing.
   template <DesignMatrix Row>
   [[nodiscard]] Intercept predict_one(const Row& x) const {
     if constexpr (Outputs == 1) {
-      return static_cast<Scalar>(detail::linear_score(x, coef_, 0, intercept_));
+      return linked(detail::linear_score(x, coef_, 0, intercept_));
     } else {
       Intercept y(intercept_.size());
-      for (Eigen::Index k = 0; k < y.size(); ++k)
-        y[k] = static_cast<Scalar>(detail::linear_score(x, coef_, k, intercept_[k]));
+      for (Eigen::Index k = 0; k < y.size(); ++k) y[k] = linked(detail::linear_score(x, coef_, k, intercept_[k]));
       return y;
     }
   }
 
  private:
+  [[nodiscard]] Scalar linked(double score) const {
+    const auto y = static_cast<Scalar>(link_ == Link::log ? std::exp(score) : score);
+    if (!std::isfinite(y)) detail::reject("the prediction exp(", score, ") overflows");
+    return y;
+  }
+
   [[nodiscard]] const Scalar* intercepts() const {
     if constexpr (Outputs == 1) {
       return &intercept_;
@@ -63,6 +75,7 @@ class LinearRegressor {
 
   Coef coef_;
   Intercept intercept_{};
+  Link link_ = Link::none;
   Report report_;
 };
 

@@ -37,8 +37,8 @@ class RegressionPath {
   [[nodiscard]] LinearRegressor<Scalar> model(Eigen::Index i) const {
     if (i < 0 || i >= size()) detail::reject("the path has ", size(), " models, so there is no model ", i);
     Eigen::VectorX<Scalar> coef = Eigen::VectorX<Scalar>::Zero(coefs_.length);
-    coefs_.for_each(i, [&](Eigen::Index j, double value) { coef[j] = static_cast<Scalar>(value); });
-    return {std::move(coef), intercepts_[i], reports_[i]};
+    coefs_[i].for_each([&](Eigen::Index j, double value) { coef[j] = static_cast<Scalar>(value); });
+    return {std::move(coef), intercepts_[i], Link::none, reports_[i]};
   }
 
  private:

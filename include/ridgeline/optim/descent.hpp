@@ -41,6 +41,13 @@ inline bool blew_up(double first, double last) {
   return !(last <= first + growth * std::abs(first)) && !(first == 0 && last < 1);
 }
 
+/// The value that a blow-up is measured from. An objective with a `null_value()` is not judged by a lucky start.
+template <Differentiable F>
+double reference_value(const F& f, double first) {
+  if constexpr (requires { f.null_value(); }) return std::max(first, f.null_value());
+  return first;
+}
+
 inline Progress progress_of(const Report& report, const Vector& x) {
   return {report.iterations, report.objective, report.optimality, {x.data(), static_cast<std::size_t>(x.size())}};
 }
@@ -57,7 +64,7 @@ Minimum descend(const char* name, const Settings& settings, F& f, Vector x0, con
   }
   Point at = evaluate_start(f, std::move(x0));
   Report report{.objective = total_value(f, at), .optimality = optimality(f, at), .solver = name};
-  const double first = report.objective;
+  const double first = reference_value(f, report.objective);
   Minimum best{at.x, report};
   Patience patience(most_idle);
   const auto run = [&] {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <ridgeline/optim/lbfgs.hpp>
+#include <ridgeline/optim/proximal_gradient.hpp>
 #include <string_view>
 
 namespace ridgeline {
@@ -13,7 +14,7 @@ struct MinimizeOptions {
   std::function<void(std::string_view)> warn = detail::warn_on_stderr;
 };
 
-/// Minimizes `f` from `x0`.
+/// Minimizes `f` from `x0`. `Auto` means `ProximalGradient` if `f` has a penalty, and else `LBFGS`.
 ///
 ///     auto f = [](const Eigen::VectorXd& x, Eigen::VectorXd& gradient) {
 ///       gradient = x.array().exp() - 2;
@@ -27,7 +28,8 @@ template <Differentiable F, Optimizer Method = Auto>
 [[nodiscard]] Minimum minimize(F&& f, Eigen::VectorXd x0, const Method& optimizer = {},
                                const MinimizeOptions& options = {}) {
   if constexpr (std::same_as<Method, Auto>) {
-    const LBFGS chosen{.tolerance = optimizer.tolerance, .max_iterations = optimizer.max_iterations};
+    using Chosen = std::conditional_t<Proximal<F>, ProximalGradient, LBFGS>;
+    const Chosen chosen{.tolerance = optimizer.tolerance, .max_iterations = optimizer.max_iterations};
     return minimize(f, std::move(x0), chosen, options);
   } else {
     if (x0.size() == 0) detail::reject("x0 is empty");

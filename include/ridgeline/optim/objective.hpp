@@ -53,21 +53,23 @@ struct Point {
   double value = 0;
 };
 
+inline void check_gradient_size(const Vector& gradient, const Vector& x) {
+  if (gradient.size() != x.size()) reject("the gradient has ", gradient.size(), " entries but x has ", x.size());
+}
+
 template <Differentiable F>
 Point evaluate(F& f, Vector x) {
   Point at{.x = std::move(x)};
   at.gradient = zeros(at.x.size());
   at.value = f(std::as_const(at.x), at.gradient);
-  if (at.gradient.size() != at.x.size()) {
-    reject("the gradient has ", at.gradient.size(), " entries but x has ", at.x.size());
-  }
+  check_gradient_size(at.gradient, at.x);
   return at;
 }
 
 inline bool is_finite(const Point& at) { return std::isfinite(at.value) && std::isfinite(sum_of(at.gradient)); }
 
 /// Whether `f` has a part that is not smooth. An objective whose type cannot tell has `is_smooth()`.
-template <Differentiable F>
+template <class F>
 bool has_penalty(const F& f) {
   if constexpr (requires { f.is_smooth(); }) return !f.is_smooth();
   return Proximal<F>;

@@ -23,6 +23,10 @@ using PlainObjective = double (*)(const Vector&, Vector&);
 template <class Method>
 inline constexpr bool is_smooth_only = requires { requires Method::smooth_only; };
 
+/// An optimizer that stops on a small gradient would wait forever at a kink.
+template <class Method>
+inline constexpr bool needs_smooth_loss = !std::same_as<Method, Auto> && requires(Method method) { method.tolerance; };
+
 inline void check_stopping_rule(double tolerance, int max_iterations) {
   check_nonnegative("tolerance", tolerance);
   check_at_least("max_iterations", max_iterations, 0);

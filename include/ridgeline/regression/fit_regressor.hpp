@@ -11,7 +11,7 @@ template <DesignMatrix Data, Targets Y>
 using RegressorOf = LinearRegressor<ScalarOf<Data>, outputs_of<Y>>;
 
 template <class Model>
-Model make_regressor(Solution solution) {
+Model make_regressor(Solution solution, Link link = Link::none) {
   using Coef = typename Model::Coef;
   using Scalar = typename Coef::Scalar;
   const Matrix& W = solution.parameters;
@@ -20,9 +20,9 @@ Model make_regressor(Solution solution) {
   Eigen::Vector<Scalar, Eigen::Dynamic> intercept(W.cols());
   split_parameters(W, coef, intercept);
   if constexpr (Coef::ColsAtCompileTime == 1) {
-    return {std::move(coef), intercept[0], std::move(solution.report)};
+    return {std::move(coef), intercept[0], link, std::move(solution.report)};
   } else {
-    return {std::move(coef), std::move(intercept), std::move(solution.report)};
+    return {std::move(coef), std::move(intercept), link, std::move(solution.report)};
   }
 }
 
@@ -30,14 +30,14 @@ Model make_regressor(Solution solution) {
 /// return a model.
 template <DesignMatrix Data, Targets Y>
 RegressorOf<Data, Y> fit_regressor(const Data& X, const Y& y, bool fit_intercept, const FitOptions& options,
-                                   FunctionRef<Solution(Design&, const Matrix&)> solve) {
+                                   FunctionRef<Solution(Design&, const Matrix&)> solve, Link link = Link::none) {
   const ThreadLimit threads(options.threads);
   check_not_empty(X.rows(), X.cols());
   const Matrix targets = checked_targets(y, X.rows());
   auto design = make_design(X, options.weights, fit_intercept);
   Solution solution = solve(design, targets);
   warn_if_unfinished(solution.report, options.warn);
-  return make_regressor<RegressorOf<Data, Y>>(std::move(solution));
+  return make_regressor<RegressorOf<Data, Y>>(std::move(solution), link);
 }
 
 }  // namespace ridgeline::detail

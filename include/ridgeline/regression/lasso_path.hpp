@@ -74,7 +74,7 @@ template <DesignMatrix Data, Targets Y, Optimizer Method = Auto>
         [&](const PenaltyWeights& penalty) { return solver.solve(penalty, path.optimizer, options.on_iteration); });
   } else {
     const auto raw = make_design(X, options.weights, path.fit_intercept);
-    const BoundLoss loss(SquaredLoss{}, raw, gather(column(targets, 0), raw.kept_rows()));
+    const BoundLoss loss(SquaredLoss{}, raw.weights(), gather(column(targets, 0), raw.kept_rows()));
     return follow([&](const PenaltyWeights& penalty) {
       Solution solution = solve_named(raw, loss, penalty, path.optimizer, start, options.on_iteration);
       verify(design, loss, penalty, solution);

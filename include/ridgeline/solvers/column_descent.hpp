@@ -74,7 +74,7 @@ class ColumnDescent {
       Vector link = zeros(outputs_);
       double square = 0;
       double* stored = lines.value.data() + lines.start[line];
-      lines.for_each(line, [&](Index i, double z) {
+      lines[line].for_each([&](Index i, double z) {
         for (Index l = 0; l < outputs_; ++l)
           link[l] += z * (l == k ? own[i] : -curvature.a(i, k) * curvature.share(i, l));
         square += own[i] * z * z;
@@ -92,11 +92,11 @@ class ColumnDescent {
 
   /// Updates all of `state` but its x.
   void move(State& state, const Coordinate& c, double change) const {
-    columns_[c.output].add_to(c.line, change, &state.scores(0, c.output));
+    columns_[c.output][c.line].add_to(change, &state.scores(0, c.output));
     for (Index l = 0; l < outputs_; ++l) state.link[l] += change * links_(l, c.at);
     if (outputs_ == 1) return;
-    columns_[c.output].for_each(c.line,
-                                [&](Index i, double z) { state.common[i] += change * z * shares_(i, c.output); });
+    columns_[c.output][c.line].for_each(
+        [&](Index i, double z) { state.common[i] += change * z * shares_(i, c.output); });
   }
 
   [[nodiscard]] State state_at(const Vector& x) const {
@@ -122,10 +122,10 @@ class ColumnDescent {
   /// The change in one coordinate's gradient that `state` has brought.
   [[nodiscard]] double response(const State& state, const Coordinate& c) const {
     const Compressed& lines = columns_[c.output];
-    double sum = model_.l2[c.at] * (state.x[c.at] - model_.x[c.at]) + lines.dot(c.line, &state.scores(0, c.output));
+    double sum = model_.l2[c.at] * (state.x[c.at] - model_.x[c.at]) + lines[c.line].dot(&state.scores(0, c.output));
     for (Index l = 0; l < outputs_; ++l) sum -= follows_(l, c.at) * state.link[l];
     if (outputs_ > 1) {
-      lines.for_each(c.line, [&](Index i, double z) { sum -= z * shares_(i, c.output) * state.common[i]; });
+      lines[c.line].for_each([&](Index i, double z) { sum -= z * shares_(i, c.output) * state.common[i]; });
     }
     return sum;
   }

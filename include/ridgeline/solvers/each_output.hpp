@@ -31,20 +31,30 @@ inline Solution solve_each_output(Index features, Index outputs, const Start& st
   return all;
 }
 
-/// The squared loss on each column of `Y`, by a named optimizer.
+/// `outputs` independent problems, with the losses `loss_of(k)`, by a named optimizer.
+template <Optimizer Method, class LossOf>
+Solution solve_each_named(Design& design, Index outputs, const LossOf& loss_of, const PenaltyWeights& penalty,
+                          const Method& optimizer, const FitOptions& options, double unit = 1) {
+  std::vector<Solution> solutions;
+  solve_each_output(design.features(), outputs, options.start, [&](Index k, const Matrix& start) {
+    return solutions.emplace_back(
+        solve_named(design, loss_of(k), penalty, optimizer, start, options.on_iteration, unit));
+  });
+  // Checking changes the design's coordinates, so it comes after every output's run.
+  return solve_each_output(design.features(), outputs, {}, [&](Index k, const Matrix&) {
+    verify(design, loss_of(k), penalty, solutions[k], unit);
+    return solutions[k];
+  });
+}
+
+/// The squared loss on each column of `Y`.
 template <Optimizer Method>
 Solution solve_squares_named(Design& design, const Matrix& Y, const PenaltyWeights& penalty, const Method& optimizer,
                              const FitOptions& options, double unit = 1) {
-  const auto loss = [&](Index k) { return BoundLoss(SquaredLoss{}, design, gather(column(Y, k), design.kept_rows())); };
-  std::vector<Solution> solutions;
-  solve_each_output(design.features(), Y.cols(), options.start, [&](Index k, const Matrix& start) {
-    return solutions.emplace_back(solve_named(design, loss(k), penalty, optimizer, start, options.on_iteration, unit));
-  });
-  // Checking changes the design's coordinates, so it comes after every output's run.
-  return solve_each_output(design.features(), Y.cols(), {}, [&](Index k, const Matrix&) {
-    verify(design, loss(k), penalty, solutions[k], unit);
-    return solutions[k];
-  });
+  const auto loss_of = [&](Index k) {
+    return BoundLoss(SquaredLoss{}, design.weights(), gather(column(Y, k), design.kept_rows()));
+  };
+  return solve_each_named(design, Y.cols(), loss_of, penalty, optimizer, options, unit);
 }
 
 }  // namespace ridgeline::detail

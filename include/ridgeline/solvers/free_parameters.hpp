@@ -48,13 +48,14 @@ bool settle(const Risk& risk, const Indices& features, Vector& x, Matrix& scores
   return settled;
 }
 
-/// The best model with all coefficients zero, and the sizes there that the stopping rules refer to.
+/// The best model with all coefficients zero, and the sizes there that the stopping rules refer to. For a
+/// loss that Newton's method cannot take, the intercepts are zero too.
 struct NullFit {
   template <OnDemand = {}>
   explicit NullFit(const Risk& risk)
       : x(zeros(risk.size())),
         scores(zeros(risk.design().rows(), risk.outputs())),
-        exists(settle(risk, {}, x, scores)),
+        exists(!risk.loss().traits().is_smooth || !risk.loss().traits().has_curvature || settle(risk, {}, x, scores)),
         size(risk, scores) {
     if (!std::isfinite(size.value + size.derivative)) reject("the loss is not finite with all coefficients zero");
   }

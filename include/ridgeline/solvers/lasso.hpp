@@ -13,7 +13,7 @@ class LassoSolver {
   LassoSolver(const Design& design, const Matrix& Y, Index k, const PenaltyWeights& penalty, Matrix start)
       : design_(design),
         target_(design, Y, k),
-        loss_(SquaredLoss{}, design, target_.values),
+        loss_(SquaredLoss{}, design.weights(), target_.values),
         risk_(design, loss_, scaled(penalty)),
         null_(risk_),
         solver_(risk_, null_, from_user(std::move(start))) {}

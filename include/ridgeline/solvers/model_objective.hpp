@@ -2,15 +2,20 @@
 
 #include <cmath>
 #include <ridgeline/solvers/free_parameters.hpp>
+#include <ridgeline/solvers/linear_stepper.hpp>
 
 namespace ridgeline::detail {
 
 /// A linear model's objective as a named optimizer sees it: in the user's coordinates and in its mean
-/// form. x holds, for each output, the coefficients and then the intercept.
-class ModelObjective {
+/// form.
+class ModelObjective : public LinearSum {
  public:
   /// The design of `risk` must not be standardized.
-  ModelObjective(Risk& risk, const NullFit& null) : risk_(risk), null_(null) {}
+  ModelObjective(Risk& risk, const NullFit& null, const PenaltyWeights& penalty)
+      : LinearSum(risk.design(), risk.loss(), penalty, risk.design().has_intercept(),
+                  static_cast<double>(risk.design().rows())),
+        risk_(risk),
+        null_(null) {}
 
   double operator()(const Vector& x, Vector& gradient) {
     Point at = risk_.evaluate(x);
@@ -28,19 +33,41 @@ class ModelObjective {
     return H;
   }
 
-  [[nodiscard]] bool is_smooth() const { return risk_.is_smooth(); }
-  [[nodiscard]] double penalty(const Vector& x) const { return risk_.l1_value(x); }
+  [[nodiscard]] Index terms() const { return risk_.design().rows(); }
+  [[nodiscard]] double null_value() const { return null_.size.value; }
 
-  void prox(Vector& x, const Vector& step) const {
-    const Vector& l1 = risk_.l1();
-    for (Index base = 0; base < x.size(); base += l1.size()) {
-      for (Index j = 0; j < l1.size(); ++j) x[base + j] = shrink(x[base + j], step[base + j] * l1[j]);
-    }
+  template <Stochastic Method>
+  [[nodiscard]] LinearStepper<Method> stepper(const Method& method, const Vector& x0) const {
+    return {method, *this, x0};
   }
 
   /// The largest entry of the least subgradient, as it would be with standardized features, and relative to
   /// the size of the loss's derivatives. So the test does not depend on units, though the steps do.
   [[nodiscard]] double optimality(const Vector& x, const Vector& gradient, double value) const {
+    const double worst = weights().custom == nullptr ? standardized_size(x, gradient) : proximal_residual(x, gradient);
+    const double scale = objective_scale(value + penalty(x), null_.size.value);
+    return worst > 0 ? worst / std::sqrt(2 * null_.size.curvature * (scale > 0 ? scale : 1.0)) : 0.0;
+  }
+
+ private:
+  /// A penalty known only by its proximal map has the move of a proximal gradient step, over its length, in
+  /// place of a subgradient. Steps that suit the narrowest and the widest feature must both find it small.
+  [[nodiscard]] double proximal_residual(const Vector& x, const Vector& gradient) const {
+    const Vector spreads = gather(risk_.design().spread(), positive_entries(risk_.design().spread()));
+    const double widest = spreads.size() > 0 ? max_abs(spreads) : 1.0;
+    const double narrowest =
+        spreads.size() > 0 ? *std::min_element(spreads.data(), spreads.data() + spreads.size()) : 1.0;
+    double worst = 0;
+    for (const double spread : {widest, narrowest}) {
+      const double length = 1 / (null_.size.curvature * spread * spread);
+      Vector moved = plus(x, -length, gradient);
+      prox(moved, filled(x.size(), length));
+      worst = std::max(worst, standardized_size(x, product(1 / length, plus(x, -1, moved))));
+    }
+    return worst;
+  }
+
+  [[nodiscard]] double standardized_size(const Vector& x, const Vector& gradient) const {
     const Design& design = risk_.design();
     const Index p = design.features();
     double worst = 0;
@@ -53,11 +80,9 @@ class ModelObjective {
         if (size > 0 || risk_.l1()[j] > 0) worst = std::max(worst, violation / (size > 0 ? size : 1.0));
       }
     }
-    const double scale = objective_scale(value + penalty(x), null_.size.value);
-    return worst > 0 ? worst / std::sqrt(2 * null_.size.curvature * (scale > 0 ? scale : 1.0)) : 0.0;
+    return worst;
   }
 
- private:
   Risk& risk_;
   const NullFit& null_;
 };

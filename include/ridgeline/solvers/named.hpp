@@ -6,13 +6,15 @@ namespace ridgeline::detail {
 
 /// Runs an optimizer that the user named, from `start` or from zero. The objective that it reports is
 /// `unit` times the mean form.
-template <Optimizer Method, Loss L>
-Solution solve_named(const Design& design, const BoundLoss<L>& loss, const PenaltyWeights& penalty,
-                     const Method& optimizer, const Matrix& start, const IterationCallback& on_iteration,
-                     double unit = 1) {
+template <Optimizer Method>
+Solution solve_named(const Design& design, const RowLoss& loss, const PenaltyWeights& penalty, const Method& optimizer,
+                     const Matrix& start, const IterationCallback& on_iteration, double unit = 1) {
+  if (needs_smooth_loss<Method> && !loss.traits().is_smooth) {
+    reject("this loss has a kink, so it needs Auto or a stochastic optimizer");
+  }
   Risk risk(design, loss, penalty);
   const NullFit null(risk);
-  ModelObjective objective(risk, null);
+  ModelObjective objective(risk, null, penalty);
   Vector x0 = zeros(risk.size());
   if (start.size() > 0) x0 = to_vector(design.from_user(start));
   IterationCallback in_user_units;

@@ -46,16 +46,16 @@ class MaskedFeatures {
     const Compressed line = design.columns(Range{j, 1});
     double reference = 0;
     double on_zeros = 1;
-    line.for_each(0, [&](Index i, double z) {
+    line[0].for_each([&](Index i, double z) {
       if (s[i] == 0) return;
       on_zeros -= s[i];
       if (--counted == 0 && design.has_intercept()) reference = z;
     });
     double offset = 0;
-    if (design.has_intercept()) line.for_each(0, [&](Index i, double z) { offset += s[i] * (z - reference); });
+    if (design.has_intercept()) line[0].for_each([&](Index i, double z) { offset += s[i] * (z - reference); });
     double variance = counted > 0 ? std::max(on_zeros, 0.0) * offset * offset : 0.0;
-    line.for_each(0,
-                  [&](Index i, double z) { variance += s[i] * (z - reference - offset) * (z - reference - offset); });
+    line[0].for_each(
+        [&](Index i, double z) { variance += s[i] * (z - reference - offset) * (z - reference - offset); });
     if (!(variance > 0)) return;
     features_.push_back(j);
     means_.push_back(reference + offset);

@@ -13,6 +13,8 @@ class RowLoss {
     Index outputs;
     bool is_quadratic;
     bool can_recede;  ///< It may fall forever, so without a penalty there may be no optimum.
+    bool is_smooth = true;
+    bool has_curvature = true;  ///< Its own, or by differences.
   };
 
   RowLoss(const RowLoss&) = delete;
@@ -23,6 +25,12 @@ class RowLoss {
 
   /// Replaces the scores of the rows from `first` on by weighted derivatives; returns their weighted loss.
   virtual double differentiate(Index first, Matrix& block) const = 0;
+  /// The same for the scores of row `i` alone, without the loss.
+  virtual void differentiate_row(Index i, View scores) const {
+    Matrix block = to_matrix(scores, 1);
+    differentiate(i, block);
+    assign(scores, block);
+  }
   /// Replaces them by weighted curvatures.
   virtual void curve(Index first, Matrix& block) const = 0;
   /// The least margin of any row along a direction in the scores; see `Loss`.
@@ -38,25 +46,73 @@ class RowLoss {
 template <Loss L>
 class BoundLoss final : public RowLoss {
  public:
-  /// `targets` has an entry for each row of the design.
-  BoundLoss(const L& loss, const Design& design, Vector targets, Index outputs = 1)
-      : RowLoss({outputs, std::same_as<L, SquaredLoss>, has_margin}),
+  /// `weights` must outlive this object.
+  BoundLoss(const L& loss, const Vector& weights, Vector targets, Index outputs = 1)
+      : RowLoss({outputs, std::same_as<L, SquaredLoss>, has_margin, !HasProx<L>, HasCurvature<L> || has_one_score}),
         loss_(loss),
-        weights_(design.weights()),
+        weights_(weights),
         targets_(std::move(targets)) {}
 
   double differentiate(Index first, Matrix& block) const override {
     const Scores scores = copy_of(block);
     const Eigen::ArrayXd targets = targets_from(first, block.rows());
     const Eigen::ArrayXd values = loss_.value(scores, targets);
+    if (values.size() != block.rows())
+      reject("the loss returned ", values.size(), " values for ", block.rows(), " rows");
     write_weighted(loss_.derivative(scores, targets), first, block);
     return dot(ConstView(values.data(), values.size()), ConstView(&weights_[first], block.rows()));
+  }
+
+  void differentiate_row(Index i, View scores) const override {
+    if constexpr (has_one_score) {
+      using One = Eigen::Array<double, 1, 1>;  // never allocates
+      const One score(scores[0]);
+      const One target(targets_[i]);
+      scores[0] = weights_[i] * loss_.derivative(score, target).coeff(0);
+    } else {
+      RowLoss::differentiate_row(i, scores);
+    }
   }
 
   void curve(Index first, Matrix& block) const override {
     const Scores scores = copy_of(block);
     const Eigen::ArrayXd targets = targets_from(first, block.rows());
-    write_weighted(loss_.curvature(scores, targets), first, block);
+    if constexpr (HasCurvature<L>) {
+      write_weighted(loss_.curvature(scores, targets), first, block);
+    } else if constexpr (has_one_score) {
+      constexpr double share = 1e-7;  // of a score; leaves the difference 9 digits
+      const double typical = scores.abs().mean();
+      const Scores step = share * scores.abs().max(typical > 0 ? typical : 1.0);
+      const Scores ahead = scores + step;
+      const Scores behind = scores - step;
+      const Scores change = Scores(loss_.derivative(ahead, targets)) - Scores(loss_.derivative(behind, targets));
+      write_weighted((change / (ahead - behind)).max(0.0), first, block);
+    } else {
+      reject("this optimizer needs a multiclass loss to have a member `curvature`");
+    }
+  }
+
+  /// Replaces the scores of the rows from `first` on by their proximal points; see `Loss`.
+  void prox(Index first, Matrix& block, double step) const
+    requires(task_of<L> != Task::multiclass)
+  {
+    const Scores scores = copy_of(block);
+    const Eigen::ArrayXd targets = targets_from(first, block.rows());
+    Scores nearest;
+    if constexpr (HasProx<L>) {
+      nearest = loss_.prox(scores, targets, step);
+    } else {
+      // v + step * derivative(v) rises with v, and passes the score within one gradient step of it.
+      Scores width = -step * Scores(loss_.derivative(scores, targets));
+      nearest = scores;
+      for (int bit = 0; bit < 60; ++bit) {
+        width /= 2;
+        const Scores trial = nearest + width;
+        const Scores excess = trial + step * Scores(loss_.derivative(trial, targets)) - scores;
+        nearest = (excess * width.sign() <= 0).select(trial, nearest);
+      }
+    }
+    assign(block, {nearest.data(), nearest.size()});
   }
 
   [[nodiscard]] double least_margin(const Matrix& direction) const override {
@@ -71,6 +127,7 @@ class BoundLoss final : public RowLoss {
 
  private:
   using Scores = ScoresOf<L>;
+  static constexpr bool has_one_score = task_of<L> != Task::multiclass;
   static constexpr bool has_margin =
       requires(const L& loss, const Scores& z, const Eigen::ArrayXd& y) { loss.margin(z, y); };
 

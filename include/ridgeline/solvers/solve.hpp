@@ -13,6 +13,7 @@ template <OnDemand = {}>
 Matrix run_auto(Risk& risk, Tracker& tracker, const Matrix& start) {
   const Design& design = risk.design();
   const NullFit null(risk);
+  tracker.null_value = null.size.value;
   Vector x = null.x;
   if (start.size() > 0) x = to_vector(design.from_user(start));
   if (!null.exists && risk.loss().least_margin(null.scores) > 0) {
@@ -57,7 +58,7 @@ Solution solve_auto(Design& design, const RowLoss& loss, const PenaltyWeights& p
     std::exchange(masked, {}).restandardize(design, penalty.l2);
     risk.set_penalty(penalty);
   }
-  return {std::move(parameters), tracker.report()};
+  return {std::move(parameters), tracker.report(), tracker.null_value};
 }
 
 /// A gradient is also small on a plateau, in a narrow valley, and on the way to infinity. So a named
@@ -70,7 +71,7 @@ void verify(Design& design, const RowLoss& loss, const PenaltyWeights& penalty, 
   const bool claims = report.status == Status::converged;
   const bool ended_short = report.status == Status::stalled || report.status == Status::max_iterations;
   const bool unbounded = loss.traits().can_recede && sum_of(penalty.l1) + sum_of(penalty.l2) == 0;
-  if (!claims && !(ended_short && unbounded)) return;
+  if ((!claims && !(ended_short && unbounded)) || penalty.custom != nullptr || !loss.traits().has_curvature) return;
   const Auto settings{.tolerance = unbounded ? Auto{}.tolerance : agreed / 16};
   const Report check = solve_auto(design, loss, penalty, settings, solution.parameters, {}).report;
   const double allowed = std::max(agreed, report.optimality) * objective_scale(report.objective, solution.null_value);
@@ -82,9 +83,9 @@ void verify(Design& design, const RowLoss& loss, const PenaltyWeights& penalty, 
   }
 }
 
-/// Minimizes the mean of `loss` plus the penalty, with any optimizer.
-template <Optimizer Method, Loss L>
-Solution solve(Design& design, const BoundLoss<L>& loss, const PenaltyWeights& penalty, const Method& optimizer,
+/// Minimizes the mean of a `loss` that has curvature, plus L1 and L2 penalties, with any optimizer.
+template <Optimizer Method>
+Solution solve(Design& design, const RowLoss& loss, const PenaltyWeights& penalty, const Method& optimizer,
                const Matrix& start, const IterationCallback& on_iteration) {
   if constexpr (std::same_as<Method, Auto>) {
     return solve_auto(design, loss, penalty, optimizer, start, on_iteration);

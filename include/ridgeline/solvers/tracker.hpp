@@ -11,7 +11,7 @@ namespace ridgeline::detail {
 struct Solution {
   Matrix parameters;
   Report report;
-  double null_value = 0;  ///< the objective with all coefficients zero, where a named optimizer ran
+  double null_value = 0;  ///< the objective with all coefficients zero, from the solvers for any loss
 };
 
 /// Rounds a solution's parameters into a model's `coef` and `intercept`, which have their sizes already.
@@ -49,6 +49,7 @@ class Tracker {
 
   /// Whether the last optimality was a duality gap within the tolerance, which no conditioning can fool.
   bool has_certificate = false;
+  double null_value = 0;
 
   void record(double value, double optimality) {
     report_.objective = value == 0 ? 0.0 : unit_ * value;

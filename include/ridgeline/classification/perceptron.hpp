@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <ridgeline/classification/fit_classifier.hpp>
+#include <ridgeline/solvers/perceptron.hpp>
+
+namespace ridgeline {
+
+/// Rosenblatt's perceptron. A row whose class does not lead by more than `margin` is a mistake: it is added,
+/// times its weight, to that class's coefficients, and taken from those of the strongest rival.
+///
+///     auto model = ridgeline::Perceptron{.average = true}.fit(X, labels);
+///     model.report().mistakes;
+///
+/// The report's `objective` is the number of rows that the model still gets wrong in that sense, and its status
+/// is `converged` if there are none.
+struct Perceptron {
+  [[no_unique_address]] detail::ByName by_name{};
+  double margin = 0;
+  bool fit_intercept = true;
+  /// It stops sooner after an epoch with no mistake.
+  int epochs = 100;
+  /// Returns the mean of the coefficients over all `epochs`, which does better on noisy data.
+  bool average = false;
+  bool shuffle = true;
+  std::uint64_t seed = 0;
+
+  template <DesignMatrix Data, Labels Y>
+  [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
+    return detail::fit_classifier(X, y, fit_intercept, {}, Link::none, options,
+                                  [&](detail::Design& design, const Eigen::VectorXd& codes, Eigen::Index classes) {
+                                    return train(design, codes, detail::binary_problems(classes), options);
+                                  });
+  }
+
+ private:
+  template <detail::OnDemand = {}>
+  [[nodiscard]] detail::Solution train(const detail::Design& design, const Eigen::VectorXd& codes, Eigen::Index outputs,
+                                       const FitOptions& options) const {
+    using namespace detail;
+    check_at_least("epochs", epochs, 0);
+    Matrix start = checked_start(options.start, design.features(), outputs);
+    start = start.size() > 0 ? design.from_user(start) : zeros(design.cols(), outputs);
+    PerceptronRule rule(start, margin, fit_intercept, average);
+    Indices order = identity_order(design.rows());
+    Random random(seed);
+    Vector buffer;
+    Report report{.solver = "perceptron"};
+    while (report.iterations < epochs && report.status == Status::completed) {
+      if (shuffle) random.shuffle(order.data(), design.rows());
+      double wrong = 0;
+      for (std::size_t at = 0; at < order.size(); ++at) {
+        design.prefetch(order, at);
+        const Index i = order[at];
+        const double weight = options.weights.size() > 0 ? options.weights[design.kept_rows()[i]] : 1.0;
+        wrong += rule.visit(design.row(i, buffer), static_cast<Index>(codes[i]), weight) ? 1 : 0;
+      }
+      if (!options.on_iteration({++report.iterations, wrong, wrong})) report.status = Status::cancelled;
+      if (wrong > 0) continue;
+      rule.idle(static_cast<double>(epochs - report.iterations) * static_cast<double>(design.rows()));
+      break;
+    }
+    Matrix W = rule.result();
+    if (!std::isfinite(sum_abs(W))) {
+      W = start;
+      report.status = Status::diverged;
+    }
+    report.objective = 0;
+    for (Index i = 0; i < design.rows(); ++i) {
+      report.objective += rule.strongest_rival(W, design.row(i, buffer), static_cast<Index>(codes[i])) >= 0 ? 1 : 0;
+    }
+    report.optimality = report.objective;
+    report.mistakes = rule.mistakes();
+    if (report.objective == 0 && report.status == Status::completed) report.status = Status::converged;
+    return {std::move(W), std::move(report)};
+  }
+};
+
+}  // namespace ridgeline

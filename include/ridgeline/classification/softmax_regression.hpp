@@ -1,0 +1,30 @@
+#pragma once
+
+#include <ridgeline/classification/fit_classifier.hpp>
+#include <ridgeline/losses/softmax_loss.hpp>
+
+namespace ridgeline {
+
+/// Multinomial logistic regression: minimizes, with scores z = W' x + b and S the sum of the weights s,
+///
+///     sum_i s_i (log sum_k exp(z_ik) - z_iy) / S + lambda (l1_ratio |W|_1 + (1 - l1_ratio) |W|^2 / 2).
+///
+///     auto model = ridgeline::SoftmaxRegression{.lambda = 1e-3}.fit(X, labels);
+///
+/// It has a column of coefficients for every class, even with two, and its intercepts sum to zero.
+template <Optimizer Method = Auto>
+struct SoftmaxRegression {
+  [[no_unique_address]] detail::ByName by_name{};
+  double lambda = 1e-4;
+  double l1_ratio = 0;
+  bool fit_intercept = true;
+  ClassWeights class_weights{};
+  Method optimizer{};
+
+  template <DesignMatrix Data, Labels Y>
+  [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
+    return detail::fit_multiclass(SoftmaxLoss{}, *this, X, y, options);
+  }
+};
+
+}  // namespace ridgeline

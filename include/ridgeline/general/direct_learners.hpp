@@ -1,0 +1,186 @@
+#pragma once
+
+// The online states of the estimators that follow no gradient.
+
+#include <ridgeline/classification/class_sums.hpp>
+#include <ridgeline/classification/linear_discriminant.hpp>
+#include <ridgeline/classification/perceptron.hpp>
+#include <ridgeline/general/gradient_learner.hpp>
+#include <ridgeline/models/linear_posterior.hpp>
+
+namespace ridgeline::detail {
+
+inline void check_direct(const OnlineSetup& setup, bool takes_start = false) {
+  if (!setup.constraint.empty()) reject("a constraint needs a model that follows gradients");
+  if (!takes_start && !setup.start.empty()) reject("this model learns from the rows alone, and takes no start");
+}
+
+/// Calls `f(x, i)` on each row that has weight, as a dense vector with a last entry of 1.
+template <class F>
+void for_dense_rows(const OnlineBatch& batch, Index features, const F& f) {
+  Vector buffer;
+  Vector x(features + 1);
+  for (const Index i : positive_entries(batch.weights)) {
+    fill(x, 0);
+    batch.rows.row(i, buffer).add_to(1, x.data());
+    x[features] = 1;
+    f(x, i);
+  }
+}
+
+template <OnDemand = {}>
+class PerceptronLearner {
+ public:
+  static constexpr Link link = Link::none;
+
+  PerceptronLearner(const Perceptron& settings, const OnlineSetup& setup)
+      : rule_(first_parameters(setup, settings.fit_intercept), settings.margin, settings.fit_intercept,
+              settings.average) {}
+
+  void update(const OnlineBatch& batch) {
+    Vector buffer;
+    for (const Index i : positive_entries(batch.weights)) {
+      const double weight = batch.weights[i];
+      wrong_ += rule_.visit(batch.rows.row(i, buffer), static_cast<Index>(batch.targets[i]), weight) ? weight : 0.0;
+      weight_ += weight;
+    }
+  }
+
+  [[nodiscard]] double average_loss() const { return wrong_ / weight_; }
+
+  [[nodiscard]] Solution solution() const {
+    return {rule_.result(), {.objective = average_loss(), .solver = "perceptron", .mistakes = rule_.mistakes()}};
+  }
+
+ private:
+  static Matrix first_parameters(const OnlineSetup& setup, bool fit_intercept) {
+    check_direct(setup, true);
+    Matrix W = checked_start(setup.start, setup.features, binary_problems(setup.classes));
+    for (Index k = 0; !fit_intercept && k < W.cols(); ++k) W(setup.features, k) = 0;
+    return W.size() > 0 ? W : zeros(setup.features + 1, binary_problems(setup.classes));
+  }
+
+  PerceptronRule rule_;
+  double wrong_ = 0;
+  double weight_ = 0;
+};
+
+template <class Settings>
+class NaiveBayesLearner : public ClassSums<Settings> {
+ public:
+  static constexpr Link link = Link::softmax;
+
+  NaiveBayesLearner(const Settings& settings, const OnlineSetup& setup)
+      : ClassSums<Settings>(settings, setup.features, setup.classes) {
+    check_direct(setup);
+  }
+
+  void update(const OnlineBatch& batch) {
+    this->add(batch.rows, batch.targets, batch.weights, Range{0, batch.targets.size()});
+  }
+};
+
+/// Class means and the within-class scatter, by Welford's update.
+template <OnDemand = {}>
+class DiscriminantLearner {
+ public:
+  static constexpr Link link = Link::softmax;
+
+  DiscriminantLearner(const LinearDiscriminant& settings, const OnlineSetup& setup)
+      : priors_(settings.class_priors), means_(zeros(setup.features, setup.classes)), totals_(zeros(setup.classes)) {
+    check_direct(setup);
+    check_nonnegative("lambda", settings.lambda);
+    check_memory("the covariance", setup.features, setup.features, 2);
+    scatter_ = zeros(setup.features, setup.features);
+    for (Index j = 0; j < setup.features; ++j) scatter_(j, j) = settings.lambda;
+  }
+
+  void update(const OnlineBatch& batch) {
+    const Index p = means_.rows();
+    for_dense_rows(batch, p, [&](const Vector& x, Index i) {
+      const auto k = static_cast<Index>(batch.targets[i]);
+      const double before = std::exchange(totals_[k], totals_[k] + batch.weights[i]);
+      const Vector change = plus({x.data(), p}, -1, column(means_, k));
+      const double share = batch.weights[i] / totals_[k];
+      add_scaled(column(means_, k), share, change);
+      for (Index j = 0; j < p; ++j) add_scaled(column(scatter_, j), before * share * change[j], change);
+    });
+  }
+
+  [[nodiscard]] Solution solution() const {
+    check_all_seen(totals_);
+    const Index p = means_.rows();
+    const auto inverse = Inverse::by_cholesky(scatter_, Hessian::gram_error);
+    if (!inverse || inverse->rank() < p)
+      reject("the within-class covariance is singular: give more rows, or lambda > 0");
+    const Vector centre = times(means_, product(1 / sum_of(totals_), totals_));
+    Matrix W(p + 1, totals_.size());
+    for (Index k = 0; k < W.cols(); ++k) {
+      const Vector offset = plus(column(means_, k), -1, centre);
+      const Vector w = product(sum_of(totals_), inverse->solve(offset));
+      assign({&W(0, k), p}, w);
+      W(p, k) = -dot(w, plus(centre, 0.5, offset));
+    }
+    add_log_priors(W, priors_, totals_);
+    return {std::move(W), {.status = Status::converged, .optimality = 0, .solver = "closed form"}};
+  }
+
+ private:
+  Vector priors_;
+  Matrix means_;
+  Vector totals_;
+  Matrix scatter_;
+};
+
+/// A Gaussian over the parameters, which takes Laplace's approximation again after each row, in O(p^2).
+template <OnDemand = {}>
+class LaplaceLearner {
+ public:
+  static constexpr Link link = Link::logistic;
+
+  LaplaceLearner(double lambda, bool fit_intercept, const OnlineSetup& setup) : mean_(zeros(setup.features + 1)) {
+    constexpr double wide = 3;  // the intercept's prior deviation; after one row, a flat prior has no mode
+    check_direct(setup);
+    check_positive("lambda", lambda);
+    if (setup.classes > 2) reject("BayesianLogisticRegression needs two classes, but has ", setup.classes);
+    check_memory("the posterior's covariance", mean_.size(), mean_.size(), 2);
+    root_ = zeros(mean_.size(), mean_.size());
+    for (Index j = 0; j < setup.features; ++j) root_(j, j) = 1 / std::sqrt(lambda);
+    root_(setup.features, setup.features) = fit_intercept ? wide : 0;
+  }
+
+  void update(const OnlineBatch& batch) {
+    for_dense_rows(batch, mean_.size() - 1, [&](const Vector& x, Index i) {
+      const double sign = batch.targets[i] > 0 ? 1 : -1;
+      const Vector u = transposed_times(root_, x);
+      const Vector pull = times(root_, u);
+      const double miss = miss_at_mode(sign * dot(x, mean_), batch.weights[i] * dot(u, u));
+      add_scaled(mean_, sign * batch.weights[i] * miss, pull);
+      // Potter's update of a covariance's root.
+      const double curvature = batch.weights[i] * miss * (1 - miss);
+      const double growth = std::sqrt(1 + curvature * dot(u, u));
+      for (Index j = 0; j < u.size(); ++j)
+        add_scaled(column(root_, j), -curvature / (growth * (growth + 1)) * u[j], pull);
+    });
+  }
+
+  [[nodiscard]] Solution solution() const { return {to_matrix(mean_, mean_.size()), {.solver = "sequential Laplace"}}; }
+  [[nodiscard]] LinearPosterior posterior() const { return {mean_, root_}; }
+
+ private:
+  /// The probability q of the wrong class at the mode, whose margin is `prior + reach * q`; by bisection on log q.
+  static double miss_at_mode(double prior, double reach) {
+    double low = -745;  // the logarithm of the least double
+    double high = 0;
+    for (int bit = 0; bit < 64; ++bit) {
+      const double q = std::exp((low + high) / 2);
+      (q * (1 + std::exp(prior + reach * q)) < 1 ? low : high) = (low + high) / 2;
+    }
+    return std::exp(high);
+  }
+
+  Vector mean_;
+  Matrix root_;
+};
+
+}  // namespace ridgeline::detail

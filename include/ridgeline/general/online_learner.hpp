@@ -1,0 +1,167 @@
+#pragma once
+
+#include <optional>
+#include <ridgeline/general/make_learner.hpp>
+#include <ridgeline/linalg/batch_rows.hpp>
+
+namespace ridgeline {
+
+struct OnlineOptions {
+  [[no_unique_address]] detail::ByName by_name{};
+  /// The coefficients are projected onto it after each step.
+  Constraint constraint{};
+  /// A model to go on from.
+  Start start{};
+  /// Told if the learner diverges.
+  std::function<void(std::string_view)> warn = detail::warn_on_stderr;
+};
+
+struct UpdateOptions {
+  [[no_unique_address]] detail::ByName by_name{};
+  /// One for each row, or empty for ones. A row's gradient is multiplied by its weight.
+  Eigen::VectorXd weights{};
+};
+
+/// An estimator's model, kept up to date as rows arrive.
+///
+///     ridgeline::OnlineLearner learner(ridgeline::LogisticRegression{}, std::vector<std::string>{"ham", "spam"});
+///     learner.update(X, labels);
+///     learner.model().predict(X_new);
+///
+/// Each update is one epoch over its rows, in their order, and the optimizer keeps its state in between. So its
+/// `epochs`, `shuffle` and `seed` have no part here. Under `Auto` the optimizer is AdaGrad.
+template <class Estimator, std::floating_point Scalar = double, class Label = Scalar>
+class OnlineLearner {
+  using State = decltype(detail::make_learner(std::declval<Estimator>(), std::declval<detail::OnlineSetup>()));
+  static constexpr bool classifies =
+      requires(const Estimator& e, Eigen::MatrixXd X, std::vector<double> y) { e.fit(X, y).classes(); };
+
+ public:
+  explicit OnlineLearner(Estimator estimator, OnlineOptions options = {})
+      : estimator_(std::move(estimator)), options_(std::move(options)) {
+    static_assert(!classifies, "a classifier needs its list of classes: OnlineLearner(estimator, classes)");
+  }
+
+  /// A batch need not show every class, so they are listed here.
+  OnlineLearner(Estimator estimator, const std::vector<Label>& classes, OnlineOptions options = {})
+    requires classifies
+      : estimator_(std::move(estimator)),
+        options_(std::move(options)),
+        classes_(detail::distinct_classes(classes)),
+        totals_(detail::zeros(std::ssize(classes_))) {}
+
+  /// Learns from a batch. One that is rejected leaves the learner unchanged.
+  template <DesignMatrix Data, class Y>
+    requires(Targets<Y> || Labels<Y>)
+  void update(const Data& X, const Y& y, const UpdateOptions& options = {}) {
+    using namespace detail;
+    const BatchRows rows(X);
+    if (state_) check_features(X.cols(), features_);
+    const Vector targets = encode(y, X.rows());
+    Vector weights = checked_weights(options.weights, X.rows());
+    Vector totals = totals_;
+    if constexpr (classifies) add_scaled(totals, 1, class_totals(targets, weights, totals.size()));
+    apply_class_weights(weights, targets, totals);
+    if (state_) {
+      state_->update({rows, targets, weights});
+    } else {
+      State fresh = make_learner(estimator_, {X.cols(), std::ssize(classes_), options_.constraint, options_.start});
+      fresh.update({rows, targets, weights});
+      state_.emplace(std::move(fresh));
+    }
+    features_ = X.cols();
+    totals_ = std::move(totals);
+    ++updates_;
+    if constexpr (requires { state_->has_diverged(); }) {
+      if (state_->has_diverged()) warn_if_unfinished(solution().report, options_.warn);
+    }
+  }
+
+  /// A copy of the current model, which costs O(p). After a blow-up it is an earlier one, with status `diverged`.
+  [[nodiscard]] auto model() const {
+    if constexpr (!classifies) {
+      return detail::make_regressor<LinearRegressor<Scalar>>(solution(), State::link);
+    } else {
+      auto linear = detail::make_classifier<Scalar>(classes_, solution(), State::link);
+      if constexpr (requires { estimator_.threshold; }) linear = linear.with_threshold(estimator_.threshold);
+      if constexpr (requires { state_->posterior(); }) {
+        return BayesianClassifier<Scalar, Label>(std::move(linear), state_->posterior());
+      } else {
+        return linear;
+      }
+    }
+  }
+
+  /// The mean over all rows so far of the loss on each before it was learnt, without the penalty. For the
+  /// perceptron it is the share of mistakes.
+  [[nodiscard]] double average_loss() const
+    requires requires(const State& state) { state.average_loss(); }
+  {
+    return state().average_loss();
+  }
+
+  /// `average_loss()` less that of the best single model within the constraint, in hindsight. The learner keeps no
+  /// rows, so pass all that it has seen.
+  template <DesignMatrix Data, class Y>
+  [[nodiscard]] double average_regret(const Data& X, const Y& y, const UpdateOptions& options = {}) const
+    requires requires(const State& state) { state.has_diverged(); }
+  {
+    const double suffered = average_loss();
+    detail::check_features(X.cols(), features_);
+    FitOptions hindsight{.weights = detail::checked_weights(options.weights, X.rows()), .warn = options_.warn};
+    apply_class_weights(hindsight.weights, encode(y, X.rows()), totals_);
+    return suffered - state_->best_loss(X, y, hindsight);
+  }
+
+ private:
+  [[nodiscard]] const State& state() const {
+    if (!state_) detail::reject("the learner has seen no rows yet");
+    return *state_;
+  }
+
+  [[nodiscard]] detail::Solution solution() const {
+    detail::Solution current = state().solution();
+    current.report.iterations = static_cast<int>(std::min<Eigen::Index>(updates_, std::numeric_limits<int>::max()));
+    return current;
+  }
+
+  template <class Y>
+  [[nodiscard]] Eigen::VectorXd encode(const Y& y, Eigen::Index rows) const {
+    if constexpr (classifies) {
+      static_assert(std::same_as<detail::LabelOf<Y>, Label>, "the labels must have the type of the learner's classes");
+      detail::check_rows("y", static_cast<Eigen::Index>(y.size()), rows);
+      return detail::class_codes(detail::label_list(y), classes_);
+    } else {
+      const Eigen::MatrixXd targets = detail::checked_targets(y, rows);
+      if (targets.cols() != 1)
+        detail::reject("an online learner has one output, but y has ", targets.cols(), " columns");
+      return detail::to_vector(targets);
+    }
+  }
+
+  /// Balanced weights follow the totals so far.
+  void apply_class_weights(Eigen::VectorXd& weights, const Eigen::VectorXd& codes,
+                           const Eigen::VectorXd& totals) const {
+    if constexpr (requires { estimator_.class_weights; }) {
+      const Eigen::VectorXd factors = estimator_.class_weights.factors(totals);
+      for (Eigen::Index k = 0; k < factors.size(); ++k) {
+        if (factors[k] == 0) detail::reject("class ", detail::describe_label<Label>(classes_[k], k), " has no weight");
+      }
+      for (const Eigen::Index i : detail::positive_entries(weights))
+        weights[i] *= factors[static_cast<Eigen::Index>(codes[i])];
+    }
+  }
+
+  Estimator estimator_;
+  OnlineOptions options_;
+  std::vector<Label> classes_;
+  Eigen::VectorXd totals_;
+  std::optional<State> state_;
+  Eigen::Index features_ = 0;
+  Eigen::Index updates_ = 0;
+};
+
+template <class Estimator, class Label>
+OnlineLearner(Estimator, std::vector<Label>, OnlineOptions = {}) -> OnlineLearner<Estimator, double, Label>;
+
+}  // namespace ridgeline

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <ridgeline/core/vectors.hpp>
+#include <span>
+
+namespace ridgeline::detail {
+
+/// A view of one row or column: `size` values at the positions in `index`, or at 0, 1, ... if that is null.
+struct Line {
+  const double* value;
+  const std::int32_t* index;
+  Index size;
+
+  /// Calls `f(position, value)` on each stored entry.
+  template <class F>
+  void for_each(const F& f) const {
+    if (index == nullptr) {
+      for (Index e = 0; e < size; ++e) f(e, value[e]);
+    } else {
+      for (Index e = 0; e < size; ++e) f(Index{index[e]}, value[e]);
+    }
+  }
+
+  [[nodiscard]] double dot(const double* v) const {
+    if (index == nullptr) return detail::dot(ConstView(value, size), ConstView(v, size));
+    // Two running sums hide the latency of the additions.
+    double even = 0;
+    double odd = 0;
+    Index e = 0;
+    for (; e + 1 < size; e += 2) {
+      even += value[e] * v[index[e]];
+      odd += value[e + 1] * v[index[e + 1]];
+    }
+    return e < size ? even + odd + value[e] * v[index[e]] : even + odd;
+  }
+
+  /// out += factor * line
+  void add_to(double factor, double* out) const {
+    if (index == nullptr) return add_scaled({out, size}, factor, {value, size});
+    for (Index e = 0; e < size; ++e) out[index[e]] += factor * value[e];
+  }
+
+  [[nodiscard]] double squared_norm() const { return detail::dot(ConstView(value, size), ConstView(value, size)); }
+
+  /// Starts to load the line's first entries into the cache.
+  void prefetch() const {
+#ifdef __GNUC__
+    constexpr Index per_cache_line = 8;
+    constexpr Index most = 64;  // the hardware follows a longer run by itself
+    for (Index e = 0; e < std::min(size, most); e += per_cache_line) {
+      __builtin_prefetch(value + e);
+      if (index != nullptr) __builtin_prefetch(index + e);
+    }
+#endif
+  }
+};
+
+/// The rows of X one at a time, in the user's coordinates, for the methods that visit them in random order.
+class Rows {
+ public:
+  Rows(const Rows&) = delete;
+  Rows& operator=(const Rows&) = delete;
+  virtual ~Rows() = default;
+
+  [[nodiscard]] virtual bool is_sparse() const = 0;
+  /// A row that cannot be viewed in place is copied to `buffer`.
+  [[nodiscard]] virtual Line row(Index i, Vector& buffer) const = 0;
+  /// Hints that the rows listed in `order` are being read in turn, and that the one `at` is next.
+  virtual void prefetch(std::span<const Index> order, std::size_t at) const = 0;
+
+ protected:
+  Rows() = default;
+};
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <ridgeline/core/checks.hpp>
+
+namespace ridgeline {
+
+/// A convex set that holds each output's coefficients; the intercept stays free. It is a `Penalty` whose
+/// proximal map is the projection.
+///
+///     ridgeline::LinearEstimator{.penalty = ridgeline::Constraint::simplex()}.fit(X, y);
+class Constraint {
+ public:
+  /// No constraint.
+  Constraint() = default;
+
+  /// |w| <= radius
+  [[nodiscard]] static Constraint ball(double radius) {
+    detail::check_positive("radius", radius);
+    return {Kind::ball, 0, radius};
+  }
+
+  /// low <= w_j <= high; either may be infinite.
+  [[nodiscard]] static Constraint box(double low, double high) {
+    if (!(low <= high && low < detail::infinity && high > -detail::infinity)) {
+      detail::reject("the box from ", low, " to ", high, " is empty");
+    }
+    return {Kind::box, low, high};
+  }
+
+  /// w_j >= 0, and they sum to `total`.
+  [[nodiscard]] static Constraint simplex(double total = 1) {
+    detail::check_positive("total", total);
+    return {Kind::simplex, 0, total};
+  }
+
+  [[nodiscard]] bool empty() const { return kind_ == Kind::none; }
+  [[nodiscard]] static double value(const Eigen::MatrixXd& /*W*/) { return 0; }
+
+  void prox(Eigen::MatrixXd& W, double /*step*/) const {
+    prox(W, detail::to_matrix(detail::filled(W.size(), 1), W.rows()));
+  }
+
+  /// The nearest point by the distance sum_j change_j^2 / step_j, which adaptive optimizers need.
+  void prox(Eigen::MatrixXd& W, const Eigen::MatrixXd& step) const {
+    for (Eigen::Index k = 0; k < W.cols(); ++k) {
+      const detail::View w = detail::column(W, k);
+      if (kind_ == Kind::ball) project_on_ball(w, detail::column(step, k));
+      if (kind_ == Kind::simplex) project_on_simplex(w, detail::column(step, k));
+      for (Eigen::Index j = 0; kind_ == Kind::box && j < w.size(); ++j) w[j] = std::clamp(w[j], low_, high_);
+    }
+  }
+
+ private:
+  enum class Kind { none, ball, box, simplex };
+
+  Constraint(Kind kind, double low, double high) : kind_(kind), low_(low), high_(high) {}
+
+  /// The point is w_j / (1 + mu step_j). Newton's method on 1 / norm finds mu, in one step if the steps are equal.
+  void project_on_ball(detail::View w, detail::ConstView step) const {
+    constexpr int most_steps = 100;
+    if (!(detail::norm(w) > high_)) return;
+    const Eigen::VectorXd outside = detail::to_vector(w);
+    double mu = 0;
+    for (int count = 0; count < most_steps && detail::norm(w) > high_ * (1 + 1e-14); ++count) {
+      double slope = 0;
+      for (Eigen::Index j = 0; j < w.size(); ++j) slope += w[j] * w[j] * step[j] / (1 + mu * step[j]);
+      mu += (detail::norm(w) / high_ - 1) * detail::dot(w, w) / slope;
+      for (Eigen::Index j = 0; j < w.size(); ++j) w[j] = outside[j] / (1 + mu * step[j]);
+    }
+    detail::multiply(w, std::min(1.0, high_ / detail::norm(w)));
+  }
+
+  /// The point is max(w_j - tau step_j, 0). tau rises to its value as entries drop out (Michelot, 1986).
+  void project_on_simplex(detail::View w, detail::ConstView step) const {
+    double tau = -detail::infinity;
+    for (Eigen::Index last = w.size() + 1;;) {
+      Eigen::Index count = 0;
+      double excess = -high_;
+      double steps = 0;
+      for (Eigen::Index j = 0; j < w.size(); ++j) {
+        if (w[j] <= tau * step[j]) continue;
+        ++count;
+        excess += w[j];
+        steps += step[j];
+      }
+      if (count >= last || count == 0) break;
+      last = count;
+      tau = excess / steps;
+    }
+    for (Eigen::Index j = 0; j < w.size(); ++j) w[j] = std::max(w[j] - tau * step[j], 0.0);
+    detail::multiply(w, high_ / detail::sum_of(w));  // removes the rounding of large entries
+  }
+
+  Kind kind_ = Kind::none;
+  double low_ = 0;
+  double high_ = 0;
+};
+
+}  // namespace ridgeline

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <ridgeline/core/checks.hpp>
+#include <ridgeline/losses/loss.hpp>
+
+namespace ridgeline {
+
+/// With r = score - target:  r^2 / 2 where |r| <= delta, and delta (|r| - delta / 2) beyond
+struct HuberLoss {
+  [[no_unique_address]] detail::ByName by_name{};
+  /// In the target's units. A residual beyond it pulls no harder than one at it.
+  double delta = 1;
+
+  [[nodiscard]] auto value(const auto& score, const auto& target) const {
+    const auto pull = derivative(score, target).eval();
+    return (pull * (score - target - 0.5 * pull)).eval();
+  }
+
+  [[nodiscard]] auto derivative(const auto& score, const auto& target) const {
+    return (score - target).min(delta).max(-delta);
+  }
+
+  [[nodiscard]] auto curvature(const auto& score, const auto& target) const {
+    return ((score - target).abs() <= delta).template cast<double>();
+  }
+
+  void check(const Eigen::VectorXd& /*targets*/) const { detail::check_positive("delta", delta); }
+};
+
+}  // namespace ridgeline

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <ridgeline/losses/elastic_net_penalty.hpp>
+
+namespace ridgeline {
+
+/// `ElasticNetPenalty`, or a convex function of the p x K coefficients, given by two members:
+///
+/// - `value(W)`;
+/// - `prox(W, step)`, which replaces `W` by the V that minimizes `value(V) + |V - W|^2 / (2 step)`. The
+///   adaptive optimizers need a second form, whose `step` is an `Eigen::MatrixXd` with an entry a coefficient.
+template <class P>
+concept Penalty = std::same_as<P, ElasticNetPenalty> || requires(const P& penalty, Eigen::MatrixXd& W) {
+  { penalty.value(W) } -> std::convertible_to<double>;
+  penalty.prox(W, 1.0);
+};
+
+namespace detail {
+
+template <Penalty P>
+class UserPenalty final : public CustomPenalty {
+ public:
+  explicit UserPenalty(const P& penalty) : penalty_(penalty) {}
+
+  [[nodiscard]] PenaltyWeights weights(Index features) const {
+    if constexpr (is_built_in) {
+      return penalty_weights(penalty_, features);
+    } else {
+      return {zeros(features), zeros(features), this};
+    }
+  }
+
+  [[nodiscard]] double value(const Matrix& W) const override {
+    if constexpr (!is_built_in) return penalty_.value(W);
+    return 0;
+  }
+
+  void prox(Matrix& W, const Matrix& step) const override {
+    if constexpr (requires { penalty_.prox(W, step); }) {
+      penalty_.prox(W, step);
+    } else if constexpr (!is_built_in) {
+      if (std::count(step.data(), step.data() + step.size(), step(0)) < step.size()) {
+        reject("AdaGrad, RMSProp and Adam need a penalty whose prox takes a matrix of steps");
+      }
+      penalty_.prox(W, step(0));
+    }
+    if (W.rows() != step.rows() || W.cols() != step.cols()) reject("the penalty's prox changed the shape of W");
+  }
+
+ private:
+  static constexpr bool is_built_in = std::same_as<P, ElasticNetPenalty>;
+
+  P penalty_;
+};
+
+}  // namespace detail
+}  // namespace ridgeline

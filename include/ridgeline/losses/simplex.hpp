@@ -1,0 +1,103 @@
+#pragma once
+
+// Maps from scores to probabilities. Each takes a vector, or a matrix with a row a sample, and returns the same
+// shape. A score may be -infinity, which rules its class out; NaN, +infinity or a row of only -infinity throws.
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <ridgeline/core/checks.hpp>
+
+namespace ridgeline {
+namespace detail {
+
+// These work in place, on scores whose largest is zero. They use the standard library's `exp`, because
+// Eigen's is inexact below 1e-308.
+
+inline void shifted_log_softmax(View z) {
+  double others = -1;  // counts the largest score's term out without rounding the rest
+  double tail = 0;
+  for (Index k = 0; k < z.size(); ++k) (z[k] == 0 ? others : tail) += std::exp(z[k]);
+  add_constant(z, -std::log1p(others + tail));
+}
+
+inline void shifted_softmax(View z) {
+  for (Index k = 0; k < z.size(); ++k) z[k] = std::exp(z[k]);
+  multiply(z, 1 / sum_of(z));
+}
+
+/// The threshold rises from -1 to its value as scores fall below it (Michelot, 1986), so nothing is sorted.
+inline void shifted_sparsemax(View z) {
+  double threshold = -1;
+  for (Index last = z.size() + 1;;) {
+    Index count = 0;
+    double sum = 0;
+    for (Index k = 0; k < z.size(); ++k) {
+      count += z[k] > threshold ? 1 : 0;
+      sum += z[k] > threshold ? z[k] : 0.0;
+    }
+    if (count >= last) break;
+    last = count;
+    threshold = (sum - 1) / static_cast<double>(count);
+  }
+  for (Index k = 0; k < z.size(); ++k) z[k] = std::max(z[k] - threshold, 0.0);
+}
+
+/// Applies `map` to each of the `rows` rows of a column-major matrix, shifted and divided by the temperature.
+inline void map_rows(View scores, Index rows, void (*map)(View), double temperature = 1) {
+  Vector z(scores.size() / std::max<Index>(rows, 1));
+  for (Index i = 0; i < rows; ++i) {
+    double largest = -infinity;
+    for (Index k = 0; k < z.size(); ++k) largest = std::max(largest, z[k] = scores[k * rows + i]);
+    for (Index k = 0; k < z.size(); ++k) z[k] = z[k] == largest ? 0.0 : (z[k] - largest) / temperature;
+    map(z);
+    for (Index k = 0; k < z.size(); ++k) scores[k * rows + i] = z[k];
+  }
+}
+
+template <class Derived>
+typename Derived::PlainObject map_scores(const Eigen::DenseBase<Derived>& z, void (*map)(View), double temperature) {
+  static_assert(std::floating_point<typename Derived::Scalar>, "scores must be float or double");
+  check_nonnegative("temperature", temperature);
+  Matrix scores = z.template cast<double>();
+  const Index rows = Derived::IsVectorAtCompileTime ? 1 : scores.rows();
+  if (rows > 0 && scores.size() == 0) reject("there are no scores");
+  for (Index i = 0; i < rows; ++i) {
+    bool possible = false;
+    for (Index at = i; at < scores.size(); at += rows) {
+      if (!(scores(at) < infinity)) reject("score ", at / rows, " of row ", i, " is ", scores(at));
+      possible = possible || scores(at) > -infinity;
+    }
+    if (!possible) reject("every score of row ", i, " is -inf");
+  }
+  map_rows(scores, rows, map, temperature + 0.0);
+  return scores.cast<typename Derived::Scalar>();
+}
+
+}  // namespace detail
+
+/// exp(z / temperature), normalized. At temperature zero it is `argmax`.
+template <class Derived>
+[[nodiscard]] auto softmax(const Eigen::DenseBase<Derived>& z, double temperature = 1) {
+  return detail::map_scores(z, detail::shifted_softmax, temperature);
+}
+
+/// Its logarithm, which stays finite where a probability underflows.
+template <class Derived>
+[[nodiscard]] auto log_softmax(const Eigen::DenseBase<Derived>& z, double temperature = 1) {
+  return detail::map_scores(z, detail::shifted_log_softmax, temperature);
+}
+
+/// The probabilities nearest to z / temperature, which may be exactly zero (Martins and Astudillo, 2016).
+template <class Derived>
+[[nodiscard]] auto sparsemax(const Eigen::DenseBase<Derived>& z, double temperature = 1) {
+  return detail::map_scores(z, detail::shifted_sparsemax, temperature);
+}
+
+/// The limit of both at temperature zero: equal probabilities on the largest scores.
+template <class Derived>
+[[nodiscard]] auto argmax(const Eigen::DenseBase<Derived>& z) {
+  return softmax(z, 0);
+}
+
+}  // namespace ridgeline

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <ridgeline/core/checks.hpp>
+
+namespace ridgeline {
+
+/// sign(z) max(|z| - threshold, 0): the minimizer of (x - z)^2 / 2 + threshold |x|.
+[[nodiscard]] inline double soft_threshold(double z, double threshold) {
+  detail::check_nonnegative("threshold", threshold);
+  return detail::shrink(z, threshold);
+}
+
+/// The same for each entry.
+template <class Derived>
+[[nodiscard]] typename Derived::PlainObject soft_threshold(const Eigen::DenseBase<Derived>& z, double threshold) {
+  using Scalar = typename Derived::Scalar;
+  detail::check_nonnegative("threshold", threshold);
+  return z.derived().unaryExpr([=](Scalar entry) { return static_cast<Scalar>(detail::shrink(entry, threshold)); });
+}
+
+}  // namespace ridgeline

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <ridgeline/losses/link.hpp>
+#include <ridgeline/losses/loss.hpp>
+
+namespace ridgeline {
+
+/// log(sum_k exp(score_k)) - score_target
+struct SoftmaxLoss {
+  static constexpr Task task = Task::multiclass;
+  static constexpr Link link = Link::softmax;
+
+  template <class Scores>
+  static Eigen::ArrayXd value(const Scores& score, const Eigen::ArrayXd& target) {
+    const Terms<Scores> terms(score, target);
+    // The digits that `own + others` loses are added back, as in a softplus.
+    const Eigen::ArrayXd sum = terms.own + terms.others;
+    return sum.log() + (terms.others - (sum - terms.own)) / sum + terms.shortfall;
+  }
+
+  template <class Scores>
+  static Scores derivative(const Scores& score, const Eigen::ArrayXd& target) {
+    Terms<Scores> terms(score, target);
+    for (Eigen::Index i = 0; i < score.rows(); ++i) terms.e(i, static_cast<Eigen::Index>(target[i])) = -terms.others[i];
+    return terms.normalized();
+  }
+
+  template <class Scores>
+  static Scores curvature(const Scores& score, const Eigen::ArrayXd& target) {
+    Terms<Scores> terms(score, target);
+    for (Eigen::Index i = 0; i < score.rows(); ++i) terms.e(i, static_cast<Eigen::Index>(target[i])) = terms.own[i];
+    return terms.normalized();
+  }
+
+  template <class Scores>
+  static Eigen::ArrayXd margin(Scores direction, const Eigen::ArrayXd& target) {
+    Eigen::ArrayXd own(direction.rows());
+    for (Eigen::Index i = 0; i < own.size(); ++i) {
+      own[i] = std::exchange(direction(i, static_cast<Eigen::Index>(target[i])), -detail::infinity);
+    }
+    return own - row_maxima(direction);
+  }
+
+ private:
+  template <class Scores>
+  static Eigen::ArrayXd row_maxima(const Scores& score) {
+    Eigen::ArrayXd largest = score.col(0);
+    for (Eigen::Index k = 1; k < score.cols(); ++k) largest = largest.max(score.col(k));
+    return largest;
+  }
+
+  /// exp(score - its row's largest). The target's term is kept apart, so that 1 - p never cancels.
+  template <class Scores>
+  struct Terms {
+    Terms(const Scores& score, const Eigen::ArrayXd& target)
+        : shortfall(row_maxima(score)), e(score.rows(), score.cols()), own(score.rows()) {
+      for (Eigen::Index k = 0; k < score.cols(); ++k) e.col(k) = (score.col(k) - shortfall).exp();
+      for (Eigen::Index i = 0; i < score.rows(); ++i) {
+        own[i] = std::exchange(e(i, static_cast<Eigen::Index>(target[i])), 0.0);
+        shortfall[i] -= score(i, static_cast<Eigen::Index>(target[i]));
+      }
+      others = e.col(0);
+      for (Eigen::Index k = 1; k < score.cols(); ++k) others += e.col(k);
+    }
+
+    Scores normalized() {
+      own = (own + others).inverse();
+      for (Eigen::Index k = 0; k < e.cols(); ++k) e.col(k) *= own;
+      return std::move(e);
+    }
+
+    Eigen::ArrayXd shortfall;  // of the target's score from the largest
+    Scores e;
+    Eigen::ArrayXd own;
+    Eigen::ArrayXd others;
+  };
+};
+
+}  // namespace ridgeline

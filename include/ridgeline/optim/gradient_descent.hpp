@@ -1,0 +1,99 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <ridgeline/optim/step_size.hpp>
+
+namespace ridgeline {
+namespace detail {
+
+/// Steps along the gradient, by any `StepSize`.
+class GradientSteps {
+ public:
+  explicit GradientSteps(const StepSize& step) : step_(step) { check_positive("step", step.length()); }
+
+  /// `push` is added to the step that the rule chooses.
+  Step take(Evaluate evaluate, Point& at, const Vector& push) {
+    using enum StepSize::Rule;
+    if (count_++ == 0) length_ = first_length(step_, evaluate, at);
+    const Vector x = at.x;
+    const Vector gradient = at.gradient;
+    const auto target = [&](double length) { return plus(x, -length, gradient); };
+    Step outcome = Step::taken;
+    if (step_.rule() == backtracking) {
+      length_ *= 2;
+      outcome = backtrack(evaluate, at, length_, target);
+    } else if (step_.rule() == exact) {
+      constexpr double flat = 1e-10;
+      outcome = wolfe_search(evaluate, at, product(-1.0, gradient), length_, flat);
+      if (outcome == Step::taken) length_ = norm(plus(at.x, -1, x)) / norm(gradient);
+    } else if (step_.rule() == barzilai_borwein) {
+      outcome = spectral_step(evaluate, at);
+    } else {
+      at = evaluate(plus(target(length_), 1, push));
+      return outcome;
+    }
+    if (outcome == Step::taken && max_abs(push) > 0) at = evaluate(plus(at.x, 1, push));
+    return outcome;
+  }
+
+ private:
+  /// With the safeguard of Grippo, Lampariello and Lucidi (1986), without which it can diverge.
+  Step spectral_step(Evaluate evaluate, Point& at) {
+    constexpr int most_halvings = 400;
+    if (count_ == 1) recent_.fill(at.value);
+    recent_[count_ % recent_.size()] = at.value;
+    const double ceiling = *std::max_element(recent_.begin(), recent_.end()) + value_noise * std::abs(at.value);
+    const double slope = dot(at.gradient, at.gradient);
+    for (int halving = 0; halving < most_halvings; ++halving, length_ /= 2) {
+      Point next = evaluate(plus(at.x, -length_, at.gradient));
+      if (!is_finite(next) || next.value > ceiling - sufficient_decrease * length_ * slope) continue;
+      const Vector change = plus(next.gradient, -1, at.gradient);
+      const double curvature = dot(plus(next.x, -1, at.x), change);
+      length_ = curvature > 0 ? curvature / dot(change, change) : 2 * length_;
+      at = std::move(next);
+      return Step::taken;
+    }
+    return Step::failed;
+  }
+
+  StepSize step_;
+  double length_ = 0;
+  std::size_t count_ = 0;
+  std::array<double, 10> recent_{};
+};
+
+}  // namespace detail
+
+/// Gradient descent:  x <- x - step * gradient + momentum * (x - the x before it).
+///
+///     ridgeline::GradientDescent{.step = 0.1, .momentum = 0.9}
+///
+/// Its steps grow in number with the condition number, so standardize features first.
+struct GradientDescent {
+  [[no_unique_address]] detail::ByName by_name{};
+  StepSize step = StepSize::backtracking();
+  /// Polyak's heavy ball, in [0, 1).
+  double momentum = 0;
+  /// Stops when the gradient is this small; see `minimize`.
+  double tolerance = 1e-8;
+  int max_iterations = 100000;
+
+  static constexpr bool smooth_only = true;
+
+  template <Differentiable F>
+  Minimum minimize(F& f, Eigen::VectorXd x0, const IterationCallback& on_iteration) const {
+    using namespace detail;
+    check_below_one("momentum", momentum);
+    GradientSteps steps(step);
+    Vector previous = x0;
+    const auto evaluate_f = [&](Vector x) { return evaluate(f, std::move(x)); };
+    return descend("GradientDescent", *this, f, std::move(x0), on_iteration, [&](Point& at) {
+      const Vector push = product(momentum, plus(at.x, -1, previous));
+      previous = at.x;
+      return steps.take(evaluate_f, at, push);
+    });
+  }
+};
+
+}  // namespace ridgeline

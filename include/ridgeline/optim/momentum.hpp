@@ -1,0 +1,56 @@
+#pragma once
+
+#include <ridgeline/optim/stochastic.hpp>
+
+namespace ridgeline {
+
+/// SGD with momentum:  x <- x - rate * g + momentum * (x - the x before it).
+struct Momentum {
+  [[no_unique_address]] detail::ByName by_name{};
+  double learning_rate = 0.01;
+  double momentum = 0.9;
+  /// Takes g where the momentum alone would lead.
+  bool nesterov = false;
+  /// This and the rest are as in `SGD`.
+  int batch_size = 32;
+  int epochs = 10;
+  Schedule schedule{};
+  bool average = false;
+  bool shuffle = true;
+  std::uint64_t seed = 0;
+
+  template <Differentiable F>
+  Minimum minimize(F& f, Eigen::VectorXd x0, const IterationCallback& on_iteration) const {
+    return detail::run_stochastic(*this, f, std::move(x0), on_iteration);
+  }
+};
+
+template <>
+class detail::Rule<Momentum> {
+ public:
+  static constexpr const char* name = "Momentum";
+
+  Rule(const Momentum& settings, const Vector& x0)
+      : momentum_(settings.momentum), nesterov_(settings.nesterov), previous_(x0), ahead_(x0) {
+    check_below_one("momentum", momentum_);
+  }
+
+  const Vector& look_ahead(const Vector& x) {
+    for (Index j = 0; j < x.size(); ++j) ahead_[j] = x[j] + momentum_ * (x[j] - previous_[j]);
+    return nesterov_ ? ahead_ : x;
+  }
+
+  void update(Vector& x, const Vector& gradient, double rate) {
+    previous_.swap(x);
+    assign(x, ahead_);
+    add_scaled(x, -rate, gradient);
+  }
+
+ private:
+  double momentum_;
+  bool nesterov_;
+  Vector previous_;
+  Vector ahead_;
+};
+
+}  // namespace ridgeline

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <ridgeline/optim/stochastic.hpp>
+
+namespace ridgeline {
+
+/// Stochastic gradient descent:  x <- x - rate * g, where g is the gradient on a minibatch.
+///
+///     ridgeline::SGD{.learning_rate = 0.1, .epochs = 20, .schedule = ridgeline::Schedule::inverse_sqrt()}
+///
+/// A rate above 2 / |x_i|^2 makes least squares diverge, so standardize features first.
+struct SGD {
+  [[no_unique_address]] detail::ByName by_name{};
+  double learning_rate = 0.01;
+  /// The number of terms, or rows, whose mean gradient makes a step.
+  int batch_size = 1;
+  int epochs = 10;
+  Schedule schedule{};
+  /// Returns the mean of the iterates, in place of the last (Polyak and Ruppert).
+  bool average = false;
+  /// Draws a new order of the terms for each epoch.
+  bool shuffle = true;
+  std::uint64_t seed = 0;
+
+  template <Differentiable F>
+  Minimum minimize(F& f, Eigen::VectorXd x0, const IterationCallback& on_iteration) const {
+    return detail::run_stochastic(*this, f, std::move(x0), on_iteration);
+  }
+};
+
+template <>
+class detail::Rule<SGD> {
+ public:
+  static constexpr const char* name = "SGD";
+
+  Rule(const SGD& /*settings*/, const Vector& /*x0*/) {}
+
+  static void update(Vector& x, const Vector& gradient, double rate) { add_scaled(x, -rate, gradient); }
+};
+
+}  // namespace ridgeline

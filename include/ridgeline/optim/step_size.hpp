@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cmath>
+#include <ridgeline/core/random.hpp>
+#include <ridgeline/optim/descent.hpp>
+
+namespace ridgeline {
+
+/// How far a gradient step goes. L bounds the objective's curvature from above, and mu from below.
+///
+///     .step = 0.1                                  // a constant
+///     .step = ridgeline::StepSize::exact()
+class StepSize {
+ public:
+  enum class Rule { constant, backtracking, exact, barzilai_borwein, estimated };
+
+  StepSize(double length) : rule_(Rule::constant), length_(length) {}
+
+  /// Halves a trial step until the objective falls as much as a curvature of 1 / step promises.
+  [[nodiscard]] static StepSize backtracking() { return StepSize(Rule::backtracking); }
+  /// Goes to the minimum along the gradient.
+  [[nodiscard]] static StepSize exact() { return StepSize(Rule::exact); }
+  /// s.y / y.y, from the last changes s of x and y of the gradient; shortened only if it leads above the
+  /// last ten values.
+  [[nodiscard]] static StepSize barzilai_borwein() { return StepSize(Rule::barzilai_borwein); }
+
+  /// 1 / L. Without an argument, L is the largest curvature at the starting point.
+  [[nodiscard]] static StepSize smooth() { return StepSize(Rule::estimated); }
+  [[nodiscard]] static StepSize smooth(double L) {
+    detail::check_positive("L", L);
+    return 1 / L;
+  }
+
+  /// 2 / (mu + L), the best constant for a quadratic.
+  [[nodiscard]] static StepSize strongly_convex(double mu, double L) {
+    detail::check_positive("mu", mu);
+    if (!(L >= mu)) detail::reject("L must be >= mu, got ", L, " and ", mu);
+    return 2 / (mu + L);
+  }
+
+  [[nodiscard]] Rule rule() const { return rule_; }
+  /// Of a constant step.
+  [[nodiscard]] double length() const { return length_; }
+
+ private:
+  explicit StepSize(Rule rule) : rule_(rule) {}
+
+  Rule rule_;
+  double length_ = 1;
+};
+
+namespace detail {
+
+/// The largest curvature at `at`, by power iteration on differences of the gradient.
+inline double largest_curvature(Evaluate evaluate, const Point& at) {
+  constexpr int most_steps = 200;
+  constexpr double settled = 1e-6;
+  const double step = std::sqrt(epsilon) * std::max(1.0, norm(at.x));
+  Vector v = to_vector(Random(0).normal(at.x.size(), 1));
+  double curvature = 0;
+  for (int count = 0; count < most_steps; ++count) {
+    v = plus(evaluate(plus(at.x, step / norm(v), v)).gradient, -1, at.gradient);
+    const double last = std::exchange(curvature, norm(v) / step);
+    if (!(std::abs(curvature - last) > settled * curvature)) break;
+  }
+  if (!(curvature > 0 && curvature < infinity)) reject("the objective has no curvature at the start: give L");
+  return curvature;
+}
+
+/// The length of the first step from `at`, or of the first to try.
+inline double first_length(const StepSize& step, Evaluate evaluate, const Point& at) {
+  if (step.rule() == StepSize::Rule::constant) return step.length();
+  if (step.rule() == StepSize::Rule::estimated) return 1 / largest_curvature(evaluate, at);
+  const double slope = max_abs(at.gradient);
+  return slope > 0 ? 1 / slope : 1.0;
+}
+
+/// Halves `length` until the move to `target(length)` meets a curvature of at most 1 / length, and makes that
+/// move. Where values differ only by rounding, gradients decide.
+inline Step backtrack(Evaluate evaluate, Point& at, double& length, FunctionRef<Vector(double)> target) {
+  constexpr int most_halvings = 400;  // covers features of 1e60
+  for (int halving = 0; halving < most_halvings; ++halving, length /= 2) {
+    Point next = evaluate(target(length));
+    if (!is_finite(next)) continue;
+    const Vector move = plus(next.x, -1, at.x);
+    const double allowed = dot(move, move) / length;
+    const double slope = dot(at.gradient, move);
+    const double bend = allowed > 1e3 * value_noise * std::abs(at.value) ? 2 * (next.value - at.value - slope)
+                                                                         : dot(next.gradient, move) - slope;
+    if (!(bend <= allowed)) continue;
+    at = std::move(next);
+    return Step::taken;
+  }
+  return Step::failed;
+}
+
+}  // namespace detail
+}  // namespace ridgeline
