@@ -18,6 +18,13 @@ struct Pinball {
   }
 };
 
+/// AdaBoost's loss, which falls forever and does not say so.
+struct Exponential {
+  static constexpr rl::Task task = rl::Task::binary;
+  static auto value(const auto& z, const auto& y) { return (-y * z).exp(); }
+  static auto derivative(const auto& z, const auto& y) { return -y * (-y * z).exp(); }
+};
+
 /// A user's penalty: lambda |W|, not squared.
 struct Length {
   double lambda;
@@ -70,7 +77,8 @@ void check_pairings(const L& loss, const MatrixXd& X, const VectorXd& y) {
     check(rl::Momentum{.batch_size = 20, .epochs = 400, .schedule = fall}, Status::completed, 1e-3);
     check(rl::AdaGrad{.learning_rate = 0.5, .batch_size = 20, .epochs = 400, .schedule = fall}, Status::completed,
           1e-3);
-    check(rl::RMSProp{.learning_rate = 0.05, .batch_size = 60, .epochs = 400, .schedule = fall}, Status::completed,
+    // With a short memory RMSProp weighs a gradient by its own size, which biases it at a kink.
+ check(rl::RMSProp{.learning_rate = 0.05, .decay = 0.999, .batch_size = 60, .epochs = 400, .schedule = fall}, Status::completed,
           1e-3);
     check(rl::Adam{.learning_rate = 0.05, .batch_size = 20, .epochs = 400, .schedule = fall}, Status::completed, 1e-3);
   }
@@ -108,6 +116,13 @@ TEST_CASE("a loss with a kink reaches the best line through two points, in any u
   };
   check(rl::AbsoluteLoss{});
   check(Pinball{});
+}
+
+TEST_CASE("a user's binary loss has no optimum on separable data") {
+  const auto [X, y] = test::binary_data(40, 2, 1);
+  const rl::LinearEstimator<Exponential> estimator;
+  CHECK(estimator.fit(X, y).report().status == Status::converged);
+  CHECK(estimator.fit(X, VectorXd(X.col(0).array().sign()), test::quiet).report().status == Status::separable);
 }
 
 TEST_CASE("Poisson regression predicts the mean count of each group") {

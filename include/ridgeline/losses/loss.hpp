@@ -46,7 +46,8 @@ void check_loss(const L& loss, const Eigen::VectorXd& targets) {
 /// - optionally `curvature(score, target)`, the second derivative, which is otherwise differenced. A
 ///   multiclass loss returns `a >= 0` such that a row's Hessian is `diag(a) - a a' / sum(a)`;
 /// - optionally `margin(direction, target)`, if the loss can fall forever: at least zero for the rows
-///   whose loss never rises as their scores move along `direction`. It detects separable data;
+///   whose loss never rises as their scores move along `direction`. It detects separable data. A binary
+///   loss needs none;
 /// - if it has a kink, `prox(score, target, step)`, the v that minimizes `value(v) + (v - score)^2 / (2 step)`.
 ///   Without it `Auto` is slower, and optimizers for smooth objectives are not refused;
 /// - optionally `check(targets)`, which throws for settings or targets that it cannot take.

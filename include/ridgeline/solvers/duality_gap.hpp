@@ -57,6 +57,11 @@ inline double duality_gap(const Risk& risk, const Point& at, double noise) {
 template <OnDemand = {}>
 double certified_gap(Risk& risk, Point& at, const NullFit& null, double tolerance) {
   const Index cols = risk.design().cols();
+  if (!risk.loss().traits().can_recede) {
+    // A loss is never negative, so the objective bounds its own gap.
+    const double whole = relative_error(std::abs(at.value) + risk.l1_value(at.x), 0, null.size.value);
+    if (whole <= tolerance * tolerance) return whole;
+  }
   if (risk.is_smooth() && !risk.free_features().empty() && sum_of(risk.l2()) == 0) return infinity;
   // Only a quadratic's noise is known: other losses can shrink a gradient far below it and still mean it.
   const double noise = null.size.gradient_noise(at.x);

@@ -48,7 +48,7 @@ class BoundLoss final : public RowLoss {
  public:
   /// `weights` must outlive this object.
   BoundLoss(const L& loss, const Vector& weights, Vector targets, Index outputs = 1)
-      : RowLoss({outputs, std::same_as<L, SquaredLoss>, has_margin, !HasProx<L>, HasCurvature<L> || has_one_score}),
+      : RowLoss({outputs, std::same_as<L, SquaredLoss>, recedes(loss), !HasProx<L>, HasCurvature<L> || has_one_score}),
         loss_(loss),
         weights_(weights),
         targets_(std::move(targets)) {}
@@ -121,6 +121,9 @@ class BoundLoss final : public RowLoss {
       const Eigen::ArrayXd targets = targets_from(0, direction.rows());
       const Eigen::ArrayXd margins = loss_.margin(scores, targets);
       return *std::min_element(margins.data(), margins.data() + margins.size());
+    } else if (task_of<L> == Task::binary && traits().can_recede) {
+      const Vector margins = product(targets_, direction);
+      return *std::min_element(margins.data(), margins.data() + margins.size());
     }
     return -infinity;
   }
@@ -130,6 +133,16 @@ class BoundLoss final : public RowLoss {
   static constexpr bool has_one_score = task_of<L> != Task::multiclass;
   static constexpr bool has_margin =
       requires(const L& loss, const Scores& z, const Eigen::ArrayXd& y) { loss.margin(z, y); };
+
+  /// A binary loss that still falls at a wide margin is taken to fall forever.
+  static bool recedes(const L& loss) {
+    if constexpr (task_of<L> == Task::binary && !has_margin) {
+      const Scores wide = Scores::Constant(1, 15);
+      const Scores target = Scores::Constant(1, 1);
+      return Scores(loss.derivative(wide, target))[0] < 0;
+    }
+    return has_margin;
+  }
 
   static Scores copy_of(const Matrix& block) {
     Scores scores(block.rows(), block.cols());

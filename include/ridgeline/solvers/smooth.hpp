@@ -49,6 +49,9 @@ class SmoothSolver {
   }
 
  private:
+  /// Where the loss is flat on some rows, their scores are free to move, and only a longer run of exact steps
+  /// that promise nothing shows the optimum.
+  static constexpr int most_flat_steps = 5;
   static constexpr double small_cost = 5e8;     // operations in a Newton step that take about 10 ms
   static constexpr double sampling_cost = 2e7;  // below this, a sample saves less than it costs
 
@@ -59,12 +62,13 @@ class SmoothSolver {
     return error;
   }
 
-  /// Takes a step without a line search, unless it leads out of the finite numbers.
+  /// Takes a step without a line search, unless it raises the objective.
   bool jump_to(Vector x) {
     Point next = risk_.evaluate(std::move(x));
-    const bool finite = is_finite(next) && std::isfinite(sum_of(next.x));
-    at_ = finite ? std::move(next) : risk_.evaluate(at_.x);
-    return finite;
+    constexpr double rounding = 1e-10;  // generous, since scores may cancel
+ const bool fine = is_finite(next) && std::isfinite(sum_of(next.x)) && relative(next.value - at_.value) <= rounding;
+    at_ = fine ? std::move(next) : risk_.evaluate(at_.x);
+    return fine;
   }
 
   [[nodiscard]] double relative(double error) const { return relative_error(error, at_.value, null_.size.value); }
@@ -117,7 +121,7 @@ class SmoothSolver {
         return;
       }
       const double error = is_small_ && tiny_steps_ == 0 ? infinity : gap();
-      const bool done = error <= tracker_.tolerance() || tiny_steps_ >= 2;
+      const bool done = error <= tracker_.tolerance() || tiny_steps_ >= 2 || flat_steps_ >= most_flat_steps;
       const bool by_gap = error <= tracker_.tolerance() || (!done && error < infinity);
       if (tracker_.ends_at(at_.value, by_gap ? error : decrement, done) || newton_step(decrement)) return;
     }
@@ -154,15 +158,14 @@ class SmoothSolver {
       if (limit == Limit::separable) return end(Status::separable);
       tiny = limit == Limit::finite;
     }
-    tiny = tiny && (exact || slope == 0) && sees_all &&
-           null_.size.barely_moves(risk_.scores(), design.times(to_matrix(direction, design.cols())));
-    tiny_steps_ = tiny ? tiny_steps_ + 1 : 0;
-    if (tiny) {
-      if (!local.is_exact) tiny_steps_ = 1;
-      return !jump_to(plus(at_.x, 1, direction)) && end(Status::stalled);
-    }
+    tiny = tiny && (exact || slope == 0) && sees_all;
+    flat_steps_ = tiny && local.has_flat_rows && local.is_exact ? flat_steps_ + 1 : 0;
+    tiny = tiny && null_.size.barely_moves(risk_.scores(), design.times(to_matrix(direction, design.cols())));
+    tiny_steps_ = tiny ? (local.is_exact ? tiny_steps_ + 1 : 1) : 0;
+    if (tiny && jump_to(plus(at_.x, 1, direction))) return false;
     const Step step = wolfe_search([&](Vector x) { return risk_.evaluate(std::move(x)); }, at_, direction, 1);
-    return step != Step::taken && end(step == Step::failed ? Status::stalled : Status::diverged);
+    if (step == Step::failed && (flat_steps_ > 0 || tiny_steps_ > 0)) return false;
+ return step != Step::taken && end(step == Step::failed ? Status::stalled : Status::diverged);
   }
 
   /// The rank of the Hessian while every row has curvature. A lower one means that rows have saturated
@@ -186,6 +189,7 @@ class SmoothSolver {
   bool factor_ = false;
   bool projected_ = false;
   int tiny_steps_ = 0;
+ int flat_steps_ = 0;
   std::optional<Index> full_rank_;
   Point at_;
 };

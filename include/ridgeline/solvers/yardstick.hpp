@@ -47,6 +47,7 @@ struct NewtonCurvature {
       : curvature(damped(risk, risk.curve(scores), null, gradient_norm)) {}
 
   bool is_exact = true;
+  bool has_flat_rows = false;
   Curvature curvature;
 
  private:
@@ -55,7 +56,8 @@ struct NewtonCurvature {
     constexpr double negligible = 1e-14;  // a floor this low cannot hide a step that matters
     if (risk.loss().traits().can_recede || std::find(a.data(), a.data() + a.size(), 0.0) == a.data() + a.size())
       return a;
-    const double progress = null.derivative > 0 ? gradient_norm / null.derivative : 0.0;
+    has_flat_rows = true;
+ const double progress = null.derivative > 0 ? gradient_norm / null.derivative : 0.0;
     const double floor = std::clamp(progress * progress / 4, least, 1.0);
     is_exact = floor <= negligible;
     for (Index k = 0; k < a.cols(); ++k) add_scaled(column(a, k), floor * null.curvature, risk.design().weights());
