@@ -118,11 +118,12 @@ void svm_sparse(State& state) {
       });
 }
 
-/// Five epochs of single rows, at a rate that starts near 1 / |x|^2 and falls like 1 / t.
+/// Five epochs of single rows, at a rate that falls to zero from 1 / L, where L = |x|^2 / 4 for a typical row.
 template <class Data>
 void run_sgd(State& state, const Data& X, const VectorXd& y, double lambda) {
   const auto rows = static_cast<double>(X.rows());
-  const rl::SGD sgd{.learning_rate = 2 * rows / X.squaredNorm(), .epochs = 5, .schedule = rl::Schedule::inverse(rows)};
+  const rl::SGD sgd{
+      .learning_rate = 4 * rows / X.squaredNorm(), .epochs = 5, .schedule = rl::Schedule::linear(5 * rows)};
   run_logistic(state, X, y, rl::LogisticRegression{.lambda = lambda, .optimizer = sgd});
 }
 

@@ -53,6 +53,8 @@ TEST_CASE("each stochastic rule takes the steps worked out by hand") {
        0.9 - 0.0729 / 1.25);
   same(on_quartic(rl::SGD{.learning_rate = 0.1, .epochs = 2, .schedule = rl::Schedule::per_epoch(0.3)}),
        0.9 - 0.0729 * 0.3);
+  same(on_quartic(rl::SGD{.learning_rate = 0.1, .epochs = 2, .schedule = rl::Schedule::linear(4)}),
+       0.9 - 0.0729 * 0.75);
   same(on_quartic(rl::Momentum{.learning_rate = 0.1, .momentum = 0.5, .epochs = 2}), 0.85 - 0.0729);
   same(on_quartic(rl::Momentum{.learning_rate = 0.1, .momentum = 0.5, .nesterov = true, .epochs = 2}),
        0.85 - 0.1 * cube(0.85));

@@ -50,7 +50,7 @@ struct Perceptron {
       if (shuffle) random.shuffle(order.data(), design.rows());
       double wrong = 0;
       for (std::size_t at = 0; at < order.size(); ++at) {
-        design.prefetch(order, at);
+        design.prefetch(order, at, nullptr);
         const Index i = order[at];
         const double weight = options.weights.size() > 0 ? options.weights[design.kept_rows()[i]] : 1.0;
         wrong += rule.visit(design.row(i, buffer), static_cast<Index>(codes[i]), weight) ? 1 : 0;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ridgeline/core/huge_pages.hpp>
 #include <ridgeline/core/types.hpp>
 #include <type_traits>
 
@@ -65,8 +66,21 @@ inline double norm(ConstView x) { return std::sqrt(dot(x, x)); }
 [[gnu::noinline]] inline void fill(View y, double a) { std::fill_n(y.data(), y.size(), a); }
 inline void assign(View y, ConstView x) { std::copy_n(x.data(), x.size(), y.data()); }
 
-[[gnu::noinline]] inline Vector filled(Index size, double a) {
+/// With unset entries.
+[[gnu::noinline]] inline Vector allocate(Index size) {
   Vector y(size);
+  advise_huge_pages(y.data(), size * sizeof(double));
+  return y;
+}
+
+[[gnu::noinline]] inline Matrix allocate(Index rows, Index cols) {
+  Matrix A(rows, cols);
+  advise_huge_pages(A.data(), A.size() * sizeof(double));
+  return A;
+}
+
+[[gnu::noinline]] inline Vector filled(Index size, double a) {
+  Vector y = allocate(size);
   fill(y, a);
   return y;
 }
@@ -74,19 +88,19 @@ inline void assign(View y, ConstView x) { std::copy_n(x.data(), x.size(), y.data
 inline Vector zeros(Index size) { return filled(size, 0); }
 
 [[gnu::noinline]] inline Matrix zeros(Index rows, Index cols) {
-  Matrix A(rows, cols);
+  Matrix A = allocate(rows, cols);
   std::fill_n(A.data(), A.size(), 0.0);
   return A;
 }
 
 [[gnu::noinline]] inline Vector to_vector(ConstView x) {
-  Vector y(x.size());
+  Vector y = allocate(x.size());
   assign(y, x);
   return y;
 }
 
 [[gnu::noinline]] inline Matrix to_matrix(ConstView x, Index rows) {
-  Matrix A(rows, x.size() / rows);
+  Matrix A = allocate(rows, x.size() / rows);
   assign(A, x);
   return A;
 }

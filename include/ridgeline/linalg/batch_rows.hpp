@@ -25,7 +25,8 @@ class BatchRows final : public Rows {
   [[nodiscard]] Line row(Index i, Vector& buffer) const override {
     return dense_ ? dense_->row(i, buffer) : sparse_[i];
   }
-  void prefetch(std::span<const Index> /*order*/, std::size_t /*at*/) const override {}  // they are read in order
+  void prefetch(std::span<const Index> /*order*/, std::size_t /*at*/, const double* /*w*/) const override {
+  }  // they are read in order
 
  private:
   std::optional<DenseView> dense_;

@@ -21,6 +21,11 @@ struct Compressed {
   [[nodiscard]] Index lines() const { return std::ssize(start) - 1; }
   [[nodiscard]] Index entries() const { return start.back(); }
 
+  void reserve(Index count) {
+    reserve_large(index, count);
+    reserve_large(value, count);
+  }
+
   void push(Index position, double entry) {
     index.push_back(static_cast<std::int32_t>(position));
     value.push_back(entry);
@@ -33,20 +38,19 @@ struct Compressed {
     return {value.data() + first, dense ? nullptr : index.data() + first, start[line + 1] - first};
   }
 
-  /// See `Rows::prefetch`. Where a line starts has to arrive before the line can be asked for.
-  void prefetch(std::span<const Index> order, std::size_t at) const {
-    constexpr std::size_t ahead = 4;  // a short line takes about a quarter of the memory's latency
-    if (at + 2 * ahead >= order.size()) return;
-#ifdef __GNUC__
-    __builtin_prefetch(&start[order[at + 2 * ahead]]);
-#endif
-    (*this)[order[at + ahead]].prefetch();
+  /// See `Rows::prefetch`. A line's start, its entries and their partners in `w` must arrive in that order.
+  void prefetch(std::span<const Index> order, std::size_t at, const double* w) const {
+    constexpr std::size_t ahead = 3;  // a short line takes about a third of the memory's latency
+    if (at + 3 * ahead >= order.size()) return;
+    prefetch_address(&start[order[at + 3 * ahead]]);
+    (*this)[order[at + 2 * ahead]].prefetch();
+    if (w != nullptr) (*this)[order[at + ahead]].for_each([&](Index j, double) { prefetch_address(w + j); });
   }
 
   /// The product of each line with each column of `W`, of which the first `length` rows count.
   /// The result ends in `spare_rows` rows that are left unset.
   [[nodiscard]] Matrix times(const Matrix& W, Index spare_rows = 0) const {
-    Matrix product(lines() + spare_rows, W.cols());
+    Matrix product = allocate(lines() + spare_rows, W.cols());
     const int parts = parts_for(entries(), 2 * W.cols());
     // With several columns, a transposed copy puts the numbers that one entry needs side by side.
     const Matrix by_position = W.cols() > 1 ? detail::transposed(W) : Matrix();
@@ -66,6 +70,26 @@ struct Compressed {
       }
     });
     return product;
+  }
+
+  /// The sums of the lines, weighted by each column of `W`. The result ends in `spare_rows` rows of zeros.
+  [[nodiscard]] Matrix combined(const Matrix& W, Index spare_rows = 0) const {
+    return sum_over_lines(length + spare_rows, W.cols(), [&](Range some, Matrix& sum) {
+      for (Index line = some.first; line < some.end(); ++line) {
+        for (Index k = 0; k < W.cols(); ++k) {
+          if (W(line, k) != 0) (*this)[line].add_to(W(line, k), &sum(0, k));
+        }
+      }
+    });
+  }
+
+  /// `parallel_sum` over ranges of lines that hold equal work. A thread gets more work than its sum has entries.
+  [[nodiscard]] Matrix sum_over_lines(Index rows, Index cols, FunctionRef<void(Range, Matrix&)> body) const {
+    const Index affordable = std::max<Index>(entries() / std::max(rows, cols), 1);
+    const int parts = static_cast<int>(std::min<Index>(parts_for(entries(), 2), affordable));
+    return parallel_sum(entries() + lines(), parts, rows, cols, [&](Range work, Matrix& sum) {
+      body({line_at(work.first), line_at(work.end()) - line_at(work.first)}, sum);
+    });
   }
 
   /// The sum of `weights[l] * line * line'` over sparse lines with increasing positions, in the lower
@@ -89,6 +113,7 @@ struct Compressed {
   /// Sparse columns from sparse rows, or the reverse. Positions come out increasing.
   [[nodiscard]] Compressed transposed() const {
     Compressed result{.length = lines(), .start = Indices(length + 1, 0)};
+    result.reserve(entries());
     result.index.resize(index.size());
     result.value.resize(value.size());
     for (const std::int32_t position : index) ++result.start[position + 1];

@@ -22,7 +22,9 @@ class DenseDesign final : public Design {
   [[nodiscard]] Index stored() const override { return rows() * features(); }
 
   [[nodiscard]] Line row(Index i, Vector& buffer) const override { return X_.row(i, buffer); }
-  void prefetch(std::span<const Index> order, std::size_t at) const override { X_.prefetch(order, at); }
+  void prefetch(std::span<const Index> order, std::size_t at, const double* /*w*/) const override {
+    X_.prefetch(order, at);
+  }
 
   double pass(const Matrix& U, BlockFunction f, Matrix& G) const override {
     if (by_columns()) return Design::pass(U, f, G);

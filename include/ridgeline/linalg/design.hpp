@@ -207,7 +207,11 @@ class Design : public Rows {
   void set_moments(Index j, double reference, double offset, double deviation) {
     DoubleDouble mean{reference, 0};
     mean.add(offset);
-    spread_[j] = has_intercept() ? deviation : std::hypot(deviation, mean.hi);
+    constexpr double safe = 1e100;  // its square does not overflow, and hypot is slow
+    const bool is_plain = deviation < safe && deviation > 1 / safe && std::abs(mean.hi) < safe;
+    spread_[j] = has_intercept() ? deviation
+                 : is_plain      ? std::sqrt(deviation * deviation + mean.hi * mean.hi)
+                                 : std::hypot(deviation, mean.hi);
     if (!std::isfinite(spread_[j] + mean.hi)) reject("column ", j, " of X is too large to sum");
     if (!has_intercept()) return;
     mean_[j] = mean.hi;
@@ -216,7 +220,7 @@ class Design : public Rows {
 
   /// Coefficients for the storage's own entries, with what centring adds to every score in the last row.
   [[nodiscard]] Matrix unscaled(Selection features, const Matrix& U) const {
-    Matrix W(U.rows(), U.cols());
+    Matrix W = allocate(U.rows(), U.cols());
     const Index count = features.size();
     for (Index k = 0; k < U.cols(); ++k) {
       double offset = scale_[features_] * U(count, k);

@@ -6,6 +6,14 @@
 
 namespace ridgeline::detail {
 
+/// Starts to load an address into the cache.
+inline void prefetch_address([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+  asm volatile("");  // without it, GCC drops calls to a function that only prefetches
+#endif
+}
+
 /// A view of one row or column: `size` values at the positions in `index`, or at 0, 1, ... if that is null.
 struct Line {
   const double* value;
@@ -45,14 +53,13 @@ struct Line {
 
   /// Starts to load the line's first entries into the cache.
   void prefetch() const {
-#ifdef __GNUC__
     constexpr Index per_cache_line = 8;
     constexpr Index most = 64;  // the hardware follows a longer run by itself
-    for (Index e = 0; e < std::min(size, most); e += per_cache_line) {
-      __builtin_prefetch(value + e);
-      if (index != nullptr) __builtin_prefetch(index + e);
+    const Index last = std::min(size, most) - 1;
+    for (Index e = last; e > -per_cache_line && last >= 0; e -= per_cache_line) {
+      prefetch_address(value + std::max<Index>(e, 0));
+      if (index != nullptr) prefetch_address(index + std::max<Index>(e, 0));
     }
-#endif
   }
 };
 
@@ -66,8 +73,9 @@ class Rows {
   [[nodiscard]] virtual bool is_sparse() const = 0;
   /// A row that cannot be viewed in place is copied to `buffer`.
   [[nodiscard]] virtual Line row(Index i, Vector& buffer) const = 0;
-  /// Hints that the rows listed in `order` are being read in turn, and that the one `at` is next.
-  virtual void prefetch(std::span<const Index> order, std::size_t at) const = 0;
+  /// Hints that the rows listed in `order` are being read in turn, and that the one `at` is next. Unless
+  /// `w` is null, they are multiplied by it.
+  virtual void prefetch(std::span<const Index> order, std::size_t at, const double* w) const = 0;
 
  protected:
   Rows() = default;

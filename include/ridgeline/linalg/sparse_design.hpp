@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cmath>
 #include <limits>
 #include <mutex>
@@ -8,8 +9,8 @@
 
 namespace ridgeline::detail {
 
-/// A design over a sparse X. It keeps the nonzeros by column and, once asked for, by row, so that
-/// both products are gathers, which threads share without a sum of their own.
+/// A design over a sparse X. It keeps the nonzeros in the order that they came in, and builds the other order
+/// only for a solver that needs it often: that costs as much as ten products.
 template <OnDemand = {}>
 class SparseDesign final : public Design {
  public:
@@ -20,37 +21,29 @@ class SparseDesign final : public Design {
       lines = select(row_major ? lines : lines.transposed(), kept_rows());
       row_major = true;
     }
-    if (row_major) {
-      by_column_ = lines.transposed();
-      by_row_ = std::move(lines);
-    } else {
-      by_column_ = std::move(lines);
-    }
-    parallel_ranges(features(), parts_for(features(), 16), [&](int, Range range) {
-      for (Index j = range.first; j < range.end(); ++j) measure_column(j);
-    });
+    stored_ = lines.entries();
+    (row_major ? by_row_ : by_column_) = std::move(lines);
+    measure_columns();
   }
 
   [[nodiscard]] bool is_sparse() const override { return true; }
-  [[nodiscard]] Index stored() const override { return by_column_.entries(); }
+  [[nodiscard]] Index stored() const override { return stored_; }
 
   [[nodiscard]] Line row(Index i, Vector& /*buffer*/) const override { return by_row()[i]; }
-  void prefetch(std::span<const Index> order, std::size_t at) const override { by_row().prefetch(order, at); }
+  void prefetch(std::span<const Index> order, std::size_t at, const double* w) const override {
+    by_row().prefetch(order, at, w);
+  }
 
   [[nodiscard]] Vector gram_diagonal(const Vector& h) const override {
     const double total = sum_of(h);
-    Vector diagonal = filled(cols(), scale()[features()] * total);
-    parallel_ranges(features(), parts_for(features(), 8), [&](int, Range range) {
-      for (Index j = range.first; j < range.end(); ++j) {
-        double squares = 0;
-        double on_zeros = total;
-        by_column_[j].for_each([&](Index i, double x) {
-          squares += h[i] * square((x - center()[j]) * scale()[j]);
-          on_zeros -= h[i];
-        });
-        diagonal[j] = squares + std::max(on_zeros, 0.0) * square(center()[j] * scale()[j]);
-      }
+    const Matrix sums = column_sums(2, [&](Index i, Index j, double x, double* sum) {
+      sum[0] += h[i];
+      sum[1] += h[i] * square((x - center()[j]) * scale()[j]);
     });
+    Vector diagonal = filled(cols(), scale()[features()] * total);
+    for (Index j = 0; j < features(); ++j) {
+      diagonal[j] = sums(1, j) + std::max(total - sums(0, j), 0.0) * square(center()[j] * scale()[j]);
+    }
     return diagonal;
   }
 
@@ -72,7 +65,7 @@ class SparseDesign final : public Design {
   }
 
   [[nodiscard]] Compressed columns(Selection features) const override {
-    Compressed lines = select(by_column_, features);
+    Compressed lines = stored_columns(features);
     for (Index j = 0; j < features.size(); ++j) {
       for (Index e = lines.start[j]; e < lines.start[j + 1]; ++e) lines.value[e] *= scale()[features[j]];
     }
@@ -94,38 +87,95 @@ class SparseDesign final : public Design {
     return some;
   }
 
-  [[nodiscard]] Index count(Index j) const { return by_column_.start[j + 1] - by_column_.start[j]; }
+  [[nodiscard]] bool has_columns() const { return by_column_.lines() > 0; }
 
   const Compressed& by_row() const {
-    std::call_once(rows_built_, [&] {
+    if (!has_rows_.load(std::memory_order_acquire)) {
+      const std::scoped_lock lock(building_);  // threads that copy rows may come at once
       if (by_row_.lines() == 0) by_row_ = by_column_.transposed();
-    });
+      has_rows_.store(true, std::memory_order_release);
+    }
     return by_row_;
   }
 
+  /// The selected columns, unscaled. A few are picked out of the rows.
+  [[nodiscard]] Compressed stored_columns(Selection features) const {
+    constexpr int cheap_scans = 2;
+    if (!has_columns() && scans_++ >= cheap_scans) by_column_ = by_row_.transposed();
+    if (has_columns()) return select(by_column_, features);
+    std::vector<std::int32_t> places(this->features(), -1);
+    for (Index j = 0; j < features.size(); ++j) places[features[j]] = static_cast<std::int32_t>(j);
+    Compressed picked{.length = features.size()};
+    for (Index i = 0; i < rows(); ++i) {
+      by_row_[i].for_each([&](Index j, double x) {
+        if (places[j] >= 0) picked.push(places[j], x);
+      });
+      picked.end_line();
+    }
+    return picked.transposed();
+  }
+
+  /// `count` sums for each column, side by side, to which `add(i, j, x, sums)` adds each entry.
+  template <class Add>
+  [[nodiscard]] Matrix column_sums(Index count, const Add& add) const {
+    if (!has_columns()) {
+      return by_row_.sum_over_lines(count, features(), [&](Range some, Matrix& sums) {
+        for (Index i = some.first; i < some.end(); ++i)
+          by_row_[i].for_each([&](Index j, double x) { add(i, j, x, &sums(0, j)); });
+      });
+    }
+    Matrix sums = zeros(count, features());
+    parallel_ranges(features(), parts_for(features(), stored_ / features() + 4), [&](int, Range some) {
+      for (Index j = some.first; j < some.end(); ++j)
+        by_column_[j].for_each([&](Index i, double x) { add(i, j, x, &sums(0, j)); });
+    });
+    return sums;
+  }
+
+  /// Plain sums do for a column that is mostly zeros, whose mean cannot cancel its mean square.
+  void measure_columns() {
+    constexpr double safe = 1e200;  // between its reciprocal and it, a mean square has its digits
+    const Matrix sums = column_sums(3, [&](Index i, Index, double x, double* sum) {
+      sum[0] += weights()[i];
+      sum[1] += weights()[i] * x;
+      sum[2] += weights()[i] * x * x;
+    });
+    Indices delicate;
+    for (Index j = 0; j < features(); ++j) {
+      if (sums(0, j) < 0.5 && sums(2, j) < safe && sums(2, j) > 1 / safe) {
+        set_moments(j, 0, sums(1, j), std::sqrt(sums(2, j) - square(sums(1, j))));
+      } else if (sums(0, j) > 0) {
+        delicate.push_back(j);
+      }
+    }
+    if (delicate.empty()) return;
+    const Compressed lines = stored_columns(delicate);
+    for (Index at = 0; at < lines.lines(); ++at) measure_column(delicate[at], lines[at]);
+  }
+
   /// Differences from one of its entries make a constant column exactly zero.
-  void measure_column(Index j) {
-    const double reference = count(j) == rows() ? by_column_.value[by_column_.start[j]] : 0.0;
+  void measure_column(Index j, const Line& line) {
+    const double reference = line.size == rows() ? line.value[0] : 0.0;
     double offset = 0;
     double largest = 0;
     double on_zeros = 1;
-    by_column_[j].for_each([&](Index i, double x) {
+    line.for_each([&](Index i, double x) {
       offset += weights()[i] * (x - reference);
       largest = std::max(largest, std::abs(x - reference));
       on_zeros -= weights()[i];
     });
     const double unit = reciprocal_power_of_two(largest);
-    double variance = count(j) == rows() ? 0.0 : std::max(on_zeros, epsilon) * square(offset * unit);
-    by_column_[j].for_each(
-        [&](Index i, double x) { variance += weights()[i] * square((x - reference - offset) * unit); });
+    double variance = line.size == rows() ? 0.0 : std::max(on_zeros, epsilon) * square(offset * unit);
+    line.for_each([&](Index i, double x) { variance += weights()[i] * square((x - reference - offset) * unit); });
     set_moments(j, reference, offset, std::sqrt(variance) / unit);
   }
 
   /// An anchor fills its column, so only columns that are mostly full get one.
   void set_anchor(Vector& anchor) override {
+    if (!has_columns()) by_column_ = by_row_.transposed();
     Compressed anchored{.length = rows()};
     for (Index j = 0; j < features(); ++j) {
-      if (2 * count(j) < rows()) anchor[j] = 0;
+      if (2 * by_column_[j].size < rows()) anchor[j] = 0;
       if (anchor[j] == 0) {
         by_column_[j].for_each([&](Index i, double x) { anchored.push(i, x); });
       } else {
@@ -140,7 +190,8 @@ class SparseDesign final : public Design {
   }
 
   [[nodiscard]] Matrix storage_times(Selection features, const Matrix& W) const override {
-    if (features.size() == this->features()) return by_row().times(W);
+    if (features.size() == this->features()) return by_row_.lines() > 0 ? by_row_.times(W) : by_column_.combined(W);
+    if (!has_columns()) return stored_columns(features).combined(W);
     Matrix product = zeros(rows(), W.cols());
     for (Index k = 0; k < W.cols(); ++k) {
       for (Index j = 0; j < features.size(); ++j) {
@@ -150,7 +201,11 @@ class SparseDesign final : public Design {
     return product;
   }
 
-  [[nodiscard]] Matrix storage_transposed_times(const Matrix& D) const override { return by_column_.times(D, 1); }
+  [[nodiscard]] Matrix storage_transposed_times(const Matrix& D) const override {
+    constexpr int cheap_scatters = 4;  // a solver that goes on past them gains from gathers
+    if (!has_columns() && scatters_++ >= cheap_scatters) by_column_ = by_row_.transposed();
+    return has_columns() ? by_column_.times(D, 1) : by_row_.combined(D, 1);
+  }
 
   void storage_copy(Selection rows, Selection features, Matrix& block) const override {
     fill(block, 0);
@@ -183,9 +238,13 @@ class SparseDesign final : public Design {
     return G;
   }
 
-  Compressed by_column_;
+  Index stored_ = 0;
+  mutable Compressed by_column_;
   mutable Compressed by_row_;
-  mutable std::once_flag rows_built_;
+  mutable int scans_ = 0;
+  mutable int scatters_ = 0;
+  mutable std::atomic<bool> has_rows_ = false;
+  mutable std::mutex building_;
 };
 
 /// Validates `X` and `weights`, and wraps them.

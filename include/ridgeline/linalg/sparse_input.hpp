@@ -69,8 +69,7 @@ Compressed compress(const Data& data) {
   const auto& X = stored_sparse(data);
   Compressed lines{.length = X.innerSize()};
   lines.start.reserve(X.outerSize() + 1);
-  lines.index.reserve(X.nonZeros());
-  lines.value.reserve(X.nonZeros());
+  lines.reserve(X.nonZeros());
   const auto keep = [&](Index row, Index col, double value) {
     if (value != 0) lines.push(Data::IsRowMajor ? col : row, value);
   };

@@ -100,8 +100,8 @@ struct Clock {
     const auto size = static_cast<std::size_t>(method.batch_size);
     for (std::size_t first = 0; first < order.size(); first += size) {
       const Batch batch = order.subspan(first, std::min(size, order.size() - first));
-      if constexpr (requires { f.prefetch(order, first); }) {
-        for (std::size_t at = first; at < first + batch.size(); ++at) f.prefetch(order, at);
+      if constexpr (requires { stepper.prefetch(f, order, first); }) {
+        for (std::size_t at = first; at < first + batch.size(); ++at) stepper.prefetch(f, order, at);
       }
       stepper.step(f, batch, method.learning_rate * method.schedule(steps++, epochs));
     }

@@ -81,7 +81,9 @@ class HingeDual {
     double worst = 0;
     std::size_t kept = 0;
     for (std::size_t at = 0; at < active.size(); ++at) {
-      design_.prefetch(active, at);
+      constexpr std::size_t ahead = 4;
+      design_.prefetch(active, at, w_.data());
+      if (at + ahead < active.size()) prefetch_address(&rows_[active[at + ahead]]);
       const Index i = active[at];
       Row& row = rows_[i];
       const Line x = design_.row(i, buffer_);

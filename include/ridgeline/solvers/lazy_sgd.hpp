@@ -55,6 +55,8 @@ class LazySGD {
     for (Index k = 0; average_ && k < u_.cols(); ++k) sums_(p_, k) += u_(p_, k);
   }
 
+  [[nodiscard]] const double* coefficients() const { return u_.data(); }
+
   [[nodiscard]] Vector result() const {
     LazySGD settled = *this;
     settled.rescale(1);

@@ -25,6 +25,12 @@ class LinearStepper {
     eager_.emplace(method, x0);
   }
 
+  void prefetch(const LinearSum& f, Batch order, std::size_t at) const {
+    const double* w = nullptr;
+    if constexpr (std::same_as<Method, SGD>) w = lazy_ ? lazy_->coefficients() : nullptr;
+    f.prefetch(order, at, w);
+  }
+
   void step(LinearSum& f, Batch batch, double rate) {
     lazy_ ? lazy_->step(f, batch, rate) : eager_->step(f, batch, rate);
   }

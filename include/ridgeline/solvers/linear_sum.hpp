@@ -25,7 +25,11 @@ class LinearSum {
   [[nodiscard]] Index features() const { return penalty_.l1.size(); }
   [[nodiscard]] Index outputs() const { return loss_.traits().outputs; }
 
-  void prefetch(Batch order, std::size_t at) const { rows_.prefetch(order, at); }
+  void prefetch(Batch order, std::size_t at, const double* w) const {
+    rows_.prefetch(order, at, w);
+    constexpr std::size_t ahead = 4;
+    if (at + ahead < order.size()) loss_.prefetch(order[at + ahead]);
+  }
   /// Valid until the next call.
   [[nodiscard]] Line row(Index i) { return rows_.row(i, buffer_); }
 

@@ -31,7 +31,8 @@ class RowLoss {
     differentiate(i, block);
     assign(scores, block);
   }
-  /// Replaces them by weighted curvatures.
+  virtual void prefetch(Index /*row*/) const {}
+  /// Replaces the scores of a block by weighted curvatures.
   virtual void curve(Index first, Matrix& block) const = 0;
   /// The least margin of any row along a direction in the scores; see `Loss`.
   [[nodiscard]] virtual double least_margin(const Matrix& direction) const = 0;
@@ -72,6 +73,11 @@ class BoundLoss final : public RowLoss {
     } else {
       RowLoss::differentiate_row(i, scores);
     }
+  }
+
+  void prefetch(Index row) const override {
+    prefetch_address(&targets_[row]);
+    prefetch_address(&weights_[row]);
   }
 
   void curve(Index first, Matrix& block) const override {
