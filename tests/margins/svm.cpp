@@ -43,7 +43,7 @@ TEST_CASE("the hard margin is the limit of the soft one, and says when there is 
 
 TEST_CASE("only the support vectors matter") {
   auto [X, y] = test::binary_data(150, 5, 1);
- X.col(0) += y;
+  X.col(0) += y;
   const auto loss = GENERATE(rl::SVMLoss::hinge, rl::SVMLoss::squared_hinge);
   const auto model = rl::LinearSVM{.lambda = 0.01, .loss = loss}.fit(X, y);
   VectorXd kept = VectorXd::Zero(150);

@@ -66,7 +66,7 @@ class SmoothSolver {
   bool jump_to(Vector x) {
     Point next = risk_.evaluate(std::move(x));
     constexpr double rounding = 1e-10;  // generous, since scores may cancel
- const bool fine = is_finite(next) && std::isfinite(sum_of(next.x)) && relative(next.value - at_.value) <= rounding;
+    const bool fine = is_finite(next) && std::isfinite(sum_of(next.x)) && relative(next.value - at_.value) <= rounding;
     at_ = fine ? std::move(next) : risk_.evaluate(at_.x);
     return fine;
   }
@@ -165,7 +165,7 @@ class SmoothSolver {
     if (tiny && jump_to(plus(at_.x, 1, direction))) return false;
     const Step step = wolfe_search([&](Vector x) { return risk_.evaluate(std::move(x)); }, at_, direction, 1);
     if (step == Step::failed && (flat_steps_ > 0 || tiny_steps_ > 0)) return false;
- return step != Step::taken && end(step == Step::failed ? Status::stalled : Status::diverged);
+    return step != Step::taken && end(step == Step::failed ? Status::stalled : Status::diverged);
   }
 
   /// The rank of the Hessian while every row has curvature. A lower one means that rows have saturated
@@ -189,7 +189,7 @@ class SmoothSolver {
   bool factor_ = false;
   bool projected_ = false;
   int tiny_steps_ = 0;
- int flat_steps_ = 0;
+  int flat_steps_ = 0;
   std::optional<Index> full_rank_;
   Point at_;
 };

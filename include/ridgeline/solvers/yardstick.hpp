@@ -57,7 +57,7 @@ struct NewtonCurvature {
     if (risk.loss().traits().can_recede || std::find(a.data(), a.data() + a.size(), 0.0) == a.data() + a.size())
       return a;
     has_flat_rows = true;
- const double progress = null.derivative > 0 ? gradient_norm / null.derivative : 0.0;
+    const double progress = null.derivative > 0 ? gradient_norm / null.derivative : 0.0;
     const double floor = std::clamp(progress * progress / 4, least, 1.0);
     is_exact = floor <= negligible;
     for (Index k = 0; k < a.cols(); ++k) add_scaled(column(a, k), floor * null.curvature, risk.design().weights());
