@@ -118,12 +118,13 @@ void svm_sparse(State& state) {
       });
 }
 
-/// Five epochs of single rows, at a rate that falls to zero from 1 / L, where L = |x|^2 / 4 for a typical row.
+/// Five epochs of single rows, at a rate that falls to zero from 3 / |x|^2 for a typical row. That is
+/// just under 1 / L, since the logistic loss has curvature at most |x|^2 / 4.
 template <class Data>
 void run_sgd(State& state, const Data& X, const VectorXd& y, double lambda) {
   const auto rows = static_cast<double>(X.rows());
   const rl::SGD sgd{
-      .learning_rate = 4 * rows / X.squaredNorm(), .epochs = 5, .schedule = rl::Schedule::linear(5 * rows)};
+      .learning_rate = 3 * rows / X.squaredNorm(), .epochs = 5, .schedule = rl::Schedule::linear(5 * rows)};
   run_logistic(state, X, y, rl::LogisticRegression{.lambda = lambda, .optimizer = sgd});
 }
 

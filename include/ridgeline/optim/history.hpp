@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/core/progress.hpp>
+#include <ridgeline/core/types.hpp>
 #include <vector>
 
 namespace ridgeline {

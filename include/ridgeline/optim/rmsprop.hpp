@@ -22,8 +22,8 @@ struct RMSProp {
   std::uint64_t seed = 0;
 
   template <Differentiable F>
-  Minimum minimize(F& f, Eigen::VectorXd x0, const IterationCallback& on_iteration) const {
-    return detail::run_stochastic(*this, f, std::move(x0), on_iteration);
+  Minimum minimize(F& f, const Eigen::VectorXd& x0, const IterationCallback& on_iteration) const {
+    return detail::run_stochastic(*this, f, x0, on_iteration);
   }
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <ridgeline/core/random.hpp>
 #include <ridgeline/optim/descent.hpp>
 #include <ridgeline/optim/schedule.hpp>
@@ -119,7 +120,7 @@ inline Indices identity_order(Index count) {
 /// pass, so it is computed after an epoch only if someone listens. A run that diverges returns the best point
 /// that it evaluated.
 template <Stochastic Method, Differentiable F>
-Minimum run_stochastic(const Method& method, F& f, Vector x0, const IterationCallback& on_iteration) {
+Minimum run_stochastic(const Method& method, F& f, const Vector& x0, const IterationCallback& on_iteration) {
   check_settings(method);
   Index terms = 1;
   if constexpr (FiniteSum<F>) terms = f.terms();
@@ -131,34 +132,41 @@ Minimum run_stochastic(const Method& method, F& f, Vector x0, const IterationCal
       return Stepper<Method>(method, x0);
     }
   }();
-  Point at = evaluate_start(f, std::move(x0));
-  Report report{.objective = total_value(f, at), .optimality = optimality(f, at), .solver = Rule<Method>::name};
-  const double first = reference_value(f, report.objective);
-  Minimum best{at.x, report};
+  const auto measured = [&](Point at) -> Minimum {
+    Report report{.objective = infinity, .solver = Rule<Method>::name};
+    if (is_finite(at)) {
+      report.objective = total_value(f, at);
+      report.optimality = optimality(f, at);
+    }
+    return {std::move(at.x), std::move(report)};
+  };
+  // An objective with a value of its own to judge by needs the start only after a blow-up.
+  std::optional<Minimum> start;
+  if (!requires { f.null_value(); } || method.epochs == 0) start = measured(evaluate_start(f, x0));
+  Minimum last = start.value_or(Minimum{});
+  Minimum best{{}, {.objective = infinity}};
 
   Indices order = identity_order(terms);
   Random random(method.seed);
   Clock clock;
-  while (report.status == Status::completed && report.iterations < method.epochs) {
+  for (int epoch = 1; epoch <= method.epochs && last.report.status == Status::completed; ++epoch) {
     if (method.shuffle) random.shuffle(order.data(), terms);
     clock.run_epoch(method, stepper, f, order);
-    ++report.iterations;
-    at.x = stepper.result();
-    const bool finite = std::isfinite(sum_abs(at.x));
-    if (finite && !on_iteration && report.iterations < method.epochs) continue;
-    if (finite) at = evaluate(f, std::move(at.x));
-    if (!finite || !is_finite(at)) {
-      report.objective = infinity;
-      break;
-    }
-    report.objective = total_value(f, at);
-    report.optimality = optimality(f, at);
-    if (report.objective < best.report.objective) best = {at.x, report};
-    if (!on_iteration(progress_of(report, at.x))) report.status = Status::cancelled;
+    Vector x = stepper.result();
+    const bool finite = std::isfinite(sum_abs(x));
+    if (finite && !on_iteration && epoch < method.epochs) continue;
+    last = measured(finite ? evaluate(f, std::move(x)) : Point{.x = std::move(x), .value = infinity});
+    last.report.iterations = epoch;
+    if (last.report.objective == infinity) break;
+    if (on_iteration && last.report.objective < best.report.objective) best = last;
+    if (!on_iteration(progress_of(last.report, last.x))) last.report.status = Status::cancelled;
   }
-  if (!blew_up(first, report.objective)) return {std::move(at.x), std::move(report)};
+  if (!start && !blew_up(reference_value(f, 0), last.report.objective)) return last;
+  if (!start) start = measured(evaluate_start(f, x0));
+  if (!blew_up(reference_value(f, start->report.objective), last.report.objective)) return last;
+  if (start->report.objective <= best.report.objective) best = std::move(*start);
   best.report.status = Status::diverged;
-  best.report.iterations = report.iterations;
+  best.report.iterations = last.report.iterations;
   return best;
 }
 

@@ -58,6 +58,11 @@ class LazySGD {
   [[nodiscard]] const double* coefficients() const { return u_.data(); }
 
   [[nodiscard]] Vector result() const {
+    if (!lags_) {
+      Vector x = product(scale_, u_);
+      for (Index k = 0; k < u_.cols(); ++k) x[k * (p_ + 1) + p_] = u_(p_, k);
+      return x;
+    }
     LazySGD settled = *this;
     settled.rescale(1);
     return average_ && count_ > 0 ? product(1 / static_cast<double>(count_), settled.sums_) : to_vector(settled.u_);
