@@ -8,6 +8,8 @@ import numpy as np
 from datasets import Array, glosses, images
 from scipy.special import logsumexp
 from sklearn import linear_model, svm
+from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+from sklearn.kernel_ridge import KernelRidge
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,31 @@ def sgd_sparse() -> Peer:
     return sgd(*glosses(), 1e-6)
 
 
+def kernel_ridge() -> Peer:
+    X, y = images()
+    model = KernelRidge(alpha=0.1, kernel="rbf", gamma=1 / (2 * 8**2))
+    return Peer(
+        "KernelRidge",
+        lambda _: model.fit(X[:8000], y[:8000]).predict(X[8000:9000]),
+        lambda predicted: float(np.mean((predicted - y[8000:9000]) ** 2)),
+        (0,),
+    )
+
+
+def gp_gradient() -> Peer:
+    X, y = images()[0][:2000, 174 : 174 + 8 * 58 : 58], images()[1][:2000]
+    kernel = 1.0 * kernels.RBF(np.linspace(0.5, 1.2, 8)) + kernels.WhiteKernel(1)
+    model = GaussianProcessRegressor(kernel, alpha=0, optimizer=None).fit(X, y)
+    return Peer(
+        "log_marginal_likelihood",
+        lambda _: model.log_marginal_likelihood(kernel.theta, eval_gradient=True),
+        lambda result: float(np.linalg.norm(result[1]) - result[0]),
+        (0,),
+    )
+
+
 PEERS: dict[str, Callable[[], Peer]] = {
     peer.__name__: peer
-    for peer in (least_squares, ridge, lasso_tall, logistic_dense, softmax_dense, svm_sparse, sgd_dense, sgd_sparse)
+    for peer in (least_squares, ridge, lasso_tall, logistic_dense, softmax_dense, svm_sparse)
+    + (sgd_dense, sgd_sparse, kernel_ridge, gp_gradient)
 }

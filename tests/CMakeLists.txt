@@ -18,7 +18,7 @@ endif()
 # Most of a test file's compile time goes to Eigen and the solvers, so the files of a folder are compiled
 # as one unit. Their helpers' names must therefore differ.
 include(Catch)
-foreach(folder IN ITEMS contract general online regression classification margins solvers optim linalg losses models core)
+foreach(folder IN ITEMS contract general kernels processes features online regression classification margins solvers optim linalg losses models core)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test_${folder} ${sources})
   set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
@@ -43,5 +43,8 @@ if(TARGET ridgeline_cli)
     add_test(NAME "examples: ${name}" COMMAND ${name} ${ARGN})
     set_tests_properties("examples: ${name}" PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}")
   endfunction()
-  ridgeline_example(custom_loss "2\\.6[0-9]*, converged.*2\\.6[0-9]*, converged.*2\\.6[0-9]*, completed")
+  ridgeline_example(bayesian_optimization "least value found: 0\\.(39|40)")
+  ridgeline_example(co2_forecast "log evidence -11[45].*2002\\.5: 37[2-5]")
+  ridgeline_example(string_regression "about 44.*about 198.*about 375")
+  ridgeline_example(custom_loss "2\\.59[0-9]*, converged.*2\\.59[0-9]*, converged.*2\\.59[0-9]*, completed")
 endif()

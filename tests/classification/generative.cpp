@@ -148,3 +148,18 @@ TEST_CASE("Bayesian logistic regression has the Laplace posterior") {
   const MatrixXd draws = model.posterior().sample(20000, 1).colwise() - model.posterior().mean();
   CHECK(test::error(test::times(draws, draws.transpose()) / 20000, model.posterior().covariance()) < 0.05);
 }
+
+TEST_CASE("a discriminant that rounding spoils says so") {
+  auto [X, y] = test::multiclass_data(200, 3, 3, 1);
+  X.col(0) += 1e7 * (y.array() == 2).cast<double>().matrix();
+  CHECK(rl::LinearDiscriminant{}.fit(X, y, test::quiet).report().status != Status::converged);
+  const auto wide = test::binary_data(20, 50, 1);
+  CHECK(rl::LinearDiscriminant{.lambda = 1}.fit(1e7 * wide.X, wide.y, test::quiet).report().status == Status::stalled);
+}
+
+TEST_CASE("a class with no failures is noticed whatever the rounding of its weights") {
+  const MatrixXd X{{3}, {3}, {3}, {3}, {3}, {1}, {2}};
+  const rl::FitOptions options{.weights = VectorXd{{0.139, 0.7, 0.3, 0.9, 0.11, 1, 1}}};
+  const rl::BinomialNaiveBayes estimator{.trials = 3, .smoothing = 0};
+  CHECK_REJECTS(estimator.fit(X, std::vector{0, 0, 0, 0, 0, 1, 1}, options), "infinite");
+}

@@ -78,7 +78,11 @@ void check_pairings(const L& loss, const MatrixXd& X, const VectorXd& y) {
     check(rl::AdaGrad{.learning_rate = 0.5, .batch_size = 20, .epochs = 400, .schedule = fall}, Status::completed,
           1e-3);
     // With a short memory RMSProp weighs a gradient by its own size, which biases it at a kink.
-    check(rl::RMSProp{.learning_rate = 0.05, .decay = 0.999, .batch_size = 60, .epochs = 400, .schedule = fall},
+    check(rl::RMSProp{.learning_rate = 0.015,
+                      .decay = 0.999,
+                      .batch_size = 60,
+                      .epochs = 2000,
+                      .schedule = rl::Schedule::per_epoch(0.997)},
           Status::completed, 1e-3);
     check(rl::Adam{.learning_rate = 0.05, .batch_size = 20, .epochs = 400, .schedule = fall}, Status::completed, 1e-3);
   }

@@ -43,7 +43,7 @@ TEST_CASE("the hard margin is the limit of the soft one, and says when there is 
 
 TEST_CASE("only the support vectors matter") {
   auto [X, y] = test::binary_data(150, 5, 1);
-  X.col(0) += y;
+  X.col(0) += 2 * y;
   const auto loss = GENERATE(rl::SVMLoss::hinge, rl::SVMLoss::squared_hinge);
   const auto model = rl::LinearSVM{.lambda = 0.01, .loss = loss}.fit(X, y);
   VectorXd kept = VectorXd::Zero(150);
@@ -121,4 +121,22 @@ TEST_CASE("SVMs on heart_scale and a9a agree with scikit-learn") {
     CHECK(test::error(objective, answer["objective"].number()) < 1e-6);
     CHECK(test::error(model.coef(), want.topRows(X.cols())) < 1e-3);
   }
+}
+
+TEST_CASE("an offset loses no support vector") {
+  MatrixXd X = test::Random(1).normal(200, 3);
+  const VectorXd y = ((X.col(0) + 2 * X.col(1) + X.col(2) / 2).array() > 0).cast<double>();
+  const auto support = rl::LinearSVM{.lambda = 0}.fit(X, y).support();
+  X.col(0).array() += GENERATE(1e8, 1.7e9);
+  CHECK(rl::LinearSVM{.lambda = 0}.fit(X, y, test::quiet).support() == support);
+}
+
+TEST_CASE("a gap that rounding keeps open ends the fit soon") {
+  MatrixXd X = test::Random(1).normal(30, 60);
+  const VectorXd y = (X.col(1).array() > 0).cast<double>();
+  const double least = rl::LinearSVM{}.fit(X, y).report().objective;
+  X.col(0).array() += 1e9;
+  const rl::Report report = rl::LinearSVM{}.fit(X, y, test::quiet).report();
+  CHECK(report.iterations < 100);
+  CHECK(test::error(report.objective, least) < 1e-2);
 }

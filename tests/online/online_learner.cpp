@@ -120,3 +120,32 @@ TEST_CASE("an update with a sparse row touches nothing as wide as X") {
   check(rl::SGD{.average = true});
   check(rl::AdaGrad{});
 }
+
+TEST_CASE("a constraint that excludes zero does not make a learner look diverged") {
+  const MatrixXd returns = 0.01 * test::Random(1).normal(1000, 3);
+  rl::OnlineLearner learner(rl::LeastSquares{.fit_intercept = false}, {.constraint = rl::Constraint::simplex()});
+  for (Index i = 0; i < returns.rows(); ++i) learner.update(returns.row(i), VectorXd::Zero(1));
+  CHECK(learner.model().report().status == Status::completed);
+  CHECK(test::error(learner.model().coef(), VectorXd::Constant(3, 1.0 / 3)) < 0.05);
+}
+
+TEST_CASE("a penalty that takes only one step learns online, or is refused before any step") {
+  struct Shrinkage {
+    static double value(const MatrixXd& W) { return W.squaredNorm() / 2; }
+    static void prox(MatrixXd& W, double step) { W /= 1 + step; }
+  };
+  const auto [X, y] = test::regression_data(50, 3, 1);
+  rl::OnlineLearner learner(rl::LinearEstimator{.penalty = Shrinkage{}});
+  for (int epoch = 0; epoch < 400; ++epoch) learner.update(X, y);
+  CHECK(test::error(learner.model().coef(), rl::Ridge{.lambda = 50}.fit(X, y).coef()) < 0.03);
+  rl::OnlineLearner adaptive(rl::LinearEstimator{.penalty = Shrinkage{}, .optimizer = rl::AdaGrad{}});
+  CHECK_REJECTS(adaptive.update(MatrixXd::Ones(1, 3), VectorXd::Ones(1)), "a matrix of steps");
+}
+
+TEST_CASE("regret needs the rows that were seen, and every class among them") {
+  const auto [X, y] = test::binary_data(50, 3, 1);
+  rl::OnlineLearner learner(rl::LinearSVM{}, std::vector<double>{0, 1, 2});
+  learner.update(X, y);
+  CHECK_REJECTS(learner.average_regret(X.topRows(3), y.head(3)), "the learner has seen 50");
+  CHECK_REJECTS(learner.average_regret(X, y), "class");
+}

@@ -122,3 +122,12 @@ TEST_CASE("the gradient checker passes a right gradient and finds a small wrong 
   CHECK(check.worst == 1);
   CHECK(test::error(check.numeric[1], 1e-3 * std::cos(1.0)) < 1e-5);
 }
+
+TEST_CASE("a function with no floor diverges") {
+  const auto slope = [](const VectorXd& x, VectorXd& gradient) {
+    gradient.setOnes();
+    return x.sum();
+  };
+  CHECK(rl::minimize(slope, VectorXd::Zero(2), rl::GradientDescent{}, {.warn = nullptr}).report.status ==
+        Status::diverged);
+}

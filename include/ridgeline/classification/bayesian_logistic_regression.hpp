@@ -43,7 +43,7 @@ struct BayesianLogisticRegression {
       mode.report.objective *= total;
       design.standardize(penalty.l2);
       const Matrix h = Risk(design, loss, penalty).curve(design.times(design.from_user(mode.parameters)));
-      posterior = {to_vector(mode.parameters), posterior_root(design, product(total, h), lambda)};
+      posterior = {to_vector(mode.parameters), posterior_root(design, product(total, h), lambda).root};
       return mode;
     };
     auto linear = fit_classifier(X, y, fit_intercept, {}, Link::logistic, options, solve_binary);

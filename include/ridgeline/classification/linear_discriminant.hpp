@@ -37,15 +37,17 @@ Solution solve_discriminant(Design& design, const Vector& codes, const Vector& s
   Matrix E = zeros(classes, classes);
   rank_update(E.data(), classes, classes, terms.data(), terms.cols(), 1.0);
 
-  constexpr double no_spread = 1e-14;  // of the indicators' variance: the rounding of a perfect fit
+  constexpr double no_spread = 1e-14;      // of the indicators' variance: the rounding of a perfect fit
+  constexpr double little_spread = 1e-11;  // below it, dividing by E leaves under 6 digits
   const auto factor = [&](Matrix& L, double jitter) {
     L = E;
     for (Index k = 0; k < classes; ++k) L(k, k) += jitter * shares[k];
     return factor_cholesky(L);
   };
   Matrix L;
+  if (!factor(L, -little_spread)) solution.report.status = Status::stalled;
   if (!factor(L, -no_spread)) {
-    solution.report.status = Status::separable;
+    if (lambda == 0) solution.report.status = Status::separable;
     solution.report.jitter = 100 * no_spread;
   }
   if (!factor(L, solution.report.jitter)) reject("the within-class covariance is not finite");

@@ -12,9 +12,12 @@ namespace detail {
 
 /// The user's rows with a positive dual variable; or, if those are unknown, with a margin under 1.
 inline Indices support_rows(const Design& design, const Vector& signs, ConstView parameters, Vector duals) {
-  if (duals.size() == 0) {
-    duals = plus(filled(signs.size(), 1), -1,
-                 product(signs, design.times(design.from_user(to_matrix(parameters, design.cols())))));
+  // A large intercept rounds the margins, and with them the dual variables of the rows on the margin.
+  const double rounding = 64 * epsilon * std::abs(parameters[design.features()]);
+  if (duals.size() == 0 || rounding > 1e-12) {
+    const Vector margins = product(signs, design.times(design.from_user(to_matrix(parameters, design.cols()))));
+    if (duals.size() == 0) duals = zeros(signs.size());
+    for (Index i = 0; i < duals.size(); ++i) duals[i] = std::max(duals[i], 1 + rounding - margins[i]);
   }
   Indices rows = positive_entries(duals);
   for (Index& i : rows) i = design.kept_rows()[i];

@@ -77,7 +77,9 @@ template <>
 struct Family<BinomialNaiveBayes> {
   static NaturalParameter estimate(const BinomialNaiveBayes& settings, const FeatureSum& f) {
     const double successes = f.sum + settings.smoothing;
-    const double failures = std::max(settings.trials * f.rows - f.sum, 0.0) + settings.smoothing;
+    constexpr double rounding = 1e-13;  // of two sums of the same weights
+    const double missed = settings.trials * f.rows - f.sum;
+    const double failures = (missed > rounding * f.sum ? missed : 0.0) + settings.smoothing;
     return {std::log(successes / failures), settings.trials * std::log1p(successes / failures)};
   }
 };

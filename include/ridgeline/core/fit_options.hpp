@@ -51,4 +51,11 @@ struct FitOptions {
   std::function<void(std::string_view)> warn = detail::warn_on_stderr;
 };
 
+namespace detail {
+
+inline void check_no_start(const FitOptions& options, const char* who) {
+  if (!options.start.empty()) reject(who, " takes no start");
+}
+
+}  // namespace detail
 }  // namespace ridgeline

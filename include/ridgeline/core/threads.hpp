@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <ridgeline/core/checks.hpp>
 #include <ridgeline/core/function_ref.hpp>
@@ -85,6 +86,21 @@ inline void parallel_ranges(Index items, int parts, FunctionRef<void(int, Range)
     }
   }
   if (error) std::rethrow_exception(error);
+}
+
+/// Runs `body(0)`, ..., `body(count - 1)`, of about `cost` operations each, on whichever thread is free.
+inline void parallel_tasks(Index count, Index cost, FunctionRef<void(Index)> body) {
+  std::atomic<Index> next = 0;
+  const int parts = parts_for(count, cost);
+  parallel_ranges(parts, parts, [&](int, Range) {
+    for (Index task = next++; task < count; task = next++) body(task);
+  });
+}
+
+/// Cuts `[0, items)` into pieces of at most `block` items, of about `cost` operations an item, and runs each as a task.
+inline void parallel_blocks(Index items, Index block, Index cost, FunctionRef<void(Range)> body) {
+  parallel_tasks((items + block - 1) / block, std::min(items, block) * cost,
+                 [&](Index task) { body({task * block, std::min(block, items - task * block)}); });
 }
 
 /// Calls `body` on consecutive pieces of `range`, each of at most `block` indices.

@@ -30,4 +30,7 @@ struct ByName {
 /// template it is compiled only in programs that call it, not in all that include its header.
 struct OnDemand {};
 
+/// The friend through which model files reach a model's state.
+struct Access;
+
 }  // namespace ridgeline::detail

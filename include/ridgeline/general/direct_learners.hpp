@@ -6,6 +6,7 @@
 #include <ridgeline/classification/linear_discriminant.hpp>
 #include <ridgeline/classification/perceptron.hpp>
 #include <ridgeline/general/gradient_learner.hpp>
+#include <ridgeline/linalg/potter.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 
 namespace ridgeline::detail {
@@ -156,11 +157,7 @@ class LaplaceLearner {
       const Vector pull = times(root_, u);
       const double miss = miss_at_mode(sign * dot(x, mean_), batch.weights[i] * dot(u, u));
       add_scaled(mean_, sign * batch.weights[i] * miss, pull);
-      // Potter's update of a covariance's root.
-      const double curvature = batch.weights[i] * miss * (1 - miss);
-      const double growth = std::sqrt(1 + curvature * dot(u, u));
-      for (Index j = 0; j < u.size(); ++j)
-        add_scaled(column(root_, j), -curvature / (growth * (growth + 1)) * u[j], pull);
+      add_precision(root_, batch.weights[i] * miss * (1 - miss), u, pull);
     });
   }
 

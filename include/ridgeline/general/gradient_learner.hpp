@@ -4,6 +4,7 @@
 #include <ridgeline/general/linear_estimator.hpp>
 #include <ridgeline/losses/constraint.hpp>
 #include <ridgeline/optim/adagrad.hpp>
+#include <ridgeline/optim/sgd.hpp>
 
 namespace ridgeline::detail {
 
@@ -35,6 +36,7 @@ class GradientLearner {
     if (classes_ > 2 && task_of<L> == Task::binary && link != Link::none) {
       reject("this model needs two classes, but has ", classes_, ": use SoftmaxRegression");
     }
+    if (!TakesAnySteps<P> && requires(Rule<Method> rule) { rule.scales(); }) reject_scalar_prox();
     const UserPenalty owner(settings.penalty);
     penalty_ = owner.weights(setup.features);
     if (std::exchange(penalty_.custom, nullptr) != nullptr && !constraint_.empty()) {
@@ -49,6 +51,7 @@ class GradientLearner {
       assign({&safe_(0, k), setup.features}, column(coef, k));
       if (!settings.fit_intercept) safe_(setup.features, k) = 0;
     }
+    if (max_abs(safe_) > 0) initial_ = safe_;
   }
 
   void update(const OnlineBatch& batch) {
@@ -70,15 +73,12 @@ class GradientLearner {
       }
       Matrix scores = zeros(batch.weights.size(), outputs());
       baseline_ += loss.differentiate(0, scores);
+      if (initial_.size() > 0) baseline_ += initial_loss(f, loss, order, k);
       fill(scores, 0);
       f.seen = &scores;
       f.l2_multiple = sum_form_ ? 1 / total : 1.0;
       clock = clock_;
       clock.run_epoch(settings_.optimizer, steppers_[k], f, order);
-      if (clock_.steps == 0) {
-        Matrix first = gather_rows(scores, Range{order[0], 1});
-        baseline_ += loss.differentiate(order[0], first);
-      }
       suffered_ += loss.differentiate(0, scores);
     }
     penalty_.custom = nullptr;
@@ -124,6 +124,18 @@ class GradientLearner {
     return task_of<L> == Task::binary ? signs_of_problem(batch.targets, k, classes_) : batch.targets;
   }
 
+  /// Of problem `k` on these rows, at the parameters that the learner began with.
+  [[nodiscard]] double initial_loss(LinearSum& f, const RowLoss& loss, const Indices& rows, Index k) const {
+    double sum = 0;
+    Matrix scores(1, outputs());
+    for (const Index i : rows) {
+      const Line x = f.row(i);
+      for (Index c = 0; c < outputs(); ++c) scores(c) = x.dot(&initial_(0, k + c)) + initial_(f.features(), k + c);
+      sum += loss.differentiate(i, scores);
+    }
+    return sum;
+  }
+
   [[nodiscard]] Matrix current() const {
     Matrix W = safe_;
     for (Index k = 0; k < std::ssize(steppers_); ++k) assign({&W(0, k), W.rows() * outputs()}, steppers_[k].result());
@@ -132,7 +144,8 @@ class GradientLearner {
 
   /// Notices a blow-up, and keeps parameters from before it, at a small share of the steps' cost.
   void watch(Index rows) {
-    constexpr double growth = 1e4;  // of the loss over the zero model's; long early steps do not come near it
+    constexpr double growth =
+        1e4;  // of the loss over the zero and the first model's; long early steps do not come near it
     constexpr Index parameters_per_row = 16;
     diverged_ = !(suffered_ <= growth * baseline_);
     unsaved_ += rows * parameters_per_row;
@@ -150,6 +163,7 @@ class GradientLearner {
   PenaltyWeights penalty_;
   std::vector<LinearStepper<Method>> steppers_;  // one for each class that is fitted against the rest
   Clock clock_;
+  Matrix initial_;  // empty if all zero
   Matrix safe_;
   Index unsaved_ = 0;
   bool diverged_ = false;
@@ -159,11 +173,14 @@ class GradientLearner {
 };
 
 /// The learner for a loss and a penalty. Under `Auto` it uses AdaGrad, with an epsilon large enough that a tiny
-/// first gradient does not undo a warm start.
+/// first gradient does not undo a warm start; or SGD, if the penalty takes only one step.
 template <Loss L, Penalty P, Optimizer Method>
 auto gradient_learner(const L& loss, const P& penalty, bool fit_intercept, const Method& optimizer,
                       const OnlineSetup& setup, bool sum_form = false) {
-  if constexpr (std::same_as<Method, Auto>) {
+  if constexpr (std::same_as<Method, Auto> && !TakesAnySteps<P>) {
+    return gradient_learner(loss, penalty, fit_intercept, SGD{.schedule = Schedule::inverse_sqrt(100)}, setup,
+                            sum_form);
+  } else if constexpr (std::same_as<Method, Auto>) {
     return gradient_learner(loss, penalty, fit_intercept, AdaGrad{.epsilon = 0.1}, setup, sum_form);
   } else {
     static_assert(Stochastic<Method>, "online learning needs Auto, SGD, Momentum, AdaGrad, RMSProp or Adam");

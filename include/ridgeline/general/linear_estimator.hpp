@@ -61,12 +61,7 @@ struct LinearEstimator {
         check_loss(loss, codes);
         const BoundLoss bound(loss, design.weights(), codes, classes);
         const Matrix start = checked_start(options.start, design.features(), classes);
-        Solution solution;
-        if constexpr (std::same_as<Method, Auto>) {
-          solution = solve_any(design, bound, weights, optimizer, start, options.on_iteration);
-        } else {
-          solution = solve(design, bound, weights, optimizer, start, options.on_iteration);
-        }
+        Solution solution = solve_one(design, bound, weights, optimizer, start, options.on_iteration);
         if (HasCurvature<L>) centre_intercepts(solution.parameters);
         return solution;
       }

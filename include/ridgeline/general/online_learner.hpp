@@ -3,6 +3,7 @@
 #include <optional>
 #include <ridgeline/general/make_learner.hpp>
 #include <ridgeline/linalg/batch_rows.hpp>
+#include <ridgeline/models/model_of.hpp>
 
 namespace ridgeline {
 
@@ -72,6 +73,7 @@ class OnlineLearner {
     features_ = X.cols();
     totals_ = std::move(totals);
     ++updates_;
+    rows_ += X.rows();
     if constexpr (requires { state_->has_diverged(); }) {
       if (state_->has_diverged()) warn_if_unfinished(solution().report, options_.warn);
     }
@@ -108,6 +110,8 @@ class OnlineLearner {
   {
     const double suffered = average_loss();
     detail::check_features(X.cols(), features_);
+    if (X.rows() != rows_) detail::reject("X has ", X.rows(), " rows but the learner has seen ", rows_);
+    if constexpr (classifies) detail::check_all_seen(totals_);
     FitOptions hindsight{.weights = detail::checked_weights(options.weights, X.rows()), .warn = options_.warn};
     apply_class_weights(hindsight.weights, encode(y, X.rows()), totals_);
     return suffered - state_->best_loss(X, y, hindsight);
@@ -159,6 +163,39 @@ class OnlineLearner {
   std::optional<State> state_;
   Eigen::Index features_ = 0;
   Eigen::Index updates_ = 0;
+  Eigen::Index rows_ = 0;
+};
+
+/// For `GaussianProcess` and `BayesianLinearRegression`, whose posterior after any batches is that of one fit on all
+/// their rows. With `tune`, the first batch sets the parameters.
+template <class Estimator, std::floating_point Scalar, class Label>
+  requires requires(ModelOf<Estimator, Scalar> model, Eigen::MatrixX<Scalar> X) { model.updated(X, X); }
+class OnlineLearner<Estimator, Scalar, Label> {
+ public:
+  explicit OnlineLearner(Estimator estimator, OnlineOptions options = {})
+      : estimator_(std::move(estimator)), warn_(std::move(options.warn)) {
+    if (!options.start.empty() || !options.constraint.empty())
+      detail::reject("an exact posterior takes no start or constraint");
+  }
+
+  template <DesignMatrix Data, Targets Y>
+  void update(const Data& X, const Y& y, const UpdateOptions& options = {}) {
+    if (model_) {
+      model_ = model_->updated(X, y, {.weights = options.weights, .warn = warn_});
+    } else {
+      model_ = estimator_.fit(X.template cast<Scalar>(), y, {.weights = options.weights, .warn = warn_});
+    }
+  }
+
+  [[nodiscard]] ModelOf<Estimator, Scalar> model() const {
+    if (!model_) detail::reject("the learner has seen no rows yet");
+    return *model_;
+  }
+
+ private:
+  Estimator estimator_;
+  detail::Warn warn_;
+  std::optional<ModelOf<Estimator, Scalar>> model_;
 };
 
 template <class Estimator, class Label>

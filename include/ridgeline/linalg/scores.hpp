@@ -39,6 +39,16 @@ Result converted(const Stored& A) {
   return result;
 }
 
+/// `values` in a model's scalar, checked.
+template <class Result, class Stored>
+Result as_result(const Stored& values) {
+  auto result = converted<Result>(values);
+  for (Index at = 0; at < result.size(); ++at) {
+    if (!std::isfinite(result(at))) reject("the result for row ", at % result.rows(), " overflows");
+  }
+  return result;
+}
+
 /// X W + 1 b', checked, and summed in double whatever the scalars.
 template <DesignMatrix Data, class Coef>
 Matrix linear_scores(const Data& data, const Coef& W, const typename Coef::Scalar* b) {

@@ -80,4 +80,10 @@ Compressed compress(const Data& data) {
   return lines;
 }
 
+/// The same, always by rows.
+template <Sparse Data>
+Compressed rows_of(const Data& X) {
+  return Data::IsRowMajor ? compress(X) : compress(X).transposed();
+}
+
 }  // namespace ridgeline::detail

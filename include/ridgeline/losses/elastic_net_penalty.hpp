@@ -25,6 +25,8 @@ class CustomPenalty {
   virtual ~CustomPenalty() = default;
 
   [[nodiscard]] virtual double value(const Matrix& W) const = 0;
+  /// Whether the steps of `prox` may differ.
+  [[nodiscard]] virtual bool takes_any_steps() const = 0;
   /// With a step for each coefficient.
   virtual void prox(Matrix& W, const Matrix& step) const = 0;
 };

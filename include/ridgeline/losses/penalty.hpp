@@ -19,6 +19,14 @@ concept Penalty = std::same_as<P, ElasticNetPenalty> || requires(const P& penalt
 
 namespace detail {
 
+template <class P>
+concept TakesAnySteps =
+    std::same_as<P, ElasticNetPenalty> || requires(const P& penalty, Matrix& W) { penalty.prox(W, std::as_const(W)); };
+
+[[noreturn]] inline void reject_scalar_prox() {
+  reject("AdaGrad, RMSProp and Adam need a penalty whose prox takes a matrix of steps");
+}
+
 template <Penalty P>
 class UserPenalty final : public CustomPenalty {
  public:
@@ -37,13 +45,13 @@ class UserPenalty final : public CustomPenalty {
     return 0;
   }
 
+  [[nodiscard]] bool takes_any_steps() const override { return TakesAnySteps<P>; }
+
   void prox(Matrix& W, const Matrix& step) const override {
     if constexpr (requires { penalty_.prox(W, step); }) {
       penalty_.prox(W, step);
     } else if constexpr (!is_built_in) {
-      if (std::count(step.data(), step.data() + step.size(), step(0)) < step.size()) {
-        reject("AdaGrad, RMSProp and Adam need a penalty whose prox takes a matrix of steps");
-      }
+      if (std::count(step.data(), step.data() + step.size(), step(0)) < step.size()) reject_scalar_prox();
       penalty_.prox(W, step(0));
     }
     if (W.rows() != step.rows() || W.cols() != step.cols()) reject("the penalty's prox changed the shape of W");

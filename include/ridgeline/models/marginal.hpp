@@ -13,4 +13,14 @@ struct Marginal {
   Eigen::VectorX<Scalar> variance;
 };
 
+/// The same, with the covariance of every pair of inputs.
+template <class Scalar = double>
+struct Joint {
+  Eigen::VectorX<Scalar> mean;
+  Eigen::MatrixX<Scalar> covariance;
+};
+
+/// Whether a prediction is of the function itself, or of a new observation of it.
+enum class Noise { excluded, included };
+
 }  // namespace ridgeline

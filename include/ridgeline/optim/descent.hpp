@@ -87,6 +87,8 @@ Minimum descend(const char* name, const Settings& settings, F& f, Vector x0, con
     return Status::converged;
   };
   report.status = run();
+  constexpr double bottomless = -1e300;  // only overflow stops a fall this far
+  if (report.status == Status::stalled && report.objective < bottomless) report.status = Status::diverged;
   if (report.status != Status::diverged) return {std::move(at.x), std::move(report)};
   best.report.status = report.status;
   best.report.iterations = report.iterations;

@@ -25,16 +25,16 @@ struct MinimizeOptions {
 /// `converged` means that no entry of the gradient exceeds the optimizer's `tolerance`. That is an
 /// absolute test, so scale the tolerance with `f`, or give `f` a member `optimality(x, gradient, value)`.
 template <Differentiable F, Optimizer Method = Auto>
-[[nodiscard]] Minimum minimize(F&& f, Eigen::VectorXd x0, const Method& optimizer = {},
+[[nodiscard]] Minimum minimize(F&& f, const Eigen::VectorXd& x0, const Method& optimizer = {},
                                const MinimizeOptions& options = {}) {
   if constexpr (std::same_as<Method, Auto>) {
     using Chosen = std::conditional_t<Proximal<F>, ProximalGradient, LBFGS>;
     const Chosen chosen{.tolerance = optimizer.tolerance, .max_iterations = optimizer.max_iterations};
-    return minimize(f, std::move(x0), chosen, options);
+    return minimize(f, x0, chosen, options);
   } else {
     if (x0.size() == 0) detail::reject("x0 is empty");
     detail::check_finite("x0", detail::to_matrix(x0, x0.size()));
-    Minimum result = optimizer.minimize(f, std::move(x0), options.on_iteration);
+    Minimum result = optimizer.minimize(f, x0, options.on_iteration);
     detail::warn_if_unfinished(result.report, options.warn);
     return result;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/optim/proximal_gradient.hpp>
+#include <ridgeline/solvers/custom_penalty.hpp>
 #include <ridgeline/solvers/each_output.hpp>
 #include <ridgeline/solvers/multipliers.hpp>
 
@@ -17,7 +17,7 @@ Solution solve_smooth(Design& design, const RowLoss& loss, const PenaltyWeights&
   check_stopping_rule(settings.tolerance, settings.max_iterations);
   const int most = std::min(settings.max_iterations, std::numeric_limits<int>::max() / steps_per_iteration);
   const ProximalGradient method{.tolerance = settings.tolerance, .max_iterations = most * steps_per_iteration};
-  return solve_named(design, loss, penalty, method, start, on_iteration);
+  return solve_named(design, loss, penalty, StandardizedProximalGradient{design, method}, start, on_iteration);
 }
 
 /// The method of multipliers on `loss`, continuing the count of `tracker`.
@@ -36,11 +36,12 @@ Solution solve_kinked(Design& design, const BoundLoss<L>& loss, const PenaltyWei
 /// smooth until that fails.
 template <Loss L>
 Solution solve_any(Design& design, const BoundLoss<L>& loss, const PenaltyWeights& penalty, const Auto& settings,
-                   Matrix start, const IterationCallback& on_iteration) {
+                   const Matrix& start, const IterationCallback& on_iteration) {
   if constexpr (task_of<L> == Task::multiclass || (HasCurvature<L> && !HasProx<L>)) {
     return solve_smooth(design, loss, penalty, settings, start, on_iteration);
   } else {
     Tracker tracker(settings, on_iteration);
+    Matrix reached;
     if constexpr (!HasProx<L>) {
       constexpr int patience = 60;  // Newton's method needs far fewer on a smooth loss
       const Auto trial{.tolerance = settings.tolerance, .max_iterations = std::min(settings.max_iterations, patience)};
@@ -49,24 +50,39 @@ Solution solve_any(Design& design, const BoundLoss<L>& loss, const PenaltyWeight
       const bool failed = report.status == Status::stalled || report.status == Status::max_iterations;
       if (!failed || report.iterations >= settings.max_iterations) return solution;
       tracker.report().iterations = report.iterations + 1;
-      start = std::move(solution.parameters);
+      reached = std::move(solution.parameters);
     }
     Vector multipliers;
-    return solve_kinked(design, loss, penalty, tracker, start, multipliers);
+    return solve_kinked(design, loss, penalty, tracker, reached.size() > 0 ? reached : start, multipliers);
   }
+}
+
+/// One problem with any loss and penalty, by any optimizer.
+template <Loss L, Optimizer Method>
+Solution solve_one(Design& design, const BoundLoss<L>& loss, const PenaltyWeights& penalty, const Method& optimizer,
+                   const Matrix& start, const IterationCallback& on_iteration) {
+  Solution solution;
+  if constexpr (std::same_as<Method, Auto>) {
+    solution = solve_any(design, loss, penalty, optimizer, start, on_iteration);
+  } else {
+    solution = solve(design, loss, penalty, optimizer, start, on_iteration);
+  }
+  if (penalty.custom != nullptr && HasCurvature<L> && !HasProx<L> && solution.report.status == Status::converged) {
+    solution.report.status = verify_custom(design, loss, penalty, solution);
+  }
+  return solution;
 }
 
 /// `outputs` independent problems, with the losses `loss_of(k)`, by any optimizer.
 template <Optimizer Method, class LossOf>
 Solution solve_each(Design& design, Index outputs, const LossOf& loss_of, const PenaltyWeights& penalty,
                     const Method& optimizer, const FitOptions& options) {
-  if constexpr (std::same_as<Method, Auto>) {
-    return solve_each_output(design.features(), outputs, options.start, [&](Index k, const Matrix& start) {
-      return solve_any(design, loss_of(k), penalty, optimizer, start, options.on_iteration);
-    });
-  } else {
-    return solve_each_named(design, outputs, loss_of, penalty, optimizer, options);
+  if constexpr (!std::same_as<Method, Auto>) {
+    if (penalty.custom == nullptr) return solve_each_named(design, outputs, loss_of, penalty, optimizer, options);
   }
+  return solve_each_output(design.features(), outputs, options.start, [&](Index k, const Matrix& start) {
+    return solve_one(design, loss_of(k), penalty, optimizer, start, options.on_iteration);
+  });
 }
 
 }  // namespace ridgeline::detail

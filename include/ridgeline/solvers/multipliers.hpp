@@ -122,6 +122,15 @@ Matrix solve_by_multipliers(const Design& design, const RowLoss& loss, BlockProx
   Envelope envelope(loss, prox, design.weights(), null.derivative > 0 ? null.derivative : 1.0);
   double share = narrowing;
   double error = 1;
+  constexpr int most_idle = 15;  // rounds in which the gap does not halve; the envelope reaches its narrowest in fewer
+  double gap_to_halve = infinity;
+  int idle = 0;
+  struct {
+    double value = infinity;
+    double error = infinity;
+    Matrix parameters;
+    Vector multipliers;
+  } best;
   tracker.report().solver = "method of multipliers";
   while (true) {
     envelope.width = share / null.curvature;
@@ -141,6 +150,15 @@ Matrix solve_by_multipliers(const Design& design, const RowLoss& loss, BlockProx
     const bool is_bound =
         smooth.report.status == Status::converged || smooth.report.optimality <= tracker.tolerance() / 1e3;
     if (tracker.ends_at(value, error, is_bound && error <= tracker.tolerance())) break;
+    if (value < best.value) best = {value, error, parameters, envelope.multipliers};
+    idle = error < gap_to_halve / 2 ? 0 : idle + 1;
+    if (idle == 0) gap_to_halve = error;
+    if (idle == most_idle && best.value < infinity) {
+      tracker.record(best.value, best.error);
+      tracker.report().status = Status::stalled;
+      multipliers = std::move(best.multipliers);
+      return std::move(best.parameters);
+    }
     if (!(error < last / 10)) share = std::max(share * narrowing, narrowest);
     if (!(error < 1)) error = 1;
   }

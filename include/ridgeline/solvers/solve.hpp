@@ -16,7 +16,7 @@ Matrix run_auto(Risk& risk, Tracker& tracker, const Matrix& start) {
   tracker.null_value = null.size.value;
   Vector x = null.x;
   if (start.size() > 0) x = to_vector(design.from_user(start));
-  if (!null.exists && risk.loss().least_margin(null.scores) > 0) {
+  if (risk.loss().traits().can_recede && risk.loss().least_margin(null.scores) > 0) {
     tracker.record(null.size.value, infinity);
     tracker.report().solver = "Newton";
     tracker.report().status = Status::separable;

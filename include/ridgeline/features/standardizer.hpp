@@ -1,0 +1,86 @@
+#pragma once
+
+#include <ridgeline/features/feature_map.hpp>
+#include <ridgeline/linalg/dense_design.hpp>
+#include <ridgeline/linalg/sparse_design.hpp>
+
+namespace ridgeline {
+
+/// x becomes (x - center) / scale, feature by feature.
+class ScalingMap {
+ public:
+  ScalingMap() = default;
+
+  ScalingMap(Eigen::VectorXd center, Eigen::VectorXd scale) : center_(std::move(center)), scale_(std::move(scale)) {
+    detail::check_scaling(center_, "scale", scale_);
+  }
+
+  [[nodiscard]] Eigen::VectorXd center() const { return center_; }
+  [[nodiscard]] Eigen::VectorXd scale() const { return scale_; }
+  [[nodiscard]] Eigen::Index inputs() const { return scale_.size(); }
+  [[nodiscard]] Eigen::Index outputs() const { return inputs(); }
+  [[nodiscard]] Names names(const Names& of_inputs = {}) const { return detail::input_names(of_inputs, inputs()); }
+
+  /// A sparse X stays sparse, so a map that centres has to store its zeros too.
+  template <DesignMatrix Data>
+  [[nodiscard]] detail::SameKind<Data> transform(const Data& X) const {
+    using namespace detail;
+    using Scalar = ScalarOf<Data>;
+    check_features(X.cols(), inputs());
+    if constexpr (Sparse<Data>) {
+      Compressed rows = rows_of(X);
+      if (max_abs(center_) > 0) rows = centred(rows);
+      for (Index e = 0; e < rows.entries(); ++e) rows.value[e] /= scale_[rows.index[e]];
+      return to_sparse<Scalar>(rows);
+    } else {
+      check_output_memory<Scalar>(X.rows(), X.cols());
+      Eigen::MatrixX<Scalar> Z = X;
+      parallel_blocks(Z.cols(), 1, Z.rows(), [&](Range some) {
+        const Index j = some.first;
+        for (Index i = 0; i < Z.rows(); ++i) {
+          if (!std::isfinite(Z(i, j))) reject_entry("X", i, j, Z(i, j));
+          Z(i, j) = checked_feature<Scalar>((Z(i, j) - center_[j]) / scale_[j], i, j);
+        }
+      });
+      return Z;
+    }
+  }
+
+ private:
+  [[nodiscard]] detail::Compressed centred(const detail::Compressed& rows) const {
+    detail::check_memory("the centred X", rows.lines(), inputs(), 3);
+    detail::Compressed full{.length = inputs()};
+    for (Eigen::Index i = 0; i < rows.lines(); ++i) {
+      detail::for_both(rows[i], {center_.data(), nullptr, inputs()},
+                       [&](Eigen::Index j, double x, double c) { full.push(j, x - c); });
+      full.end_line();
+    }
+    return full;
+  }
+
+  Eigen::VectorXd center_;
+  Eigen::VectorXd scale_;
+};
+
+/// Gives each feature a weighted mean of 0 and standard deviation of 1. A constant one keeps its scale.
+///
+///     auto scaling = ridgeline::Standardizer{}.fit(X);
+///     Eigen::MatrixXd Z = scaling.transform(X_new);
+struct Standardizer {
+  [[no_unique_address]] detail::ByName by_name{};
+  /// Fitted on a sparse X, it only scales.
+  bool center = true;
+
+  template <DesignMatrix Data>
+  [[nodiscard]] ScalingMap fit(const Data& X, const FitOptions& options = {}) const {
+    using namespace detail;
+    const ThreadLimit threads(options.threads);
+    check_no_start(options, "a feature map");
+    const auto design = make_design(X, options.weights, true);
+    Vector scale = design.spread();
+    std::replace(scale.data(), scale.data() + scale.size(), 0.0, 1.0);
+    return {center && Dense<Data> ? design.mean() : zeros(X.cols()), std::move(scale)};
+  }
+};
+
+}  // namespace ridgeline

@@ -1,0 +1,122 @@
+#pragma once
+
+// Sums, products and multiples of kernels. One of the two operands may be a user's function.
+
+#include <ridgeline/kernels/kernel.hpp>
+
+namespace ridgeline {
+
+/// The same value for all samples, of any type: an unknown offset.
+struct ConstantKernel {
+  [[no_unique_address]] detail::ByName by_name{};
+  double variance = 1;
+  Bounds variance_bounds{};
+
+  [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
+};
+
+/// What `left + right` gives.
+template <class Left, class Right>
+struct SumKernel {
+  [[no_unique_address]] detail::ByName by_name{};
+  Left left;
+  Right right;
+
+  [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
+};
+
+/// What `left * right` gives. A number times a kernel is a `ConstantKernel` times it.
+template <class Left, class Right>
+struct ProductKernel {
+  [[no_unique_address]] detail::ByName by_name{};
+  Left left;
+  Right right;
+
+  [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
+};
+
+namespace detail {
+
+template <class Left, class Right>
+concept Operands =
+    (BuiltInKernel<Left> || BuiltInKernel<Right>) && !std::is_arithmetic_v<Left> && !std::is_arithmetic_v<Right>;
+
+template <std::same_as<ConstantKernel> Kernel>
+struct KernelRules<Kernel> {
+  static void describe(Kernel& kernel, Parameters& parameters) {
+    parameters.add("variance", kernel.variance, kernel.variance_bounds, Role::amplitude);
+  }
+
+  template <class Samples>
+  static Matrix values(const Kernel& kernel, const Pairs<Samples>& pairs) {
+    return to_matrix(filled(pairs.rows() * pairs.cols(), kernel.variance), pairs.rows());
+  }
+
+  template <class Samples>
+  static void differentiate(const Kernel& kernel, const Pairs<Samples>& /*pairs*/, const Matrix& W, double*& gradient) {
+    *gradient++ += kernel.variance * sum_of(W);
+  }
+};
+
+template <class Kernel, class Left, class Right, bool is_sum>
+struct CompositeRules {
+  static void describe(Kernel& kernel, Parameters& parameters) {
+    const std::string outer = parameters.prefix;
+    parameters.prefix = outer + "left.";
+    KernelRules<Left>::describe(kernel.left, parameters);
+    parameters.prefix = outer + "right.";
+    KernelRules<Right>::describe(kernel.right, parameters);
+    parameters.prefix = outer;
+  }
+
+  template <class Samples>
+  static Matrix values(const Kernel& kernel, const Pairs<Samples>& pairs) {
+    Matrix result = KernelRules<Left>::values(kernel.left, pairs);
+    const Matrix other = KernelRules<Right>::values(kernel.right, pairs);
+    is_sum ? add_scaled(result, 1, other) : multiply(result, other);
+    return result;
+  }
+
+  template <class Samples>
+  static void differentiate(const Kernel& kernel, const Pairs<Samples>& pairs, const Matrix& W, double*& gradient) {
+    const auto beside = [&]<class Other>(const Other& other) {
+      Matrix weights = W;
+      if (!is_sum) multiply(weights, KernelRules<Other>::values(other, pairs));
+      return weights;
+    };
+    KernelRules<Left>::differentiate(kernel.left, pairs, beside(kernel.right), gradient);
+    KernelRules<Right>::differentiate(kernel.right, pairs, beside(kernel.left), gradient);
+  }
+};
+
+template <class Left, class Right>
+struct KernelRules<SumKernel<Left, Right>> : CompositeRules<SumKernel<Left, Right>, Left, Right, true> {};
+
+template <class Left, class Right>
+struct KernelRules<ProductKernel<Left, Right>> : CompositeRules<ProductKernel<Left, Right>, Left, Right, false> {};
+
+}  // namespace detail
+
+template <class Left, class Right>
+  requires detail::Operands<Left, Right>
+[[nodiscard]] SumKernel<Left, Right> operator+(Left left, Right right) {
+  return {.left = std::move(left), .right = std::move(right)};
+}
+
+template <class Left, class Right>
+  requires detail::Operands<Left, Right>
+[[nodiscard]] ProductKernel<Left, Right> operator*(Left left, Right right) {
+  return {.left = std::move(left), .right = std::move(right)};
+}
+
+template <detail::BuiltInKernel Kernel>
+[[nodiscard]] ProductKernel<ConstantKernel, Kernel> operator*(double factor, Kernel kernel) {
+  return ConstantKernel{.variance = factor} * std::move(kernel);
+}
+
+template <detail::BuiltInKernel Kernel>
+[[nodiscard]] ProductKernel<ConstantKernel, Kernel> operator*(Kernel kernel, double factor) {
+  return factor * std::move(kernel);
+}
+
+}  // namespace ridgeline

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <numbers>
+#include <ridgeline/core/report.hpp>
+#include <ridgeline/kernels/gram_matrix.hpp>
+
+namespace ridgeline::detail {
+
+inline void check_kernel_memory(Index n, double copies = 1) {
+  check_memory("the kernel matrix", n, n, copies,
+               ": fit Ridge or BayesianLinearRegression on Nystrom or RandomFourierFeatures instead");
+}
+
+/// L, where L L' is a kernel matrix plus a diagonal.
+struct KernelFactor {
+  Matrix lower;
+  Vector diagonal;  ///< of L L'
+  double jitter = 0;
+
+  [[nodiscard]] Index size() const { return diagonal.size(); }
+
+  /// Adds `added` and the jitter to the diagonal of `lower`, and factors it. A pivot that is only rounding fails.
+  template <OnDemand = {}>
+  [[nodiscard]] bool factor(const Vector& added) {
+    diagonal.resize(added.size());
+    for (Index i = 0; i < size(); ++i) diagonal[i] = lower(i, i) += added[i] + jitter;
+    return factor_large_cholesky(lower) && has_sound_pivots();
+  }
+
+  [[nodiscard]] bool has_sound_pivots() const {
+    for (Index i = 0; i < size(); ++i) {
+      if (!(lower(i, i) * lower(i, i) > 32 * epsilon * diagonal[i])) return false;
+    }
+    return true;
+  }
+
+  /// (L L')^-1 B
+  [[nodiscard]] Matrix solve(Matrix B) const {
+    parallel_tasks(B.cols(), size() * size(), [&](Index k) { solve_cholesky(lower, column(B, k)); });
+    return B;
+  }
+
+  /// log N(y; 0, L L'), where `alpha` is `solve(y)`.
+  [[nodiscard]] double log_density(ConstView y, ConstView alpha) const {
+    double sum = (dot(y, alpha) + static_cast<double>(size()) * std::log(2 * std::numbers::pi)) / 2;
+    for (Index i = 0; i < size(); ++i) sum += std::log(lower(i, i));
+    return -sum;
+  }
+
+  /// How far rounding and jitter may move a fitted value, relative to the largest target. Cholesky's solution is exact
+  /// for a matrix with errors of one rounding in each entry, so the residual is those errors times `alpha`.
+  [[nodiscard]] Report judge(const Matrix& Y, const Matrix& alpha) const {
+    constexpr double tolerance = 1e-5;  // a noiseless fit of a smooth function stays well within it
+    double worst = 0;
+    for (Index k = 0; k < Y.cols(); ++k) {
+      const double largest = max_abs(column(Y, k));
+      if (largest == 0) continue;
+      const Vector relative = product(1 / largest, column(alpha, k));
+      const double rounding =
+          epsilon * std::sqrt(max_abs(diagonal)) * std::sqrt(dot(product(diagonal, relative), relative));
+      worst = std::max(rounding + jitter * max_abs(relative), worst);
+    }
+    if (!std::isfinite(sum_of(alpha))) reject("the fit overflows: rescale y or the kernel");
+    return {.status = worst <= tolerance ? Status::converged : Status::stalled,
+            .optimality = worst,
+            .solver = "Cholesky",
+            .jitter = jitter};
+  }
+};
+
+/// Factors K + diag(added), with the least jitter that it takes.
+template <class Kernel, class Samples>
+KernelFactor factor_kernel(const Kernel& kernel, const Samples& samples, const Vector& added) {
+  const Index n = added.size();
+  check_kernel_memory(n);
+  KernelFactor factor{allocate(n, n), {}};
+  // The last is enough for a kernel that computes in float.
+  for (const double share : {1e-13, 1e-11, 1e-9, 1e-7, 1e-5, 0.0}) {
+    fill_lower(kernel, samples, factor.lower);
+    double largest = 0;
+    for (Index i = 0; i < n; ++i) largest = std::max(largest, std::abs(factor.lower(i, i)));
+    if (factor.factor(added)) return factor;
+    factor.jitter = share * (largest > 0 ? largest : 1.0);
+  }
+  reject("the kernel is not positive semi-definite on these samples");
+}
+
+/// The factor for `samples`, from that for the first of them, in O(n^2) for each new one. Only if more jitter is needed
+/// does it start again.
+template <class Kernel, class Samples>
+KernelFactor extend_factor(const KernelFactor& old, const Kernel& kernel, const Samples& samples, const Vector& added) {
+  const Index n = added.size();
+  const Range known{0, old.size()};
+  const Range fresh{old.size(), n - old.size()};
+  const Range all_fresh{0, fresh.size};
+  check_kernel_memory(n, 2);
+  Matrix strip = kernel_strip(kernel, samples, fresh, samples);
+  Matrix corner = copy_of(const_panel(strip, all_fresh, fresh));
+  KernelFactor grown{allocate(n, n), allocate(n), old.jitter};
+  assign(grown.diagonal, old.diagonal);
+  for (Index i = 0; i < fresh.size; ++i)
+    grown.diagonal[fresh.first + i] = corner(i, i) += added[fresh.first + i] + old.jitter;
+  parallel_blocks(fresh.size, inverse_tile, n * n, [&](Range rows) { solve_rows(old.lower, 0, strip, rows, known); });
+  add_product(panel(corner, all_fresh, all_fresh), -1, const_panel(strip, all_fresh, known),
+              const_panel(strip, all_fresh, known));
+  if (factor_large_cholesky(corner)) {
+    for (Index j = 0; j < known.size; ++j)
+      assign({&grown.lower(j, j), known.size - j}, {&old.lower(j, j), known.size - j});
+    place(strip, grown.lower, fresh.first, 0);
+    place(corner, grown.lower, fresh.first, fresh.first);
+    if (grown.has_sound_pivots()) return grown;
+  }
+  grown = {};
+  return factor_kernel(kernel, samples, added);
+}
+
+/// `noise / weights`
+inline Vector row_noises(double noise, const Vector& weights) {
+  Vector noises(weights.size());
+  for (Index i = 0; i < noises.size(); ++i) noises[i] = noise / weights[i];
+  if (!std::isfinite(max_abs(noises))) reject("a weight is too small to divide by: make it zero");
+  return noises;
+}
+
+/// Without noise, a sample that repeats an earlier one must repeat its target, and is then dropped. The first `known`
+/// samples are distinct. Samples in a list are the same if the kernel cannot tell them apart.
+template <class Kernel, class Samples>
+Observations<Samples> without_repeats(const Kernel& kernel, Observations<Samples> data, Index known = 0) {
+  const Samples& X = data.samples;
+  const double rounding = 4 * epsilon * max_abs(data.targets);
+  const Vector own = std::same_as<Samples, Points> ? Vector() : kernel_diagonal(kernel, X, {0, data.size()});
+  const auto same = [&](Index i, Index k) {
+    if constexpr (std::same_as<Samples, Points>) {
+      return std::equal(X[i].value, X[i].value + X[i].size, X[k].value, X[k].value + X[k].size) &&
+             (X.is_dense() || std::equal(X[i].index, X[i].index + X[i].size, X[k].index));
+    } else {
+      return own[i] == own[k] && kernel_values(kernel, Pairs<Samples>{X, {i, 1}, X, {k, 1}})(0) == own[i];
+    }
+  };
+  Indices kept;
+  for (Index i = 0; i < data.size(); ++i) {
+    const auto twin =
+        i < known ? kept.end() : std::find_if(kept.begin(), kept.end(), [&](Index k) { return same(i, k); });
+    if (twin == kept.end()) {
+      kept.push_back(i);
+    } else if (std::abs(data.targets(i) - data.targets(*twin)) > rounding) {
+      reject("row ", data.rows[i], " repeats an earlier input with another target, which needs noise > 0");
+    }
+  }
+  return std::move(data).select(kept);
+}
+
+}  // namespace ridgeline::detail

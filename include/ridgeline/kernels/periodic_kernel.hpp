@@ -1,0 +1,88 @@
+#pragma once
+
+#include <numbers>
+#include <ridgeline/kernels/radial_kernels.hpp>
+
+namespace ridgeline {
+
+/// variance * exp(-2 sum_j sin^2(pi (x_j - z_j) / period) / length_scale^2): functions that repeat in each feature.
+struct PeriodicKernel {
+  [[no_unique_address]] detail::ByName by_name{};
+  double period = 1;
+  Bounds period_bounds{};
+  /// It has no units: a smaller one allows more detail within a period.
+  double length_scale = 1;
+  Bounds length_scale_bounds{};
+  double variance = 1;
+  Bounds variance_bounds{};
+
+  [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
+};
+
+namespace detail {
+
+/// It is the Gaussian kernel of the points once each feature is wound onto a circle.
+template <std::same_as<PeriodicKernel> Kernel>
+struct KernelRules<Kernel> {
+  static void describe(Kernel& kernel, Parameters& parameters) {
+    parameters.add("period", kernel.period, kernel.period_bounds, Role::shape);
+    parameters.add("length_scale", kernel.length_scale, kernel.length_scale_bounds, Role::shape);
+    parameters.add("variance", kernel.variance, kernel.variance_bounds, Role::amplitude);
+  }
+
+  template <class Samples>
+  static Matrix values(const Kernel& kernel, const Pairs<Samples>& pairs) {
+    return bell(kernel, Wound(kernel, of_rows(pairs)).squares);
+  }
+
+  static void differentiate(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, double*& gradient) {
+    const Wound wound(kernel, pairs);
+    const Vector weighted = product(W, bell(kernel, wound.squares));
+    const Matrix left = pairs.left.columns(pairs.a);
+    const Matrix right = pairs.right.columns(pairs.b);
+    const Matrix turns = pairs.each([&](Index i, Index k) {
+      const double* u = wound.left[i].value;
+      const double* v = wound.right[k].value;
+      double sum = 0;
+      for (Index j = 0; j < left.rows(); ++j) {
+        sum += (u[2 * j + 1] * v[2 * j] - u[2 * j] * v[2 * j + 1]) * (left(j, i) - right(j, k));
+      }
+      return sum;
+    });
+    *gradient++ +=
+        dot(weighted, turns) * 2 * std::numbers::pi / (kernel.period * kernel.length_scale * kernel.length_scale);
+    *gradient++ += dot(weighted, wound.squares);
+    *gradient++ += sum_of(weighted);
+  }
+
+ private:
+  struct Wound {
+    Wound(const Kernel& kernel, const PointPairs& pairs)
+        : left(wind(pairs.left.columns(pairs.a), kernel.period)),
+          right(wind(pairs.right.columns(pairs.b), kernel.period)),
+          squares(squared_distances({left, {0, pairs.a.size}, right, {0, pairs.b.size}, pairs.matched},
+                                    filled(left.features(), 1 / kernel.length_scale))) {}
+
+    Points left;
+    Points right;
+    Matrix squares;
+  };
+
+  /// A remainder is exact, so a timestamp keeps its phase.
+  static Points wind(const Matrix& points, double period) {
+    Matrix circles(2 * points.rows(), points.cols());
+    for (Index at = 0; at < points.size(); ++at) {
+      const double angle = 2 * std::numbers::pi * (std::fmod(points(at), period) / period);
+      circles(2 * at) = std::cos(angle);
+      circles(2 * at + 1) = std::sin(angle);
+    }
+    return points_in_columns(circles);
+  }
+
+  static Matrix bell(const Kernel& kernel, const Matrix& squares) {
+    return profile(GaussianKernel{.variance = kernel.variance}, squares, nullptr);
+  }
+};
+
+}  // namespace detail
+}  // namespace ridgeline

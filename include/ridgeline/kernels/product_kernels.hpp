@@ -1,0 +1,102 @@
+#pragma once
+
+// Kernels of the inner product.
+
+#include <ridgeline/kernels/kernel.hpp>
+
+namespace ridgeline {
+
+/// variance * <A x, A z>: linear functions through the origin.
+struct LinearKernel {
+  [[no_unique_address]] detail::ByName by_name{};
+  /// It has a column for each feature. Empty for the identity.
+  Eigen::MatrixXd A{};
+  double variance = 1;
+  Bounds variance_bounds{};
+
+  [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
+};
+
+/// variance * (<x, z> + offset)^degree: polynomials of that degree.
+struct PolynomialKernel {
+  [[no_unique_address]] detail::ByName by_name{};
+  int degree = 2;
+  double offset = 1;
+  Bounds offset_bounds{};
+  double variance = 1;
+  Bounds variance_bounds{};
+
+  [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
+};
+
+namespace detail {
+
+template <std::same_as<LinearKernel> Kernel>
+struct KernelRules<Kernel> {
+  static void describe(Kernel& kernel, Parameters& parameters) {
+    if (kernel.A.size() > 0 && kernel.A.cols() != parameters.features) {
+      reject("A has ", kernel.A.cols(), " columns but X has ", parameters.features);
+    }
+    check_finite("A", kernel.A);
+    parameters.add("variance", kernel.variance, kernel.variance_bounds, Role::amplitude);
+  }
+
+  template <class Samples>
+  static Matrix values(const Kernel& kernel, const Pairs<Samples>& pairs) {
+    Matrix products;
+    if (kernel.A.size() == 0) {
+      products = inner_products(of_rows(pairs));
+    } else {
+      const Points rows(kernel.A);
+      const auto mapped = [&](const Points& points, Range some) {
+        return points_in_columns(inner_products({rows, {0, rows.size()}, points, some}));
+      };
+      products = inner_products({mapped(pairs.left, pairs.a),
+                                 {0, pairs.a.size},
+                                 mapped(pairs.right, pairs.b),
+                                 {0, pairs.b.size},
+                                 pairs.matched});
+    }
+    multiply(products, kernel.variance);
+    return products;
+  }
+
+  static void differentiate(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, double*& gradient) {
+    *gradient++ += dot(W, values(kernel, pairs));
+  }
+};
+
+template <std::same_as<PolynomialKernel> Kernel>
+struct KernelRules<Kernel> {
+  static void describe(Kernel& kernel, Parameters& parameters) {
+    check_at_least("degree", kernel.degree, 1);
+    parameters.add_nonnegative("offset", kernel.offset, kernel.offset_bounds, Role::shape);
+    parameters.add("variance", kernel.variance, kernel.variance_bounds, Role::amplitude);
+  }
+
+  template <class Samples>
+  static Matrix values(const Kernel& kernel, const Pairs<Samples>& pairs) {
+    return power(kernel, inner_products(of_rows(pairs)), kernel.degree);
+  }
+
+  static void differentiate(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, double*& gradient) {
+    const Matrix products = inner_products(pairs);
+    *gradient++ += kernel.degree * kernel.offset * dot(W, power(kernel, products, kernel.degree - 1));
+    *gradient++ += dot(W, power(kernel, products, kernel.degree));
+  }
+
+ private:
+  /// By repeated squaring.
+  static Matrix power(const Kernel& kernel, Matrix base, int exponent) {
+    add_constant(base, kernel.offset);
+    Matrix result = to_matrix(filled(base.size(), kernel.variance), base.rows());
+    for (; exponent > 0; exponent /= 2) {
+      if (exponent % 2 == 1) multiply(result, base);
+      if (exponent > 1) multiply(base, base);
+    }
+    return result;
+  }
+};
+
+}  // namespace detail
+}  // namespace ridgeline

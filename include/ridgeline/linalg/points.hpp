@@ -1,0 +1,127 @@
+#pragma once
+
+#include <algorithm>
+#include <ridgeline/linalg/dense_view.hpp>
+#include <ridgeline/linalg/sparse_input.hpp>
+
+namespace ridgeline::detail {
+
+/// A checked copy of the rows of X, in double, for work on pairs of rows. A sparse X stays sparse, unless its
+/// rows are so short or so full that dense ones are faster and take little more room.
+class Points {
+ public:
+  Points() = default;
+  explicit Points(Compressed rows) : rows_(std::move(rows)) {}
+
+  template <DesignMatrix Data>
+  explicit Points(const Data& X) : Points(no_rows(X.cols(), true)) {
+    if (X.cols() == 0) check_not_empty(X.rows(), 0);
+    if constexpr (Dense<Data>) {
+      check_memory("X", X.rows(), X.cols());
+      const DenseView view(X);
+      reserve_large(rows_.value, X.size());
+      rows_.value.resize(X.size());
+      for (Index i = 1; i <= X.rows(); ++i) rows_.start.push_back(i * X.cols());
+      parallel_blocks(X.rows(), block_rows, X.cols(), [&](Range some) {
+        view.copy(some, Range{0, X.cols()}, &rows_.value[some.first * X.cols()], X.cols(), 1);
+      });
+      if (!std::isfinite(sum_of({rows_.value.data(), X.size()}))) view.check_finite(Range{0, X.rows()});
+    } else {
+      Points sparse(rows_of(X));
+      if (X.cols() > 16 && 8 * sparse.rows_.entries() < X.rows() * X.cols()) {
+        *this = std::move(sparse);
+      } else {
+        for (Index i = 0; i < X.rows(); ++i) push_back(sparse[i]);
+      }
+    }
+  }
+
+  static Points no_rows(Index features, bool dense) { return Points(Compressed{.length = features, .dense = dense}); }
+
+  [[nodiscard]] Index size() const { return rows_.lines(); }
+  [[nodiscard]] Index features() const { return rows_.length; }
+  [[nodiscard]] bool is_dense() const { return rows_.dense; }
+  [[nodiscard]] const Compressed& lines() const { return rows_; }
+  [[nodiscard]] Line operator[](Index i) const { return rows_[i]; }
+
+  [[nodiscard]] Vector vector(Index i) const {
+    Vector x = zeros(features());
+    rows_[i].add_to(1, x.data());
+    return x;
+  }
+
+  /// Some points, one in each column: a view of dense ones, and a copy of any.
+  [[nodiscard]] Eigen::Map<const Matrix> view(Range some) const {
+    return {rows_.value.data() + some.first * features(), features(), some.size};
+  }
+  [[nodiscard]] Matrix columns(Range some) const {
+    Matrix block = zeros(features(), some.size);
+    for (Index i = 0; i < some.size; ++i) rows_[some.first + i].add_to(1, &block(0, i));
+    return block;
+  }
+
+  void push_back(const Line& point) {
+    if (is_dense()) {
+      rows_.value.resize(rows_.value.size() + features());
+      point.add_to(1, &rows_.value[rows_.entries()]);
+    } else {
+      point.for_each([&](Index j, double x) {
+        if (x != 0) rows_.push(j, x);
+      });
+    }
+    rows_.end_line();
+  }
+
+ private:
+  static constexpr Index block_rows = 64;  // transposes within the cache
+
+  Compressed rows_;
+};
+
+/// The points in the columns of `A`.
+inline Points points_in_columns(const Matrix& A) {
+  Points points = Points::no_rows(A.rows(), true);
+  for (Index i = 0; i < A.cols(); ++i) points.push_back({A.data() + i * A.rows(), nullptr, A.rows()});
+  return points;
+}
+
+/// Calls `f(j, x_j, z_j)` at each position where either line stores an entry.
+template <class F>
+void for_both(const Line& x, const Line& z, const F& f) {
+  constexpr Index past = std::numeric_limits<Index>::max();
+  const auto position = [](const Line& line, Index e) {
+    return e == line.size ? past : line.index != nullptr ? Index{line.index[e]} : e;
+  };
+  for (Index a = 0, b = 0; a < x.size || b < z.size;) {
+    const Index j = std::min(position(x, a), position(z, b));
+    const double from_x = position(x, a) == j ? x.value[a++] : 0.0;
+    const double from_z = position(z, b) == j ? z.value[b++] : 0.0;
+    f(j, from_x, from_z);
+  }
+}
+
+/// The weighted standard deviation of each feature.
+inline Vector deviations(const Points& points, const Vector& weights) {
+  const double total = sum_of(weights);
+  Vector mean = zeros(points.features());
+  for (Index i = 0; i < points.size(); ++i) {
+    for_both(points[i], points[0],
+             [&](Index j, double x, double first) { mean[j] += weights[i] / total * (x - first); });
+  }
+  const Vector first = points.vector(0);
+  Vector variance = zeros(points.features());
+  Vector on_zeros = filled(points.features(), 1);
+  for (Index i = 0; i < points.size(); ++i) {
+    points[i].for_each([&](Index j, double x) {
+      variance[j] += weights[i] / total * (x - first[j] - mean[j]) * (x - first[j] - mean[j]);
+      on_zeros[j] -= weights[i] / total;
+    });
+  }
+  for (Index j = 0; j < variance.size(); ++j) {
+    const double centre = points.is_dense() ? 0.0 : first[j] + mean[j];
+    variance[j] = std::sqrt(variance[j] + (on_zeros[j] > 1e-12 ? on_zeros[j] * centre * centre : 0.0));
+  }
+  return variance;
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,209 @@
+#pragma once
+
+#include <functional>
+#include <ridgeline/core/fit_options.hpp>
+#include <ridgeline/core/random.hpp>
+#include <ridgeline/kernels/kernel_factor.hpp>
+#include <ridgeline/models/kernel_regressor.hpp>
+#include <ridgeline/models/marginal.hpp>
+
+namespace ridgeline {
+namespace detail {
+
+/// A process's mean before any data: a constant, or the user's function.
+template <class Item>
+struct PriorMean {
+  double constant = 0;
+  std::function<double(const SampleOf<Item>&)> function{};
+
+  /// Adds `factor` times the mean at each sample.
+  void add_to(View values, double factor, const SamplesOf<Item>& samples) const {
+    for (Index i = 0; i < values.size(); ++i) {
+      const double mean = function ? function(sample_at(samples, i)) : constant;
+      if (!std::isfinite(mean)) reject("the mean is ", mean, " at sample ", i);
+      values[i] += factor * mean;
+    }
+  }
+};
+
+template <class Samples>
+void check_one_output(const Observations<Samples>& data) {
+  if (data.targets.cols() != 1)
+    reject("a Gaussian process has one output, but y has ", data.targets.cols(), " columns");
+}
+
+/// A process conditioned on data, whose targets have the prior mean taken off.
+template <class Kernel, class Item>
+struct ProcessPosterior {
+  Kernel kernel;
+  double noise;
+  PriorMean<Item> mean;
+  Observations<SamplesOf<Item>> data;
+  KernelFactor factor;
+  Matrix alpha{};
+  Report report{};
+
+  void solve() {
+    alpha = factor.solve(data.targets);
+    report = factor.judge(data.targets, alpha);
+    report.objective = -factor.log_density(data.targets, alpha);
+  }
+};
+
+/// `count` draws, one in each column. Variances below the rounding of `scale` count as zero.
+template <OnDemand = {}>
+Matrix draw_normal(const Vector& mean, const Matrix& covariance, double scale, Index count, std::uint64_t seed) {
+  check_at_least("count", count, 0);
+  check_memory("the sample", mean.size(), count, 3);
+  const Matrix root = pivoted_cholesky(covariance, 16 * epsilon * scale).root;
+  Random random(seed);
+  Matrix draws(mean.size(), count);
+  for (Index s = 0; s < count; ++s) assign(column(draws, s), plus(mean, 1, times(root, random.normal(root.cols(), 1))));
+  return draws;
+}
+
+}  // namespace detail
+
+/// A Gaussian process's posterior. Copies share their data, and threads may share a model. `Item` is the type of a
+/// sample that came in a list, and `void` for the rows of a matrix.
+template <class Kernel, std::floating_point Scalar = double, class Item = void>
+class GaussianProcessRegressor {
+  using State = detail::ProcessPosterior<Kernel, Item>;
+  using Samples = detail::SamplesOf<Item>;
+
+ public:
+  using Vector = Eigen::VectorX<Scalar>;
+  using Matrix = Eigen::MatrixX<Scalar>;
+
+  GaussianProcessRegressor() = default;
+  explicit GaussianProcessRegressor(State state) : state_(std::make_shared<const State>(std::move(state))) {}
+
+  /// With the values that tuning found, if it was asked for.
+  [[nodiscard]] Kernel kernel() const { return state().kernel; }
+  [[nodiscard]] double noise() const { return state().noise; }
+  /// The logarithm of the targets' density under the prior.
+  [[nodiscard]] double log_evidence() const { return -state().report.objective; }
+  [[nodiscard]] Report report() const { return state().report; }
+
+  /// The posterior mean.
+  template <KernelInput Data>
+  [[nodiscard]] Vector predict(const Data& X) const {
+    return mean_at(detail::queries_of<Item>(X));
+  }
+
+  template <class Sample>
+  [[nodiscard]] Scalar predict_one(const Sample& x) const {
+    return mean_at(detail::one_sample<Item>(x))[0];
+  }
+
+  template <KernelInput Data>
+  [[nodiscard]] Marginal<Scalar> predict_marginal(const Data& X, Noise added = Noise::excluded) const {
+    using namespace detail;
+    const Samples queries = checked(queries_of<Item>(X));
+    detail::Vector mean = prior_mean(queries);
+    detail::Vector variance(mean.size());
+    const Index n = state().data.size();
+    parallel_blocks(mean.size(), inverse_tile, n * (n + kernel_cost), [&](Range some) {
+      const detail::Matrix V = explained(queries, some, mean);
+      detail::Vector left = kernel_diagonal(state().kernel, queries, some);
+      for (Index j = 0; j < n; ++j) View(left).eigen() -= column(V, j).eigen().cwiseAbs2();
+      for (Index i = 0; i < some.size; ++i) variance[some.first + i] = observed(left[i], added);
+    });
+    return {as_result<Vector>(mean), as_result<Vector>(variance)};
+  }
+
+  template <KernelInput Data>
+  [[nodiscard]] Joint<Scalar> predict_joint(const Data& X, Noise added = Noise::excluded) const {
+    const auto [mean, covariance] = joint(checked(detail::queries_of<Item>(X)), added);
+    return {detail::as_result<Vector>(mean), detail::as_result<Matrix>(covariance)};
+  }
+
+  /// Draws from the joint posterior, one in each column.
+  template <KernelInput Data>
+  [[nodiscard]] Matrix sample(const Data& X, Eigen::Index count, std::uint64_t seed = 0,
+                              Noise added = Noise::excluded) const {
+    using namespace detail;
+    const Samples queries = checked(queries_of<Item>(X));
+    const auto [mean, covariance] = joint(queries, added);
+    const double scale = max_abs(kernel_diagonal(state().kernel, queries, {0, mean.size()}));
+    return as_result<Matrix>(draw_normal(mean, covariance, scale, count, seed));
+  }
+
+  /// The posterior with more observations and the same parameters, in O(n^2) for each.
+  template <KernelInput Data, Targets Y>
+  [[nodiscard]] GaussianProcessRegressor updated(const Data& X, const Y& y, const FitOptions& options = {}) const {
+    using namespace detail;
+    const ThreadLimit threads(options.threads);
+    check_no_start(options, "an update");
+    const State& old = state();
+    auto more = observe(checked(queries_of<Item>(X)), y, options.weights);
+    check_one_output(more);
+    old.mean.add_to(more.targets, -1, more.samples);
+    auto all = old.data;
+    all.append(more);
+    if (old.noise == 0) all = without_repeats(old.kernel, std::move(all), old.data.size());
+    if (all.size() == old.data.size()) return *this;
+    KernelFactor factor = extend_factor(old.factor, old.kernel, all.samples, row_noises(old.noise, all.weights));
+    State grown{old.kernel, old.noise, old.mean, std::move(all), std::move(factor)};
+    grown.solve();
+    warn_if_unfinished(grown.report, options.warn);
+    return GaussianProcessRegressor(std::move(grown));
+  }
+
+ private:
+  friend detail::Access;
+
+  [[nodiscard]] const State& state() const { return detail::fitted(state_); }
+
+  [[nodiscard]] Samples checked(Samples queries) const {
+    detail::check_features(detail::features_of(queries), detail::features_of(state().data.samples));
+    return queries;
+  }
+
+  [[nodiscard]] double observed(double variance, Noise added) const {
+    return std::max(variance, 0.0) + (added == Noise::included ? state().noise : 0.0);
+  }
+
+  [[nodiscard]] detail::Vector prior_mean(const Samples& queries) const {
+    detail::Vector mean = detail::zeros(std::ssize(queries));
+    state().mean.add_to(mean, 1, queries);
+    return mean;
+  }
+
+  [[nodiscard]] Vector mean_at(Samples samples) const {
+    const Samples queries = checked(std::move(samples));
+    detail::Matrix mean = detail::kernel_times(state().kernel, queries, state().data.samples, state().alpha);
+    state().mean.add_to(mean, 1, queries);
+    return detail::as_result<Vector>(mean);
+  }
+
+  /// V = K(some, data) L'^-1, whose V V' is the covariance that the data explains. Also adds the data's part to `mean`.
+  [[nodiscard]] detail::Matrix explained(const Samples& queries, detail::Range some, detail::Vector& mean) const {
+    detail::Matrix V = detail::kernel_strip(state().kernel, queries, some, state().data.samples);
+    detail::Tile(V).add_times(state().alpha.data(), &mean[some.first]);
+    detail::solve_rows(state().factor.lower, 0, V, {0, some.size}, {0, V.cols()});
+    return V;
+  }
+
+  [[nodiscard]] Joint<double> joint(const Samples& queries, Noise added) const {
+    using namespace detail;
+    const Index m = std::ssize(queries);
+    const Index n = state().data.size();
+    check_memory("the joint covariance", m, m, 3 + static_cast<double>(n) / static_cast<double>(std::max<Index>(m, 1)));
+    Joint<double> result{prior_mean(queries), allocate(m, m)};
+    detail::Matrix V = allocate(m, n);
+    parallel_blocks(m, inverse_tile, n * n,
+                    [&](Range some) { place(explained(queries, some, result.mean), V, some.first, 0); });
+    fill_lower(state().kernel, queries, result.covariance);
+    for_lower_tiles(m, inverse_tile, [&](Index, Range rows, Range cols) {
+      add_product(panel(result.covariance, rows, cols), -1, const_panel(V, rows, {0, n}), const_panel(V, cols, {0, n}));
+    });
+    symmetrize(result.covariance);
+    for (Index i = 0; i < m; ++i) result.covariance(i, i) = observed(result.covariance(i, i), added);
+    return result;
+  }
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace ridgeline

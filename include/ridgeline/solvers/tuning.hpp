@@ -1,0 +1,249 @@
+#pragma once
+
+// The search for the parameters of greatest evidence. It knows them only by their roles.
+
+#include <optional>
+#include <ridgeline/core/random.hpp>
+#include <ridgeline/optim/lbfgs.hpp>
+#include <ridgeline/solvers/evidence.hpp>
+
+namespace ridgeline::detail {
+
+/// What the search needs of a process and its data, at the current values of the parameters.
+struct TuningProblem {
+  std::vector<Parameter> parameters;  ///< the noise comes last
+  Index rows;
+  double mean_square;  ///< of the targets
+  double variance;
+  Vector deviations;  ///< of the features
+  FunctionRef<double()> prior_variance;
+  /// Nothing where the matrix cannot be factored. The gradient is computed if asked for.
+  FunctionRef<std::optional<EvidenceSlope>(bool)> evidence;
+};
+
+/// Maximizes the evidence over the logarithms of the free parameters. Each is `middle + half * sin(u / half)` for a
+/// free u, which meets a bound at a finite u, so that plain L-BFGS can stop on it (James and Roos, 1975).
+template <OnDemand = {}>
+class Tuner {
+ public:
+  Tuner(const TuningProblem& problem, const IterationCallback& on_iteration)
+      : problem_(problem), on_iteration_(on_iteration), unit_(problem.variance > 0 ? problem.variance : 1.0) {
+    for (Index j = 0; j < std::ssize(problem.parameters); ++j) {
+      const Parameter& parameter = problem.parameters[j];
+      if (!parameter.bounds.is_fixed())
+        *parameter.value = std::clamp(*parameter.value, parameter.bounds.lower(), parameter.bounds.upper());
+      if (!parameter.bounds.is_fixed() && parameter.bounds.lower() < parameter.bounds.upper()) free_.push_back(j);
+    }
+    given_ = allocate(count());
+    for (Index j = 0; j < count(); ++j) given_[j] = std::log(*parameter(j).value);
+    const Vector typical = scaled_start(1, 1);
+    middle_ = half_ = given_;
+    for (Index j = 0; j < count(); ++j) {
+      const bool is_square = parameter(j).role == Role::amplitude || parameter(j).role == Role::noise;
+      const double reach = std::log(is_square ? 1e12 : 1e6);
+      const double low = std::max(std::min(given_[j], typical[j]) - reach, std::log(parameter(j).bounds.lower()));
+      const double high = std::min(std::max(given_[j], typical[j]) + reach, std::log(parameter(j).bounds.upper()));
+      middle_[j] = (low + high) / 2;
+      half_[j] = (high - low) / 2;
+    }
+  }
+
+  /// Climbs from the given values, from values that suit the data's units if those are better, and from `restarts`
+  /// random ones. Leaves the best in the parameters.
+  Report run(int restarts, std::uint64_t seed) {
+    if (count() == 0) return {.status = Status::converged, .optimality = 0};
+    std::vector<Vector> starts{given_};
+    double best_start = value_at(given_);
+    for (const double length : {3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003}) {
+      for (const double noise : {0.3, 0.01}) {
+        Vector start = scaled_start(length, noise);
+        if (const double value = value_at(start); value > best_start) {
+          best_start = value;
+          starts.resize(2);
+          starts[1] = std::move(start);
+        }
+      }
+    }
+    std::reverse(starts.begin(), starts.end());
+    Random random(seed);
+    for (int restart = 0; restart < restarts; ++restart) {
+      const double length = 3 * std::pow(0.01, random.uniform());
+      starts.push_back(scaled_start(length, std::pow(1e-4, random.uniform())));
+      add_scaled(starts.back(), 1, random.normal(count(), 1));
+    }
+    Minimum best{{}, {.objective = infinity}};
+    for (const Vector& start : starts) {
+      if (cancelled_ || value_at(start) == -infinity) continue;
+      Minimum found = climb(start);
+      if (found.report.objective < best.report.objective) best = std::move(found);
+    }
+    set(best.x.size() > 0 ? best.x : given_);
+    if (best.x.size() == 0) best.report.status = Status::stalled;
+    if (cancelled_) best.report.status = Status::cancelled;
+    best.report.iterations = iterations_;
+    return best.report;
+  }
+
+ private:
+  [[nodiscard]] Index count() const { return std::ssize(free_); }
+  [[nodiscard]] const Parameter& parameter(Index j) const { return problem_.parameters[free_[j]]; }
+
+  void set(const Vector& logs) const {
+    for (Index j = 0; j < count(); ++j) {
+      *parameter(j).value = std::clamp(std::exp(logs[j]), parameter(j).bounds.lower(), parameter(j).bounds.upper());
+    }
+  }
+
+  [[nodiscard]] double value_at(const Vector& logs) const {
+    set(logs);
+    const auto evidence = problem_.evidence(false);
+    return evidence && std::isfinite(evidence->value) ? evidence->value : -infinity;
+  }
+
+  /// Lengths that are `length` times the spread of the inputs, noise that is the share `noise` of the targets'
+  /// variance, and amplitudes that give the prior the targets' size.
+  [[nodiscard]] Vector scaled_start(double length, double noise) const {
+    const Vector& deviations = problem_.deviations;
+    Vector logs = given_;
+    Vector is_amplitude = zeros(count());
+    Random random(0);
+    for (Index j = 0; j < count(); ++j) {
+      const Parameter& p = parameter(j);
+      const double spread = p.feature < 0 ? norm(deviations) : deviations[p.feature] * std::sqrt(deviations.size());
+      // Equal terms of a sum would stay equal if they started so.
+      if (p.role == Role::length && spread > 0) logs[j] = std::log(length * spread) + 0.2 * random.uniform();
+      if (p.role == Role::noise) logs[j] = std::log(noise * unit_);
+      is_amplitude[j] = p.role == Role::amplitude ? 1 : 0;
+    }
+    const auto log_size = [&](double shift) {
+      set(plus(logs, shift, is_amplitude));
+      return std::log(problem_.prior_variance());
+    };
+    // In a product amplitudes multiply, so the power that they come to is measured.
+    for (int round = 0; round < 3 && problem_.mean_square > 0; ++round) {
+      const double size = log_size(0);
+      const double power = std::max(log_size(1) - size, 1.0);
+      if (std::isfinite(size + power)) add_scaled(logs, (std::log(problem_.mean_square) - size) / power, is_amplitude);
+    }
+    for (Index j = 0; j < count(); ++j) {
+      logs[j] = std::clamp(logs[j], std::log(parameter(j).bounds.lower()), std::log(parameter(j).bounds.upper()));
+    }
+    return logs;
+  }
+
+  [[nodiscard]] Vector logs_at(const Vector& u) const {
+    Vector logs = middle_;
+    for (Index j = 0; j < count(); ++j) logs[j] += half_[j] * std::sin(u[j] / half_[j]);
+    return logs;
+  }
+
+  /// Ends when the gradient is small, or when rounding in the evidence hides any further gain.
+  Minimum climb(const Vector& start) {
+    constexpr double tolerance = 1e-7;  // on the gradient, for each row
+    constexpr double inside = 0.999;    // on a bound the sine is flat
+    constexpr double longest = 5;       // a step of e^5 in a parameter; a longer one may land on a plateau
+    constexpr int most_idle = 3;
+    Point last{.x = filled(count(), infinity)};
+    Vector accepted(count());
+    for (Index j = 0; j < count(); ++j) {
+      accepted[j] = half_[j] * std::asin(std::clamp((start[j] - middle_[j]) / half_[j], -inside, inside));
+    }
+    double rounding = 0;
+    const auto f = [&](const Vector& u, Vector& gradient) {
+      if (max_abs(plus(u, -1, accepted)) > longest) return infinity;
+      if (max_abs(plus(u, -1, last.x)) > 1e-11) {  // a failing line search asks for the same point many times
+        set(logs_at(u));
+        const auto evidence = problem_.evidence(true);
+        if (!evidence) return infinity;
+        last = {u, gather(evidence->gradient, free_), -evidence->value};
+        for (Index j = 0; j < count(); ++j) last.gradient[j] *= -std::cos(u[j] / half_[j]);
+        rounding = evidence->rounding;
+      }
+      gradient = last.gradient;
+      return last.value;
+    };
+    QuasiNewton method(20);
+    const auto at_point = [&](Vector u) { return evaluate(f, std::move(u)); };
+    Point at = at_point(accepted);
+    const auto rows = static_cast<double>(problem_.rows);
+    Report report{.status = is_finite(at) ? Status::converged : Status::stalled};
+    for (int steps = 0, idle = 0; is_finite(at) && max_abs(at.gradient) > tolerance * rows && idle < most_idle;
+         ++steps) {
+      const double before = at.value;
+      const Step outcome = method.step(at_point, at, [](const Vector& v) { return v; }, 1 / max_abs(at.gradient));
+      accepted = at.x;
+      idle = outcome == Step::failed ? most_idle : before - at.value <= rounding ? idle + 1 : 0;
+      cancelled_ = !on_iteration_({++iterations_, at.value, max_abs(at.gradient) / rows});
+      if (steps + 1 == most_steps) report.status = Status::max_iterations;
+      if (cancelled_ || steps + 1 == most_steps) break;
+    }
+    report.objective = at.value;
+    report.optimality = max_abs(at.gradient) / rows;
+    return {logs_at(at.x), report};
+  }
+
+  static constexpr int most_steps = 1000;
+
+  const TuningProblem& problem_;
+  const IterationCallback& on_iteration_;
+  double unit_;
+  Indices free_;
+  Vector given_;
+  Vector middle_;
+  Vector half_;
+  int iterations_ = 0;
+  bool cancelled_ = false;
+};
+
+/// The weighted mean of `values`.
+inline double weighted_mean(ConstView values, const Vector& weights) { return dot(values, weights) / sum_of(weights); }
+
+/// Sets the parameters of `kernel`, and `noise`, to those of greatest evidence.
+template <class Kernel, class Samples>
+Report tune_process(Kernel& kernel, double& noise, Bounds noise_bounds, const Observations<Samples>& data, int restarts,
+                    std::uint64_t seed, const IterationCallback& on_iteration) {
+  // On data without noise the evidence rises until the matrix is singular. This share of its diagonal stops that.
+  constexpr double nugget = 1e-12;
+  const Index n = data.size();
+  Parameters parameters = parameters_of(kernel, features_of(data.samples));
+  const Index count = std::ssize(parameters.list);
+  parameters.add_nonnegative("noise", noise, noise_bounds, Role::noise);
+  check_kernel_memory(n);
+  KernelFactor factor{allocate(n, n), {}};
+  const auto prior_variance = [&] {
+    try {
+      return weighted_mean(kernel_diagonal(kernel, data.samples, {0, n}), data.weights);
+    } catch (const InvalidArgument&) {  // it overflows here; the final fit reports a kernel that does so everywhere
+      return infinity;
+    }
+  };
+  const auto evidence = [&](bool with_gradient) -> std::optional<EvidenceSlope> {
+    if (prior_variance() == infinity) return std::nullopt;
+    fill_lower(kernel, data.samples, factor.lower);
+    for (Index i = 0; i < n; ++i) factor.lower(i, i) *= 1 + nugget;
+    if (!factor.factor(row_noises(noise, data.weights))) return std::nullopt;
+    if (with_gradient) return differentiate_evidence(kernel, count, noise, nugget, data, factor);
+    return EvidenceSlope{factor.log_density(data.targets, factor.solve(data.targets)), {}, 0};
+  };
+  Vector centred = to_vector(data.targets);
+  add_constant(centred, -weighted_mean(centred, data.weights));
+  TuningProblem problem{parameters.list,
+                        n,
+                        weighted_mean(product(data.targets, data.targets), data.weights),
+                        weighted_mean(product(centred, centred), data.weights),
+                        zeros(1),
+                        prior_variance,
+                        evidence};
+  if constexpr (std::same_as<Samples, Points>) problem.deviations = deviations(data.samples, data.weights);
+  Report report = Tuner<>(problem, on_iteration).run(restarts, seed);
+  const double floor = nugget * prior_variance();
+  // Targets far from the prior mean make the nugget pass for noise.
+  if (report.status == Status::converged && floor > noise && problem.variance > 0 && floor > 1e-4 * problem.variance) {
+    report.status = Status::stalled;
+  }
+  if (!parameters.list.back().bounds.is_fixed() && floor < infinity)
+    noise = std::min(noise + floor, noise_bounds.upper());
+  return report;
+}
+
+}  // namespace ridgeline::detail

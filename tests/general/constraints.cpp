@@ -1,0 +1,64 @@
+#include <ridgeline/general/linear_estimator.hpp>
+#include <ridgeline/losses/absolute_loss.hpp>
+#include <ridgeline/losses/constraint.hpp>
+#include <ridgeline/losses/logistic_loss.hpp>
+#include <ridgeline/losses/poisson_loss.hpp>
+#include <ridgeline/optim/sgd.hpp>
+
+#include "support/test.hpp"
+
+TEST_CASE("separation within an unbounded box is reported, and a bounded box has an optimum") {
+  MatrixXd X = test::Random(1).normal(200, 3);
+  VectorXd y = ((X.col(0) + 2 * X.col(1)).array() > 0).cast<double>();
+  const auto status = [&](double high) {
+    return rl::LinearEstimator{.loss = rl::LogisticLoss{}, .penalty = rl::Constraint::box(0, high)}
+        .fit(X, y, test::quiet)
+        .report()
+        .status;
+  };
+  CHECK(status(test::inf) == Status::separable);
+  CHECK(status(5) == Status::converged);
+  y = test::binary_data(200, 3, 1).y;
+  CHECK(status(test::inf) == Status::converged);
+  X.col(2) = y.array() * (X.col(2).array() > 0).cast<double>();
+  CHECK(status(test::inf) == Status::separable);
+}
+
+TEST_CASE("a narrow valley within a box is followed, or the fit says that it was not") {
+  MatrixXd X = test::Random(1).normal(200, 2);
+  const VectorXd y = X.col(0) + X.col(1);
+  X.col(1) = X.col(0) + 1e-9 * X.col(1);
+  const auto report =
+      rl::LinearEstimator{.penalty = rl::Constraint::box(-test::inf, test::inf)}.fit(X, y, test::quiet).report();
+  CHECK((report.status != Status::converged || report.objective < 1e-6));
+}
+
+TEST_CASE("offsets and units do not trouble a constrained fit") {
+  auto [X, y] = test::regression_data(100, 3, 2);
+  const auto check = [&](const auto& loss) {
+    const rl::LinearEstimator estimator{.loss = loss, .penalty = rl::Constraint::box(0, test::inf)};
+    MatrixXd raw = X;
+    raw.col(0).array() += 2000;
+    raw.col(1) *= 1e5;
+    const rl::Report report = estimator.fit(raw, y).report();
+    CHECK(report.status == Status::converged);
+    CHECK(test::error(report.objective, estimator.fit(X, y).report().objective) < 1e-7);
+  };
+  check(rl::SquaredLoss{});
+  check(rl::AbsoluteLoss{});
+}
+
+TEST_CASE("a constraint that excludes zero does not make a stochastic fit look diverged") {
+  const auto [X, y] = test::regression_data(200, 3, 1);
+  const auto model =
+      rl::LinearEstimator{.penalty = rl::Constraint::simplex(), .optimizer = rl::SGD{.learning_rate = 1e-3}}.fit(
+          3 * X, 0.01 * y);
+  CHECK(model.report().status == Status::completed);
+  CHECK(test::error(model.coef().sum(), 1) < 1e-12);
+}
+
+TEST_CASE("counts that are all zero have no best intercept") {
+  const rl::LinearEstimator estimator{.loss = rl::PoissonLoss{}, .penalty = {.lambda = 1}};
+  CHECK(estimator.fit(test::Random(1).normal(20, 2), VectorXd::Zero(20), test::quiet).report().status ==
+        Status::separable);
+}
