@@ -31,6 +31,8 @@ OPTIMA = {
     "svm_sparse": 0.183593265097,
     "sgd_dense": math.inf,  # five epochs reach no optimum: ours must be no worse than the peer's
     "sgd_sparse": math.inf,
+    "kernel_ridge": 1.43130632722,  # these two are no minima, but values on which both sides agree
+    "gp_gradient": 8452.69964601,
 }
 
 

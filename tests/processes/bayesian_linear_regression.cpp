@@ -42,6 +42,7 @@ TEST_CASE("sequential Bayesian updates equal one fit, on timestamps too") {
 
 TEST_CASE("the tuned prior and noise maximize the evidence, in any units") {
   auto [X, y] = test::regression_data(60, GENERATE(5, 80), 1);
+  X.rightCols(X.cols() - 5) *= 0.01;  // else the wide fit is best with no noise at all
   X *= GENERATE(1.0, 1e-6);
   y *= 1e4;
   const rl::FitOptions options{.weights = test::uniform(60, 0.5, 2, 3)};
