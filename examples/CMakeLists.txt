@@ -1,10 +1,19 @@
-add_executable(ridgeline_cli cli/main.cpp cli/demo.cpp cli/models.cpp cli/table.cpp)
-set_target_properties(ridgeline_cli PROPERTIES OUTPUT_NAME ridgeline)
-target_link_libraries(ridgeline_cli PRIVATE ridgeline_strict CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_compile_definitions(ridgeline_cli PRIVATE RIDGELINE_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+add_library(ridgeline_example_base INTERFACE)
+target_link_libraries(ridgeline_example_base INTERFACE ridgeline_strict ridgeline::io)
+target_compile_definitions(ridgeline_example_base INTERFACE RIDGELINE_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
-foreach(name IN ITEMS bayesian_optimization co2_forecast custom_loss string_regression)
+# Its parts share most of their templates, so they are compiled as two units, one for each of two cores.
+set(fitters cli/classifiers.cpp cli/regressors.cpp)
+set(commands cli/demo.cpp cli/fit.cpp cli/input.cpp cli/kernel_models.cpp cli/main.cpp cli/predict.cpp)
+add_executable(ridgeline_cli ${fitters} ${commands})
+set_source_files_properties(${fitters} PROPERTIES UNITY_GROUP fitters)
+set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
+set_target_properties(ridgeline_cli PROPERTIES OUTPUT_NAME ridgeline UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+target_link_libraries(ridgeline_cli PRIVATE ridgeline_example_base CLI11::CLI11)
+
+foreach(name IN ITEMS bayesian_optimization co2_forecast custom_loss load_and_predict spam_filter string_regression
+                      table_to_model)
   add_executable(${name} ${name}.cpp)
-  target_link_libraries(${name} PRIVATE ridgeline_strict)
-  target_compile_definitions(${name} PRIVATE RIDGELINE_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+  target_link_libraries(${name} PRIVATE ridgeline_example_base)
 endforeach()

@@ -1,20 +1,13 @@
 // Forecasts the CO2 at Mauna Loa with a Gaussian process, after Rasmussen and Williams (2006), section 5.4.3.
 
 #include <cstdio>
-#include <fstream>
+#include <ridgeline/io/csv.hpp>
 #include <ridgeline/regression/gaussian_process.hpp>
 
 namespace rl = ridgeline;
 
 int main() {
-  std::ifstream file(RIDGELINE_EXAMPLE_DATA "/co2.csv");
-  std::vector<double> years;
-  std::vector<double> ppm;
-  file.ignore(100, '\n');
-  for (double year = 0, level = 0; file >> year && file.ignore() && file >> level;) {
-    years.push_back(year);
-    ppm.push_back(level);
-  }
+  const rl::Table co2 = rl::read_csv(RIDGELINE_EXAMPLE_DATA "/co2.csv");
 
   const auto trend = rl::GaussianKernel{.length_scale = 50, .variance = 2500};
   const auto seasons = rl::GaussianKernel{.length_scale = 100, .variance = 4} *
@@ -23,7 +16,7 @@ int main() {
   const auto weather = rl::GaussianKernel{.length_scale = 0.1, .variance = 0.01};
   const auto model =
       rl::GaussianProcess{.kernel = trend + seasons + wiggles + weather, .mean = rl::TargetMean{}, .tune = true}.fit(
-          Eigen::VectorXd::Map(years.data(), std::ssize(years)), ppm);
+          co2.numbers("year"), co2.numbers("ppm"));
 
   std::printf("log evidence %.2f\n", model.log_evidence());
   const Eigen::VectorXd future = Eigen::VectorXd::LinSpaced(5, 2002.5, 2010.5);

@@ -3,7 +3,7 @@ set(RIDGELINE_REFERENCE_DIR ${PROJECT_SOURCE_DIR}/../shared/reference CACHE PATH
 
 add_library(ridgeline_test_support STATIC support/files.cpp support/allocations.cpp)
 target_include_directories(ridgeline_test_support PUBLIC .)
-target_link_libraries(ridgeline_test_support PUBLIC ridgeline_strict PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(ridgeline_test_support PUBLIC ridgeline_strict ridgeline::io)
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
   "RIDGELINE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";RIDGELINE_REFERENCE_DIR=\"${RIDGELINE_REFERENCE_DIR}\"")
 if(Catch2_VERSION VERSION_LESS 3)
@@ -18,7 +18,7 @@ endif()
 # Most of a test file's compile time goes to Eigen and the solvers, so the files of a folder are compiled
 # as one unit. Their helpers' names must therefore differ.
 include(Catch)
-foreach(folder IN ITEMS contract general kernels processes features online regression classification margins solvers optim linalg losses models core)
+foreach(folder IN ITEMS io selection contract general kernels processes features online regression classification margins solvers optim linalg losses models core)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test_${folder} ${sources})
   set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
@@ -46,5 +46,14 @@ if(TARGET ridgeline_cli)
   ridgeline_example(bayesian_optimization "least value found: 0\\.(39|40)")
   ridgeline_example(co2_forecast "log evidence -11[45].*2002\\.5: 37[2-5]")
   ridgeline_example(string_regression "about 44.*about 198.*about 375")
+  set(saved ${CMAKE_CURRENT_BINARY_DIR}/iris.json)
+  ridgeline_example(table_to_model "species=virginica +1\\.04.*r_squared: 0\\.9" ${PROJECT_SOURCE_DIR}/examples/data/iris.csv petal_width ${saved})
+  ridgeline_example(load_and_predict "petal_width: 1\\.3" ${saved})
+  set_tests_properties("examples: table_to_model" PROPERTIES FIXTURES_SETUP saved_model)
+  set_tests_properties("examples: load_and_predict" PROPERTIES FIXTURES_REQUIRED saved_model)
+  ridgeline_example(spam_filter "accuracy: 0\\.9[89].*roc_auc: 0\\.99.*went from" ${RIDGELINE_REFERENCE_DIR}/text/SMSSpamCollection)
+  if(NOT EXISTS ${RIDGELINE_REFERENCE_DIR}/text)
+    set_tests_properties("examples: spam_filter" PROPERTIES DISABLED ON)
+  endif()
   ridgeline_example(custom_loss "2\\.59[0-9]*, converged.*2\\.59[0-9]*, converged.*2\\.59[0-9]*, completed")
 endif()

@@ -1,32 +1,37 @@
-#include "demo.hpp"
+#include <chrono>
+#include <ridgeline/features/standardizer.hpp>
+#include <ridgeline/selection/metrics.hpp>
+#include <ridgeline/selection/train_test_split.hpp>
 
-#include <cstdio>
-
-#include "models.hpp"
-#include "table.hpp"
+#include "program.hpp"
 
 namespace cli {
 namespace {
 
 struct Choice {
   const char* model;
-  std::optional<double> lambda;
+  const char* lambda;
 };
 
-/// Holds out every fourth row, standardizes by the others, and prints the models side by side.
-void compare(const char* title, const Table& table, const std::vector<Choice>& choices) {
-  std::vector<Eigen::Index> train;
-  std::vector<Eigen::Index> test;
-  for (Eigen::Index i = 0; i < table.X.rows(); ++i) (i % 4 == 3 ? test : train).push_back(i);
-  const auto columns = Eigen::seqN(0, table.X.cols());
-  Eigen::MatrixXd X = table.X.rowwise() - table.X(train, columns).colwise().mean();
-  const Eigen::RowVectorXd deviation = X(train, columns).array().square().colwise().mean().sqrt();
-  X.array().rowwise() /= deviation.array();
+/// Holds out a quarter of the rows, standardizes by the others, and prints the models side by side.
+void compare(const char* title, const char* file, const std::string& target, const Fitters& fitters,
+             const std::vector<Choice>& choices) {
+  const rl::Table table = rl::read_csv(std::string(RIDGELINE_EXAMPLE_DATA "/") + file);
+  const rl::ColumnMap columns = rl::ColumnEncoder{.drop = {target}}.fit(table);
+  const auto data = rl::train_test_split(columns.transform(table), table.numbers(target));
+  const rl::ScalingMap scaling = rl::Standardizer{}.fit(data.X_train);
+  const Problem problem{scaling.transform(data.X_train), data.y_train, columns.names(), {}};
+  const bool classifies = fitters.contains("logistic");
 
   std::vector<Fitted> models;
-  models.reserve(choices.size());
+  std::vector<double> milliseconds;
   for (const Choice& choice : choices) {
-    models.push_back(fit_model(choice.model, choice.lambda, X(train, columns), table.y(train)));
+    Flags flags;
+    flags.lambda = choice.lambda;
+    flags.standardize = true;
+    const auto start = std::chrono::steady_clock::now();
+    models.push_back(fitters.at(choice.model)(flags, problem));
+    milliseconds.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
   }
 
   const auto row = [&](const char* label, const char* format, const auto& value) {
@@ -34,32 +39,36 @@ void compare(const char* title, const Table& table, const std::vector<Choice>& c
     for (std::size_t m = 0; m < models.size(); ++m) std::printf(format, value(m));
     std::printf("\n");
   };
-  std::printf("%s\n%zu rows fitted and %zu held out; coefficients are per standard deviation.\n\n", title, train.size(),
-              test.size());
+  std::printf("%s\n%td rows fitted and %td held out; coefficients are per standard deviation.\n\n", title,
+              data.X_train.rows(), data.X_test.rows());
   row("", "%15s", [&](auto m) { return choices[m].model; });
-  row("lambda", "%15g", [&](auto m) { return choices[m].lambda.value_or(0); });
-  row("(intercept)", "%15.3f", [&](auto m) { return models[m].intercept[0]; });
-  for (Eigen::Index j = 0; j < X.cols(); ++j) {
-    row(table.features[j].c_str(), "%15.3f", [&](auto m) { return models[m].coef(j, 0); });
+  row("cross-validated lambda", "%15.3g", [&](auto m) { return models[m].chosen_lambda.value_or(0); });
+  row("(intercept)", "%15.3f", [&](auto m) { return models[m].linear.intercept()[0]; });
+  for (Eigen::Index j = 0; j < columns.outputs(); ++j) {
+    row(problem.features[j].c_str(), "%15.3f", [&](auto m) { return models[m].linear.coef()(j, 0); });
   }
   std::printf("\n");
-  row(models[0].classes.empty() ? "held-out R^2" : "held-out accuracy", "%15.3f",
-      [&](auto m) { return score(models[m], X(test, columns), table.y(test)); });
+  row(classifies ? "held-out accuracy" : "held-out R^2", "%15.3f", [&](auto m) {
+    const rl::Start& linear = models[m].linear;
+    const Eigen::VectorXd scores =
+        (scaling.transform(data.X_test) * linear.coef().col(0)).array() + linear.intercept()[0];
+    return classifies ? rl::accuracy(data.y_test, (scores.array() > 0).cast<double>())
+                      : rl::r_squared(data.y_test, scores).value();
+  });
   row("status", "%15s", [&](auto m) { return to_string(models[m].report.status).data(); });
-  row("time", "%12.2f ms", [&](auto m) { return 1e3 * models[m].seconds; });
+  row("time", "%12.2f ms", [&](auto m) { return milliseconds[m]; });
   std::printf("\n");
 }
 
 }  // namespace
 
-void run_demo() {
-  const std::string data = RIDGELINE_EXAMPLE_DATA;
-  compare("Diabetes: how far the disease progresses in a year (Efron and others, 2004)",
-          read_table(data + "/diabetes.csv", "progression"),
-          {{"least-squares", {}}, {"ridge", 30}, {"lasso", 3}, {"elastic-net", 0.2}});
+int run_demo() {
+  compare("Diabetes: how far the disease progresses in a year (Efron and others, 2004)", "diabetes.csv", "progression",
+          regressors(), {{"least-squares", ""}, {"ridge", "cv"}, {"lasso", "cv"}, {"elastic-net", "cv"}});
   compare("Wisconsin breast cancer: is the tumour malignant? (Wolberg, Street and Mangasarian, 1995)",
-          read_table(data + "/breast_cancer.csv", "malignant"), {{"logistic", 1e-2}});
-  std::printf("Try a file of your own:\n  examples/run.sh fit FILE.csv --target COLUMN --model ridge\n");
+          "breast_cancer.csv", "malignant", classifiers(), {{"logistic", "cv"}});
+  std::printf("Try a file of your own:\n  examples/run.sh fit FILE.csv --target COLUMN --model ridge --lambda cv\n");
+  return 0;
 }
 
 }  // namespace cli

@@ -1,101 +1,108 @@
-// The example program: fits a model to a CSV file.
+// The `ridgeline` program's command line.
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
-#include <cmath>
-#include <cstdio>
-#include <nlohmann/json.hpp>
 
-#include "demo.hpp"
-#include "models.hpp"
-#include "table.hpp"
+#include "program.hpp"
 
 namespace {
 
-std::vector<double> list(const Eigen::VectorXd& v) { return {v.data(), v.data() + v.size()}; }
+using Choices = std::vector<std::string>;
 
-void print_json(const cli::Table& table, const cli::Fitted& model) {
-  nlohmann::ordered_json out;
-  out["features"] = table.features;
-  if (model.coef.cols() == 1) {
-    out["coef"] = list(model.coef.col(0));
-    out["intercept"] = model.intercept[0];
-  } else {
-    for (Eigen::Index k = 0; k < model.coef.cols(); ++k) out["coef"].push_back(list(model.coef.col(k)));
-    out["intercept"] = list(model.intercept);
-  }
-  if (!model.classes.empty()) out["classes"] = model.classes;
-  out["status"] = to_string(model.report.status);
-  out["rows"] = table.X.rows();
-  std::puts(out.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace).c_str());
+void add_input(CLI::App& command, cli::Flags& flags) {
+  rl::CsvOptions& csv = flags.csv;
+  command.add_option("file", flags.file, "A CSV or LIBSVM file, or - for stdin")->required();
+  CLI::App& file = *command.add_option_group("File", "Worked out from the file unless given");
+  const auto add_character = [&](const char* name, std::optional<char>& setting, const char* help) {
+    const auto set = [name, &setting](const std::string& text) {
+      if (text.size() != 1 && text != "tab") throw CLI::ValidationError(name, "it must be one character, or tab");
+      setting = text == "tab" ? '\t' : text[0];
+    };
+    file.add_option_function<std::string>(name, set, help);
+  };
+  file.add_option("--format", flags.format)->check(CLI::IsMember({"csv", "libsvm"}));
+  add_character("--delimiter", csv.delimiter, "A character, or tab");
+  add_character("--decimal", csv.decimal, "The decimal mark: . or ,");
+  file.add_option("--header", csv.header, "yes or no; without one, the columns are named 1, 2, ...");
+  file.add_option("--skip", csv.skip, "The number of lines above the table");
+  file.add_option("--encoding", csv.encoding, "Such as ISO-8859-2");
+  file.add_option("--quotes", csv.quotes, "no, if quotes are plain characters");
+  file.add_option("--na", csv.missing, "The spellings of a missing value")->delimiter(',')->allow_extra_args(false);
 }
 
-void print_summary(const cli::Table& table, const cli::Fitted& model) {
-  int width = 11;
-  for (const std::string& name : table.features) width = std::max(width, static_cast<int>(name.size()));
-  const auto row = [&](const char* label, const Eigen::VectorXd& values) {
-    std::printf("%-*s", width, label);
-    for (const double value : values) std::printf("  %14.8g", value);
-    std::printf("\n");
-  };
-  if (model.coef.cols() > 1) row("(class)", Eigen::VectorXd::Map(model.classes.data(), model.coef.cols()));
-  row("(intercept)", model.intercept);
-  for (Eigen::Index j = 0; j < model.coef.rows(); ++j) row(table.features[j].c_str(), model.coef.row(j));
+void add_fit(CLI::App& fit, cli::Flags& flags) {
+  Choices models;
+  for (const cli::Fitters& kind : {cli::regressors(), cli::kernel_models(), cli::classifiers()}) {
+    for (const auto& entry : kind) models.push_back(entry.first);
+  }
+  add_input(fit, flags);
+  fit.add_option("--target", flags.target, "The column of a CSV file to predict");
+  fit.add_option("--model", flags.model, "The kind of model")->required()->check(CLI::IsMember(models));
+  fit.add_option("--lambda", flags.lambda, "The penalty's strength, or cv to choose it by cross-validation");
+  fit.add_option("--l1-ratio", flags.l1_ratio, "The penalty's L1 share");
+  fit.add_option("--length-scale", flags.length_scale, "Of a kernel");
+  fit.add_flag("--standardize", flags.standardize, "Penalize features per standard deviation");
+  fit.add_flag("--balanced", flags.balanced, "Give every class the same total weight");
+  fit.add_option("--weights", flags.weights, "The column that weighs the rows");
+  fit.add_option("--drop", flags.drop, "Columns to leave out")->delimiter(',')->allow_extra_args(false);
+  fit.add_option("--categorical", flags.categorical, "Columns whose numbers are categories")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  fit.add_option("--missing", flags.missing, "For a row with a missing value or a stray word")
+      ->check(CLI::IsMember({"error", "drop", "impute"}));
+  fit.add_flag("--ignore-unseen", flags.ignore_unseen,
+               "Let the model take a category that it has not seen for the first");
+  fit.add_option("--optimizer", flags.optimizer)
+      ->check(CLI::IsMember({"auto", "gradient-descent", "proximal-gradient", "newton", "lbfgs", "sgd", "momentum",
+                             "adagrad", "rmsprop", "adam"}));
+  fit.add_option("--learning-rate", flags.learning_rate, "Of a stochastic optimizer");
+  fit.add_option("--epochs", flags.epochs, "Of a stochastic optimizer");
+  fit.add_option("--output,-o", flags.model_file, "The model file to write after a good fit");
+  fit.add_flag("--json", flags.json, "Print one JSON object");
+  fit.footer("Exits with 0 after a good fit, 1 on bad input, and 2 if the fit ended short of its goal.");
+}
 
-  const ridgeline::Report& report = model.report;
-  std::printf("\n%td rows; %s (%s, %d iterations, %.2f ms)\n", table.X.rows(),
-              std::string(to_string(report.status)).c_str(), report.solver.c_str(), report.iterations,
-              1e3 * model.seconds);
-  if (const double score = cli::score(model, table.X, table.y); std::isfinite(score)) {
-    std::printf("%s on these rows: %.4f\n", model.classes.empty() ? "R^2" : "Accuracy", score);
-  }
-  if (!model.classes.empty() && model.coef.cols() == 1) {
-    std::printf("A positive score means %g, and a negative one %g.\n", model.classes[1], model.classes[0]);
-  }
-  if (report.rank && *report.rank < table.X.cols()) {
-    std::printf("The features have rank %td of %td: these are the coefficients of least norm.\n", *report.rank,
-                table.X.cols());
-  }
+void add_saved_model(CLI::App& command, cli::Flags& flags) {
+  command.add_option("model", flags.model_file, "A model file")->required();
+  add_input(command, flags);
+  command.add_flag("--ignore-extra", flags.ignore_unseen, "Ignore LIBSVM features that the model does not have");
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  CLI::App app("Fits linear models with Ridgeline.", "ridgeline");
+  CLI::App app("Fits and applies linear models with Ridgeline.", "ridgeline");
   app.require_subcommand(1);
   app.failure_message([](const CLI::App*, const CLI::Error& error) {
     return std::string("ridgeline: ") + error.what() + " (see --help)\n";
   });
-  app.add_subcommand("demo", "Fit the models to bundled data")->callback(cli::run_demo);
+  cli::Flags flags;
+  CLI::App& fit = *app.add_subcommand("fit", "Fit a model to a file");
+  add_fit(fit, flags);
 
-  std::string path;
-  std::string target;
-  std::string name;
-  std::optional<double> lambda;
-  bool json = false;
-  int exit_code = 0;
-  CLI::App* fit = app.add_subcommand("fit", "Fit a model to a numeric CSV file with a header");
-  fit->add_option("file", path, "The CSV file")->required();
-  fit->add_option("--target", target, "The column to predict; all others are features")->required();
-  fit->add_option("--model", name, "The kind of model")->required()->check(CLI::IsMember(cli::model_names()));
-  fit->add_option("--lambda", lambda, "The penalty's strength: by default the estimator's own");
-  fit->add_flag("--json", json, "Print one JSON object");
-  fit->footer("Exits with 0 after a good fit, 1 on bad input, and 2 if the fit ended short of its goal.");
-  fit->callback([&] {
-    const cli::Table table = cli::read_table(path, target);
-    const cli::Fitted model = cli::fit_model(name, lambda, table.X, table.y);
-    (json ? print_json : print_summary)(table, model);
-    using enum ridgeline::Status;
-    if (model.report.status != converged && model.report.status != completed) exit_code = 2;
-  });
+  CLI::App& predict =
+      *app.add_subcommand("predict", "Write a saved model's predictions as CSV; columns are matched by name");
+  add_saved_model(predict, flags);
+  predict.add_flag("--probabilities", flags.probabilities, "Add each class's probability");
+  predict.add_flag("--intervals{0.95}", flags.intervals,
+                   "Add an interval for a new observation; --intervals=0.9 sets its level");
 
+  CLI::App& evaluate = *app.add_subcommand("evaluate", "Score a saved model on a file");
+  add_saved_model(evaluate, flags);
+  evaluate.add_option("--target", flags.target, "By default, the column that the model was fitted to");
+  evaluate.add_option("--weights", flags.weights, "The column that weighs the rows");
+  evaluate.add_flag("--json", flags.json, "Print one JSON object");
+
+  app.add_subcommand("demo", "Fit the models to bundled data");
   try {
     app.parse(argc, argv);
+    return fit        ? cli::run_fit(flags)
+           : predict  ? cli::run_predict(flags)
+           : evaluate ? cli::run_evaluate(flags)
+                      : cli::run_demo();
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 1;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "ridgeline: %s\n", error.what());
+    cli::note(error.what());
     return 1;
   }
-  return exit_code;
 }

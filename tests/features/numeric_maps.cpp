@@ -34,7 +34,7 @@ TEST_CASE("standardized features have weighted mean 0 and variance 1, and sparse
   CHECK(test::times(weights.transpose(), Z).norm() < 1e-7);
   CHECK(test::error(test::times(weights.transpose(), Z.cwiseAbs2()) / weights.sum(), MatrixXd{{1, 0, 1}}) < 1e-12);
   const test::Csr sparse = X.sparseView();
-  CHECK(MatrixXd(map.transform(sparse)) == Z);
+  CHECK_REJECTS(map.transform(sparse), "centring would fill");
   const test::Csr scaled = rl::Standardizer{}.fit(sparse, {.weights = weights}).transform(sparse);
   CHECK(scaled.nonZeros() == sparse.nonZeros());
   CHECK(test::entrywise_error(scaled, X.array().rowwise() / map.scale().transpose().array()) < 1e-12);
@@ -136,6 +136,8 @@ TEST_CASE("Nystrom features approach their kernel, and drop landmarks that add n
   CHECK(error_with(150) < error_with(20) / 3);
   CHECK(error_with(1000) < 1e-10);
   CHECK(rl::Nystrom{.kernel = rl::LinearKernel{}}.fit(X).outputs() == 2);
+  const auto sigmoid = [](const VectorXd& x, const VectorXd& z) { return std::tanh(x.dot(z) + 1); };
+  CHECK_REJECTS(rl::Nystrom{.kernel = sigmoid}.fit(X), "not positive semi-definite");
   const std::vector<std::string> words{"ridge", "bridge", "line", "ridge"};
   const auto map = rl::Nystrom{.kernel = rl::SpectrumKernel{}}.fit(words);
   CHECK(test::error(outer(map.transform(words)), rl::gram_matrix(rl::SpectrumKernel{}, words)) < 1e-14);

@@ -1,3 +1,4 @@
+#include <ridgeline/models/model_of.hpp>
 #include <ridgeline/regression/kernel_ridge.hpp>
 #include <ridgeline/regression/ridge.hpp>
 #include <set>
@@ -73,4 +74,13 @@ TEST_CASE("a kernel fit holds one matrix, and one too large is refused at once")
   const auto used = test::allocations_in([&] { static_cast<void>(rl::KernelRidge{}.fit(X, y, {.threads = 2})); });
   SKIP_UNLESS(used, "a way to watch malloc");
   CHECK(static_cast<double>(used->peak_bytes) < 1.35 * 8 * 1500 * 1500);
+}
+
+TEST_CASE("a list of vectors is the matrix of them, and tiny weights do no harm") {
+  const auto [X, y] = test::regression_data(100, 2, 1);
+  const std::vector<Eigen::Vector2d> list(X.rowwise().begin(), X.rowwise().end());
+  const rl::FitOptions options{.weights = (-VectorXd::LinSpaced(100, 0, 70)).array().exp()};
+  const rl::ModelOf<rl::KernelRidge<>, std::vector<Eigen::Vector2d>> model = rl::KernelRidge{}.fit(list, y, options);
+  CHECK(model.report().status == Status::converged);
+  CHECK(model.predict(list) == rl::KernelRidge{}.fit(X, y, options).predict(X));
 }

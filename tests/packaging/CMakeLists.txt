@@ -19,3 +19,6 @@ endif()
 
 add_executable(user user.cpp)
 target_link_libraries(user PRIVATE ridgeline::ridgeline)
+
+add_executable(reader reader.cpp)
+target_link_libraries(reader PRIVATE ridgeline::io)

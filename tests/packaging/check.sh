@@ -30,3 +30,4 @@ esac
 cmake -S "$here" -B "$work/user" -DWAY="$1" -DSOURCE="$source" -DCMAKE_PREFIX_PATH="$work/prefix"
 cmake --build "$work/user"
 "$work/user/user"
+"$work/user/reader"

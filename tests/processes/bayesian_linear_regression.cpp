@@ -68,3 +68,15 @@ TEST_CASE("draws of a Bayesian regression have its marginal variance") {
   CHECK(test::entrywise_error(centred.rowwise().squaredNorm() / 40000, variance) < 0.03);
   CHECK_REJECTS(rl::BayesianLinearRegression{.noise = 0}.fit(X, y), "noise must be > 0");
 }
+
+TEST_CASE("Bayesian tuning keeps to bounds, can be stopped, and says when the noise is below its rounding") {
+  const auto [X, y] = test::regression_data(50, 3, 1);
+  const rl::BayesianLinearRegression tuned{.tune = true};
+  CHECK(
+      rl::BayesianLinearRegression{.lambda_bounds = {5, 6}, .tune = true}.fit(MatrixXd{{1}}, VectorXd{{1}}).lambda() ==
+      5);
+  CHECK(tuned.fit(X, y, {.on_iteration = [](const rl::Progress&) { return false; }}).report().status ==
+        Status::cancelled);
+  CHECK(tuned.fit(X, VectorXd(X.col(0) + 1e-9 * y), test::quiet).report().status == Status::stalled);
+  CHECK(tuned.fit(X, y).predict_marginal(MatrixXd(0, 3)).variance.size() == 0);
+}

@@ -122,3 +122,30 @@ TEST_CASE("on the Mauna Loa series, tuning reaches scikit-learn's evidence") {
   CHECK(model.report().status == Status::converged);
   CHECK(model.log_evidence() >= peer["tuned"].number());
 }
+
+TEST_CASE("tuning finds detail under an offset, and scales each term of a kernel to its own units") {
+  const std::uint64_t seed = GENERATE(range(1U, 7U));
+  const MatrixXd t = test::uniform(240, 0, 1, seed).reshaped(60, 4);
+  const VectorXd noise = test::Random(seed).normal(60, 1);
+  MatrixXd X = t * Eigen::Vector4d(1e6, 1e-3, 100, 1).asDiagonal();
+  X.col(0).array() += 1.7e9;
+  const VectorXd y = 500 + 40 * (14 * t.col(0).array()).sin() + 20 * t.col(1).array() + 2 * noise.array();
+  CHECK(rl::GaussianProcess{.kernel = rl::MaternKernel{.length_scale = {1, 1, 1, 1}}, .tune = true}.fit(X, y).noise() <
+        20);
+
+  const auto check_units = [&](const auto& kernel, const VectorXd& targets) {
+    const rl::GaussianProcess process{.kernel = kernel, .tune = true};
+    const double tidy = process.fit(MatrixXd(t.col(0)), targets).log_evidence();
+    for (const double unit : {1e-5, 1e6})
+      CHECK(process.fit(MatrixXd(unit * t.col(0)), targets).log_evidence() > tidy - 1);
+  };
+  check_units(rl::LinearKernel{} + rl::GaussianKernel{},
+              3 * t.col(0).array() + (20 * t.col(0).array()).sin() + 0.1 * noise.array());
+  check_units(rl::PolynomialKernel{}, 2 + t.col(0).array() * (1 + t.col(0).array()) + 0.05 * noise.array());
+}
+
+TEST_CASE("targets that equal the prior mean leave the parameters as given") {
+  CHECK(
+      rl::GaussianProcess{.mean = rl::TargetMean{}, .tune = true}.fit(MatrixXd{{1}}, VectorXd{{5}}).kernel().variance ==
+      1);
+}

@@ -37,6 +37,9 @@ using rl::Status;
 
 /// The statement throws `InvalidArgument` with these words in its message.
 #define CHECK_REJECTS(statement, words) test::check_rejects([&] { static_cast<void>(statement); }, words)
+/// The same for `ParseError`.
+#define CHECK_UNREADABLE(statement, words) \
+  test::check_rejects<rl::ParseError>([&] { static_cast<void>(statement); }, words)
 
 namespace test {
 
@@ -51,11 +54,12 @@ inline constexpr double inf = std::numeric_limits<double>::infinity();
 /// For fits that are meant to end short of their goal.
 inline const rl::FitOptions quiet{.warn = nullptr};
 
-inline void check_rejects(const std::function<void()>& statement, const std::string& words) {
+template <class Exception = rl::InvalidArgument>
+void check_rejects(const std::function<void()>& statement, const std::string& words) {
   std::string message = "(nothing was thrown)";
   try {
     statement();
-  } catch (const rl::InvalidArgument& error) {
+  } catch (const Exception& error) {
     message = error.what();
   }
   CAPTURE(message, words);

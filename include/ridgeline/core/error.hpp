@@ -61,6 +61,11 @@ template <class... Parts>
   throw InvalidArgument(concat(parts...));
 }
 
+template <class... Parts>
+[[noreturn, gnu::cold]] void fail_to_parse(Parts... parts) {
+  throw ParseError(concat(parts...));
+}
+
 // NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace detail

@@ -60,7 +60,7 @@ inline constexpr int outputs_of<Y> = Y::IsVectorAtCompileTime ? 1 : Eigen::Dynam
 
 /// `y`, checked, as a matrix with `rows` rows.
 template <Targets Y>
-Matrix checked_targets(const Y& y, Index rows) {
+Matrix checked_targets(const Y& y, Index rows, const char* name = "y") {
   Matrix targets;
   if constexpr (!Dense<Y>) {
     targets.resize(static_cast<Index>(y.size()), 1);
@@ -70,9 +70,9 @@ Matrix checked_targets(const Y& y, Index rows) {
   } else {
     targets = y.template cast<double>();
   }
-  check_rows("y", targets.rows(), rows);
-  if (targets.cols() == 0) reject("y is empty: it has no columns");
-  check_finite("y", targets);
+  check_rows(name, targets.rows(), rows);
+  if (targets.cols() == 0) reject(name, " is empty: it has no columns");
+  check_finite(name, targets);
   return targets;
 }
 

@@ -100,7 +100,7 @@ inline Vector zeros(Index size) { return filled(size, 0); }
 }
 
 [[gnu::noinline]] inline Matrix to_matrix(ConstView x, Index rows) {
-  Matrix A = allocate(rows, x.size() / rows);
+  Matrix A = allocate(rows, rows > 0 ? x.size() / rows : 1);
   assign(A, x);
   return A;
 }

@@ -48,6 +48,8 @@ class CategoryMap {
 
   template <detail::List Values>
   [[nodiscard]] detail::SparseRows<double> transform(const Values& values) const {
+    static_assert(std::same_as<detail::LabelOf<Values>, Label>,
+                  "the values must have the type that the map was fitted on");
     detail::check_fitted(inputs());
     detail::Compressed rows{.length = outputs()};
     for (const auto& value : values) {

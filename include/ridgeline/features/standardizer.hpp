@@ -21,7 +21,7 @@ class ScalingMap {
   [[nodiscard]] Eigen::Index outputs() const { return inputs(); }
   [[nodiscard]] Names names(const Names& of_inputs = {}) const { return detail::input_names(of_inputs, inputs()); }
 
-  /// A sparse X stays sparse, so a map that centres has to store its zeros too.
+  /// A sparse X stays sparse, so a map that centres rejects it.
   template <DesignMatrix Data>
   [[nodiscard]] detail::SameKind<Data> transform(const Data& X) const {
     using namespace detail;
@@ -29,7 +29,8 @@ class ScalingMap {
     check_features(X.cols(), inputs());
     if constexpr (Sparse<Data>) {
       Compressed rows = rows_of(X);
-      if (max_abs(center_) > 0) rows = centred(rows);
+      if (max_abs(center_) > 0)
+        reject("centring would fill a sparse X: fit the Standardizer on a sparse X, or with center = false");
       for (Index e = 0; e < rows.entries(); ++e) rows.value[e] /= scale_[rows.index[e]];
       return to_sparse<Scalar>(rows);
     } else {
@@ -47,17 +48,6 @@ class ScalingMap {
   }
 
  private:
-  [[nodiscard]] detail::Compressed centred(const detail::Compressed& rows) const {
-    detail::check_memory("the centred X", rows.lines(), inputs(), 3);
-    detail::Compressed full{.length = inputs()};
-    for (Eigen::Index i = 0; i < rows.lines(); ++i) {
-      detail::for_both(rows[i], {center_.data(), nullptr, inputs()},
-                       [&](Eigen::Index j, double x, double c) { full.push(j, x - c); });
-      full.end_line();
-    }
-    return full;
-  }
-
   Eigen::VectorXd center_;
   Eigen::VectorXd scale_;
 };

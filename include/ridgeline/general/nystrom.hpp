@@ -78,8 +78,7 @@ struct Nystrom {
     Random(seed).shuffle(order.data(), std::ssize(order));
     order.resize(std::min<std::size_t>(order.size(), count));
     samples = select_samples(std::move(samples), order);
-    const Matrix K = kernel_matrix(kernel, samples, 3);
-    const auto [root, pivots] = pivoted_cholesky(K, least_pivot * max_abs(K));
+    const auto [root, pivots] = kernel_root(kernel_matrix(kernel, samples, 3), least_pivot);
     if (pivots.empty()) reject("the kernel is zero on every landmark");
     return decltype(fit(X))({kernel, select_samples(std::move(samples), pivots), gather_rows(root, pivots)});
   }

@@ -41,6 +41,12 @@ template <class Left, class Right>
 concept Operands =
     (BuiltInKernel<Left> || BuiltInKernel<Right>) && !std::is_arithmetic_v<Left> && !std::is_arithmetic_v<Right>;
 
+/// A number as an operand. An operator needs a class on one side, whatever the other turns out to be.
+struct Factor {
+  Factor(double number) : value(number) {}
+  double value;
+};
+
 template <std::same_as<ConstantKernel> Kernel>
 struct KernelRules<Kernel> {
   static void describe(Kernel& kernel, Parameters& parameters) {
@@ -110,12 +116,12 @@ template <class Left, class Right>
 }
 
 template <detail::BuiltInKernel Kernel>
-[[nodiscard]] ProductKernel<ConstantKernel, Kernel> operator*(double factor, Kernel kernel) {
-  return ConstantKernel{.variance = factor} * std::move(kernel);
+[[nodiscard]] ProductKernel<ConstantKernel, Kernel> operator*(detail::Factor factor, Kernel kernel) {
+  return ConstantKernel{.variance = factor.value} * std::move(kernel);
 }
 
 template <detail::BuiltInKernel Kernel>
-[[nodiscard]] ProductKernel<ConstantKernel, Kernel> operator*(Kernel kernel, double factor) {
+[[nodiscard]] ProductKernel<ConstantKernel, Kernel> operator*(Kernel kernel, detail::Factor factor) {
   return factor * std::move(kernel);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/core/random.hpp>
 #include <ridgeline/kernels/kernel.hpp>
 #include <ridgeline/linalg/large_cholesky.hpp>
 
@@ -88,6 +89,17 @@ Matrix kernel_times(const Kernel& kernel, const Samples& left, const Samples& ri
     });
   });
   return product;
+}
+
+/// A root of the kernel matrix `K`, without the pivots below the share `least` of its largest entry.
+template <OnDemand = {}>
+PivotedRoot kernel_root(const Matrix& K, double least) {
+  PivotedRoot result = pivoted_cholesky(K, least * max_abs(K));
+  const Matrix probe = Random(0).normal(K.rows(), 1);
+  const Vector missed = plus(times(K, probe), -1, times(result.root, transposed_times(result.root, probe)));
+  if (max_abs(missed) > 1e-4 * max_abs(K) * norm(probe))
+    reject("the kernel is not positive semi-definite on these samples");
+  return result;
 }
 
 }  // namespace detail

@@ -8,7 +8,7 @@
 namespace ridgeline::detail {
 
 /// What a setting measures, which tells tuning where to look for it on data in raw units.
-enum class Role { amplitude, length, shape, noise };
+enum class Role { amplitude, length, offset, shape, noise };
 
 /// A setting that tuning may change.
 struct Parameter {

@@ -16,6 +16,7 @@ struct KernelFactor {
   Matrix lower;
   Vector diagonal;  ///< of L L'
   double jitter = 0;
+  double largest = 0;  ///< entry of the kernel matrix
 
   [[nodiscard]] Index size() const { return diagonal.size(); }
 
@@ -23,6 +24,8 @@ struct KernelFactor {
   template <OnDemand = {}>
   [[nodiscard]] bool factor(const Vector& added) {
     diagonal.resize(added.size());
+    largest = 0;
+    for (Index i = 0; i < size(); ++i) largest = std::max(largest, std::abs(lower(i, i)));
     for (Index i = 0; i < size(); ++i) diagonal[i] = lower(i, i) += added[i] + jitter;
     return factor_large_cholesky(lower) && has_sound_pivots();
   }
@@ -53,11 +56,10 @@ struct KernelFactor {
     constexpr double tolerance = 1e-5;  // a noiseless fit of a smooth function stays well within it
     double worst = 0;
     for (Index k = 0; k < Y.cols(); ++k) {
-      const double largest = max_abs(column(Y, k));
-      if (largest == 0) continue;
-      const Vector relative = product(1 / largest, column(alpha, k));
-      const double rounding =
-          epsilon * std::sqrt(max_abs(diagonal)) * std::sqrt(dot(product(diagonal, relative), relative));
+      const double size = max_abs(column(Y, k));
+      if (size == 0) continue;
+      const Vector relative = product(1 / size, column(alpha, k));
+      const double rounding = epsilon * std::sqrt(largest) * std::sqrt(dot(product(diagonal, relative), relative));
       worst = std::max(rounding + jitter * max_abs(relative), worst);
     }
     if (!std::isfinite(sum_of(alpha))) reject("the fit overflows: rescale y or the kernel");
@@ -77,10 +79,8 @@ KernelFactor factor_kernel(const Kernel& kernel, const Samples& samples, const V
   // The last is enough for a kernel that computes in float.
   for (const double share : {1e-13, 1e-11, 1e-9, 1e-7, 1e-5, 0.0}) {
     fill_lower(kernel, samples, factor.lower);
-    double largest = 0;
-    for (Index i = 0; i < n; ++i) largest = std::max(largest, std::abs(factor.lower(i, i)));
     if (factor.factor(added)) return factor;
-    factor.jitter = share * (largest > 0 ? largest : 1.0);
+    factor.jitter = share * (factor.largest > 0 ? factor.largest : 1.0);
   }
   reject("the kernel is not positive semi-definite on these samples");
 }
@@ -96,7 +96,7 @@ KernelFactor extend_factor(const KernelFactor& old, const Kernel& kernel, const 
   check_kernel_memory(n, 2);
   Matrix strip = kernel_strip(kernel, samples, fresh, samples);
   Matrix corner = copy_of(const_panel(strip, all_fresh, fresh));
-  KernelFactor grown{allocate(n, n), allocate(n), old.jitter};
+  KernelFactor grown{allocate(n, n), allocate(n), old.jitter, std::max(old.largest, max_abs(corner))};
   assign(grown.diagonal, old.diagonal);
   for (Index i = 0; i < fresh.size; ++i)
     grown.diagonal[fresh.first + i] = corner(i, i) += added[fresh.first + i] + old.jitter;

@@ -70,7 +70,7 @@ template <std::same_as<PolynomialKernel> Kernel>
 struct KernelRules<Kernel> {
   static void describe(Kernel& kernel, Parameters& parameters) {
     check_at_least("degree", kernel.degree, 1);
-    parameters.add_nonnegative("offset", kernel.offset, kernel.offset_bounds, Role::shape);
+    parameters.add_nonnegative("offset", kernel.offset, kernel.offset_bounds, Role::offset);
     parameters.add("variance", kernel.variance, kernel.variance_bounds, Role::amplitude);
   }
 

@@ -29,7 +29,12 @@ struct InputTraits<Data> {
   using Scalar = ScalarOf<Data>;
 };
 
-/// The type of a list's samples, or `void` for the rows of a matrix; and the scalar of a model's results.
+template <class Data>
+concept ListOfVectors = List<Data> && Dense<typename Data::value_type> && Data::value_type::IsVectorAtCompileTime != 0;
+template <ListOfVectors Data>
+struct InputTraits<Data> : InputTraits<typename Data::value_type> {};
+
+/// The type of a list's samples, or `void` for rows and Eigen vectors; and the scalar of a model's results.
 template <KernelInput Data>
 using ItemOf = typename InputTraits<Data>::Item;
 template <KernelInput Data>
@@ -45,6 +50,15 @@ template <KernelInput Data>
 SamplesOf<ItemOf<Data>> samples_of(const Data& X) {
   if constexpr (DesignMatrix<Data>) {
     return Points(X);
+  } else if constexpr (ListOfVectors<Data>) {
+    if (X.size() == 0) reject("X is empty: it has no rows");
+    Matrix rows(std::ssize(X), X[0].size());
+    for (Index i = 0; i < rows.rows(); ++i) {
+      if (X[i].size() != rows.cols())
+        reject("sample ", i, " has ", X[i].size(), " entries but sample 0 has ", rows.cols());
+      for (Index j = 0; j < rows.cols(); ++j) rows(i, j) = X[i](j);
+    }
+    return Points(rows);
   } else {
     return std::vector<ItemOf<Data>>(X.begin(), X.end());
   }

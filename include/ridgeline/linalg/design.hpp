@@ -193,6 +193,7 @@ class Design : public Rows {
   Design(Index rows, Index features, const Vector& weights, bool fit_intercept, double input_epsilon)
       : features_(features), input_epsilon_(input_epsilon) {
     check_not_empty(rows, features);
+    check_memory("the list of coefficients", features, 1, 16);
     weights_ = checked_weights(weights, rows);
     total_weight_ = sum_of(weights_);
     for (Index i = 0; i < rows; ++i) weights_[i] /= total_weight_;

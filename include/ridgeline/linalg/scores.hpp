@@ -53,6 +53,7 @@ Result as_result(const Stored& values) {
 template <DesignMatrix Data, class Coef>
 Matrix linear_scores(const Data& data, const Coef& W, const typename Coef::Scalar* b) {
   check_features(data.cols(), W.rows());
+  if (data.rows() == 0) return zeros(0, W.cols());
   Matrix scores;
   if constexpr (Dense<Data>) {
     const DenseView X(data);

@@ -50,12 +50,14 @@ struct ProcessPosterior {
   }
 };
 
-/// `count` draws, one in each column. Variances below the rounding of `scale` count as zero.
+/// Variances below this share of the prior's are rounding.
+inline constexpr double least_variance = 16 * epsilon;
+
+/// `count` draws, one in each column, with the covariance `root` times its transpose.
 template <OnDemand = {}>
-Matrix draw_normal(const Vector& mean, const Matrix& covariance, double scale, Index count, std::uint64_t seed) {
+Matrix draw_normal(const Vector& mean, const Matrix& root, Index count, std::uint64_t seed) {
   check_at_least("count", count, 0);
   check_memory("the sample", mean.size(), count, 3);
-  const Matrix root = pivoted_cholesky(covariance, 16 * epsilon * scale).root;
   Random random(seed);
   Matrix draws(mean.size(), count);
   for (Index s = 0; s < count; ++s) assign(column(draws, s), plus(mean, 1, times(root, random.normal(root.cols(), 1))));
@@ -81,6 +83,7 @@ class GaussianProcessRegressor {
   /// With the values that tuning found, if it was asked for.
   [[nodiscard]] Kernel kernel() const { return state().kernel; }
   [[nodiscard]] double noise() const { return state().noise; }
+  [[nodiscard]] Eigen::Index inputs() const { return detail::features_of(state().data.samples); }
   /// The logarithm of the targets' density under the prior.
   [[nodiscard]] double log_evidence() const { return -state().report.objective; }
   [[nodiscard]] Report report() const { return state().report; }
@@ -91,7 +94,7 @@ class GaussianProcessRegressor {
     return mean_at(detail::queries_of<Item>(X));
   }
 
-  template <class Sample>
+  template <class Sample = detail::SampleOf<Item>>
   [[nodiscard]] Scalar predict_one(const Sample& x) const {
     return mean_at(detail::one_sample<Item>(x))[0];
   }
@@ -126,7 +129,7 @@ class GaussianProcessRegressor {
     const Samples queries = checked(queries_of<Item>(X));
     const auto [mean, covariance] = joint(queries, added);
     const double scale = max_abs(kernel_diagonal(state().kernel, queries, {0, mean.size()}));
-    return as_result<Matrix>(draw_normal(mean, covariance, scale, count, seed));
+    return as_result<Matrix>(draw_normal(mean, pivoted_cholesky(covariance, least_variance * scale).root, count, seed));
   }
 
   /// The posterior with more observations and the same parameters, in O(n^2) for each.

@@ -54,6 +54,7 @@ class KernelRegressor {
   explicit KernelRegressor(State state) : state_(std::make_shared<const State>(std::move(state))) {}
 
   [[nodiscard]] Kernel kernel() const { return state().kernel; }
+  [[nodiscard]] Eigen::Index inputs() const { return detail::features_of(state().samples); }
   /// A row for each training sample that had weight.
   [[nodiscard]] Values dual_coef() const { return detail::as_result<Values>(state().alpha); }
   [[nodiscard]] Value intercept() const { return value_of(state().intercept); }
@@ -64,7 +65,7 @@ class KernelRegressor {
     return detail::as_result<Values>(state().at(detail::queries_of<Item>(X)));
   }
 
-  template <class Sample>
+  template <class Sample = detail::SampleOf<Item>>
   [[nodiscard]] Value predict_one(const Sample& x) const {
     return value_of(detail::to_vector(state().at(detail::one_sample<Item>(x))));
   }

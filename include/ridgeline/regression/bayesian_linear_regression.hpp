@@ -39,14 +39,18 @@ struct BayesianLinearRegression {
     auto design = make_design(X, options.weights, fit_intercept);
     double precision = lambda;
     double variance = noise;
+    Status tuning = Status::converged;
     if (tune) {
       const auto range = [](double value, Bounds bounds) { return bounds.is_fixed() ? Bounds(value, value) : bounds; };
       design.standardize(zeros(X.cols()));
-      LinearEvidence<>(design, gather(targets, design.kept_rows()), range(lambda, lambda_bounds),
-                       range(noise, noise_bounds))
-          .tune(precision, variance);
+      tuning = LinearEvidence<>({design, gather(targets, design.kept_rows())}, range(lambda, lambda_bounds),
+                                range(noise, noise_bounds))
+                   .tune(precision, variance, options.on_iteration);
     }
-    Solution mode = solve_squares<Sparse<Data>>(design, targets, precision * variance, {}, options);
+    Solution mode = solve_squares<Sparse<Data>>(design, targets, precision * variance, {},
+                                                tune ? FitOptions{.start = options.start} : options);
+    if (tune) mode.report.solver = "search on the evidence";
+    if (tuning != Status::converged) mode.report.status = tuning;
     const Vector h = product(design.total_weight() / variance, design.weights());
     PosteriorRoot spread = posterior_root(design, h, precision);
     constexpr double turn = 2 * std::numbers::pi;

@@ -2,11 +2,11 @@
 
 #include <ridgeline/kernels/kernels.hpp>
 #include <ridgeline/models/gaussian_process_regressor.hpp>
-#include <ridgeline/solvers/tuning.hpp>
+#include <ridgeline/solvers/process_tuning.hpp>
 
 namespace ridgeline {
 
-/// As a Gaussian process's `mean`: the weighted mean of the targets that it is fitted on.
+/// As a Gaussian process's `mean`: the weighted mean of the targets that it is fitted on. Updates keep that value.
 struct TargetMean {};
 
 /// A log evidence, and its derivatives by the logarithms of the named parameters.
@@ -89,8 +89,8 @@ struct GaussianProcess {
     check_kernel(kernel, features_of(samples));
     Vector centre = zeros(std::ssize(samples));
     prior_mean<ItemOf<Data>>(0).add_to(centre, 1, samples);
-    const Matrix K = kernel_matrix(kernel, samples, 3);
-    return as_result<Eigen::MatrixX<ResultOf<Data>>>(draw_normal(centre, K, max_abs(K), count, draw_seed));
+    const Matrix root = kernel_root(kernel_matrix(kernel, samples, 3), least_variance).root;
+    return as_result<Eigen::MatrixX<ResultOf<Data>>>(draw_normal(centre, root, count, draw_seed));
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <ridgeline/core/grid.hpp>
 #include <ridgeline/models/regression_path.hpp>
 #include <ridgeline/regression/fit_regressor.hpp>
 #include <ridgeline/solvers/lasso.hpp>
@@ -17,6 +18,8 @@ struct PathOptions {
   int count = 100;
   /// The last lambda over the first.
   double min_ratio = 1e-3;
+  /// Values to use in place of those two settings, falling.
+  std::vector<double> lambdas{};
   /// Below 1, the path is the elastic net's.
   double l1_ratio = 1;
   bool fit_intercept = true;
@@ -24,16 +27,6 @@ struct PathOptions {
   Eigen::VectorXd penalty_factors{};
   Method optimizer{};
 };
-
-namespace detail {
-
-inline std::vector<double> geometric_grid(double first, double ratio, int count) {
-  std::vector<double> grid(count, first);
-  for (int i = 1; i < count; ++i) grid[i] *= std::pow(ratio, static_cast<double>(i) / (count - 1));
-  return grid;
-}
-
-}  // namespace detail
 
 /// The lasso at `count` values of lambda, evenly spaced in the logarithm and falling from the least one
 /// that zeroes every penalized coefficient. Each fit starts from the last, and has its own report.
@@ -45,9 +38,9 @@ template <DesignMatrix Data, Targets Y, Optimizer Method = Auto>
                                                                 const PathOptions<Method>& path = {},
                                                                 const FitOptions& options = {}) {
   using namespace detail;
-  check_at_least("count", path.count, 1);
-  check_positive("min_ratio", path.min_ratio);
-  check_fraction("min_ratio", path.min_ratio);
+  check_grid(path.count, path.min_ratio);
+  for (const double lambda : path.lambdas) check_nonnegative("each of lambdas", lambda);
+  if (!std::is_sorted(path.lambdas.rbegin(), path.lambdas.rend())) reject("lambdas must fall");
   check_positive("l1_ratio", path.l1_ratio);
   const ThreadLimit threads(options.threads);
   check_not_empty(X.rows(), X.cols());
@@ -60,7 +53,9 @@ template <DesignMatrix Data, Targets Y, Optimizer Method = Auto>
   auto design = make_design(X, options.weights, path.fit_intercept);
   design.standardize(zeros(X.cols()));
   LassoSolver solver(design, targets, 0, {unit.l1, zeros(X.cols())}, {});
-  const std::vector<double> lambdas = geometric_grid(solver.start_path(), path.min_ratio, path.count);
+  const double first = solver.start_path();
+  const std::vector<double> lambdas =
+      path.lambdas.empty() ? geometric_grid(first, path.min_ratio, path.count) : path.lambdas;
 
   const auto follow = [&](FunctionRef<Solution(const PenaltyWeights&)> solve) {
     return RegressionPath<ScalarOf<Data>>(lambdas, [&](Index i) {

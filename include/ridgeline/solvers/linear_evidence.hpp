@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ridgeline/core/bounds.hpp>
-#include <ridgeline/linalg/design.hpp>
-#include <ridgeline/linalg/large_cholesky.hpp>
+#include <ridgeline/core/progress.hpp>
+#include <ridgeline/solvers/centred_problem.hpp>
 
 namespace ridgeline::detail {
 
@@ -13,57 +13,39 @@ namespace ridgeline::detail {
 template <OnDemand = {}>
 class LinearEvidence {
  public:
-  /// `design` must be standardized without a penalty. `y` has an entry for each of its rows.
-  LinearEvidence(const Design& design, Vector y, Bounds lambda, Bounds noise)
-      : lambda_(lambda),
+  LinearEvidence(CentredProblem problem, Bounds lambda, Bounds noise)
+      : problem_(std::move(problem)),
+        lambda_(lambda),
         noise_(noise),
-        freedom_(static_cast<double>(design.rows() - (design.has_intercept() ? 1 : 0))) {
-    const Index p = design.features();
-    const Vector s = product(design.total_weight(), design.weights());
-    if (design.has_intercept()) add_constant(y, -dot(y, design.weights()));
-    total_ = dot(product(s, y), y);
-    Vector units = zeros(p);
-    for (Index j = 0; j < p; ++j) {
-      if (design.scale()[j] == 0) continue;
-      units[j] = 1 / design.scale()[j];
-      least_ = std::min(least_, design.total_weight() * units[j] * units[j]);
-      most_ += design.total_weight() * units[j] * units[j];
-    }
-    is_dual_ = design.rows() < p;
-    if (is_dual_) {
-      const Vector roots = s.cwiseSqrt();
-      gram_ = design.outer_gram(units);
-      for (Index i = 0; i < s.size(); ++i) multiply(column(gram_, i), product(roots[i], roots));
-      right_ = product(roots, y);
-      // Centring leaves a direction with nothing in it but rounding. It gets a known eigenvalue instead.
-      if (design.has_intercept()) pinned_ = most_;
-      for (Index i = 0; i < s.size(); ++i) add_scaled(column(gram_, i), pinned_ * roots[i] / sum_of(s), roots);
-    } else {
-      gram_ = copy_of(const_panel(design.gram(s, design.all_features()), {0, p}, {0, p}));
-      for (Index j = 0; j < p; ++j) multiply(column(gram_, j), product(units[j], units));
-      right_ = product(units, gather(design.transposed_times(to_matrix(product(s, y), s.size())), Range{0, p}));
-    }
-  }
+        freedom_(static_cast<double>(problem_.design.rows() - (problem_.design.has_intercept() ? 1 : 0))),
+        total_(dot(product(problem_.s, problem_.y), problem_.y)) {}
 
   /// Sets both, unless the data says nothing about them.
-  void tune(double& lambda, double& noise) const {
+  Status tune(double& lambda, double& noise, const IterationCallback& on_iteration) const {
     constexpr double below = 1e-14;  // where the Gram matrix has no digits left
     constexpr double above = 1e8;    // where every coefficient is as good as zero
     constexpr double spacing = 1.5;  // of log rho; a peak of the evidence is wider
-    if (freedom_ == 0 || total_ == 0) return;
-    if (most_ == 0) {
+    lambda = std::clamp(lambda, lambda_.lower(), lambda_.upper());
+    noise = std::clamp(noise, noise_.lower(), noise_.upper());
+    if (freedom_ == 0 || total_ == 0) return Status::converged;
+    const auto [least, most] = range_of_squares(problem_.design);
+    if (most == 0) {
       noise = std::clamp(total_ / freedom_, noise_.lower(), noise_.upper());
-      return;
+      return Status::converged;
     }
     const auto allowed = [&](double rho) {
       return std::log(std::clamp(rho, lambda_.lower() * noise_.lower(), lambda_.upper() * noise_.upper()));
     };
-    const double low = allowed(below * least_);
-    const double high = allowed(above * most_);
+    const double low = allowed(below * least);
+    const double high = allowed(above * most);
     Trial best{high, infinity, noise};
+    bool wanted = true;
+    int count = 0;
     const auto consider = [&](double log_rho) {
+      if (!wanted) return;
       const Trial trial = evaluate(std::clamp(log_rho, low, high));
       if (trial.cost < best.cost) best = trial;
+      wanted = on_iteration({++count, best.cost / 2, std::nan("")});
     };
     for (int i = 0; high - i * spacing > low - spacing; ++i) consider(high - i * spacing);
     for (int halvings = 1; halvings <= 22; ++halvings) {
@@ -73,6 +55,9 @@ class LinearEvidence {
     }
     noise = best.noise;
     lambda = std::clamp(std::exp(best.log_rho) / noise, lambda_.lower(), lambda_.upper());
+    // Q is a difference, and a noise this small is its rounding.
+    const bool is_rounding = !problem_.is_dual() && noise > noise_.lower() && freedom_ * noise < 1e3 * epsilon * total_;
+    return !wanted ? Status::cancelled : is_rounding ? Status::stalled : Status::converged;
   }
 
  private:
@@ -86,33 +71,28 @@ class LinearEvidence {
     const double rho = std::exp(log_rho);
     Matrix L = product_plus_identity(1 / rho);
     if (!factor_large_cholesky(L)) return {log_rho, infinity, 0};
-    Vector z = right_;
+    Vector z = problem_.right;
     solve_lower(L, z);
-    const double Q = is_dual_ ? dot(z, z) : std::max(total_ - dot(z, z) / rho, 64 * epsilon * total_);
+    const double Q = problem_.is_dual() ? dot(z, z) : std::max(total_ - dot(z, z) / rho, 64 * epsilon * total_);
     double noise = std::clamp(Q / freedom_, rho / lambda_.upper(), rho / lambda_.lower());
     noise = std::clamp(noise, noise_.lower(), noise_.upper());
-    double cost = freedom_ * std::log(noise) + Q / noise - std::log1p(pinned_ / rho);
+    double cost = freedom_ * std::log(noise) + Q / noise - std::log1p(problem_.pinned / rho);
     for (Index j = 0; j < L.rows(); ++j) cost += 2 * std::log(L(j, j));
     return {log_rho, cost, noise};
   }
 
   [[nodiscard]] Matrix product_plus_identity(double factor) const {
-    Matrix A = gram_;
+    Matrix A = problem_.gram;
     multiply(A, factor);
     for (Index j = 0; j < A.rows(); ++j) A(j, j) += 1;
     return A;
   }
 
+  CentredProblem problem_;
   Bounds lambda_;
   Bounds noise_;
   double freedom_;
-  double total_ = 0;
-  double least_ = infinity;  // the least diagonal entry of X' S X, and their sum, roughly
-  double most_ = 0;
-  double pinned_ = 0;
-  bool is_dual_ = false;
-  Matrix gram_;
-  Vector right_;
+  double total_;
 };
 
 }  // namespace ridgeline::detail

@@ -1,9 +1,50 @@
 #pragma once
 
 #include <cmath>
+#include <ridgeline/linalg/pairs.hpp>
 #include <ridgeline/solvers/hessian.hpp>
 
 namespace ridgeline::detail {
+
+/// An upper triangle T with T T' the inverse of  Z' diag(h) Z  plus `lambda` on the user's coefficients, for a
+/// standardized design. Its dead columns are of no account. It takes QR if the condition number exceeds 1 / `error`.
+template <OnDemand = {}>
+Matrix inverse_hessian_root(const Design& design, const Vector& h, double lambda, double error) {
+  const Index p = design.features();
+  check_memory("the covariance", p + 1, p + 1, 4);
+  Vector l2 = product(lambda, product(design.scale(), design.scale()));
+  l2[p] = 0;
+  const Curvature curvature(to_matrix(h, h.size()));
+  const Hessian hessian(design, curvature, l2, design.all_features());
+  if (const auto inverse = Inverse::by_cholesky(hessian.matrix(), error)) return inverse->root();
+  Matrix L = zeros(p + 1, p + 1);
+  for (Index j = 0; j <= p; ++j) L(j, j) = design.scale()[j] != 0 ? std::sqrt(l2[j]) : 1.0;
+  Matrix rows = transposed(hessian.root());
+  absorb_vectors(L, rows);
+  return inverse_root(L);
+}
+
+/// Calls `f(rows, U)` on blocks of rows, in parallel, where U is those rows of the design times `T`, one in each
+/// column.
+template <OnDemand = {}>
+void for_mapped_rows(const Design& design, const Matrix& T, FunctionRef<void(Range, Matrix&)> f) {
+  parallel_blocks(design.rows(), 256, T.size() / 8 + 1, [&](Range rows) {
+    Matrix block;
+    design.copy_rows(rows, design.all_features(), block);
+    Matrix U = column_products(map_of(T), map_of(block));
+    f(rows, U);
+  });
+}
+
+/// |T' z|^2 for each row z of the design.
+template <OnDemand = {}>
+Vector mapped_squares(const Design& design, const Matrix& T) {
+  Vector squares(design.rows());
+  for_mapped_rows(design, T, [&](Range rows, const Matrix& U) {
+    for (Index i = 0; i < rows.size; ++i) squares[rows.first + i] = dot(column(U, i), column(U, i));
+  });
+  return squares;
+}
 
 struct PosteriorRoot {
   Matrix root;
@@ -16,21 +57,7 @@ template <OnDemand = {}>
 PosteriorRoot posterior_root(const Design& design, const Vector& h, double lambda) {
   constexpr double error = 1e-7;  // leaves Cholesky the problems where it keeps 9 digits
   const Index p = design.features();
-  check_memory("the posterior's covariance", p + 1, p + 1, 4);
-  Vector l2 = product(lambda, product(design.scale(), design.scale()));
-  l2[p] = 0;
-  const Curvature curvature(to_matrix(h, h.size()));
-  const Hessian hessian(design, curvature, l2, design.all_features());
-  Matrix root;
-  if (const auto inverse = Inverse::by_cholesky(hessian.matrix(), error)) {
-    root = inverse->root();
-  } else {
-    Matrix L = zeros(p + 1, p + 1);
-    for (Index j = 0; j <= p; ++j) L(j, j) = design.scale()[j] != 0 ? std::sqrt(l2[j]) : 1.0;
-    Matrix rows = transposed(hessian.root());
-    absorb_vectors(L, rows);
-    root = inverse_root(L);
-  }
+  Matrix root = inverse_hessian_root(design, h, lambda, error);
   double log_determinant = 0;  // the root is still a triangle, and centring changes no volume
   for (Index j = 0; j <= p; ++j) {
     if (design.scale()[j] != 0) log_determinant += std::log(std::abs(root(j, j))) + std::log(design.scale()[j]);

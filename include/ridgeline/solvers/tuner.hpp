@@ -15,7 +15,8 @@ struct TuningProblem {
   Index rows;
   double mean_square;  ///< of the targets
   double variance;
-  Vector deviations;  ///< of the features
+  Vector deviations;    ///< of the features
+  double squared_norm;  ///< of a sample, on average
   FunctionRef<double()> prior_variance;
   /// Nothing where the matrix cannot be factored. The gradient is computed if asked for.
   FunctionRef<std::optional<EvidenceSlope>(bool)> evidence;
@@ -36,10 +37,10 @@ class Tuner {
     }
     given_ = allocate(count());
     for (Index j = 0; j < count(); ++j) given_[j] = std::log(*parameter(j).value);
-    const Vector typical = scaled_start(1, 1);
+    const Vector typical = scaled_start(1, 1, problem.mean_square);
     middle_ = half_ = given_;
     for (Index j = 0; j < count(); ++j) {
-      const bool is_square = parameter(j).role == Role::amplitude || parameter(j).role == Role::noise;
+      const bool is_square = parameter(j).role != Role::length && parameter(j).role != Role::shape;
       const double reach = std::log(is_square ? 1e12 : 1e6);
       const double low = std::max(std::min(given_[j], typical[j]) - reach, std::log(parameter(j).bounds.lower()));
       const double high = std::min(std::max(given_[j], typical[j]) + reach, std::log(parameter(j).bounds.upper()));
@@ -51,12 +52,12 @@ class Tuner {
   /// Climbs from the given values, from values that suit the data's units if those are better, and from `restarts`
   /// random ones. Leaves the best in the parameters.
   Report run(int restarts, std::uint64_t seed) {
-    if (count() == 0) return {.status = Status::converged, .optimality = 0};
+    if (count() == 0 || problem_.mean_square == 0) return {.status = Status::converged, .optimality = 0};
     std::vector<Vector> starts{given_};
     double best_start = value_at(given_);
     for (const double length : {3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003}) {
       for (const double noise : {0.3, 0.01}) {
-        Vector start = scaled_start(length, noise);
+        Vector start = scaled_start(length, noise, problem_.mean_square);
         if (const double value = value_at(start); value > best_start) {
           best_start = value;
           starts.resize(2);
@@ -64,11 +65,13 @@ class Tuner {
         }
       }
     }
-    std::reverse(starts.begin(), starts.end());
+    // Targets far from the prior mean favour long lengths, from which a climb takes detail for noise.
+    if (starts.size() > 1) starts.push_back(scaled_start(0.3, 0.01, unit_));
     Random random(seed);
     for (int restart = 0; restart < restarts; ++restart) {
       const double length = 3 * std::pow(0.01, random.uniform());
-      starts.push_back(scaled_start(length, std::pow(1e-4, random.uniform())));
+      starts.push_back(
+          scaled_start(length, std::pow(1e-4, random.uniform()), restart % 2 == 0 ? unit_ : problem_.mean_square));
       add_scaled(starts.back(), 1, random.normal(count(), 1));
     }
     Minimum best{{}, {.objective = infinity}};
@@ -101,11 +104,10 @@ class Tuner {
   }
 
   /// Lengths that are `length` times the spread of the inputs, noise that is the share `noise` of the targets'
-  /// variance, and amplitudes that give the prior the targets' size.
-  [[nodiscard]] Vector scaled_start(double length, double noise) const {
+  /// variance, and amplitudes that give each term of the kernel the variance `size`.
+  [[nodiscard]] Vector scaled_start(double length, double noise, double size) const {
     const Vector& deviations = problem_.deviations;
     Vector logs = given_;
-    Vector is_amplitude = zeros(count());
     Random random(0);
     for (Index j = 0; j < count(); ++j) {
       const Parameter& p = parameter(j);
@@ -113,17 +115,16 @@ class Tuner {
       // Equal terms of a sum would stay equal if they started so.
       if (p.role == Role::length && spread > 0) logs[j] = std::log(length * spread) + 0.2 * random.uniform();
       if (p.role == Role::noise) logs[j] = std::log(noise * unit_);
-      is_amplitude[j] = p.role == Role::amplitude ? 1 : 0;
+      if (p.role == Role::offset && problem_.squared_norm > 0) logs[j] = std::log(problem_.squared_norm);
     }
-    const auto log_size = [&](double shift) {
-      set(plus(logs, shift, is_amplitude));
-      return std::log(problem_.prior_variance());
-    };
-    // In a product amplitudes multiply, so the power that they come to is measured.
-    for (int round = 0; round < 3 && problem_.mean_square > 0; ++round) {
-      const double size = log_size(0);
-      const double power = std::max(log_size(1) - size, 1.0);
-      if (std::isfinite(size + power)) add_scaled(logs, (std::log(problem_.mean_square) - size) / power, is_amplitude);
+    // An amplitude's own term is what remains once it has been made to dwarf the others.
+    constexpr double boost = 150;
+    for (Index j = 0; j < count() && size > 0; ++j) {
+      if (parameter(j).role != Role::amplitude) continue;
+      set(logs);
+      *parameter(j).value *= std::exp(boost);
+      const double shortfall = std::log(size) - (std::log(problem_.prior_variance()) - boost);
+      if (std::abs(shortfall) < 0.9 * boost) logs[j] += shortfall;
     }
     for (Index j = 0; j < count(); ++j) {
       logs[j] = std::clamp(logs[j], std::log(parameter(j).bounds.lower()), std::log(parameter(j).bounds.upper()));
@@ -149,13 +150,15 @@ class Tuner {
       accepted[j] = half_[j] * std::asin(std::clamp((start[j] - middle_[j]) / half_[j], -inside, inside));
     }
     double rounding = 0;
+    Vector slopes;
     const auto f = [&](const Vector& u, Vector& gradient) {
       if (max_abs(plus(u, -1, accepted)) > longest) return infinity;
       if (max_abs(plus(u, -1, last.x)) > 1e-11) {  // a failing line search asks for the same point many times
         set(logs_at(u));
         const auto evidence = problem_.evidence(true);
         if (!evidence) return infinity;
-        last = {u, gather(evidence->gradient, free_), -evidence->value};
+        slopes = gather(evidence->gradient, free_);
+        last = {u, slopes, -evidence->value};
         for (Index j = 0; j < count(); ++j) last.gradient[j] *= -std::cos(u[j] / half_[j]);
         rounding = evidence->rounding;
       }
@@ -177,6 +180,16 @@ class Tuner {
       if (steps + 1 == most_steps) report.status = Status::max_iterations;
       if (cancelled_ || steps + 1 == most_steps) break;
     }
+    // The search has limits of its own, and one that holds a parameter back is no maximum.
+    for (Index j = 0; j < count() && report.status == Status::converged; ++j) {
+      const double reached = logs_at(at.x)[j];
+      const bool is_users = reached < std::log(parameter(j).bounds.lower()) + 0.01 ||
+                            reached > std::log(parameter(j).bounds.upper()) - 0.01;
+      const bool is_switched_off = parameter(j).role == Role::length && reached > middle_[j];
+      if (!is_users && !is_switched_off && half_[j] - std::abs(reached - middle_[j]) < 0.01 &&
+          std::abs(slopes[j]) > 0.1)
+        report.status = Status::stalled;
+    }
     report.objective = at.value;
     report.optimality = max_abs(at.gradient) / rows;
     return {logs_at(at.x), report};
@@ -194,56 +207,5 @@ class Tuner {
   int iterations_ = 0;
   bool cancelled_ = false;
 };
-
-/// The weighted mean of `values`.
-inline double weighted_mean(ConstView values, const Vector& weights) { return dot(values, weights) / sum_of(weights); }
-
-/// Sets the parameters of `kernel`, and `noise`, to those of greatest evidence.
-template <class Kernel, class Samples>
-Report tune_process(Kernel& kernel, double& noise, Bounds noise_bounds, const Observations<Samples>& data, int restarts,
-                    std::uint64_t seed, const IterationCallback& on_iteration) {
-  // On data without noise the evidence rises until the matrix is singular. This share of its diagonal stops that.
-  constexpr double nugget = 1e-12;
-  const Index n = data.size();
-  Parameters parameters = parameters_of(kernel, features_of(data.samples));
-  const Index count = std::ssize(parameters.list);
-  parameters.add_nonnegative("noise", noise, noise_bounds, Role::noise);
-  check_kernel_memory(n);
-  KernelFactor factor{allocate(n, n), {}};
-  const auto prior_variance = [&] {
-    try {
-      return weighted_mean(kernel_diagonal(kernel, data.samples, {0, n}), data.weights);
-    } catch (const InvalidArgument&) {  // it overflows here; the final fit reports a kernel that does so everywhere
-      return infinity;
-    }
-  };
-  const auto evidence = [&](bool with_gradient) -> std::optional<EvidenceSlope> {
-    if (prior_variance() == infinity) return std::nullopt;
-    fill_lower(kernel, data.samples, factor.lower);
-    for (Index i = 0; i < n; ++i) factor.lower(i, i) *= 1 + nugget;
-    if (!factor.factor(row_noises(noise, data.weights))) return std::nullopt;
-    if (with_gradient) return differentiate_evidence(kernel, count, noise, nugget, data, factor);
-    return EvidenceSlope{factor.log_density(data.targets, factor.solve(data.targets)), {}, 0};
-  };
-  Vector centred = to_vector(data.targets);
-  add_constant(centred, -weighted_mean(centred, data.weights));
-  TuningProblem problem{parameters.list,
-                        n,
-                        weighted_mean(product(data.targets, data.targets), data.weights),
-                        weighted_mean(product(centred, centred), data.weights),
-                        zeros(1),
-                        prior_variance,
-                        evidence};
-  if constexpr (std::same_as<Samples, Points>) problem.deviations = deviations(data.samples, data.weights);
-  Report report = Tuner<>(problem, on_iteration).run(restarts, seed);
-  const double floor = nugget * prior_variance();
-  // Targets far from the prior mean make the nugget pass for noise.
-  if (report.status == Status::converged && floor > noise && problem.variance > 0 && floor > 1e-4 * problem.variance) {
-    report.status = Status::stalled;
-  }
-  if (!parameters.list.back().bounds.is_fixed() && floor < infinity)
-    noise = std::min(noise + floor, noise_bounds.upper());
-  return report;
-}
 
 }  // namespace ridgeline::detail

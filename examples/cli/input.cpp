@@ -1,0 +1,45 @@
+#include <iostream>
+#include <sstream>
+
+#include "program.hpp"
+
+namespace cli {
+namespace {
+
+/// Whether the first line of two words is a number and then `index:value`.
+bool looks_like_libsvm(std::string_view bytes) {
+  std::string top(bytes.substr(0, 2000));
+  std::erase_if(top, [](unsigned char c) { return c == 0 || c >= 0x80; });  // so any encoding will do
+  std::replace(top.begin(), top.end(), '\r', '\n');
+  std::istringstream lines(top);
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream words(line.substr(0, line.find('#')));
+    std::string label;
+    std::string entry;
+    if (!(words >> label >> entry) && label.find_first_of(",;") == std::string::npos) continue;
+    return label.find_first_not_of("+-.0123456789eE") == std::string::npos &&
+           std::count(entry.begin(), entry.end(), ':') == 1 &&
+           entry.find_first_not_of("qid:+-.0123456789eE") == std::string::npos;
+  }
+  return false;
+}
+
+}  // namespace
+
+void note(const std::string& text) { std::cerr << "ridgeline: " << text << '\n'; }
+
+std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm) {
+  const bool piped = flags.file == "-";
+  const std::string source = piped ? "the input" : flags.file;
+  std::string bytes = piped ? rl::detail::read_all(std::cin) : rl::detail::read_all(flags.file);
+  if (flags.format.empty() ? looks_like_libsvm(bytes) : flags.format == "libsvm") {
+    const bool by_name =
+        !flags.target.empty() || !flags.weights.empty() || !flags.drop.empty() || !flags.categorical.empty();
+    if (by_name)
+      throw rl::InvalidArgument("a LIBSVM file has no named columns for --target, --weights, --drop or --categorical");
+    return rl::parse_libsvm(std::move(bytes), libsvm, source);
+  }
+  return rl::parse_csv(std::move(bytes), flags.csv, source);
+}
+
+}  // namespace cli

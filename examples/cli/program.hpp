@@ -1,0 +1,76 @@
+#pragma once
+
+// What the parts of the `ridgeline` program share.
+
+#include <ridgeline/io/csv.hpp>
+#include <ridgeline/io/libsvm.hpp>
+
+namespace rl = ridgeline;
+
+namespace cli {
+
+/// The command line.
+struct Flags {
+  std::string file;
+  std::string format;
+  rl::CsvOptions csv;
+  std::string target;
+  std::string weights;
+  rl::Names drop;
+  rl::Names categorical;
+  std::string missing = "error";
+  bool ignore_unseen = false;
+
+  std::string model;
+  std::string lambda;
+  std::optional<double> l1_ratio;
+  std::optional<double> length_scale;
+  bool balanced = false;
+  bool standardize = false;
+  std::string optimizer = "auto";
+  std::optional<double> learning_rate;
+  std::optional<int> epochs;
+
+  std::string model_file;
+  bool json = false;
+  bool probabilities = false;
+  std::optional<double> intervals;
+};
+
+using Sparse = Eigen::SparseMatrix<double, Eigen::RowMajor>;
+
+struct Problem {
+  std::variant<Eigen::MatrixXd, Sparse> X;
+  std::variant<Eigen::VectorXd, rl::Names> y;
+  rl::Names features;
+  rl::FitOptions options;
+};
+
+/// What the program shows of a fitted model, and its file.
+struct Fitted {
+  std::string json;
+  rl::Report report;
+  rl::Start linear{};  ///< empty for a kernel model
+  std::optional<double> chosen_lambda{};
+  std::string table{};  ///< of standard errors, if it has them
+};
+
+using Fitter = Fitted (*)(const Flags&, const Problem&);
+using Fitters = std::map<std::string, Fitter>;
+
+Fitters regressors();
+Fitters classifiers();
+Fitters kernel_models();
+
+/// The file that the flags name, or stdin.
+std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm = {});
+
+void note(const std::string& text);
+
+// Each returns the exit code.
+int run_fit(const Flags& flags);
+int run_predict(const Flags& flags);
+int run_evaluate(const Flags& flags);
+int run_demo();
+
+}  // namespace cli

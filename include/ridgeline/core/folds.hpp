@@ -1,0 +1,209 @@
+#pragma once
+
+// Ways to divide rows into training and test sets. Each has `split(y)`, where `y` has an entry or a row for each.
+
+#include <numeric>
+#include <ridgeline/core/labels.hpp>
+#include <ridgeline/core/random.hpp>
+
+namespace ridgeline {
+
+/// Row numbers, increasing.
+struct Split {
+  std::vector<Eigen::Index> train;
+  std::vector<Eigen::Index> test;
+};
+
+/// A list of splits, each built when it is asked for.
+class Splits {
+ public:
+  /// Split k tests the rows whose `fold` is k, and trains on all others; a negative fold is never tested. With a `gap`,
+  /// it trains only on rows more than that before its first test row.
+  explicit Splits(std::vector<Eigen::Index> fold, std::optional<Eigen::Index> gap = {})
+      : fold_(std::move(fold)), gap_(gap) {
+    for (const Eigen::Index k : fold_) size_ = std::max(size_, k + 1);
+  }
+
+  [[nodiscard]] Eigen::Index size() const { return size_; }
+  [[nodiscard]] Eigen::Index rows() const { return std::ssize(fold_); }
+
+  [[nodiscard]] Split operator[](Eigen::Index k) const {
+    Split split;
+    for (Eigen::Index i = 0; i < rows(); ++i) (fold_[i] == k ? split.test : split.train).push_back(i);
+    if (gap_ && !split.test.empty()) split.train.resize(std::max<Eigen::Index>(split.test[0] - *gap_, 0));
+    if (split.test.empty() || split.train.empty()) {
+      detail::reject("split ", k, " has no ", split.test.empty() ? "test" : "training", " rows");
+    }
+    return split;
+  }
+
+ private:
+  std::vector<Eigen::Index> fold_;
+  std::optional<Eigen::Index> gap_;
+  Eigen::Index size_ = 0;
+};
+
+namespace detail {
+
+template <class Data>
+Index count_rows(const Data& X) {
+  if constexpr (Dense<Data>)
+    return Data::RowsAtCompileTime == 1 ? X.size() : X.rows();
+  else if constexpr (requires { X.rows(); })
+    return X.rows();
+  else
+    return std::ssize(X);
+}
+
+template <class Splitter, class Y>
+Splits splits_of(const Splitter& folds, const Y& y) {
+  if constexpr (std::same_as<Splitter, Splits>)
+    return folds;
+  else
+    return folds.split(y);
+}
+
+inline void check_folds(Index folds, Index items, const char* what) {
+  check_at_least("folds", folds, 2);
+  if (folds > items) reject("there are ", folds, " folds but only ", items, " ", what);
+}
+
+inline Indices row_order(Index rows, bool shuffle, std::uint64_t seed) {
+  Indices order(rows);
+  std::iota(order.begin(), order.end(), 0);
+  if (shuffle) Random(seed).shuffle(order.data(), rows);
+  return order;
+}
+
+/// For each distinct label, its rows as they come in `order`.
+template <Labels Y>
+std::vector<Indices> rows_by_label(const Y& y, const Indices& order) {
+  const auto labels = label_list(y);
+  check_no_nan(labels);
+  std::map<LabelOf<Y>, Indices> found;
+  for (const Index i : order) found[labels[i]].push_back(i);
+  std::vector<Indices> lists;
+  lists.reserve(found.size());
+  for (auto& entry : found) lists.push_back(std::move(entry.second));
+  return lists;
+}
+
+}  // namespace detail
+
+/// Folds of nearly equal size.
+struct KFold {
+  [[no_unique_address]] detail::ByName by_name{};
+  int folds = 5;
+  /// Without it, each fold is a run of rows.
+  bool shuffle = true;
+  std::uint64_t seed = 0;
+
+  [[nodiscard]] Splits split(const auto& y) const {
+    const Eigen::Index n = detail::count_rows(y);
+    detail::check_folds(folds, n, "rows");
+    const detail::Indices order = detail::row_order(n, shuffle, seed);
+    detail::Indices fold(n);
+    for (Eigen::Index at = 0; at < n; ++at) fold[order[at]] = at * folds / n;
+    return Splits(std::move(fold));
+  }
+};
+
+/// Folds that each hold their share of every class.
+struct StratifiedKFold {
+  [[no_unique_address]] detail::ByName by_name{};
+  int folds = 5;
+  bool shuffle = true;
+  std::uint64_t seed = 0;
+
+  template <Labels Y>
+  [[nodiscard]] Splits split(const Y& y) const {
+    using namespace detail;
+    const Index n = count_rows(y);
+    check_folds(folds, n, "rows");
+    Indices fold(n);
+    Index dealt = 0;
+    for (const Indices& rows : rows_by_label(y, row_order(n, shuffle, seed))) {
+      for (const Index i : rows) fold[i] = dealt++ % folds;
+    }
+    return Splits(std::move(fold));
+  }
+};
+
+/// Folds that keep each group whole. The largest groups are placed first, each in the smallest fold.
+template <class Group = int>
+struct GroupKFold {
+  [[no_unique_address]] detail::ByName by_name{};
+  /// One for each row.
+  std::vector<Group> groups{};
+  int folds = 5;
+
+  [[nodiscard]] Splits split(const auto& y) const {
+    using namespace detail;
+    check_rows("groups", std::ssize(groups), count_rows(y));
+    std::vector<Indices> members = rows_by_label(groups, row_order(std::ssize(groups), false, 0));
+    check_folds(folds, std::ssize(members), "groups");
+    std::sort(members.begin(), members.end(), [](const Indices& a, const Indices& b) {
+      return a.size() != b.size() ? a.size() > b.size() : a[0] < b[0];
+    });
+    Indices fold(groups.size());
+    Indices sizes(folds, 0);
+    for (const Indices& rows : members) {
+      const auto smallest = std::min_element(sizes.begin(), sizes.end());
+      *smallest += std::ssize(rows);
+      for (const Index i : rows) fold[i] = smallest - sizes.begin();
+    }
+    return Splits(std::move(fold));
+  }
+};
+
+/// For rows in order of time: it cuts them into `folds + 1` runs, and tests each but the first on a fit to those
+/// before.
+struct TimeSeriesFolds {
+  [[no_unique_address]] detail::ByName by_name{};
+  int folds = 5;
+  /// The rows left out just before each test run.
+  int gap = 0;
+
+  [[nodiscard]] Splits split(const auto& y) const {
+    const Eigen::Index n = detail::count_rows(y);
+    detail::check_folds(folds, n - 1, "rows after the first");
+    detail::check_at_least("gap", gap, 0);
+    detail::Indices fold(n);
+    for (Eigen::Index i = 0; i < n; ++i) fold[i] = i * (folds + Eigen::Index{1}) / n - 1;
+    return Splits(std::move(fold), gap);
+  }
+};
+
+struct LeaveOneOut {
+  [[nodiscard]] Splits split(const auto& y) const { return Splits(detail::row_order(detail::count_rows(y), false, 0)); }
+};
+
+/// One split.
+struct HoldOut {
+  [[no_unique_address]] detail::ByName by_name{};
+  double test_share = 0.25;
+  /// Whether each class gives that share.
+  bool stratify = false;
+  /// Without it, the last rows are the test set.
+  bool shuffle = true;
+  std::uint64_t seed = 0;
+
+  template <Labels Y>
+  [[nodiscard]] Splits split(const Y& y) const {
+    using namespace detail;
+    if (!(test_share > 0 && test_share < 1)) reject("test_share must be between 0 and 1, got ", test_share);
+    const Indices order = row_order(count_rows(y), shuffle, seed);
+    Indices fold(order.size(), -1);
+    Index seen = 0;
+    Index tested = 0;
+    for (const Indices& rows : stratify ? rows_by_label(y, order) : std::vector<Indices>{order}) {
+      seen += std::ssize(rows);
+      const Index due = std::llround(test_share * static_cast<double>(seen));
+      for (auto i = rows.rbegin(); tested < due; ++i, ++tested) fold[*i] = 0;
+    }
+    if (tested == 0) reject("a test_share of ", test_share, " takes none of ", seen, " rows");
+    return Splits(std::move(fold));
+  }
+};
+
+}  // namespace ridgeline

@@ -1,0 +1,203 @@
+#pragma once
+
+#include <ridgeline/io/any_steps.hpp>
+#include <ridgeline/io/model_document.hpp>
+
+namespace ridgeline {
+
+/// Any model or pipeline that a file can hold. X is a matrix, a list of strings or a `Table`, as the model needs; a
+/// table also serves a model that has the names of its features. It computes in double, on a copy of X.
+class AnyModel {
+ public:
+  AnyModel() = default;
+
+  template <class Model>
+    requires requires(const Model& model) { model.report(); }
+  explicit AnyModel(const Model& model, const ModelInfo& info = {})
+      : AnyModel(detail::make_document(detail::write_json(model), info), "the model") {}
+
+  /// The same model behind one more feature map, whose inputs `info` describes.
+  template <class Map>
+  [[nodiscard]] AnyModel after(const Map& map, const ModelInfo& info = {}) const {
+    const detail::Json& own = state().document["model"];
+    detail::Json steps = own.contains("steps") ? own["steps"] : detail::Json::array({own});
+    steps.insert(steps.begin(), detail::write_json(map));
+    return {detail::make_document({{"type", "pipeline"}, {"steps", std::move(steps)}}, info), "the model"};
+  }
+
+  [[nodiscard]] ModelInfo info() const { return state().info; }
+  [[nodiscard]] Report report() const { return state().predictor.report; }
+  /// The number of columns that it takes, and the names of those that its last step does.
+  [[nodiscard]] Eigen::Index inputs() const { return first_step().inputs; }
+  [[nodiscard]] Names names() const {
+    Names names = state().info.features;
+    for (const detail::AnyMap& map : state().maps) names = map.names(names);
+    return detail::input_names(std::move(names), state().predictor.inputs);
+  }
+
+  [[nodiscard]] bool is_classifier() const { return !state().classes.empty(); }
+  /// A classifier's labels as text, in the order of its columns of probabilities.
+  [[nodiscard]] Names class_names() const { return state().classes; }
+  [[nodiscard]] bool has_numeric_labels() const { return state().numeric_classes.size() > 0; }
+  [[nodiscard]] Link link() const { return state().predictor.link; }
+  [[nodiscard]] bool has_intervals() const { return static_cast<bool>(state().predictor.marginal); }
+
+  /// Of a regressor with one output, or a classifier whose labels are numbers.
+  [[nodiscard]] Eigen::VectorXd predict(const auto& X) const {
+    if (state().predictor.outputs != 1)
+      detail::reject("this model has ", state().predictor.outputs, " outputs: use predict_outputs");
+    return detail::to_vector(predict_outputs(X));
+  }
+
+  /// The same, with a column for each output.
+  [[nodiscard]] Eigen::MatrixXd predict_outputs(const auto& X) const {
+    if (is_classifier() && !has_numeric_labels()) detail::reject("this model's labels are text: use predict_labels");
+    Eigen::MatrixXd values = state().predictor.predict(features(X));
+    for (Eigen::Index i = 0; is_classifier() && i < values.size(); ++i)
+      values(i) = state().numeric_classes[static_cast<Eigen::Index>(values(i))];
+    return is_classifier() ? values : rounded(std::move(values));
+  }
+
+  [[nodiscard]] Names predict_labels(const auto& X) const {
+    const Eigen::MatrixXd positions = classifier().predict(features(X));
+    Names labels(positions.size());
+    for (Eigen::Index i = 0; i < positions.size(); ++i)
+      labels[i] = state().classes[static_cast<std::size_t>(positions(i))];
+    return labels;
+  }
+
+  [[nodiscard]] Eigen::MatrixXd decision_function(const auto& X) const {
+    return rounded(classifier().scores(features(X)));
+  }
+  [[nodiscard]] Eigen::MatrixXd predict_proba(const auto& X) const {
+    return rounded(classifier().probabilities(features(X), false));
+  }
+  [[nodiscard]] Eigen::MatrixXd predict_log_proba(const auto& X) const {
+    return rounded(classifier().probabilities(features(X), true));
+  }
+
+  [[nodiscard]] Marginal<double> predict_marginal(const auto& X, Noise added = Noise::excluded) const {
+    if (!has_intervals()) detail::reject("this model has no variances or intervals");
+    Marginal<double> marginal = state().predictor.marginal(features(X), added);
+    return {rounded(std::move(marginal.mean)), rounded(std::move(marginal.variance))};
+  }
+
+  /// For a new observation at each row; or with `Noise::excluded`, for the mean there.
+  [[nodiscard]] Interval predict_interval(const auto& X, double level = 0.95, Noise added = Noise::included) const {
+    return detail::central_interval(predict_marginal(X, added), level, state().predictor.freedom);
+  }
+
+ private:
+  friend detail::Access;
+
+  struct State {
+    detail::Json document;
+    ModelInfo info{};
+    std::vector<detail::AnyMap> maps{};
+    detail::AnyPredictor predictor{};
+    Names classes{};
+    Eigen::VectorXd numeric_classes{};
+    bool is_float = false;
+  };
+
+  template <detail::OnDemand = {}>
+  AnyModel(detail::Json document, const std::string& source) {
+    using namespace detail;
+    const auto own = std::make_shared<State>(State{std::move(document)});
+    const Node root(own->document, source);
+    try {
+      own->info = read_info(root);
+      read_steps(root["model"], *own);
+    } catch (const InvalidArgument& error) {
+      root["model"].fail(concat("is inconsistent: ", error.what()));
+    }
+    state_ = own;
+    if (!own->info.features.empty()) check_chained(root["model"], inputs(), std::ssize(own->info.features));
+  }
+
+  template <detail::OnDemand = {}>
+  static void read_steps(const detail::Node& model, State& own) {
+    using namespace detail;
+    const bool is_pipeline = model.type() == "pipeline";
+    const Index count = is_pipeline ? model["steps"].size() : 1;
+    if (count == 0) model["steps"].fail("is empty");
+    for (Index k = 0; k < count; ++k) {
+      const Node node = is_pipeline ? model["steps"].at(k) : model;
+      if (k + 1 == count && node.type() == "pipeline") return read_steps(node, own);
+      const Index given = own.maps.empty() ? -1 : own.maps.back().outputs;
+      const AnyStep step = k + 1 < count ? AnyStep(own.maps.emplace_back(read_any_map(node)))
+                                         : AnyStep(own.predictor = read_any_predictor(node));
+      if (given >= 0) check_chained(node, step.kind == InputKind::matrix ? step.inputs : 0, given);
+      if (k + 1 < count) continue;
+      own.is_float = is_float(node);
+      if (own.predictor.scores) read_classes(node["classes"], own);
+    }
+  }
+
+  static void read_classes(const detail::Node& list, State& own) {
+    using namespace detail;
+    const bool is_text = list.at(0).json().is_string();
+    if (!is_text) own.numeric_classes.resize(list.size());
+    for (Index k = 0; k < list.size(); ++k) {
+      const Json& label = list.at(k).json();
+      if (!is_text)
+        own.numeric_classes[k] = label.is_boolean() ? static_cast<double>(label.get<bool>()) : list.at(k).as<double>();
+      own.classes.push_back(is_text                   ? list.at(k).as<std::string>()
+                            : label.is_number_float() ? concat(own.numeric_classes[k])
+                                                      : label.dump());
+      if (k > 0 && !(list.at(k - 1).json() < label)) list.fail("must be distinct and sorted");
+    }
+  }
+
+  [[nodiscard]] const State& state() const { return detail::fitted(state_); }
+
+  [[nodiscard]] detail::AnyStep first_step() const {
+    return state().maps.empty() ? detail::AnyStep(state().predictor) : detail::AnyStep(state().maps[0]);
+  }
+
+  [[nodiscard]] const detail::AnyPredictor& classifier() const {
+    if (!is_classifier()) detail::reject("this model is no classifier");
+    return state().predictor;
+  }
+
+  template <class Values>
+  [[nodiscard]] Values rounded(Values values) const {
+    for (Eigen::Index i = 0; state().is_float && i < values.size(); ++i) values(i) = static_cast<float>(values(i));
+    return values;
+  }
+
+  template <class Data>
+  [[nodiscard]] detail::AnyData features(const Data& X) const {
+    using namespace detail;
+    AnyData data;
+    constexpr int order = [] {
+      if constexpr (DesignMatrix<Data>)
+        return Data::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor;
+      else
+        return Eigen::ColMajor;
+    }();
+    if constexpr (Dense<Data>) {
+      data.emplace<Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, order>>(X.template cast<double>());
+    } else if constexpr (Sparse<Data>) {
+      data.emplace<Eigen::SparseMatrix<double, order>>(X.template cast<double>());
+    } else if constexpr (Texts<Data>) {
+      data.emplace<Names>(X.begin(), X.end());
+    } else {
+      data = columns_of(X);
+    }
+    for (const AnyMap& map : state().maps) data = map.transform(data);
+    return data;
+  }
+
+  [[nodiscard]] detail::AnyData columns_of(const Table& table) const {
+    const Names& wanted = state().info.features;
+    if (first_step().kind == detail::InputKind::table) return table;
+    if (wanted.empty()) detail::reject("this model has no names of features to find in a table");
+    if (first_step().kind == detail::InputKind::text) return table.text(wanted[0]);
+    return detail::AnyData(std::in_place_type<Eigen::MatrixXd>, table.matrix(wanted));
+  }
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace ridgeline

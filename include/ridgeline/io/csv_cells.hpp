@@ -1,0 +1,173 @@
+#pragma once
+
+// From a CSV file's text and layout to its cells, and each column's type.
+
+#include <ridgeline/io/csv_layout.hpp>
+#include <ridgeline/io/table.hpp>
+
+namespace ridgeline::detail {
+
+/// Fills `fields` and `lines`.
+inline void split_rows(TableCells& cells, const CsvLayout& layout, bool quotes) {
+  RecordReader reader(cells.text, layout.delimiter, quotes, cells.source, layout.body_line, layout.body);
+  std::vector<Field> fields;
+  Indices blank_lines;  // in a single column, those before a value are missing values
+  while (reader.next(fields)) {
+    if (is_blank(fields)) {
+      if (cells.width == 1 && cells.rows() > 0) blank_lines.push_back(reader.line());
+      continue;
+    }
+    cells.fields.resize(cells.fields.size() + blank_lines.size());
+    cells.lines.insert(cells.lines.end(), blank_lines.begin(), blank_lines.end());
+    blank_lines.clear();
+    while (std::ssize(fields) > cells.width && fields.back().size == 0) fields.pop_back();
+    if (std::ssize(fields) != cells.width) {
+      fail_to_parse(
+          cells.source, ", line ", reader.line(), ", column ", std::min(std::ssize(fields), cells.width) + 1,
+          ": the row has ", fields.size(), " fields, but the first has ", cells.width,
+          layout.delimiter == ',' && std::ssize(fields) > cells.width ? "; a comma in a value needs quotes" : "");
+    }
+    if (cells.rows() == 16) {  // enough to foresee the size
+      const double share =
+          static_cast<double>(reader.position() - layout.body) / static_cast<double>(cells.text.size() - layout.body);
+      const auto foreseen =
+          std::min(static_cast<std::size_t>(1.2 * static_cast<double>(cells.fields.size()) / share), cells.text.size());
+      check_memory("the table", static_cast<Index>(foreseen) / cells.width, cells.width, 2);
+      reserve_large(cells.fields, foreseen);
+    }
+    cells.fields.insert(cells.fields.end(), fields.begin(), fields.end());
+    cells.lines.push_back(reader.line());
+  }
+}
+
+/// Fills `columns` and `places`. A column without a name must be empty, or the first, which is then an index.
+inline void name_columns(TableCells& cells, const CsvLayout& layout) {
+  for (Index j = 0; j < cells.width; ++j) {
+    const TableColumn column{layout.names[j], j};
+    const auto is_empty = [&] {
+      Index row = 0;
+      while (row < cells.rows() && cells.field(row, column).size == 0) ++row;
+      return row == cells.rows();
+    };
+    const std::string where = concat(cells.source, ", line ", layout.header_line, ", column ", j + 1, ": ");
+    if ((column.name.empty() || (layout.header_line == 0 && j > 0 && j + 1 == cells.width)) && is_empty()) continue;
+    if (j == 0 && cells.width > 1 && (column.name.empty() || column.name == "Unnamed: 0")) {
+      cells.notes.emplace_back("the first column has no name, and was taken for an index");
+      continue;
+    }
+    if (column.name.empty()) fail_to_parse(where, "the column has no name");
+    if (!cells.places.emplace(column.name, cells.columns.size()).second)
+      fail_to_parse(where, "the name ", in_quotes(column.name), " is used twice");
+    cells.columns.push_back(column);
+  }
+  if (cells.columns.empty()) fail_to_parse(cells.source, " has no columns");
+}
+
+/// What some cells say of the decimal mark.
+struct Marks {
+  Index points = 0;  ///< cells that are numbers only if it is a point
+  Index commas = 0;
+  Index either = -1;  ///< the first row whose number depends on it
+  bool either_is_plain = false;
+
+  void add(std::string_view text, Index row) {
+    if (text.find_first_of(".,") == std::string_view::npos) return;
+    const bool by_point = !std::isnan(spelled_number(text, '.'));
+    const bool by_comma = !std::isnan(spelled_number(text, ','));
+    if (by_point != by_comma) ++(by_point ? points : commas);
+    if (!by_point || !by_comma) return;
+    const bool is_plain = text.find(',') == std::string_view::npos;
+    if (either < 0 || (either_is_plain && !is_plain)) {
+      either = row;
+      either_is_plain = is_plain;
+    }
+  }
+};
+
+/// Fills `values`, and the columns' types. Most cells are plain numbers, and only columns with others get a closer
+/// look. A column's own cells decide its decimal mark; where they cannot, the other columns' do.
+inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> decimal) {
+  reserve_large(cells.values, cells.fields.size());
+  cells.values.resize(cells.fields.size());
+  const auto text = [&](Index row, const TableColumn& column) { return cells.field(row, column).raw(cells.text); };
+  // For each column: the cells that are no plain number, and those that show a decimal point.
+  const Matrix counts = parallel_sum(
+      cells.rows(), parts_for(cells.rows(), 16 * cells.width), cells.width, 2, [&](Range rows, Matrix& sums) {
+        for (Index row = rows.first, at = rows.first * cells.width; row < rows.end(); ++row) {
+          for (Index j = 0; j < cells.width; ++j, ++at) {
+            const std::string_view cell = cells.fields[at].raw(cells.text);
+            cells.values[at] = plain_number(cell, decimal.value_or('.'));
+            if (std::isnan(cells.values[at]))
+              ++sums(j, 0);
+            else if (sums(j, 1) == 0 && cell.find('.') != std::string_view::npos &&
+                     std::isnan(spelled_number(cell, ',')))
+              ++sums(j, 1);
+          }
+        }
+      });
+  const bool all_plain = sum_of(column(counts, 0)) == 0 && (delimiter != ';' || decimal);
+  std::vector<Marks> marks(cells.columns.size());
+  parallel_tasks(all_plain || decimal ? 0 : std::ssize(marks), 16 * cells.rows(), [&](Index j) {
+    const TableColumn& one = cells.columns[j];
+    if (counts(one.position, 0) == 0 && counts(one.position, 1) > 0)
+      marks[j].points = 1;
+    else
+      for (Index row = 0; row < cells.rows(); ++row) marks[j].add(text(row, one), row);
+  });
+  const bool any_points = std::any_of(marks.begin(), marks.end(), [](const Marks& m) { return m.points > m.commas; });
+  const bool any_commas = std::any_of(marks.begin(), marks.end(), [](const Marks& m) { return m.commas > m.points; });
+
+  parallel_tasks(std::ssize(marks), all_plain ? 0 : 16 * cells.rows(), [&](Index j) {
+    TableColumn& one = cells.columns[j];
+    const Marks& own = marks[j];
+    const bool by_comma = own.commas != own.points ? own.commas > own.points : any_commas && !any_points;
+    const char mark = decimal.value_or(by_comma ? ',' : '.');
+    const bool is_open = own.commas == own.points && any_commas == any_points &&
+                         (!own.either_is_plain || delimiter == ';' || any_commas);
+    if (own.either >= 0 && (is_open || (own.commas > 0 && own.points > 0))) {
+      one.doubtful_row = own.either;
+      one.doubt = "may have a decimal mark or a thousands mark: set the option \"decimal\"";
+    }
+    one.is_numeric = true;
+    if (counts(one.position, 0) == 0 && mark == decimal.value_or('.')) return;
+    Index numbers = 0;
+    Index words = 0;
+    Index quantities = 0;
+    Index first_quantity = -1;
+    for (Index row = 0; row < cells.rows(); ++row) {
+      double& value = cells.values[row * cells.width + one.position];
+      if (std::isnan(value) || mark != decimal.value_or('.')) value = spelled_number(text(row, one), mark);
+      if (std::isnan(value) && cells.is_missing(row, one)) continue;
+      const bool is_quantity = std::isnan(value) && looks_like_quantity(text(row, one));
+      ++(is_quantity ? quantities : std::isnan(value) ? words : numbers);
+      if (is_quantity && first_quantity < 0) first_quantity = row;
+    }
+    one.is_numeric = numbers >= words + quantities;
+    if (!one.is_numeric && numbers + quantities > words) {
+      one.doubtful_row = first_quantity;
+      one.doubt = "is not a plain number: convert the column, or list it under the option \"categorical\" or \"drop\"";
+    }
+  });
+  // A user's own mark for a missing value may be a number, such as -999.
+  if (std::none_of(cells.missing.begin(), cells.missing.end(), is_number)) return;
+  for (const TableColumn& one : cells.columns) {
+    for (Index row = 0; row < cells.rows(); ++row) {
+      if (cells.is_missing(row, one)) cells.values[row * cells.width + one.position] = not_a_number;
+    }
+  }
+}
+
+inline TableCells read_cells(std::string text, const CsvLayout& layout, const CsvOptions& options,
+                             const std::string& source) {
+  TableCells cells{.source = source,
+                   .text = std::move(text),
+                   .width = std::ssize(layout.names),
+                   .missing = options.missing,
+                   .notes = layout.notes};
+  split_rows(cells, layout, options.quotes);
+  name_columns(cells, layout);
+  read_numbers(cells, layout.delimiter, options.decimal);
+  return cells;
+}
+
+}  // namespace ridgeline::detail

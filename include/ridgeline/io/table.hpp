@@ -1,0 +1,171 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <ridgeline/features/feature_map.hpp>
+#include <ridgeline/io/csv_records.hpp>
+#include <ridgeline/io/files.hpp>
+
+namespace ridgeline {
+namespace detail {
+
+struct TableColumn {
+  std::string name;
+  Index position;  ///< among a row's fields
+  bool is_numeric = false;
+  /// The first row that looks like a number but cannot be read as one, or -1; and why.
+  Index doubtful_row = -1;
+  const char* doubt = "";
+};
+
+/// A parsed file. Each cell has its text, and its number or NaN.
+struct TableCells {
+  std::string source;
+  std::string text;
+  Index width = 0;
+  std::vector<Field> fields{};
+  std::vector<double> values{};
+  Indices lines{};
+  std::vector<TableColumn> columns{};
+  std::map<std::string, Index, std::less<>> places{};
+  Names missing{};
+  Names notes{};
+
+  [[nodiscard]] Index rows() const { return std::ssize(lines); }
+  [[nodiscard]] const Field& field(Index row, const TableColumn& column) const {
+    return fields[row * width + column.position];
+  }
+  [[nodiscard]] double value(Index row, const TableColumn& column) const {
+    return values[row * width + column.position];
+  }
+
+  [[nodiscard]] bool is_missing(Index row, const TableColumn& column) const {
+    return std::find(missing.begin(), missing.end(), field(row, column).raw(text)) != missing.end();
+  }
+
+  /// Throws: the cell is `what`.
+  [[noreturn]] void fail(Index row, const TableColumn& column, const std::string& what) const {
+    fail_to_parse(source, ", line ", lines[row], ", column ", column.position + 1, ": ",
+                  in_quotes(field(row, column).raw(text)), " in ", in_quotes(column.name), " ", what);
+  }
+
+  /// For a cell that is missing, or is not the number that it should be.
+  [[noreturn]] void fail_as_gap(Index row, const TableColumn& column) const {
+    fail(row, column,
+         concat(is_missing(row, column) ? "is a missing value" : "is not a finite number",
+                ": correct it, drop such rows, or impute"));
+  }
+
+  void check_no_doubt(const TableColumn& column) const {
+    if (column.doubtful_row >= 0) fail(column.doubtful_row, column, column.doubt);
+  }
+};
+
+}  // namespace detail
+
+/// The rows of a CSV file, under the names of their columns. Copies share the data. A cell is checked when it is used,
+/// and a bad one throws a `ParseError` that names its line and column.
+class Table {
+ public:
+  explicit Table(detail::TableCells cells)
+      : cells_(std::make_shared<const detail::TableCells>(std::move(cells))), rows_(cells_->rows()) {
+    std::iota(rows_.begin(), rows_.end(), 0);
+  }
+
+  [[nodiscard]] Eigen::Index rows() const { return std::ssize(rows_); }
+  [[nodiscard]] bool has(std::string_view name) const { return cells_->places.contains(name); }
+  /// What the reader decided about the file, for people to read.
+  [[nodiscard]] Names notes() const { return cells_->notes; }
+
+  [[nodiscard]] Names names() const {
+    Names all;
+    for (const detail::TableColumn& one : cells_->columns) all.push_back(one.name);
+    return all;
+  }
+
+  /// Whether at least half of the column's values, in the whole file, are numbers.
+  [[nodiscard]] bool is_numeric(std::string_view name) const { return column(name).is_numeric; }
+
+  [[nodiscard]] Eigen::VectorXd numbers(std::string_view name) const {
+    return detail::to_vector(matrix({std::string(name)}));
+  }
+
+  [[nodiscard]] Eigen::MatrixXd matrix(const Names& wanted) const {
+    std::vector<const detail::TableColumn*> columns;
+    for (const std::string& name : wanted) cells_->check_no_doubt(*columns.emplace_back(&column(name)));
+    Eigen::MatrixXd X = detail::allocate(rows(), std::ssize(wanted));
+    detail::for_blocks({0, rows()}, 64, [&](detail::Range some) {
+      for (Eigen::Index j = 0; j < X.cols(); ++j) {
+        for (Eigen::Index i = some.first; i < some.end(); ++i) {
+          X(i, j) = cells_->value(rows_[i], *columns[j]);
+          if (std::isnan(X(i, j))) cells_->fail_as_gap(rows_[i], *columns[j]);
+        }
+      }
+    });
+    return X;
+  }
+
+  /// The cells as they are written, missing ones too.
+  [[nodiscard]] Names text(std::string_view name) const {
+    const detail::TableColumn& found = column(name);
+    Names all;
+    for (const Eigen::Index row : rows_) all.push_back(cells_->field(row, found).unescaped(cells_->text));
+    return all;
+  }
+
+  /// The same, but none may be missing.
+  [[nodiscard]] Names labels(std::string_view name) const {
+    const detail::TableColumn& found = column(name);
+    for (const Eigen::Index row : rows_) {
+      if (cells_->is_missing(row, found)) cells_->fail_as_gap(row, found);
+    }
+    return text(name);
+  }
+
+  [[nodiscard]] Table take_rows(const std::vector<Eigen::Index>& wanted) const {
+    Table some = *this;
+    some.rows_.clear();
+    for (const Eigen::Index i : wanted) {
+      if (i < 0 || i >= rows()) detail::reject("there is no row ", i, " among ", rows());
+      some.rows_.push_back(rows_[i]);
+    }
+    return some;
+  }
+
+  /// Without the rows that lack a value in one of these columns, or a number in a numeric one that is not
+  /// `categorical`.
+  [[nodiscard]] Table complete_rows(const Names& wanted, const Names& categorical = {}) const {
+    Table some = *this;
+    for (const std::string& name : wanted) {
+      const detail::TableColumn& found = column(name);
+      const bool needs_number = found.is_numeric && std::count(categorical.begin(), categorical.end(), name) == 0;
+      if (needs_number) cells_->check_no_doubt(found);
+      std::erase_if(some.rows_, [&](Eigen::Index row) {
+        return needs_number ? std::isnan(cells_->value(row, found)) : cells_->is_missing(row, found);
+      });
+    }
+    return some;
+  }
+
+ private:
+  friend class ColumnMap;
+  friend struct ColumnEncoder;
+
+  [[nodiscard]] const detail::TableColumn& column(std::string_view name) const {
+    const auto found = cells_->places.find(name);
+    if (found != cells_->places.end()) return cells_->columns[found->second];
+    constexpr std::size_t shown = 8;
+    std::string known;
+    for (std::size_t j = 0; j < std::min(cells_->columns.size(), shown); ++j)
+      known += (j > 0 ? ", " : "") + detail::in_quotes(cells_->columns[j].name);
+    detail::fail_to_parse(
+        cells_->source, " has no column ", detail::in_quotes(name), ", only ", known,
+        cells_->columns.size() > shown ? ", ..." : "",
+        cells_->columns[0].name == "1" ? "; if its first row is a header, set the option \"header\"" : "");
+  }
+
+  std::shared_ptr<const detail::TableCells> cells_;
+  detail::Indices rows_;
+};
+
+}  // namespace ridgeline

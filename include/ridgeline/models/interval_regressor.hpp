@@ -1,0 +1,63 @@
+#pragma once
+
+#include <ridgeline/core/distributions.hpp>
+#include <ridgeline/models/linear_posterior.hpp>
+#include <ridgeline/models/linear_regressor.hpp>
+
+namespace ridgeline {
+
+struct Interval {
+  Eigen::VectorXd lower;
+  Eigen::VectorXd upper;
+};
+
+namespace detail {
+
+/// The central share `level` of Student's distribution at each row.
+template <OnDemand = {}>
+Interval central_interval(const Marginal<double>& marginal, double level, double freedom) {
+  const Vector reach = critical_value(level, freedom) * marginal.variance.cwiseSqrt();
+  return {plus(marginal.mean, -1, reach), plus(marginal.mean, 1, reach)};
+}
+
+}  // namespace detail
+
+/// A least-squares fit that knows its sampling error.
+class IntervalRegressor : public LinearRegressor<double> {
+ public:
+  IntervalRegressor() = default;
+
+  /// `noise` is the estimated variance, with `freedom` degrees of freedom.
+  IntervalRegressor(LinearRegressor<double> linear, LinearPosterior estimates, double noise, double freedom)
+      : LinearRegressor<double>(std::move(linear)), estimates_(std::move(estimates)), noise_(noise), freedom_(freedom) {
+    if (estimates_.mean().size() != coef().size() + 1)
+      detail::reject("the covariance does not suit ", coef().size(), " features");
+    detail::check_nonnegative("noise", noise);
+    detail::check_positive("freedom", freedom);
+  }
+
+  /// The estimates and their covariance.
+  [[nodiscard]] LinearPosterior estimates() const { return estimates_; }
+  [[nodiscard]] double noise() const { return noise_; }
+  [[nodiscard]] double residual_freedom() const { return freedom_; }
+
+  template <DesignMatrix Data>
+  [[nodiscard]] Marginal<double> predict_marginal(const Data& X, Noise added = Noise::excluded) const {
+    Marginal<double> marginal = estimates_.marginal(X);
+    if (added == Noise::included) detail::add_constant(marginal.variance, noise_);
+    return marginal;
+  }
+
+  /// For a new observation of weight 1 at each row; or with `Noise::excluded`, for the mean there.
+  template <DesignMatrix Data>
+  [[nodiscard]] Interval predict_interval(const Data& X, double level = 0.95, Noise added = Noise::included) const {
+    return detail::central_interval(predict_marginal(X, added), level, freedom_);
+  }
+
+ private:
+  LinearPosterior estimates_;
+  double noise_ = 0;
+  double freedom_ = 1;
+};
+
+}  // namespace ridgeline

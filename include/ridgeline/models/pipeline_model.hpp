@@ -1,0 +1,126 @@
+#pragma once
+
+#include <ridgeline/features/feature_map.hpp>
+#include <ridgeline/losses/link.hpp>
+#include <ridgeline/models/marginal.hpp>
+#include <tuple>
+
+namespace ridgeline {
+namespace detail {
+
+/// `X` after the maps of `steps` from `first` up to the last step.
+template <std::size_t first, class Steps, class Data>
+auto apply_maps(const Steps& steps, const Data& X) {
+  if constexpr (first + 2 == std::tuple_size_v<Steps>) {
+    return std::get<first>(steps).transform(X);
+  } else {
+    return apply_maps<first + 1>(steps, std::get<first>(steps).transform(X));
+  }
+}
+
+}  // namespace detail
+
+/// Fitted feature maps, and then a model of their outputs. It predicts in whichever ways that model does.
+template <class... Steps>
+class PipelineModel {
+  static_assert(sizeof...(Steps) >= 2, "a pipeline needs at least one feature map and a model");
+  static constexpr std::size_t last = sizeof...(Steps) - 1;
+
+  template <class Data>
+  using Features = decltype(detail::apply_maps<0>(std::declval<std::tuple<Steps...>>(), std::declval<Data>()));
+
+ public:
+  using Model = std::tuple_element_t<last, std::tuple<Steps...>>;
+
+  PipelineModel() = default;
+  explicit PipelineModel(Steps... steps) : steps_(std::move(steps)...) {}
+
+  template <std::size_t place>
+  [[nodiscard]] const auto& step() const& {
+    return std::get<place>(steps_);
+  }
+  template <std::size_t place>
+  [[nodiscard]] auto step() && {
+    return std::get<place>(std::move(steps_));
+  }
+  [[nodiscard]] const Model& model() const& { return step<last>(); }
+  [[nodiscard]] Model model() && { return std::get<last>(std::move(steps_)); }
+
+  [[nodiscard]] Report report() const { return model().report(); }
+  [[nodiscard]] auto classes() const
+    requires requires(const Model& m) { m.classes(); }
+  {
+    return model().classes();
+  }
+  [[nodiscard]] Link link() const
+    requires requires(const Model& m) { m.link(); }
+  {
+    return model().link();
+  }
+
+  /// What the model receives, and the names of its columns.
+  template <class Data>
+  [[nodiscard]] Features<Data> transform(const Data& X) const {
+    return detail::apply_maps<0>(steps_, X);
+  }
+  [[nodiscard]] Names names(Names of_inputs = {}) const {
+    [&]<std::size_t... place>(std::index_sequence<place...>) {
+      ((of_inputs = std::get<place>(steps_).names(of_inputs)), ...);
+    }(std::make_index_sequence<last>());
+    return of_inputs;
+  }
+
+  template <class Data>
+    requires requires(const Model& m, Features<Data> Z) { m.predict(Z); }
+  [[nodiscard]] auto predict(const Data& X) const {
+    return model().predict(transform(X));
+  }
+
+  template <class Data>
+    requires requires(const Model& m, Features<Data> Z) { m.decision_function(Z); }
+  [[nodiscard]] auto decision_function(const Data& X) const {
+    return model().decision_function(transform(X));
+  }
+
+  template <class Data>
+    requires requires(const Model& m, Features<Data> Z) { m.predict_proba(Z); }
+  [[nodiscard]] auto predict_proba(const Data& X) const {
+    return model().predict_proba(transform(X));
+  }
+
+  template <class Data>
+    requires requires(const Model& m, Features<Data> Z) { m.predict_log_proba(Z); }
+  [[nodiscard]] auto predict_log_proba(const Data& X) const {
+    return model().predict_log_proba(transform(X));
+  }
+
+  template <class Data>
+    requires requires(const Model& m, Features<Data> Z) { m.predict_marginal(Z, Noise{}); }
+  [[nodiscard]] auto predict_marginal(const Data& X, Noise added) const {
+    return model().predict_marginal(transform(X), added);
+  }
+
+  template <class Data>
+    requires requires(const Model& m, Features<Data> Z) { m.predict_marginal(Z); }
+  [[nodiscard]] auto predict_marginal(const Data& X) const {
+    return model().predict_marginal(transform(X));
+  }
+
+  /// For a row or a column of numbers, or for one sample of a list, such as a text.
+  template <class Sample>
+  [[nodiscard]] auto predict_one(const Sample& x) const {
+    if constexpr (DesignMatrix<Sample>) {
+      if (x.rows() != 1 && x.cols() != 1) detail::reject("x must be one sample, but is ", x.rows(), " x ", x.cols());
+      using Row = detail::SameKind<Sample>;
+      return model().predict_one(transform(x.rows() == 1 ? Row(x) : Row(x.transpose())));
+    } else {
+      using Item = std::conditional_t<std::convertible_to<const Sample&, std::string_view>, std::string, Sample>;
+      return model().predict_one(transform(std::vector<Item>(1, Item(x))));
+    }
+  }
+
+ private:
+  std::tuple<Steps...> steps_;
+};
+
+}  // namespace ridgeline

@@ -1,0 +1,160 @@
+#pragma once
+
+#include <ridgeline/selection/score.hpp>
+#include <ridgeline/selection/train_test_split.hpp>
+
+namespace ridgeline {
+
+struct ValidationOptions {
+  [[no_unique_address]] detail::ByName by_name{};
+  /// Empty for R^2, the squared error and the absolute error; or for a classifier, the accuracy.
+  std::vector<Metric> metrics{};
+  /// They count in fitting and in scoring.
+  Eigen::VectorXd weights{};
+  int threads = 0;
+  std::function<void(std::string_view)> warn = detail::warn_on_stderr;
+};
+
+namespace detail {
+
+struct MeanAndError {
+  double mean;
+  double standard_error;
+};
+
+/// Of at least one value. With one, the error is NaN.
+inline MeanAndError summarize(ConstView values, ConstView weights) {
+  const double mean = dot(values, weights) / sum_of(weights);
+  Vector centred = to_vector(values);
+  add_constant(centred, -mean);
+  const double variance = dot(product(centred, centred), weights) / sum_of(weights);
+  return {mean, values.size() > 1 ? std::sqrt(variance / static_cast<double>(values.size() - 1)) : std::nan("")};
+}
+
+/// Runs `body(split, warn)` on each split whose test rows have weight, and puts its number in what that throws or
+/// warns.
+inline void for_splits(const Splits& splits, const Vector& weights, const Warn& warn,
+                       FunctionRef<void(const Split&, const Warn&)> body) {
+  check_rows("the list of folds", splits.rows(), weights.size());
+  bool any = false;
+  for (Index k = 0; k < splits.size(); ++k) {
+    const Split split = splits[k];
+    if (sum_of(gather(weights, split.test)) == 0) continue;
+    any = true;
+    try {
+      body(split, [&](std::string_view message) {
+        if (warn) warn(concat("in fold ", k, ", ", message));
+      });
+    } catch (const InvalidArgument& error) {
+      reject("in fold ", k, ", ", error.what());
+    }
+  }
+  if (!any) reject("no fold has a test row with weight");
+}
+
+/// The classes are fixed before splitting, so that no fold fits a model of fewer.
+template <class Label>
+void check_all_trained(const EncodedLabels<Label>& labels, const Vector& weights, const Indices& train) {
+  Vector totals = zeros(std::ssize(labels.classes));
+  for (const Index i : train) totals[static_cast<Index>(labels.codes[i])] += weights[i];
+  for (Index k = 0; k < totals.size(); ++k) {
+    if (totals[k] > 0) continue;
+    reject("no training row is of class ", describe_label<Label>(labels.classes[k], k),
+           ": use StratifiedKFold, and at least two rows a class");
+  }
+}
+
+}  // namespace detail
+
+/// The scores of each fold.
+struct CrossValidation {
+  std::vector<Metric> metrics{};
+  /// For each metric, a score for each fold.
+  std::vector<std::vector<Score>> scores{};
+  /// Each fold's test weight, and the report of its fit.
+  std::vector<double> weights{};
+  std::vector<Report> reports{};
+
+  /// Over the folds where the metric is defined, by their weights. By default, of the first metric.
+  [[nodiscard]] Score mean(std::optional<Metric> metric = {}) const {
+    return statistic(metric, &detail::MeanAndError::mean);
+  }
+  [[nodiscard]] Score standard_error(std::optional<Metric> metric = {}) const {
+    return statistic(metric, &detail::MeanAndError::standard_error);
+  }
+
+  /// A line for each metric.
+  friend std::ostream& operator<<(std::ostream& out, const CrossValidation& result) {
+    for (std::size_t m = 0; m < result.metrics.size(); ++m) {
+      const Metric metric = result.metrics[m];
+      out << to_string(metric) << ": " << result.mean(metric);
+      if (result.standard_error(metric).is_defined()) out << " +- " << result.standard_error(metric);
+      const auto missing = std::count_if(result.scores[m].begin(), result.scores[m].end(),
+                                         [](const Score& s) { return !s.is_defined(); });
+      if (missing > 0) out << ", undefined in " << missing << " of " << result.weights.size() << " folds";
+      out << '\n';
+    }
+    return out;
+  }
+
+ private:
+  [[nodiscard]] Score statistic(std::optional<Metric> metric, double detail::MeanAndError::* which) const {
+    const auto found = metric ? std::find(metrics.begin(), metrics.end(), *metric) : metrics.begin();
+    if (found == metrics.end()) detail::reject("that metric was not among those asked for");
+    const std::vector<Score>& folds = scores[found - metrics.begin()];
+    std::vector<double> values;
+    std::vector<double> shares;
+    for (std::size_t k = 0; k < folds.size(); ++k) {
+      if (!folds[k].is_defined()) continue;
+      values.push_back(folds[k].value());
+      shares.push_back(weights[k]);
+    }
+    if (values.empty()) return folds.at(0);
+    const double value =
+        detail::summarize({values.data(), std::ssize(values)}, {shares.data(), std::ssize(shares)}).*which;
+    return std::isnan(value) ? Score::undefined("it needs two folds with finite scores") : Score(value);
+  }
+};
+
+/// Fits a copy of each split's training rows, and scores its test rows. A `Pipeline` refits every step.
+///
+///     std::cout << ridgeline::cross_validate(ridgeline::Ridge{}, X, y, ridgeline::KFold{.folds = 10});
+///
+/// `folds` is `Splits`, or anything whose `split(y)` gives them.
+template <class Estimator, class Data, class Y, class Splitter = KFold>
+[[nodiscard]] CrossValidation cross_validate(const Estimator& estimator, const Data& X, const Y& y,
+                                             const Splitter& folds = {}, const ValidationOptions& options = {}) {
+  using namespace detail;
+  constexpr bool classifies = Classifier<decltype(estimator.fit(take_rows(X, {}), take_rows(y, {}), FitOptions{}))>;
+  const ThreadLimit threads(options.threads);
+  const Index n = count_rows(X);
+  check_rows("y", count_rows(y), n);
+  const Vector weights = checked_weights(options.weights, n);
+  if constexpr (DesignMatrix<Data>) check_fit_input(X, {});  // here, while a message can give the user's row numbers
+  const auto targets = [&] {
+    if constexpr (classifies)
+      return encode_labels(y, n);
+    else
+      return checked_targets(y, n);
+  }();
+  CrossValidation result{.metrics = options.metrics};
+  if (result.metrics.empty() && classifies) result.metrics.push_back(Metric::accuracy);
+  if (result.metrics.empty())
+    result.metrics = {Metric::r_squared, Metric::mean_squared_error, Metric::mean_absolute_error};
+  result.scores.resize(result.metrics.size());
+  for_splits(splits_of(folds, y), weights, options.warn, [&](const Split& split, const Warn& warn) {
+    if constexpr (classifies) check_all_trained(targets, weights, split.train);
+    const auto model = estimator.fit(take_rows(X, split.train), take_rows(y, split.train),
+                                     {.weights = gather(weights, split.train), .warn = warn});
+    const auto X_test = take_rows(X, split.test);
+    const Vector test_weights = gather(weights, split.test);
+    for (std::size_t m = 0; m < result.metrics.size(); ++m) {
+      result.scores[m].push_back(score(model, X_test, take_rows(y, split.test), result.metrics[m], test_weights));
+    }
+    result.weights.push_back(sum_of(test_weights));
+    result.reports.push_back(model.report());
+  });
+  return result;
+}
+
+}  // namespace ridgeline

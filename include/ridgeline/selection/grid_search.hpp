@@ -1,0 +1,60 @@
+#pragma once
+
+#include <ridgeline/selection/cross_validate.hpp>
+
+namespace ridgeline {
+
+/// `make(a, b, ...)` for each combination of values from the lists, with the last list varying fastest.
+///
+///     auto nets = ridgeline::grid([](double lambda, double ratio) { return ridgeline::ElasticNet{.lambda = lambda,
+///     .l1_ratio = ratio}; },
+///                                 std::vector{0.01, 0.1, 1.0}, std::vector{0.5, 1.0});
+template <class Make, class First, class... Rest>
+[[nodiscard]] auto grid(const Make& make, const std::vector<First>& first, const std::vector<Rest>&... rest) {
+  std::vector<decltype(make(first[0], rest[0]...))> all;
+  for (const First& value : first) {
+    if constexpr (sizeof...(Rest) == 0) {
+      all.push_back(make(value));
+    } else {
+      for (auto& one : grid([&](const Rest&... others) { return make(value, others...); }, rest...))
+        all.push_back(std::move(one));
+    }
+  }
+  return all;
+}
+
+template <class Estimator, class Model>
+struct GridSearch {
+  /// For each candidate.
+  std::vector<CrossValidation> results;
+  /// The winner's place, its settings, and its fit to all rows.
+  std::size_t best;
+  Estimator estimator;
+  Model model;
+};
+
+/// Cross-validates each candidate on the same splits. The best mean of the first metric wins, and the earliest of a
+/// tie. A candidate is passed over if that metric is defined in fewer folds for it than for another.
+template <class Estimator, class Data, class Y, class Splitter = KFold>
+[[nodiscard]] auto grid_search(const std::vector<Estimator>& candidates, const Data& X, const Y& y,
+                               const Splitter& folds = {}, const ValidationOptions& options = {}) {
+  if (candidates.empty()) detail::reject("there are no candidates");
+  const Splits splits = detail::splits_of(folds, y);
+  std::vector<CrossValidation> results;
+  std::vector<std::pair<std::ptrdiff_t, double>> merits;
+  for (const Estimator& candidate : candidates) {
+    const CrossValidation& result = results.emplace_back(cross_validate(candidate, X, y, splits, options));
+    const auto defined =
+        std::count_if(result.scores[0].begin(), result.scores[0].end(), std::mem_fn(&Score::is_defined));
+    merits.emplace_back(defined,
+                        defined == 0 ? 0.0 : (detail::is_error(result.metrics[0]) ? -1 : 1) * result.mean().value());
+  }
+  const auto best = static_cast<std::size_t>(std::max_element(merits.begin(), merits.end()) - merits.begin());
+  if (merits[best].first == 0)
+    detail::reject(to_string(results[0].metrics[0]), " is undefined in every fold: ", results[0].mean().reason());
+  auto model =
+      candidates[best].fit(X, y, {.weights = options.weights, .threads = options.threads, .warn = options.warn});
+  return GridSearch<Estimator, decltype(model)>{std::move(results), best, candidates[best], std::move(model)};
+}
+
+}  // namespace ridgeline

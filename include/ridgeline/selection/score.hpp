@@ -1,0 +1,99 @@
+#pragma once
+
+#include <ridgeline/losses/link.hpp>
+#include <ridgeline/selection/metrics.hpp>
+
+namespace ridgeline {
+
+enum class Metric {
+  r_squared,
+  mean_squared_error,
+  mean_absolute_error,
+  accuracy,
+  log_loss,
+  precision,
+  recall,
+  f1,
+  roc_auc
+};
+
+constexpr std::string_view to_string(Metric metric) {
+  constexpr std::array names{
+      "r_squared", "mean_squared_error", "mean_absolute_error", "accuracy", "log_loss", "precision", "recall", "f1",
+      "roc_auc"};
+  return names.at(static_cast<std::size_t>(metric));
+}
+
+namespace detail {
+
+template <class Model>
+concept Classifier = requires(const Model& model) { model.classes(); };
+
+constexpr bool is_error(Metric metric) {
+  return metric == Metric::mean_squared_error || metric == Metric::mean_absolute_error || metric == Metric::log_loss;
+}
+
+/// `of_class(k)` for the second of two classes, or its mean over more.
+inline Score over_classes(Index classes, FunctionRef<Score(Index)> of_class) {
+  if (classes == 2) return of_class(1);
+  double sum = 0;
+  for (Index k = 0; k < classes; ++k) {
+    Score one = of_class(k);
+    if (!one.is_defined()) return one;
+    sum += one.value();
+  }
+  return sum / static_cast<double>(classes);
+}
+
+template <class Model, class Data, class Label>
+Score score_classifier(const Model& model, const Data& X, const std::vector<Label>& y, Metric metric,
+                       const Vector& weights) {
+  const auto classes = model.classes();
+  const Vector codes = class_codes(y, classes);
+  const auto in_double = [](const auto& values) -> Matrix { return values.template cast<double>(); };
+  if (metric == Metric::log_loss) {
+    if (model.link() == Link::none) return Score::undefined("the model gives no probabilities");
+    const Matrix logs = in_double(model.predict_log_proba(X));
+    const Vector shares = metric_weights(codes.size(), logs.rows(), weights);
+    double sum = 0;
+    for (const Index i : positive_entries(shares)) sum -= shares[i] * logs(i, static_cast<Index>(codes[i]));
+    return sum;
+  }
+  if (metric == Metric::roc_auc) {
+    // A multiclass score means something only beside the others.
+    const bool is_joint = model.link() == Link::softmax || model.link() == Link::sparsemax;
+    const Matrix z = is_joint ? in_double(model.predict_proba(X)) : in_double(model.decision_function(X));
+    return over_classes(std::ssize(classes), [&](Index k) {
+      return roc_auc(y, to_vector(column(z, z.cols() == 1 ? 0 : k)), classes[k], weights);
+    });
+  }
+  const auto table = confusion_matrix(y, model.predict(X), weights);
+  if (metric == Metric::accuracy) return table.accuracy();
+  return over_classes(std::ssize(classes), [&](Index k) {
+    return metric == Metric::precision ? table.precision(classes[k])
+           : metric == Metric::recall  ? table.recall(classes[k])
+                                       : table.f1(classes[k]);
+  });
+}
+
+}  // namespace detail
+
+/// A metric of a model's predictions. Precision, recall, F1 and the AUC are those of the second of two classes, or the
+/// plain mean over more.
+template <class Model, class Data, class Y>
+[[nodiscard]] Score score(const Model& model, const Data& X, const Y& y, Metric metric,
+                          const Eigen::VectorXd& weights = {}) {
+  if ((metric >= Metric::accuracy) != detail::Classifier<Model>) {
+    detail::reject(to_string(metric), " is no metric for a ", detail::Classifier<Model> ? "classifier" : "regressor");
+  }
+  if constexpr (detail::Classifier<Model>) {
+    return detail::score_classifier(model, X, detail::label_list(y), metric, weights);
+  } else {
+    const auto predicted = model.predict(X);
+    if (metric == Metric::r_squared) return r_squared(y, predicted, weights);
+    return metric == Metric::mean_squared_error ? mean_squared_error(y, predicted, weights)
+                                                : mean_absolute_error(y, predicted, weights);
+  }
+}
+
+}  // namespace ridgeline

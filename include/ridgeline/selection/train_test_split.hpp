@@ -1,0 +1,64 @@
+#pragma once
+
+#include <ridgeline/core/folds.hpp>
+#include <ridgeline/features/feature_map.hpp>
+
+namespace ridgeline {
+
+/// A copy of some rows of a matrix, dense or sparse, of a list, or of a `Table`.
+template <class Data>
+[[nodiscard]] auto take_rows(const Data& X, const std::vector<Eigen::Index>& rows) {
+  using namespace detail;
+  for (const Index i : rows) {
+    if (i < 0 || i >= count_rows(X)) reject("there is no row ", i, " among ", count_rows(X));
+  }
+  if constexpr (Dense<Data>) {
+    using Scalar = std::remove_const_t<typename Data::Scalar>;
+    constexpr bool is_vector = Data::IsVectorAtCompileTime;
+    constexpr int order = Data::IsRowMajor && !is_vector ? Eigen::RowMajor : Eigen::ColMajor;
+    Eigen::Matrix<Scalar, Eigen::Dynamic, is_vector ? 1 : Eigen::Dynamic, order> some(std::ssize(rows),
+                                                                                      is_vector ? 1 : X.cols());
+    using Stored =
+        std::conditional_t<(Data::Flags & Eigen::DirectAccessBit) != 0, const Data&, typename Data::PlainObject>;
+    Stored stored(X);
+    for (Index outer = 0; outer < some.outerSize(); ++outer) {
+      for (Index inner = 0; inner < some.innerSize(); ++inner) {
+        const Index i = order == Eigen::RowMajor ? outer : inner;
+        const Index j = order == Eigen::RowMajor ? inner : outer;
+        some(i, j) = Data::RowsAtCompileTime == 1 ? stored(0, rows[i]) : stored(rows[i], j);
+      }
+    }
+    return some;
+  } else if constexpr (Sparse<Data>) {
+    const Points all(rows_of(X));
+    Points some = Points::no_rows(X.cols(), false);
+    for (const Index i : rows) some.push_back(all[i]);
+    return to_sparse<ScalarOf<Data>>(some.lines());
+  } else if constexpr (List<Data>) {
+    std::vector<std::remove_const_t<typename Data::value_type>> some;
+    some.reserve(rows.size());
+    for (const Index i : rows) some.push_back(X[i]);
+    return some;
+  } else {
+    return X.take_rows(rows);
+  }
+}
+
+template <class Data, class Y>
+struct TrainAndTest {
+  Data X_train;
+  Data X_test;
+  Y y_train;
+  Y y_test;
+};
+
+///     auto [X_train, X_test, y_train, y_test] = ridgeline::train_test_split(X, y, {.test_share = 0.2});
+template <class Data, Labels Y>
+[[nodiscard]] auto train_test_split(const Data& X, const Y& y, const HoldOut& how = {}) {
+  detail::check_rows("y", detail::count_rows(y), detail::count_rows(X));
+  const auto [train, test] = how.split(y)[0];
+  return TrainAndTest<decltype(take_rows(X, train)), decltype(take_rows(y, train))>{
+      take_rows(X, train), take_rows(X, test), take_rows(y, train), take_rows(y, test)};
+}
+
+}  // namespace ridgeline

@@ -1,0 +1,157 @@
+#include <sys/resource.h>
+
+#include <csignal>
+#include <ridgeline/io/csv.hpp>
+#include <ridgeline/io/model_file.hpp>
+#include <ridgeline/ridgeline.hpp>
+
+#include "scratch.hpp"
+#include "support/test.hpp"
+
+namespace {
+
+/// The model predicts the same bits from its text, typed or not, and writes that text again. And the file that format
+/// version 1 made of it still loads: set RIDGELINE_ADD_MODEL_FILES to write one that is missing.
+template <class Model, class Data>
+void check_round_trip(const std::string& name, const Model& model, const Data& X) {
+  CAPTURE(name);
+  const std::string text = rl::to_json(model);
+  const auto loaded = rl::parse_model<Model>(text);
+  const rl::AnyModel any = rl::parse_model(text);
+  CHECK(rl::to_json(loaded) == text);
+  CHECK(rl::to_json(any) == text);
+  CHECK(loaded.predict(X) == model.predict(X));
+  const std::string path = test::source_file("tests/data/models/version_1/" + name + ".json");
+  if (std::getenv("RIDGELINE_ADD_MODEL_FILES") != nullptr && !std::filesystem::exists(path)) rl::save(path, model);
+  const auto old = rl::load<Model>(path);
+  if constexpr (requires { model.classes(); }) {
+    CHECK(old.predict(X) == model.predict(X));
+    CHECK(any.decision_function(X) == model.decision_function(X));
+    if (model.link() != rl::Link::none) CHECK(any.predict_proba(X) == model.predict_proba(X));
+  } else {
+    const MatrixXd want = model.predict(X).template cast<double>();
+    CHECK(test::error(old.predict(X).template cast<double>(), want) < 1e-5);
+    CHECK(any.predict_outputs(X) == want);
+    if constexpr (requires { model.predict_marginal(X); }) {
+      CHECK(loaded.predict_marginal(X).variance == model.predict_marginal(X).variance);
+      CHECK(any.predict_marginal(X).variance == model.predict_marginal(X).variance);
+    }
+  }
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  return text.replace(text.find(from), from.size(), to);
+}
+
+}  // namespace
+
+TEST_CASE("every linear model survives a file") {
+  const auto [X, y] = test::regression_data(14, 2, 1);
+  const VectorXd two = test::binary_data(14, 2, 1).y;
+  rl::Names words;
+  for (const double code : two) words.emplace_back(code > 0 ? "spam \"é\"" : "ham");
+  check_round_trip("ridge_float", rl::Ridge{}.fit(Eigen::MatrixXf(X.cast<float>()), y), X);
+  check_round_trip("two_outputs", rl::Ridge{}.fit(X, MatrixXd(X.array().square())), X);
+  check_round_trip("ridge_cv", rl::RidgeCV{.lambdas = {1, 2}}.fit(X, y), test::Csr(X.sparseView()));
+  check_round_trip("poisson", rl::LinearRegressor<double>(VectorXd{{0.1, 0.2}}, 1, rl::Link::log), X);
+  check_round_trip("bayesian", rl::BayesianLinearRegression{}.fit(X, y), X);
+  check_round_trip("intervals", rl::LeastSquaresInference{}.fit(X, y).model(), X);
+  check_round_trip("logistic", rl::LogisticRegression{.threshold = 0.7}.fit(X, words), X);
+  check_round_trip("bayesian_logistic", rl::BayesianLogisticRegression{}.fit(X, two), X);
+  const rl::LinearClassifier<double, int> three({-1, 2, 10}, MatrixXd{{1, 0, -1}, {0, 1, 0}}, VectorXd{{0, 0.1, 0}});
+  check_round_trip("svm", rl::SVMClassifier(three, {{1}, {}, {2, 3}}), X);
+  CHECK(rl::AnyModel(three).predict(MatrixXd{{-5, 0}})[0] == 10);
+  CHECK(rl::AnyModel(rl::LogisticRegression{}.fit(X, words)).predict_labels(X) ==
+        rl::LogisticRegression{}.fit(X, words).predict(X));
+  const rl::RegressionPath<double> path(
+      {2, 1}, [](Index i) { return rl::LinearRegressor<double>(VectorXd{{0, 0.1 * static_cast<double>(i)}}, 1); });
+  CHECK(rl::parse_model<rl::RegressionPath<double>>(rl::to_json(path)).model(1).coef() == path.model(1).coef());
+}
+
+TEST_CASE("every kernel model and feature map survives a file") {
+  const auto [X, y] = test::regression_data(8, 2, 1);
+  const rl::Names words{"ab ra", "cad", "abra", "ra ra", "dab", "cab", "a", "bra"};
+  const auto kernel = rl::GaussianKernel{.length_scale = {1, 2}} * rl::PeriodicKernel{.period_bounds = rl::fixed} +
+                      2 * rl::MaternKernel{} + rl::LinearKernel{.A = MatrixXd{{1, 2}}} + rl::PolynomialKernel{} +
+                      rl::RationalQuadraticKernel{.alpha_bounds = {1, 3}};
+  const auto process = rl::GaussianProcess{.kernel = kernel, .mean = 2}.fit(X, y);
+  check_round_trip("gaussian_process", process, X);
+  CHECK(rl::parse_model<std::remove_const_t<decltype(process)>>(rl::to_json(process)).updated(X, y).predict(X) ==
+        process.updated(X, y).predict(X));
+  const test::Csr thin = test::sparse_matrix(8, 40, 2, 1);
+  check_round_trip("kernel_ridge_sparse", rl::KernelRidge{.fit_intercept = true}.fit(thin, y), thin);
+  check_round_trip("kernel_ridge_strings",
+                   rl::KernelRidge{.kernel = rl::SpectrumKernel{} + rl::AllSubstringsKernel{}}.fit(words, y), words);
+  const std::vector<std::set<int>> sets{{1, 2}, {2}};
+  const auto on_sets = rl::KernelRidge{.kernel = rl::IntersectionKernel{}}.fit(sets, VectorXd{{1, 2}});
+  CHECK(rl::parse_model<std::remove_const_t<decltype(on_sets)>>(rl::to_json(on_sets)).predict(sets) ==
+        on_sets.predict(sets));
+
+  const rl::Pipeline maps{rl::Standardizer{},
+                          rl::PolynomialFeatures{},
+                          rl::LegendreFeatures{.degree = 2},
+                          rl::RadialFeatures{.count = 3},
+                          rl::SplineFeatures{.knots = 2},
+                          rl::RandomFourierFeatures{.count = 3},
+                          rl::Nystrom{.count = 3},
+                          rl::Ridge{}};
+  check_round_trip("maps", maps.fit(X, y), X);
+  const MatrixXd codes = (X.array() > 0).cast<double>();
+  check_round_trip("one_hot", rl::Pipeline{rl::OneHot{.columns = {1}}, rl::Ridge{}}.fit(codes, y), codes);
+  check_round_trip("categories", rl::Pipeline{rl::OneHot{}, rl::Ridge{}}.fit(words, y), words);
+  check_round_trip(
+      "terms",
+      rl::Pipeline{rl::BagOfWords{.max_ngram = 2, .weight = rl::TermWeight::tf_idf}, rl::Ridge{}}.fit(words, y), words);
+  const rl::Table table = rl::parse_csv("x,kind\n1,b\nNA,b\n5,\n2,a\n");
+  check_round_trip("columns",
+                   rl::Pipeline{rl::ColumnEncoder{.impute = true}, rl::Ridge{}}.fit(table, VectorXd(y.head(4))), table);
+}
+
+TEST_CASE("a model that scikit-learn wrote predicts as it did, with columns matched by name") {
+  const rl::AnyModel model = rl::load_any(test::source_file("tests/data/models/scikit_learn.json"));
+  const rl::Table row = rl::parse_csv("petal_width,petal_length,sepal_width,sepal_length\n1.8,5.1,3.0,5.9");
+  CHECK(test::error(model.predict_proba(row),
+                    MatrixXd{{0.003053286225641344, 0.29364973897493124, 0.7032969747994274}}) < 1e-13);
+  CHECK(model.predict_labels(row) == rl::Names{"virginica"});
+}
+
+TEST_CASE("a truncated, inconsistent or newer file gets a clear error") {
+  const rl::PipelineModel model(rl::ScalingMap(VectorXd{{0, 0}}, VectorXd{{1, 2}}),
+                                rl::LinearRegressor<double>(VectorXd{{3, 4}}, 5));
+  const std::string text = rl::to_json(model, {.features = {"a", "b"}});
+  for (std::size_t size = 0; size + 1 < text.size(); ++size)
+    CHECK_THROWS_AS(rl::parse_model(text.substr(0, size)), rl::ParseError);
+  CHECK_UNREADABLE(rl::parse_model(text.substr(0, 100)), "cut short");
+  CHECK_UNREADABLE(rl::parse_model(replaced(text, "\"version\":1", "\"version\":2")), "has format version 2");
+  CHECK_UNREADABLE(rl::parse_model(replaced(text, "3.0,4.0", "3.0")), "model.steps[1] takes 1 columns, but is given 2");
+  CHECK_UNREADABLE(rl::parse_model(replaced(text, "4.0", "null")), "model.steps[1].coef[0][1] is not a finite number");
+  CHECK_UNREADABLE(rl::parse_model(replaced(text, "4.0", "4e999")), "too large");
+  CHECK_UNREADABLE(rl::parse_model(replaced(text, "[5.0]", "[5,6]")), "intercept has 2 entries");
+  CHECK_UNREADABLE(rl::parse_model(replaced(text, "1.0,2.0", "1,0")), "scale must be > 0");
+  CHECK_UNREADABLE(rl::parse_model(replaced(text, ",\"b\"", "")), "takes 2 columns, but is given 1");
+  CHECK_UNREADABLE(rl::parse_model("{}"), "is not a Ridgeline model");
+  CHECK_UNREADABLE(rl::parse_model(std::string(100000, '[')), "nested more than 128 deep");
+  CHECK_UNREADABLE(rl::parse_model<rl::LinearRegressor<double>>(text), "is of type \"pipeline\"");
+  CHECK_UNREADABLE(rl::parse_model<rl::LinearRegressor<float>>(rl::to_json(model.model())), "would lose digits");
+}
+
+TEST_CASE("a save that fails leaves the old file whole, and nothing else") {
+  const test::Scratch scratch;
+  const auto path = scratch.path / "model.json";
+  rl::save(path, rl::LinearRegressor<double>(VectorXd{{1}}, 2));
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  const rlimit small{1000, limit.rlim_max};  // as on a disk that fills up
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  std::string message;
+  try {
+    rl::save(path, rl::LinearRegressor<double>(VectorXd::Ones(1000), 3));
+  } catch (const rl::Error& error) {
+    message = error.what();
+  }
+  setrlimit(RLIMIT_FSIZE, &limit);
+  CHECK(message.starts_with("cannot write"));
+  CHECK(rl::load<rl::LinearRegressor<double>>(path).intercept() == 2);
+  CHECK(std::distance(std::filesystem::directory_iterator(scratch.path), {}) == 1);
+}
