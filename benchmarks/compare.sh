@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 .ci/setup benchmarks
-bin=$(.ci/python-env peers python=3.12 scikit-learn=1.9)
+bin=$(.ci/python-env peers python=3.12 scikit-learn=1.9 scikit-learn-intelex pandas r-glmnet=5)
 cmake --preset native -DRIDGELINE_BUILD_BENCHMARKS=ON >&2
 cmake --build --preset native --target ridgeline_benchmarks --parallel "$(nproc)" >&2
 # The peers get the fastest kernels that OpenBLAS has for this processor.

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
+from sklearn.datasets import dump_svmlight_file
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 Array = NDArray[np.float64]
@@ -22,7 +23,7 @@ def _idx(name: str, header_bytes: int) -> Array:
 
 
 def prepare() -> None:
-    if (FOLDER / "is_noun").exists():
+    if (FOLDER / "glosses.libsvm").exists():
         return
     FOLDER.mkdir(parents=True, exist_ok=True)
     (_idx("train-images-idx3-ubyte.gz", 16) / 255).tofile(FOLDER / "images")
@@ -40,6 +41,10 @@ def prepare() -> None:
     X.indices.astype(np.int32).tofile(FOLDER / "gloss_columns")
     X.data.tofile(FOLDER / "gloss_values")
     np.array([part == "noun" for part, _ in entries], float).tofile(FOLDER / "is_noun")
+
+    header = ",".join(f"pixel{j}" for j in range(PIXELS))
+    np.savetxt(FOLDER / "images.csv", images()[0][:20_000], "%.6g", ",", header=header, comments="")
+    dump_svmlight_file(*glosses(), str(FOLDER / "glosses.libsvm"), zero_based=False)
 
 
 @cache

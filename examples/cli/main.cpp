@@ -83,8 +83,8 @@ int main(int argc, char** argv) {
       *app.add_subcommand("predict", "Write a saved model's predictions as CSV; columns are matched by name");
   add_saved_model(predict, flags);
   predict.add_flag("--probabilities", flags.probabilities, "Add each class's probability");
-  predict.add_flag("--intervals{0.95}", flags.intervals,
-                   "Add an interval for a new observation; --intervals=0.9 sets its level");
+  CLI::Option* intervals = predict.add_flag("--intervals", flags.intervals, "Add an interval for a new observation");
+  predict.add_option("--level", flags.level, "Of the intervals; by default 0.95")->needs(intervals);
 
   CLI::App& evaluate = *app.add_subcommand("evaluate", "Score a saved model on a file");
   add_saved_model(evaluate, flags);

@@ -93,7 +93,7 @@ int run_predict(const Flags& flags) {
         columns.push_back({"p(" + model.class_names()[k] + ")", Eigen::VectorXd(p.col(k))});
     }
     if (flags.intervals) {
-      rl::Interval interval = model.predict_interval(X, *flags.intervals);
+      rl::Interval interval = model.predict_interval(X, flags.level);
       columns.push_back({"lower", std::move(interval.lower)});
       columns.push_back({"upper", std::move(interval.upper)});
     }

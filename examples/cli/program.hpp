@@ -34,7 +34,8 @@ struct Flags {
   std::string model_file;
   bool json = false;
   bool probabilities = false;
-  std::optional<double> intervals;
+  bool intervals = false;
+  double level = 0.95;
 };
 
 using Sparse = Eigen::SparseMatrix<double, Eigen::RowMajor>;

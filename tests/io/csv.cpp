@@ -108,6 +108,10 @@ TEST_CASE("columns are found by name, and an unseen category or an identifier is
   CHECK_UNREADABLE(map.transform(rl::parse_csv("x,code\n1,C\n")),
                    "\"C\" in \"code\" is a category that the model has not seen");
   CHECK_UNREADABLE(map.transform(rl::parse_csv("x\n1\n")), "has no column \"code\"");
+  std::string warning;
+  static_cast<void>(rl::ColumnEncoder{}.fit(rl::parse_csv("town,x\nÉvora,1\névora.,2\n"),
+                                            {.warn = [&](std::string_view text) { warning = text; }}));
+  CHECK(warning == "\"town\" has the separate categories \"Évora\" and \"évora.\"");
   std::string people = "id,x\n";
   for (int i = 0; i <= 10000; ++i) people += "p" + std::to_string(i) + ",1\n";
   CHECK_UNREADABLE(encoded(people), "the limit of 10000");

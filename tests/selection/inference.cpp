@@ -15,7 +15,10 @@ VectorXd column_of(const rl::CoefficientTable& table, double rl::Term::* which) 
 void check_book(const rl::CoefficientTable& table, const test::Json& book, double last_digit) {
   CHECK((column_of(table, &rl::Term::standard_error) - book["std_error"].matrix()).cwiseAbs().maxCoeff() <=
         last_digit / 2);
-  CHECK((column_of(table, &rl::Term::statistic) - book["z"].matrix()).cwiseAbs().maxCoeff() <= 0.0055);
+  // A few of the printed z are known to be off.
+  const VectorXd misses = (column_of(table, &rl::Term::statistic) - book["z"].matrix()).cwiseAbs();
+  CHECK((misses.array() > 0.005).count() <= std::ssize(book["mismatches"].items()));
+  CHECK(test::entrywise_error(column_of(table, &rl::Term::statistic), book["recomputed"]["z"].matrix()) < 1e-7);
   CHECK(test::entrywise_error(column_of(table, &rl::Term::standard_error), book["recomputed"]["std_error"].matrix()) <
         1e-8);
 }

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <ridgeline/features/one_hot.hpp>
+#include <ridgeline/features/words.hpp>
 #include <ridgeline/io/table.hpp>
 
 namespace ridgeline {
@@ -140,12 +141,27 @@ struct ColumnEncoder {
       const bool is_number = column.is_numeric && !forced.contains(name);
       inputs.push_back(is_number ? fit_number(table, column, weights)
                                  : fit_categories(table, column, weights, forced.contains(name)));
+      if (!is_number && options.warn) warn_of_twins(inputs.back(), options.warn);
     }
     if (inputs.empty()) reject("no column is left to be a feature");
     return ColumnMap(std::move(inputs));
   }
 
  private:
+  /// Categories that differ only in case, or in a closing full stop, are likely one.
+  static void warn_of_twins(const InputColumn& input, const detail::Warn& warn) {
+    std::map<std::u32string, std::string> seen;
+    for (const std::string& category : input.categories->categories()) {
+      std::u32string key;
+      for (std::size_t at = 0; at < category.size();) key += detail::to_lower(detail::next_character(category, at));
+      if (key.ends_with(U'.')) key.pop_back();
+      if (const auto [found, is_new] = seen.emplace(key, category); !is_new) {
+        return warn(detail::in_quotes(input.name) + " has the separate categories " + detail::in_quotes(found->second) +
+                    " and " + detail::in_quotes(category));
+      }
+    }
+  }
+
   [[nodiscard]] InputColumn fit_number(const Table& table, const detail::TableColumn& column,
                                        const Eigen::VectorXd& weights) const {
     if (!impute) return {column.name};

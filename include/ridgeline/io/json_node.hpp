@@ -147,6 +147,8 @@ struct Codec<T> {
   }
 };
 
+inline Json finite_or_null(double value) { return std::isfinite(value) ? Json(value) : Json(); }
+
 inline Json write_numbers(ConstView values) {
   return std::vector<double>(values.data(), values.data() + values.size());
 }

@@ -11,7 +11,7 @@ namespace ridgeline::detail {
 template <>
 struct Codec<Bounds> {
   static Json write(Bounds bounds) {
-    return bounds.is_fixed() ? Json("fixed") : Json::array({bounds.lower(), bounds.upper()});
+    return bounds.is_fixed() ? Json("fixed") : Json::array({bounds.lower(), finite_or_null(bounds.upper())});
   }
 
   static Bounds read(const Node& node) {

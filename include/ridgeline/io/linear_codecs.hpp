@@ -37,12 +37,9 @@ void check_model_head(const Node& node, const char* type) {
 template <>
 struct Codec<Report> {
   static Json write(const Report& report) {
-    Json json{{"status", status_names.write(report.status)},
-              {"iterations", report.iterations},
-              {"objective", report.objective},
-              {"optimality", report.optimality},
-              {"solver", write_json(report.solver)},
-              {"jitter", report.jitter}};
+    Json json{{"status", status_names.write(report.status)},   {"iterations", report.iterations},
+              {"objective", finite_or_null(report.objective)}, {"optimality", finite_or_null(report.optimality)},
+              {"solver", write_json(report.solver)},           {"jitter", report.jitter}};
     if (report.rank) json["rank"] = *report.rank;
     if (report.mistakes) json["mistakes"] = *report.mistakes;
     return json;

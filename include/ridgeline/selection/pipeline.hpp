@@ -13,7 +13,7 @@ struct Pipeline {
 
   std::tuple<Steps...> steps;
 
-  /// Every step gets the weights; the other options are the estimator's.
+  /// Every step gets the weights and `warn`; the other options are the estimator's.
   template <class Data, class Y>
   [[nodiscard]] auto fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     const detail::ThreadLimit threads(options.threads);
@@ -27,7 +27,7 @@ struct Pipeline {
     if constexpr (sizeof...(Maps) + 1 == sizeof...(Steps)) {
       return PipelineModel<Maps..., decltype(step.fit(X, y, options))>(std::move(fitted)..., step.fit(X, y, options));
     } else {
-      auto map = step.fit(X, {.weights = options.weights});
+      auto map = step.fit(X, {.weights = options.weights, .warn = options.warn});
       const auto Z = map.transform(X);
       return fit_from(Z, y, options, std::move(fitted)..., std::move(map));
     }
