@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   if (argc != 4) return 1;
   const rl::Table table = rl::read_csv(argv[1]);
   const Eigen::VectorXd y = table.numbers(argv[2]);
-  const rl::ColumnEncoder encoder{.drop = {argv[2]}};
+  const rl::ColumnEncoder encoder{.drop = {argv[2]}, .unseen = rl::Unseen::ignore};  // a fold may lack a rare category
 
   const rl::ColumnMap columns = encoder.fit(table);
   std::cout << rl::LeastSquaresInference{.names = columns.names()}.fit(columns.transform(table), y) << '\n';

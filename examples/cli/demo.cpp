@@ -28,7 +28,6 @@ void compare(const char* title, const char* file, const std::string& target, con
   for (const Choice& choice : choices) {
     Flags flags;
     flags.lambda = choice.lambda;
-    flags.standardize = true;
     const auto start = std::chrono::steady_clock::now();
     models.push_back(fitters.at(choice.model)(flags, problem));
     milliseconds.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());

@@ -31,7 +31,9 @@ void prepare(const Flags& flags, rl::Table table, Prepared& out) {
     if (std::count(flags.drop.begin(), flags.drop.end(), name) == 0) needed.push_back(name);
   }
   const Eigen::Index all = table.rows();
-  if (flags.missing != "error") table = table.complete_rows(needed, flags.categorical);
+  rl::Names as_text = flags.categorical;
+  if (classifiers().contains(flags.model)) as_text.push_back(flags.target);  // a word among its numbers may be a class
+  if (flags.missing != "error") table = table.complete_rows(needed, as_text);
   if (table.rows() < all)
     out.notes.push_back("dropped " + std::to_string(all - table.rows()) + " of " + std::to_string(all) +
                         " rows as incomplete");
@@ -121,7 +123,10 @@ int run_fit(const Flags& flags) {
   if (!is_stochastic && flags.optimizer != "auto" && (flags.model == "svm" || flags.model == "absolute")) {
     throw rl::InvalidArgument("this model's loss has a kink, so it needs auto or a stochastic --optimizer");
   }
+  if (std::error_code absent; std::filesystem::equivalent(flags.file, flags.model_file, absent))
+    throw rl::InvalidArgument("--output would overwrite the data");
   Prepared prepared;
+  prepared.problem.options.warn = [&](std::string_view message) { prepared.notes.emplace_back(message); };
   Problem& problem = prepared.problem;
   std::visit([&](auto&& input) { prepare(flags, std::forward<decltype(input)>(input), prepared); }, read_input(flags));
   const Eigen::Index rows = std::visit([](const auto& X) { return X.rows(); }, problem.X);
@@ -135,7 +140,6 @@ int run_fit(const Flags& flags) {
   fitters.merge(kernel_models());
   ProgressBar bar(is_stochastic ? flags.epochs.value_or(rl::SGD{}.epochs) : 0);
   problem.options.on_iteration = bar.callback();
-  problem.options.warn = [&](std::string_view message) { prepared.notes.emplace_back(message); };
   const auto start = std::chrono::steady_clock::now();
   const Fitted fitted = fitters.at(flags.model)(flags, problem);
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;

@@ -33,12 +33,18 @@ std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl:
   const std::string source = piped ? "the input" : flags.file;
   std::string bytes = piped ? rl::detail::read_all(std::cin) : rl::detail::read_all(flags.file);
   if (flags.format.empty() ? looks_like_libsvm(bytes) : flags.format == "libsvm") {
+    const rl::CsvOptions& csv = flags.csv;
     const bool by_name =
         !flags.target.empty() || !flags.weights.empty() || !flags.drop.empty() || !flags.categorical.empty();
-    if (by_name)
-      throw rl::InvalidArgument("a LIBSVM file has no named columns for --target, --weights, --drop or --categorical");
+    const bool by_layout = csv.delimiter || csv.decimal || csv.header || csv.skip || csv.encoding || !csv.quotes ||
+                           csv.missing != rl::CsvOptions{}.missing;
+    if (by_name || by_layout || flags.missing != "error" || flags.ignore_unseen) {
+      throw rl::InvalidArgument(
+          source + " was taken for LIBSVM, which the flags for CSV do not suit: leave them out, or give --format csv");
+    }
     return rl::parse_libsvm(std::move(bytes), libsvm, source);
   }
+  if (flags.ignore_extra) throw rl::InvalidArgument("--ignore-extra is for LIBSVM files");
   return rl::parse_csv(std::move(bytes), flags.csv, source);
 }
 

@@ -26,7 +26,13 @@ void add_input(CLI::App& command, cli::Flags& flags) {
   file.add_option("--skip", csv.skip, "The number of lines above the table");
   file.add_option("--encoding", csv.encoding, "Such as ISO-8859-2");
   file.add_option("--quotes", csv.quotes, "no, if quotes are plain characters");
-  file.add_option("--na", csv.missing, "The spellings of a missing value")->delimiter(',')->allow_extra_args(false);
+  const auto set_missing = [&csv](const Choices& spellings) {
+    csv.missing = spellings;
+    csv.missing.emplace_back();
+  };
+  file.add_option_function<Choices>("--na", set_missing, "The spellings of a missing value, besides an empty cell")
+      ->delimiter(',')
+      ->allow_extra_args(false);
 }
 
 void add_fit(CLI::App& fit, cli::Flags& flags) {
@@ -64,7 +70,7 @@ void add_fit(CLI::App& fit, cli::Flags& flags) {
 void add_saved_model(CLI::App& command, cli::Flags& flags) {
   command.add_option("model", flags.model_file, "A model file")->required();
   add_input(command, flags);
-  command.add_flag("--ignore-extra", flags.ignore_unseen, "Ignore LIBSVM features that the model does not have");
+  command.add_flag("--ignore-extra", flags.ignore_extra, "Ignore LIBSVM features that the model does not have");
 }
 
 }  // namespace

@@ -13,8 +13,7 @@ namespace {
 template <class Use>
 void with_rows(const Flags& flags, const rl::AnyModel& model, const Use& use) {
   const auto input = read_input(
-      flags,
-      {.first_index = model.info().first_index, .features = model.inputs(), .ignore_extra = flags.ignore_unseen});
+      flags, {.first_index = model.info().first_index, .features = model.inputs(), .ignore_extra = flags.ignore_extra});
   if (const auto* table = std::get_if<rl::Table>(&input)) {
     use(*table, *table);
     for (const std::string& text : table->notes()) note(text);
@@ -61,17 +60,6 @@ void print_scores(const Flags& flags, Eigen::Index rows, const std::vector<std::
     json[std::string(to_string(metric))] = score.is_defined() ? nlohmann::ordered_json(score.value()) : nullptr;
   }
   if (flags.json) std::cout << json.dump() << '\n';
-}
-
-void print_confusion(const rl::Names& names, const rl::ConfusionMatrix<double>& table) {
-  std::printf("\n%-18s", "true \\ predicted");
-  for (const double k : table.classes) std::printf(" %12s", names[static_cast<std::size_t>(k)].c_str());
-  for (Eigen::Index i = 0; i < table.counts.rows(); ++i) {
-    std::printf("\n%-18s", names[static_cast<std::size_t>(table.classes[i])].c_str());
-    for (const double count : table.counts.row(i)) std::printf(" %12.10g", count);
-  }
-  std::printf("\n");
-  if (names.size() == 2) std::printf("\nThe positive class is %s.\n", names[1].c_str());
 }
 
 }  // namespace
@@ -129,11 +117,14 @@ int run_evaluate(const Flags& flags) {
       return print_scores(flags, X.rows(), scores);
     }
     const ByPosition classifier{model};
-    const std::vector<double> truth = classifier.positions(labels.empty() ? as_labels(y) : labels);
+    if (labels.empty()) labels = as_labels(y);
+    const std::vector<double> truth = classifier.positions(labels);
     for (const rl::Metric metric : {accuracy, log_loss, precision, recall, f1, roc_auc})
       scores.emplace_back(metric, rl::score(classifier, X, truth, metric, weights));
     print_scores(flags, X.rows(), scores);
-    if (!flags.json) print_confusion(model.class_names(), rl::confusion_matrix(truth, classifier.predict(X), weights));
+    if (flags.json) return;
+    std::cout << '\n' << rl::confusion_matrix(labels, model.predict_labels(X), weights);
+    if (model.class_names().size() == 2) std::cout << "\nThe positive class is " << model.class_names()[1] << ".\n";
   });
   return 0;
 }

@@ -20,6 +20,7 @@ struct Flags {
   rl::Names categorical;
   std::string missing = "error";
   bool ignore_unseen = false;
+  bool ignore_extra = false;
 
   std::string model;
   std::string lambda;

@@ -16,7 +16,12 @@ Fitted fit_least_squares(const Flags& flags, const Problem& problem) {
   constexpr Eigen::Index most_terms = 1000;  // a longer table is of no use to a reader
   Fitted plain = fit_by_flags<rl::LeastSquares>(flags, problem);
   const auto* X = std::get_if<Eigen::MatrixXd>(&problem.X);
-  if (X == nullptr || X->cols() > most_terms || flags.optimizer != "auto" || flags.standardize) return plain;
+  if (X == nullptr || X->cols() > most_terms || flags.optimizer != "auto" || flags.standardize) {
+    if (!flags.json && problem.options.warn)
+      problem.options.warn(
+          "standard errors need a CSV file of at most 1000 features, and no --standardize or --optimizer");
+    return plain;
+  }
   try {
     const auto summary = rl::LeastSquaresInference{.names = problem.features}.fit(
         *X, std::get<Eigen::VectorXd>(problem.y), problem.options);
@@ -25,7 +30,8 @@ Fitted fit_least_squares(const Flags& flags, const Problem& problem) {
     plain.json = rl::to_json(summary.model());
     plain.table = table.str();
   } catch (const rl::InvalidArgument& reason) {
-    if (!flags.json) note(std::string("there are no standard errors: ") + reason.what());
+    if (!flags.json && problem.options.warn)
+      problem.options.warn(std::string("there are no standard errors: ") + reason.what());
   }
   return plain;
 }

@@ -66,6 +66,8 @@ printf 'kind,x,w,y\nu,0,1,=A1\nv,1,2,b\nu,2,1,=A1\nv,3,1,b\n' >"$work/file.csv"
 expect 0 '"features":\["kind=v","x"\]' fit - --target y --weights w --model logistic --json -o "$model" <"$work/file.csv"
 expect 0 "prediction,p(=A1),p(b)"$'\n'"'=A1,0.9" predict "$model" - --probabilities <<<$'x,kind\n1,u'
 expect 1 '"z" in "kind" is a category that the model has not seen' predict "$model" - <<<$'x,kind\n1,z'
+expect 1 'would overwrite the data' fit "$work/file.csv" --target y --model logistic -o "$work/file.csv"
+expect 1 'was taken for LIBSVM' fit - --model ridge --skip 1 <<<'1 1:2'
 expect 2 'was not written' fit "$work/file.csv" --target y --model logistic --lambda 0 -o "$model"
 expect 0 '"accuracy":1.0' evaluate "$model" "$work/file.csv" --json
 

@@ -132,3 +132,20 @@ TEST_CASE("written CSV reads back exactly, in a locale with a decimal comma, and
   CHECK(table.numbers("x") == numbers);
   CHECK(table.text("'=y") == rl::Names{"a,\"b\"", "'=1+1", "-2", "'@c", " d"});
 }
+
+TEST_CASE("text does not decide a decimal mark, and placeholders, units and years are not taken for data") {
+  CHECK(encoded("a,note\n1.250,fine\n2.125,\"3,5\"\n3.375,bad\n", {.drop = {"note"}}) ==
+        MatrixXd{{1.25}, {2.125}, {3.375}});
+  CHECK_UNREADABLE(encoded("a,b\n1.250,\"1,5\"\n"), "\"decimal\"");
+  std::string doses = "dose,y\n";
+  for (int i = 0; i < 12; ++i) doses += std::to_string(i) + ".5,1\n-,2\n-,3\n";
+  CHECK_UNREADABLE(encoded(doses), "\"-\" in \"dose\" is not a finite number");
+  CHECK_UNREADABLE(encoded("mass,y\n1.5 kg,1\n2 kg,2\n"), "is not a plain number");
+  CHECK_UNREADABLE(encoded("country,2019,2020\nA,1,2\nB,2,4\n"), "\"header\"");
+  CHECK(encoded(",Report,\n,,\n,a,y\n,\" 1\",2\n,3,4\n") == MatrixXd{{1, 2}, {3, 4}});
+  CHECK(rl::parse_csv("a,b\n1,2\n,\n3,4\n,\n").notes() == rl::Names{"rows of empty cells were skipped, from line 3"});
+  std::string warning;
+  static_cast<void>(rl::ColumnEncoder{.impute = true}.fit(rl::parse_csv("a,b\n1,2\n$3,4\n5,6\n"),
+                                                          {.warn = [&](std::string_view text) { warning = text; }}));
+  CHECK(warning == "imputed 1 of the values of \"a\", such as \"$3\" on line 3");
+}

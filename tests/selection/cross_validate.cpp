@@ -113,3 +113,16 @@ TEST_CASE("the lasso's, the elastic net's and logistic regression's curves equal
                     [&](double e) { return e > ceiling; }));
   CHECK(test::error(lasso.predict(X), rl::Lasso{.lambda = lasso.lambda()}.fit(X, y, weighted).predict(X)) < 1e-7);
 }
+
+TEST_CASE("logistic regression's candidates reach a feature in small units") {
+  auto [X, y] = test::binary_data(200, 3, 1);
+  const auto least_error = [&] {
+    const rl::ErrorCurve curve = rl::LogisticRegressionCV{}.fit(X, y).curve();
+    return curve.errors[curve.best()];
+  };
+  const double tidy = least_error();
+  X = X * Eigen::Vector3d(1e4, 1e-2, 1e-2).asDiagonal();
+  CHECK(least_error() < 1.02 * tidy);
+  CHECK_FALSE(
+      rl::cross_validate(rl::LogisticRegression{}, X, y, 200, {.metrics = {rl::Metric::f1}}).mean().is_defined());
+}

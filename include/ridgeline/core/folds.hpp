@@ -55,14 +55,6 @@ Index count_rows(const Data& X) {
     return std::ssize(X);
 }
 
-template <class Splitter, class Y>
-Splits splits_of(const Splitter& folds, const Y& y) {
-  if constexpr (std::same_as<Splitter, Splits>)
-    return folds;
-  else
-    return folds.split(y);
-}
-
 inline void check_folds(Index folds, Index items, const char* what) {
   check_at_least("folds", folds, 2);
   if (folds > items) reject("there are ", folds, " folds but only ", items, " ", what);
@@ -206,4 +198,17 @@ struct HoldOut {
   }
 };
 
+namespace detail {
+
+template <class Splitter, class Y>
+Splits splits_of(const Splitter& folds, const Y& y) {
+  if constexpr (std::same_as<Splitter, Splits>)
+    return folds;
+  else if constexpr (std::integral<Splitter>)
+    return KFold{.folds = static_cast<int>(folds)}.split(y);
+  else
+    return folds.split(y);
+}
+
+}  // namespace detail
 }  // namespace ridgeline

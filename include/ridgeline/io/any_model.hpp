@@ -49,6 +49,20 @@ class AnyModel {
     return detail::to_vector(predict_outputs(X));
   }
 
+  /// The same for a row or a column of numbers, a text, or a `Table` of one row.
+  template <class Sample>
+  [[nodiscard]] double predict_one(const Sample& x) const {
+    Eigen::VectorXd values;
+    if constexpr (std::convertible_to<const Sample&, std::string_view>)
+      values = predict(Names{std::string(x)});
+    else if constexpr (DesignMatrix<Sample>)
+      values = x.cols() == 1 ? predict(x.transpose()) : predict(x);
+    else
+      values = predict(x);
+    if (values.size() != 1) detail::reject("x must be one sample, but has ", values.size(), " rows");
+    return values[0];
+  }
+
   /// The same, with a column for each output.
   [[nodiscard]] Eigen::MatrixXd predict_outputs(const auto& X) const {
     if (is_classifier() && !has_numeric_labels()) detail::reject("this model's labels are text: use predict_labels");

@@ -94,7 +94,9 @@ class ColumnMap {
       const bool is_missing = cells.is_missing(row, column);
       if (is_missing && !one.fill) cells.fail_as_gap(row, column);
       if (!is_missing && one.categories->unseen() == Unseen::reject)
-        cells.fail(row, column, "is a category that the model has not seen");
+        cells.fail(
+            row, column,
+            "is a category that the model has not seen; a fit that is told to ignore the \"unseen\" allows those");
       place = is_missing ? static_cast<Eigen::Index>(*one.fill) : -1;
     }
     return place - (one.categories->drops_first() ? 1 : 0);
@@ -141,6 +143,7 @@ struct ColumnEncoder {
       const bool is_number = column.is_numeric && !forced.contains(name);
       inputs.push_back(is_number ? fit_number(table, column, weights)
                                  : fit_categories(table, column, weights, forced.contains(name)));
+      if (impute && options.warn) warn_of_gaps(table, column, is_number, options.warn);
       if (!is_number && options.warn) warn_of_twins(inputs.back(), options.warn);
     }
     if (inputs.empty()) reject("no column is left to be a feature");
@@ -148,6 +151,22 @@ struct ColumnEncoder {
   }
 
  private:
+  static void warn_of_gaps(const Table& table, const detail::TableColumn& column, bool is_number,
+                           const detail::Warn& warn) {
+    const detail::TableCells& cells = *table.cells_;
+    std::vector<Eigen::Index> gaps = table.rows_;
+    std::erase_if(gaps, [&](Eigen::Index row) {
+      return is_number ? !std::isnan(cells.value(row, column)) : !cells.is_missing(row, column);
+    });
+    // An empty cell is what the user had in mind; any other may be a value.
+    const auto written =
+        std::find_if(gaps.begin(), gaps.end(), [&](Eigen::Index row) { return cells.field(row, column).size > 0; });
+    if (written == gaps.end()) return;
+    warn(detail::concat("imputed ", gaps.size(), " of the values of ", detail::in_quotes(column.name), ", such as ",
+                        detail::in_quotes(cells.field(*written, column).raw(cells.text)), " on line ",
+                        cells.lines[*written]));
+  }
+
   /// Categories that differ only in case, or in a closing full stop, are likely one.
   static void warn_of_twins(const InputColumn& input, const detail::Warn& warn) {
     std::map<std::u32string, std::string> seen;

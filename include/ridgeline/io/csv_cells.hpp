@@ -12,14 +12,18 @@ inline void split_rows(TableCells& cells, const CsvLayout& layout, bool quotes) 
   RecordReader reader(cells.text, layout.delimiter, quotes, cells.source, layout.body_line, layout.body);
   std::vector<Field> fields;
   Indices blank_lines;  // in a single column, those before a value are missing values
+  Index empty_row = 0;
   while (reader.next(fields)) {
     if (is_blank(fields)) {
       if (cells.width == 1 && cells.rows() > 0) blank_lines.push_back(reader.line());
+      if (fields.size() > 1 && empty_row == 0) empty_row = reader.line();
       continue;
     }
     cells.fields.resize(cells.fields.size() + blank_lines.size());
     cells.lines.insert(cells.lines.end(), blank_lines.begin(), blank_lines.end());
     blank_lines.clear();
+    if (empty_row > 0)
+      cells.notes.push_back(concat("rows of empty cells were skipped, from line ", std::exchange(empty_row, -1)));
     while (std::ssize(fields) > cells.width && fields.back().size == 0) fields.pop_back();
     if (std::ssize(fields) != cells.width) {
       fail_to_parse(
@@ -69,11 +73,13 @@ struct Marks {
   Index commas = 0;
   Index either = -1;  ///< the first row whose number depends on it
   bool either_is_plain = false;
+  Index surplus = 0;  ///< of numbers over words; a column of text has no say
 
   void add(std::string_view text, Index row) {
-    if (text.find_first_of(".,") == std::string_view::npos) return;
     const bool by_point = !std::isnan(spelled_number(text, '.'));
     const bool by_comma = !std::isnan(spelled_number(text, ','));
+    surplus += by_point || by_comma ? 1 : text.empty() ? 0 : -1;
+    if (text.find_first_of(".,") == std::string_view::npos) return;
     if (by_point != by_comma) ++(by_point ? points : commas);
     if (!by_point || !by_comma) return;
     const bool is_plain = text.find(',') == std::string_view::npos;
@@ -83,6 +89,37 @@ struct Marks {
     }
   }
 };
+
+/// Reads the cells that are no plain number, or if `anew` all, with this decimal mark, and decides the column's type.
+/// Many different numbers among a placeholder or two, such as "-", make it numeric however common those are.
+inline void read_mixed_column(TableCells& cells, TableColumn& column, char mark, bool anew) {
+  constexpr std::size_t few_words = 3;
+  constexpr std::size_t many_numbers = 10;
+  Index numbers = 0;
+  Index words = 0;
+  Index quantities = 0;
+  Index first_quantity = -1;
+  std::set<std::string_view> distinct_words;
+  std::set<double> distinct_numbers;
+  for (Index row = 0; row < cells.rows(); ++row) {
+    const std::string_view text = cells.field(row, column).raw(cells.text);
+    double& value = cells.values[row * cells.width + column.position];
+    if (std::isnan(value) || anew) value = spelled_number(text, mark);
+    if (!std::isnan(value)) {
+      ++numbers;
+      if (distinct_numbers.size() < many_numbers) distinct_numbers.insert(value);
+    } else if (!cells.is_missing(row, column)) {
+      ++(looks_like_quantity(text) ? quantities : words);
+      if (quantities == 1 && first_quantity < 0) first_quantity = row;
+      if (distinct_words.size() <= few_words) distinct_words.insert(text);
+    }
+  }
+  column.is_numeric =
+      numbers >= words + quantities || (distinct_words.size() <= few_words && distinct_numbers.size() == many_numbers);
+  if (column.is_numeric || numbers + quantities <= words) return;
+  column.doubtful_row = first_quantity;
+  column.doubt = "is not a plain number: convert the column, or list it under the option \"categorical\" or \"drop\"";
+}
 
 /// Fills `values`, and the columns' types. Most cells are plain numbers, and only columns with others get a closer
 /// look. A column's own cells decide its decimal mark; where they cannot, the other columns' do.
@@ -114,8 +151,10 @@ inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> 
     else
       for (Index row = 0; row < cells.rows(); ++row) marks[j].add(text(row, one), row);
   });
-  const bool any_points = std::any_of(marks.begin(), marks.end(), [](const Marks& m) { return m.points > m.commas; });
-  const bool any_commas = std::any_of(marks.begin(), marks.end(), [](const Marks& m) { return m.commas > m.points; });
+  const bool any_points =
+      std::any_of(marks.begin(), marks.end(), [](const Marks& m) { return m.surplus >= 0 && m.points > m.commas; });
+  const bool any_commas =
+      std::any_of(marks.begin(), marks.end(), [](const Marks& m) { return m.surplus > 0 && m.commas > m.points; });
 
   parallel_tasks(std::ssize(marks), all_plain ? 0 : 16 * cells.rows(), [&](Index j) {
     TableColumn& one = cells.columns[j];
@@ -124,29 +163,14 @@ inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> 
     const char mark = decimal.value_or(by_comma ? ',' : '.');
     const bool is_open = own.commas == own.points && any_commas == any_points &&
                          (!own.either_is_plain || delimiter == ';' || any_commas);
-    if (own.either >= 0 && (is_open || (own.commas > 0 && own.points > 0))) {
+    const bool is_unlikely = own.commas == 0 && by_comma && delimiter == ',';
+    if (own.either >= 0 && (is_open || is_unlikely || (own.commas > 0 && own.points > 0))) {
       one.doubtful_row = own.either;
       one.doubt = "may have a decimal mark or a thousands mark: set the option \"decimal\"";
     }
     one.is_numeric = true;
     if (counts(one.position, 0) == 0 && mark == decimal.value_or('.')) return;
-    Index numbers = 0;
-    Index words = 0;
-    Index quantities = 0;
-    Index first_quantity = -1;
-    for (Index row = 0; row < cells.rows(); ++row) {
-      double& value = cells.values[row * cells.width + one.position];
-      if (std::isnan(value) || mark != decimal.value_or('.')) value = spelled_number(text(row, one), mark);
-      if (std::isnan(value) && cells.is_missing(row, one)) continue;
-      const bool is_quantity = std::isnan(value) && looks_like_quantity(text(row, one));
-      ++(is_quantity ? quantities : std::isnan(value) ? words : numbers);
-      if (is_quantity && first_quantity < 0) first_quantity = row;
-    }
-    one.is_numeric = numbers >= words + quantities;
-    if (!one.is_numeric && numbers + quantities > words) {
-      one.doubtful_row = first_quantity;
-      one.doubt = "is not a plain number: convert the column, or list it under the option \"categorical\" or \"drop\"";
-    }
+    read_mixed_column(cells, one, mark, mark != decimal.value_or('.'));
   });
   // A user's own mark for a missing value may be a number, such as -999.
   if (std::none_of(cells.missing.begin(), cells.missing.end(), is_number)) return;

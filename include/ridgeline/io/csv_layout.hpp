@@ -121,8 +121,8 @@ class LayoutGuesser {
           if (field.size > 0) record.width = record.cells.size();
         }
       }
-    } catch (const ParseError&) {
-      if (must_start && records.empty()) throw;
+    } catch (const ParseError& error) {
+      if (must_start && records.empty()) fail_to_parse(error.what(), "; for a title, set the option \"skip\"");
     }
     return records;
   }
@@ -178,7 +178,8 @@ class LayoutGuesser {
       const bool data_follows = next.width >= widest && std::any_of(next.cells.begin(), next.cells.end(), is_number);
       const bool is_comment = record.cells[0].starts_with('#');
       if (data_follows && record.width > 1) break;
-      if (!is_comment && (record.width >= widest || record.cells[0].empty() || is_number(record.cells[0]))) break;
+      const bool is_indented = record.cells[0].empty() && !next.cells[0].empty();
+      if (!is_comment && (record.width >= widest || is_indented || is_number(record.cells[0]))) break;
     }
     return at;
   }
@@ -212,8 +213,12 @@ class LayoutGuesser {
     for (std::size_t j = unnamed; j < cells.size(); ++j) counts_up = counts_up && cells[j] == concat(j - unnamed);
     if (numbers == 0 && (words > 0 || !repeats)) return true;
     if (counts_up && unnamed == 1) return true;
-    if (numbers > 0 && words == 0 && !counts_up) return false;
-    fail(records_[top].line, "this row may be a header or data: set the option \"header\"");
+    const auto are_years = [](const std::string& a, const std::string& b) {
+      return a.size() == 4 && b.size() == 4 && a >= "1900" && b < "2100" && plain_number(b) == plain_number(a) + 1;
+    };
+    const bool has_years = std::adjacent_find(cells.begin(), cells.end(), are_years) != cells.end();
+    if (numbers > 0 && words == 0 && !counts_up && !has_years) return false;
+    fail(records_[top].line, "this row may be a header, a title or data: set the option \"header\" or \"skip\"");
   }
 
   std::string_view text_;

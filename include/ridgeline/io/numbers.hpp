@@ -31,6 +31,8 @@ inline double plain_number(std::string_view text, char decimal = '.') {
 /// The same, allowing a typographic minus, and thousands set off by the other mark, a space or an apostrophe.
 inline double spelled_number(std::string_view text, char decimal) {
   if (const double value = plain_number(text, decimal); !std::isnan(value) || text.size() > 64) return value;
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  while (text.ends_with(' ')) text.remove_suffix(1);
   std::string plain;
   for (std::size_t at = 0; at < text.size();) {
     const char32_t c = next_character(text, at);
@@ -57,12 +59,17 @@ inline bool is_number(std::string_view text) {
   return !std::isnan(spelled_number(text, '.')) || !std::isnan(spelled_number(text, ','));
 }
 
-/// Such as a price, a percentage, a date or a time: digits, with no letter but a currency's or a timestamp's.
+/// Such as a price, a percentage, a date or a time: digits, with no letter but a unit's or a timestamp's.
 inline bool looks_like_quantity(std::string_view text) {
   for (const std::string_view unit : {"USD", "EUR", "GBP", "CHF", "R$", "kr", "zł"}) {
     if (text.starts_with(unit)) text.remove_prefix(unit.size());
     if (text.ends_with(unit)) text.remove_suffix(unit.size());
   }
+  constexpr std::size_t longest_unit = 4;
+  const std::string_view head = text.substr(0, text.find_first_not_of("+-.,0123456789"));
+  const bool is_measure =
+      text.size() > head.size() && (text[head.size()] == ' ' || head.find('.') != std::string_view::npos);
+  if (is_measure && text.size() <= head.size() + 1 + longest_unit && is_number(head)) return true;
   const bool has_time = text.find(':') != std::string_view::npos;
   const auto is_letter = [&](unsigned char c) {
     if (has_time && std::string_view("TZAPM").find(static_cast<char>(c)) != std::string_view::npos) return false;

@@ -52,8 +52,9 @@ struct TableCells {
   /// For a cell that is missing, or is not the number that it should be.
   [[noreturn]] void fail_as_gap(Index row, const TableColumn& column) const {
     fail(row, column,
-         concat(is_missing(row, column) ? "is a missing value" : "is not a finite number",
-                ": correct it, drop such rows, or impute"));
+         is_missing(row, column)
+             ? "is a missing value: correct it, drop such rows, or impute"
+             : "is not a finite number: correct it, drop such rows, impute, or make the column \"categorical\"");
   }
 
   void check_no_doubt(const TableColumn& column) const {

@@ -106,13 +106,21 @@ class PipelineModel {
     return model().predict_marginal(transform(X));
   }
 
-  /// For a row or a column of numbers, or for one sample of a list, such as a text.
+  template <class Data>
+    requires requires(const Model& m, Features<Data> Z) { m.predict_interval(Z); }
+  [[nodiscard]] auto predict_interval(const Data& X, double level = 0.95, Noise added = Noise::included) const {
+    return model().predict_interval(transform(X), level, added);
+  }
+
+  /// For a row or a column of numbers, a `Table` of one row, or for one sample of a list, such as a text.
   template <class Sample>
   [[nodiscard]] auto predict_one(const Sample& x) const {
     if constexpr (DesignMatrix<Sample>) {
       if (x.rows() != 1 && x.cols() != 1) detail::reject("x must be one sample, but is ", x.rows(), " x ", x.cols());
       using Row = detail::SameKind<Sample>;
       return model().predict_one(transform(x.rows() == 1 ? Row(x) : Row(x.transpose())));
+    } else if constexpr (requires { x.rows(); }) {
+      return model().predict_one(transform(x));
     } else {
       using Item = std::conditional_t<std::convertible_to<const Sample&, std::string_view>, std::string, Sample>;
       return model().predict_one(transform(std::vector<Item>(1, Item(x))));

@@ -47,6 +47,8 @@ inline void for_splits(const Splits& splits, const Vector& weights, const Warn& 
       });
     } catch (const InvalidArgument& error) {
       reject("in fold ", k, ", ", error.what());
+    } catch (const ParseError& error) {
+      fail_to_parse("in fold ", k, ", ", error.what());
     }
   }
   if (!any) reject("no fold has a test row with weight");
@@ -120,7 +122,7 @@ struct CrossValidation {
 ///
 ///     std::cout << ridgeline::cross_validate(ridgeline::Ridge{}, X, y, ridgeline::KFold{.folds = 10});
 ///
-/// `folds` is `Splits`, or anything whose `split(y)` gives them.
+/// `folds` is a number of shuffled ones, `Splits`, or anything whose `split(y)` gives them.
 template <class Estimator, class Data, class Y, class Splitter = KFold>
 [[nodiscard]] CrossValidation cross_validate(const Estimator& estimator, const Data& X, const Y& y,
                                              const Splitter& folds = {}, const ValidationOptions& options = {}) {
@@ -149,7 +151,10 @@ template <class Estimator, class Data, class Y, class Splitter = KFold>
     const auto X_test = take_rows(X, split.test);
     const Vector test_weights = gather(weights, split.test);
     for (std::size_t m = 0; m < result.metrics.size(); ++m) {
-      result.scores[m].push_back(score(model, X_test, take_rows(y, split.test), result.metrics[m], test_weights));
+      // Over single rows, the mean F1 would be the recall.
+      result.scores[m].push_back(result.metrics[m] == Metric::f1 && split.test.size() == 1
+                                     ? Score::undefined("a fold has only one row")
+                                     : score(model, X_test, take_rows(y, split.test), result.metrics[m], test_weights));
     }
     result.weights.push_back(sum_of(test_weights));
     result.reports.push_back(model.report());

@@ -8,6 +8,7 @@ namespace ridgeline {
 
 /// `LogisticRegression` at the lambda of least cross-validated log loss. With g the least L1 penalty that zeroes every
 /// coefficient, the candidates fall from g / max(l1_ratio, 0.01) to g * min_ratio, and each fit starts from the last.
+/// On dense data they go further if a feature is in small units.
 template <Optimizer Method = Auto>
 struct LogisticRegressionCV {
   [[no_unique_address]] detail::ByName by_name{};
@@ -35,8 +36,8 @@ struct LogisticRegressionCV {
     if (labels.classes.size() > 2) reject("LogisticRegressionCV needs two classes, but y has ", labels.classes.size());
     const Vector weights = combined_weights(labels, options.weights, class_weights);
     const double share = std::max(l1_ratio, 0.01);
-    const auto lambdas = geometric_grid(null_slope(make_design(X, weights, fit_intercept), labels.codes) / share,
-                                        min_ratio * share, count);
+    const auto [largest, least] = null_slopes(make_design(X, weights, fit_intercept), labels.codes);
+    const auto lambdas = geometric_grid(largest / share, min_ratio * share * least / largest, count);
     LogisticRegression<Method> estimator{.l1_ratio = l1_ratio,
                                          .fit_intercept = fit_intercept,
                                          .class_weights = class_weights,
@@ -61,14 +62,21 @@ struct LogisticRegressionCV {
   }
 
  private:
-  /// The largest entry of the loss's gradient with all coefficients zero, or 1 if the features are of no use at all.
-  static double null_slope(const detail::Design& design, const Eigen::VectorXd& codes) {
+  /// The largest entry of the loss's gradient with all coefficients zero, or 1 if the features are of no use at all;
+  /// and the penalty, if that is less, which starts to hold back the narrowest feature.
+  [[nodiscard]] std::pair<double, double> null_slopes(const detail::Design& design,
+                                                      const Eigen::VectorXd& codes) const {
     using namespace detail;
     Vector residuals = gather(codes, design.kept_rows());
     add_constant(residuals, design.has_intercept() ? -dot(residuals, design.weights()) : -0.5);
     const Matrix gradient = design.transposed_times(to_matrix(product(design.weights(), residuals), design.rows()));
     const double slope = max_abs({gradient.data(), design.features()});
-    return slope > 0 ? slope : 1.0;
+    const double largest = slope > 0 ? slope : 1.0;
+    double least = largest;
+    for (const Index j : design.is_sparse() ? Indices() : positive_entries(design.spread())) {
+      least = std::min(least, std::pow(design.spread()[j], 2 - l1_ratio));
+    }
+    return {largest, least};
   }
 };
 

@@ -124,6 +124,21 @@ struct ConfusionMatrix {
     return t.actual > 0 ? Score(2 * t.right / (t.actual + t.predicted)) : recall(positive);
   }
 
+  friend std::ostream& operator<<(std::ostream& out, const ConfusionMatrix& table) {
+    const auto cell = [&](const std::string& text) {
+      out << text << std::string(18 - std::min<std::size_t>(text.size(), 17), ' ');
+    };
+    cell("true \\ predicted");
+    for (Eigen::Index i = -1; i < table.counts.rows(); ++i, out << '\n') {
+      if (i >= 0) cell(detail::describe_label<Label>(table.classes[i], i));
+      for (Eigen::Index k = 0; k < table.counts.cols(); ++k) {
+        cell(i < 0 ? detail::describe_label<Label>(table.classes[k], k)
+                   : detail::concat(static_cast<float>(table.counts(i, k))));
+      }
+    }
+    return out;
+  }
+
  private:
   struct Tally {
     std::string name;
