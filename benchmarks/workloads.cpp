@@ -76,6 +76,24 @@ Eigen::SparseMatrix<double> glosses_by_column() { return data::glosses(); }
 void least_squares(State& state) { run_ridge(state, 0); }
 void ridge(State& state) { run_ridge(state, 1); }
 void lasso_tall(State& state) { run_lasso(state, MatrixXd(data::images()), data::image_labels(), 1e-3); }
+/// The objective is the lambda that it picks.
+void ridge_loo(State& state) {
+  const Eigen::ArrayXd lambdas = Eigen::pow(10, Eigen::ArrayXd::LinSpaced(50, -2, 5));
+  const rl::RidgeCV estimator{.lambdas = {lambdas.begin(), lambdas.end()}};
+  const auto& X = data::images();
+  measure(
+      state, [&] { return estimator.fit(X, data::image_labels()); }, [](const auto& model) { return model.lambda(); });
+}
+
+/// The objective is the least cross-validated error.
+void lasso_tall_cv(State& state) {
+  const MatrixXd X = data::images();
+  const rl::LassoCV estimator{.folds = rl::KFold{.shuffle = false}, .optimizer = accuracy};
+  measure(
+      state, [&] { return estimator.fit(X, data::image_labels()); },
+      [](const auto& model) { return model.curve().errors[model.curve().best()]; });
+}
+
 void lasso_wide(State& state) { run_lasso(state, data::images().transpose(), data::test_image(), 1e-2); }
 void lasso_wide_path(State& state) { run_path(state, data::images().transpose(), data::test_image(), 1e-2); }
 void lasso_sparse(State& state) { run_lasso(state, glosses_by_column(), data::is_noun(), 1e-3); }
@@ -135,7 +153,9 @@ void sgd_sparse(State& state) { run_sgd(state, data::glosses(), data::is_noun(),
 
 WORKLOAD(least_squares);
 WORKLOAD(ridge);
+WORKLOAD(ridge_loo);
 WORKLOAD(lasso_tall);
+WORKLOAD(lasso_tall_cv);
 WORKLOAD(lasso_wide);
 WORKLOAD(lasso_wide_path);
 WORKLOAD(lasso_sparse);

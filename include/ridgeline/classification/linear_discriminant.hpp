@@ -35,7 +35,7 @@ Solution solve_discriminant(Design& design, const Vector& codes, const Vector& s
   }
   assign(column(terms, design.rows() + p), shares);
   Matrix E = zeros(classes, classes);
-  rank_update(E.data(), classes, classes, terms.data(), terms.cols(), 1.0);
+  rank_update(E.data(), classes, 1, rows_in(terms));
 
   constexpr double no_spread = 1e-14;      // of the indicators' variance: the rounding of a perfect fit
   constexpr double little_spread = 1e-11;  // below it, dividing by E leaves under 6 digits

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <ridgeline/inference/coefficient_table.hpp>
-#include <ridgeline/linalg/large_cholesky.hpp>
 #include <ridgeline/models/interval_regressor.hpp>
 #include <ridgeline/regression/least_squares.hpp>
 #include <ridgeline/solvers/posterior.hpp>
@@ -143,10 +142,10 @@ struct LeastSquaresInference {
     using namespace detail;
     const Matrix middle = triangular_root(design.rows(), T.cols(), [&](Range rows, Matrix& block) {
       design.copy_rows(rows, design.all_features(), block);
-      block = column_products(map_of(T), map_of(block));
+      block = products(columns_in(T), columns_in(block));
       for (Index i = 0; i < rows.size; ++i) multiply(column(block, i), spread[rows.first + i]);
     });
-    return column_products(map_of(transposed(T)), map_of(middle));
+    return products(rows_in(T), columns_in(middle));
   }
 };
 

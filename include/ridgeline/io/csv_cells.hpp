@@ -4,6 +4,7 @@
 
 #include <ridgeline/io/csv_layout.hpp>
 #include <ridgeline/io/table.hpp>
+#include <set>
 
 namespace ridgeline::detail {
 

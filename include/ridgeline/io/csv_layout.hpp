@@ -4,10 +4,10 @@
 
 #include <map>
 #include <optional>
+#include <ridgeline/core/checks.hpp>
 #include <ridgeline/io/csv_records.hpp>
 #include <ridgeline/io/files.hpp>
 #include <ridgeline/io/numbers.hpp>
-#include <set>
 
 namespace ridgeline {
 

@@ -95,14 +95,14 @@ KernelFactor extend_factor(const KernelFactor& old, const Kernel& kernel, const 
   const Range all_fresh{0, fresh.size};
   check_kernel_memory(n, 2);
   Matrix strip = kernel_strip(kernel, samples, fresh, samples);
-  Matrix corner = copy_of(const_panel(strip, all_fresh, fresh));
+  Matrix corner = copy_of(strip, all_fresh, fresh);
   KernelFactor grown{allocate(n, n), allocate(n), old.jitter, std::max(old.largest, max_abs(corner))};
   assign(grown.diagonal, old.diagonal);
   for (Index i = 0; i < fresh.size; ++i)
     grown.diagonal[fresh.first + i] = corner(i, i) += added[fresh.first + i] + old.jitter;
   parallel_blocks(fresh.size, inverse_tile, n * n, [&](Range rows) { solve_rows(old.lower, 0, strip, rows, known); });
-  add_product(panel(corner, all_fresh, all_fresh), -1, const_panel(strip, all_fresh, known),
-              const_panel(strip, all_fresh, known));
+  subtract_product(corner, all_fresh.first, all_fresh.first, panel(strip, all_fresh, known),
+                   panel(strip, all_fresh, known));
   if (factor_large_cholesky(corner)) {
     for (Index j = 0; j < known.size; ++j)
       assign({&grown.lower(j, j), known.size - j}, {&old.lower(j, j), known.size - j});

@@ -43,22 +43,22 @@ struct KernelRules<Kernel> {
 
   template <class Samples>
   static Matrix values(const Kernel& kernel, const Pairs<Samples>& pairs) {
-    Matrix products;
+    Matrix result;
     if (kernel.A.size() == 0) {
-      products = inner_products(of_rows(pairs));
+      result = inner_products(of_rows(pairs));
     } else {
       const Points rows(kernel.A);
       const auto mapped = [&](const Points& points, Range some) {
         return points_in_columns(inner_products({rows, {0, rows.size()}, points, some}));
       };
-      products = inner_products({mapped(pairs.left, pairs.a),
-                                 {0, pairs.a.size},
-                                 mapped(pairs.right, pairs.b),
-                                 {0, pairs.b.size},
-                                 pairs.matched});
+      result = inner_products({mapped(pairs.left, pairs.a),
+                               {0, pairs.a.size},
+                               mapped(pairs.right, pairs.b),
+                               {0, pairs.b.size},
+                               pairs.matched});
     }
-    multiply(products, kernel.variance);
-    return products;
+    multiply(result, kernel.variance);
+    return result;
   }
 
   static void differentiate(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, double*& gradient) {
@@ -80,9 +80,9 @@ struct KernelRules<Kernel> {
   }
 
   static void differentiate(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, double*& gradient) {
-    const Matrix products = inner_products(pairs);
-    *gradient++ += kernel.degree * kernel.offset * dot(W, power(kernel, products, kernel.degree - 1));
-    *gradient++ += dot(W, power(kernel, products, kernel.degree));
+    const Matrix inner = inner_products(pairs);
+    *gradient++ += kernel.degree * kernel.offset * dot(W, power(kernel, inner, kernel.degree - 1));
+    *gradient++ += dot(W, power(kernel, inner, kernel.degree));
   }
 
  private:

@@ -92,7 +92,7 @@ Index features_of(const std::vector<Item>& /*list*/) {
 /// cache.
 template <class Samples>
 Index tile_side(const Samples& samples) {
-  return features_of(samples) > 64 ? 256 : 128;
+  return features_of(samples) > 64 ? 264 : 120;
 }
 
 template <class Samples>

@@ -23,13 +23,14 @@ namespace ridgeline::detail {
 /// Overwrites the lower triangle of the symmetric `A` with L, where L L' = A. Returns false if `A` is not
 /// positive definite, or holds a NaN. It shares its kernel with the Gram matrix; Eigen's LLT would bring
 /// in kernels of its own, and reports success on NaN.
-[[nodiscard]] inline bool factor_cholesky(Matrix& A) {
-  constexpr Index panel = 64;  // deep enough for the rank update, and narrow enough to stay in cache
+template <OnDemand = {}>
+[[nodiscard]] bool factor_cholesky(Matrix& A) {
+  constexpr Index panel = 48;  // deep enough for the rank update, and narrow enough to stay in cache
   const Index n = A.rows();
   for (Index first = 0; first < n; first += panel) {
     if (!factor_panel(A, first, std::min(panel, n - first))) return false;
     const Index next = first + panel;
-    if (next < n) rank_update(&A(next, next), n - next, n, &A(next, first), panel, -1.0);
+    if (next < n) rank_update(&A(next, next), n, -1, rows_in(A).part({next, n - next}, {first, panel}));
   }
   return true;
 }

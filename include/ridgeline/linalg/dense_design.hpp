@@ -30,17 +30,16 @@ class DenseDesign final : public Design {
     if (by_columns()) return Design::pass(U, f, G);
     const Matrix W = unscaled(all_features(), U);
     const Index outputs = U.cols();
+    const Factors factors(W, all_features());
     // One more row than the gradient has: it carries the loss.
     const Matrix sum = sum_over_tiles(cols() + 1, outputs, [&](Range rows, Range, Buffers& own, Matrix& partial) {
       const Tile tile = X_.tile(rows, all_features(), own.tile);
       own.scores.resize(rows.size, outputs);
       for (Index k = 0; k < outputs; ++k) fill(column(own.scores, k), W(features(), k));
-      for (Index k = 0; k < outputs; ++k) tile.add_times(&W(0, k), &own.scores(0, k));
+      factors.add_times(tile, false, own.scores, 0);
       partial(cols(), 0) += f(rows.first, own.scores);
-      for (Index k = 0; k < outputs; ++k) {
-        tile.add_transposed_times(&own.scores(0, k), &partial(0, k));
-        partial(features(), k) += sum_of(column(own.scores, k));
-      }
+      Factors(own.scores, {0, rows.size}).add_times(tile, true, partial, 0);
+      for (Index k = 0; k < outputs; ++k) partial(features(), k) += sum_of(column(own.scores, k));
     });
     G = gather_rows(sum, Range{0, cols()});
     scale_gradient(G);
@@ -102,7 +101,10 @@ class DenseDesign final : public Design {
     const int parts = parts_for(items, stored() / items * sum_cols + 8);
     return parallel_sum(items, parts, sum_rows, sum_cols, [&](Range range, Matrix& sum) {
       Buffers own;
-      for_blocks(range, by_columns() ? X_.tile_cols() : X_.tile_rows(features()), [&](Range block) {
+      // With several outputs, a larger tile spreads the cost of gathering its sums.
+      const Index lines =
+          std::max<Index>(by_columns() ? X_.tile_cols() : X_.tile_rows(features()), sum_cols > 3 ? 64 : 0);
+      for_blocks(range, lines, [&](Range block) {
         f(by_columns() ? Range{0, rows()} : block, by_columns() ? block : all_features(), own, sum);
       });
     });
@@ -159,8 +161,7 @@ class DenseDesign final : public Design {
 
   [[nodiscard]] Matrix storage_transposed_times(const Matrix& D) const override {
     return sum_over_tiles(cols(), D.cols(), [&](Range rows, Range some, Buffers& own, Matrix& partial) {
-      const Tile tile = X_.tile(rows, some, own.tile);
-      for (Index k = 0; k < D.cols(); ++k) tile.add_transposed_times(&D(rows.first, k), &partial(some.first, k));
+      Factors(D, rows).add_times(X_.tile(rows, some, own.tile), true, partial, some.first);
     });
   }
 

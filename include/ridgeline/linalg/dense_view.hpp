@@ -77,24 +77,25 @@ class DenseView {
   [[nodiscard]] Index tile_cols() const { return tile_lines(rows_, row_major_); }
 
   /// X W for the selected columns of X; `W` has at least a row for each.
+  template <OnDemand = {}>
   [[nodiscard]] Matrix times(Selection cols, const Matrix& W) const {
     const bool by_rows = rows_ >= cols.size() || row_major_;
     const Index items = by_rows ? rows_ : cols.size();
     const int parts = parts_for(items, (by_rows ? cols.size() : rows_) * W.cols());
-    const auto add = [&](Range rows, Range positions, Vector& buffer, Matrix& sum) {
-      const Tile block = tile(rows, cols.slice(positions), buffer);
-      for (Index k = 0; k < W.cols(); ++k) block.add_times(&W(positions.first, k), &sum(rows.first, k));
-    };
     if (!by_rows) {
       return parallel_sum(items, parts, rows_, W.cols(), [&](Range range, Matrix& sum) {
         Vector buffer;
-        for_blocks(range, tile_cols(), [&](Range positions) { add({0, rows_}, positions, buffer, sum); });
+        for_blocks(range, tile_cols(), [&](Range positions) {
+          Factors(W, positions).add_times(tile({0, rows_}, cols.slice(positions), buffer), false, sum, 0);
+        });
       });
     }
     Matrix product = zeros(rows_, W.cols());
+    const Factors factors(W, {0, cols.size()});
     parallel_ranges(items, parts, [&](int, Range range) {
       Vector buffer;
-      for_blocks(range, tile_rows(cols.size()), [&](Range rows) { add(rows, {0, cols.size()}, buffer, product); });
+      for_blocks(range, tile_rows(cols.size()),
+                 [&](Range rows) { factors.add_times(tile(rows, cols, buffer), false, product, rows.first); });
     });
     return product;
   }

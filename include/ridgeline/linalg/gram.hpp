@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/core/memory.hpp>
-#include <ridgeline/core/threads.hpp>
+#include <ridgeline/linalg/product.hpp>
 
 namespace ridgeline::detail {
 
@@ -16,17 +16,6 @@ inline bool float_pays(Index count, Index size) {
 /// Fills the columns of a block with the vectors numbered by the range.
 using FillBlock = FunctionRef<void(Range, Matrix&)>;
 
-/// Adds `factor * B B'` to the lower triangle of the `size` x `size` matrix at `C`. `B` has `depth` columns;
-/// in both, columns start `stride` apart.
-template <class Scalar>
-void rank_update(Scalar* C, Index size, Index stride, const Scalar* B, Index depth, Scalar factor) {
-  using Stored = Eigen::MatrixX<Scalar>;
-  const Eigen::OuterStride<> step(stride);
-  Eigen::Map<Stored, 0, Eigen::OuterStride<>> target(C, size, size, step);
-  const Eigen::Map<const Stored, 0, Eigen::OuterStride<>> source(B, size, depth, step);
-  target.template selfadjointView<Eigen::Lower>().rankUpdate(source, factor);
-}
-
 /// Copies the lower triangle to the upper one.
 inline void symmetrize(Matrix& A) {
   for (Index j = 1; j < A.cols(); ++j) {
@@ -34,37 +23,36 @@ inline void symmetrize(Matrix& A) {
   }
 }
 
-/// The lower triangle of the sum of `v v'` over `count` vectors of length `size`. Each thread gathers
-/// blocks of vectors and adds them to its own sum, because Eigen's rank update is serial.
+/// Adds `v v'` for the vectors in `range` to the lower triangle of `sum`. They are packed a few at a time, while still
+/// in the cache.
+template <class Scalar>
+void add_outer_products(Range range, Index size, FillBlock fill_block, Scalar* sum) {
+  constexpr Index run = 48;
+  constexpr Index depth = Packed<Scalar>::best_depth;
+  Packed<Scalar> packed(size, std::min(range.size, depth));
+  Matrix block;
+  for_blocks(range, depth, [&](Range vectors) {
+    for_blocks(vectors, size < 128 ? depth : run, [&](Range some) {
+      block.resize(size, some.size);
+      fill_block(some, block);
+      packed.pack(rows_in(block), some.first - vectors.first);
+    });
+    packed.add_products(packed, 1, sum, size, true);
+  });
+}
+
+/// The lower triangle of the sum of `v v'` over `count` vectors of length `size`. Each thread has a sum of its own.
 template <OnDemand = {}>
 Matrix sum_outer_products(Index count, Index size, Precision precision, FillBlock fill_block) {
-  constexpr Index block_size = 256;  // the depth at which Eigen's kernel reaches its full rate
-  constexpr Index float_run = 8192;  // vectors summed in float before the sum moves to double
+  constexpr Index float_run = 7680;  // vectors summed in float before the sum moves to double
   const int parts = parts_for(count, size * (size / 8 + 2));
   check_memory("the Gram matrix", size, size, 1.5 * parts + 1);
   return parallel_sum(count, parts, size, size, [&](Range range, Matrix& sum) {
-    Matrix block;
-    const auto load = [&](Range vectors) {
-      block.resize(size, vectors.size);
-      fill_block(vectors, block);
-    };
-    if (precision == Precision::full) {
-      for_blocks(range, block_size, [&](Range vectors) {
-        load(vectors);
-        rank_update(sum.data(), size, size, block.data(), block.cols(), 1.0);
-      });
-      return;
-    }
-    Eigen::MatrixXf float_block(size, block_size);
-    Eigen::MatrixXf float_sum(size, size);
+    if (precision == Precision::full) return add_outer_products(range, size, fill_block, sum.data());
+    std::vector<float> float_sum(sum.size());
     for_blocks(range, float_run, [&](Range run) {
-      std::fill_n(float_sum.data(), float_sum.size(), 0.0F);
-      for_blocks(run, block_size, [&](Range vectors) {
-        load(vectors);
-        std::copy_n(block.data(), block.size(), float_block.data());
-        rank_update(float_sum.data(), size, size, float_block.data(), block.cols(), 1.0F);
-      });
-      for (Index i = 0; i < sum.size(); ++i) sum(i) += float_sum.data()[i];
+      add_outer_products(run, size, fill_block, float_sum.data());
+      for (Index i = 0; i < sum.size(); ++i) sum(i) += std::exchange(float_sum[i], 0.0F);
     });
   });
 }

@@ -7,20 +7,13 @@
 
 namespace ridgeline::detail {
 
-using Panel = Eigen::Map<Matrix, 0, Eigen::OuterStride<>>;
-using ConstPanel = Eigen::Map<const Matrix, 0, Eigen::OuterStride<>>;
+inline Strided panel(const Matrix& A, Range rows, Range cols) { return rows_in(A).part(rows, cols); }
 
-inline Panel panel(Matrix& A, Range rows, Range cols) {
-  return {A.data() + rows.first + cols.first * A.rows(), rows.size, cols.size, Eigen::OuterStride<>(A.rows())};
-}
-inline ConstPanel const_panel(const Matrix& A, Range rows, Range cols) {
-  return {A.data() + rows.first + cols.first * A.rows(), rows.size, cols.size, Eigen::OuterStride<>(A.rows())};
-}
-
-inline Matrix copy_of(const ConstPanel& source) {
-  Matrix A(source.rows(), source.cols());
-  for (Index j = 0; j < A.cols(); ++j) assign(column(A, j), {source.data() + j * source.outerStride(), A.rows()});
-  return A;
+inline Matrix copy_of(const Matrix& A, Range rows, Range cols) {
+  Matrix copy(rows.size, cols.size);
+  for (Index j = 0; j < cols.size; ++j)
+    assign(column(copy, j), {A.data() + rows.first + (cols.first + j) * A.rows(), rows.size});
+  return copy;
 }
 
 /// Writes `source` into `A`, with its first entry at (`row`, `col`).
@@ -29,24 +22,24 @@ inline void place(const Matrix& source, Matrix& A, Index row, Index col) {
     assign({A.data() + row + (col + j) * A.rows(), source.rows()}, column(source, j));
 }
 
-/// C += factor A B'
+/// Subtracts A B' from the part of `C` that starts at (`row`, `col`).
 template <OnDemand = {}>
-[[gnu::noinline]] void add_product(Panel C, double factor, const ConstPanel& A, const ConstPanel& B) {
-  if (A.cols() > 0) C.noalias() += factor * A * B.transpose();
+void subtract_product(Matrix& C, Index row, Index col, const Strided& A, const Strided& B) {
+  add_product(C.data() + row + col * C.rows(), C.rows(), -1, A, B);
 }
 
 /// Replaces each row x' of B(`rows`, `cols`) by (T^-1 x)', where T is the triangle of `L` that starts at (`at`, `at`).
 template <OnDemand = {}>
 void solve_rows(const Matrix& L, Index at, Matrix& B, Range rows, Range cols) {
-  constexpr Index leaf = 16;  // columns that are too few for a matrix product
+  constexpr Index leaf = 12;  // columns that are too few for a matrix product
   if (B.rows() == 1 && at == 0) return solve_lower(L, {B.data() + cols.first, cols.size});
   if (cols.size > leaf) {
     const Index half = (cols.size / 2 + leaf - 1) / leaf * leaf;
     const Range first{cols.first, half};
     const Range second{first.end(), cols.size - half};
     solve_rows(L, at, B, rows, first);
-    add_product(panel(B, rows, second), -1, const_panel(B, rows, first),
-                const_panel(L, {at + half, second.size}, {at, half}));
+    subtract_product(B, rows.first, second.first, panel(B, rows, first),
+                     panel(L, {at + half, second.size}, {at, half}));
     return solve_rows(L, at + half, B, rows, second);
   }
   std::array<double, leaf> row{};
@@ -62,16 +55,16 @@ void solve_rows(const Matrix& L, Index at, Matrix& B, Range rows, Range cols) {
 /// the threads, so the matrix is written once.
 template <OnDemand = {}>
 [[nodiscard]] bool factor_large_cholesky(Matrix& A) {
-  constexpr Index solved_rows = 256;  // with a panel's width, they stay in the L2 cache
+  constexpr Index solved_rows = 192;  // with a panel's width, they stay in the L2 cache
   const Index n = A.rows();
-  const Index width = n < 4000 ? 128 : 256;  // a wider panel packs less often, and wastes more on the diagonal
+  const Index width = n < 4000 ? 120 : 264;  // a wider panel packs less often, and wastes more on the diagonal
   for (Index first = 0; first < n; first += width) {
     const Range cols{first, std::min(width, n - first)};
     parallel_ranges(n - first, parts_for((n - first) / 32, first * width), [&](int, Range some) {
       const Range rows{first + some.first, some.size};
-      add_product(panel(A, rows, cols), -1, const_panel(A, rows, {0, first}), const_panel(A, cols, {0, first}));
+      subtract_product(A, rows.first, cols.first, panel(A, rows, {0, first}), panel(A, cols, {0, first}));
     });
-    Matrix corner = copy_of(const_panel(A, cols, cols));
+    Matrix corner = copy_of(A, cols, cols);
     if (!factor_cholesky(corner)) return false;
     place(corner, A, first, first);
     parallel_blocks(n - cols.end(), solved_rows, width * width / 8,
@@ -81,7 +74,7 @@ template <OnDemand = {}>
 }
 
 /// The side of the tiles in which an inverse is formed.
-inline constexpr Index inverse_tile = 128;
+inline constexpr Index inverse_tile = 144;
 
 /// Overwrites the factor L with U = L'^-1, in the upper triangle and with zeros below it within each diagonal tile.
 template <OnDemand = {}>
@@ -92,7 +85,7 @@ void invert_factor(Matrix& A) {
     Matrix strip = zeros(std::max<Index>(rows.size, 2), n - rows.first);
     for (Index i = 0; i < rows.size; ++i) strip(i, i) = 1;
     solve_rows(A, rows.first, strip, {0, rows.size}, {0, strip.cols()});
-    corners[rows.first / inverse_tile] = copy_of(const_panel(strip, {0, rows.size}, {0, rows.size}));
+    corners[rows.first / inverse_tile] = copy_of(strip, {0, rows.size}, {0, rows.size});
     for (Index j = rows.end(); j < n; ++j)
       assign({&A(rows.first, j), rows.size}, {&strip(0, j - rows.first), rows.size});
   });
@@ -103,9 +96,7 @@ void invert_factor(Matrix& A) {
 template <OnDemand = {}>
 Matrix tile_of_inverse(const Matrix& U, Range rows, Range cols) {
   const Range depth{rows.first, U.rows() - rows.first};
-  Matrix tile = zeros(rows.size, cols.size);
-  add_product(panel(tile, {0, rows.size}, {0, cols.size}), 1, const_panel(U, rows, depth), const_panel(U, cols, depth));
-  return tile;
+  return products(panel(U, rows, depth), panel(U, cols, depth));
 }
 
 /// The diagonal of U U'.
@@ -148,7 +139,7 @@ PivotedRoot pivoted_cholesky(const Matrix& A, double noise) {
       remainder[i] = i == pivot ? 0.0 : std::max(remainder[i] - next[i] * next[i], 0.0);
     }
   }
-  return {copy_of(const_panel(root, {0, n}, {0, std::ssize(pivots)})), std::move(pivots)};
+  return {copy_of(root, {0, n}, {0, std::ssize(pivots)}), std::move(pivots)};
 }
 
 }  // namespace ridgeline::detail

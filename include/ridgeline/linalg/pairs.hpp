@@ -36,19 +36,9 @@ inline bool is_dense_block(const PointPairs& pairs) {
   return pairs.left.is_dense() && pairs.right.is_dense() && !pairs.matched;
 }
 
-/// A' B
-template <OnDemand = {}>
-[[gnu::noinline]] Matrix column_products(Eigen::Map<const Matrix> A, Eigen::Map<const Matrix> B) {
-  Matrix products(A.cols(), B.cols());
-  products.noalias() = A.transpose() * B;
-  return products;
-}
-
-inline Eigen::Map<const Matrix> map_of(const Matrix& A) { return {A.data(), A.rows(), A.cols()}; }
-
 template <OnDemand = {}>
 Matrix inner_products(const PointPairs& pairs) {
-  if (is_dense_block(pairs)) return column_products(pairs.left.view(pairs.a), pairs.right.view(pairs.b));
+  if (is_dense_block(pairs)) return products(pairs.left.strided(pairs.a), pairs.right.strided(pairs.b));
   return pairs.each([&](Index i, Index k) {
     const Line x = pairs.left[pairs.a.first + i];
     const Line z = pairs.right[pairs.b.first + k];
@@ -105,8 +95,8 @@ Matrix squared_distances(const PointPairs& pairs, const Vector& factors) {
   };
   Vector left_norms;
   Vector right_norms;
-  Matrix sums = column_products(map_of(centred(pairs.left, pairs.a, left_norms)),
-                                map_of(centred(pairs.right, pairs.b, right_norms)));
+  Matrix sums = products(columns_in(centred(pairs.left, pairs.a, left_norms)),
+                         columns_in(centred(pairs.right, pairs.b, right_norms)));
   for (Index k = 0; k < sums.cols(); ++k) {
     for (Index i = 0; i < sums.rows(); ++i) {
       const double norms = left_norms[i] + right_norms[k];

@@ -54,6 +54,7 @@ class Points {
   [[nodiscard]] Eigen::Map<const Matrix> view(Range some) const {
     return {rows_.value.data() + some.first * features(), features(), some.size};
   }
+  [[nodiscard]] Strided strided(Range some) const { return {view(some).data(), some.size, features(), features(), 1}; }
   [[nodiscard]] Matrix columns(Range some) const {
     Matrix block = zeros(features(), some.size);
     for (Index i = 0; i < some.size; ++i) rows_[some.first + i].add_to(1, &block(0, i));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/core/vectors.hpp>
+#include <ridgeline/linalg/product.hpp>
 
 namespace ridgeline::detail {
 
@@ -13,6 +13,11 @@ class Tile {
         row_major_(row_major) {}
 
   explicit Tile(const Matrix& A) : Tile(A.data(), A.rows(), A.cols(), A.rows(), false) {}
+
+  [[nodiscard]] Strided rows() const {
+    const Strided stored{stored_.data(), stored_.rows(), stored_.cols(), 1, stored_.outerStride()};
+    return row_major_ ? stored.transposed() : stored;
+  }
 
   /// out += A v
   void add_times(const double* v, double* out) const { multiply(row_major_, v, out); }
@@ -32,6 +37,40 @@ class Tile {
 
   Eigen::Map<const Matrix, 0, Eigen::OuterStride<>> stored_;
   bool row_major_;
+};
+
+/// Several vectors that multiply tile after tile. From three on, one product for them all is faster than one for each.
+template <OnDemand = {}>
+class Factors {
+ public:
+  /// The vectors are the columns of `W`, over its rows `some`.
+  Factors(const Matrix& W, Range some) : W_(W), first_(some.first), packed_(is_joint() ? W.cols() : 0, some.size) {
+    if (is_joint()) packed_.pack(columns_in(W).part({0, W.cols()}, some));
+  }
+
+  /// Adds the tile times each vector, or its transpose times each, to the columns of `out` from the row `first` on.
+  void add_times(const Tile& tile, bool transposed, Matrix& out, Index first) const {
+    if (!is_joint()) {
+      for (Index k = 0; k < W_.cols(); ++k) {
+        transposed ? tile.add_transposed_times(&W_(first_, k), &out(first, k))
+                   : tile.add_times(&W_(first_, k), &out(first, k));
+      }
+      return;
+    }
+    const Strided lines = transposed ? tile.rows().transposed() : tile.rows();
+    Matrix sums = zeros(W_.cols(), lines.lines);
+    packed_.add_products(lines, 1, sums.data(), sums.rows());
+    for (Index k = 0; k < W_.cols(); ++k) {
+      for (Index i = 0; i < lines.lines; ++i) out(first + i, k) += sums(k, i);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_joint() const { return W_.cols() > 2; }
+
+  const Matrix& W_;
+  Index first_;
+  Packed<double> packed_;
 };
 
 /// A v

@@ -199,7 +199,7 @@ class GaussianProcessRegressor {
                     [&](Range some) { place(explained(queries, some, result.mean), V, some.first, 0); });
     fill_lower(state().kernel, queries, result.covariance);
     for_lower_tiles(m, inverse_tile, [&](Index, Range rows, Range cols) {
-      add_product(panel(result.covariance, rows, cols), -1, const_panel(V, rows, {0, n}), const_panel(V, cols, {0, n}));
+      subtract_product(result.covariance, rows.first, cols.first, panel(V, rows, {0, n}), panel(V, cols, {0, n}));
     });
     symmetrize(result.covariance);
     for (Index i = 0; i < m; ++i) result.covariance(i, i) = observed(result.covariance(i, i), added);

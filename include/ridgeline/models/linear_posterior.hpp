@@ -29,7 +29,7 @@ class LinearPosterior {
   template <detail::OnDemand = {}>
   [[nodiscard]] Eigen::MatrixXd covariance() const {
     Eigen::MatrixXd C = detail::zeros(root_.rows(), root_.rows());
-    detail::rank_update(C.data(), C.rows(), C.rows(), root_.data(), root_.cols(), 1.0);
+    detail::rank_update(C.data(), C.rows(), 1, detail::rows_in(root_));
     detail::symmetrize(C);
     return C;
   }

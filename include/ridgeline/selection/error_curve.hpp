@@ -64,8 +64,8 @@ inline ErrorCurve validate_path(std::vector<double> lambdas, const Splits& split
   return make_curve(std::move(lambdas), table, {shares.data(), std::ssize(shares)});
 }
 
-inline double chosen_lambda(const ErrorCurve& curve, bool one_standard_error) {
-  return curve.lambdas[one_standard_error ? curve.within_one_standard_error() : curve.best()];
+inline Index chosen_place(const ErrorCurve& curve, bool one_standard_error) {
+  return static_cast<Index>(one_standard_error ? curve.within_one_standard_error() : curve.best());
 }
 
 template <Targets Y>

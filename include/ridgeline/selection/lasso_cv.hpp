@@ -2,7 +2,7 @@
 
 #include <ridgeline/regression/elastic_net.hpp>
 #include <ridgeline/regression/lasso_path.hpp>
-#include <ridgeline/selection/error_curve.hpp>
+#include <ridgeline/selection/fold_grams.hpp>
 
 namespace ridgeline {
 
@@ -30,26 +30,39 @@ struct ElasticNetCV {
     check_not_empty(X.rows(), X.cols());
     const Vector targets = single_target(y, X.rows());
     const Vector weights = checked_weights(options.weights, X.rows());
-    PathOptions<Method> path{.count = 1,
-                             .l1_ratio = l1_ratio,
-                             .fit_intercept = fit_intercept,
-                             .penalty_factors = penalty_factors,
-                             .optimizer = optimizer};
-    path.lambdas = geometric_grid(lasso_path(X, targets, path, {.weights = weights, .warn = nullptr}).lambdas()[0],
-                                  min_ratio, count);
-    ErrorCurve curve = validate_path(path.lambdas, folds.splits(targets, false), weights, options,
-                                     [&](const Split& split, const FitOptions& training) {
-                                       const auto models = lasso_path(X, targets, path, training);
-                                       return squared_errors(X, targets, weights, split.test, count,
-                                                             [&](Index l) { return models.model(l); });
-                                     });
-    const double lambda = chosen_lambda(curve, one_standard_error);
+    check_positive("l1_ratio", l1_ratio);
+    const PenaltyWeights unit =
+        penalty_weights({.lambda = 1, .l1_ratio = l1_ratio, .penalty_factors = penalty_factors}, X.cols());
+    const Splits splits = folds.splits(targets, false);
+    check_rows("the list of folds", splits.rows(), X.rows());
+    auto design = make_design(X, weights, fit_intercept);
+    design.standardize(zeros(X.cols()));
+    const double first =
+        LassoSolver(design, to_matrix(targets, X.rows()), 0, {unit.l1, zeros(X.cols())}, {}).start_path();
+    const PathOptions<Method> path{.lambdas = geometric_grid(first, min_ratio, count),
+                                   .l1_ratio = l1_ratio,
+                                   .fit_intercept = fit_intercept,
+                                   .penalty_factors = penalty_factors,
+                                   .optimizer = optimizer};
+    FitOptions refit = options;
+    std::optional<ErrorCurve> curve;
+    if (std::same_as<Method, Auto> && FoldGrams<>::suits(design, splits)) {
+      FoldGrams grams(design, targets, splits, unit);
+      curve = grams.curve(path.lambdas);
+      if (curve && refit.start.empty()) refit.start = grams.start(chosen_place(*curve, one_standard_error));
+    }
+    const auto errors_of = [&](const Split& split, const FitOptions& training) {
+      const auto models = lasso_path(X, targets, path, training);
+      return squared_errors(X, targets, weights, split.test, count, [&](Index l) { return models.model(l); });
+    };
+    if (!curve) curve = validate_path(path.lambdas, splits, weights, options, errors_of);
+    const double lambda = path.lambdas[chosen_place(*curve, one_standard_error)];
     const ElasticNet<Method> chosen{.lambda = lambda,
                                     .l1_ratio = l1_ratio,
                                     .fit_intercept = fit_intercept,
                                     .penalty_factors = penalty_factors,
                                     .optimizer = optimizer};
-    return {chosen.fit(X, targets, options), lambda, std::move(curve)};
+    return {chosen.fit(X, targets, refit), lambda, std::move(*curve)};
   }
 };
 

@@ -57,7 +57,7 @@ struct LogisticRegressionCV {
           }
           return errors;
         });
-    estimator.lambda = chosen_lambda(curve, one_standard_error);
+    estimator.lambda = curve.lambdas[chosen_place(curve, one_standard_error)];
     return {estimator.fit(X, y, options), estimator.lambda, std::move(curve)};
   }
 

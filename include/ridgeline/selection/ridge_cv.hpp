@@ -35,7 +35,7 @@ struct RidgeCV {
     if (lambdas.empty()) candidates = most > 0 ? geometric_grid(1e3 * most, 1e-9 * least / most, 50) : std::vector{1.0};
     ErrorCurve curve =
         folds ? by_folds(X, targets, candidates, *folds, options) : by_rows(X, design, targets, candidates, options);
-    const double lambda = chosen_lambda(curve, one_standard_error);
+    const double lambda = curve.lambdas[chosen_place(curve, one_standard_error)];
     return {Ridge{.lambda = lambda, .fit_intercept = fit_intercept}.fit(X, targets, options), lambda, std::move(curve)};
   }
 

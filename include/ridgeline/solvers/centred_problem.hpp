@@ -24,7 +24,7 @@ struct CentredProblem {
     for (Index j = 0; j < units.size(); ++j) units[j] = design.scale()[j] != 0 ? 1 / design.scale()[j] : 0.0;
     const Range all = design.all_features();
     const Vector factors = is_dual() ? roots() : units;
-    gram = is_dual() ? design.outer_gram(units) : copy_of(const_panel(design.gram(s, all), all, all));
+    gram = is_dual() ? design.outer_gram(units) : copy_of(design.gram(s, all), all, all);
     for (Index j = 0; j < gram.cols(); ++j) multiply(column(gram, j), product(factors[j], factors));
     right = is_dual() ? product(factors, y) : correlations(product(s, y));
     if (!is_dual() || !design.has_intercept()) return;

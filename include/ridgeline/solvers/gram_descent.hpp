@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ridgeline/linalg/cholesky.hpp>
 #include <ridgeline/linalg/qr.hpp>
+#include <ridgeline/linalg/subset_cholesky.hpp>
 #include <ridgeline/solvers/working_set.hpp>
 
 namespace ridgeline::detail {
@@ -14,9 +14,9 @@ template <OnDemand = {}>
 class GramDescent {
  public:
   /// `H` includes the L2 penalty. `root` is empty, or an R with H = R' R + diag(l2), which resolves
-  /// features too nearly dependent for H itself.
-  GramDescent(const Matrix& H, const Matrix& root, const QuadraticModel& model)
-      : H_(H), root_(root), model_(model), x_(model.x), gradient_(model.gradient) {}
+  /// features too nearly dependent for H itself. `factor` is empty, or what a solve with the same H left in it.
+  GramDescent(const Matrix& H, const Matrix& root, const QuadraticModel& model, SubsetCholesky& factor)
+      : H_(H), root_(root), model_(model), factor_(factor), x_(model.x), gradient_(model.gradient) {}
 
   /// Stops when no optimality condition is violated by more than `accuracy`, or by more than rounding.
   ModelSolution solve(double accuracy) {
@@ -24,10 +24,11 @@ class GramDescent {
     constexpr Index cheap_support = 128;  // its factorization costs no more than a few sweeps
     bool well_conditioned = true;
     for (int round = 0; round < most_rounds; ++round) {
-      // Sweep for about as long as a factorization takes.
+      // Sweep for about as long as a factorization, or its update, takes.
       bool signs_changed = sweep();
       const Index support = std::ssize(this->support());
-      for (Index sweeps = 4 + support / 8; signs_changed && sweeps > 0; --sweeps) signs_changed = sweep();
+      for (Index sweeps = factor_.order.empty() ? 4 + support / 8 : 1; signs_changed && sweeps > 0; --sweeps)
+        signs_changed = sweep();
       if (support > cheap_support && violation() <= accuracy) return {x_, true, false};
 
       well_conditioned = solve_on_support();
@@ -120,17 +121,22 @@ class GramDescent {
   /// and the rest go on. Leaves `gradient_` stale. Returns whether the factorization can be trusted.
   bool solve_on_support() {
     constexpr double trusted_pivot = 1e-11;
-    Indices active = support();
-    if (active.empty()) return true;
-    Matrix L;
-    const double pivot = factor(active, L);
-    if (pivot < 0) return false;
+    Indices wanted = support();
+    if (wanted.empty()) return true;
+    double pivot = 1;
+    if (has_root() || !factor_.move_to(wanted, H_, trusted_pivot)) {
+      factor_.order.clear();
+      pivot = factor(wanted, factor_.lower);
+      if (pivot < 0) return false;
+      factor_.order = std::move(wanted);
+    }
+    const Indices& active = factor_.order;
     Vector pull = zeros(x_.size());
     for (const Index j : active) pull[j] = -Risk::violation(x_[j], gradient_[j], model_.l1[j]);
     while (!active.empty()) {
       const Index n = std::ssize(active);
       Vector step = gather(pull, active);
-      solve_cholesky(L, step);
+      solve_cholesky(factor_.lower, step);
       double length = 1;
       Index blocker = -1;
       for (Index i = 0; i < n; ++i) {
@@ -143,15 +149,16 @@ class GramDescent {
       if (blocker < 0) break;
       x_[active[blocker]] = 0;
       multiply(pull, 1 - length);
-      delete_from_cholesky(L, n, blocker);
-      active.erase(active.begin() + blocker);
+      factor_.remove(blocker);
     }
+    if (!(pivot > trusted_pivot)) factor_.order.clear();
     return pivot > refined(trusted_pivot);
   }
 
   const Matrix& H_;
   const Matrix& root_;
   const QuadraticModel& model_;
+  SubsetCholesky& factor_;
   Vector x_;
   Vector gradient_;
 };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <ridgeline/linalg/pairs.hpp>
 #include <ridgeline/solvers/hessian.hpp>
 
 namespace ridgeline::detail {
@@ -31,7 +30,7 @@ void for_mapped_rows(const Design& design, const Matrix& T, FunctionRef<void(Ran
   parallel_blocks(design.rows(), 256, T.size() / 8 + 1, [&](Range rows) {
     Matrix block;
     design.copy_rows(rows, design.all_features(), block);
-    Matrix U = column_products(map_of(T), map_of(block));
+    Matrix U = products(columns_in(T), columns_in(block));
     f(rows, U);
   });
 }

@@ -162,7 +162,9 @@ class ProximalNewton {
       const Hessian own(design, curvature, risk_.l2(), set.any_output);
       if (own.qr_is_affordable()) root = own.root();
     }
-    ModelSolution solution = GramDescent(H, root, model).solve(set.has_all_violators ? 0.0 : reduction * violation);
+    SubsetCholesky factor;
+    ModelSolution solution =
+        GramDescent(H, root, model, factor).solve(set.has_all_violators ? 0.0 : reduction * violation);
     if (solution.ill_conditioned && gram_precision_ == Precision::full) ++ill_steps_;
     solution.exact = solution.exact && gram_precision_ == Precision::full;
     return solution;

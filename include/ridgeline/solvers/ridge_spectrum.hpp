@@ -49,9 +49,9 @@ class RidgeSpectrum {
     const Matrix weighted = projections_.asDiagonal() * factors;
     Matrix residuals(design_.rows(), count);
     const auto finish = [&](Range rows, Matrix& U) {
-      const Matrix fits = column_products(map_of(U), map_of(weighted));
+      const Matrix fits = products(columns_in(U), columns_in(weighted));
       multiply(U, U);
-      const Matrix spreads = column_products(map_of(U), map_of(factors));
+      const Matrix spreads = products(columns_in(U), columns_in(factors));
       for (Index at = 0; at < fits.size(); ++at) {
         const Index i = rows.first + at % rows.size;
         const double own = design_.has_intercept() ? design_.weights()[i] : 0.0;

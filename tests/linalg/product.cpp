@@ -1,0 +1,20 @@
+#include <ridgeline/linalg/large_cholesky.hpp>
+
+#include "support/test.hpp"
+
+TEST_CASE("the product kernel equals Eigen's product at every edge of its blocks") {
+  using namespace rl::detail;
+  const Index m = GENERATE(1, 11, 25, 101);
+  const Index n = GENERATE(1, 6, 270);
+  const Index depth = GENERATE(1, 200);
+  const Matrix A = Random(1).normal(m, depth);
+  const Matrix B = Random(2).normal(depth, n);
+  CHECK(test::error(products(rows_in(A), columns_in(B)), test::times(A, B)) < 1e-14);
+  CHECK(test::error(products(columns_in(transposed(A)), rows_in(transposed(B))), test::times(A, B)) < 1e-14);
+  for (const Precision precision : {Precision::full, Precision::single}) {
+    Matrix G = sum_outer_products(depth, m, precision,
+                                  [&](Range some, Matrix& block) { block = A.middleCols(some.first, some.size); });
+    symmetrize(G);
+    CHECK(test::error(G, test::times(A, A.transpose())) < (precision == Precision::full ? 1e-14 : 1e-6));
+  }
+}
