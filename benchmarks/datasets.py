@@ -56,3 +56,9 @@ def images() -> tuple[Array, Array]:
 def glosses() -> tuple[csr_matrix, Array]:
     columns, starts = (np.fromfile(FOLDER / name, np.int32) for name in ("gloss_columns", "gloss_starts"))
     return csr_matrix((np.fromfile(FOLDER / "gloss_values"), columns, starts)), np.fromfile(FOLDER / "is_noun")
+
+
+def runs(rows: int, cols: int, first: int) -> tuple[Array, Array]:
+    """Runs of adjacent pixels, and the pixel after each."""
+    table = images()[0].ravel()[first : first + rows * (cols + 1)].reshape(rows, cols + 1)
+    return table[:, :cols].copy(), table[:, cols].copy()

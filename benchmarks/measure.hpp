@@ -16,6 +16,10 @@ inline double process_megabytes(const std::string& key) {
   return 0;
 }
 
+inline double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 /// Times `fit` alone. Reports the memory that it adds at its peak, and `objective(result)`, which is
 /// computed here and not by the solver.
 template <class Fit, class Objective>
@@ -26,8 +30,15 @@ void measure(benchmark::State& state, const Fit& fit, const Objective& objective
     const double before = process_megabytes("VmRSS:");
     const auto start = std::chrono::steady_clock::now();
     const auto result = fit();
-    state.SetIterationTime(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    double seconds = seconds_since(start);
     state.counters["megabytes"] = process_megabytes("VmHWM:") - before;
+    if (seconds < 1e-3) {  // too short to time once
+      constexpr int calls = 1000;
+      const auto again = std::chrono::steady_clock::now();
+      for (int call = 0; call < calls; ++call) benchmark::DoNotOptimize(fit());
+      seconds = seconds_since(again) / calls;
+    }
+    state.SetIterationTime(seconds);
     state.counters["objective"] = objective(result);
     if constexpr (requires { result.report(); }) {
       state.counters["steps"] = result.report().iterations;

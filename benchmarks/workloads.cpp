@@ -1,80 +1,13 @@
 // Ridgeline's side of each workload; peers.py has the other, and docs/performance.md the method.
 
-#include <ridgeline/ridgeline.hpp>
-
-#include "data.hpp"
-#include "measure.hpp"
-
-namespace rl = ridgeline;
-using benchmark::State;
-using Eigen::ArrayXd;
-using Eigen::MatrixXd;
-using Eigen::VectorXd;
+#include "runs.hpp"
 
 namespace {
 
-constexpr rl::Auto accuracy{.tolerance = 1e-6};
-
-template <class Data>
-double lambda_max(const Data& X, const VectorXd& y) {
-  const VectorXd centred = y.array() - y.mean();
-  return (X.transpose() * centred).cwiseAbs().maxCoeff() / static_cast<double>(X.rows());
-}
-
-template <class Data>
-double squared_error(const Data& X, const VectorXd& y, const rl::LinearRegressor<double>& model) {
-  return ((X * model.coef() - y).array() + model.intercept()).square().sum();
-}
-
-template <class Data>
-double lasso_objective(const Data& X, const VectorXd& y, double lambda, const rl::LinearRegressor<double>& model) {
-  return squared_error(X, y, model) / static_cast<double>(2 * X.rows()) + lambda * model.coef().lpNorm<1>();
-}
-
-/// The score of each row, signed so that it is positive where it is right.
-template <class Data>
-ArrayXd margins(const Data& X, const VectorXd& y, const rl::LinearClassifier<double, double>& model) {
-  return (2 * y.array() - 1) * ((X * model.coef().col(0)).array() + model.intercept()[0]);
-}
-
-void run_ridge(State& state, double lambda) {
-  const auto& X = data::images();
-  const auto& y = data::image_labels();
-  measure(
-      state, [&] { return rl::Ridge{.lambda = lambda, .optimizer = accuracy}.fit(X, y); },
-      [&](const auto& model) { return squared_error(X, y, model) + lambda * model.coef().squaredNorm(); });
-}
-
-template <class Data>
-void run_lasso(State& state, const Data& X, const VectorXd& y, double ratio) {
-  const double lambda = ratio * lambda_max(X, y);
-  measure(
-      state, [&] { return rl::Lasso{.lambda = lambda, .optimizer = accuracy}.fit(X, y); },
-      [&](const auto& model) { return lasso_objective(X, y, lambda, model); });
-}
-
-template <class Data>
-void run_path(State& state, const Data& X, const VectorXd& y, double ratio) {
-  measure(
-      state, [&] { return rl::lasso_path(X, y, {.min_ratio = ratio, .optimizer = accuracy}); },
-      [&](const auto& path) { return lasso_objective(X, y, ratio * lambda_max(X, y), path.model(path.size() - 1)); });
-}
-
-template <class Data, class Method>
-void run_logistic(State& state, const Data& X, const VectorXd& y, const rl::LogisticRegression<Method>& estimator) {
-  measure(
-      state, [&] { return estimator.fit(X, y); },
-      [&](const auto& model) {
-        const double penalty = estimator.l1_ratio > 0 ? model.coef().cwiseAbs().sum() : model.coef().squaredNorm() / 2;
-        return (-margins(X, y, model)).exp().log1p().mean() + estimator.lambda * penalty;
-      });
-}
-
-VectorXd is_shirt() { return (data::image_labels().array() == 6).cast<double>(); }
 Eigen::SparseMatrix<double> glosses_by_column() { return data::glosses(); }
 
-void least_squares(State& state) { run_ridge(state, 0); }
-void ridge(State& state) { run_ridge(state, 1); }
+void least_squares(State& state) { run_ridge(state, data::images(), data::image_labels(), 0); }
+void ridge(State& state) { run_ridge(state, data::images(), data::image_labels(), 1); }
 void lasso_tall(State& state) { run_lasso(state, MatrixXd(data::images()), data::image_labels(), 1e-3); }
 /// The objective is the lambda that it picks.
 void ridge_loo(State& state) {
@@ -149,6 +82,96 @@ void run_sgd(State& state, const Data& X, const VectorXd& y, double lambda) {
 void sgd_dense(State& state) { run_sgd(state, data::images(), is_shirt(), 1e-4); }
 void sgd_sparse(State& state) { run_sgd(state, data::glosses(), data::is_noun(), 1e-6); }
 
+// Other shapes, scalars and storage orders.
+
+using FloatRows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+const rl::LogisticRegression<> logistic{.lambda = 1e-4, .optimizer = accuracy};
+
+/// Runs of 21 pixels: the last is the target.
+struct Runs {
+  Runs(Eigen::Index rows, Eigen::Index cols, Eigen::Index first) {
+    const auto all = data::RowMatrix::Map(data::images().data() + first, rows, cols + 1);
+    X = all.leftCols(cols);
+    y = all.col(cols);
+    is_bright = (y.array() > 0.5).cast<double>();
+  }
+
+  data::RowMatrix X;
+  VectorXd y;
+  VectorXd is_bright;
+};
+
+void ridge_thin(State& state) {
+  const Runs runs(2000000, 20, 0);
+  run_ridge(state, runs.X, runs.y, 1);
+}
+void logistic_thin(State& state) {
+  const Runs runs(2000000, 20, 0);
+  run_logistic(state, runs.X, runs.is_bright, logistic);
+}
+void ridge_tiny(State& state) {
+  const Runs runs(100, 5, 100);
+  run_ridge(state, runs.X, runs.y, 1);
+}
+void logistic_tiny(State& state) {
+  const Runs runs(100, 5, 100);
+  run_logistic(state, runs.X, runs.is_bright, logistic);
+}
+void ridge_sparse(State& state) { run_ridge(state, data::glosses(), data::is_noun(), 1); }
+void ridge_float(State& state) { run_ridge(state, FloatRows(data::images().cast<float>()), data::image_labels(), 1); }
+void logistic_float(State& state) {
+  run_logistic(state, FloatRows(data::images().cast<float>()), is_shirt(), logistic);
+}
+void ridge_by_column(State& state) { run_ridge(state, MatrixXd(data::images()), data::image_labels(), 1); }
+void logistic_by_column(State& state) { run_logistic(state, MatrixXd(data::images()), is_shirt(), logistic); }
+void lasso_by_row(State& state) { run_lasso(state, data::images(), data::image_labels(), 1e-3); }
+void ridge_tenth(State& state) {
+  run_ridge(state, data::RowMatrix(data::images().topRows(6000)), data::image_labels().head(6000), 1);
+}
+void logistic_tenth(State& state) {
+  run_logistic(state, data::RowMatrix(data::images().topRows(6000)), is_shirt().head(6000), logistic);
+}
+
+// Predictions, and the pieces that fits are made of. The objective is a sum of squares of the result.
+
+void predict(State& state) {
+  const rl::LinearRegressor<double> model(data::test_image(), 1);
+  const auto& X = data::images();
+  measure(state, [&] { return model.predict(X); }, [](const VectorXd& y) { return y.squaredNorm(); });
+}
+
+void predict_one(State& state) {
+  const rl::LinearRegressor<double> model(data::test_image(), 1);
+  const auto& X = data::images();
+  measure(state, [&] { return model.predict_one(X.row(0)); }, [](double y) { return y * y; });
+}
+
+void read_x(State& state) {
+  using namespace rl::detail;
+  const ConstView all(data::images().data(), data::images().size());
+  const auto read = [&] {
+    return parallel_sum(all.size(), max_threads(), 1, 1,
+                        [&](Range some, Matrix& sum) { sum(0) = sum_of({&all[some.first], some.size}); })(0);
+  };
+  measure(state, read, [](double sum) { return sum * sum; });
+}
+
+void loss_and_gradient(State& state) {
+  using namespace rl::detail;
+  const auto design = make_design(data::images(), {}, true);
+  const BoundLoss loss(rl::LogisticLoss{}, design.weights(), signs_of_class(is_shirt(), 1));
+  Risk risk(design, loss, penalty_weights({}, design.features()));
+  measure(state, [&] { return risk.evaluate(filled(design.cols(), 1e-3)); }, [](const Point& at) { return at.value; });
+}
+
+void gram(State& state) {
+  const auto design = rl::detail::make_design(data::images(), {}, false);
+  const VectorXd ones = VectorXd::Ones(design.rows());
+  measure(
+      state, [&] { return design.gram(ones, design.all_features()); },
+      [](const MatrixXd& G) { return G.squaredNorm(); });
+}
+
 }  // namespace
 
 WORKLOAD(least_squares);
@@ -167,3 +190,20 @@ WORKLOAD(softmax_dense);
 WORKLOAD(svm_sparse);
 WORKLOAD(sgd_dense);
 WORKLOAD(sgd_sparse);
+WORKLOAD(ridge_thin);
+WORKLOAD(logistic_thin);
+WORKLOAD(ridge_tiny);
+WORKLOAD(logistic_tiny);
+WORKLOAD(ridge_sparse);
+WORKLOAD(ridge_float);
+WORKLOAD(logistic_float);
+WORKLOAD(ridge_by_column);
+WORKLOAD(logistic_by_column);
+WORKLOAD(lasso_by_row);
+WORKLOAD(ridge_tenth);
+WORKLOAD(logistic_tenth);
+WORKLOAD(predict);
+WORKLOAD(predict_one);
+WORKLOAD(read_x);
+WORKLOAD(loss_and_gradient);
+WORKLOAD(gram);
