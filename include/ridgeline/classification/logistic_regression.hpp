@@ -2,6 +2,7 @@
 
 #include <ridgeline/classification/fit_classifier.hpp>
 #include <ridgeline/losses/logistic_loss.hpp>
+#include <ridgeline/solvers/sparse_logistic.hpp>
 
 namespace ridgeline {
 
@@ -27,12 +28,20 @@ struct LogisticRegression {
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     using namespace detail;
+    check_nonnegative("lambda", lambda);
     check_fraction("threshold", threshold);
-    const auto solve_binary = [&](Design& design, const Vector& codes, Index classes) {
+    const auto solve_binary = [&](Design& design, const Vector& codes, Index classes) -> Solution {
       if (classes > 2) reject("LogisticRegression needs two classes, but y has ", classes, ": use SoftmaxRegression");
-      const BoundLoss loss(LogisticLoss{}, design.weights(), signs_of_class(codes, 1));
-      return solve(design, loss, penalty_weights({.lambda = lambda, .l1_ratio = l1_ratio}, design.features()),
-                   optimizer, checked_start(options.start, design.features(), 1), options.on_iteration);
+      const Vector signs = signs_of_class(codes, 1);
+      Matrix start = checked_start(options.start, design.features(), 1);
+      if constexpr (Sparse<Data> && std::same_as<Method, Auto>) {
+        auto found = l1_ratio == 0 ? try_logistic_dual(design, signs, lambda, optimizer, options.on_iteration, start)
+                                   : std::nullopt;
+        if (found) return std::move(*found);
+      }
+      const PenaltyWeights penalty = penalty_weights({.lambda = lambda, .l1_ratio = l1_ratio}, design.features());
+      return solve(design, BoundLoss(LogisticLoss{}, design.weights(), signs), penalty, optimizer, start,
+                   options.on_iteration);
     };
     return fit_classifier(X, y, fit_intercept, class_weights, Link::logistic, options, solve_binary)
         .with_threshold(threshold);

@@ -5,6 +5,7 @@
 #include <ridgeline/core/memory.hpp>
 #include <ridgeline/core/threads.hpp>
 #include <ridgeline/linalg/line.hpp>
+#include <ridgeline/linalg/selection.hpp>
 #include <vector>
 
 namespace ridgeline::detail {
@@ -108,6 +109,19 @@ struct Compressed {
         }
       }
     });
+  }
+
+  /// A copy of some lines, in any order.
+  [[nodiscard]] Compressed select(Selection wanted) const {
+    Compressed some{.length = length, .dense = dense};
+    for (Index l = 0; l < wanted.size(); ++l) some.start.push_back(some.entries() + (*this)[wanted[l]].size);
+    some.reserve(some.entries());
+    for (Index l = 0; l < wanted.size(); ++l) {
+      const Line line = (*this)[wanted[l]];
+      if (!dense) some.index.insert(some.index.end(), line.index, line.index + line.size);
+      some.value.insert(some.value.end(), line.value, line.value + line.size);
+    }
+    return some;
   }
 
   /// Sparse columns from sparse rows, or the reverse. Positions come out increasing.

@@ -18,7 +18,7 @@ class SparseDesign final : public Design {
       : Design(row_major ? lines.lines() : lines.length, row_major ? lines.length : lines.lines(), weights,
                fit_intercept, input_epsilon) {
     if (rows() < (row_major ? lines.lines() : lines.length)) {
-      lines = select(row_major ? lines : lines.transposed(), kept_rows());
+      lines = (row_major ? lines : lines.transposed()).select(kept_rows());
       row_major = true;
     }
     stored_ = lines.entries();
@@ -75,18 +75,6 @@ class SparseDesign final : public Design {
  private:
   static double square(double x) { return x * x; }
 
-  static Compressed select(const Compressed& all, Selection lines) {
-    Compressed some{.length = all.length};
-    for (Index l = 0; l < lines.size(); ++l) {
-      const Index first = all.start[lines[l]];
-      const Index last = all.start[lines[l] + 1];
-      some.index.insert(some.index.end(), all.index.begin() + first, all.index.begin() + last);
-      some.value.insert(some.value.end(), all.value.begin() + first, all.value.begin() + last);
-      some.end_line();
-    }
-    return some;
-  }
-
   [[nodiscard]] bool has_columns() const { return by_column_.lines() > 0; }
 
   const Compressed& by_row() const {
@@ -102,7 +90,7 @@ class SparseDesign final : public Design {
   [[nodiscard]] Compressed stored_columns(Selection features) const {
     constexpr int cheap_scans = 2;
     if (!has_columns() && scans_++ >= cheap_scans) by_column_ = by_row_.transposed();
-    if (has_columns()) return select(by_column_, features);
+    if (has_columns()) return by_column_.select(features);
     std::vector<std::int32_t> places(this->features(), -1);
     for (Index j = 0; j < features.size(); ++j) places[features[j]] = static_cast<std::int32_t>(j);
     Compressed picked{.length = features.size()};

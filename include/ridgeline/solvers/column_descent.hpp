@@ -27,6 +27,13 @@ class ColumnDescent {
     }
     shares_.resize(outputs_ > 1 ? design.rows() : 0, outputs_);
     for (Index k = 0; k < outputs_; ++k) add_output(curvature, k, set.features[k]);
+    // Columns of equal length, one after another, spare each a mispredicted branch.
+    const auto key = [&](const Coordinate& c) {
+      return std::pair(std::max<Index>(32 - columns_[c.output][c.line].size, 0), c.at);
+    };
+    if (design.is_sparse())
+      std::sort(coordinates_.begin(), coordinates_.end(),
+                [&](const auto& a, const auto& b) { return key(a) < key(b); });
     state_ = state_at(model.x);
   }
 
@@ -144,6 +151,27 @@ class ColumnDescent {
     }
   }
 
+  /// The Hessian of some coordinates of a single output, whose products the threads share.
+  struct SupportHessian {
+    Compressed columns;
+    Vector links;
+    Vector follows;
+    Vector l2;
+
+    [[nodiscard]] Vector times(const Vector& v) const {
+      Vector image = to_vector(columns.times(columns.combined(to_matrix(v, v.size()))));
+      add_scaled(image, -dot(links, v), follows);
+      add_scaled(image, 1, product(l2, v));
+      return image;
+    }
+  };
+
+  [[nodiscard]] SupportHessian support_hessian(const Indices& active) const {
+    Indices lines;  // with one output, a coordinate's line is its place in the model
+    for (const Index i : active) lines.push_back(coordinates_[i].line);
+    return {columns_[0].select(lines), gather(links_, lines), gather(follows_, lines), gather(model_.l2, lines)};
+  }
+
   /// Heads for the minimum with the current signs by conjugate gradients, which correlated columns slow
   /// far less than they slow sweeps. Coordinates that would change sign stop at zero.
   void descend_on_support(double accuracy) {
@@ -161,7 +189,9 @@ class ColumnDescent {
       pull[i] = -violation(support(i));
       scaling[i] = 1 / support(i).curvature;
     }
+    const SupportHessian joint = outputs_ == 1 ? support_hessian(active) : SupportHessian();
     const auto hessian_times = [&](const Vector& v) {
+      if (outputs_ == 1) return joint.times(v);
       State probe = state_at(model_.x);
       for (Index i = 0; i < count; ++i) move(probe, support(i), v[i]);
       Vector image(count);

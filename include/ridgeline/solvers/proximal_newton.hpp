@@ -88,9 +88,20 @@ class ProximalNewton {
     return worst;
   }
 
+  /// A penalty far below the gradient will leave most features in, so tall data goes straight to its whole Gram matrix.
+  [[nodiscard]] bool wants_all(double violation) {
+    constexpr double far = 300;
+    const Design& design = risk_.design();
+    const bool is_tall =
+        !design.is_sparse() && design.rows() >= 8 * design.features() && design.features() <= direct_size;
+    takes_all_ = takes_all_ || (is_tall && risk_.loss().traits().is_quadratic &&
+                                violation > far * sum_of(risk_.l1()) / static_cast<double>(design.features()));
+    return takes_all_;
+  }
+
   Outcome step(double violation, double tolerance) {
     const Design& design = risk_.design();
-    const WorkingSet set = choose_working_set(risk_, at_);
+    const WorkingSet set = choose_working_set(risk_, at_, wants_all(violation));
     QuadraticModel model{gather(at_.x, set.parameters), gather(at_.gradient, set.parameters), Vector(set.size()),
                          Vector(set.size())};
     for (Index i = 0; i < set.size(); ++i) {
@@ -211,6 +222,7 @@ class ProximalNewton {
   const NullFit& null_;
   Point at_;
   bool descent_is_slow_ = false;
+  bool takes_all_ = false;
   Indices gram_features_;
   Matrix gram_;
   Precision gram_precision_ = Precision::full;

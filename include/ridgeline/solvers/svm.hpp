@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ridgeline/losses/hinge_loss.hpp>
 #include <ridgeline/solvers/any_loss.hpp>
-#include <ridgeline/solvers/hinge_dual.hpp>
+#include <ridgeline/solvers/dual_ascent.hpp>
 
 namespace ridgeline::detail {
 
@@ -24,11 +24,12 @@ class SVMSolver {
     Tracker tracker(settings_, on_iteration_);
     const bool wide = design_.is_sparse() || design_.rows() < 2 * design_.features();
     if (wide && design_.features() > narrow && lambda > 0 && start.size() == 0 && !design_.is_standardized()) {
-      HingeDual dual(design_, signs_, lambda);
+      DualAscent<DualLoss::hinge> dual(design_, signs_, lambda);
       const bool finished = dual.solve(tracker);
       support = dual.alphas();
-      if (finished) return {dual.parameters(), tracker.report()};
-      if (std::isfinite(sum_of(dual.parameters()))) start = dual.parameters();
+      Matrix reached = dual.parameters();
+      if (finished) return {std::move(reached), tracker.report()};
+      if (std::isfinite(sum_of(reached))) start = std::move(reached);
     }
     const BoundLoss loss(HingeLoss{}, design_.weights(), signs_);
     Solution solution = solve_kinked(design_, loss, penalty(lambda), tracker, start, support);

@@ -39,9 +39,10 @@ inline WorkingSet working_set_where(const Risk& risk, FunctionRef<bool(Index at,
 
 /// The nonzero and unpenalized parameters, and as many again of the others: those that violate their
 /// optimality condition most, or come nearest to it (Massias, Gramfort and Salmon, 2018).
-inline WorkingSet choose_working_set(const Risk& risk, const Point& at) {
+inline WorkingSet choose_working_set(const Risk& risk, const Point& at, bool takes_all) {
   constexpr Index least_added = 256;  // a Gram matrix this wide costs about as much as a pass
-  constexpr double near = 0.9;        // as wide a net as the strong rule casts on a path of 100 steps
+  if (takes_all) return working_set_where(risk, [](Index, Index) { return true; });
+  constexpr double near = 0.9;  // as wide a net as the strong rule casts on a path of 100 steps
   const Vector& l1 = risk.l1();
   const auto is_kept = [&](Index i, Index j) { return at.x[i] != 0 || l1[j] == 0; };
   const auto excess = [&](Index i, Index j) {

@@ -1,0 +1,207 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <ridgeline/optim/stochastic.hpp>
+#include <ridgeline/solvers/dual_rows.hpp>
+#include <ridgeline/solvers/tracker.hpp>
+#include <vector>
+
+namespace ridgeline::detail {
+
+enum class DualLoss { hinge, logistic };
+
+/// Coordinate ascent on the dual of the hinge loss (Hsieh and others, 2008) or the logistic loss (Yu, Huang and Lin,
+/// 2011):
+///
+///     maximize  sum_i C_i g(alpha_i / C_i) - |w|^2 / 2,   with w = sum_i alpha_i y_i x_i and 0 <= alpha_i <= C_i = s_i
+///     / lambda,
+///
+/// where g(a) is a, or the entropy of a. An unpenalized intercept adds the constraint sum_i alpha_i y_i = 0, and is its
+/// multiplier in an augmented Lagrangian that is updated after each sweep.
+template <DualLoss loss>
+class DualAscent {
+ public:
+  /// `design` must not be standardized.
+  DualAscent(const Design& design, const Vector& signs, double lambda)
+      : design_(design), lambda_(lambda), X_(design, random_), w_(zeros(X_.features())), rows_(design.rows()) {
+    double mean_square = 0;
+    double positive = 0;
+    for (Index at = 0; at < design.rows(); ++at) {
+      const Index i = X_.order[at];
+      rows_[at] = {0, design.weights()[i] / lambda, X_.row(at, buffer_).squared_norm() + X_.own_squares[at],
+                   X_.own_squares[at], signs[i]};
+      mean_square += design.weights()[i] * rows_[at].square;
+      positive += signs[i] > 0 ? design.weights()[i] : 0.0;
+    }
+    constexpr double coupling = 0.05;  // of a row's square: holds the constraint, and barely slows a sweep
+    stiffness_ = design.has_intercept() ? coupling * mean_square : 0.0;
+    const double share = design.has_intercept() ? positive : 0.5;
+    null_value_ = is_hinge ? 2 * std::min(share, 1 - share) : entropy(share);
+  }
+
+  /// Returns true if the fit is over, and false if the gap falls so slowly that Newton's method should go on.
+  bool solve(Tracker& tracker) {
+    constexpr int window = is_hinge ? 6 : 2;  // rounds in which the gap must halve
+    tracker.report().solver = "dual coordinate descent";
+    double earlier = infinity;
+    for (int round = 0;; ++round) {
+      const auto [value, gap] = round == 0 ? std::pair(margin_loss(0), margin_loss(0)) : measure();
+      const double error = relative_error(gap, value, null_value_);
+      if (!std::isfinite(error)) return false;
+      if (tracker.ends_at(value, error, error <= tracker.tolerance()))
+        return tracker.report().status != Status::stalled;
+      if (round % window == 1 && error > std::exchange(earlier, error) / 2) return false;
+      ascend(error / tracker.tolerance());
+    }
+  }
+
+  [[nodiscard]] Matrix parameters() const {
+    Matrix signed_alphas(design_.rows(), 1);
+    for (Index at = 0; at < design_.rows(); ++at) signed_alphas(X_.order[at]) = rows_[at].sign * rows_[at].alpha;
+    Matrix W = design_.transposed_times(signed_alphas);
+    W(design_.features()) = intercept_;
+    return W;
+  }
+
+  [[nodiscard]] Vector alphas() const {
+    Vector alpha(design_.rows());
+    for (Index at = 0; at < alpha.size(); ++at) alpha[X_.order[at]] = rows_[at].alpha;
+    return alpha;
+  }
+
+ private:
+  static constexpr bool is_hinge = loss == DualLoss::hinge;
+
+  struct Row {
+    double alpha, bound, square, own_square, sign;
+    double logit = -infinity;  // of alpha / bound
+  };
+
+  static double entropy(double a) { return a > 0 && a < 1 ? -a * std::log(a) - (1 - a) * std::log1p(-a) : 0.0; }
+  static double margin_loss(double m) {
+    return is_hinge ? std::max(1 - m, 0.0) : std::max(-m, 0.0) + std::log1p(std::exp(-std::abs(m)));
+  }
+
+  [[nodiscard]] double margin(const Row& row, const Line& x) const {
+    return row.sign * (x.dot(w_.data()) + intercept_) + row.alpha * row.own_square;
+  }
+
+  /// For the hinge, sweeps over all rows, and then over those not held at a bound, until they are ten times nearer
+  /// optimal. The logistic loss holds no row, and its gap falls about fourfold in a sweep.
+  void ascend(double shortfall) {
+    constexpr Index most_work = 10;  // in full sweeps
+    Indices active = identity_order(design_.rows());
+    const double first = sweep(active);
+    const auto is_far = [&](Index work) {
+      return is_hinge ? violation_ > first / 10 : work < 4 * design_.rows() && (shortfall /= 4) > 1;
+    };
+    for (Index work = 0; work < most_work * design_.rows() && is_far(work);) {
+      work += std::ssize(active) + 1;
+      sweep(active);
+    }
+  }
+
+  /// The rows lie in a random order already, so short runs of them are shuffled whole, and are read from adjacent
+  /// memory.
+  void shuffle(Indices& active) {
+    const Index run = std::ssize(active) > 10000 ? 8 : 1;
+    const auto at = [&](Index place) { return active.begin() + place * run; };
+    for (Index left = std::ssize(active) / run; left > 1; --left) {
+      if (const Index other = random_.below(left); other != left - 1)
+        std::swap_ranges(at(other), at(other + 1), at(left - 1));
+    }
+  }
+
+  /// The best alpha, whose logit t solves  t + m + curvature * (alpha(t) - alpha) = 0; by Newton's method within a
+  /// bracket.
+  static double logistic_step(Row& row, double m, double curvature) {
+    double low = -m - curvature * (row.bound - row.alpha);
+    double high = -m + curvature * row.alpha;
+    double t = std::clamp(row.logit, low, high);
+    double alpha = t == row.logit ? row.alpha : row.bound / (1 + std::exp(-t));
+    for (double step = infinity; std::abs(step) > 0.5 && high - low > 0.1; alpha = row.bound / (1 + std::exp(-t))) {
+      const double excess = t + m + curvature * (alpha - row.alpha);
+      (excess > 0 ? high : low) = t;
+      step = -excess / (1 + curvature * alpha * (1 - alpha / row.bound));
+      if (std::abs(step) > std::max(0.5, (high - low) / 2)) step = (low + high) / 2 - t;
+      t += step;
+    }
+    row.logit = t;
+    return alpha;
+  }
+
+  /// Drops from `active` the rows pressed to a bound harder than any row was wrong in the last sweep. Returns
+  /// the worst violation.
+  double sweep(Indices& active) {
+    shuffle(active);
+    double worst = 0;
+    std::size_t kept = 0;
+    for (std::size_t at = 0; at < active.size(); ++at) {
+      constexpr std::size_t ahead = 4;
+      X_.prefetch(active, at);
+      if (at + ahead < active.size()) prefetch_address(&rows_[active[at + ahead]]);
+      const Index i = active[at];
+      Row& row = rows_[i];
+      const Line x = X_.row(i, buffer_);
+      const double slope = 1 - margin(row, x);
+      const bool held = is_hinge && (slope < 0 ? row.alpha == 0 : row.alpha == row.bound);
+      if (!held || std::abs(slope) <= violation_) active[kept++] = i;
+      if (held || (is_hinge && slope == 0)) continue;
+      worst = std::max(worst, std::abs(slope));
+      const double curvature = row.square + stiffness_;
+      const double next = is_hinge ? std::clamp(row.alpha + slope / curvature, 0.0, row.bound)
+                                   : logistic_step(row, 1 - slope, curvature);
+      const double change = row.sign * (next - row.alpha);
+      row.alpha = next;
+      x.add_to(change, w_.data());
+      imbalance_ += change;
+      intercept_ += stiffness_ * change;
+    }
+    active.resize(kept);
+    intercept_ += stiffness_ * imbalance_;
+    return violation_ = std::max(worst, std::abs(stiffness_ * imbalance_));
+  }
+
+  /// The objective and the duality gap. The dual point scales down the class that breaks the constraint, and its w is
+  /// summed anew.
+  [[nodiscard]] std::pair<double, double> measure() const {
+    std::array<double, 2> totals{};
+    for (const Row& row : rows_) totals[row.sign > 0 ? 1 : 0] += row.alpha;
+    const double each = std::min(totals[0], totals[1]);
+    const Index p = w_.size();
+    const Matrix sums =
+        parallel_sum(design_.rows(), parts_for(design_.stored(), 2), p + 2, 1, [&](Range some, Matrix& sum) {
+          Vector buffer;
+          for (Index at = some.first; at < some.end(); ++at) {
+            const Row& row = rows_[at];
+            const Line x = X_.row(at, buffer);
+            const double alpha = !design_.has_intercept() ? row.alpha
+                                 : each > 0               ? row.alpha * each / totals[row.sign > 0 ? 1 : 0]
+                                                          : 0.0;
+            if (alpha != 0) x.add_to(row.sign * alpha, sum.data());
+            sum(p) += row.bound * margin_loss(margin(row, x)) + row.alpha * row.alpha * row.own_square / 2;
+            sum(p + 1) +=
+                (is_hinge ? alpha : row.bound * entropy(alpha / row.bound)) - alpha * alpha * row.own_square / 2;
+          }
+        });
+    const ConstView v(sums.data(), p);
+    const double value = lambda_ * (sums(p) + dot(w_, w_) / 2);
+    return {value, value - lambda_ * (sums(p + 1) - dot(v, v) / 2)};
+  }
+
+  const Design& design_;
+  double lambda_;
+  Random random_{0};
+  DualRows<> X_;
+  Vector w_;  // over the features that rows share
+  double intercept_ = 0;
+  std::vector<Row> rows_;
+  double stiffness_ = 0;
+  double null_value_ = 1;
+  double imbalance_ = 0;
+  double violation_ = infinity;
+  Vector buffer_;
+};
+
+}  // namespace ridgeline::detail
