@@ -2,7 +2,7 @@
 
 #include <ridgeline/classification/fit_classifier.hpp>
 #include <ridgeline/losses/logistic_loss.hpp>
-#include <ridgeline/solvers/sparse_logistic.hpp>
+#include <ridgeline/solvers/sparse_dual.hpp>
 
 namespace ridgeline {
 
@@ -33,10 +33,10 @@ struct LogisticRegression {
     const auto solve_binary = [&](Design& design, const Vector& codes, Index classes) -> Solution {
       if (classes > 2) reject("LogisticRegression needs two classes, but y has ", classes, ": use SoftmaxRegression");
       const Vector signs = signs_of_class(codes, 1);
-      Matrix start = checked_start(options.start, design.features(), 1);
+      const Matrix start = checked_start(options.start, design.features(), 1);
       if constexpr (Sparse<Data> && std::same_as<Method, Auto>) {
-        auto found = l1_ratio == 0 ? try_logistic_dual(design, signs, lambda, optimizer, options.on_iteration, start)
-                                   : std::nullopt;
+        auto found =
+            l1_ratio == 0 ? try_dual<DualLoss::logistic>(design, signs, lambda, optimizer, options) : std::nullopt;
         if (found) return std::move(*found);
       }
       const PenaltyWeights penalty = penalty_weights({.lambda = lambda, .l1_ratio = l1_ratio}, design.features());

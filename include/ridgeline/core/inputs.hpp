@@ -62,6 +62,7 @@ inline constexpr int outputs_of<Y> = Y::IsVectorAtCompileTime ? 1 : Eigen::Dynam
 template <Targets Y>
 Matrix checked_targets(const Y& y, Index rows, const char* name = "y") {
   Matrix targets;
+  if constexpr (Dense<Y>) targets = allocate(y.rows(), y.cols());
   if constexpr (!Dense<Y>) {
     targets.resize(static_cast<Index>(y.size()), 1);
     for (Index i = 0; i < targets.rows(); ++i) targets(i) = static_cast<double>(y[i]);

@@ -172,9 +172,7 @@ class DenseDesign final : public Design {
   [[nodiscard]] Matrix lower_gram(const Vector& h, Selection features, Precision precision) const override {
     const Indices counted = positive_entries(h);
     return sum_outer_products(std::ssize(counted), features.size() + 1, precision, [&](Range range, Matrix& block) {
-      const Selection rows = Selection(counted).slice(range);
-      copy_rows(rows, features, block);
-      for (Index i = 0; i < rows.size(); ++i) multiply(column(block, i), std::sqrt(h[rows[i]]));
+      copy_rows(Selection(counted).slice(range), features, block, true, h.data());
     });
   }
 

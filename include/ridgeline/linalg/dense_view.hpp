@@ -160,9 +160,18 @@ class DenseView {
     for (Index j = 0; j < cols.size(); ++j, out += col_step) {
       const Scalar* col = data + cols[j] * col_stride_;
       const double shift = anchor(cols[j]);
+      // A short run of a column is over before the hardware starts to prefetch it.
+      constexpr Index ahead = 4;
+      for (Index i = 0; rows.size() < least_run && j + ahead < cols.size() && i < rows.size();
+           i += rows.is_contiguous() ? 8 : 1) {
+        prefetch_address(data + cols[j + ahead] * col_stride_ + source_row(rows[i]) * row_stride_);
+      }
       if (runs) {
         std::copy_n(col + rows[0], rows.size(), out);
         if (shift != 0) add_constant({out, rows.size()}, -shift);
+      } else if (rows.is_contiguous() && kept_.empty()) {
+        col += rows[0] * row_stride_;
+        for (Index i = 0; i < rows.size(); ++i) out[i * row_step] = col[i * row_stride_] - shift;
       } else {
         for (Index i = 0; i < rows.size(); ++i) out[i * row_step] = col[source_row(rows[i]) * row_stride_] - shift;
       }

@@ -150,8 +150,10 @@ class Design : public Rows {
   /// The lower triangle of Z diag(d)^2 Z', leaving out the last column of Z.
   [[nodiscard]] virtual Matrix outer_gram(const Vector& d) const = 0;
 
-  /// Selected rows of Z, as the columns of `block`. Without centring they are exact.
-  void copy_rows(Selection rows, Selection features, Matrix& block, bool centred = true) const {
+  /// Selected rows of Z, as the columns of `block`. Without centring they are exact. With `h`, each is times the
+  /// root of its entry there.
+  void copy_rows(Selection rows, Selection features, Matrix& block, bool centred = true,
+                 const double* h = nullptr) const {
     const Index count = features.size();
     block.resize(count + 1, rows.size());
     storage_copy(rows, features, block);
@@ -163,8 +165,8 @@ class Design : public Rows {
     }
     for (Index i = 0; i < rows.size(); ++i) {
       block(count, i) = 1;
-      add_scaled(column(block, i), -1, shift);
-      multiply(column(block, i), factor);
+      auto row = column(block, i).eigen();
+      row = (row - shift).cwiseProduct(factor) * (h != nullptr ? std::sqrt(h[rows[i]]) : 1.0);
     }
   }
 

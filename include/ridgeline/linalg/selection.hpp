@@ -37,7 +37,7 @@ class Selection {
 
 /// The selected entries of `v`.
 inline Vector gather(ConstView v, Selection entries) {
-  Vector picked(entries.size());
+  Vector picked = allocate(entries.size());
   for (Index i = 0; i < picked.size(); ++i) picked[i] = v[entries[i]];
   return picked;
 }
@@ -54,6 +54,7 @@ inline Matrix gather_rows(const Matrix& A, Selection rows) {
 /// The indices of the positive entries of `v`.
 inline Indices positive_entries(const Vector& v) {
   Indices positive;
+  reserve_large(positive, std::count_if(v.data(), v.data() + v.size(), [](double x) { return x > 0; }));
   for (Index i = 0; i < v.size(); ++i) {
     if (v[i] > 0) positive.push_back(i);
   }

@@ -37,12 +37,12 @@ struct BayesianLinearRegression {
     const Matrix targets = checked_targets(y, X.rows());
     if (targets.cols() != 1) reject("BayesianLinearRegression has one output, but y has ", targets.cols(), " columns");
     auto design = make_design(X, options.weights, fit_intercept);
+    design.standardize(zeros(X.cols()));
     double precision = lambda;
     double variance = noise;
     Status tuning = Status::converged;
     if (tune) {
       const auto range = [](double value, Bounds bounds) { return bounds.is_fixed() ? Bounds(value, value) : bounds; };
-      design.standardize(zeros(X.cols()));
       tuning = LinearEvidence<>({design, gather(targets, design.kept_rows())}, range(lambda, lambda_bounds),
                                 range(noise, noise_bounds))
                    .tune(precision, variance, options.on_iteration);

@@ -27,13 +27,6 @@ class ColumnDescent {
     }
     shares_.resize(outputs_ > 1 ? design.rows() : 0, outputs_);
     for (Index k = 0; k < outputs_; ++k) add_output(curvature, k, set.features[k]);
-    // Columns of equal length, one after another, spare each a mispredicted branch.
-    const auto key = [&](const Coordinate& c) {
-      return std::pair(std::max<Index>(32 - columns_[c.output][c.line].size, 0), c.at);
-    };
-    if (design.is_sparse())
-      std::sort(coordinates_.begin(), coordinates_.end(),
-                [&](const auto& a, const auto& b) { return key(a) < key(b); });
     state_ = state_at(model.x);
   }
 
@@ -181,6 +174,11 @@ class ColumnDescent {
     for (Index i = 0; i < std::ssize(coordinates_); ++i) {
       if (state_.x[coordinates_[i].at] != 0 || model_.l1[coordinates_[i].at] == 0) active.push_back(i);
     }
+    // Columns of equal length, one after another, spare each a mispredicted branch.
+    const auto key = [&](Index i) {
+      return std::pair(std::min<Index>(columns_[coordinates_[i].output][coordinates_[i].line].size, 32), i);
+    };
+    std::sort(active.begin(), active.end(), [&](Index a, Index b) { return key(a) < key(b); });
     const auto support = [&](Index i) -> const Coordinate& { return coordinates_[active[i]]; };
     const Index count = std::ssize(active);
     Vector pull(count);

@@ -9,7 +9,7 @@
 
 namespace ridgeline::detail {
 
-enum class DualLoss { hinge, logistic };
+enum class DualLoss { hinge, logistic, squared };
 
 /// Coordinate ascent on the dual of the hinge loss (Hsieh and others, 2008) or the logistic loss (Yu, Huang and Lin,
 /// 2011):
@@ -18,26 +18,35 @@ enum class DualLoss { hinge, logistic };
 ///     / lambda,
 ///
 /// where g(a) is a, or the entropy of a. An unpenalized intercept adds the constraint sum_i alpha_i y_i = 0, and is its
-/// multiplier in an augmented Lagrangian that is updated after each sweep.
+/// multiplier in an augmented Lagrangian that is updated after each sweep. For the squared loss, alpha has no bounds or
+/// sign, and g(a) is a y - a^2 / 2.
 template <DualLoss loss>
 class DualAscent {
  public:
-  /// `design` must not be standardized.
-  DualAscent(const Design& design, const Vector& signs, double lambda)
+  /// `design` must not be standardized. `y` holds signs; or for the squared loss targets, centred if there is an
+  /// intercept.
+  DualAscent(const Design& design, const Vector& y, double lambda)
       : design_(design), lambda_(lambda), X_(design, random_), w_(zeros(X_.features())), rows_(design.rows()) {
     double mean_square = 0;
     double positive = 0;
     for (Index at = 0; at < design.rows(); ++at) {
       const Index i = X_.order[at];
-      rows_[at] = {0, design.weights()[i] / lambda, X_.row(at, buffer_).squared_norm() + X_.own_squares[at],
-                   X_.own_squares[at], signs[i]};
+      rows_[at] = {0,
+                   design.weights()[i] / lambda,
+                   X_.row(at, buffer_).squared_norm() + X_.own_squares[at],
+                   X_.own_squares[at],
+                   is_squared ? 1 : y[i],
+                   is_squared ? y[i] : -infinity};
       mean_square += design.weights()[i] * rows_[at].square;
-      positive += signs[i] > 0 ? design.weights()[i] : 0.0;
+      positive += y[i] > 0 ? design.weights()[i] : 0.0;
     }
     constexpr double coupling = 0.05;  // of a row's square: holds the constraint, and barely slows a sweep
     stiffness_ = design.has_intercept() ? coupling * mean_square : 0.0;
     const double share = design.has_intercept() ? positive : 0.5;
-    null_value_ = is_hinge ? 2 * std::min(share, 1 - share) : entropy(share);
+    null_value_ = is_squared ? dot(product(y, y), design.weights()) / 2
+                  : is_hinge ? 2 * std::min(share, 1 - share)
+                             : entropy(share);
+    first_value_ = is_squared ? null_value_ : row_loss({}, 0);
   }
 
   /// Returns true if the fit is over, and false if the gap falls so slowly that Newton's method should go on.
@@ -46,7 +55,7 @@ class DualAscent {
     tracker.report().solver = "dual coordinate descent";
     double earlier = infinity;
     for (int round = 0;; ++round) {
-      const auto [value, gap] = round == 0 ? std::pair(margin_loss(0), margin_loss(0)) : measure();
+      const auto [value, gap] = round == 0 ? std::pair(first_value_, first_value_) : measure();
       const double error = relative_error(gap, value, null_value_);
       if (!std::isfinite(error)) return false;
       if (tracker.ends_at(value, error, error <= tracker.tolerance()))
@@ -73,13 +82,16 @@ class DualAscent {
  private:
   static constexpr bool is_hinge = loss == DualLoss::hinge;
 
+  static constexpr bool is_squared = loss == DualLoss::squared;
+
   struct Row {
     double alpha, bound, square, own_square, sign;
-    double logit = -infinity;  // of alpha / bound
+    double own;  // the target of a squared loss, or the logit of alpha / bound
   };
 
   static double entropy(double a) { return a > 0 && a < 1 ? -a * std::log(a) - (1 - a) * std::log1p(-a) : 0.0; }
-  static double margin_loss(double m) {
+  static double row_loss(const Row& row, double m) {
+    if (is_squared) return (m - row.own) * (m - row.own) / 2;
     return is_hinge ? std::max(1 - m, 0.0) : std::max(-m, 0.0) + std::log1p(std::exp(-std::abs(m)));
   }
 
@@ -88,7 +100,7 @@ class DualAscent {
   }
 
   /// For the hinge, sweeps over all rows, and then over those not held at a bound, until they are ten times nearer
-  /// optimal. The logistic loss holds no row, and its gap falls about fourfold in a sweep.
+  /// optimal. The other losses hold no row, and their gap falls about fourfold in a sweep.
   void ascend(double shortfall) {
     constexpr Index most_work = 10;  // in full sweeps
     Indices active = identity_order(design_.rows());
@@ -118,8 +130,8 @@ class DualAscent {
   static double logistic_step(Row& row, double m, double curvature) {
     double low = -m - curvature * (row.bound - row.alpha);
     double high = -m + curvature * row.alpha;
-    double t = std::clamp(row.logit, low, high);
-    double alpha = t == row.logit ? row.alpha : row.bound / (1 + std::exp(-t));
+    double t = std::clamp(row.own, low, high);
+    double alpha = t == row.own ? row.alpha : row.bound / (1 + std::exp(-t));
     for (double step = infinity; std::abs(step) > 0.5 && high - low > 0.1; alpha = row.bound / (1 + std::exp(-t))) {
       const double excess = t + m + curvature * (alpha - row.alpha);
       (excess > 0 ? high : low) = t;
@@ -127,7 +139,7 @@ class DualAscent {
       if (std::abs(step) > std::max(0.5, (high - low) / 2)) step = (low + high) / 2 - t;
       t += step;
     }
-    row.logit = t;
+    row.own = t;
     return alpha;
   }
 
@@ -144,14 +156,16 @@ class DualAscent {
       const Index i = active[at];
       Row& row = rows_[i];
       const Line x = X_.row(i, buffer_);
-      const double slope = 1 - margin(row, x);
+      const double m = margin(row, x);
+      const double slope = 1 - m;
       const bool held = is_hinge && (slope < 0 ? row.alpha == 0 : row.alpha == row.bound);
       if (!held || std::abs(slope) <= violation_) active[kept++] = i;
       if (held || (is_hinge && slope == 0)) continue;
       worst = std::max(worst, std::abs(slope));
       const double curvature = row.square + stiffness_;
-      const double next = is_hinge ? std::clamp(row.alpha + slope / curvature, 0.0, row.bound)
-                                   : logistic_step(row, 1 - slope, curvature);
+      const double next = is_hinge     ? std::clamp(row.alpha + slope / curvature, 0.0, row.bound)
+                          : is_squared ? row.alpha + (row.own - m - row.alpha / row.bound) / (curvature + 1 / row.bound)
+                                       : logistic_step(row, m, curvature);
       const double change = row.sign * (next - row.alpha);
       row.alpha = next;
       x.add_to(change, w_.data());
@@ -163,7 +177,7 @@ class DualAscent {
     return violation_ = std::max(worst, std::abs(stiffness_ * imbalance_));
   }
 
-  /// The objective and the duality gap. The dual point scales down the class that breaks the constraint, and its w is
+  /// The objective and the duality gap. The dual point is moved onto the constraint, and its w is
   /// summed anew.
   [[nodiscard]] std::pair<double, double> measure() const {
     std::array<double, 2> totals{};
@@ -176,13 +190,17 @@ class DualAscent {
           for (Index at = some.first; at < some.end(); ++at) {
             const Row& row = rows_[at];
             const Line x = X_.row(at, buffer);
-            const double alpha = !design_.has_intercept() ? row.alpha
-                                 : each > 0               ? row.alpha * each / totals[row.sign > 0 ? 1 : 0]
-                                                          : 0.0;
+            double alpha = row.alpha;
+            if (design_.has_intercept() && is_squared) alpha -= totals[1] * lambda_ * row.bound;
+            if (design_.has_intercept() && !is_squared)
+              alpha = each > 0 ? alpha * each / totals[row.sign > 0 ? 1 : 0] : 0.0;
+            const double a = alpha / row.bound;
             if (alpha != 0) x.add_to(row.sign * alpha, sum.data());
-            sum(p) += row.bound * margin_loss(margin(row, x)) + row.alpha * row.alpha * row.own_square / 2;
-            sum(p + 1) +=
-                (is_hinge ? alpha : row.bound * entropy(alpha / row.bound)) - alpha * alpha * row.own_square / 2;
+            sum(p) += row.bound * row_loss(row, margin(row, x)) + row.alpha * row.alpha * row.own_square / 2;
+            sum(p + 1) += row.bound * (is_hinge     ? a
+                                       : is_squared ? a * (row.own - a / 2)
+                                                    : entropy(a)) -
+                          alpha * alpha * row.own_square / 2;
           }
         });
     const ConstView v(sums.data(), p);
@@ -199,6 +217,7 @@ class DualAscent {
   std::vector<Row> rows_;
   double stiffness_ = 0;
   double null_value_ = 1;
+  double first_value_ = 1;
   double imbalance_ = 0;
   double violation_ = infinity;
   Vector buffer_;

@@ -89,19 +89,21 @@ class ProximalNewton {
   }
 
   /// A penalty far below the gradient will leave most features in, so tall data goes straight to its whole Gram matrix.
-  [[nodiscard]] bool wants_all(double violation) {
-    constexpr double far = 300;
+  [[nodiscard]] bool wants_all() {
+    constexpr double far = 100;
     const Design& design = risk_.design();
     const bool is_tall =
         !design.is_sparse() && design.rows() >= 8 * design.features() && design.features() <= direct_size;
-    takes_all_ = takes_all_ || (is_tall && risk_.loss().traits().is_quadratic &&
-                                violation > far * sum_of(risk_.l1()) / static_cast<double>(design.features()));
+    if (!is_tall || !risk_.loss().traits().is_quadratic) return false;
+    Index pulled = 0;
+    for (Index j = 0; j < design.features(); ++j) pulled += std::abs(at_.gradient[j]) > far * risk_.l1()[j] ? 1 : 0;
+    takes_all_ = takes_all_ || 4 * pulled > design.features();
     return takes_all_;
   }
 
   Outcome step(double violation, double tolerance) {
     const Design& design = risk_.design();
-    const WorkingSet set = choose_working_set(risk_, at_, wants_all(violation));
+    const WorkingSet set = choose_working_set(risk_, at_, wants_all());
     QuadraticModel model{gather(at_.x, set.parameters), gather(at_.gradient, set.parameters), Vector(set.size()),
                          Vector(set.size())};
     for (Index i = 0; i < set.size(); ++i) {
@@ -118,6 +120,8 @@ class ProximalNewton {
                   model.l1[i] * (std::abs(solution.x[i]) - std::abs(model.x[i]));
       x[set.parameters[i]] = solution.x[i];
     }
+    if (takes_all_ && !is_small() && promised > 1e3 * epsilon * objective() && jump_to(x, promised))
+      return {.moved = true};
     Indices rows = set.any_output;
     rows.push_back(design.features());
     Matrix scores = design.times(set.any_output, gather_rows(to_matrix(x, design.cols()), rows));
@@ -129,6 +133,16 @@ class ProximalNewton {
                       null_.size.barely_moves(risk_.scores(), change);
     outcome.moved = backtrack(std::move(x), std::move(scores), promised);
     return outcome;
+  }
+
+  /// Takes the whole step if that delivers, in one pass where `backtrack` takes two.
+  bool jump_to(const Vector& x, double promised) {
+    const double before = objective();
+    Matrix scores = risk_.scores();
+    Point old = std::exchange(at_, risk_.evaluate(x));
+    if (objective() <= before - sufficient_decrease * promised) return true;
+    move_to(std::move(old.x), std::move(scores));
+    return false;
   }
 
   /// Halves the step to `x` until the objective falls by a share of what was `promised`. It works on the

@@ -9,7 +9,7 @@ namespace ridgeline::detail {
 /// One output of a regression, as `(y - anchor) * unit` on the design's rows, so that its offset and its
 /// units do not matter. Like a feature, it has an anchor only if it is far from zero.
 struct ScaledTarget {
-  ScaledTarget(const Design& design, const Matrix& Y, Index k) : values(design.rows()) {
+  ScaledTarget(const Design& design, const Matrix& Y, Index k) : values(allocate(design.rows())) {
     const Vector& weights = design.weights();
     for (Index i = 0; i < values.size(); ++i) values[i] = Y(design.kept_rows()[i], k);
     const double reference = design.has_intercept() ? values[0] : 0.0;

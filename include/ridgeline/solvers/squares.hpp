@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <ridgeline/solvers/sparse_dual.hpp>
 #include <ridgeline/solvers/squares_dual.hpp>
 #include <ridgeline/solvers/squares_primal.hpp>
 
@@ -8,7 +9,7 @@ namespace ridgeline::detail {
 
 /// `Auto`'s choice for least squares (`lambda = 0`) and ridge:
 ///
-/// - sparse with both sides large: conjugate gradients;
+/// - sparse with both sides large: dual coordinate ascent if the penalty is strong enough, else conjugate gradients;
 /// - wide and well-conditioned: the dual system;
 /// - else a factorization of the primal (float Gram, double Gram or QR, by conditioning), refined on X.
 ///
@@ -16,6 +17,14 @@ namespace ridgeline::detail {
 template <bool sparse>
 Solution solve_squares(Design& design, const Matrix& Y, double lambda, const Auto& settings, const FitOptions& options,
                        double unit = 1) {
+  if constexpr (sparse) {
+    const double total = design.total_weight();
+    if (Y.cols() == 1 && !design.is_standardized() && std::min(design.rows(), design.features()) > direct_size) {
+      auto found = try_dual<DualLoss::squared>(design, gather(Y, design.kept_rows()), lambda / total, settings, options,
+                                               2 * total * unit);
+      if (found) return std::move(*found);
+    }
+  }
   const SquaresProblem problem(design, Y, lambda);
   const Matrix start = checked_start(options.start, design.features(), Y.cols());
   Tracker tracker(settings, options.on_iteration, unit);

@@ -70,7 +70,7 @@ class SquaresProblem {
 
   /// The objective of each output, with the gradients in `G`, from one pass.
   Vector evaluate(const Matrix& U, Matrix& G) const {
-    Matrix squares(design_.rows(), outputs());
+    Matrix squares = allocate(design_.rows(), outputs());
     const auto to_residuals = [&](Index first, Matrix& block) {
       for (Index k = 0; k < block.cols(); ++k) {
         for (Index i = 0; i < block.rows(); ++i) {
