@@ -145,3 +145,49 @@ TEST_CASE("a fit does not copy a dense X") {
   SKIP_UNLESS(used, "a way to watch malloc");
   CHECK(used->peak_bytes < data.X.size() * sizeof(double) / 4);
 }
+
+TEST_CASE("a screened path on very wide data meets the optimality conditions at every lambda") {
+  const auto check = [](const auto& X) {
+    const Index n = X.rows();
+    VectorXd truth = VectorXd::Zero(X.cols());
+    truth.head(400) = test::uniform(400, -1, 1, 2);
+    const VectorXd y = 1e3 * (X * truth + test::uniform(n, 50, 51, 3));
+    const VectorXd weights = test::uniform(n, 0.5, 2, 4);
+    VectorXd factors = test::uniform(X.cols(), 0.5, 2, 5);
+    factors[7] = 0;
+    const auto path = rl::lasso_path(
+        X, y, {.count = 20, .min_ratio = 0.02, .l1_ratio = 0.9, .penalty_factors = factors}, {.weights = weights});
+    for (Index l = 0; l < path.size(); ++l) {
+      const auto model = path.model(l);
+      const double lambda = path.lambdas()[l];
+      const VectorXd residuals = model.predict(X) - y;
+      const VectorXd weighted = residuals.cwiseProduct(weights) / weights.sum();
+      const double penalty = lambda * factors.dot(0.9 * model.coef().cwiseAbs() + 0.05 * model.coef().cwiseAbs2());
+      CHECK(model.report().status == Status::converged);
+      CHECK(test::kkt_violation(model.coef(), X.transpose() * weighted, 0.9 * lambda * factors,
+                                0.1 * lambda * factors) < 1e-3 * lambda);
+      CHECK(test::error(model.report().objective, weighted.dot(residuals) / 2 + penalty) < 1e-10);
+    }
+  };
+  check(test::regression_data(40, 13000, 1).X);
+  check(test::sparse_matrix(300, 13000, 100, 1));
+}
+
+TEST_CASE("dual coordinate descent and the primal methods agree on sparse data with many private features") {
+  const bool intercept = GENERATE(true, false);
+  const test::Csr X = test::sparse_matrix(12000, 90000, 20, 1) / 4;
+  const VectorXd y = X * test::uniform(90000, -1, 1.5, 2) + test::uniform(12000, 2, 3, 3);
+  const VectorXd labels = (y.array() > 4).cast<double>();
+  const auto check = [&](const auto& estimator, const VectorXd& targets) {
+    const VectorXd weights = test::uniform(12000, 0.5, 2, 4);
+    const auto dual = estimator.fit(X, targets, {.weights = weights});
+    const auto primal = estimator.fit(X, targets, {.weights = weights, .start = dual});
+    CHECK(dual.report().solver == "dual coordinate descent");
+    CHECK(dual.report().status == Status::converged);
+    CHECK(primal.report().solver != dual.report().solver);
+    CHECK(test::error(dual.report().objective, primal.report().objective) < 1e-8);
+    CHECK(test::error(test::parameters(dual), test::parameters(primal)) < 1e-3);
+  };
+  check(rl::Ridge{.fit_intercept = intercept}, y);
+  check(rl::LogisticRegression{.lambda = 1e-5, .fit_intercept = intercept}, labels);
+}

@@ -44,9 +44,7 @@ Matrix inner_products(const PointPairs& pairs) {
     const Line z = pairs.right[pairs.b.first + k];
     if (pairs.right.is_dense()) return x.dot(z.value);
     if (pairs.left.is_dense()) return z.dot(x.value);
-    double sum = 0;
-    for_both(x, z, [&](Index, double u, double v) { sum += u * v; });
-    return sum;
+    return line_product(x, z);
   });
 }
 

@@ -86,21 +86,6 @@ inline Points points_in_columns(const Matrix& A) {
   return points;
 }
 
-/// Calls `f(j, x_j, z_j)` at each position where either line stores an entry.
-template <class F>
-void for_both(const Line& x, const Line& z, const F& f) {
-  constexpr Index past = std::numeric_limits<Index>::max();
-  const auto position = [](const Line& line, Index e) {
-    return e == line.size ? past : line.index != nullptr ? Index{line.index[e]} : e;
-  };
-  for (Index a = 0, b = 0; a < x.size || b < z.size;) {
-    const Index j = std::min(position(x, a), position(z, b));
-    const double from_x = position(x, a) == j ? x.value[a++] : 0.0;
-    const double from_z = position(z, b) == j ? z.value[b++] : 0.0;
-    f(j, from_x, from_z);
-  }
-}
-
 /// The weighted standard deviation of each feature.
 inline Vector deviations(const Points& points, const Vector& weights) {
   const double total = sum_of(weights);

@@ -4,7 +4,7 @@
 #include <ridgeline/core/grid.hpp>
 #include <ridgeline/models/regression_path.hpp>
 #include <ridgeline/regression/fit_regressor.hpp>
-#include <ridgeline/solvers/lasso.hpp>
+#include <ridgeline/solvers/screened_path.hpp>
 #include <ridgeline/solvers/solve.hpp>
 #include <vector>
 
@@ -65,6 +65,10 @@ template <DesignMatrix Data, Targets Y, Optimizer Method = Auto>
     });
   };
   if constexpr (std::same_as<Method, Auto>) {
+    if (is_very_wide(design)) {
+      ScreenedPath<Sparse<Data>> screened(design, targets, unit, lambdas);
+      return follow([&](const PenaltyWeights&) { return screened.next(path.optimizer, options.on_iteration); });
+    }
     return follow(
         [&](const PenaltyWeights& penalty) { return solver.solve(penalty, path.optimizer, options.on_iteration); });
   } else {

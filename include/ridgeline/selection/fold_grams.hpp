@@ -15,8 +15,7 @@ class FoldGrams {
  public:
   static bool suits(const Design& design, const Splits& splits) {
     constexpr Index most_folds = 20;
-    if (design.rows() < 4 * design.features() || design.features() > direct_size || splits.size() > most_folds)
-      return false;
+    if (!is_tall(design) || splits.size() > most_folds) return false;
     Index tested = 0;
     for (Index k = 0; k < splits.size(); ++k) {
       const Split split = splits[k];

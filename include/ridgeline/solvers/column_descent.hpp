@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ridgeline/linalg/conjugate_gradient.hpp>
 #include <ridgeline/solvers/hessian.hpp>
+#include <ridgeline/solvers/support_system.hpp>
 #include <ridgeline/solvers/working_set.hpp>
 #include <vector>
 
@@ -144,25 +145,17 @@ class ColumnDescent {
     }
   }
 
-  /// The Hessian of some coordinates of a single output, whose products the threads share.
-  struct SupportHessian {
-    Compressed columns;
-    Vector links;
-    Vector follows;
-    Vector l2;
-
-    [[nodiscard]] Vector times(const Vector& v) const {
-      Vector image = to_vector(columns.times(columns.combined(to_matrix(v, v.size()))));
-      add_scaled(image, -dot(links, v), follows);
-      add_scaled(image, 1, product(l2, v));
-      return image;
-    }
-  };
-
-  [[nodiscard]] SupportHessian support_hessian(const Indices& active) const {
-    Indices lines;  // with one output, a coordinate's line is its place in the model
-    for (const Index i : active) lines.push_back(coordinates_[i].line);
-    return {columns_[0].select(lines), gather(links_, lines), gather(follows_, lines), gather(model_.l2, lines)};
+  [[nodiscard]] SupportSystem<> support_system(const Indices& active, const Vector& diagonal) {
+    if (groups_.empty()) groups_ = group_similar(columns_[0]);
+    Indices lines(active.size());  // with one output, a coordinate's line is its place in the model
+    Indices groups(active.size());
+    for (std::size_t i = 0; i < active.size(); ++i) groups[i] = groups_[lines[i] = coordinates_[active[i]].line];
+    return {columns_[0].select(lines),
+            gather(links_, lines),
+            gather(follows_, lines),
+            gather(model_.l2, lines),
+            diagonal,
+            groups};
   }
 
   /// Heads for the minimum with the current signs by conjugate gradients, which correlated columns slow
@@ -182,21 +175,23 @@ class ColumnDescent {
     const auto support = [&](Index i) -> const Coordinate& { return coordinates_[active[i]]; };
     const Index count = std::ssize(active);
     Vector pull(count);
-    Vector scaling(count);
+    Vector diagonal(count);
     for (Index i = 0; i < count; ++i) {
       pull[i] = -violation(support(i));
-      scaling[i] = 1 / support(i).curvature;
+      diagonal[i] = support(i).curvature;
     }
-    const SupportHessian joint = outputs_ == 1 ? support_hessian(active) : SupportHessian();
+    const auto system = outputs_ == 1 ? std::optional(support_system(active, diagonal)) : std::nullopt;
     const auto hessian_times = [&](const Vector& v) {
-      if (outputs_ == 1) return joint.times(v);
+      if (system) return system->times(v);
       State probe = state_at(model_.x);
       for (Index i = 0; i < count; ++i) move(probe, support(i), v[i]);
       Vector image(count);
       for (Index i = 0; i < count; ++i) image[i] = response(probe, support(i)) + model_.l2[support(i).at] * v[i];
       return image;
     };
-    const auto precondition = [&](const Vector& r) { return product(scaling, r); };
+    const auto precondition = [&](const Vector& r) {
+      return system ? system->precondition(r) : Vector(r.cwiseQuotient(diagonal));
+    };
     const auto is_done = [&](const Vector& r) { return max_abs(r) <= accuracy / 2; };
     Vector step = conjugate_gradient(hessian_times, precondition, pull, most_steps, is_done).x;
 
@@ -219,6 +214,7 @@ class ColumnDescent {
   Index outputs_;
   std::vector<Compressed> columns_;  // of each output, times the root of each row's curvature
   std::vector<Coordinate> coordinates_;
+  Indices groups_;
   Indices intercepts_;  // their places in the model
   Vector intercept_gradient_;
   Inverse intercept_inverse_;

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <optional>
 #include <ridgeline/linalg/inverse.hpp>
+#include <ridgeline/solvers/choices.hpp>
 #include <ridgeline/solvers/curvature.hpp>
 
 namespace ridgeline::detail {
-
-/// The most unknowns for which a factorization takes a fraction of a second.
-inline constexpr Index direct_size = 2048;
 
 /// Shifting one feature's coefficients, at `places`, by the same amount changes no multiclass loss. With
 /// no penalty that direction is singular; any curvature will do there, since the gradient has no part in it.

@@ -21,6 +21,7 @@ class LassoSolver {
   Solution solve(const PenaltyWeights& penalty, const Auto& settings, const IterationCallback& on_iteration) {
     Tracker tracker(settings, on_iteration, 1 / target_.unit / target_.unit);
     solver_.set_penalty(scaled(penalty));
+    extrapolate(sum_of(penalty.l1));
     solver_.solve(tracker);
     Matrix W = design_.to_user(to_matrix(solver_.point().x, design_.cols()));
     target_.to_user(column(W, 0));
@@ -48,6 +49,22 @@ class LassoSolver {
     return {product(target_.unit, penalty.l1), penalty.l2};
   }
 
+  /// While its signs hold, the lasso's solution is linear in the penalty. So a large sparse problem, whose steps are
+  /// iterative, starts on the line through the last two solutions.
+  void extrapolate(double penalty) {
+    if (!design_.is_sparse()) return;
+    const Vector& last = solver_.point().x;
+    Vector before = std::exchange(before_, last);
+    const double share = (penalty - penalties_[1]) / (penalties_[1] - penalties_[0]);
+    penalties_ = {penalties_[1], penalty};
+    if (!(share > 0 && share < 2) || std::ssize(positive_entries(product(last, last))) < sparse_gram_size) return;
+    for (Index j = 0; j < last.size(); ++j) {
+      const double next = last[j] + share * (last[j] - before[j]);
+      before[j] = next * last[j] > 0 || risk_.l1()[j] == 0 ? next : 0.0;
+    }
+    solver_.move_to(before, design_.times(to_matrix(before, design_.cols())));
+  }
+
   [[nodiscard]] Vector from_user(Matrix W) const {
     if (W.size() == 0) return {};
     target_.from_user(column(W, 0));
@@ -60,6 +77,8 @@ class LassoSolver {
   Risk risk_;
   NullFit null_;
   ProximalNewton<> solver_;
+  Vector before_;
+  std::array<double, 2> penalties_{std::nan(""), std::nan("")};  // of the last two solutions
 };
 
 }  // namespace ridgeline::detail

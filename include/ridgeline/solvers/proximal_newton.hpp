@@ -50,7 +50,7 @@ class ProximalNewton {
       if (tracker.ends_at(objective(), by_steps ? decrement : gap, finished || by_steps)) return;
       polished = by_gap;
 
-      const Outcome outcome = step(violation, tracker.tolerance());
+      const Outcome outcome = step(violation, tracker.tolerance(), gap);
       decrement = outcome.decrement;
       tiny_steps = outcome.is_tiny ? tiny_steps + 1 : 0;
       if (!outcome.moved && !by_gap && !outcome.is_tiny) {
@@ -67,8 +67,7 @@ class ProximalNewton {
     double decrement = 0;
   };
 
-  static constexpr int most_ill_steps = 3;        // then the Gram matrix gives way to QR
-  static constexpr Index sparse_gram_size = 512;  // beyond it, sweeps over sparse columns are cheaper
+  static constexpr int most_ill_steps = 3;  // then the Gram matrix gives way to QR
 
   [[nodiscard]] double objective() const { return at_.value + risk_.l1_value(at_.x); }
 
@@ -92,16 +91,15 @@ class ProximalNewton {
   [[nodiscard]] bool wants_all() {
     constexpr double far = 100;
     const Design& design = risk_.design();
-    const bool is_tall =
-        !design.is_sparse() && design.rows() >= 8 * design.features() && design.features() <= direct_size;
-    if (!is_tall || !risk_.loss().traits().is_quadratic) return false;
+
+    if (design.is_sparse() || !is_tall(design) || !risk_.loss().traits().is_quadratic) return false;
     Index pulled = 0;
     for (Index j = 0; j < design.features(); ++j) pulled += std::abs(at_.gradient[j]) > far * risk_.l1()[j] ? 1 : 0;
     takes_all_ = takes_all_ || 4 * pulled > design.features();
     return takes_all_;
   }
 
-  Outcome step(double violation, double tolerance) {
+  Outcome step(double violation, double tolerance, double gap) {
     const Design& design = risk_.design();
     const WorkingSet set = choose_working_set(risk_, at_, wants_all());
     QuadraticModel model{gather(at_.x, set.parameters), gather(at_.gradient, set.parameters), Vector(set.size()),
@@ -111,7 +109,11 @@ class ProximalNewton {
       model.l2[i] = risk_.l2()[set.parameters[i] % design.cols()];
     }
     const NewtonCurvature local(risk_, risk_.scores(), null_.size, violation);
-    const ModelSolution solution = solve_model(set, model, local.curvature, violation);
+    // Solving further is wasted while the set or the curvature still changes. Once neither does, the gap falls in step
+    // with the violation.
+    const bool is_final = risk_.loss().traits().is_quadratic && set.has_all_violators && gap < 1;
+    const double reduction = is_final ? std::clamp(tolerance / gap / 4, 1e-3, 0.1) : 0.1;
+    const ModelSolution solution = solve_model(set, model, local.curvature, reduction * violation);
 
     double promised = 0;
     Vector x = at_.x;
@@ -169,15 +171,11 @@ class ProximalNewton {
   }
 
   ModelSolution solve_model(const WorkingSet& set, const QuadraticModel& model, const Curvature& curvature,
-                            double violation) {
-    constexpr double reduction = 0.1;  // solving further is wasted while the set or the curvature still changes
+                            double accuracy) {
     const Design& design = risk_.design();
     const Index size = std::ssize(set.any_output) * risk_.outputs();
-    const Index affordable = design.is_sparse() || risk_.outputs() > 1
-                                 ? (descent_is_slow_ ? 2 * direct_size : sparse_gram_size)
-                                 : std::max(design.rows(), direct_size);
-    if (size > affordable) {
-      ModelSolution solution = ColumnDescent(design, curvature, set, model).solve(reduction * violation);
+    if (size > largest_gram(design, risk_.outputs(), descent_is_slow_)) {
+      ModelSolution solution = ColumnDescent(design, curvature, set, model).solve(accuracy);
       descent_is_slow_ = descent_is_slow_ || !solution.reached;
       return solution;
     }
@@ -188,8 +186,7 @@ class ProximalNewton {
       if (own.qr_is_affordable()) root = own.root();
     }
     SubsetCholesky factor;
-    ModelSolution solution =
-        GramDescent(H, root, model, factor).solve(set.has_all_violators ? 0.0 : reduction * violation);
+    ModelSolution solution = GramDescent(H, root, model, factor).solve(set.has_all_violators ? 0.0 : accuracy);
     if (solution.ill_conditioned && gram_precision_ == Precision::full) ++ill_steps_;
     solution.exact = solution.exact && gram_precision_ == Precision::full;
     return solution;

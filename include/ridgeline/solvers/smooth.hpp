@@ -21,22 +21,13 @@ namespace ridgeline::detail {
 template <OnDemand = {}>
 class SmoothSolver {
  public:
-  SmoothSolver(Risk& risk, const NullFit& null, Tracker& tracker) : risk_(risk), null_(null), tracker_(tracker) {
-    const Design& design = risk.design();
-    const auto size = static_cast<double>(risk.size());
-    const double row = static_cast<double>(design.stored()) / static_cast<double>(design.rows());
-    const double unknowns = row * static_cast<double>(risk.outputs());
-    const double hessian_cost = static_cast<double>(design.rows()) * unknowns * unknowns + size * size * size / 3;
-    is_small_ = hessian_cost <= small_cost;
-    starts_sampled_ = !design.is_sparse() && hessian_cost > sampling_cost && design.rows() >= 2 * design.cols() &&
-                      design.cols() <= 2 * direct_size;
-    factor_ = is_small_ || (starts_sampled_ && risk.size() <= direct_size);
-  }
+  SmoothSolver(Risk& risk, const NullFit& null, Tracker& tracker)
+      : risk_(risk), null_(null), tracker_(tracker), plan_(risk.design(), risk.outputs()) {}
 
   Vector solve(Vector start) {
     at_ = risk_.evaluate(std::move(start));
     if (!(at_.value <= null_.size.value)) at_ = risk_.evaluate(null_.x);  // a warm start may be worse than none
-    if (starts_sampled_ && run_quasi_newton()) return at_.x;
+    if (plan_.starts_sampled && run_quasi_newton()) return at_.x;
     run_newton();
     if (report().status == Status::stalled) {
       const double last_gap = gap();
@@ -52,8 +43,6 @@ class SmoothSolver {
   /// Where the loss is flat on some rows, their scores are free to move, and only a longer run of exact steps
   /// that promise nothing shows the optimum.
   static constexpr int most_flat_steps = 5;
-  static constexpr double small_cost = 5e8;     // operations in a Newton step that take about 10 ms
-  static constexpr double sampling_cost = 2e7;  // below this, a sample saves less than it costs
 
   Report& report() { return tracker_.report(); }
   double gap() {
@@ -94,7 +83,7 @@ class SmoothSolver {
       if (may_separate(risk_) && separates_all(risk_)) return end(Status::separable);
       const double error = gap();
       const bool done = error <= tracker_.tolerance();
-      if (done && is_small_) return false;
+      if (done && plan_.is_small) return false;
       // With no usable gap, go on only while progress is clear; Newton's method gives the proof.
       const double promised = preconditioner ? relative(dot(at_.gradient, (*preconditioner)(at_.gradient))) : infinity;
       if (!done && promised < tracker_.tolerance() * (error < infinity ? 1e-6 : 1e-2)) return false;
@@ -120,7 +109,7 @@ class SmoothSolver {
         end(Status::separable);
         return;
       }
-      const double error = is_small_ && tiny_steps_ == 0 ? infinity : gap();
+      const double error = plan_.is_small && tiny_steps_ == 0 ? infinity : gap();
       const bool done = error <= tracker_.tolerance() || tiny_steps_ >= 2 || flat_steps_ >= most_flat_steps;
       const bool by_gap = error <= tracker_.tolerance() || (!done && error < infinity);
       if (tracker_.ends_at(at_.value, by_gap ? error : decrement, done) || newton_step(decrement)) return;
@@ -132,7 +121,7 @@ class SmoothSolver {
     const Design& design = risk_.design();
     const double slope = norm(at_.gradient);
     const NewtonCurvature local(risk_, risk_.scores(), null_.size, slope);
-    const NewtonSystem system(design, local.curvature, risk_.l2(), factor_);
+    const NewtonSystem system(design, local.curvature, risk_.l2(), plan_.factors);
     const auto& inverse = system.inverse();
     report().solver = inverse ? "Newton" : "Newton with conjugate gradients";
     const bool sees_all = !inverse || !inverse->is_deficient() || inverse->rank() >= full_rank();
@@ -148,7 +137,7 @@ class SmoothSolver {
       exact = left <= tracker_.tolerance();
       return left <= tracker_.tolerance() / 8 && norm(residual) < slope / 2;
     });
-    factor_ = inverse || (!solution.done && !factor_ && risk_.size() <= 2 * direct_size);
+    plan_.factors = inverse || (!solution.done && !plan_.factors && risk_.size() <= 2 * direct_size);
     const Vector direction = product(-1.0, solution.x);
     decrement = relative(dot(at_.gradient, solution.x) / 2);
 
@@ -184,9 +173,7 @@ class SmoothSolver {
   Risk& risk_;
   const NullFit& null_;
   Tracker& tracker_;
-  bool is_small_ = false;
-  bool starts_sampled_ = false;
-  bool factor_ = false;
+  SmoothPlan plan_;
   bool projected_ = false;
   int tiny_steps_ = 0;
   int flat_steps_ = 0;

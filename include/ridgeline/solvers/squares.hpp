@@ -7,19 +7,14 @@
 
 namespace ridgeline::detail {
 
-/// `Auto`'s choice for least squares (`lambda = 0`) and ridge:
-///
-/// - sparse with both sides large: dual coordinate ascent if the penalty is strong enough, else conjugate gradients;
-/// - wide and well-conditioned: the dual system;
-/// - else a factorization of the primal (float Gram, double Gram or QR, by conditioning), refined on X.
-///
+/// `Auto` for least squares (`lambda = 0`) and ridge.
 /// The objective that it reports is `unit` times ridge's.
 template <bool sparse>
 Solution solve_squares(Design& design, const Matrix& Y, double lambda, const Auto& settings, const FitOptions& options,
                        double unit = 1) {
   if constexpr (sparse) {
     const double total = design.total_weight();
-    if (Y.cols() == 1 && !design.is_standardized() && std::min(design.rows(), design.features()) > direct_size) {
+    if (Y.cols() == 1 && !design.is_standardized() && !factors_squares(design, design.features())) {
       auto found = try_dual<DualLoss::squared>(design, gather(Y, design.kept_rows()), lambda / total, settings, options,
                                                2 * total * unit);
       if (found) return std::move(*found);
@@ -32,7 +27,7 @@ Solution solve_squares(Design& design, const Matrix& Y, double lambda, const Aut
   const Index intercepts = design.has_intercept() ? 1 : 0;
   const Curvature curvature(to_matrix(design.weights(), design.rows()));
   const Hessian hessian(design, curvature, problem.l2(), design.all_features());
-  const bool factor = !sparse || std::min(design.rows(), hessian.live_columns()) <= direct_size;
+  const bool factor = factors_squares(design, hessian.live_columns());
   SquaresEstimate estimate = problem.null_estimate();
 
   if (factor && hessian.live_columns() > design.rows() &&

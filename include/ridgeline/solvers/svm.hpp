@@ -20,10 +20,8 @@ class SVMSolver {
   /// Dual coordinate descent where a Hessian is too large to factor, for as long as it is quick; and else the
   /// method of multipliers.
   Solution hinge(double lambda, Matrix start) {
-    constexpr Index narrow = 256;  // features whose Hessian costs a few passes
     Tracker tracker(settings_, on_iteration_);
-    const bool wide = design_.is_sparse() || design_.rows() < 2 * design_.features();
-    if (wide && design_.features() > narrow && lambda > 0 && start.size() == 0 && !design_.is_standardized()) {
+    if (hinge_dual_is_quick(design_) && lambda > 0 && start.size() == 0 && !design_.is_standardized()) {
       DualAscent<DualLoss::hinge> dual(design_, signs_, lambda);
       const bool finished = dual.solve(tracker);
       support = dual.alphas();

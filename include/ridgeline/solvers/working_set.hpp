@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <ridgeline/solvers/choices.hpp>
 #include <ridgeline/solvers/risk.hpp>
 #include <vector>
 
@@ -40,7 +41,6 @@ inline WorkingSet working_set_where(const Risk& risk, FunctionRef<bool(Index at,
 /// The nonzero and unpenalized parameters, and as many again of the others: those that violate their
 /// optimality condition most, or come nearest to it (Massias, Gramfort and Salmon, 2018).
 inline WorkingSet choose_working_set(const Risk& risk, const Point& at, bool takes_all) {
-  constexpr Index least_added = 256;  // a Gram matrix this wide costs about as much as a pass
   if (takes_all) return working_set_where(risk, [](Index, Index) { return true; });
   constexpr double near = 0.9;  // as wide a net as the strong rule casts on a path of 100 steps
   const Vector& l1 = risk.l1();
@@ -60,7 +60,7 @@ inline WorkingSet choose_working_set(const Risk& risk, const Point& at, bool tak
       }
     }
   }
-  Index room = std::max(kept, least_added);
+  Index room = std::max(kept, least_added(risk.design()));
   double cut = std::numeric_limits<double>::lowest();
   const bool crowded = std::ssize(candidates) > room;
   if (crowded) {
