@@ -65,7 +65,9 @@ def compare(arguments: argparse.Namespace, workload: str) -> bool:
     if arguments.one_thread:
         row += f"{run_ours(arguments.program, workload, 1)['real_time']:10.3g}"
     if theirs:
-        row += f"{theirs[0]:10.3g}" + (f"{theirs[0] / ours['real_time']:8.1f}x" if reached else " " * 9) + f"  {theirs[2]}"
+        row += (
+            f"{theirs[0]:10.3g}" + (f"{theirs[0] / ours['real_time']:8.1f}x" if reached else " " * 9) + f"  {theirs[2]}"
+        )
     print(row + (f"{'missed':>10}" if peers and not theirs else ""), flush=True)
     return reached
 

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Installs the data and the peers, builds the benchmarks, runs both sides and prints the ratios.
 #   benchmarks/compare.sh [--alone] [--one-thread] [WORKLOAD...]
-# PRESET=release builds without -march=native.
+# PRESET=release builds without -march=native, and OPENMP=OFF without threads.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 .ci/setup benchmarks
 bin=$(.ci/python-env peers python=3.12 scikit-learn=1.9 scikit-learn-intelex pandas r-glmnet=5)
 preset=${PRESET:-native}
-cmake --preset "$preset" -DRIDGELINE_BUILD_BENCHMARKS=ON >&2
+cmake --preset "$preset" -DRIDGELINE_BUILD_BENCHMARKS=ON -DRIDGELINE_USE_OPENMP="${OPENMP:-ON}" >&2
 cmake --build --preset "$preset" --target ridgeline_benchmarks --parallel "$(nproc)" >&2
 # The peers get the fastest kernels that OpenBLAS has for this processor.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE

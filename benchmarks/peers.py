@@ -149,7 +149,9 @@ def hinge(X: Any, y: Array) -> list[Peer]:
 def sgd(X: Any, y: Array, strength: float) -> list[Peer]:
     model = linear_model.SGDClassifier(loss="log_loss", alpha=strength, max_iter=5, tol=None, random_state=0)
     return [
-        timed("scikit-learn", lambda _: model.fit(X, y), lambda m: log_loss(X, y, m) + strength * np.sum(m.coef_**2) / 2)
+        timed(
+            "scikit-learn", lambda _: model.fit(X, y), lambda m: log_loss(X, y, m) + strength * np.sum(m.coef_**2) / 2
+        )
     ]
 
 

@@ -191,3 +191,15 @@ TEST_CASE("dual coordinate descent and the primal methods agree on sparse data w
   check(rl::Ridge{.fit_intercept = intercept}, y);
   check(rl::LogisticRegression{.lambda = 1e-5, .fit_intercept = intercept}, labels);
 }
+
+TEST_CASE("leaving out features too rare to enter keeps the optimality conditions of all") {
+  const test::Csr X = test::sparse_matrix(4000, 20000, 12, 1);
+  const VectorXd y = ((X * test::uniform(20000, -1, 1, 2)).array() > 0).cast<double>();
+  const VectorXd weights = test::uniform(4000, 0.1, 4, 3);
+  constexpr double lambda = 8e-4;
+  const auto model = rl::LogisticRegression{.lambda = lambda, .l1_ratio = 1}.fit(X, y, {.weights = weights});
+  const VectorXd weighted = (model.predict_proba(X).col(1) - y).cwiseProduct(weights) / weights.sum();
+  CHECK(model.report().status == Status::converged);
+  CHECK((model.coef().array() != 0).count() > 20);
+  CHECK(test::kkt_violation(model.coef(), X.transpose() * weighted, lambda, 0) < 1e-4 * lambda);
+}

@@ -2,6 +2,7 @@
 
 #include <ridgeline/classification/fit_classifier.hpp>
 #include <ridgeline/losses/logistic_loss.hpp>
+#include <ridgeline/solvers/rare_features.hpp>
 #include <ridgeline/solvers/sparse_dual.hpp>
 
 namespace ridgeline {
@@ -28,20 +29,19 @@ struct LogisticRegression {
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     using namespace detail;
-    check_nonnegative("lambda", lambda);
     check_fraction("threshold", threshold);
     const auto solve_binary = [&](Design& design, const Vector& codes, Index classes) -> Solution {
       if (classes > 2) reject("LogisticRegression needs two classes, but y has ", classes, ": use SoftmaxRegression");
       const Vector signs = signs_of_class(codes, 1);
       const Matrix start = checked_start(options.start, design.features(), 1);
+      const PenaltyWeights penalty = penalty_weights({.lambda = lambda, .l1_ratio = l1_ratio}, design.features());
+      const BoundLoss loss(LogisticLoss{}, design.weights(), signs);
       if constexpr (Sparse<Data> && std::same_as<Method, Auto>) {
-        auto found =
-            l1_ratio == 0 ? try_dual<DualLoss::logistic>(design, signs, lambda, optimizer, options) : std::nullopt;
+        auto found = l1_ratio == 0 ? try_dual<DualLoss::logistic>(design, signs, lambda, optimizer, options)
+                                   : solve_without_rare(design, loss, penalty, optimizer, start, options.on_iteration);
         if (found) return std::move(*found);
       }
-      const PenaltyWeights penalty = penalty_weights({.lambda = lambda, .l1_ratio = l1_ratio}, design.features());
-      return solve(design, BoundLoss(LogisticLoss{}, design.weights(), signs), penalty, optimizer, start,
-                   options.on_iteration);
+      return solve(design, loss, penalty, optimizer, start, options.on_iteration);
     };
     return fit_classifier(X, y, fit_intercept, class_weights, Link::logistic, options, solve_binary)
         .with_threshold(threshold);

@@ -13,6 +13,7 @@
 //                           other                         Newton's method with conjugate gradients
 //   smooth, L1              a small working set           proximal Newton on its Gram matrix
 //                           a large one                   the same on its columns
+//   logistic, L1            very wide and sparse          the same, without the features too rare to enter
 //   squared, L1, a path     very wide                     batches on a screened copy
 //   the same, in folds      tall                          a Gram matrix for each fold
 //   hinge                   wide or sparse                dual coordinate descent
@@ -72,7 +73,7 @@ inline bool is_tall(const Design& design) {
   return design.rows() >= 4 * design.features() && design.features() <= direct_size;
 }
 
-/// Whether a path is solved on screened copies.
+/// Whether an L1 problem is solved on a copy of some features.
 inline bool is_very_wide(const Design& design) { return design.features() > std::max<Index>(12000, design.rows()); }
 
 /// Beyond it, sweeps over sparse columns are cheaper than their Gram matrix.
@@ -86,7 +87,7 @@ inline Index largest_gram(const Design& design, Index outputs, bool sweeps_are_s
 
 /// The fewest features that a working set may gain. Solving on this many costs about as much as a pass.
 inline Index least_added(const Design& design) {
-  return std::max<Index>(256, design.is_sparse() ? design.features() / 64 : 0);
+  return std::max<Index>(256, design.is_sparse() ? std::min(design.features() / 8, design.rows() / 16) : 0);
 }
 
 }  // namespace ridgeline::detail

@@ -185,7 +185,7 @@ class Tuner {
       const double reached = logs_at(at.x)[j];
       const bool is_users = reached < std::log(parameter(j).bounds.lower()) + 0.01 ||
                             reached > std::log(parameter(j).bounds.upper()) - 0.01;
-      const bool is_switched_off = parameter(j).role == Role::length && reached > middle_[j];
+      const bool is_switched_off = parameter(j).role == (reached > middle_[j] ? Role::length : Role::noise);
       if (!is_users && !is_switched_off && half_[j] - std::abs(reached - middle_[j]) < 0.01 &&
           std::abs(slopes[j]) > 0.1)
         report.status = Status::stalled;
