@@ -163,7 +163,7 @@ int run_fit(const Flags& flags) {
     std::fputs(fitted.table.c_str(), stdout);
   else if (W.size() > 0)
     print_coefficients(problem.features, W, model.class_names());
-  std::printf("\n%td rows; %s (%s, %d iterations, %.2f ms)\n", rows, to_string(report.status).data(),
+  std::printf("\n%td rows; %s (%s, %d iterations, %.2f ms)\n", rows, std::string(to_string(report.status)).c_str(),
               report.solver.c_str(), report.iterations, time.count());
   if (fitted.chosen_lambda) std::printf("Cross-validation chose lambda = %g.\n", *fitted.chosen_lambda);
   if (report.rank && *report.rank < std::ssize(problem.features)) {

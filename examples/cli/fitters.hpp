@@ -124,8 +124,9 @@ double search_lambda(Estimator estimator, const Data& X, const Y& y, const rl::F
 }
 
 template <class Estimator, class Data, class Y>
-Fitted fit_configured(Estimator estimator, const Flags& flags, const Data& X, const Y& y,
+Fitted fit_configured(const Estimator& given, const Flags& flags, const Data& X, const Y& y,
                       const rl::FitOptions& options) {
+  Estimator estimator = given;  // NOLINT(performance-unnecessary-copy-initialization): a search sets its lambda
   using Model = decltype(estimator.fit(X, y));
   std::optional<double> chosen;
   if constexpr (!requires(Model model) { model.curve(); }) {

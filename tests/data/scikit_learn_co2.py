@@ -1,4 +1,4 @@
-"""Writes scikit_learn_co2.json: the log evidence of a composite kernel on the Mauna Loa series, before and after tuning."""
+"""Writes scikit_learn_co2.json: the log evidence on the Mauna Loa series, before and after tuning."""
 
 import json
 from pathlib import Path

@@ -48,10 +48,12 @@ class RecordReader {
     fields.clear();
     if (at_ >= text_.size()) return false;
     line_ = next_line_;
-    do {
+    for (bool goes_on = true; goes_on;) {
       if (std::ssize(fields) == most_columns) fail(fields, concat("a row may have ", most_columns, " fields"));
       fields.push_back(read_field(fields));
-    } while (at_ < text_.size() && text_[at_++] == delimiter_);
+      goes_on = at_ < text_.size() && text_[at_] == delimiter_;
+      at_ = std::min(at_ + 1, text_.size());
+    }
     if (text_[at_ - 1] == '\r' && at_ < text_.size() && text_[at_] == '\n') ++at_;
     ++next_line_;
     return true;

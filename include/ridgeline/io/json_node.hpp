@@ -60,7 +60,7 @@ class Node {
   }
 
   template <class T>
-  [[nodiscard]] T get(const char* key, T otherwise) const {
+  [[nodiscard]] T get(const char* key, const T& otherwise) const {
     return has(key) ? (*this)[key].as<T>() : otherwise;
   }
 

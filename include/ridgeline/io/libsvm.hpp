@@ -76,18 +76,18 @@ class LibsvmRows {
     const Index first = rows.entries();
     const Index beyond = options.features ? *options.features + options.first_index.value_or(1) : largest + 1;
     for (word = next_word(line); !word.empty(); word = next_word(line)) {
-      const char* last = word.data() + word.size();
+      const char* begin = word.data();
+      const char* last = begin + word.size();
       std::int64_t index = 0;
       if (word.starts_with("qid:") && groups.size() < labels.size() && word.size() > 4) {
-        if (const auto [end, error] = std::from_chars(word.data() + 4, last, index);
-            end == last && error == std::errc()) {
+        if (const auto [end, error] = std::from_chars(begin + 4, last, index); end == last && error == std::errc()) {
           groups.push_back(index);
           continue;
         }
       }
-      const auto [colon, error] = std::from_chars(word.data(), last, index);
+      const auto [colon, error] = std::from_chars(begin, last, index);
       const double value =
-          colon != word.data() && colon != last && *colon == ':' ? plain_number({colon + 1, last}) : not_a_number;
+          colon != begin && colon != last && *colon == ':' ? plain_number({colon + 1, last}) : not_a_number;
       if (std::isnan(value)) return in_quotes(word) + " is not an index, a colon and a finite number";
       if (error != std::errc() || index < options.first_index.value_or(0) || index > largest) {
         return concat("the index of ", in_quotes(word), " is not from ", options.first_index.value_or(0), " to ",

@@ -21,9 +21,10 @@ inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline double plain_number(std::string_view text, char decimal = '.') {
   if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
   double value = 0;
-  const char* last = text.data() + text.size();
+  const char* first = text.data();
+  const char* last = first + text.size();
   const fast_float::parse_options options(fast_float::chars_format::general, decimal);
-  const auto [end, error] = fast_float::from_chars_advanced(text.data(), last, value, options);
+  const auto [end, error] = fast_float::from_chars_advanced(first, last, value, options);
   const bool is_number = error == std::errc() || (error == std::errc::result_out_of_range && value == 0);
   return is_number && end == last && std::isfinite(value) ? value : not_a_number;
 }

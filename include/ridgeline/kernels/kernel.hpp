@@ -77,7 +77,7 @@ template <class Kernel>
 concept BuiltInKernel = !requires { KernelRules<Kernel>::is_users; };
 
 template <class Samples>
-const PointPairs& of_rows(const Pairs<Samples>& pairs) {
+PointPairs of_rows(const Pairs<Samples>& pairs) {
   static_assert(std::same_as<Samples, Points>, "this kernel compares vectors: give X as a matrix, a sample a row");
   return pairs;
 }

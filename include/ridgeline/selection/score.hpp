@@ -48,7 +48,7 @@ inline Score over_classes(Index classes, FunctionRef<Score(Index)> of_class) {
 template <class Model, class Data, class Label>
 Score score_classifier(const Model& model, const Data& X, const std::vector<Label>& y, Metric metric,
                        const Vector& weights) {
-  const auto classes = model.classes();
+  const auto& classes = model.classes();
   const Vector codes = class_codes(y, classes);
   const auto in_double = [](const auto& values) -> Matrix { return values.template cast<double>(); };
   if (metric == Metric::log_loss) {
