@@ -70,12 +70,15 @@ class Packed {
   /// Adds `factor` times the product of line i with line j of `other` to `C[i + j * stride]`. With `lower`, entries
   /// well above the diagonal are skipped.
   void add_products(const Packed& other, Scalar factor, Scalar* C, Index stride, bool lower = false) const {
-    for (Index i = 0; i < lines_; i += height) {
-      for (Index j = 0; j < (lower ? std::min(i + height, other.lines_) : other.lines_); j += width) {
-        add_tile(i, other.panel(j) + j % height, 1, height, std::min(width, other.lines_ - j), factor,
-                 C + i + j * stride, stride);
+    constexpr Index group = 12 * height;  // lines of `other` that stay in the L2 cache
+    for_blocks({0, other.lines_}, group, [&](Range some) {
+      for (Index i = lower ? some.first : 0; i < lines_; i += height) {
+        for (Index j = some.first; j < (lower ? std::min(i + height, some.end()) : some.end()); j += width) {
+          add_tile(i, other.panel(j) + j % height, 1, height, std::min(width, other.lines_ - j), factor,
+                   C + i + j * stride, stride);
+        }
       }
-    }
+    });
   }
 
   /// The same with `other` read in place, which is faster while this has only a few panels.
