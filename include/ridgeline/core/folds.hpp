@@ -63,8 +63,7 @@ inline void check_folds(Index folds, Index items, const char* what) {
 }
 
 inline Indices row_order(Index rows, bool shuffle, std::uint64_t seed) {
-  Indices order(rows);
-  std::iota(order.begin(), order.end(), 0);
+  Indices order = identity_order(rows);
   if (shuffle) Random(seed).shuffle(order.data(), rows);
   return order;
 }
@@ -134,7 +133,7 @@ struct GroupKFold {
   [[nodiscard]] Splits split(const auto& y) const {
     using namespace detail;
     check_rows("groups", std::ssize(groups), count_rows(y));
-    std::vector<Indices> members = rows_by_label(groups, row_order(std::ssize(groups), false, 0));
+    std::vector<Indices> members = rows_by_label(groups, identity_order(std::ssize(groups)));
     check_folds(folds, std::ssize(members), "groups");
     std::sort(members.begin(), members.end(), [](const Indices& a, const Indices& b) {
       return a.size() != b.size() ? a.size() > b.size() : a[0] < b[0];
@@ -169,7 +168,7 @@ struct TimeSeriesFolds {
 };
 
 struct LeaveOneOut {
-  [[nodiscard]] Splits split(const auto& y) const { return Splits(detail::row_order(detail::count_rows(y), false, 0)); }
+  [[nodiscard]] Splits split(const auto& y) const { return Splits(detail::identity_order(detail::count_rows(y))); }
 };
 
 /// One split.

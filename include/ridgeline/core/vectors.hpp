@@ -120,6 +120,13 @@ template <class Factor>
   return result;
 }
 
+/// 0, 1, ..., `count - 1`
+inline Indices identity_order(Index count) {
+  Indices order(count);
+  for (Index i = 0; i < count; ++i) order[i] = i;
+  return order;
+}
+
 /// The minimizer of (x - z)^2 / 2 + threshold |x|. A NaN stays one.
 constexpr double shrink(double z, double threshold) {
   if (z >= -threshold && z <= threshold) return 0;

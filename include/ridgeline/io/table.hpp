@@ -69,9 +69,8 @@ struct TableCells {
 class Table {
  public:
   explicit Table(detail::TableCells cells)
-      : cells_(std::make_shared<const detail::TableCells>(std::move(cells))), rows_(cells_->rows()) {
-    std::iota(rows_.begin(), rows_.end(), 0);
-  }
+      : cells_(std::make_shared<const detail::TableCells>(std::move(cells))),
+        rows_(detail::identity_order(cells_->rows())) {}
 
   [[nodiscard]] Eigen::Index rows() const { return std::ssize(rows_); }
   [[nodiscard]] bool has(std::string_view name) const { return cells_->places.contains(name); }

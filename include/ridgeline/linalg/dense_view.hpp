@@ -28,7 +28,6 @@ class DenseView {
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
-  [[nodiscard]] bool is_row_major() const { return row_major_; }
 
   /// From now on the view holds only these rows. May be called once.
   void keep_rows(const Indices& rows) {

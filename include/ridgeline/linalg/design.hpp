@@ -59,6 +59,9 @@ class Design : public Rows {
   [[nodiscard]] const Vector& scale() const { return scale_; }
   [[nodiscard]] const Vector& center() const { return center_; }
 
+  /// The rounding of the user's numbers, relative to each.
+  [[nodiscard]] double input_epsilon() const { return input_epsilon_; }
+
   /// How much of a column of Z, relative to its norm, may be the rounding of the user's numbers.
   [[nodiscard]] double resolution(Index j) const {
     constexpr double most = 1e-3;  // a column that varies at all is never taken for a constant

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <optional>
 #include <ridgeline/core/random.hpp>
 #include <ridgeline/optim/descent.hpp>
@@ -109,12 +108,6 @@ struct Clock {
     ++epochs;
   }
 };
-
-inline Indices identity_order(Index count) {
-  Indices order(count);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
-}
 
 /// Runs the epochs. An objective may bring its own `stepper`, which exploits its structure. The value costs a
 /// pass, so it is computed after an epoch only if someone listens. A run that diverges returns the best point

@@ -26,11 +26,9 @@ class FoldGrams {
 
   /// `design` must be standardized without a penalty, and outlive this object. `unit` is the penalty at lambda = 1.
   FoldGrams(const Design& design, const Vector& y, const Splits& splits, const PenaltyWeights& unit)
-      : design_(design), target_(design, to_matrix(y, y.size()), 0), unit_{zeros(design.cols()), zeros(design.cols())} {
-    for (Index j = 0; j < design.features(); ++j) {
-      unit_.l1[j] = unit.l1[j] * design.scale()[j] * target_.unit;
-      unit_.l2[j] = unit.l2[j] * design.scale()[j] * design.scale()[j];
-    }
+      : design_(design),
+        target_(design, to_matrix(y, y.size()), 0),
+        unit_(in_design_units(target_.scaled(unit), design)) {
     add_constant(target_.values, -target_.mean);
     Matrix weighted = zeros(design.rows(), splits.size());
     for (Index k = 0; k < splits.size(); ++k) {

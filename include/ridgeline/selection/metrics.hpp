@@ -230,7 +230,7 @@ template <Labels Y, Targets S>
   const Vector shares = metric_weights(std::ssize(truth), count_rows(scores), weights);
   const Matrix z = checked_targets(scores, shares.size(), "scores");
   if (z.cols() != 1) reject("scores must be one column, but has ", z.cols());
-  Indices order = row_order(z.size(), false, 0);
+  Indices order = identity_order(z.size());
   std::sort(order.begin(), order.end(), [&](Index a, Index b) { return z(a) < z(b); });
   double area = 0;
   std::array<double, 2> below{};  // the weight of negatives and of positives

@@ -65,10 +65,12 @@ class DualAscent {
     }
   }
 
+  /// The point whose gap was measured. A new sum over the rows could cancel, and give another.
   [[nodiscard]] Matrix parameters() const {
     Matrix signed_alphas(design_.rows(), 1);
     for (Index at = 0; at < design_.rows(); ++at) signed_alphas(X_.order[at]) = rows_[at].sign * rows_[at].alpha;
     Matrix W = design_.transposed_times(signed_alphas);
+    X_.put_shared(w_, W);
     W(design_.features()) = intercept_;
     return W;
   }
@@ -132,7 +134,8 @@ class DualAscent {
     double high = -m + curvature * row.alpha;
     double t = std::clamp(row.own, low, high);
     double alpha = t == row.own ? row.alpha : row.bound / (1 + std::exp(-t));
-    for (double step = infinity; std::abs(step) > 0.5 && high - low > 0.1; alpha = row.bound / (1 + std::exp(-t))) {
+    for (double step = infinity; step == infinity || (std::abs(step) > 0.5 && high - low > 0.1);
+         alpha = row.bound / (1 + std::exp(-t))) {
       const double excess = t + m + curvature * (alpha - row.alpha);
       (excess > 0 ? high : low) = t;
       step = -excess / (1 + curvature * alpha * (1 - alpha / row.bound));

@@ -17,19 +17,18 @@ class DualRows {
  public:
   /// `design` must not be standardized, and must outlive this object.
   DualRows(const Design& design, Random& random)
-      : order(design.rows()), own_squares(zeros(design.rows())), design_(design) {
-    std::iota(order.begin(), order.end(), 0);
+      : order(identity_order(design.rows())), own_squares(zeros(design.rows())), design_(design) {
     random.shuffle(order.data(), design.rows());
     copy_.length = design.features();
     if (!design.is_sparse()) return;
-    const std::vector<std::int32_t> places = place_features();
+    places_ = place_features();
     copy_.reserve(design.stored());
     copy_.start.reserve(order.size() + 1);
     for (std::size_t at = 0; at < order.size(); ++at) {
       design.prefetch(order, at, nullptr);
       design.row(order[at], buffer_).for_each([&](Index j, double x) {
-        if (places[j] >= 0)
-          copy_.push(places[j], x);
+        if (places_[j] >= 0)
+          copy_.push(places_[j], x);
         else
           own_squares[static_cast<Index>(at)] += x * x;
       });
@@ -44,6 +43,14 @@ class DualRows {
   }
   void prefetch(std::span<const Index> visits, std::size_t at) const {
     if (copy_.lines() > 0) copy_.prefetch(visits, at, nullptr);
+  }
+
+  /// Writes the coefficients `w` of the features that it holds to their places in the design.
+  void put_shared(const Vector& w, View coefficients) const {
+    if (places_.empty()) return assign(coefficients, w);
+    for (Index j = 0; j < std::ssize(places_); ++j) {
+      if (places_[j] >= 0) coefficients[j] = w[places_[j]];
+    }
   }
 
   Indices order;  ///< the design's row at each place
@@ -64,6 +71,7 @@ class DualRows {
   }
 
   const Design& design_;
+  std::vector<std::int32_t> places_;
   Compressed copy_;
   Vector buffer_;
 };

@@ -42,6 +42,16 @@ struct RowSums {
   }
 };
 
+/// Whether the support's factor leaves about 8 digits, since no pass over X will refine the result.
+inline bool keeps_digits(const SubsetCholesky& factor, const Matrix& H) {
+  constexpr double least_pivot = 1e-7;
+  for (Index at = 0; at < std::ssize(factor.order); ++at) {
+    const Index j = factor.order[at];
+    if (factor.lower(at, at) * factor.lower(at, at) < least_pivot * H(j, j)) return false;
+  }
+  return true;
+}
+
 /// The parameters that minimize  (squared error) / (2 `weight`) + lambda * `unit`'s penalty, in a column for each of
 /// the falling `lambdas`. `unit` is in the design's coordinates, with an entry for the intercept. Nothing if the Gram
 /// matrix is not enough.
@@ -62,7 +72,7 @@ std::optional<Matrix> follow_gram_path(const RowSums& sums, double weight, const
     }
     model.gradient = plus(times(H, model.x), -1, sums.right);
     ModelSolution solution = GramDescent(H, {}, model, factor).solve(0);
-    if (!solution.reached) return std::nullopt;
+    if (!solution.reached || solution.ill_conditioned || !keeps_digits(factor, H)) return std::nullopt;
     model.x = std::move(solution.x);
     assign(column(path, l), model.x);
   }

@@ -14,13 +14,13 @@ class LassoSolver {
       : design_(design),
         target_(design, Y, k),
         loss_(SquaredLoss{}, design.weights(), target_.values),
-        risk_(design, loss_, scaled(penalty)),
+        risk_(design, loss_, target_.scaled(penalty)),
         null_(risk_),
         solver_(risk_, null_, from_user(std::move(start))) {}
 
   Solution solve(const PenaltyWeights& penalty, const Auto& settings, const IterationCallback& on_iteration) {
     Tracker tracker(settings, on_iteration, 1 / target_.unit / target_.unit);
-    solver_.set_penalty(scaled(penalty));
+    solver_.set_penalty(target_.scaled(penalty));
     extrapolate(sum_of(penalty.l1));
     solver_.solve(tracker);
     Matrix W = design_.to_user(to_matrix(solver_.point().x, design_.cols()));
@@ -44,11 +44,6 @@ class LassoSolver {
   }
 
  private:
-  /// Scaling the target scales the coefficients: the loss and the L2 term keep in step, the L1 term does not.
-  [[nodiscard]] PenaltyWeights scaled(const PenaltyWeights& penalty) const {
-    return {product(target_.unit, penalty.l1), penalty.l2};
-  }
-
   /// While its signs hold, the lasso's solution is linear in the penalty. So a large sparse problem, whose steps are
   /// iterative, starts on the line through the last two solutions.
   void extrapolate(double penalty) {

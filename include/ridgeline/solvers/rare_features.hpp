@@ -32,7 +32,7 @@ std::optional<Solution> solve_without_rare(const Design& design, const RowLoss& 
     });
     rows.end_line();
   }
-  SparseDesign common(std::move(rows), true, design.weights(), design.has_intercept(), epsilon);
+  SparseDesign common(std::move(rows), true, design.weights(), design.has_intercept(), design.input_epsilon());
   const PenaltyWeights own{gather(penalty.l1, kept), gather(penalty.l2, kept)};
   kept.push_back(design.features());
   Solution solution =

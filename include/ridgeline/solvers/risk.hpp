@@ -9,6 +9,17 @@
 
 namespace ridgeline::detail {
 
+/// A penalty on the user's coefficients as one on the design's, with a last entry for the intercept.
+inline PenaltyWeights in_design_units(const PenaltyWeights& penalty, const Design& design) {
+  PenaltyWeights own{zeros(design.cols()), zeros(design.cols())};
+  for (Index j = 0; j < design.features(); ++j) {
+    const double scale = design.scale()[j];
+    own.l1[j] = std::min(penalty.l1[j] * scale, std::numeric_limits<double>::max());
+    own.l2[j] = penalty.l2[j] * scale * scale;
+  }
+  return own;
+}
+
 /// A linear model's objective in its design's coordinates:
 ///
 ///     sum_i s_i loss(z_i' U) + sum_jk l2_j U_jk^2 / 2 + sum_jk l1_j |U_jk|
@@ -25,14 +36,12 @@ class Risk {
 
   /// Takes the penalty in the user's coordinates.
   void set_penalty(const PenaltyWeights& penalty) {
-    l1_ = zeros(design_.cols());
-    l2_ = zeros(design_.cols());
+    PenaltyWeights own = in_design_units(penalty, design_);
+    l1_ = std::move(own.l1);
+    l2_ = std::move(own.l2);
     free_features_.clear();
     for (Index j = 0; j < design_.features(); ++j) {
-      const double scale = design_.scale()[j];
-      l1_[j] = std::min(penalty.l1[j] * scale, std::numeric_limits<double>::max());
-      l2_[j] = penalty.l2[j] * scale * scale;
-      if (scale != 0 && is_free(j)) free_features_.push_back(j);
+      if (design_.scale()[j] != 0 && is_free(j)) free_features_.push_back(j);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ridgeline/linalg/design.hpp>
+#include <ridgeline/losses/elastic_net_penalty.hpp>
 
 namespace ridgeline::detail {
 
@@ -30,6 +31,11 @@ struct ScaledTarget {
   void from_user(View parameters) const {
     parameters[parameters.size() - 1] -= anchor;
     multiply(parameters, unit);
+  }
+
+  /// Scaling the target scales the coefficients: the loss and the L2 term keep in step, the L1 term does not.
+  [[nodiscard]] PenaltyWeights scaled(const PenaltyWeights& penalty) const {
+    return {product(unit, penalty.l1), penalty.l2};
   }
 
   Vector values;

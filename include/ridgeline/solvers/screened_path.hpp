@@ -17,11 +17,11 @@ class ScreenedPath {
   /// `design` must be standardized without a penalty. It and `lambdas` must outlive this object. `unit` is the penalty
   /// at 1.
   ScreenedPath(const Design& design, const Matrix& y, const PenaltyWeights& unit, const std::vector<double>& lambdas)
-      : design_(design), target_(design, y, 0), lambdas_(lambdas), unit_(unit), current_(zeros(design.cols())) {
-    for (Index j = 0; j < design.features(); ++j) {
-      unit_.l1[j] *= design.scale()[j] * target_.unit;
-      unit_.l2[j] *= design.scale()[j] * design.scale()[j];
-    }
+      : design_(design),
+        target_(design, y, 0),
+        lambdas_(lambdas),
+        unit_(in_design_units(target_.scaled(unit), design)),
+        current_(zeros(design.cols())) {
     Vector residuals = target_.values;
     add_constant(residuals, -target_.mean);
     pulls_ = zeros(design.features());
@@ -64,10 +64,10 @@ class ScreenedPath {
   /// The copy's user coordinates are the design's, but not centred.
   [[nodiscard]] auto design_of(const Compressed& columns) const {
     if constexpr (sparse) {
-      return SparseDesign(columns, false, design_.weights(), design_.has_intercept(), epsilon);
+      return SparseDesign(columns, false, design_.weights(), design_.has_intercept(), design_.input_epsilon());
     } else {
-      return make_design(Eigen::Map<const Matrix>(columns.value.data(), columns.length, columns.lines()),
-                         design_.weights(), design_.has_intercept());
+      const Eigen::Map<const Matrix> X(columns.value.data(), columns.length, columns.lines());
+      return DenseDesign(DenseView(X), design_.weights(), design_.has_intercept(), design_.input_epsilon());
     }
   }
 
@@ -99,11 +99,13 @@ class ScreenedPath {
              product(design_.weights(), plus(copy.times(copy.from_user(trials[k].parameters)), -1, target_.values)));
     }
     const Matrix gradients = design_.transposed_times(residuals);
+    const bool cancelled = trials.back().report.status == Status::cancelled;
     Index accepted = 0;
     for (Solution& trial : trials) {
-      if (trial.report.status != Status::cancelled &&
-          has_entrant(features, column(gradients, accepted), lambdas_[done_]))
-        break;
+      if (has_entrant(features, column(gradients, accepted), lambdas_[done_])) {
+        if (!cancelled) break;
+        trial.report.status = Status::cancelled;  // the path ends at the first fit that is not finished
+      }
       accept(features, std::move(trial));
       ++accepted;
     }

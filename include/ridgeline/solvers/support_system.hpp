@@ -13,9 +13,9 @@ template <OnDemand = {}>
 Indices group_similar(const Compressed& columns) {
   constexpr Index probes = 4;
   constexpr Index largest_group = 12;
+  constexpr int most_products = 16;      // for each column; in fuller data, unrelated columns share the probed rows
   constexpr double least_cosine = 0.45;  // which a column reaches with at most 5 times its entries
-  Indices group(columns.lines());
-  std::iota(group.begin(), group.end(), 0);
+  Indices group = identity_order(columns.lines());
   if (columns.dense) return group;
   Indices sizes(group.size(), 1);
   const auto root = [&](Index j) {
@@ -27,7 +27,9 @@ Indices group_similar(const Compressed& columns) {
   for (Index j = 0; j < columns.lines(); ++j) {
     const Line x = columns[j];
     const Index count = std::min(probes, x.size);
+    if (count == 0) continue;
     seen.clear();
+    int products_left = most_products;
     for (Index probe = 0; probe < count; ++probe) {
       rows[x.index[probe * x.size / count]].for_each([&](Index k, double) {
         if (k != j && columns[k].size >= x.size && columns[k].size <= 5 * x.size) seen.push_back(k);
@@ -37,6 +39,7 @@ Indices group_similar(const Compressed& columns) {
     for (Index at = 0, needed = std::min<Index>(count, 3); at + needed <= std::ssize(seen); ++at) {
       const Index k = seen[at];
       if (seen[at + needed - 1] != k || root(j) == root(k) || sizes[root(j)] + sizes[root(k)] > largest_group) continue;
+      if (products_left-- == 0) break;
       if (std::abs(line_product(x, columns[k])) <
           least_cosine * std::sqrt(x.squared_norm() * columns[k].squared_norm()))
         continue;
@@ -60,8 +63,7 @@ class SupportSystem {
         l2_(std::move(l2)),
         diagonal_(std::move(diagonal)) {
     constexpr double lift = 1e-4;  // equal columns make a block singular
-    Indices order(groups.size());
-    std::iota(order.begin(), order.end(), 0);
+    Indices order = identity_order(std::ssize(groups));
     std::sort(order.begin(), order.end(),
               [&](Index a, Index b) { return std::pair(groups[a], a) < std::pair(groups[b], b); });
     for (auto first = order.begin(), last = first; first != order.end(); first = last) {

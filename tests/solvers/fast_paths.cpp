@@ -1,0 +1,82 @@
+// The shortcuts that `Auto` takes on large data must be as safe as the plain solvers.
+
+#include <ridgeline/classification/linear_svm.hpp>
+#include <ridgeline/classification/logistic_regression.hpp>
+#include <ridgeline/regression/lasso.hpp>
+#include <ridgeline/selection/lasso_cv.hpp>
+
+#include "support/test.hpp"
+
+TEST_CASE("the hinge dual returns the point whose objective it reports, beside a huge entry") {
+  const Index n = 200;
+  MatrixXd D = MatrixXd::Zero(n, 300);
+  VectorXd signs(n);
+  for (Index i = 0; i < n; ++i) {
+    signs[i] = i % 2 == 0 ? -1 : 1;
+    D(i, 0) = signs[i] * (0.5 + 0.3 * std::sin(i));
+    D(i, i + 1) = 1;
+  }
+  D(0, 0) = 1e15;
+  const auto model = rl::LinearSVM{.lambda = 1, .fit_intercept = false}.fit(test::Csr(D.sparseView()), signs);
+  const VectorXd margins = signs.cwiseProduct(test::times(D, model.coef()));
+  const double objective = (1 - margins.array()).max(0).mean() + model.coef().squaredNorm() / 2;
+  CHECK(model.report().status == Status::converged);
+  CHECK(test::error(objective, model.report().objective) < 1e-8);
+}
+
+TEST_CASE("the logistic dual finishes where some rows are empty") {
+  test::Csr X = test::sparse_matrix(5000, 40000, 50, 1);
+  X.prune([](Index i, Index, double) { return i % 50 != 0; });
+  X /= 7;
+  const VectorXd y = (test::uniform(5000, 0, 1, 2).array() > 0.4).cast<double>();
+  const rl::Report report = rl::LogisticRegression{.lambda = 1e-4}.fit(X, y).report();
+  CHECK(report.status == Status::converged);
+  CHECK(report.solver == "dual coordinate descent");
+}
+
+TEST_CASE("the cross-validated lasso sees the difference of a start and an end time") {
+  for (const double size : {1e4, 1e6, 1e9}) {
+    test::Random random(3);
+    MatrixXd X = random.normal(400, 8);
+    const VectorXd y = X.col(1) + X.col(2) + 0.1 * random.normal(400, 1);
+    X.col(0) *= size;
+    X.col(1) += X.col(0);
+    VectorXd factors = VectorXd::Ones(8);
+    factors.head(2).setZero();
+    const rl::Splits splits = rl::KFold{}.split(y);
+    const auto model = rl::LassoCV{.count = 10, .penalty_factors = factors, .folds = splits}.fit(X, y);
+    double squares = 0;
+    for (Index k = 0; k < splits.size(); ++k) {
+      VectorXd weights = VectorXd::Ones(400);
+      for (const Index i : splits[k].test) weights[i] = 0;
+      const rl::Lasso last{.lambda = model.curve().lambdas.back(), .penalty_factors = factors};
+      const VectorXd residuals = y - last.fit(X, y, {.weights = weights}).predict(X);
+      for (const Index i : splits[k].test) squares += residuals[i] * residuals[i];
+    }
+    CAPTURE(size);
+    CHECK(test::error(model.curve().errors.back(), squares / 400) < 1e-6);
+  }
+}
+
+TEST_CASE("a very wide path does not depend on the units of X") {
+  const auto [X, y] = test::regression_data(40, 12500, 4);
+  const auto plain = rl::lasso_path(X, y, {.count = 4, .min_ratio = 0.1});
+  const auto tiny = rl::lasso_path(MatrixXd(1e-160 * X), y, {.count = 4, .min_ratio = 0.1});
+  CHECK(tiny.model(3).report().status == Status::converged);
+  CHECK(test::error(tiny.model(3).report().objective, plain.model(3).report().objective) < 1e-7);
+}
+
+TEST_CASE("a very wide path stops at whichever call cancels it") {
+  const auto [X, y] = test::regression_data(200, 13000, 5);
+  for (int last = 3; last < 24; last += 4) {
+    int calls = 0;
+    const auto path =
+        rl::lasso_path(X, y, {.count = 12, .min_ratio = 0.01}, {.on_iteration = [&](const rl::Progress& at) {
+                         calls += calls >= last || at.optimality > 1e-8 ? 1 : 0;
+                         return calls != last;
+                       }});
+    if (calls < last) break;
+    CHECK(calls == last);
+    CHECK(path.model(path.size() - 1).report().status == Status::cancelled);
+  }
+}
