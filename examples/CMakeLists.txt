@@ -3,7 +3,7 @@ target_link_libraries(ridgeline_example_base INTERFACE ridgeline_strict ridgelin
 target_compile_definitions(ridgeline_example_base INTERFACE RIDGELINE_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 # Its parts share most of their templates, so they are compiled as two units, one for each of two cores.
-set(fitters cli/classifiers.cpp cli/regressors.cpp)
+set(fitters cli/classifiers.cpp cli/regressors.cpp cli/stream.cpp)
 set(commands cli/demo.cpp cli/fit.cpp cli/input.cpp cli/kernel_models.cpp cli/main.cpp cli/predict.cpp)
 add_executable(ridgeline_cli ${fitters} ${commands})
 set_source_files_properties(${fitters} PROPERTIES UNITY_GROUP fitters)
@@ -17,3 +17,8 @@ foreach(name IN ITEMS bayesian_optimization co2_forecast custom_loss load_and_pr
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE ridgeline_example_base)
 endforeach()
+
+if(TARGET ridgeline::mpi)
+  add_executable(sharded_fit sharded_fit.cpp)
+  target_link_libraries(sharded_fit PRIVATE ridgeline_example_base ridgeline::mpi)
+endif()

@@ -18,7 +18,7 @@ endif()
 # Most of a test file's compile time goes to Eigen and the solvers, so the files of a folder are compiled
 # as one unit. Their helpers' names must therefore differ.
 include(Catch)
-foreach(folder IN ITEMS io selection contract general kernels processes features online regression classification margins solvers optim linalg losses models core)
+foreach(folder IN ITEMS io streaming selection contract general kernels processes features online regression classification margins solvers optim linalg losses models core)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test_${folder} ${sources})
   set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
@@ -29,6 +29,7 @@ endforeach()
 
 include(docs/snippets.cmake)
 include(misuse/misuse.cmake)
+include(distributed/distributed.cmake)
 
 foreach(way IN ITEMS find_package fetch_content add_subdirectory include_path)
   add_test(NAME "packaging: ${way}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check.sh ${way})

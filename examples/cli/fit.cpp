@@ -8,22 +8,9 @@
 namespace cli {
 namespace {
 
-/// A problem, and the maps that made it from the file.
-struct Prepared {
-  Problem problem;
-  rl::ModelInfo info;
-  std::optional<rl::ColumnMap> columns;
-  std::optional<rl::ScalingMap> scaling;
-  rl::Names notes;
-};
-
 void prepare(const Flags& flags, rl::Table table, Prepared& out) {
-  if (flags.target.empty()) throw rl::InvalidArgument("a CSV file needs --target");
   out.notes = table.notes();
-  rl::ColumnEncoder encoder{.drop = flags.drop,
-                            .categorical = flags.categorical,
-                            .impute = flags.missing == "impute",
-                            .unseen = flags.ignore_unseen ? rl::Unseen::ignore : rl::Unseen::reject};
+  rl::ColumnEncoder encoder = encoder_of(flags);
   rl::Names needed{flags.target};  // these are never imputed
   if (!flags.weights.empty()) needed.push_back(flags.weights);
   encoder.drop.insert(encoder.drop.end(), needed.begin(), needed.end());
@@ -52,10 +39,28 @@ void prepare(const Flags& flags, rl::Table table, Prepared& out) {
 }
 
 void prepare(const Flags& /*flags*/, rl::LibsvmData data, Prepared& out) {
-  for (Eigen::Index j = 0; j < data.X.cols(); ++j) out.problem.features.push_back(std::to_string(j + data.first_index));
+  out.problem.features = libsvm_names(data.X.cols(), data.first_index);
   out.problem.X.emplace<Sparse>().swap(data.X);
   out.problem.y = std::move(data.y);
   out.info.first_index = data.first_index;
+}
+
+void load(const Flags& flags, Prepared& out) {
+  std::visit([&](auto&& input) { prepare(flags, std::forward<decltype(input)>(input), out); }, read_input(flags));
+  out.rows = std::visit([](const auto& X) { return X.rows(); }, out.problem.X);
+  const auto standardize = [&](auto& X) {
+    X = out.scaling.emplace(rl::Standardizer{}.fit(X, out.problem.options)).transform(X);
+  };
+  if (flags.standardize) std::visit(standardize, out.problem.X);
+}
+
+Fitted fit_loaded(const Flags& flags, Problem& problem, bool is_stochastic) {
+  Fitters fitters = regressors();
+  fitters.merge(classifiers());
+  fitters.merge(kernel_models());
+  ProgressBar bar(is_stochastic ? flags.epochs.value_or(rl::SGD{}.epochs) : 0);
+  problem.options.on_iteration = bar.callback();
+  return fitters.at(flags.model)(flags, problem);
 }
 
 /// The coefficients for the features as the file has them, with the intercepts in a first row.
@@ -127,23 +132,12 @@ int run_fit(const Flags& flags) {
     throw rl::InvalidArgument("--output would overwrite the data");
   Prepared prepared;
   prepared.problem.options.warn = [&](std::string_view message) { prepared.notes.emplace_back(message); };
-  Problem& problem = prepared.problem;
-  std::visit([&](auto&& input) { prepare(flags, std::forward<decltype(input)>(input), prepared); }, read_input(flags));
-  const Eigen::Index rows = std::visit([](const auto& X) { return X.rows(); }, problem.X);
-  const auto standardize = [&](auto& X) {
-    X = prepared.scaling.emplace(rl::Standardizer{}.fit(X, problem.options)).transform(X);
-  };
-  if (flags.standardize) std::visit(standardize, problem.X);
-
-  Fitters fitters = regressors();
-  fitters.merge(classifiers());
-  fitters.merge(kernel_models());
-  ProgressBar bar(is_stochastic ? flags.epochs.value_or(rl::SGD{}.epochs) : 0);
-  problem.options.on_iteration = bar.callback();
+  const Problem& problem = prepared.problem;
+  if (!flags.stream) load(flags, prepared);
   const auto start = std::chrono::steady_clock::now();
-  const Fitted fitted = fitters.at(flags.model)(flags, problem);
+  const Fitted fitted = flags.stream ? fit_stream(flags, prepared) : fit_loaded(flags, prepared.problem, is_stochastic);
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-  bar.clear();
+  const Eigen::Index rows = prepared.rows;
 
   rl::AnyModel model = rl::parse_model(fitted.json);
   if (prepared.scaling) model = model.after(*prepared.scaling);

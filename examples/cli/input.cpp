@@ -6,6 +6,8 @@
 namespace cli {
 namespace {
 
+std::string source_of(const Flags& flags) { return flags.file == "-" ? "the input" : flags.file; }
+
 /// Whether the first line of two words is a number and then `index:value`.
 bool looks_like_libsvm(std::string_view bytes) {
   std::string top(bytes.substr(0, 2000));
@@ -28,24 +30,42 @@ bool looks_like_libsvm(std::string_view bytes) {
 
 void note(const std::string& text) { std::cerr << "ridgeline: " << text << '\n'; }
 
-std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm) {
-  const bool piped = flags.file == "-";
-  const std::string source = piped ? "the input" : flags.file;
-  std::string bytes = piped ? rl::detail::read_all(std::cin) : rl::detail::read_all(flags.file);
-  if (flags.format.empty() ? looks_like_libsvm(bytes) : flags.format == "libsvm") {
-    const rl::CsvOptions& csv = flags.csv;
-    const bool by_name =
-        !flags.target.empty() || !flags.weights.empty() || !flags.drop.empty() || !flags.categorical.empty();
-    const bool by_layout = csv.delimiter || csv.decimal || csv.header || csv.skip || csv.encoding || !csv.quotes ||
-                           csv.missing != rl::CsvOptions{}.missing;
-    if (by_name || by_layout || flags.missing != "error" || flags.ignore_unseen) {
-      throw rl::InvalidArgument(
-          source + " was taken for LIBSVM, which the flags for CSV do not suit: leave them out, or give --format csv");
-    }
-    return rl::parse_libsvm(std::move(bytes), libsvm, source);
+bool is_libsvm(const Flags& flags, std::string_view top) {
+  if (flags.format.empty() ? !looks_like_libsvm(top) : flags.format != "libsvm") {
+    if (flags.ignore_extra) throw rl::InvalidArgument("--ignore-extra is for LIBSVM files");
+    return false;
   }
-  if (flags.ignore_extra) throw rl::InvalidArgument("--ignore-extra is for LIBSVM files");
-  return rl::parse_csv(std::move(bytes), flags.csv, source);
+  const rl::CsvOptions& csv = flags.csv;
+  const bool by_name =
+      !flags.target.empty() || !flags.weights.empty() || !flags.drop.empty() || !flags.categorical.empty();
+  const bool by_layout = csv.delimiter || csv.decimal || csv.header || csv.skip || csv.encoding || !csv.quotes ||
+                         csv.missing != rl::CsvOptions{}.missing;
+  if (by_name || by_layout || flags.missing != "error" || flags.ignore_unseen) {
+    throw rl::InvalidArgument(
+        source_of(flags) +
+        " was taken for LIBSVM, which the flags for CSV do not suit: leave them out, or give --format csv");
+  }
+  return true;
+}
+
+std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm) {
+  std::string bytes = flags.file == "-" ? rl::detail::read_all(std::cin) : rl::detail::read_all(flags.file);
+  if (is_libsvm(flags, bytes)) return rl::parse_libsvm(std::move(bytes), libsvm, source_of(flags));
+  return rl::parse_csv(std::move(bytes), flags.csv, source_of(flags));
+}
+
+rl::ColumnEncoder encoder_of(const Flags& flags) {
+  if (flags.target.empty()) throw rl::InvalidArgument("a CSV file needs --target");
+  return {.drop = flags.drop,
+          .categorical = flags.categorical,
+          .impute = flags.missing == "impute",
+          .unseen = flags.ignore_unseen ? rl::Unseen::ignore : rl::Unseen::reject};
+}
+
+rl::Names libsvm_names(Eigen::Index features, int first_index) {
+  rl::Names names;
+  for (Eigen::Index j = 0; j < features; ++j) names.push_back(std::to_string(j + first_index));
+  return names;
 }
 
 }  // namespace cli

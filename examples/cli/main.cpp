@@ -62,6 +62,7 @@ void add_fit(CLI::App& fit, cli::Flags& flags) {
                              "adagrad", "rmsprop", "adam"}));
   fit.add_option("--learning-rate", flags.learning_rate, "Of a stochastic optimizer");
   fit.add_option("--epochs", flags.epochs, "Of a stochastic optimizer");
+  fit.add_flag("--stream", flags.stream, "Read the file in chunks, for one that does not fit in memory");
   fit.add_option("--output,-o", flags.model_file, "The model file to write after a good fit");
   fit.add_flag("--json", flags.json, "Print one JSON object");
   fit.footer("Exits with 0 after a good fit, 1 on bad input, and 2 if the fit ended short of its goal.");

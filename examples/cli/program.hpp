@@ -28,6 +28,7 @@ struct Flags {
   std::optional<double> length_scale;
   bool balanced = false;
   bool standardize = false;
+  bool stream = false;
   std::string optimizer = "auto";
   std::optional<double> learning_rate;
   std::optional<int> epochs;
@@ -48,6 +49,16 @@ struct Problem {
   rl::FitOptions options;
 };
 
+/// A problem, and the maps that made it from the file.
+struct Prepared {
+  Problem problem;
+  rl::ModelInfo info;
+  std::optional<rl::ColumnMap> columns;
+  std::optional<rl::ScalingMap> scaling;
+  rl::Names notes;
+  Eigen::Index rows = 0;
+};
+
 /// What the program shows of a fitted model, and its file.
 struct Fitted {
   std::string json;
@@ -66,6 +77,15 @@ Fitters kernel_models();
 
 /// The file that the flags name, or stdin.
 std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm = {});
+
+/// Whether a file that starts with `top` is to be read as LIBSVM. It checks that the flags suit its format.
+bool is_libsvm(const Flags& flags, std::string_view top);
+
+rl::ColumnEncoder encoder_of(const Flags& flags);
+rl::Names libsvm_names(Eigen::Index features, int first_index);
+
+/// Fits the file in chunks, and fills `prepared` but for its data.
+Fitted fit_stream(const Flags& flags, Prepared& prepared);
 
 void note(const std::string& text);
 

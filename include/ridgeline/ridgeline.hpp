@@ -99,3 +99,5 @@
 #include <ridgeline/selection/ridge_cv.hpp>
 #include <ridgeline/selection/score.hpp>
 #include <ridgeline/selection/train_test_split.hpp>
+#include <ridgeline/streaming/accumulator.hpp>
+#include <ridgeline/streaming/chunks.hpp>

@@ -73,5 +73,24 @@ expect 0 '"accuracy":1.0' evaluate "$model" "$work/file.csv" --json
 
 expect 0 '"features":\["0","1","2"\]' fit - --model least-squares --json -o "$model" <<<$'1 0:1\n2 1:1\n4 2:1\n0'
 expect 0 $'prediction\n12' predict "$model" - <<<'0 1:6'
+# A streamed fit predicts what the in-memory one does.
+for job in 'ridge petal_width' 'lasso petal_width --lambda 0.01 --standardize' 'softmax species --balanced'; do
+  read -ra words <<<"$job"
+  for way in --json --stream; do
+    expect 0 converged fit "$iris" --model "${words[0]}" --target "${words[@]:1}" $way -o "$work/model$way"
+  done
+  whole=$("$program" evaluate "$work/model--json" "$iris")
+  expect 0 "$whole" evaluate "$work/model--stream" "$iris"
+done
+with_file 0 '"coef":\[[12].[09]*"rows":3' 'x,y\n1,3\n,4\n2,5\n4,9\n' least-squares --stream --missing drop
+printf '1 1:1\n0 2:1\n' >"$work/file.svm"
+expect 0 '"features":\["1","2"\]*converged' fit "$work/file.svm" --model logistic --stream --json
+expect 1 '--stream does not apply' fit "$iris" --target species --model svm --stream
+expect 1 'not stdin' fit - --target y --model ridge --stream </dev/null
+{ echo x,y; seq -f '%g,1' 400000; echo 1,oops; } >"$work/file.csv"
+cp "$model" "$work/before.json"
+expect 1 'line 400002, column 2' fit "$work/file.csv" --target y --model ridge --stream -o "$model"
+cmp "$model" "$work/before.json" || ((++failures))
+
 expect 0 'bmi*held-out R^2*held-out accuracy' demo
 exit $((failures > 0))

@@ -1,6 +1,6 @@
 #include <ridgeline/io/libsvm.hpp>
 
-#include "scratch.hpp"
+#include "support/scratch.hpp"
 #include "support/test.hpp"
 
 TEST_CASE("LIBSVM rows may be unordered, empty or narrow, and keep the training file's base") {

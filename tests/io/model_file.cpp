@@ -5,7 +5,7 @@
 #include <ridgeline/io/model_file.hpp>
 #include <ridgeline/ridgeline.hpp>
 
-#include "scratch.hpp"
+#include "support/scratch.hpp"
 #include "support/test.hpp"
 
 namespace {

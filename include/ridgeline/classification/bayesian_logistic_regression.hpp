@@ -42,7 +42,7 @@ struct BayesianLogisticRegression {
           solve(design, loss, penalty, optimizer, checked_start(options.start, design.features(), 1), in_sum_form);
       mode.report.objective *= total;
       design.standardize(penalty.l2);
-      const Matrix h = Risk(design, loss, penalty).curve(design.times(design.from_user(mode.parameters)));
+      const Matrix h = loss.curve_all(design.times(design.from_user(mode.parameters)));
       posterior = {to_vector(mode.parameters), posterior_root(design, product(total, h), lambda).root};
       return mode;
     };

@@ -38,7 +38,7 @@ template <OnDemand = {}>
 double mean_log_loss(const Design& design, const Vector& codes, const Matrix& W) {
   const BoundLoss loss(SoftmaxLoss{}, design.weights(), codes, W.cols());
   Matrix scores = design.times(design.from_user(W));
-  return Design::transform(scores, [&](Index first, Matrix& block) { return loss.differentiate(first, block); });
+  return loss.differentiate_all(scores);
 }
 
 }  // namespace ridgeline::detail

@@ -6,6 +6,13 @@
 #include <ridgeline/solvers/sparse_dual.hpp>
 
 namespace ridgeline {
+namespace detail {
+
+inline void check_binary(Index classes) {
+  if (classes > 2) reject("LogisticRegression needs two classes, but y has ", classes, ": use SoftmaxRegression");
+}
+
+}  // namespace detail
 
 /// Logistic regression for two classes: minimizes, with y = -1 or +1 and S the sum of the weights s,
 ///
@@ -31,7 +38,7 @@ struct LogisticRegression {
     using namespace detail;
     check_fraction("threshold", threshold);
     const auto solve_binary = [&](Design& design, const Vector& codes, Index classes) -> Solution {
-      if (classes > 2) reject("LogisticRegression needs two classes, but y has ", classes, ": use SoftmaxRegression");
+      check_binary(classes);
       const Vector signs = signs_of_class(codes, 1);
       const Matrix start = checked_start(options.start, design.features(), 1);
       const PenaltyWeights penalty = penalty_weights({.lambda = lambda, .l1_ratio = l1_ratio}, design.features());
@@ -45,6 +52,11 @@ struct LogisticRegression {
     };
     return fit_classifier(X, y, fit_intercept, class_weights, Link::logistic, options, solve_binary)
         .with_threshold(threshold);
+  }
+
+  /// The same for rows that are not all in memory.
+  [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
+    return fit_source(*this, rows, options);
   }
 };
 

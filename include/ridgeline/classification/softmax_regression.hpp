@@ -25,6 +25,11 @@ struct SoftmaxRegression {
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     return detail::fit_multiclass(SoftmaxLoss{}, *this, X, y, options);
   }
+
+  /// The same for rows that are not all in memory.
+  [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
+    return fit_source(*this, rows, options);
+  }
 };
 
 }  // namespace ridgeline

@@ -42,22 +42,34 @@ class ClassWeights {
   }
 
  private:
+  /// Numbers that tell these settings from any others.
+  friend Eigen::VectorXd numbers_of(const ClassWeights& weights) {
+    return weights.balanced_ ? detail::filled(1, -1) : weights.factors_;
+  }
+
   Eigen::VectorXd factors_;
   bool balanced_ = false;
 };
 
 namespace detail {
 
-/// Sample weights times class weights. Every class must be left with some weight.
+/// The factor of each class, given their total sample weights. Every class must be left with some weight.
+template <class Label>
+Vector class_factors(const std::vector<Label>& classes, const Vector& totals, const ClassWeights& by_class) {
+  Vector factors = by_class.factors(totals);
+  for (Index k = 0; k < totals.size(); ++k) {
+    if (totals[k] == 0 || factors[k] == 0) reject("class ", describe_label<Label>(classes[k], k), " has no weight");
+  }
+  return factors;
+}
+
+/// Sample weights times class weights.
 template <class Label>
 Vector combined_weights(const EncodedLabels<Label>& y, const Vector& sample_weights, const ClassWeights& by_class) {
   Vector weights = checked_weights(sample_weights, y.codes.size());
   Vector totals = zeros(static_cast<Index>(y.classes.size()));
   for (Index i = 0; i < weights.size(); ++i) totals[static_cast<Index>(y.codes[i])] += weights[i];
-  const Vector factors = by_class.factors(totals);
-  for (Index k = 0; k < totals.size(); ++k) {
-    if (totals[k] == 0 || factors[k] == 0) reject("class ", describe_label<Label>(y.classes[k], k), " has no weight");
-  }
+  const Vector factors = class_factors(y.classes, totals, by_class);
   for (Index i = 0; i < weights.size(); ++i) weights[i] *= factors[static_cast<Index>(y.codes[i])];
   return weights;
 }

@@ -29,6 +29,9 @@ concept List = !Dense<T> && requires(const T& list) {
   list[0];
 };
 
+/// Each source has a `fit_source(settings, source, options)`, which this base lets an estimator find.
+struct RowSourceBase {};
+
 template <class Data>
 struct CheckedScalar {
   using Type = std::remove_const_t<typename Data::Scalar>;
@@ -37,6 +40,7 @@ struct CheckedScalar {
 };
 
 template <class Data>
+ requires requires { typename Data::Scalar; }
 using ScalarOf = typename CheckedScalar<Data>::Type;
 
 }  // namespace detail
@@ -44,6 +48,10 @@ using ScalarOf = typename CheckedScalar<Data>::Type;
 /// Any Eigen matrix, map, block or expression, dense or sparse. A row is a sample.
 template <class T>
 concept DesignMatrix = detail::Dense<T> || detail::Sparse<T>;
+
+/// Rows that are not all in memory: an `Accumulator`, `Chunks`, or an MPI `Shard`.
+template <class T>
+concept RowSource = std::is_base_of_v<detail::RowSourceBase, T>;
 
 /// Regression targets: an Eigen vector, a `std::vector` of numbers, or a matrix with a column an output.
 template <class T>

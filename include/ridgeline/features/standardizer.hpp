@@ -52,6 +52,21 @@ class ScalingMap {
   Eigen::VectorXd scale_;
 };
 
+namespace detail {
+
+inline ScalingMap scaling_of(const Matrix& moments, Index features, bool centres) {
+  Vector center(features);
+  Vector scale(features);
+  for (Index j = 0; j < features; ++j) {
+    const Moments own = Moments::read(moments, j);
+    center[j] = centres ? own.mean.hi : 0.0;
+    scale[j] = own.deviation > 0 ? own.deviation : 1.0;
+  }
+  return {std::move(center), std::move(scale)};
+}
+
+}  // namespace detail
+
 /// Gives each feature a weighted mean of 0 and standard deviation of 1. A constant one keeps its scale.
 ///
 ///     auto scaling = ridgeline::Standardizer{}.fit(X);
@@ -66,10 +81,12 @@ struct Standardizer {
     using namespace detail;
     const ThreadLimit threads(options.threads);
     check_no_start(options, "a feature map");
-    const auto design = make_design(X, options.weights, true);
-    Vector scale = design.spread();
-    std::replace(scale.data(), scale.data() + scale.size(), 0.0, 1.0);
-    return {center && Dense<Data> ? design.mean() : zeros(X.cols()), std::move(scale)};
+    return scaling_of(make_design(X, options.weights, true).moments(), X.cols(), center && Dense<Data>);
+  }
+
+  /// The same for rows that are not all in memory.
+  [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
+    return fit_source(*this, rows, options);
   }
 };
 

@@ -61,8 +61,8 @@ struct LogisticInference {
                                      checked_start(options.start, design.features(), 1), options.on_iteration);
       if (solution.report.status == Status::separable)
         reject("a hyperplane separates the classes, so no estimate is finite and none has a standard error");
-      const Vector h = product(design.total_weight(),
-                               Risk(design, loss, none).curve(design.times(design.from_user(solution.parameters))));
+      const Vector h =
+          product(design.total_weight(), loss.curve_all(design.times(design.from_user(solution.parameters))));
       const Matrix T = inverse_hessian_root(design, h, 0, 1e-4);
       const auto inverse =
           Hessian(design, Curvature(to_matrix(h, h.size())), zeros(design.cols()), design.all_features()).inverse();

@@ -17,7 +17,7 @@ namespace ridgeline {
     layout.notes.emplace_back("the text is not UTF-8, and was read as Windows-1252");
   TableCells cells = read_cells(std::move(text), layout, options, source);
   if (cells.rows() == 0) fail_to_parse(source, " has a header but no rows");
-  return Table(std::move(cells));
+  return TableAccess::make(std::make_shared<const TableCells>(std::move(cells)));
 }
 
 ///     auto table = ridgeline::read_csv("houses.csv");

@@ -128,18 +128,19 @@ inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> 
   reserve_large(cells.values, cells.fields.size());
   cells.values.resize(cells.fields.size());
   const auto text = [&](Index row, const TableColumn& column) { return cells.field(row, column).raw(cells.text); };
-  // For each column: the cells that are no plain number, and those that show a decimal point.
+  // For each column: the cells that are no plain number, those that prove a decimal point, and those that have one.
   const Matrix counts = parallel_sum(
-      cells.rows(), parts_for(cells.rows(), 16 * cells.width), cells.width, 2, [&](Range rows, Matrix& sums) {
+      cells.rows(), parts_for(cells.rows(), 16 * cells.width), cells.width, 3, [&](Range rows, Matrix& sums) {
         for (Index row = rows.first, at = rows.first * cells.width; row < rows.end(); ++row) {
           for (Index j = 0; j < cells.width; ++j, ++at) {
             const std::string_view cell = cells.fields[at].raw(cells.text);
             cells.values[at] = plain_number(cell, decimal.value_or('.'));
-            if (std::isnan(cells.values[at]))
+            if (std::isnan(cells.values[at])) {
               ++sums(j, 0);
-            else if (sums(j, 1) == 0 && cell.find('.') != std::string_view::npos &&
-                     std::isnan(spelled_number(cell, ',')))
-              ++sums(j, 1);
+            } else if (sums(j, 1) == 0 && cell.find('.') != std::string_view::npos) {
+              ++sums(j, 2);
+              if (std::isnan(spelled_number(cell, ','))) ++sums(j, 1);
+            }
           }
         }
       });
@@ -170,6 +171,7 @@ inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> 
       one.doubt = "may have a decimal mark or a thousands mark: set the option \"decimal\"";
     }
     one.is_numeric = true;
+    if (own.points + own.commas > 0 || own.either >= 0 || counts(one.position, 2) > 0) one.mark = mark;
     if (counts(one.position, 0) == 0 && mark == decimal.value_or('.')) return;
     read_mixed_column(cells, one, mark, mark != decimal.value_or('.'));
   });

@@ -3,7 +3,6 @@
 // Whole files in, and whole files out.
 
 #include <fcntl.h>
-#include <iconv.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -12,7 +11,6 @@
 #include <filesystem>
 #include <fstream>
 #include <ridgeline/core/memory.hpp>
-#include <ridgeline/core/utf8.hpp>
 
 namespace ridgeline::detail {
 
@@ -55,51 +53,6 @@ inline std::string read_all(const std::filesystem::path& path) {
   std::error_code unknown;
   const std::uintmax_t size = std::filesystem::file_size(path, unknown);
   return read_all(in, unknown ? 0 : size);
-}
-
-inline bool is_utf8(std::string_view text) {
-  constexpr std::uint64_t high_bits = 0x8080808080808080U;
-  for (std::size_t at = 0; at < text.size();) {
-    std::uint64_t word = high_bits;
-    if (at + sizeof word <= text.size()) std::memcpy(&word, &text[at], sizeof word);
-    if ((word & high_bits) == 0) {
-      at += sizeof word;
-    } else if (next_character(text, at) == no_character) {
-      return false;
-    }
-  }
-  return true;
-}
-
-/// UTF-16 by its byte-order mark or its zero bytes; else UTF-8 if it is valid, and Windows-1252 if not.
-inline const char* guess_encoding(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
-  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
-  if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) return bytes[0] == 0 ? "UTF-16BE" : "UTF-16LE";
-  return bytes.starts_with("\xEF\xBB\xBF") || is_utf8(bytes) ? "UTF-8" : "WINDOWS-1252";
-}
-
-/// As UTF-8 without a byte-order mark. `source` names the file in a message.
-inline std::string decode(std::string bytes, const std::string& encoding, const std::string& source) {
-  if (encoding != "UTF-8" || !is_utf8(bytes)) {
-    std::string text(3 * bytes.size(), '\0');
-    iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-    if (reinterpret_cast<std::intptr_t>(converter) == -1) reject("the encoding ", in_quotes(encoding), " is unknown");
-    char* in = bytes.data();
-    char* out = text.data();
-    std::size_t unread = bytes.size();
-    std::size_t room = text.size();
-    iconv(converter, &in, &unread, &out, &room);
-    iconv_close(converter);
-    text.resize(text.size() - room);
-    if (unread > 0 || !is_utf8(text)) {
-      fail_to_parse(source, ", line ", 1 + std::count(text.begin(), text.end(), '\n'), ": the text is not ", encoding);
-    }
-    bytes = std::move(text);
-  }
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  if (bytes.find('\0') != std::string::npos) fail_to_parse(source, " is not text: it holds a zero byte");
-  return bytes;
 }
 
 /// Writes beside `path`, and renames once all is on the disk, so a failure leaves what was there. A link is followed,

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <ridgeline/core/vectors.hpp>
-#include <ridgeline/io/files.hpp>
+#include <ridgeline/io/encodings.hpp>
 
 namespace ridgeline::detail {
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 #include <ridgeline/features/feature_map.hpp>
-#include <ridgeline/io/files.hpp>
+#include <ridgeline/io/encodings.hpp>
 #include <ridgeline/io/numbers.hpp>
 
 namespace ridgeline {
@@ -51,9 +51,7 @@ class LibsvmRows {
       const std::string_view line = text.substr(at, end - at);
       const std::string fault = read_line(line.substr(0, line.find('#')), options);
       if (fault.empty()) continue;
-      for (std::size_t i = 0; i < at; ++i)
-        first_line += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n') ? 1 : 0;
-      fail_to_parse(source, ", line ", first_line, ": ", fault);
+      fail_to_parse(source, ", line ", first_line + count_lines(text.substr(0, at)), ": ", fault);
     }
   }
 

@@ -4,10 +4,12 @@
 #include <memory>
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/io/csv_records.hpp>
-#include <ridgeline/io/files.hpp>
+#include <ridgeline/io/encodings.hpp>
 
 namespace ridgeline {
 namespace detail {
+
+struct TableAccess;
 
 struct TableColumn {
   std::string name;
@@ -16,6 +18,7 @@ struct TableColumn {
   /// The first row that looks like a number but cannot be read as one, or -1; and why.
   Index doubtful_row = -1;
   const char* doubt = "";
+  char mark = 0;  ///< the decimal mark, if any cell shows it
 };
 
 /// A parsed file. Each cell has its text, and its number or NaN.
@@ -68,10 +71,6 @@ struct TableCells {
 /// and a bad one throws a `ParseError` that names its line and column.
 class Table {
  public:
-  explicit Table(detail::TableCells cells)
-      : cells_(std::make_shared<const detail::TableCells>(std::move(cells))),
-        rows_(detail::identity_order(cells_->rows())) {}
-
   [[nodiscard]] Eigen::Index rows() const { return std::ssize(rows_); }
   [[nodiscard]] bool has(std::string_view name) const { return cells_->places.contains(name); }
   /// What the reader decided about the file, for people to read.
@@ -148,8 +147,10 @@ class Table {
   }
 
  private:
-  friend class ColumnMap;
-  friend struct ColumnEncoder;
+  friend detail::TableAccess;
+
+  explicit Table(std::shared_ptr<const detail::TableCells> cells)
+      : cells_(std::move(cells)), rows_(detail::identity_order(cells_->rows())) {}
 
   [[nodiscard]] const detail::TableColumn& column(std::string_view name) const {
     const auto found = cells_->places.find(name);
@@ -166,6 +167,19 @@ class Table {
 
   std::shared_ptr<const detail::TableCells> cells_;
   detail::Indices rows_;
+};
+
+/// What the readers and the encoder see of a table.
+struct detail::TableAccess {
+  static Table make(std::shared_ptr<const TableCells> cells) { return Table(std::move(cells)); }
+  static const TableCells& cells(const Table& table) { return *table.cells_; }
+  /// Each row's place among the cells.
+  static const Indices& rows(const Table& table) { return table.rows_; }
+  static const TableColumn& column(const Table& table, std::string_view name) { return table.column(name); }
+
+  [[noreturn]] static void fail(const Table& table, Index row, std::string_view name, const std::string& what) {
+    table.cells_->fail(table.rows_[row], table.column(name), what);
+  }
 };
 
 }  // namespace ridgeline

@@ -11,11 +11,12 @@ namespace ridgeline::detail {
 template <OnDemand = {}>
 class DenseDesign final : public Design {
  public:
-  DenseDesign(DenseView X, const Vector& weights, bool fit_intercept, double input_epsilon)
+  DenseDesign(DenseView X, const Vector& weights, bool fit_intercept, double input_epsilon, Vector resolutions = {})
       : Design(X.rows(), X.cols(), weights, fit_intercept, input_epsilon), X_(std::move(X)) {
     if (rows() < X_.rows()) X_.check_finite(Range{0, X_.rows()});
     X_.keep_rows(kept_rows());
     measure_columns();
+    set_resolutions(std::move(resolutions));
   }
 
   [[nodiscard]] bool is_sparse() const override { return false; }
@@ -27,7 +28,7 @@ class DenseDesign final : public Design {
   }
 
   double pass(const Matrix& U, BlockFunction f, Matrix& G) const override {
-    if (by_columns()) return Design::pass(U, f, G);
+    if (is_wide()) return Design::pass(U, f, G);
     const Matrix W = unscaled(all_features(), U);
     const Index outputs = U.cols();
     const Factors factors(W, all_features());
@@ -94,18 +95,17 @@ class DenseDesign final : public Design {
   using TileFunction = FunctionRef<void(Range rows, Range features, Buffers&, Matrix& sum)>;
 
   /// Tiles of a wide X span all rows and some columns; tiles of a tall X, the reverse.
-  [[nodiscard]] bool by_columns() const { return rows() < features(); }
+  [[nodiscard]] bool is_wide() const { return rows() < features(); }
 
   [[nodiscard]] Matrix sum_over_tiles(Index sum_rows, Index sum_cols, TileFunction f) const {
-    const Index items = by_columns() ? features() : rows();
+    const Index items = is_wide() ? features() : rows();
     const int parts = parts_for(items, stored() / items * sum_cols + 8);
     return parallel_sum(items, parts, sum_rows, sum_cols, [&](Range range, Matrix& sum) {
       Buffers own;
       // With several outputs, a larger tile spreads the cost of gathering its sums.
-      const Index lines =
-          std::max<Index>(by_columns() ? X_.tile_cols() : X_.tile_rows(features()), sum_cols > 3 ? 64 : 0);
+      const Index lines = std::max<Index>(is_wide() ? X_.tile_cols() : X_.tile_rows(features()), sum_cols > 3 ? 64 : 0);
       for_blocks(range, lines, [&](Range block) {
-        f(by_columns() ? Range{0, rows()} : block, by_columns() ? block : all_features(), own, sum);
+        f(is_wide() ? Range{0, rows()} : block, is_wide() ? block : all_features(), own, sum);
       });
     });
   }
@@ -147,7 +147,7 @@ class DenseDesign final : public Design {
     return sum;
   }
 
-  void set_anchor(Vector& anchor) override { X_.set_anchor(anchor); }
+  void set_anchor(Vector& anchor, bool /*must*/) override { X_.set_anchor(anchor); }
 
   [[nodiscard]] Matrix storage_times(Selection features, const Matrix& W) const override {
     constexpr Index gather_cost = 8;  // a gathered entry costs about as much as this many streamed ones

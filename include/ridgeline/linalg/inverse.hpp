@@ -102,6 +102,15 @@ class Inverse {
     return outer;
   }
 
+  /// After `by_cholesky`, the lower triangle that times its transpose is H.
+  [[nodiscard]] Matrix factor() const {
+    Matrix L = zeros(lower_.rows(), lower_.rows());
+    for (Index j = 0; j < L.cols(); ++j) {
+      for (Index i = j; i < L.rows(); ++i) L(i, j) = scale_[i] > 0 ? lower_(i, j) / scale_[i] : 0.0;
+    }
+    return L;
+  }
+
   [[nodiscard]] Index rank() const { return rank_; }
   /// Whether columns other than dead ones were found dependent.
   [[nodiscard]] bool is_deficient() const { return deficient_; }

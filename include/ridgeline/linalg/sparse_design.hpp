@@ -159,11 +159,11 @@ class SparseDesign final : public Design {
   }
 
   /// An anchor fills its column, so only columns that are mostly full get one.
-  void set_anchor(Vector& anchor) override {
+  void set_anchor(Vector& anchor, bool must) override {
     if (!has_columns()) by_column_ = by_row_.transposed();
     Compressed anchored{.length = rows()};
     for (Index j = 0; j < features(); ++j) {
-      if (2 * by_column_[j].size < rows()) anchor[j] = 0;
+      if (!must && 2 * by_column_[j].size < rows()) anchor[j] = 0;
       if (anchor[j] == 0) {
         by_column_[j].for_each([&](Index i, double x) { anchored.push(i, x); });
       } else {

@@ -55,6 +55,11 @@ struct ElasticNet {
           }
         });
   }
+
+  /// The same for rows that are not all in memory.
+  [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
+    return fit_source(*this, rows, options);
+  }
 };
 
 }  // namespace ridgeline

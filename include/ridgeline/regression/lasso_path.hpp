@@ -83,4 +83,11 @@ template <DesignMatrix Data, Targets Y, Optimizer Method = Auto>
   }
 }
 
+/// The same for rows that are not all in memory. It reads them once, and keeps a p x p matrix.
+template <Optimizer Method = Auto>
+[[nodiscard]] auto lasso_path(const RowSource auto& rows, const PathOptions<Method>& path = {},
+                              const FitOptions& options = {}) {
+  return fit_source(path, rows, options);
+}
+
 }  // namespace ridgeline

@@ -21,6 +21,11 @@ struct LeastSquares {
   [[nodiscard]] detail::RegressorOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     return Ridge<Method>{.lambda = 0, .fit_intercept = fit_intercept, .optimizer = optimizer}.fit(X, y, options);
   }
+
+  /// The same for rows that are not all in memory.
+  [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
+    return fit_source(*this, rows, options);
+  }
 };
 
 }  // namespace ridgeline

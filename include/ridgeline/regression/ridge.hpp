@@ -32,6 +32,11 @@ struct Ridge {
           }
         });
   }
+
+  /// The same for rows that are not all in memory.
+  [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
+    return fit_source(*this, rows, options);
+  }
 };
 
 }  // namespace ridgeline

@@ -18,6 +18,8 @@
 //   the same, in folds      tall                          a Gram matrix for each fold
 //   hinge                   wide or sparse                dual coordinate descent
 //   any loss with a kink    other                         the method of multipliers
+//   squared, in chunks      narrow, or no penalty         one pass, and the above on a p x p summary
+//                           other                         the methods for a smooth loss, by passes
 //
 // A method that makes slow progress hands over to the next one that suits. Which factorization is accurate enough shows
 // only as it is computed: see `Hessian::inverse`.
@@ -51,7 +53,7 @@ inline bool hinge_dual_is_quick(const Design& design) {
 
 /// For a smooth loss and penalty.
 struct SmoothPlan {
-  SmoothPlan(const Design& design, Index outputs) {
+  SmoothPlan(const Frame& design, Index outputs) {
     constexpr double small_cost = 5e8;     // operations in a Newton step that take about 10 ms
     constexpr double sampling_cost = 2e7;  // below this, a sample saves less than it costs
     const auto size = static_cast<double>(design.cols() * outputs);
@@ -69,25 +71,30 @@ struct SmoothPlan {
 };
 
 /// Whether the Gram matrix of all features costs only some tens of passes, and is small beside X.
-inline bool is_tall(const Design& design) {
+inline bool is_tall(const Frame& design) {
   return design.rows() >= 4 * design.features() && design.features() <= direct_size;
 }
 
 /// Whether an L1 problem is solved on a copy of some features.
 inline bool is_very_wide(const Design& design) { return design.features() > std::max<Index>(12000, design.rows()); }
 
+/// Whether a penalized regression on chunks like this one keeps a p x p summary, and so reads its rows only once.
+inline bool summary_is_cheap(const Frame& chunk) { return chunk.features() <= (chunk.is_sparse() ? 256 : 1024); }
+
 /// Beyond it, sweeps over sparse columns are cheaper than their Gram matrix.
 inline constexpr Index sparse_gram_size = 512;
 
 /// The largest working set that an L1 solver takes the Gram matrix of.
-inline Index largest_gram(const Design& design, Index outputs, bool sweeps_are_slow) {
+inline Index largest_gram(const Frame& design, Index outputs, bool sweeps_are_slow) {
+  if (design.is_pooled()) return std::numeric_limits<Index>::max();  // it has no columns to sweep over
   if (!design.is_sparse() && outputs == 1) return std::max(design.rows(), direct_size);
   return sweeps_are_slow ? 2 * direct_size : sparse_gram_size;
 }
 
 /// The fewest features that a working set may gain. Solving on this many costs about as much as a pass.
-inline Index least_added(const Design& design) {
-  return std::max<Index>(256, design.is_sparse() ? std::min(design.features() / 8, design.rows() / 16) : 0);
+inline Index least_added(const Frame& design) {
+  return std::max<Index>(
+      256, design.is_sparse() && !design.is_pooled() ? std::min(design.features() / 8, design.rows() / 16) : 0);
 }
 
 }  // namespace ridgeline::detail

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <ridgeline/linalg/design.hpp>
+#include <ridgeline/linalg/merge.hpp>
 
 namespace ridgeline::detail {
 
@@ -59,6 +62,40 @@ class Curvature {
  private:
   Matrix a_;
   Vector inverse_total_;
+};
+
+/// The rows of a design with a `Curvature` each, whether they are at hand or pooled. It is cheap to copy.
+class CurvedRows {
+ public:
+  using Term = FunctionRef<Matrix(const Design&, const Curvature&)>;
+  using Reduce = std::function<Matrix(Merge, Term)>;
+
+  /// Rows at hand. A reference must outlive this object.
+  CurvedRows(const Design& design, const Curvature& curvature)
+      : frame_(&design), outputs_(curvature.outputs()), design_(&design), curvature_(&curvature) {}
+  CurvedRows(const Design& design, std::shared_ptr<const Curvature> curvature) : CurvedRows(design, *curvature) {
+    owner_ = std::move(curvature);
+  }
+
+  CurvedRows(const Frame& pool, Index outputs, Reduce reduce)
+      : frame_(&pool), outputs_(outputs), reduce_(std::move(reduce)) {}
+
+  [[nodiscard]] const Frame& frame() const { return *frame_; }
+  [[nodiscard]] Index outputs() const { return outputs_; }
+  /// Only for rows at hand.
+  [[nodiscard]] const Curvature& curvature() const { return *curvature_; }
+
+  [[nodiscard]] Matrix reduce(Merge merge, Term term) const {
+    return reduce_ ? reduce_(merge, term) : term(*design_, *curvature_);
+  }
+
+ private:
+  const Frame* frame_;
+  Index outputs_;
+  const Design* design_ = nullptr;
+  const Curvature* curvature_ = nullptr;
+  std::shared_ptr<const Curvature> owner_;
+  Reduce reduce_;
 };
 
 }  // namespace ridgeline::detail

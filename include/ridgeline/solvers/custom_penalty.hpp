@@ -128,7 +128,7 @@ Status verify_custom(const Design& design, const RowLoss& loss, const PenaltyWei
   }
 
   const double widest = max_abs(design.spread());
-  const double length = widest > 0 ? 1 / (Yardstick(risk, risk.scores()).curvature * widest * widest) : 1.0;
+  const double length = widest > 0 ? 1 / (Yardstick(risk, risk.position()).curvature * widest * widest) : 1.0;
   Vector best = at.x;
   Matrix scores = risk.scores();
   settle(risk, positive_entries(untouched(plus(at.x, -length, at.gradient), filled(at.x.size(), length))), best,

@@ -56,7 +56,7 @@ inline double duality_gap(const Risk& risk, const Point& at, double noise) {
 /// minimizes over the unpenalized parameters, which may move `at`. Infinite if there is no usable gap.
 template <OnDemand = {}>
 double certified_gap(Risk& risk, Point& at, const NullFit& null, double tolerance) {
-  const Index cols = risk.design().cols();
+  const Index cols = risk.frame().cols();
   if (!risk.loss().traits().can_recede) {
     // A loss is never negative, so the objective bounds its own gap.
     const double whole = relative_error(std::abs(at.value) + risk.l1_value(at.x), 0, null.size.value);

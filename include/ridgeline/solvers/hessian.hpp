@@ -22,12 +22,14 @@ inline void pin_common_shift(Matrix& H, const Indices& places) {
 /// Parameters are ordered by output, and within an output as the design orders them.
 class Hessian {
  public:
-  /// `l2` has an entry for each column of the design. All four arguments must outlive this object.
+  /// `l2` has an entry for each column of the design. What the arguments refer to must outlive this object.
   Hessian(const Design& design, const Curvature& curvature, const Vector& l2, Selection features)
-      : design_(design), curvature_(curvature), l2_(l2), features_(features) {}
+      : Hessian({design, curvature}, l2, features) {}
+  Hessian(CurvedRows rows, const Vector& l2, Selection features)
+      : rows_(std::move(rows)), design_(rows_.frame()), l2_(l2), features_(features) {}
 
   [[nodiscard]] Index block_size() const { return features_.size() + 1; }
-  [[nodiscard]] Index size() const { return block_size() * curvature_.outputs(); }
+  [[nodiscard]] Index size() const { return block_size() * rows_.outputs(); }
 
   [[nodiscard]] Index live_columns() const {
     Index count = 0;
@@ -36,21 +38,9 @@ class Hessian {
   }
 
   [[nodiscard]] Matrix matrix(Precision precision = Precision::full) const {
-    const Index m = block_size();
-    Matrix H;
-    if (curvature_.outputs() == 1) {
-      H = design_.gram(curvature_.entry(0, 0), features_, precision);
-    } else {
-      check_memory("the Hessian", size(), size());
-      H = zeros(size(), size());
-      for (Index k = 0; k < curvature_.outputs(); ++k) {
-        for (Index l = k; l < curvature_.outputs(); ++l) {
-          const Matrix block = design_.gram(curvature_.entry(k, l), features_, precision);
-          for (Index j = 0; j < m; ++j) add_scaled({&H(l * m, k * m + j), m}, k == l ? 1 : -1, column(block, j));
-        }
-      }
-      symmetrize(H);
-    }
+    Matrix H = rows_.reduce(by_sum, [&](const Design& design, const Curvature& curvature) {
+      return loss_matrix(design, curvature, precision);
+    });
     for (Index at = 0; at < size(); ++at) H(at, at) += l2_[column_of(at)];
     return H;
   }
@@ -58,12 +48,15 @@ class Hessian {
   /// The product with `v`, in one pass. Only for a Hessian over all features.
   [[nodiscard]] Vector times(const Vector& v) const {
     const Matrix V = to_matrix(v, design_.cols());
-    const auto apply = [&](Index first, Matrix& block) {
-      curvature_.apply(first, block);
-      return 0.0;
-    };
-    Matrix image;
-    design_.pass(V, apply, image);
+    Matrix image = rows_.reduce(by_sum, [&](const Design& design, const Curvature& curvature) {
+      const auto apply = [&](Index first, Matrix& block) {
+        curvature.apply(first, block);
+        return 0.0;
+      };
+      Matrix own;
+      design.pass(V, apply, own);
+      return own;
+    });
     for (Index k = 0; k < V.cols(); ++k) add_scaled(column(image, k), 1, product(l2_, column(V, k)));
     return to_vector(image);
   }
@@ -88,24 +81,29 @@ class Hessian {
   /// Whether QR takes a few seconds at most. Dense data with one output is allowed any time.
   [[nodiscard]] bool qr_is_affordable() const {
     constexpr double most_cost = 2e10;
-    const auto rows = static_cast<double>(design_.rows() * curvature_.outputs());
+    const auto rows = static_cast<double>(design_.rows() * rows_.outputs());
     const double entries = std::min(rows, static_cast<double>(size())) * static_cast<double>(size());
     if (design_.is_sparse() && entries > direct_size * direct_size) return false;
-    return (!design_.is_sparse() && curvature_.outputs() == 1) || rows * entries <= most_cost;
+    return (!design_.is_sparse() && rows_.outputs() == 1) || rows * entries <= most_cost;
   }
 
   /// A matrix R with R' R equal to the Hessian of the loss alone, by QR on blocks of rows.
   template <OnDemand = {}>
   [[nodiscard]] Matrix root() const {
-    const Index outputs = curvature_.outputs();
-    Matrix L;
-    if (design_.rows() * outputs < size()) {
-      check_memory("the QR factor", design_.rows() * outputs, size(), 3);
-      fill_roots({0, design_.rows()}, L);
-    } else {
-      L = triangular_root(design_.rows(), size(), [&](Range rows, Matrix& block) { fill_roots(rows, block); });
+    const Index count = design_.rows() * rows_.outputs();
+    if (count < size()) {
+      check_memory("the QR factor", count, size(), 3);
+      return transposed(rows_.reduce(by_columns, [&](const Design& design, const Curvature& curvature) {
+        Matrix all;
+        fill_roots(design, curvature, {0, design.rows()}, all);
+        return all;
+      }));
     }
-    return transposed(L);
+    const auto by_qr = [](Matrix& total, Matrix& part) { absorb_vectors(total, part); };
+    return transposed(rows_.reduce(by_qr, [&](const Design& design, const Curvature& curvature) {
+      return triangular_root(design.rows(), size(),
+                             [&](Range rows, Matrix& block) { fill_roots(design, curvature, rows, block); });
+    }));
   }
 
   /// The inverse by QR, whatever the conditioning or the rank.
@@ -152,7 +150,7 @@ class Hessian {
   [[nodiscard]] std::optional<Inverse> by_cholesky(Precision precision, double error) const {
     Matrix H = matrix(precision);
     const Index m = block_size();
-    const Index outputs = curvature_.outputs();
+    const Index outputs = rows_.outputs();
     for (Index j = 0; outputs > 1 && j < m; ++j) {
       Indices places;
       for (Index k = 0; k < outputs; ++k) places.push_back(k * m + j);
@@ -163,23 +161,42 @@ class Hessian {
     return inverse;
   }
 
-  /// Fills `block` with vectors whose outer products sum to the Hessian of the loss on `rows`.
-  void fill_roots(Range rows, Matrix& block) const {
+  [[nodiscard]] Matrix loss_matrix(const Design& design, const Curvature& curvature, Precision precision) const {
     const Index m = block_size();
-    const Index outputs = curvature_.outputs();
+    Matrix H;
+    if (curvature.outputs() == 1) {
+      H = design.gram(curvature.entry(0, 0), features_, precision);
+    } else {
+      check_memory("the Hessian", size(), size());
+      H = zeros(size(), size());
+      for (Index k = 0; k < curvature.outputs(); ++k) {
+        for (Index l = k; l < curvature.outputs(); ++l) {
+          const Matrix block = design.gram(curvature.entry(k, l), features_, precision);
+          for (Index j = 0; j < m; ++j) add_scaled({&H(l * m, k * m + j), m}, k == l ? 1 : -1, column(block, j));
+        }
+      }
+      symmetrize(H);
+    }
+    return H;
+  }
+
+  /// Fills `block` with vectors whose outer products sum to the Hessian of the loss on `rows`.
+  void fill_roots(const Design& design, const Curvature& curvature, Range rows, Matrix& block) const {
+    const Index m = block_size();
+    const Index outputs = rows_.outputs();
     Matrix samples;
-    design_.copy_rows(rows, features_, samples);
+    design.copy_rows(rows, features_, samples);
     block = zeros(size(), rows.size * outputs);
     for (Index at = 0; at < block.cols(); ++at) {
       const Index i = at / outputs;
       for (Index l = 0; l < outputs; ++l) {
-        add_scaled({&block(l * m, at), m}, curvature_.root(rows.first + i, at % outputs, l), column(samples, i));
+        add_scaled({&block(l * m, at), m}, curvature.root(rows.first + i, at % outputs, l), column(samples, i));
       }
     }
   }
 
-  const Design& design_;
-  const Curvature& curvature_;
+  CurvedRows rows_;
+  const Frame& design_;
   const Vector& l2_;
   Selection features_;
 };

@@ -26,7 +26,7 @@ class ModelObjective : public LinearSum {
   template <OnDemand = {}>
   [[nodiscard]] Matrix hessian(const Vector& x) const {
     const Design& design = risk_.design();
-    const Curvature curvature(risk_.curve(design.times(to_matrix(x, design.cols()))));
+    const Curvature curvature(risk_.loss().curve_all(design.times(to_matrix(x, design.cols()))));
     Matrix H = Hessian(design, curvature, risk_.l2(), design.all_features()).matrix();
     // An intercept that is not fitted has no gradient, so any curvature keeps it at zero.
     for (Index at = design.features(); !design.has_intercept() && at < H.rows(); at += design.cols()) H(at, at) = 1;

@@ -83,7 +83,7 @@ template <OnDemand = {}>
 double best_intercept(const Risk& risk) {
   const auto slope = [&](double b) {
     Matrix scores = to_matrix(filled(risk.design().rows(), b), risk.design().rows());
-    risk.differentiate(scores);
+    risk.loss().differentiate_all(scores);
     return sum_of(scores);
   };
   if (!risk.design().has_intercept() || slope(0) == 0) return 0;
@@ -110,7 +110,7 @@ Matrix solve_by_multipliers(const Design& design, const RowLoss& loss, BlockProx
                             Tracker& tracker, Matrix parameters, Vector& multipliers) {
   const Risk risk(design, loss, {zeros(design.features()), zeros(design.features())});
   const double intercept = best_intercept(risk);
-  const Yardstick null(risk, to_matrix(filled(design.rows(), intercept), design.rows()));
+  const Yardstick null(risk, {{}, to_matrix(filled(design.rows(), intercept), design.rows())});
   if (!std::isfinite(null.value + null.derivative)) reject("the loss is not finite with all coefficients zero");
   if (parameters.size() == 0) {
     parameters = zeros(design.cols(), 1);
@@ -140,9 +140,8 @@ Matrix solve_by_multipliers(const Design& design, const RowLoss& loss, BlockProx
     parameters = smooth.parameters;
     Matrix scores = design.times(design.from_user(parameters));
     Matrix derivatives = scores;
-    const double rounded =
-        Design::transform(derivatives, [&](Index at, Matrix& z) { return envelope.differentiate(at, z); });
-    const double excess = risk.differentiate(scores) - rounded;
+    const double rounded = envelope.differentiate_all(derivatives);
+    const double excess = risk.loss().differentiate_all(scores) - rounded;
     const double value = smooth.report.objective + excess;
     const double inexact = smooth.report.optimality * objective_scale(smooth.report.objective, smooth.null_value);
     const double last = std::exchange(error, relative_error(excess + envelope.offset() + inexact, value, null.value));

@@ -12,19 +12,23 @@ namespace ridgeline::detail {
 template <OnDemand = {}>
 class NewtonSystem {
  public:
-  NewtonSystem(const Design& design, const Curvature& curvature, const Vector& l2, bool factor)
-      : hessian_(design, curvature, l2, design.all_features()) {
+  NewtonSystem(const CurvedRows& rows, const Vector& l2, bool factor)
+      : hessian_(rows, l2, rows.frame().all_features()) {
     if (factor) inverse_ = hessian_.inverse();
     if (inverse_) return;
-    const Vector h = curvature.mean_diagonal();
-    const Vector diagonal = design.gram_diagonal(h);
+    const Frame& design = rows.frame();
+    const Matrix sums = rows.reduce(by_sum, [](const Design& part, const Curvature& curvature) {
+      const Vector h = curvature.mean_diagonal();
+      return with_last(part.gram_diagonal(h), sum_of(h));
+    });
+    const Vector diagonal = to_vector({sums.data(), design.cols()});
     set_preconditioner(design, diagonal, l2);
     constexpr double least_eigenvalue = 1e-10;
-    const double mean_curvature = std::max(sum_of(h), std::numeric_limits<double>::min() / least_eigenvalue);
+    const double mean_curvature = std::max(sums(design.cols()), std::numeric_limits<double>::min() / least_eigenvalue);
     compliance_ = filled(design.cols(), 1 / mean_curvature);
     for (Index j = 0; j < design.features(); ++j)
       compliance_[j] = 1 / std::max(l2[j], least_eigenvalue * mean_curvature);
-    factor_loose_block(design, curvature, diagonal, l2);
+    factor_loose_block(rows, diagonal, l2);
   }
 
   [[nodiscard]] const std::optional<Inverse>& inverse() const { return inverse_; }
@@ -83,7 +87,8 @@ class NewtonSystem {
 
   /// Features in large units have next to no penalty, which lets two of them, such as a start and an end
   /// time, hide their difference from conjugate gradients. So the largest get a factorization of their own.
-  void factor_loose_block(const Design& design, const Curvature& curvature, const Vector& diagonal, const Vector& l2) {
+  void factor_loose_block(const CurvedRows& rows, const Vector& diagonal, const Vector& l2) {
+    const Frame& design = rows.frame();
     constexpr Index most = 64;           // its Gram matrix costs a few passes
     constexpr double negligible = 1e-8;  // a penalty, relative to the loss's curvature
     Vector size = zeros(design.features());
@@ -94,7 +99,7 @@ class NewtonSystem {
       chosen[largest] = std::exchange(size[largest], 0.0);
     }
     const Indices features = positive_entries(chosen);
-    if (!features.empty()) loose_inverse_ = Hessian(design, curvature, l2, features).inverse();
+    if (!features.empty()) loose_inverse_ = Hessian(rows, l2, features).inverse();
     if (!loose_inverse_) return;
     for (Index base = 0; base < hessian_.size(); base += design.cols()) {
       for (const Index j : features) loose_.push_back(base + j);
@@ -106,7 +111,7 @@ class NewtonSystem {
   /// With wide data most eigenvalues equal the penalty, and scaling by the diagonal would spread that
   /// cluster. So only columns that stand far above their penalty, and few of them, are scaled. All
   /// outputs share one scaling, which keeps multiclass coefficients summing to zero.
-  void set_preconditioner(const Design& design, const Vector& diagonal, const Vector& l2) {
+  void set_preconditioner(const Frame& design, const Vector& diagonal, const Vector& l2) {
     double ceiling = 100;  // the ratio that LIBLINEAR's mixed preconditioner leaves unscaled
     const Index most_scaled = design.rows() / 8;
     if (design.features() > design.rows()) {

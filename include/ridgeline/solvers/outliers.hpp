@@ -16,55 +16,79 @@ class MaskedFeatures {
   explicit MaskedFeatures(const Risk& risk) {
     constexpr double saturated = 1e-5;  // a row's curvature, relative to the mean
     constexpr double hidden = 1e-8;     // a variance that leaves a Gram matrix half its digits
-    const Design& design = risk.design();
-    Vector s = Curvature(risk.curve(risk.scores())).mean_diagonal();
-    const double least = saturated * sum_of(s);
-    for (Index i = 0; i < s.size(); ++i) s[i] = s[i] > least * design.weights()[i] ? design.weights()[i] : 0.0;
-    const Index counted = std::ssize(positive_entries(s));
-    if (counted == 0 || counted == s.size()) return;
-    multiply(s, 1 / sum_of(s));
-    const Vector squares = design.gram_diagonal(s);
-    const Matrix means = design.transposed_times(to_matrix(s, s.size()));
-    for (Index j = 0; j < design.features(); ++j) {
-      const double variance = squares[j] - (design.has_intercept() ? means(j) * means(j) : 0.0);
-      if (design.scale()[j] != 0 && variance + risk.l2()[j] < hidden) measure(design, j, s, counted);
+    const Frame& frame = risk.frame();
+    const CurvedRows rows =
+        risk.curved(risk.position(), [](const Part& part) { return part.loss.curve_all(part.scores); });
+    const auto total = [](const Design&, const Curvature& curvature) {
+      return as_column({sum_of(curvature.mean_diagonal())});
+    };
+    const double least = saturated * rows.reduce(by_sum, total)(0);
+    const auto counted = [&](const Design& design, const Curvature& curvature) {
+      Vector s = curvature.mean_diagonal();
+      for (Index i = 0; i < s.size(); ++i) s[i] = s[i] > least * design.weights()[i] ? design.weights()[i] : 0.0;
+      return s;
+    };
+    // The weighted squares and sums of the columns; and in place of the last, the counted rows and their weight.
+    const Index p = frame.features();
+    const Matrix sums = rows.reduce(by_sum, [&](const Design& design, const Curvature& curvature) {
+      const Vector s = counted(design, curvature);
+      Matrix own(p + 1, 2);
+      assign(column(own, 0), design.gram_diagonal(s));
+      assign(column(own, 1), design.transposed_times(to_matrix(s, s.size())));
+      own(p, 0) = static_cast<double>(positive_entries(s).size());
+      own(p, 1) = sum_of(s);
+      return own;
+    });
+    if (sums(p, 0) == 0 || sums(p, 0) == static_cast<double>(frame.rows())) return;
+
+    Indices suspects;
+    for (Index j = 0; j < p; ++j) {
+      const double mean = frame.has_intercept() ? sums(j, 1) / sums(p, 1) : 0.0;
+      if (frame.scale()[j] != 0 && sums(j, 0) / sums(p, 1) - mean * mean + risk.l2()[j] < hidden) suspects.push_back(j);
+    }
+    if (suspects.empty()) return;
+    const Matrix moments = rows.reduce(by_moments, [&](const Design& design, const Curvature& curvature) {
+      const Vector s = counted(design, curvature);
+      const double weight = sum_of(s);
+      const Index count = std::ssize(positive_entries(s));
+      Matrix own = zeros(Moments::size, std::ssize(suspects));
+      for (Index at = 0; count > 0 && at < own.cols(); ++at)
+        measure(design, suspects[at], s, weight, count).write(own, at);
+      return own;
+    });
+    for (Index at = 0; at < moments.cols(); ++at) {
+      const Moments found = Moments::read(moments, at);
+      if (found.deviation > 0) features_.emplace_back(suspects[at], found);
     }
   }
 
   [[nodiscard]] bool empty() const { return features_.empty(); }
 
   /// `l2` is the penalty in the user's coordinates.
-  void restandardize(Design& design, const Vector& l2) const {
-    for (Index i = 0; i < std::ssize(features_); ++i) {
-      design.restandardize(features_[i], means_[i], deviations_[i], l2[features_[i]]);
-    }
+  void restandardize(Frame& frame, const Vector& l2) const {
+    for (const auto& [j, found] : features_) frame.restandardize(j, found.mean.rounded(), found.deviation, l2[j]);
   }
 
  private:
-  /// Records feature `j`, unless it is exactly constant on the `counted` rows that have weight in `s`.
-  void measure(const Design& design, Index j, const Vector& s, Index counted) {
+  /// Of feature `j` on the `counted` rows that have weight in `s`. If it is constant there, its deviation is exactly
+  /// zero.
+  static Moments measure(const Design& design, Index j, const Vector& s, double weight, Index counted) {
     const Compressed line = design.columns(Range{j, 1});
     double reference = 0;
-    double on_zeros = 1;
+    double on_zeros = weight;
     line[0].for_each([&](Index i, double z) {
       if (s[i] == 0) return;
       on_zeros -= s[i];
       if (--counted == 0 && design.has_intercept()) reference = z;
     });
     double offset = 0;
-    if (design.has_intercept()) line[0].for_each([&](Index i, double z) { offset += s[i] * (z - reference); });
-    double variance = counted > 0 ? std::max(on_zeros, 0.0) * offset * offset : 0.0;
-    line[0].for_each(
-        [&](Index i, double z) { variance += s[i] * (z - reference - offset) * (z - reference - offset); });
-    if (!(variance > 0)) return;
-    features_.push_back(j);
-    means_.push_back(reference + offset);
-    deviations_.push_back(std::sqrt(variance));
+    if (design.has_intercept()) line[0].for_each([&](Index i, double z) { offset += s[i] / weight * (z - reference); });
+    double squares = counted > 0 ? std::max(on_zeros, 0.0) * offset * offset : 0.0;
+    line[0].for_each([&](Index i, double z) { squares += s[i] * (z - reference - offset) * (z - reference - offset); });
+    return {weight, {reference, offset}, std::sqrt(squares / weight)};
   }
 
-  Indices features_;
-  std::vector<double> means_;
-  std::vector<double> deviations_;
+  std::vector<std::pair<Index, Moments>> features_;
 };
 
 }  // namespace ridgeline::detail

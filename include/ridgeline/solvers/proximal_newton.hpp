@@ -73,7 +73,7 @@ class ProximalNewton {
 
   [[nodiscard]] bool is_small() const {
     constexpr Index small = 1 << 20;  // entries of X and unknowns; a step takes milliseconds
-    return risk_.design().stored() * risk_.outputs() + risk_.size() <= small;
+    return risk_.frame().stored() * risk_.outputs() + risk_.size() <= small;
   }
 
   [[nodiscard]] double worst_violation() const {
@@ -90,7 +90,7 @@ class ProximalNewton {
   /// A penalty far below the gradient will leave most features in, so tall data goes straight to its whole Gram matrix.
   [[nodiscard]] bool wants_all() {
     constexpr double far = 100;
-    const Design& design = risk_.design();
+    const Frame& design = risk_.frame();
 
     if (design.is_sparse() || !is_tall(design) || !risk_.loss().traits().is_quadratic) return false;
     Index pulled = 0;
@@ -100,7 +100,7 @@ class ProximalNewton {
   }
 
   Outcome step(double violation, double tolerance, double gap) {
-    const Design& design = risk_.design();
+    const Frame& design = risk_.frame();
     const WorkingSet set = choose_working_set(risk_, at_, wants_all());
     QuadraticModel model{gather(at_.x, set.parameters), gather(at_.gradient, set.parameters), Vector(set.size()),
                          Vector(set.size())};
@@ -108,12 +108,12 @@ class ProximalNewton {
       model.l1[i] = risk_.l1()[set.parameters[i] % design.cols()];
       model.l2[i] = risk_.l2()[set.parameters[i] % design.cols()];
     }
-    const NewtonCurvature local(risk_, risk_.scores(), null_.size, violation);
+    const NewtonCurvature local(risk_, risk_.position(), null_.size, violation);
     // Solving further is wasted while the set or the curvature still changes. Once neither does, the gap falls in step
     // with the violation.
     const bool is_final = risk_.loss().traits().is_quadratic && set.has_all_violators && gap < 1;
     const double reduction = is_final ? std::clamp(tolerance / gap / 4, 1e-3, 0.1) : 0.1;
-    const ModelSolution solution = solve_model(set, model, local.curvature, reduction * violation);
+    const ModelSolution solution = solve_model(set, model, local.rows, reduction * violation);
 
     double promised = 0;
     Vector x = at_.x;
@@ -122,17 +122,17 @@ class ProximalNewton {
                   model.l1[i] * (std::abs(solution.x[i]) - std::abs(model.x[i]));
       x[set.parameters[i]] = solution.x[i];
     }
-    if (takes_all_ && !is_small() && promised > 1e3 * epsilon * objective() && jump_to(x, promised))
-      return {.moved = true};
+    const bool passes_are_dear = design.is_pooled() || (takes_all_ && !is_small());
+    if (passes_are_dear && promised > 1e3 * epsilon * objective() && jump_to(x, promised)) return {.moved = true};
     Indices rows = set.any_output;
     rows.push_back(design.features());
-    Matrix scores = design.times(set.any_output, gather_rows(to_matrix(x, design.cols()), rows));
-    Matrix change = scores;
-    add_scaled(change, -1, risk_.scores());
+    const auto in_set = [&](const Vector& all) { return gather_rows(to_matrix(all, design.cols()), rows); };
+    Matrix scores = risk_.scores_of(set.any_output, in_set(x));
 
     Outcome outcome{.decrement = relative_error(promised, objective(), null_.size.value)};
-    outcome.is_tiny = solution.exact && local.is_exact && set.has_all_violators && outcome.decrement <= tolerance &&
-                      null_.size.barely_moves(risk_.scores(), change);
+    outcome.is_tiny =
+        solution.exact && local.is_exact && set.has_all_violators && outcome.decrement <= tolerance &&
+        null_.size.barely_moves(risk_, risk_.position(), set.any_output, to_vector(in_set(plus(x, -1, at_.x))));
     outcome.moved = backtrack(std::move(x), std::move(scores), promised);
     return outcome;
   }
@@ -155,8 +155,11 @@ class ProximalNewton {
     const double noise =
         value_noise * std::sqrt(std::abs(before)) * std::sqrt(std::abs(before) + std::abs(null_.size.value));
     for (int halving = 0; halving < most_halvings; ++halving) {
-      Matrix derivatives = scores;
-      const double value = risk_.differentiate(derivatives) + risk_.l2_value(x) + risk_.l1_value(x);
+      const Matrix loss = risk_.reduce({x, scores}, by_sum, [](const Part& part) {
+        Matrix derivatives = part.scores;
+        return as_column({part.loss.differentiate_all(derivatives)});
+      });
+      const double value = loss(0) + risk_.l2_value(x) + risk_.l1_value(x);
       if (value <= before - sufficient_decrease * promised + noise) {
         move_to(std::move(x), std::move(scores));
         return true;
@@ -170,19 +173,19 @@ class ProximalNewton {
     return false;
   }
 
-  ModelSolution solve_model(const WorkingSet& set, const QuadraticModel& model, const Curvature& curvature,
+  ModelSolution solve_model(const WorkingSet& set, const QuadraticModel& model, const CurvedRows& rows,
                             double accuracy) {
-    const Design& design = risk_.design();
+    const Frame& design = risk_.frame();
     const Index size = std::ssize(set.any_output) * risk_.outputs();
     if (size > largest_gram(design, risk_.outputs(), descent_is_slow_)) {
-      ModelSolution solution = ColumnDescent(design, curvature, set, model).solve(accuracy);
+      ModelSolution solution = ColumnDescent(risk_.design(), rows.curvature(), set, model).solve(accuracy);
       descent_is_slow_ = descent_is_slow_ || !solution.reached;
       return solution;
     }
-    const Matrix H = hessian(set, model, curvature);
+    const Matrix H = hessian(set, model, rows);
     Matrix root;
     if (ill_steps_ >= most_ill_steps && risk_.outputs() == 1) {
-      const Hessian own(design, curvature, risk_.l2(), set.any_output);
+      const Hessian own(rows, risk_.l2(), set.any_output);
       if (own.qr_is_affordable()) root = own.root();
     }
     SubsetCholesky factor;
@@ -193,8 +196,8 @@ class ProximalNewton {
   }
 
   /// The model's Hessian, cut from that of the loss over a superset of its features.
-  Matrix hessian(const WorkingSet& set, const QuadraticModel& model, const Curvature& curvature) {
-    const Design& design = risk_.design();
+  Matrix hessian(const WorkingSet& set, const QuadraticModel& model, const CurvedRows& rows) {
+    const Frame& design = risk_.frame();
     const bool reusable = risk_.loss().traits().is_quadratic;
     const Index p = design.features();
     // A float Hessian takes half the time and costs a step or two more. If more, it is too ill-conditioned.
@@ -209,7 +212,7 @@ class ProximalNewton {
       if (reusable && 4 * gram_work_ > p * p && p <= (design.is_sparse() ? sparse_gram_size : design.rows())) {
         gram_features_ = positive_entries(gather(design.scale(), design.all_features()));
       }
-      gram_ = Hessian(design, curvature, zeros(design.cols()), gram_features_).matrix(precision);
+      gram_ = Hessian(rows, zeros(design.cols()), gram_features_).matrix(precision);
       gram_precision_ = precision;
     }
     const Index m = std::ssize(gram_features_) + 1;

@@ -4,13 +4,13 @@
 #include <cmath>
 #include <ridgeline/losses/elastic_net_penalty.hpp>
 #include <ridgeline/solvers/curvature.hpp>
-#include <ridgeline/solvers/row_loss.hpp>
+#include <ridgeline/solvers/pool.hpp>
 #include <ridgeline/solvers/tracker.hpp>
 
 namespace ridgeline::detail {
 
 /// A penalty on the user's coefficients as one on the design's, with a last entry for the intercept.
-inline PenaltyWeights in_design_units(const PenaltyWeights& penalty, const Design& design) {
+inline PenaltyWeights in_design_units(const PenaltyWeights& penalty, const Frame& design) {
   PenaltyWeights own{zeros(design.cols()), zeros(design.cols())};
   for (Index j = 0; j < design.features(); ++j) {
     const double scale = design.scale()[j];
@@ -30,25 +30,33 @@ class Risk {
  public:
   /// `design` and `loss` must outlive this object.
   Risk(const Design& design, const RowLoss& loss, const PenaltyWeights& penalty)
-      : design_(design), loss_(loss), scores_(zeros(design.rows(), loss.traits().outputs)) {
+      : frame_(design), design_(&design), loss_(loss), scores_(zeros(design.rows(), loss.traits().outputs)) {
+    set_penalty(penalty);
+  }
+
+  /// The same for a pool, whose parts have losses like `loss`.
+  Risk(const Pool& pool, const RowLoss& loss, const PenaltyWeights& penalty)
+      : frame_(pool), pool_(&pool), loss_(loss), scores_(zeros(0, loss.traits().outputs)) {
     set_penalty(penalty);
   }
 
   /// Takes the penalty in the user's coordinates.
   void set_penalty(const PenaltyWeights& penalty) {
-    PenaltyWeights own = in_design_units(penalty, design_);
+    PenaltyWeights own = in_design_units(penalty, frame_);
     l1_ = std::move(own.l1);
     l2_ = std::move(own.l2);
     free_features_.clear();
-    for (Index j = 0; j < design_.features(); ++j) {
-      if (design_.scale()[j] != 0 && is_free(j)) free_features_.push_back(j);
+    for (Index j = 0; j < frame_.features(); ++j) {
+      if (frame_.scale()[j] != 0 && is_free(j)) free_features_.push_back(j);
     }
   }
 
-  [[nodiscard]] const Design& design() const { return design_; }
+  [[nodiscard]] const Frame& frame() const { return frame_; }
+  /// Only for rows at hand.
+  [[nodiscard]] const Design& design() const { return *design_; }
   [[nodiscard]] const RowLoss& loss() const { return loss_; }
   [[nodiscard]] Index outputs() const { return scores_.cols(); }
-  [[nodiscard]] Index size() const { return design_.cols() * outputs(); }
+  [[nodiscard]] Index size() const { return frame_.cols() * outputs(); }
   [[nodiscard]] const Vector& l1() const { return l1_; }
   [[nodiscard]] const Vector& l2() const { return l2_; }
   [[nodiscard]] bool is_smooth() const { return sum_of(l1_) == 0; }
@@ -57,38 +65,50 @@ class Risk {
   [[nodiscard]] const Indices& free_features() const { return free_features_; }
 
   [[nodiscard]] const Matrix& scores() const { return scores_; }
+  [[nodiscard]] Position position() const { return {pool_x_, scores_}; }
   [[nodiscard]] double loss_value() const { return loss_value_; }
 
   /// In one pass over X.
   Point evaluate(Vector x) {
+    const Matrix U = to_matrix(x, frame_.cols());
+    if (pool_ != nullptr) return evaluate_pool(std::move(x), U);
     const auto differentiate = [&](Index first, Matrix& block) {
       for (Index k = 0; k < block.cols(); ++k) std::copy_n(&block(0, k), block.rows(), &scores_(first, k));
       return loss_.differentiate(first, block);
     };
     Matrix G;
-    loss_value_ = design_.pass(to_matrix(x, design_.cols()), differentiate, G);
+    loss_value_ = design_->pass(U, differentiate, G);
     return with_l2(std::move(x), G);
   }
 
   /// The same, for an `x` whose scores are known.
   Point evaluate(Vector x, Matrix scores) {
+    if (pool_ != nullptr) return evaluate(std::move(x));
     scores_ = scores;
-    loss_value_ = differentiate(scores);
-    return with_l2(std::move(x), design_.transposed_times(scores));
+    loss_value_ = loss_.differentiate_all(scores);
+    return with_l2(std::move(x), design_->transposed_times(scores));
   }
 
-  /// Replaces the scores of all rows by weighted derivatives, and returns the loss.
-  double differentiate(Matrix& scores) const {
-    return Design::transform(scores, [&](Index first, Matrix& block) { return loss_.differentiate(first, block); });
+  /// `Design::times` on the rows at hand.
+  [[nodiscard]] Matrix scores_of(Selection features, const Matrix& U) const {
+    return pool_ != nullptr ? zeros(0, outputs()) : design_->times(features, U);
   }
 
-  /// The weighted curvatures at `scores`, in the form that `Curvature` takes.
-  [[nodiscard]] Matrix curve(Matrix scores) const {
-    Design::transform(scores, [&](Index first, Matrix& block) {
-      loss_.curve(first, block);
-      return 0.0;
-    });
-    return scores;
+  /// Merges the results of `term` on all parts of the rows. Rows at hand are one part.
+  [[nodiscard]] Matrix reduce(Position at, Merge merge, FunctionRef<Matrix(const Part&)> term) const {
+    if (pool_ == nullptr) return term({*design_, loss_, at.scores});
+    const Matrix U = to_matrix(at.x, frame_.cols());
+    return pool_->reduce(
+        merge, [&](const Design& design, const RowLoss& loss) { return term({design, loss, design.times(U)}); });
+  }
+
+  /// The rows with the curvatures that `rule` gives them. Those at hand get them now; a pool's get them in each pass.
+  [[nodiscard]] CurvedRows curved(Position at, std::function<Matrix(const Part&)> rule) const {
+    if (pool_ == nullptr) return {*design_, std::make_shared<const Curvature>(rule({*design_, loss_, at.scores}))};
+    return {frame_, outputs(), [this, x = at.x, rule = std::move(rule)](Merge merge, CurvedRows::Term term) {
+              return reduce({x, scores_}, merge,
+                            [&](const Part& part) { return term(part.design, Curvature(rule(part))); });
+            }};
   }
 
   [[nodiscard]] double l1_value(const Vector& x) const {
@@ -113,7 +133,19 @@ class Risk {
   }
 
  private:
-  [[nodiscard]] Point with_l2(Vector x, const Matrix& G) const {
+  Point evaluate_pool(Vector x, const Matrix& U) {
+    const Matrix sums = pool_->reduce(by_sum, [&](const Design& design, const RowLoss& loss) {
+      Matrix G;
+      const double value =
+          design.pass(U, [&](Index first, Matrix& block) { return loss.differentiate(first, block); }, G);
+      return with_last(G, value);
+    });
+    pool_x_ = x;
+    loss_value_ = sums(U.size());
+    return with_l2(std::move(x), {sums.data(), U.size()});
+  }
+
+  [[nodiscard]] Point with_l2(Vector x, ConstView G) const {
     Point at{.x = std::move(x), .gradient = to_vector(G)};
     for (Index k = 0; k < at.x.size(); k += l2_.size()) {
       for (Index j = 0; j < l2_.size(); ++j) at.gradient[k + j] += l2_[j] * at.x[k + j];
@@ -122,11 +154,14 @@ class Risk {
     return at;
   }
 
-  const Design& design_;
+  const Frame& frame_;
+  const Design* design_ = nullptr;
+  const Pool* pool_ = nullptr;
   const RowLoss& loss_;
   Vector l1_;
   Vector l2_;
   Indices free_features_;
+  Vector pool_x_;
   Matrix scores_;
   double loss_value_ = 0;
 };

@@ -37,6 +37,18 @@ class RowLoss {
   /// The least margin of any row along a direction in the scores; see `Loss`.
   [[nodiscard]] virtual double least_margin(const Matrix& direction) const = 0;
 
+  /// `differentiate` and `curve` for the scores of all rows, in parallel.
+  double differentiate_all(Matrix& scores) const {
+    return Design::transform(scores, [&](Index first, Matrix& block) { return differentiate(first, block); });
+  }
+  [[nodiscard]] Matrix curve_all(Matrix scores) const {
+    Design::transform(scores, [&](Index first, Matrix& block) {
+      curve(first, block);
+      return 0.0;
+    });
+    return scores;
+  }
+
  protected:
   explicit RowLoss(Traits traits) : traits_(traits) {}
 

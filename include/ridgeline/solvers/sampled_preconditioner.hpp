@@ -12,9 +12,21 @@ namespace ridgeline::detail {
 template <OnDemand = {}>
 class SampledPreconditioner {
  public:
-  /// At the point that `risk` last evaluated.
-  SampledPreconditioner(const Risk& risk, const Curvature& curvature, Random& random) : cols_(risk.design().cols()) {
-    for (Index k = 0; k < risk.outputs(); ++k) blocks_.push_back(block(risk, curvature.entry(k, k), random));
+  SampledPreconditioner(const Risk& risk, const CurvedRows& rows, Random& random) : cols_(risk.frame().cols()) {
+    const Matrix totals = rows.reduce(by_sum, [](const Design&, const Curvature& curvature) {
+      Matrix sums(curvature.outputs(), 1);
+      for (Index k = 0; k < sums.size(); ++k) sums(k) = sum_of(curvature.entry(k, k));
+      return sums;
+    });
+    const Index size = cols_ * cols_;
+    const Matrix grams = rows.reduce(by_sum, [&](const Design& design, const Curvature& curvature) {
+      Matrix all = allocate(size, totals.size());
+      for (Index k = 0; k < all.cols(); ++k)
+        assign(column(all, k), sampled_gram(design, curvature.entry(k, k), totals(k), random));
+      return all;
+    });
+    for (Index k = 0; k < totals.size(); ++k)
+      blocks_.push_back(block(risk, to_matrix(column(grams, k), cols_), totals(k)));
   }
 
   Vector operator()(const Vector& v) const {
@@ -29,17 +41,21 @@ class SampledPreconditioner {
   }
 
  private:
-  static std::optional<Inverse> block(const Risk& risk, Vector h, Random& random) {
+  /// `total` is the sum of `h` over all parts.
+  static Matrix sampled_gram(const Design& design, Vector h, double total, Random& random) {
     constexpr double rows_per_column = 8;  // the sample's eigenvalues are then within a factor 2 or so
     constexpr double least_rows = 4096;    // cheap anyway, and they make narrow problems nearly exact
-    const Design& design = risk.design();
-    const double total = sum_of(h);
+
     const double wanted = std::max(rows_per_column * static_cast<double>(design.cols()), least_rows);
     const double quantum = total / wanted;
     for (Index i = 0; i < h.size(); ++i) {
       if (h[i] < quantum) h[i] = random.uniform() * quantum < h[i] ? quantum : 0.0;
     }
-    Matrix H = design.gram(h, design.all_features(), Precision::single);
+    return design.gram(h, design.all_features(), Precision::single);
+  }
+
+  static std::optional<Inverse> block(const Risk& risk, Matrix H, double total) {
+    const Frame& design = risk.frame();
     for (Index j = 0; j < design.cols(); ++j) {
       if (design.scale()[j] == 0) continue;
       // The sample can miss a rare feature, so it keeps a share of the curvature its variance suggests.

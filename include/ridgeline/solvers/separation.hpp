@@ -13,7 +13,36 @@ inline bool may_separate(const Risk& risk) {
 }
 
 /// Whether every row gains from scaling up the current scores, so that separation is complete.
-inline bool separates_all(const Risk& risk) { return risk.loss().least_margin(risk.scores()) > 0; }
+inline bool separates_all(const Risk& risk) {
+  const auto worst = [](const Part& part) { return as_column({-part.loss.least_margin(part.scores)}); };
+  return risk.reduce(risk.position(), by_max, worst)(0) < 0;
+}
+
+/// Each row's weight for the outputs at which its loss still responds by more than `saturated`, and else zero.
+inline Matrix unsaturated_weights(const Part& part, double saturated) {
+  Matrix counted = part.loss.curve_all(part.scores);
+  Matrix derivatives = part.scores;
+  part.loss.differentiate_all(derivatives);
+  for (Index k = 0; k < counted.cols(); ++k) {
+    for (Index i = 0; i < counted.rows(); ++i) {
+      const double weight = part.design.weights()[i];
+      counted(i, k) = std::max(counted(i, k), std::abs(derivatives(i, k))) > saturated * weight ? weight : 0.0;
+    }
+  }
+  return counted;
+}
+
+/// The largest move of a score that the loss can see, and the most that a row loses.
+inline Matrix largest_move_and_loss(const Part& part) {
+  const Matrix& moves = part.scores;
+  double largest = 0;
+  for (Index k = 0; k < moves.cols(); ++k) {
+    for (Index i = 0; i < moves.rows(); ++i) {
+      largest = std::max(largest, std::abs(moves(i, k) - (moves.cols() > 1 ? moves(i, 0) : 0.0)));
+    }
+  }
+  return as_column({largest, -part.loss.least_margin(moves)});
+}
 
 enum class Limit { finite, separable, unknown };
 
@@ -26,35 +55,22 @@ template <OnDemand = {}>
 Limit find_limit(const Risk& risk, const Vector& x, bool factor) {
   constexpr double visible = 1e-3;  // a score moved by less than this is an error of the projection
   constexpr double slack = 1e-7;    // the same, relative to the largest move
-  const Design& design = risk.design();
-  Matrix activity = risk.curve(risk.scores());
-  Matrix derivatives = risk.scores();
-  risk.differentiate(derivatives);
-  for (Index i = 0; i < activity.size(); ++i) activity(i) = std::max(activity(i), std::abs(derivatives(i)));
-
+  const Frame& design = risk.frame();
   // A finite optimum can leave rows nearly saturated too. A lower threshold counts those back in.
   for (const double saturated : {1e-4, 1e-8, 1e-14}) {
-    Matrix counted(activity.rows(), activity.cols());
-    bool any_saturated = false;
-    for (Index k = 0; k < counted.cols(); ++k) {
-      for (Index i = 0; i < counted.rows(); ++i) {
-        const bool active = activity(i, k) > saturated * design.weights()[i];
-        counted(i, k) = active ? design.weights()[i] : 0.0;
-        any_saturated = any_saturated || !active;
-      }
-    }
-    if (!any_saturated) return Limit::finite;
-    const Curvature unsaturated(std::move(counted));
-    const Vector hidden = plus(x, -1, NewtonSystem(design, unsaturated, risk.l2(), factor).visible_part(x).x);
-    const Matrix moves = design.times(to_matrix(hidden, design.cols()));
-    double largest = 0;
-    for (Index k = 0; k < moves.cols(); ++k) {
-      for (Index i = 0; i < moves.rows(); ++i) {
-        largest = std::max(largest, std::abs(moves(i, k) - (moves.cols() > 1 ? moves(i, 0) : 0.0)));
-      }
-    }
-    if (largest < visible) return Limit::finite;
-    if (risk.loss().least_margin(moves) >= -slack * largest) return Limit::separable;
+    const auto counted = [saturated](const Part& part) { return unsaturated_weights(part, saturated); };
+    const auto any_saturated = [&](const Part& part) {
+      const Matrix weights = counted(part);
+      return as_column({static_cast<double>(std::count(weights.data(), weights.data() + weights.size(), 0.0))});
+    };
+    if (risk.reduce(risk.position(), by_max, any_saturated)(0) == 0) return Limit::finite;
+    const NewtonSystem unsaturated(risk.curved(risk.position(), counted), risk.l2(), factor);
+    const Vector hidden = plus(x, -1, unsaturated.visible_part(x).x);
+    const Matrix moves = risk.scores_of(design.all_features(), to_matrix(hidden, design.cols()));
+    const Matrix worst =
+        risk.reduce({hidden, moves}, by_max, [](const Part& part) { return largest_move_and_loss(part); });
+    if (worst(0) < visible) return Limit::finite;
+    if (worst(1) <= slack * worst(0)) return Limit::separable;
   }
   return Limit::unknown;
 }

@@ -22,7 +22,7 @@ template <OnDemand = {}>
 class SmoothSolver {
  public:
   SmoothSolver(Risk& risk, const NullFit& null, Tracker& tracker)
-      : risk_(risk), null_(null), tracker_(tracker), plan_(risk.design(), risk.outputs()) {}
+      : risk_(risk), null_(null), tracker_(tracker), plan_(risk.frame(), risk.outputs()) {}
 
   Vector solve(Vector start) {
     at_ = risk_.evaluate(std::move(start));
@@ -89,8 +89,8 @@ class SmoothSolver {
       if (!done && promised < tracker_.tolerance() * (error < infinity ? 1e-6 : 1e-2)) return false;
       if (tracker_.ends_at(at_.value, error, done)) return report().status != Status::stalled;
       if (!preconditioner || step == next_build || (at_.value < stale * built_at && step % 2 == 1)) {
-        const NewtonCurvature local(risk_, risk_.scores(), null_.size, norm(at_.gradient));
-        preconditioner.emplace(risk_, local.curvature, random);
+        const NewtonCurvature local(risk_, risk_.position(), null_.size, norm(at_.gradient));
+        preconditioner.emplace(risk_, local.rows, random);
         method.forget();
         built_at = at_.value;
         next_build = 3 * step + 3;
@@ -118,10 +118,9 @@ class SmoothSolver {
 
   /// Returns true if the fit is over.
   bool newton_step(double& decrement) {
-    const Design& design = risk_.design();
     const double slope = norm(at_.gradient);
-    const NewtonCurvature local(risk_, risk_.scores(), null_.size, slope);
-    const NewtonSystem system(design, local.curvature, risk_.l2(), plan_.factors);
+    const NewtonCurvature local(risk_, risk_.position(), null_.size, slope);
+    const NewtonSystem system(local.rows, risk_.l2(), plan_.factors);
     const auto& inverse = system.inverse();
     report().solver = inverse ? "Newton" : "Newton with conjugate gradients";
     const bool sees_all = !inverse || !inverse->is_deficient() || inverse->rank() >= full_rank();
@@ -149,7 +148,7 @@ class SmoothSolver {
     }
     tiny = tiny && (exact || slope == 0) && sees_all;
     flat_steps_ = tiny && local.has_flat_rows && local.is_exact ? flat_steps_ + 1 : 0;
-    tiny = tiny && null_.size.barely_moves(risk_.scores(), design.times(to_matrix(direction, design.cols())));
+    tiny = tiny && null_.size.barely_moves(risk_, risk_.position(), risk_.frame().all_features(), direction);
     tiny_steps_ = tiny ? (local.is_exact ? tiny_steps_ + 1 : 1) : 0;
     if (tiny && jump_to(plus(at_.x, 1, direction))) return false;
     const Step step = wolfe_search([&](Vector x) { return risk_.evaluate(std::move(x)); }, at_, direction, 1);
@@ -161,11 +160,10 @@ class SmoothSolver {
   /// and taken a direction with them, in which a step of zero proves nothing.
   Index full_rank() {
     if (!full_rank_) {
-      Matrix uniform(risk_.design().rows(), risk_.outputs());
-      for (Index k = 0; k < uniform.cols(); ++k) assign(column(uniform, k), risk_.design().weights());
-      const Curvature curvature(std::move(uniform));
-      const auto inverse = Hessian(risk_.design(), curvature, risk_.l2(), risk_.design().all_features()).qr_inverse();
-      full_rank_ = inverse.rank();
+      const auto uniform = [](const Part& part) { return unsaturated_weights(part, -1); };
+      full_rank_ = Hessian(risk_.curved(risk_.position(), uniform), risk_.l2(), risk_.frame().all_features())
+                       .qr_inverse()
+                       .rank();
     }
     return *full_rank_;
   }

@@ -10,13 +10,12 @@ namespace ridgeline::detail {
 /// `Auto`'s choice for any loss with curvature: proximal Newton if there is an L1 term, else `SmoothSolver`.
 /// `start` is empty, or in the user's coordinates, as the result is.
 template <OnDemand = {}>
-Matrix run_auto(Risk& risk, Tracker& tracker, const Matrix& start) {
-  const Design& design = risk.design();
-  const NullFit null(risk);
+Matrix run_auto(Risk& risk, const NullFit& null, Tracker& tracker, const Matrix& start) {
+  const Frame& design = risk.frame();
   tracker.null_value = null.size.value;
   Vector x = null.x;
   if (start.size() > 0) x = to_vector(design.from_user(start));
-  if (risk.loss().traits().can_recede && risk.loss().least_margin(null.scores) > 0) {
+  if (null.separates) {
     tracker.record(null.size.value, infinity);
     tracker.report().solver = "Newton";
     tracker.report().status = Status::separable;
@@ -34,12 +33,10 @@ Matrix run_auto(Risk& risk, Tracker& tracker, const Matrix& start) {
 /// Runs `Auto`, and goes on in new coordinates whenever outliers turn out to have masked a feature. It looks
 /// for them when a run is slow, and when one ends without a duality gap to show.
 template <OnDemand = {}>
-Solution solve_auto(Design& design, const RowLoss& loss, const PenaltyWeights& penalty, const Auto& settings,
+Solution solve_risk(Frame& design, Risk& risk, const NullFit& null, const PenaltyWeights& penalty, const Auto& settings,
                     Matrix parameters, const IterationCallback& on_iteration) {
   constexpr int slow = 20;  // iterations; most runs end sooner
-  int restarts_left = loss.traits().is_quadratic ? 0 : 4;
-  design.standardize(penalty.l2);
-  Risk risk(design, loss, penalty);
+  int restarts_left = risk.loss().traits().is_quadratic ? 0 : 4;
   MaskedFeatures masked;
   int reported = 0;
   const IterationCallback watch = [&](const Progress& progress) {
@@ -50,7 +47,7 @@ Solution solve_auto(Design& design, const RowLoss& loss, const PenaltyWeights& p
   };
   Tracker tracker(settings, watch);
   while (true) {
-    parameters = run_auto(risk, tracker, parameters);
+    parameters = run_auto(risk, null, tracker, parameters);
     const Status status = tracker.report().status;
     if (restarts_left-- == 0 || tracker.has_certificate) break;
     if (status != Status::cancelled && status != Status::max_iterations) masked = MaskedFeatures(risk);
@@ -59,6 +56,15 @@ Solution solve_auto(Design& design, const RowLoss& loss, const PenaltyWeights& p
     risk.set_penalty(penalty);
   }
   return {std::move(parameters), tracker.report(), tracker.null_value};
+}
+
+/// The same for rows at hand.
+template <OnDemand = {}>
+Solution solve_auto(Design& design, const RowLoss& loss, const PenaltyWeights& penalty, const Auto& settings,
+                    Matrix start, const IterationCallback& on_iteration) {
+  design.standardize(penalty.l2);
+  Risk risk(design, loss, penalty);
+  return solve_risk(design, risk, NullFit(risk), penalty, settings, std::move(start), on_iteration);
 }
 
 /// A gradient is also small on a plateau, in a narrow valley, and on the way to infinity. So a named

@@ -39,7 +39,7 @@ Solution solve_squares(Design& design, const Matrix& Y, double lambda, const Aut
     report.solver = inverse->used_qr() ? "QR with refinement" : "Cholesky with refinement";
     if (lambda == 0) report.rank = inverse->rank() - intercepts;
   } else if constexpr (sparse) {  // dense data always has a factorization
-    const NewtonSystem system(design, curvature, problem.l2(), false);
+    const NewtonSystem system(CurvedRows(design, curvature), problem.l2(), false);
     if (start.size() > 0) estimate.high = problem.from_user(start);
     iterate_squares(problem, system, estimate, tracker);
     report.solver = "conjugate gradients";

@@ -21,7 +21,7 @@ struct WorkingSet {
 };
 
 inline WorkingSet working_set_where(const Risk& risk, FunctionRef<bool(Index at, Index feature)> is_in) {
-  const Design& design = risk.design();
+  const Frame& design = risk.frame();
   WorkingSet set{.features = std::vector<Indices>(risk.outputs()), .parameters = {}, .any_output = {}};
   Vector used = zeros(design.features());
   for (Index k = 0; k < risk.outputs(); ++k) {
@@ -52,7 +52,7 @@ inline WorkingSet choose_working_set(const Risk& risk, const Point& at, bool tak
   std::vector<double> candidates;
   for (Index base = 0; base < at.x.size(); base += l1.size()) {
     for (Index j = 0; j + 1 < l1.size(); ++j) {
-      if (risk.design().scale()[j] == 0) continue;
+      if (risk.frame().scale()[j] == 0) continue;
       if (is_kept(base + j, j)) {
         ++kept;
       } else if (excess(base + j, j) > -infinity) {
@@ -60,7 +60,7 @@ inline WorkingSet choose_working_set(const Risk& risk, const Point& at, bool tak
       }
     }
   }
-  Index room = std::max(kept, least_added(risk.design()));
+  Index room = std::max(kept, least_added(risk.frame()));
   double cut = std::numeric_limits<double>::lowest();
   const bool crowded = std::ssize(candidates) > room;
   if (crowded) {

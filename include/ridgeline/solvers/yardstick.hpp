@@ -8,14 +8,20 @@ namespace ridgeline::detail {
 
 /// The natural sizes of a problem, measured at one point, that make its tests free of units.
 struct Yardstick {
-  Yardstick(const Risk& risk, const Matrix& scores) {
-    Matrix derivatives = scores;
-    value = risk.differentiate(derivatives);
-    double squares = 0;
-    for (Index k = 0; k < scores.cols(); ++k) {
-      for (Index i = 0; i < scores.rows(); ++i)
-        squares += derivatives(i, k) / risk.design().weights()[i] * derivatives(i, k);
-    }
+  Yardstick(const Risk& risk, Position at) {
+    const Matrix sums = risk.reduce(at, by_sum, [](const Part& part) {
+      Matrix derivatives = part.scores;
+      const double loss = part.loss.differentiate_all(derivatives);
+      const Vector& weights = part.design.weights();
+      double sum = 0;
+      for (Index k = 0; k < derivatives.cols(); ++k) {
+        for (Index i = 0; i < weights.size(); ++i)
+          sum += weights[i] > 0 ? derivatives(i, k) / weights[i] * derivatives(i, k) : 0.0;
+      }
+      return as_column({loss, sum});
+    });
+    value = sums(0);
+    const double squares = sums(1);
     derivative = std::sqrt(squares);
     // Exact for a quadratic, and still positive where a piecewise linear loss has no curvature.
     curvature = value != 0 && squares > 0 ? squares / (2 * std::abs(value)) : 1.0;
@@ -26,13 +32,19 @@ struct Yardstick {
     return 4 * epsilon * (derivative + curvature * sum_abs(x));
   }
 
-  /// Whether `change` moves no score by more than `share` of its size, or of the typical size.
-  [[nodiscard]] bool barely_moves(const Matrix& scores, const Matrix& change, double share = 1e-4) const {
+  /// Whether a `change` in the parameters of `features` and the intercepts moves no score by more than `share` of its
+  /// size, or of the typical size.
+  [[nodiscard]] bool barely_moves(const Risk& risk, Position at, Selection features, const Vector& change,
+                                  double share = 1e-4) const {
     const double typical = derivative / curvature;
-    for (Index i = 0; i < scores.size(); ++i) {
-      if (!(std::abs(change(i)) <= share * std::max(typical, std::abs(scores(i))))) return false;
-    }
-    return true;
+    const auto is_moved = [&](const Part& part) {
+      const Matrix moves = part.design.times(features, to_matrix(change, features.size() + 1));
+      for (Index i = 0; i < moves.size(); ++i) {
+        if (!(std::abs(moves(i)) <= share * std::max(typical, std::abs(part.scores(i))))) return as_column({1});
+      }
+      return as_column({0});
+    };
+    return risk.reduce(at, by_max, is_moved)(0) == 0;
   }
 
   double value = 0;       ///< the loss
@@ -43,19 +55,23 @@ struct Yardstick {
 /// The curvature to take a Newton step with. Where a loss is piecewise linear its Hessian can miss
 /// directions that the gradient has, so every row gets a floor that vanishes with the gradient.
 struct NewtonCurvature {
-  NewtonCurvature(const Risk& risk, const Matrix& scores, const Yardstick& null, double gradient_norm)
-      : curvature(damped(risk, risk.curve(scores), null, gradient_norm)) {}
+  NewtonCurvature(const Risk& risk, Position at, const Yardstick& null, double gradient_norm)
+      : rows(risk.curved(at, [this, &risk, null, gradient_norm](const Part& part) {
+          return damped(risk, part.loss.curve_all(part.scores), null, gradient_norm);
+        })) {}
+  NewtonCurvature(const NewtonCurvature&) = delete;
+  NewtonCurvature& operator=(const NewtonCurvature&) = delete;
 
   bool is_exact = true;
   bool has_flat_rows = false;
-  Curvature curvature;
+  CurvedRows rows;
 
  private:
   Matrix damped(const Risk& risk, Matrix a, const Yardstick& null, double gradient_norm) {
     constexpr double least = 1e-20;       // its root is still above the rank threshold of QR
     constexpr double negligible = 1e-14;  // a floor this low cannot hide a step that matters
-    if (risk.loss().traits().can_recede || std::find(a.data(), a.data() + a.size(), 0.0) == a.data() + a.size())
-      return a;
+    const bool has_no_flats = risk.loss().traits().can_recede || risk.loss().traits().is_quadratic;
+    if (has_no_flats || std::find(a.data(), a.data() + a.size(), 0.0) == a.data() + a.size()) return a;
     has_flat_rows = true;
     const double progress = null.derivative > 0 ? gradient_norm / null.derivative : 0.0;
     const double floor = std::clamp(progress * progress / 4, least, 1.0);

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <ridgeline/io/column_encoder.hpp>
+#include <ridgeline/io/csv_pieces.hpp>
+#include <ridgeline/streaming/chunks.hpp>
+
+namespace ridgeline {
+
+/// What a fit takes from the columns of a CSV file.
+struct CsvRoles {
+  [[no_unique_address]] detail::ByName by_name{};
+  std::string target{};
+  /// Empty for ones.
+  std::string weights{};
+  /// Makes the features. It leaves out the two columns above.
+  ColumnEncoder encoder{};
+  /// Whether to skip a row that lacks a value which the encoder does not impute. Otherwise that is an error.
+  bool drop_incomplete = false;
+  /// Told what the encoder finds doubtful.
+  std::function<void(std::string_view)> warn = detail::warn_on_stderr;
+};
+
+/// A CSV file as `Chunks`. If it has categories, or values to impute, it takes one pass to find them.
+///
+///     ridgeline::CsvChunks rows("trips.csv", {.target = "fare"});
+///     auto model = ridgeline::Ridge{}.fit(rows);
+///
+/// `Label` is `double`, or `std::string` to take the target as text.
+template <class Label = double>
+class CsvChunks : public Chunks<Label> {
+  static constexpr bool is_text = std::same_as<Label, std::string>;
+  static_assert(is_text || std::same_as<Label, double>, "a CSV file's labels are double or std::string");
+
+ public:
+  CsvChunks(const std::filesystem::path& path, CsvRoles roles, CsvOptions options = {}, ChunkOptions reading = {})
+      : CsvChunks(std::make_shared<const File>(detail::CsvPieces(path, std::move(options), std::move(reading)),
+                                               std::move(roles))) {}
+
+  /// The first rows, which decided the layout and the columns' types.
+  [[nodiscard]] Table head() const { return file_->pieces.head(); }
+
+  /// The map from a table to the features. It goes before the model, in a `PipelineModel`.
+  [[nodiscard]] ColumnMap columns() const { return file_->columns; }
+
+  /// One pass for your own use, such as to predict: `use(X, rows)` gets the features of some rows of the file.
+  void for_each(const std::function<void(const Eigen::MatrixXd&, const Table&)>& use) const { file_->for_each(use); }
+
+ private:
+  struct File {
+    File(detail::CsvPieces text, CsvRoles given) : pieces(std::move(text)), roles(std::move(given)) {
+      if (roles.target.empty()) detail::reject("a CSV file needs a target");
+      needed = {roles.target};
+      if (!roles.weights.empty()) needed.push_back(roles.weights);
+      ColumnEncoder& encoder = roles.encoder;
+      encoder.drop.insert(encoder.drop.end(), needed.begin(), needed.end());
+      const Table head = pieces.head();
+      for (const std::string& name : encoder.columns.empty() ? head.names() : encoder.columns) {
+        if (!encoder.impute && std::count(encoder.drop.begin(), encoder.drop.end(), name) == 0) needed.push_back(name);
+      }
+      as_text = encoder.categorical;
+      if (is_text) as_text.push_back(roles.target);
+
+      detail::ColumnSurvey survey(encoder, head);
+      if (survey.needs_rows())
+        pieces.for_each([&](const Table& all) {
+          const Table rows = complete(all);
+          survey.add(rows, weights_of(rows));
+        });
+      columns = survey.finish(roles.warn);
+    }
+
+    [[nodiscard]] Table complete(const Table& rows) const {
+      return roles.drop_incomplete ? rows.complete_rows(needed, as_text) : rows;
+    }
+
+    [[nodiscard]] Eigen::VectorXd weights_of(const Table& rows) const {
+      if (roles.weights.empty()) return {};
+      Eigen::VectorXd weights = rows.numbers(roles.weights);
+      for (Eigen::Index i = 0; i < weights.size(); ++i) {
+        if (weights[i] < 0) detail::TableAccess::fail(rows, i, roles.weights, "is a negative weight");
+      }
+      return weights;
+    }
+
+    void for_each(detail::FunctionRef<void(const Eigen::MatrixXd&, const Table&)> use) const {
+      constexpr Eigen::Index most_entries = 1 << 21;  // indicators can make a matrix far larger than its text
+      pieces.for_each([&](const Table& all) {
+        const Table rows = complete(all);
+        detail::for_blocks({0, rows.rows()}, most_entries / (columns.outputs() + 1) + 1, [&](detail::Range some) {
+          detail::Indices wanted = detail::identity_order(some.size);
+          for (Eigen::Index& i : wanted) i += some.first;
+          const Table part = rows.take_rows(wanted);
+          use(columns.transform(part), part);
+        });
+      });
+    }
+
+    detail::CsvPieces pieces;
+    CsvRoles roles;
+    Names needed;
+    Names as_text;
+    ColumnMap columns;
+  };
+
+  explicit CsvChunks(std::shared_ptr<const File> file)
+      : Chunks<Label>([file](const auto& add) {
+          file->for_each([&](const Eigen::MatrixXd& X, const Table& rows) {
+            if constexpr (is_text) {
+              add(X, rows.labels(file->roles.target), file->weights_of(rows));
+            } else {
+              add(X, rows.numbers(file->roles.target), file->weights_of(rows));
+            }
+          });
+        }),
+        file_(std::move(file)) {}
+
+  std::shared_ptr<const File> file_;
+};
+
+}  // namespace ridgeline

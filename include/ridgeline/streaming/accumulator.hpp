@@ -1,0 +1,59 @@
+#pragma once
+
+#include <ridgeline/streaming/census.hpp>
+#include <ridgeline/streaming/fit_summary.hpp>
+
+namespace ridgeline {
+
+/// Sums up any number of rows in O(p^2) memory, and loses nothing that the squared loss needs.
+///
+///     ridgeline::Accumulator rows;
+///     rows.add(X_monday, y_monday);
+///     rows.add(X_tuesday, y_tuesday);
+///     auto model = ridgeline::Lasso{.lambda = 0.1}.fit(rows);
+///
+/// `LeastSquares`, `Ridge`, `Lasso`, `ElasticNet` and `lasso_path` take it, at any time. Its template arguments are
+/// those of the `LinearRegressor` that they return.
+template <std::floating_point Scalar = double, int Outputs = 1>
+class Accumulator : detail::RowSourceBase {
+ public:
+  /// `X` is dense or sparse. `weights` has an entry a row, or is empty for ones. Rows that are rejected leave the
+  /// accumulator unchanged.
+  template <DesignMatrix Data, Targets Y>
+  void add(const Data& X, const Y& y, const Eigen::VectorXd& weights = {}) {
+    using namespace detail;
+    if (X.rows() == 0 && y.size() == 0 && weights.size() == 0) return;
+    Chunk chunk(X, checked_targets(y, X.rows()), weights);
+    if (Outputs == 1 && chunk.outputs != 1) {
+      reject("y has ", chunk.outputs, " columns: use Accumulator<double, Eigen::Dynamic> for several outputs");
+    }
+    const Widths both = widths_.joined({chunk.features, chunk.outputs});
+    if (chunk.design) summary_.add(chunk);
+    widths_ = both;
+  }
+
+  /// Adds all the rows of `other`, such as those that another thread has read.
+  void merge(const Accumulator& other) {
+    const detail::Widths both = widths_.joined(other.widths_);
+    summary_.merge(other.summary_);
+    widths_ = both;
+  }
+
+  /// The number of rows so far that have weight.
+  [[nodiscard]] Eigen::Index rows() const { return summary_.rows(); }
+
+ private:
+  template <class Settings>
+  friend auto fit_source(const Settings& settings, const Accumulator& accumulator, const FitOptions& options) {
+    static_assert(
+        !requires { settings.class_weights; } && requires { settings.optimizer; },
+        "an Accumulator serves only regression: give this estimator Chunks");
+    detail::check_no_weights(options);
+    return detail::fit_summary<Scalar, Outputs>(settings, accumulator.summary_, options);
+  }
+
+  detail::Widths widths_;
+  detail::Summary<> summary_;
+};
+
+}  // namespace ridgeline

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <bit>
+#include <memory>
+#include <ridgeline/core/random.hpp>
+#include <ridgeline/linalg/dense_design.hpp>
+#include <ridgeline/linalg/merge.hpp>
+#include <ridgeline/linalg/sparse_design.hpp>
+
+namespace ridgeline::detail {
+
+/// A number that changes with any bit of what is added.
+class Digest {
+ public:
+  Digest& add(double number) {
+    state_ = Random(state_ ^ std::bit_cast<std::uint64_t>(number + 0.0)).bits();
+    return *this;
+  }
+  Digest& add(ConstView numbers) {
+    for (Index i = 0; i < numbers.size(); ++i) add(numbers[i]);
+    return add(static_cast<double>(numbers.size()));
+  }
+
+  /// Few enough bits to be exact as a double.
+  [[nodiscard]] std::uint64_t value() const { return state_ >> 12U; }
+
+ private:
+  std::uint64_t state_ = 0;
+};
+
+/// Some rows of a larger problem, checked.
+struct Chunk {
+  /// `X` has rows, and must outlive this object. `Y` has a row for each: targets, or the code of a label.
+  template <DesignMatrix Data>
+  Chunk(const Data& X, const Matrix& Y, const Vector& weights) : features(X.cols()), outputs(Y.cols()) {
+    const bool has_weight = weights.size() != X.rows() || sum_abs(weights) != 0;
+    design.reset(new auto(make_design(X, has_weight ? weights : Vector(), true)));
+    if (has_weight) {
+      targets = gather_rows(Y, design->kept_rows());
+    } else {
+      design.reset();
+    }
+  }
+
+  /// The targets as a design of their own, whose weights add up to 1. It refers to this object.
+  template <OnDemand = {}>
+  [[nodiscard]] DenseDesign<> target_design() const {
+    return make_design(targets, design->weights(), true);
+  }
+
+  /// `Moments` of the features and then of the targets.
+  [[nodiscard]] Matrix moments(const Design& of_targets) const {
+    Matrix all = design->moments();
+    Matrix last = of_targets.moments();
+    by_columns(all, last);
+    for (Index j = features; j < all.cols(); ++j) all(0, j) = design->total_weight();
+    return all;
+  }
+
+  [[nodiscard]] std::uint64_t digest() const {
+    return Digest().add(design->mean()).add(design->spread()).add(design->weights()).add(targets).value();
+  }
+
+  Index features;
+  Index outputs;
+  std::unique_ptr<Design> design;  ///< null if no row has weight
+  Matrix targets;                  ///< of the design's rows
+};
+
+/// Calls its argument on each chunk in turn.
+using Feed = FunctionRef<void(FunctionRef<void(Chunk&)>)>;
+
+}  // namespace ridgeline::detail

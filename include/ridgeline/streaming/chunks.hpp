@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <ridgeline/streaming/fit_rows.hpp>
+
+namespace ridgeline {
+
+/// Rows that a function of yours can give again and again, a chunk at a time. A fit holds one chunk in memory.
+///
+///     ridgeline::Chunks<std::string> rows([&](const auto& add) {
+///       for (int day = 0; day < days; ++day) add(features_of(day), labels_of(day));
+///     });
+///     auto model = ridgeline::LogisticRegression{}.fit(rows);
+///
+/// Each call must give the same chunks, in any order. `Label` is the type of a target, and `Scalar` is the model's.
+template <class Label = double, std::floating_point Scalar = double>
+class Chunks : detail::RowSourceBase {
+  using Use = detail::FunctionRef<void(const detail::RawChunk&, const std::vector<Label>&)>;
+
+ public:
+  /// What your function gives its chunks to.
+  class Sink {
+   public:
+    /// `X` is dense or sparse. `weights` has an entry a row, or is empty for ones.
+    template <DesignMatrix Data, Labels Y>
+    void operator()(const Data& X, const Y& y, const Eigen::VectorXd& weights = {}) const {
+      static_assert(std::same_as<detail::LabelOf<Y>, Label>, "y must hold the type that Chunks<Label> names");
+      try {
+        detail::offer(X, detail::label_list(y), weights, use_);
+      } catch (const InvalidArgument& error) {
+        detail::reject("in the chunk that starts at row ", rows_, ": ", error.what());
+      }
+      rows_ += X.rows();
+    }
+
+   private:
+    friend Chunks;
+    explicit Sink(Use use) : use_(use) {}
+
+    Use use_;
+    mutable Eigen::Index rows_ = 0;
+  };
+
+  explicit Chunks(std::function<void(const Sink&)> read) : read_(std::move(read)) {
+    if (!read_) detail::reject("Chunks needs a function that reads them");
+  }
+
+ private:
+  template <class Settings>
+  friend auto fit_source(const Settings& settings, const Chunks& chunks, const FitOptions& options,
+                         const detail::Team& team = detail::Team()) {
+    detail::check_no_weights(options);
+    return detail::fit_rows<Scalar, std::vector<Label>>(
+        settings, [&](Use use) { chunks.feed(use); }, team, false, options);
+  }
+
+  void feed(Use use) const { read_(Sink(use)); }
+
+  std::function<void(const Sink&)> read_;
+};
+
+}  // namespace ridgeline

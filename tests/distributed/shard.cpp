@@ -1,0 +1,155 @@
+// Runs under mpirun. A failed REQUIRE would leave the other ranks waiting, so there are only CHECKs.
+
+#include <ridgeline/classification/softmax_regression.hpp>
+#include <ridgeline/distributed/shard.hpp>
+#include <ridgeline/regression/lasso.hpp>
+#include <ridgeline/regression/least_squares.hpp>
+
+#include "support/in_chunks.hpp"
+
+namespace {
+
+struct World {
+  World() {
+    MPI_Init(nullptr, nullptr);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+  }
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  ~World() { MPI_Finalize(); }
+
+  int rank = 0;
+  int size = 1;
+};
+
+const World& world() {
+  static const World one;
+  return one;
+}
+
+bool is_last() { return world().rank + 1 == world().size; }
+
+/// How a fault on the last rank is introduced.
+std::string from_last(const std::string& text) {
+  return world().size > 1 ? "rank " + std::to_string(world().size - 1) + ": " + text : text;
+}
+
+/// This rank's rows. The shares are uneven, and of four ranks the first has none.
+MatrixXd own(const MatrixXd& A) {
+  const auto first = [&](Index rank) {
+    return rank < world().size / 2 ? 0 : A.rows() * rank * rank / (world().size * world().size);
+  };
+  const Index count = first(world().rank + 1) - first(world().rank);
+  return count > 0 ? MatrixXd(A.middleRows(first(world().rank), count)) : MatrixXd(0, 1);
+}
+
+auto shard_of(const test::Data& data) { return rl::Shard(MPI_COMM_WORLD, own(data.X), VectorXd(own(data.y))); }
+
+void check_same_on_all(const rl::Start& model) {
+  MatrixXd first = test::parameters(model);
+  MPI_Bcast(first.data(), static_cast<int>(first.size()), MPI_DOUBLE, 0, MPI_COMM_WORLD);
+  CHECK(first == test::parameters(model));
+}
+
+Index largest_message = 0;
+
+}  // namespace
+
+/// Watches the library through MPI's profiling interface. Every exchange ends in a broadcast.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int MPI_Bcast(void* buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm) {
+  largest_message = std::max<Index>(largest_message, count);
+  return PMPI_Bcast(buffer, count, datatype, root, comm);
+}
+
+TEST_CASE("every rank gets the one-process model") {
+  const VectorXd w = test::uniform(400, 0.1, 3, 2);
+  const auto check = [&](const auto& estimator, const test::Data& data, double tolerance) {
+    const auto got = estimator.fit(shard_of(data), {.weights = own(w)});
+    test::check_same(got, estimator.fit(data.X, data.y, {.weights = w}), tolerance);
+    check_same_on_all(got);
+  };
+  test::Data numbers = test::regression_data(400, 20, 1);
+  numbers.X.col(0).array() += 1.7e9;
+  check(rl::LeastSquares{}, numbers, 1e-10);
+  check(rl::Ridge{.lambda = 10}, numbers, 1e-10);
+  check(rl::Lasso{.lambda = 0.1}, numbers, 1e-10);
+  check(rl::ElasticNet{.lambda = 0.1}, numbers, 1e-10);
+  check(rl::Lasso{.lambda = 0.3}, test::regression_data(400, 1200, 1), 1e-6);
+  for (const double l1_ratio : {0.0, 1.0}) {
+    check(rl::LogisticRegression{.lambda = 0.01, .l1_ratio = l1_ratio}, test::binary_data(400, 20, 1), 1e-6);
+    check(rl::SoftmaxRegression{.lambda = 0.01, .l1_ratio = l1_ratio, .class_weights = rl::ClassWeights::balanced()},
+          test::multiclass_data(400, 20, 3, 1), 1e-6);
+  }
+  test::check_same(rl::lasso_path(shard_of(numbers), {.count = 5}).model(4),
+                   rl::lasso_path(numbers.X, numbers.y, {.count = 5}).model(4), 1e-10);
+}
+
+TEST_CASE("ranks may hold sparse rows, dense ones or chunks, and use any number of threads") {
+  const test::Data data = test::binary_data(20000, 60, 3, 0.5);
+  const rl::LogisticRegression<> logistic;
+  const rl::Chunks chunks = test::in_chunks(own(data.X), own(data.y), 3000, {}, is_last());
+  const auto got = logistic.fit(rl::Shard(MPI_COMM_WORLD, chunks), {.threads = 1 + world().rank % 2});
+  test::check_same(got, logistic.fit(data.X, data.y), 1e-5);
+  check_same_on_all(got);
+}
+
+TEST_CASE("a class that only one rank sees is known to all") {
+  const MatrixXd X = test::regression_data(200, 3, 4).X;
+  const auto label = [](Index row) { return std::string(row >= 190 ? "rare" : row % 2 == 0 ? "even" : ""); };
+  std::vector<std::string> all;
+  std::vector<std::string> mine;
+  for (Index i = 0; i < 200; ++i) all.push_back(label(i));
+  for (const double row : VectorXd(own(VectorXd::LinSpaced(200, 0, 199)))) mine.push_back(label(std::lround(row)));
+  const auto got = rl::SoftmaxRegression{}.fit(rl::Shard(MPI_COMM_WORLD, own(X), mine));
+  CHECK(got.classes() == std::vector<std::string>{"", "even", "rare"});
+  test::check_same(got, rl::SoftmaxRegression{}.fit(X, all), 1e-7);
+}
+
+TEST_CASE("a fault on one rank throws on all, and names it") {
+  const test::Data data = test::binary_data(100, 4, 5);
+  const auto with = [&](const auto& estimator, const std::function<void(MatrixXd&, VectorXd&)>& spoil) {
+    MatrixXd X = data.X;
+    VectorXd y = data.y;
+    if (is_last()) spoil(X, y);
+    return estimator.fit(rl::Shard(MPI_COMM_WORLD, std::move(X), std::move(y)));
+  };
+  const auto check = [&](auto estimator) {
+    CHECK_REJECTS(with(estimator, [](MatrixXd& X, VectorXd&) { X(3, 1) = test::nan; }), from_last("X(3, 1) is NaN"));
+    CHECK_REJECTS(with(estimator, [](MatrixXd&, VectorXd& y) { y.conservativeResize(99); }),
+                  from_last("y has 99 rows"));
+    if (world().size == 1) return;
+    const std::string last = "rank " + std::to_string(world().size - 1);
+    CHECK_REJECTS(with(estimator, [](MatrixXd& X, VectorXd&) { X.conservativeResize(100, 3); }),
+                  last + " has 3 columns in X but rank 0 has 4");
+    if (is_last()) estimator.lambda = -1;
+    CHECK_REJECTS(estimator.fit(shard_of(data)), last + " and rank 0 differ in the settings");
+  };
+  check(rl::Ridge{});
+  check(rl::LogisticRegression{});
+  CHECK_REJECTS(rl::Ridge{}.fit(shard_of({})), "X is empty");
+}
+
+TEST_CASE("one rank's callback can stop all, or throw") {
+  const auto shard = shard_of(test::binary_data(100, 4, 6));
+  const auto stop = [](const rl::Progress&) { return !is_last(); };
+  CHECK(rl::LogisticRegression{}.fit(shard, {.on_iteration = stop}).report().status == Status::cancelled);
+  const auto fail = [](const rl::Progress& at) {
+    if (is_last() && at.iteration == 2) throw std::runtime_error("enough");
+  };
+  test::check_rejects<rl::Error>(
+      [&] { static_cast<void>(rl::LogisticRegression{}.fit(shard, {.on_iteration = fail})); }, from_last("enough"));
+}
+
+TEST_CASE("messages do not grow with the rows") {
+  const auto largest_at = [](Index n) {
+    const auto shard = shard_of(test::binary_data(n, 10, 7));
+    largest_message = 0;
+    CHECK(rl::LogisticRegression{}.fit(shard).report().status == Status::converged);
+    CHECK(rl::Ridge{}.fit(shard).report().status == Status::converged);
+    return largest_message;
+  };
+  CHECK(largest_at(500) == 16 * 11);
+  CHECK(largest_at(50000) == 16 * 11);
+}

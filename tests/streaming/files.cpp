@@ -1,0 +1,104 @@
+#include <ridgeline/classification/softmax_regression.hpp>
+#include <ridgeline/io/csv.hpp>
+#include <ridgeline/io/csv_chunks.hpp>
+#include <ridgeline/io/libsvm_chunks.hpp>
+#include <ridgeline/regression/ridge.hpp>
+
+#include "support/in_chunks.hpp"
+#include "support/scratch.hpp"
+
+namespace {
+
+struct TextFile : test::Scratch {
+  explicit TextFile(const std::string& bytes) { std::ofstream(name, std::ios::binary) << bytes; }
+  std::filesystem::path name = path / "file";
+};
+
+std::string numbered_rows(int count) {
+  std::string text = "x,y\n";
+  for (int i = 0; i < count; ++i) text += std::to_string(i) + "," + std::to_string(i % 7) + "\n";
+  return text;
+}
+
+std::string in_utf16(const std::u16string& text) {
+  return {reinterpret_cast<const char*>(text.data()), 2 * text.size()};
+}
+
+}  // namespace
+
+TEST_CASE("a CSV file gives the same rows in pieces of any size as whole") {
+  const std::string bytes = GENERATE(
+      as<std::string>{}, "x,kind,y\r\n1.5,a,2\r\n\r\n2,\"b\r\n\"\"c\",3\r\n4,a,5\r\n7,z,1",
+      "\xEF\xBB\xBFSales\n\nx;kind;y\n1,5;é;2\n2;€;3\n4,25;é;5\n", "x,kind,y\r1,a,2\r2,b,3\r3,a,1\r4,caf\xE9,5\r",
+      ",x,kind,y\n0,1,a,2\n1,,b,3\n2,4,,5\n3,8,b,NA\n4,1,b,2\n", in_utf16(u"\uFEFFx\tkind\ty\n1\t😀\t2\n2\tb\t3\n"));
+  CAPTURE(bytes);
+  const TextFile file(bytes);
+  const rl::Table table = rl::read_csv(file.name).complete_rows({"y"});
+  const rl::ColumnMap columns = rl::ColumnEncoder{.drop = {"y"}, .impute = true}.fit(table, test::quiet);
+  for (Index size = 1; size < 70; size += 3) {
+    const rl::CsvChunks rows(file.name,
+                             {.target = "y", .encoder = {.impute = true}, .drop_incomplete = true, .warn = nullptr}, {},
+                             {.bytes = size});
+    CAPTURE(size);
+    REQUIRE(rows.columns().names() == columns.names());
+    Index seen = 0;
+    rows.for_each([&](const MatrixXd& X, const rl::Table& some) {
+      REQUIRE(seen + X.rows() <= table.rows());
+      CHECK(X == columns.transform(table).middleRows(seen, X.rows()));
+      CHECK(some.numbers("y") == table.numbers("y").segment(seen, X.rows()));
+      seen += X.rows();
+    });
+    CHECK(seen == table.rows());
+  }
+}
+
+TEST_CASE("fits to a CSV file in chunks are the in-memory ones") {
+  const std::string iris = test::source_file("examples/data/iris.csv");
+  const rl::Table table = rl::read_csv(iris);
+  std::vector<double> shares;
+  const rl::ChunkOptions small{.bytes = 500, .on_read = [&](double share) { shares.push_back(share); }};
+  const rl::CsvChunks<std::string> flowers(iris, {.target = "species"}, {}, small);
+  test::check_same(rl::SoftmaxRegression{}.fit(flowers),
+                   rl::SoftmaxRegression{}.fit(flowers.columns().transform(table), table.labels("species")), 1e-7);
+
+  shares.clear();
+  const rl::CsvChunks widths(iris, {.target = "petal_width", .weights = "sepal_length"}, {}, small);
+  test::check_same(rl::Ridge{}.fit(widths),
+                   rl::Ridge{}.fit(widths.columns().transform(table), table.numbers("petal_width"),
+                                   {.weights = table.numbers("sepal_length")}),
+                   1e-12);
+  CHECK(std::count(shares.begin(), shares.end(), 1.0) == 2);  // one pass for the categories, and one to fit
+  CHECK(std::is_sorted(shares.begin(), shares.begin() + std::ssize(shares) / 2));
+}
+
+TEST_CASE("a fault late in a CSV file names its line") {
+  const auto [row, message] =
+      GENERATE(table<std::string, std::string>({{"5,five\n", "line 300002, column 2: \"five\""},
+                                                {"1,2,3\n", "line 300002, column 3: the row has 3 fields"},
+                                                {"1,\"2\n3,4\n", "line 300002, column 2: a quote is never closed"},
+                                                {std::string("1,\0\n", 4), "zero byte, on line 300002"}}));
+  const TextFile file(numbered_rows(300000) + row + "1,2\n");
+  const rl::CsvChunks rows(file.name, {.target = "y"});
+  CHECK_UNREADABLE(rl::Ridge{}.fit(rows), message);
+}
+
+TEST_CASE("pieces of a CSV file may not differ in their decimal mark") {
+  const TextFile file("x;y\n1.5;1\n" + std::string(3000000, '\n') + "2,5;2\n");
+  CHECK_UNREADABLE(rl::Ridge{}.fit(rl::CsvChunks(file.name, {.target = "y"})),
+                   "line 3000003, column 1: \"2,5\" in \"x\" has another decimal mark");
+}
+
+TEST_CASE("a LIBSVM file in chunks has the columns of the whole file") {
+  const std::string text = "1 1:2 2:1\n# none\n0 2:-1\r\n1\n0 1:1 7:0.5\n1 0:3\n0 1:-4";
+  const TextFile file(text);
+  const rl::LibsvmData whole = rl::parse_libsvm(text);
+  for (const Index size : {1, 20, 1000}) {
+    const rl::LibsvmChunks rows(file.name, {}, {.bytes = size});
+    CHECK(rows.features() == 8);
+    CHECK(rows.first_index() == 0);
+    test::check_same(rl::LogisticRegression{.lambda = 0.1}.fit(rows),
+                     rl::LogisticRegression{.lambda = 0.1}.fit(whole.X, whole.y), 1e-8);
+  }
+  std::ofstream(file.name, std::ios::app) << "\n1 2:x\n";
+  CHECK_UNREADABLE(rl::LibsvmChunks(file.name, {}, {.bytes = 10}), "line 8: \"2:x\"");
+}
