@@ -1,6 +1,7 @@
 """The benchmark data, built once from Debian's packages into raw files that both sides read."""
 
 import gzip
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -47,6 +48,24 @@ def prepare() -> None:
     dump_svmlight_file(*glosses(), str(FOLDER / "glosses.libsvm"), zero_based=False)
 
 
+def prepare_tables() -> None:
+    """Tall CSV files of 16 correlated features, a noisy target `y`, and a `label` drawn from a logistic model."""
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    random = np.random.default_rng(0)
+    slopes = random.normal(size=16) / 4
+    header = ",".join([*(f"x{j}" for j in range(16)), "y", "label"]) + "\n"
+    small, large = FOLDER / "table-2000000.csv", FOLDER / "table-20000000.csv"
+    if large.exists():
+        return
+    X = random.normal(size=(2_000_000, 16)) + random.normal(size=(2_000_000, 1))
+    noise = random.logistic(size=len(X))
+    table = np.column_stack([X, X @ slopes + noise, X @ slopes + noise > 0])
+    np.savetxt(small, table, "%.6g", ",", header=header.strip(), comments="")
+    rows = small.read_bytes()[len(header) :]
+    with large.open("wb") as file:
+        file.writelines([header.encode(), *[rows] * 10])
+
+
 @cache
 def images() -> tuple[Array, Array]:
     return np.fromfile(FOLDER / "images").reshape(-1, PIXELS), np.fromfile(FOLDER / "image_labels")
@@ -62,3 +81,7 @@ def runs(rows: int, cols: int, first: int) -> tuple[Array, Array]:
     """Runs of adjacent pixels, and the pixel after each."""
     table = images()[0].ravel()[first : first + rows * (cols + 1)].reshape(rows, cols + 1)
     return table[:, :cols].copy(), table[:, cols].copy()
+
+
+if __name__ == "__main__":
+    (prepare_tables if sys.argv[1:] == ["tables"] else prepare)()

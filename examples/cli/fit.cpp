@@ -21,9 +21,7 @@ void prepare(const Flags& flags, rl::Table table, Prepared& out) {
   rl::Names as_text = flags.categorical;
   if (classifiers().contains(flags.model)) as_text.push_back(flags.target);  // a word among its numbers may be a class
   if (flags.missing != "error") table = table.complete_rows(needed, as_text);
-  if (table.rows() < all)
-    out.notes.push_back("dropped " + std::to_string(all - table.rows()) + " of " + std::to_string(all) +
-                        " rows as incomplete");
+  out.dropped = all - table.rows();
 
   const bool is_text = !table.is_numeric(flags.target) ||
                        std::count(flags.categorical.begin(), flags.categorical.end(), flags.target) > 0;
@@ -138,6 +136,9 @@ int run_fit(const Flags& flags) {
   const Fitted fitted = flags.stream ? fit_stream(flags, prepared) : fit_loaded(flags, prepared.problem, is_stochastic);
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
   const Eigen::Index rows = prepared.rows;
+  if (prepared.dropped > 0)
+    note("dropped " + std::to_string(prepared.dropped) + " of " + std::to_string(rows + prepared.dropped) +
+         " rows as incomplete");
 
   rl::AnyModel model = rl::parse_model(fitted.json);
   if (prepared.scaling) model = model.after(*prepared.scaling);

@@ -4,6 +4,7 @@
 
 #include <ridgeline/io/csv.hpp>
 #include <ridgeline/io/libsvm.hpp>
+#include <ridgeline/io/model_document.hpp>
 
 namespace rl = ridgeline;
 
@@ -57,6 +58,7 @@ struct Prepared {
   std::optional<rl::ScalingMap> scaling;
   rl::Names notes;
   Eigen::Index rows = 0;
+  Eigen::Index dropped = 0;  ///< as incomplete
 };
 
 /// What the program shows of a fitted model, and its file.

@@ -17,8 +17,9 @@ rl::Chunks<Label> stream_of(Prepared& prepared, ForEach for_each) {
   return rl::Chunks<Label>([&prepared, for_each](const auto& add) {
     prepared.rows = 0;
     for_each([&](const auto& X, const auto& y, const Eigen::VectorXd& weights) {
+      const rl::UpdateOptions options{.weights = weights};
       prepared.rows += X.rows();
-      prepared.scaling ? add(prepared.scaling->transform(X), y, weights) : add(X, y, weights);
+      prepared.scaling ? add(prepared.scaling->transform(X), y, options) : add(X, y, options);
     });
   });
 }
@@ -33,14 +34,14 @@ Stream open_csv(const Flags& flags, Prepared& prepared, const rl::ChunkOptions& 
                            .warn = prepared.problem.options.warn};
   const rl::CsvChunks<Read> file(flags.file, roles, flags.csv, reading);
   for (const std::string& text : file.head().notes()) prepared.notes.push_back(text);
-  if (flags.missing != "error") prepared.notes.emplace_back("any incomplete rows were dropped");
+
   prepared.columns = file.columns();
   prepared.problem.features = prepared.columns->names();
   prepared.info.target = flags.target;
 
   const auto with = [&](auto target_of) {
-    return [file, target_of, &flags](const auto& use) {
-      file.for_each([&](const Eigen::MatrixXd& X, const rl::Table& rows) {
+    return [file, target_of, &flags, &prepared](const auto& use) {
+      prepared.dropped = file.for_each([&](const Eigen::MatrixXd& X, const rl::Table& rows) {
         use(X, target_of(rows), flags.weights.empty() ? Eigen::VectorXd() : rows.numbers(flags.weights));
       });
     };

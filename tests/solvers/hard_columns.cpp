@@ -92,3 +92,19 @@ TEST_CASE("a path starts with only its unpenalized features") {
   CHECK(path.model(0).coef().tail(4).isZero(0));
   CHECK(!path.model(1).coef().tail(4).isZero(0));
 }
+
+TEST_CASE("one outlier does not pass for separation among several classes") {
+  for (std::uint64_t seed = 11; seed < 19; ++seed) {
+    auto [X, y] = test::multiclass_data(200, 3, 3, seed);
+    X(7, 0) = 1e6;
+    const rl::SoftmaxRegression<> plain{.lambda = 0};
+    const double moderate = plain.fit(X, y).report().objective;
+    for (const double outlier : {1e9, 1e12}) {
+      X(7, 0) = outlier;
+      const rl::Report report = plain.fit(X, y).report();
+      CAPTURE(seed, outlier);
+      CHECK(report.status == Status::converged);
+      CHECK(test::error(report.objective, moderate) < 1e-4);
+    }
+  }
+}

@@ -13,7 +13,7 @@ rl::Accumulator<> accumulate(const MatrixXd& X, const VectorXd& y, Index size, c
   for (Index first = 0; first < X.rows(); first += size) {
     const Index count = std::min(size, X.rows() - first);
     halves[first / size % 2].add(MatrixXd(X.middleRows(first, count)), VectorXd(y.segment(first, count)),
-                                 weights.size() > 0 ? VectorXd(weights.segment(first, count)) : weights);
+                                 {.weights = weights.size() > 0 ? VectorXd(weights.segment(first, count)) : weights});
   }
   halves[1].merge(halves[0]);
   return halves[1];
@@ -121,7 +121,7 @@ TEST_CASE("rows that an accumulator rejects leave it unchanged") {
   MatrixXd bad = X;
   bad(4, 1) = test::nan;
   CHECK_REJECTS(rows.add(bad, y), "X(4, 1) is NaN");
-  CHECK_REJECTS(rows.add(bad, y, VectorXd::Zero(50)), "X(4, 1) is NaN");
+  CHECK_REJECTS(rows.add(bad, y, {.weights = VectorXd::Zero(50)}), "X(4, 1) is NaN");
   CHECK_REJECTS(rows.add(MatrixXd(X.leftCols(2)), y), "X has 2 columns but the earlier rows have 3");
   CHECK_REJECTS(rows.add(X, X), "y has 3 columns");
   CHECK_REJECTS(rows.merge(accumulate(X.leftCols(2), y, 50)), "X has 2 columns");

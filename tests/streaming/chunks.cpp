@@ -2,6 +2,7 @@
 #include <ridgeline/regression/lasso.hpp>
 #include <ridgeline/regression/least_squares.hpp>
 
+#include "support/allocations.hpp"
 #include "support/in_chunks.hpp"
 #include "support/logistic.hpp"
 
@@ -57,6 +58,30 @@ TEST_CASE("a penalized regression on wide chunks needs no p x p matrix") {
   test::check_same(ridge.fit(rows), ridge.fit(X, y), 1e-3);
   test::check_same(net.fit(rows), net.fit(X, y), 1e-6);
   CHECK(ridge.fit(rows).report().solver == "Newton with conjugate gradients");
+}
+
+TEST_CASE("an L1 fit to chunks with thousands of features in use keeps no Gram matrix of them") {
+  const test::Csr X = test::sparse_matrix(12000, 6000, 10, 1);
+  const VectorXd y = X * test::Random(2).normal(6000, 1);
+  const VectorXd labels = (y.array() > 0).cast<double>();
+  const auto check = [&](const auto& estimator, const VectorXd& targets) {
+    const auto want = estimator.fit(X, targets);
+    CHECK((want.coef().array() != 0).count() > 2500);
+    const auto used = test::allocations_in(
+        [&] { test::check_same(estimator.fit(rl::Chunks<>([&](const auto& add) { add(X, targets); })), want, 1e-3); });
+    CHECK((!used || used->peak_bytes < 200'000'000));
+  };
+  check(rl::Lasso{.lambda = 5e-4}, y);
+  check(rl::LogisticRegression{.lambda = 8e-5, .l1_ratio = 1}, labels);
+}
+
+TEST_CASE("softmax coefficients without a penalty sum to zero over the classes, beside an outlier too") {
+  auto [X, y] = test::multiclass_data(200, 3, 3, 11);
+  X(7, 0) = 1e12;
+  const rl::SoftmaxRegression<> plain{.lambda = 0};
+  for (const auto& model : {plain.fit(X, y), plain.fit(test::in_chunks(X, y, 50))}) {
+    CHECK(model.coef().rowwise().sum().cwiseAbs().maxCoeff() < 1e-14);
+  }
 }
 
 TEST_CASE("chunks without a penalty cope with timestamps, outliers and repeated columns") {
@@ -117,12 +142,13 @@ TEST_CASE("bad chunks are named, and so is a source that changes") {
   CHECK_REJECTS(logistic.fit(test::in_chunks(X, y, 30, 0 * y)), "all weights are zero");
   CHECK_REJECTS(logistic.fit(test::in_chunks(X, X.col(0), 30)), "use SoftmaxRegression");
   CHECK_REJECTS(logistic.fit(test::in_chunks(MatrixXd(), VectorXd(), 30)), "X is empty");
-  for (const int change : {0, 1, 2}) {
+  for (const int change : {0, 1, 2, 3}) {
     int passes = 0;
     const rl::Chunks<> drifting([&](const auto& add) {
       const double late = ++passes > 2 ? 1 : 0;
       if (change > 0 || late == 0)
-        add(MatrixXd(X.array() + (change == 1 ? 1e-9 * late : 0)), VectorXd(y.array() + (change == 2 ? late : 0)));
+        add(MatrixXd(X.array() + (change == 1 ? 1e-9 * late : 0)), VectorXd(y.array() + (change == 2 ? late : 0)),
+            {.weights = VectorXd::Constant(100, change == 3 ? 1 + 3 * late : 1)});
     });
     CHECK_REJECTS(logistic.fit(drifting), "the rows changed between two passes");
   }

@@ -83,9 +83,30 @@ TEST_CASE("a fault late in a CSV file names its line") {
 }
 
 TEST_CASE("pieces of a CSV file may not differ in their decimal mark") {
-  const TextFile file("x;y\n1.5;1\n" + std::string(3000000, '\n') + "2,5;2\n");
+  const TextFile file("x;y\n1.5;1\n" + std::string(3000000, '\n') + "2,5;2\n3,5;2\n4,5;2\n");
   CHECK_UNREADABLE(rl::Ridge{}.fit(rl::CsvChunks(file.name, {.target = "y"})),
-                   "line 3000003, column 1: \"2,5\" in \"x\" has another decimal mark");
+                   "from line 3000003 on change the decimal mark of \"x\"");
+}
+
+TEST_CASE("a late piece of a CSV file takes its decimal mark from the earlier ones") {
+  const std::string text = "x\ty\n1\t1,5\n" + std::string(3000000, '\n') + "1.234\t5,678\n";
+  const TextFile file(text);
+  VectorXd last;
+  rl::CsvChunks(file.name, {.target = "y"}).for_each([&](const MatrixXd& X, const rl::Table& rows) {
+    last = Eigen::Vector2d(X(0), rows.numbers("y")[0]);
+  });
+  CHECK(last == Eigen::Vector2d(1234, 5.678));
+}
+
+TEST_CASE("a CSV column whose first rows mislead about its type is refused") {
+  const auto [early, late, message] = GENERATE(
+      table<std::string, std::string, std::string>({{"1,1\n", "A,1\nB,2\n", "starts as numbers but is mostly text"},
+                                                    {"-,1\n", "1,1\n2,2\n", "starts as text but is mostly numbers"}}));
+  const TextFile file("x,y\n" + early + std::string(3000000, '\n') + late);
+  CHECK_UNREADABLE(
+      rl::Ridge{}.fit(rl::CsvChunks(file.name, {.target = "y", .drop_incomplete = true}, {.header = true})), message);
+  std::ofstream(file.name) << "x,y\n\"1\"a,2\n" << numbered_rows(300000);
+  CHECK_UNREADABLE(rl::CsvChunks(file.name, {.target = "y"}), "line 2, column 1: text follows a closing quote");
 }
 
 TEST_CASE("a LIBSVM file in chunks has the columns of the whole file") {

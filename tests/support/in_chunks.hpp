@@ -15,7 +15,7 @@ inline rl::Chunks<> in_chunks(const MatrixXd& X, const VectorXd& y, Index size, 
       const Index count = std::min(size, X.rows() - first);
       const MatrixXd rows = X.middleRows(first, count);
       const VectorXd targets = y.segment(first, count);
-      const VectorXd own = weights.size() > 0 ? VectorXd(weights.segment(first, count)) : weights;
+      const rl::UpdateOptions own{.weights = weights.size() > 0 ? VectorXd(weights.segment(first, count)) : weights};
       sparse ? add(Csr(rows.sparseView(0, 0)), targets, own) : add(rows, targets, own);
     }
   });

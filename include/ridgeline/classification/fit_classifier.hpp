@@ -33,11 +33,14 @@ inline Vector signs_of_problem(const Vector& codes, Index k, Index classes) {
   return signs_of_class(codes, classes == 2 ? 1 : k);
 }
 
-/// Shifts the multiclass intercepts to sum to zero, which changes no probability.
-inline void centre_intercepts(Matrix& W) {
-  double mean = 0;
-  for (Index k = 0; k < W.cols(); ++k) mean += W(W.rows() - 1, k) / static_cast<double>(W.cols());
-  for (Index k = 0; k < W.cols(); ++k) W(W.rows() - 1, k) -= mean;
+/// Shifts the multiclass intercepts to sum to zero, which changes no probability; and with no penalty to settle it,
+/// each feature's coefficients too.
+inline void centre_classes(Matrix& W, bool is_penalized = true) {
+  for (Index j = is_penalized ? W.rows() - 1 : 0; j < W.rows(); ++j) {
+    double mean = 0;
+    for (Index k = 0; k < W.cols(); ++k) mean += W(j, k) / static_cast<double>(W.cols());
+    for (Index k = 0; k < W.cols(); ++k) W(j, k) -= mean;
+  }
 }
 
 /// What every linear classifier's `fit` does: validate once, wrap X in a design, `solve(design, codes,
@@ -63,7 +66,7 @@ ClassifierOf<Data, Y> fit_multiclass(const L& loss, const Estimator& settings, c
     const auto penalty = penalty_weights({.lambda = settings.lambda, .l1_ratio = settings.l1_ratio}, design.features());
     Solution solution = solve(design, BoundLoss(loss, design.weights(), codes, classes), penalty, settings.optimizer,
                               checked_start(options.start, design.features(), classes), options.on_iteration);
-    centre_intercepts(solution.parameters);
+    centre_classes(solution.parameters, settings.lambda > 0);
     return solution;
   };
   return fit_classifier(X, y, settings.fit_intercept, settings.class_weights, L::link, options, solve_all);

@@ -30,7 +30,7 @@ inline void add_log_priors(Matrix& W, const Vector& priors, const Vector& totals
     if (priors.size() > 0) check_positive("each of class_priors", priors[k]);
     W(W.rows() - 1, k) += std::log(priors.size() > 0 ? priors[k] : totals[k]);
   }
-  centre_intercepts(W);
+  centre_classes(W);
 }
 
 /// The mean of -log P(class | x) under the parameters `W`.

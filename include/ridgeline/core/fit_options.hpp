@@ -51,6 +51,13 @@ struct FitOptions {
   std::function<void(std::string_view)> warn = detail::warn_on_stderr;
 };
 
+/// What comes with a batch of rows for an `OnlineLearner`, an `Accumulator` or `Chunks`.
+struct UpdateOptions {
+  [[no_unique_address]] detail::ByName by_name{};
+  /// One weight a row, or empty for ones.
+  Eigen::VectorXd weights{};
+};
+
 namespace detail {
 
 inline void check_no_start(const FitOptions& options, const char* who) {

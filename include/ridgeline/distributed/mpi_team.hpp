@@ -143,7 +143,7 @@ class MpiTeam final : public Team {
   }
 
   /// Sends or receives a message, as `move` does: its header, and then its numbers in pieces that an `int` can count.
-  static void transfer(Message& message, FunctionRef<int(void*, int, MPI_Datatype)> move) {
+  void transfer(Message& message, FunctionRef<int(void*, int, MPI_Datatype)> move) const {
     constexpr Index piece = Index{1} << 27U;
     Matrix& numbers = message.numbers;
     std::array<std::int64_t, 5> header{static_cast<std::int64_t>(message.kind), message.rank, message.repeats,
@@ -152,7 +152,11 @@ class MpiTeam final : public Team {
     message.kind = static_cast<Kind>(header[0]);
     message.rank = static_cast<int>(header[1]);
     message.repeats = static_cast<int>(header[2]);
-    numbers.resize(header[3], header[4]);
+    try {
+      numbers.resize(header[3], header[4]);
+    } catch (const std::bad_alloc&) {
+      MPI_Abort(communicator_, 1);  // halfway through a message there is no way to tell the others
+    }
     for_blocks({0, numbers.size()}, piece,
                [&](Range some) { check(move(&numbers(some.first), static_cast<int>(some.size), MPI_DOUBLE)); });
   }

@@ -96,7 +96,7 @@ class GradientLearner {
       solution.parameters = safe_;
       solution.report.status = Status::diverged;
     }
-    if (outputs() > 1) centre_intercepts(solution.parameters);
+    if (outputs() > 1) centre_classes(solution.parameters);
     solution.report.objective = average_loss();
     return solution;
   }

@@ -62,7 +62,8 @@ struct LinearEstimator {
         const BoundLoss bound(loss, design.weights(), codes, classes);
         const Matrix start = checked_start(options.start, design.features(), classes);
         Solution solution = solve_one(design, bound, weights, optimizer, start, options.on_iteration);
-        if (HasCurvature<L>) centre_intercepts(solution.parameters);
+        if (HasCurvature<L>)
+          centre_classes(solution.parameters, weights.custom != nullptr || sum_of(weights.l1) + sum_of(weights.l2) > 0);
         return solution;
       }
     };

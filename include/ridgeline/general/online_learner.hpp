@@ -17,12 +17,6 @@ struct OnlineOptions {
   std::function<void(std::string_view)> warn = detail::warn_on_stderr;
 };
 
-struct UpdateOptions {
-  [[no_unique_address]] detail::ByName by_name{};
-  /// One for each row, or empty for ones. A row's gradient is multiplied by its weight.
-  Eigen::VectorXd weights{};
-};
-
 /// An estimator's model, kept up to date as rows arrive.
 ///
 ///     ridgeline::OnlineLearner learner(ridgeline::LogisticRegression{}, std::vector<std::string>{"ham", "spam"});

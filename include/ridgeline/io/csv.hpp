@@ -15,7 +15,8 @@ namespace ridgeline {
   CsvLayout layout = LayoutGuesser(text, options, source).guess();
   if (!options.encoding && encoding == "WINDOWS-1252")
     layout.notes.emplace_back("the text is not UTF-8, and was read as Windows-1252");
-  TableCells cells = read_cells(std::move(text), layout, options, source);
+  std::vector<Marks> marks;
+  TableCells cells = read_cells(std::move(text), layout, options, source, marks);
   if (cells.rows() == 0) fail_to_parse(source, " has a header but no rows");
   return TableAccess::make(std::make_shared<const TableCells>(std::move(cells)));
 }

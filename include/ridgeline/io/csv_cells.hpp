@@ -92,39 +92,33 @@ struct Marks {
 };
 
 /// Reads the cells that are no plain number, or if `anew` all, with this decimal mark, and decides the column's type.
-/// Many different numbers among a placeholder or two, such as "-", make it numeric however common those are.
-inline void read_mixed_column(TableCells& cells, TableColumn& column, char mark, bool anew) {
-  constexpr std::size_t few_words = 3;
-  constexpr std::size_t many_numbers = 10;
-  Index numbers = 0;
-  Index words = 0;
+inline void read_mixed_column(TableCells& cells, TableColumn& column, bool anew) {
+  CellKinds& kinds = column.kinds;
   Index quantities = 0;
   Index first_quantity = -1;
-  std::set<std::string_view> distinct_words;
-  std::set<double> distinct_numbers;
   for (Index row = 0; row < cells.rows(); ++row) {
     const std::string_view text = cells.field(row, column).raw(cells.text);
     double& value = cells.values[row * cells.width + column.position];
-    if (std::isnan(value) || anew) value = spelled_number(text, mark);
+    if (std::isnan(value) || anew) value = spelled_number(text, column.mark);
     if (!std::isnan(value)) {
-      ++numbers;
-      if (distinct_numbers.size() < many_numbers) distinct_numbers.insert(value);
+      ++kinds.numbers;
+      kinds.note(value);
     } else if (!cells.is_missing(row, column)) {
-      ++(looks_like_quantity(text) ? quantities : words);
-      if (quantities == 1 && first_quantity < 0) first_quantity = row;
-      if (distinct_words.size() <= few_words) distinct_words.insert(text);
+      ++kinds.words;
+      kinds.note(text);
+      if (looks_like_quantity(text) && quantities++ == 0) first_quantity = row;
     }
   }
-  column.is_numeric =
-      numbers >= words + quantities || (distinct_words.size() <= few_words && distinct_numbers.size() == many_numbers);
-  if (column.is_numeric || numbers + quantities <= words) return;
+  column.is_numeric = kinds.are_numeric();
+  if (column.is_numeric || kinds.numbers + quantities <= kinds.words - quantities) return;
   column.doubtful_row = first_quantity;
   column.doubt = "is not a plain number: convert the column, or list it under the option \"categorical\" or \"drop\"";
 }
 
 /// Fills `values`, and the columns' types. Most cells are plain numbers, and only columns with others get a closer
-/// look. A column's own cells decide its decimal mark; where they cannot, the other columns' do.
-inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> decimal) {
+/// look. A column's own cells decide its decimal mark; where they cannot, the other columns' do. `marks`
+/// holds what any earlier rows have shown, and gains what these do.
+inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> decimal, std::vector<Marks>& marks) {
   reserve_large(cells.values, cells.fields.size());
   cells.values.resize(cells.fields.size());
   const auto text = [&](Index row, const TableColumn& column) { return cells.field(row, column).raw(cells.text); };
@@ -144,13 +138,15 @@ inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> 
           }
         }
       });
-  const bool all_plain = sum_of(column(counts, 0)) == 0 && (delimiter != ';' || decimal);
-  std::vector<Marks> marks(cells.columns.size());
-  parallel_tasks(all_plain || decimal ? 0 : std::ssize(marks), 16 * cells.rows(), [&](Index j) {
+  marks.resize(cells.columns.size());
+  const bool had_commas = std::any_of(marks.begin(), marks.end(), [](const Marks& m) { return m.commas > 0; });
+  const bool all_plain = sum_of(column(counts, 0)) == 0 && ((delimiter != ';' && !had_commas) || decimal);
+  parallel_tasks(decimal ? 0 : std::ssize(marks), all_plain ? 0 : 16 * cells.rows(), [&](Index j) {
     const TableColumn& one = cells.columns[j];
-    if (counts(one.position, 0) == 0 && counts(one.position, 1) > 0)
-      marks[j].points = 1;
-    else
+    marks[j].either = -1;
+    if (counts(one.position, 0) == 0 && counts(one.position, 1) > 0 && marks[j].commas == 0)
+      marks[j].points += cells.rows();
+    else if (!all_plain)
       for (Index row = 0; row < cells.rows(); ++row) marks[j].add(text(row, one), row);
   });
   const bool any_points =
@@ -162,7 +158,7 @@ inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> 
     TableColumn& one = cells.columns[j];
     const Marks& own = marks[j];
     const bool by_comma = own.commas != own.points ? own.commas > own.points : any_commas && !any_points;
-    const char mark = decimal.value_or(by_comma ? ',' : '.');
+    one.mark = decimal.value_or(by_comma ? ',' : '.');
     const bool is_open = own.commas == own.points && any_commas == any_points &&
                          (!own.either_is_plain || delimiter == ';' || any_commas);
     const bool is_unlikely = own.commas == 0 && by_comma && delimiter == ',';
@@ -171,9 +167,9 @@ inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> 
       one.doubt = "may have a decimal mark or a thousands mark: set the option \"decimal\"";
     }
     one.is_numeric = true;
-    if (own.points + own.commas > 0 || own.either >= 0 || counts(one.position, 2) > 0) one.mark = mark;
-    if (counts(one.position, 0) == 0 && mark == decimal.value_or('.')) return;
-    read_mixed_column(cells, one, mark, mark != decimal.value_or('.'));
+    one.shows_mark = own.points + own.commas > 0 || own.either >= 0 || counts(one.position, 2) > 0;
+    if (counts(one.position, 0) == 0 && one.mark == decimal.value_or('.')) return;
+    read_mixed_column(cells, one, one.mark != decimal.value_or('.'));
   });
   // A user's own mark for a missing value may be a number, such as -999.
   if (std::none_of(cells.missing.begin(), cells.missing.end(), is_number)) return;
@@ -185,7 +181,7 @@ inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> 
 }
 
 inline TableCells read_cells(std::string text, const CsvLayout& layout, const CsvOptions& options,
-                             const std::string& source) {
+                             const std::string& source, std::vector<Marks>& marks) {
   TableCells cells{.source = source,
                    .text = std::move(text),
                    .width = std::ssize(layout.names),
@@ -193,7 +189,7 @@ inline TableCells read_cells(std::string text, const CsvLayout& layout, const Cs
                    .notes = layout.notes};
   split_rows(cells, layout, options.quotes);
   name_columns(cells, layout);
-  read_numbers(cells, layout.delimiter, options.decimal);
+  read_numbers(cells, layout.delimiter, options.decimal, marks);
   return cells;
 }
 

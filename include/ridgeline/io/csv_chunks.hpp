@@ -42,8 +42,11 @@ class CsvChunks : public Chunks<Label> {
   /// The map from a table to the features. It goes before the model, in a `PipelineModel`.
   [[nodiscard]] ColumnMap columns() const { return file_->columns; }
 
-  /// One pass for your own use, such as to predict: `use(X, rows)` gets the features of some rows of the file.
-  void for_each(const std::function<void(const Eigen::MatrixXd&, const Table&)>& use) const { file_->for_each(use); }
+  /// One pass for your own use, such as to predict: `use(X, rows)` gets the features of some rows of the file. It
+  /// returns the number of incomplete rows that it dropped.
+  Eigen::Index for_each(const std::function<void(const Eigen::MatrixXd&, const Table&)>& use) const {
+    return file_->for_each(use);
+  }
 
  private:
   struct File {
@@ -51,21 +54,26 @@ class CsvChunks : public Chunks<Label> {
       if (roles.target.empty()) detail::reject("a CSV file needs a target");
       needed = {roles.target};
       if (!roles.weights.empty()) needed.push_back(roles.weights);
+      typed.assign(needed.begin() + (is_text ? 1 : 0), needed.end());
       ColumnEncoder& encoder = roles.encoder;
       encoder.drop.insert(encoder.drop.end(), needed.begin(), needed.end());
       const Table head = pieces.head();
       for (const std::string& name : encoder.columns.empty() ? head.names() : encoder.columns) {
-        if (!encoder.impute && std::count(encoder.drop.begin(), encoder.drop.end(), name) == 0) needed.push_back(name);
+        if (std::count(encoder.drop.begin(), encoder.drop.end(), name) > 0) continue;
+        if (!encoder.impute) needed.push_back(name);
+        if (std::count(encoder.categorical.begin(), encoder.categorical.end(), name) == 0) typed.push_back(name);
       }
       as_text = encoder.categorical;
       if (is_text) as_text.push_back(roles.target);
 
       detail::ColumnSurvey survey(encoder, head);
       if (survey.needs_rows())
-        pieces.for_each([&](const Table& all) {
-          const Table rows = complete(all);
-          survey.add(rows, weights_of(rows));
-        });
+        pieces.for_each(
+            [&](const Table& all) {
+              const Table rows = complete(all);
+              survey.add(rows, weights_of(rows));
+            },
+            typed);
       columns = survey.finish(roles.warn);
     }
 
@@ -82,22 +90,28 @@ class CsvChunks : public Chunks<Label> {
       return weights;
     }
 
-    void for_each(detail::FunctionRef<void(const Eigen::MatrixXd&, const Table&)> use) const {
+    Eigen::Index for_each(detail::FunctionRef<void(const Eigen::MatrixXd&, const Table&)> use) const {
+      Eigen::Index dropped = 0;
       constexpr Eigen::Index most_entries = 1 << 21;  // indicators can make a matrix far larger than its text
-      pieces.for_each([&](const Table& all) {
-        const Table rows = complete(all);
-        detail::for_blocks({0, rows.rows()}, most_entries / (columns.outputs() + 1) + 1, [&](detail::Range some) {
-          detail::Indices wanted = detail::identity_order(some.size);
-          for (Eigen::Index& i : wanted) i += some.first;
-          const Table part = rows.take_rows(wanted);
-          use(columns.transform(part), part);
-        });
-      });
+      pieces.for_each(
+          [&](const Table& all) {
+            const Table rows = complete(all);
+            dropped += all.rows() - rows.rows();
+            detail::for_blocks({0, rows.rows()}, most_entries / (columns.outputs() + 1) + 1, [&](detail::Range some) {
+              detail::Indices wanted = detail::identity_order(some.size);
+              for (Eigen::Index& i : wanted) i += some.first;
+              const Table part = rows.take_rows(wanted);
+              use(columns.transform(part), part);
+            });
+          },
+          typed);
+      return dropped;
     }
 
     detail::CsvPieces pieces;
     CsvRoles roles;
     Names needed;
+    Names typed;  // by their cells
     Names as_text;
     ColumnMap columns;
   };
@@ -106,9 +120,9 @@ class CsvChunks : public Chunks<Label> {
       : Chunks<Label>([file](const auto& add) {
           file->for_each([&](const Eigen::MatrixXd& X, const Table& rows) {
             if constexpr (is_text) {
-              add(X, rows.labels(file->roles.target), file->weights_of(rows));
+              add(X, rows.labels(file->roles.target), {.weights = file->weights_of(rows)});
             } else {
-              add(X, rows.numbers(file->roles.target), file->weights_of(rows));
+              add(X, rows.numbers(file->roles.target), {.weights = file->weights_of(rows)});
             }
           });
         }),

@@ -13,25 +13,36 @@ class CsvPieces {
     std::string text = pieces_.head([](std::string_view top, Index) { return whole_lines(top); });
     layout_ = LayoutGuesser(text, options_, pieces_.source).guess();
     if (std::filesystem::file_size(path) > static_cast<std::uintmax_t>(ChunkOptions{}.bytes)) {
-      text.resize(layout_.body + whole_records(std::string_view(text).substr(layout_.body), layout_.body_line));
+      const std::size_t whole = whole_records(std::string_view(text).substr(layout_.body), layout_.body_line);
+      if (whole > 0) text.resize(layout_.body + whole);
     }
-    head_ = std::make_shared<const TableCells>(read_cells(std::move(text), layout_, options_, pieces_.source));
+    head_ =
+        std::make_shared<const TableCells>(read_cells(std::move(text), layout_, options_, pieces_.source, head_marks_));
     if (head_->rows() == 0) fail_to_parse(pieces_.source, " has a header but no rows");
   }
 
   [[nodiscard]] Table head() const { return TableAccess::make(head_); }
 
-  void for_each(FunctionRef<void(const Table&)> use) const {
-    std::string marks;
-    for (const TableColumn& column : head_->columns) marks += column.mark;
+  /// It throws if later rows show that one of the `typed` columns was misread.
+  void for_each(FunctionRef<void(const Table&)> use, const Names& typed = {}) const {
+    std::vector<Marks> marks = head_marks_;
+    std::vector<TableColumn> so_far;
+    for (const std::string& name : typed) so_far.emplace_back(TableAccess::column(head(), name)).kinds = {};
     const auto cut = [&](std::string_view text, Index line) { return whole_records(text, line); };
     pieces_.for_each(layout_.body, layout_.body_line, cut, [&](std::string text, Index line) {
-      TableCells cells = read_piece(std::move(text), line);
+      TableCells cells = read_piece(std::move(text), line, marks);
       if (cells.rows() == 0) return true;
-      for (std::size_t j = 0; j < marks.size(); ++j) check_mark(cells, cells.columns[j], marks[j]);
+      for (TableColumn& column : so_far) follow(column, cells);
       use(TableAccess::make(std::make_shared<const TableCells>(std::move(cells))));
       return true;
     });
+    for (const TableColumn& column : so_far) {
+      if (column.kinds.are_numeric() == column.is_numeric) continue;
+      fail_to_parse(
+          pieces_.source, ": ", in_quotes(column.name),
+          column.is_numeric ? " starts as numbers but is mostly text" : " starts as text but is mostly numbers",
+          ": correct it, or list it under the option \"categorical\" or \"drop\"");
+    }
   }
 
  private:
@@ -49,7 +60,7 @@ class CsvPieces {
     return length;
   }
 
-  [[nodiscard]] TableCells read_piece(std::string text, Index line) const {
+  [[nodiscard]] TableCells read_piece(std::string text, Index line, std::vector<Marks>& marks) const {
     CsvLayout layout = layout_;
     layout.body = 0;
     layout.body_line = line;
@@ -63,25 +74,34 @@ class CsvPieces {
     cells.places = head_->places;
     cells.columns.clear();
     for (const TableColumn& column : head_->columns) cells.columns.push_back({column.name, column.position});
-    read_numbers(cells, layout.delimiter, options_.decimal);
+    read_numbers(cells, layout.delimiter, options_.decimal, marks);
     for (std::size_t j = 0; j < cells.columns.size(); ++j) cells.columns[j].is_numeric = head_->columns[j].is_numeric;
     return cells;
   }
 
-  /// Each piece finds its own decimal marks, and those must not contradict each other.
-  static void check_mark(const TableCells& cells, TableColumn& column, char& earlier) {
-    if (!column.is_numeric || column.mark == '\0') return;
-    if (earlier == '\0') earlier = column.mark;
-    for (Index row = 0; column.mark != earlier && column.doubtful_row < 0 && row < cells.rows(); ++row) {
-      if (cells.field(row, column).raw(cells.text).find_first_of(".,") == std::string_view::npos) continue;
-      column.doubtful_row = row;
-      column.doubt = "has another decimal mark than the rows above: set the option \"decimal\"";
+  /// Adds a piece to what is known of a column. Its decimal mark may not change once a cell has shown it.
+  static void follow(TableColumn& so_far, const TableCells& cells) {
+    constexpr Index sampled = 64;  // rows of plain numbers, enough to see whether they vary
+    const TableColumn& column = cells.columns[cells.places.find(so_far.name)->second];
+    so_far.kinds.add(column.kinds);
+    if (column.kinds.numbers + column.kinds.words == 0 && !std::isnan(cells.value(0, column))) {
+      so_far.kinds.numbers += cells.rows();
+      for (Index row = 0; row < std::min(cells.rows(), sampled); ++row) {
+        if (!std::isnan(cells.value(row, column))) so_far.kinds.note(cells.value(row, column));
+      }
     }
+    if (so_far.is_numeric && so_far.shows_mark && column.mark != so_far.mark) {
+      fail_to_parse(cells.source, ": the rows from line ", cells.lines[0], " on change the decimal mark of ",
+                    in_quotes(column.name), ": set the option \"decimal\"");
+    }
+    so_far.mark = column.mark;
+    so_far.shows_mark = so_far.shows_mark || column.shows_mark;
   }
 
   TextPieces pieces_;
   CsvOptions options_;
   CsvLayout layout_;
+  std::vector<Marks> head_marks_;
   std::shared_ptr<const TableCells> head_;
 };
 

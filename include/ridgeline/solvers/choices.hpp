@@ -13,6 +13,7 @@
 //                           other                         Newton's method with conjugate gradients
 //   smooth, L1              a small working set           proximal Newton on its Gram matrix
 //                           a large one                   the same on its columns
+//                           a large one, in chunks        the same by products with the Hessian
 //   logistic, L1            very wide and sparse          the same, without the features too rare to enter
 //   squared, L1, a path     very wide                     batches on a screened copy
 //   the same, in folds      tall                          a Gram matrix for each fold
@@ -86,7 +87,7 @@ inline constexpr Index sparse_gram_size = 512;
 
 /// The largest working set that an L1 solver takes the Gram matrix of.
 inline Index largest_gram(const Frame& design, Index outputs, bool sweeps_are_slow) {
-  if (design.is_pooled()) return std::numeric_limits<Index>::max();  // it has no columns to sweep over
+  if (design.is_pooled()) return direct_size;
   if (!design.is_sparse() && outputs == 1) return std::max(design.rows(), direct_size);
   return sweeps_are_slow ? 2 * direct_size : sparse_gram_size;
 }

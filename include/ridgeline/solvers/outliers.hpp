@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cmath>
-#include <ridgeline/solvers/risk.hpp>
+#include <ridgeline/solvers/separation.hpp>
 
 namespace ridgeline::detail {
 
@@ -12,13 +12,15 @@ class MaskedFeatures {
  public:
   MaskedFeatures() = default;
 
-  /// At the point that `risk` last evaluated.
-  explicit MaskedFeatures(const Risk& risk) {
+  /// At the point that `risk` last evaluated. One outlier that runs off `seems_separable`: beside its move, the other
+  /// rows appear to rest. Then any row that has saturated for some output is left out.
+  explicit MaskedFeatures(const Risk& risk, bool seems_separable = false) {
     constexpr double saturated = 1e-5;  // a row's curvature, relative to the mean
     constexpr double hidden = 1e-8;     // a variance that leaves a Gram matrix half its digits
     const Frame& frame = risk.frame();
-    const CurvedRows rows =
-        risk.curved(risk.position(), [](const Part& part) { return part.loss.curve_all(part.scores); });
+    const CurvedRows rows = risk.curved(risk.position(), [=](const Part& part) {
+      return seems_separable ? resting_rows(part) : part.loss.curve_all(part.scores);
+    });
     const auto total = [](const Design&, const Curvature& curvature) {
       return as_column({sum_of(curvature.mean_diagonal())});
     };
@@ -70,6 +72,14 @@ class MaskedFeatures {
   }
 
  private:
+  static Matrix resting_rows(const Part& part) {
+    Matrix weights = unsaturated_weights(part, saturation_levels[0]);
+    for (Index at = 0; at < weights.size(); ++at) {
+      for (Index k = 0; weights(at) == 0 && k < weights.cols(); ++k) weights(at % weights.rows(), k) = 0;
+    }
+    return weights;
+  }
+
   /// Of feature `j` on the `counted` rows that have weight in `s`. If it is constant there, its deviation is exactly
   /// zero.
   static Moments measure(const Design& design, Index j, const Vector& s, double weight, Index counted) {

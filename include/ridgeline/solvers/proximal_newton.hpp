@@ -5,6 +5,7 @@
 #include <ridgeline/solvers/column_descent.hpp>
 #include <ridgeline/solvers/duality_gap.hpp>
 #include <ridgeline/solvers/gram_descent.hpp>
+#include <ridgeline/solvers/orthant_descent.hpp>
 
 namespace ridgeline::detail {
 
@@ -178,6 +179,7 @@ class ProximalNewton {
     const Frame& design = risk_.frame();
     const Index size = std::ssize(set.any_output) * risk_.outputs();
     if (size > largest_gram(design, risk_.outputs(), descent_is_slow_)) {
+      if (design.is_pooled()) return descend_in_orthant(risk_, rows, set, model, accuracy);
       ModelSolution solution = ColumnDescent(risk_.design(), rows.curvature(), set, model).solve(accuracy);
       descent_is_slow_ = descent_is_slow_ || !solution.reached;
       return solution;

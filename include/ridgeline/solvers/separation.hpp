@@ -18,6 +18,9 @@ inline bool separates_all(const Risk& risk) {
   return risk.reduce(risk.position(), by_max, worst)(0) < 0;
 }
 
+/// A finite optimum can leave rows nearly saturated too. A lower level counts those back in.
+inline constexpr std::array saturation_levels{1e-4, 1e-8, 1e-14};
+
 /// Each row's weight for the outputs at which its loss still responds by more than `saturated`, and else zero.
 inline Matrix unsaturated_weights(const Part& part, double saturated) {
   Matrix counted = part.loss.curve_all(part.scores);
@@ -55,9 +58,9 @@ template <OnDemand = {}>
 Limit find_limit(const Risk& risk, const Vector& x, bool factor) {
   constexpr double visible = 1e-3;  // a score moved by less than this is an error of the projection
   constexpr double slack = 1e-7;    // the same, relative to the largest move
+  constexpr double noise = 1e-9;    // of the projection, which an outlier would magnify into a move
   const Frame& design = risk.frame();
-  // A finite optimum can leave rows nearly saturated too. A lower threshold counts those back in.
-  for (const double saturated : {1e-4, 1e-8, 1e-14}) {
+  for (const double saturated : saturation_levels) {
     const auto counted = [saturated](const Part& part) { return unsaturated_weights(part, saturated); };
     const auto any_saturated = [&](const Part& part) {
       const Matrix weights = counted(part);
@@ -65,7 +68,11 @@ Limit find_limit(const Risk& risk, const Vector& x, bool factor) {
     };
     if (risk.reduce(risk.position(), by_max, any_saturated)(0) == 0) return Limit::finite;
     const NewtonSystem unsaturated(risk.curved(risk.position(), counted), risk.l2(), factor);
-    const Vector hidden = plus(x, -1, unsaturated.visible_part(x).x);
+    Vector hidden = plus(x, -1, unsaturated.visible_part(x).x);
+    // A shift of all classes' scores is no move.
+    for (Index at = risk.outputs() > 1 ? hidden.size() - 1 : -1; at >= 0; --at)
+      hidden[at] -= hidden[at % design.cols()];
+    if (norm(hidden) < noise * norm(x)) return Limit::finite;
     const Matrix moves = risk.scores_of(design.all_features(), to_matrix(hidden, design.cols()));
     const Matrix worst =
         risk.reduce({hidden, moves}, by_max, [](const Part& part) { return largest_move_and_loss(part); });

@@ -50,7 +50,8 @@ Solution solve_risk(Frame& design, Risk& risk, const NullFit& null, const Penalt
     parameters = run_auto(risk, null, tracker, parameters);
     const Status status = tracker.report().status;
     if (restarts_left-- == 0 || tracker.has_certificate) break;
-    if (status != Status::cancelled && status != Status::max_iterations) masked = MaskedFeatures(risk);
+    if (status != Status::cancelled && status != Status::max_iterations)
+      masked = MaskedFeatures(risk, status == Status::separable);
     if (masked.empty()) break;
     std::exchange(masked, {}).restandardize(design, penalty.l2);
     risk.set_penalty(penalty);

@@ -17,13 +17,13 @@ namespace ridgeline {
 template <std::floating_point Scalar = double, int Outputs = 1>
 class Accumulator : detail::RowSourceBase {
  public:
-  /// `X` is dense or sparse. `weights` has an entry a row, or is empty for ones. Rows that are rejected leave the
+  /// `X` is dense or sparse. Rows that are rejected leave the
   /// accumulator unchanged.
   template <DesignMatrix Data, Targets Y>
-  void add(const Data& X, const Y& y, const Eigen::VectorXd& weights = {}) {
+  void add(const Data& X, const Y& y, const UpdateOptions& options = {}) {
     using namespace detail;
-    if (X.rows() == 0 && y.size() == 0 && weights.size() == 0) return;
-    Chunk chunk(X, checked_targets(y, X.rows()), weights);
+    if (X.rows() == 0 && y.size() == 0 && options.weights.size() == 0) return;
+    Chunk chunk(X, checked_targets(y, X.rows()), options.weights);
     if (Outputs == 1 && chunk.outputs != 1) {
       reject("y has ", chunk.outputs, " columns: use Accumulator<double, Eigen::Dynamic> for several outputs");
     }

@@ -58,7 +58,13 @@ struct Chunk {
   }
 
   [[nodiscard]] std::uint64_t digest() const {
-    return Digest().add(design->mean()).add(design->spread()).add(design->weights()).add(targets).value();
+    return Digest()
+        .add(design->mean())
+        .add(design->spread())
+        .add(design->weights())
+        .add(design->total_weight())
+        .add(targets)
+        .value();
   }
 
   Index features;

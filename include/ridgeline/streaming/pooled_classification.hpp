@@ -52,7 +52,7 @@ LinearClassifier<Scalar, Label> fit_pooled_classifier(const Settings& settings, 
   Solution solution = ChunkPool(supply, census, settings.fit_intercept, few.total_weight(), bind)
                           .solve(few, *loss_on(few, few.kept_rows()), penalty_weights(penalty, p), settings.optimizer,
                                  checked_start(options.start, p, outputs), options.on_iteration);
-  if (!is_binary) centre_intercepts(solution.parameters);
+  if (!is_binary) centre_classes(solution.parameters, settings.lambda > 0);
   warn_if_unfinished(solution.report, options.warn);
   auto model = make_classifier<Scalar>(std::move(labels.classes), std::move(solution), L::link);
   if constexpr (is_binary) model = model.with_threshold(settings.threshold);
