@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(ridgeline VERSION 0.0.1 DESCRIPTION "Linear models on Eigen" LANGUAGES CXX)
+project(ridgeline VERSION 0.1.0 DESCRIPTION "Linear models on Eigen" LANGUAGES CXX)
 
 option(RIDGELINE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RIDGELINE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
@@ -30,6 +30,15 @@ if(RIDGELINE_USE_OPENMP)
     target_link_libraries(ridgeline INTERFACE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)
   endif()
 endif()
+
+# Adds a source file to the user's target, so that it gets that target's flags: Eigen's types depend on them.
+add_library(ridgeline_precompiled INTERFACE)
+add_library(ridgeline::precompiled ALIAS ridgeline_precompiled)
+target_link_libraries(ridgeline_precompiled INTERFACE ridgeline)
+target_compile_definitions(ridgeline_precompiled INTERFACE RIDGELINE_PRECOMPILED)
+target_sources(ridgeline_precompiled INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/ridgeline/precompiled.cpp>
+                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/ridgeline/precompiled.cpp>)
+set_target_properties(ridgeline_precompiled PROPERTIES EXPORT_NAME precompiled)
 
 # Files need two more header-only libraries. Without them there is no ridgeline::io.
 if(NOT TARGET nlohmann_json::nlohmann_json)
@@ -103,7 +112,7 @@ foreach(part IN LISTS ridgeline_FIND_COMPONENTS)
 endforeach()
 ]])
 write_basic_package_version_file(ridgelineConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-install(TARGETS ridgeline EXPORT ridgelineTargets)
+install(TARGETS ridgeline ridgeline_precompiled EXPORT ridgelineTargets)
 install(EXPORT ridgelineTargets NAMESPACE ridgeline:: DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/ridgelineConfig.cmake ${PROJECT_BINARY_DIR}/ridgelineConfigVersion.cmake
         DESTINATION ${package_dir})
@@ -130,6 +139,11 @@ target_link_libraries(ridgeline_strict INTERFACE ridgeline::ridgeline)
 target_compile_options(ridgeline_strict INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wfloat-conversion -Wnon-virtual-dtor -Wold-style-cast
   $<$<BOOL:${RIDGELINE_WARNINGS_AS_ERRORS}>:-Werror>)
+
+# The tests and the examples share one copy of the solvers.
+add_library(ridgeline_solvers STATIC EXCLUDE_FROM_ALL include/ridgeline/precompiled.cpp)
+target_link_libraries(ridgeline_solvers PUBLIC ridgeline_strict)
+target_compile_definitions(ridgeline_solvers PUBLIC RIDGELINE_PRECOMPILED)
 
 # A plain `cmake --install` needs only Eigen, so a part whose packages are missing is left out, with a note.
 function(ridgeline_add_part folder)

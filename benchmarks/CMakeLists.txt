@@ -8,3 +8,6 @@ if(TARGET ridgeline::mpi)
   target_link_libraries(ridgeline_ranks PRIVATE ridgeline_strict ridgeline::io ridgeline::mpi)
   target_compile_definitions(ridgeline_ranks PRIVATE RIDGELINE_BENCHMARK_DATA="${PROJECT_SOURCE_DIR}/build/data")
 endif()
+
+add_executable(ridgeline_huge huge.cpp)
+target_link_libraries(ridgeline_huge PRIVATE ridgeline_strict benchmark::benchmark)

@@ -1,5 +1,5 @@
 add_library(ridgeline_example_base INTERFACE)
-target_link_libraries(ridgeline_example_base INTERFACE ridgeline_strict ridgeline::io)
+target_link_libraries(ridgeline_example_base INTERFACE ridgeline_solvers ridgeline::io)
 target_compile_definitions(ridgeline_example_base INTERFACE RIDGELINE_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 # Its parts share most of their templates, so they are compiled as two units, one for each of two cores.
@@ -22,3 +22,8 @@ if(TARGET ridgeline::mpi)
   add_executable(sharded_fit sharded_fit.cpp)
   target_link_libraries(sharded_fit PRIVATE ridgeline_example_base ridgeline::mpi)
 endif()
+
+foreach(name IN ITEMS shrinkage double_descent posteriors classification optimizers)
+  add_executable(lecture_${name} lectures/${name}.cpp)
+  target_link_libraries(lecture_${name} PRIVATE ridgeline_example_base)
+endforeach()

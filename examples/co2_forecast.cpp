@@ -10,8 +10,9 @@ int main() {
   const rl::Table co2 = rl::read_csv(RIDGELINE_EXAMPLE_DATA "/co2.csv");
 
   const auto trend = rl::GaussianKernel{.length_scale = 50, .variance = 2500};
-  const auto seasons = rl::GaussianKernel{.length_scale = 100, .variance = 4} *
-                       rl::PeriodicKernel{.period = 1, .period_bounds = rl::fixed, .variance_bounds = rl::fixed};
+  const auto seasons =
+      rl::GaussianKernel{.length_scale = 100, .variance = 4} *
+      rl::PeriodicKernel{.period = 1, .period_bounds = rl::Bounds::fixed(), .variance_bounds = rl::Bounds::fixed()};
   const auto wiggles = rl::RationalQuadraticKernel{.variance = 0.25};
   const auto weather = rl::GaussianKernel{.length_scale = 0.1, .variance = 0.01};
   const auto model =

@@ -3,7 +3,7 @@ set(RIDGELINE_REFERENCE_DIR ${PROJECT_SOURCE_DIR}/../shared/reference CACHE PATH
 
 add_library(ridgeline_test_support STATIC support/files.cpp support/allocations.cpp)
 target_include_directories(ridgeline_test_support PUBLIC .)
-target_link_libraries(ridgeline_test_support PUBLIC ridgeline_strict ridgeline::io)
+target_link_libraries(ridgeline_test_support PUBLIC ridgeline_solvers ridgeline::io)
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
   "RIDGELINE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";RIDGELINE_REFERENCE_DIR=\"${RIDGELINE_REFERENCE_DIR}\"")
 if(Catch2_VERSION VERSION_LESS 3)
@@ -18,7 +18,7 @@ endif()
 # Most of a test file's compile time goes to Eigen and the solvers, so the files of a folder are compiled
 # as one unit. Their helpers' names must therefore differ.
 include(Catch)
-foreach(folder IN ITEMS io streaming selection contract general kernels processes features online regression classification margins solvers optim linalg losses models core)
+foreach(folder IN ITEMS compatibility io streaming property races selection contract general kernels processes features online regression classification margins solvers optim linalg losses models core)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test_${folder} ${sources})
   set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
@@ -26,6 +26,15 @@ foreach(folder IN ITEMS io streaming selection contract general kernels processe
   target_link_libraries(test_${folder} PRIVATE ridgeline_test_support)
   catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " PROPERTIES SKIP_REGULAR_EXPRESSION "skipped for lack of")
 endforeach()
+
+# It is mostly a test of compiling, on tiny data.
+target_compile_options(test_compatibility PRIVATE -O0)
+find_package(Threads REQUIRED)
+target_link_libraries(test_races PRIVATE Threads::Threads)
+
+# Only for the linter to see; fuzz/run.sh builds the fuzzer.
+add_library(fuzz_harness OBJECT EXCLUDE_FROM_ALL fuzz/harness.cpp)
+target_link_libraries(fuzz_harness PRIVATE ridgeline_test_support)
 
 include(docs/snippets.cmake)
 include(misuse/misuse.cmake)
@@ -56,5 +65,8 @@ if(TARGET ridgeline_cli)
   if(NOT EXISTS ${RIDGELINE_REFERENCE_DIR}/text)
     set_tests_properties("examples: spam_filter" PROPERTIES DISABLED ON)
   endif()
+  foreach(name IN ITEMS shrinkage double_descent posteriors classification optimizers)
+    add_test(NAME "examples: the lectures' ${name}" COMMAND lecture_${name})
+  endforeach()
   ridgeline_example(custom_loss "2\\.59[0-9]*, converged.*2\\.59[0-9]*, converged.*2\\.59[0-9]*, completed")
 endif()

@@ -6,8 +6,8 @@ namespace {
 /// It tunes whatever the flags leave open.
 Fitted fit_process(const Flags& flags, const Problem& problem) {
   const rl::GaussianProcess process{
-      .kernel = rl::MaternKernel{.length_scale_bounds = flags.length_scale ? rl::fixed : rl::Bounds()},
-      .noise_bounds = flags.lambda.empty() ? rl::Bounds() : rl::fixed,
+      .kernel = rl::MaternKernel{.length_scale_bounds = flags.length_scale ? rl::Bounds::fixed() : rl::Bounds()},
+      .noise_bounds = flags.lambda.empty() ? rl::Bounds() : rl::Bounds::fixed(),
       .mean = rl::TargetMean{},
       .tune = true};
   return fit_with(configured(flags, process), flags, problem);

@@ -45,8 +45,8 @@ Fitted fit_ridge(const Flags& flags, const Problem& problem) {
 }
 
 Fitted fit_bayesian(const Flags& flags, const Problem& problem) {
-  const rl::BayesianLinearRegression estimator{.lambda_bounds = flags.lambda.empty() ? rl::Bounds() : rl::fixed,
-                                               .tune = true};
+  const rl::BayesianLinearRegression estimator{
+      .lambda_bounds = flags.lambda.empty() ? rl::Bounds() : rl::Bounds::fixed(), .tune = true};
   return fit_with(configured(flags, estimator), flags, problem);
 }
 

@@ -37,6 +37,7 @@
 #include <ridgeline/losses/absolute_loss.hpp>
 #include <ridgeline/losses/constraint.hpp>
 #include <ridgeline/losses/elastic_net_penalty.hpp>
+#include <ridgeline/losses/exponential_loss.hpp>
 #include <ridgeline/losses/hinge_loss.hpp>
 #include <ridgeline/losses/huber_loss.hpp>
 #include <ridgeline/losses/link.hpp>
@@ -101,3 +102,7 @@
 #include <ridgeline/selection/train_test_split.hpp>
 #include <ridgeline/streaming/accumulator.hpp>
 #include <ridgeline/streaming/chunks.hpp>
+
+#ifdef RIDGELINE_PRECOMPILED
+#include <ridgeline/precompiled.hpp>
+#endif

@@ -62,3 +62,12 @@ TEST_CASE("counts that are all zero have no best intercept") {
   CHECK(estimator.fit(test::Random(1).normal(20, 2), VectorXd::Zero(20), test::quiet).report().status ==
         Status::separable);
 }
+
+TEST_CASE("least squares in an L1 ball is the lasso of that norm") {
+  const auto [X, y] = test::regression_data(80, 12, 21);
+  const VectorXd lasso = rl::Lasso{.lambda = 0.4}.fit(X, y).coef();
+  const auto held = rl::LinearEstimator{.penalty = rl::Constraint::l1_ball(lasso.lpNorm<1>())}.fit(X, y);
+  CHECK(held.report().status == Status::converged);
+  CHECK(test::error(held.coef(), lasso) < 1e-6);
+  CHECK((held.coef().array() == 0).count() == (lasso.array() == 0).count());
+}

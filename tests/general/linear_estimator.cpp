@@ -173,3 +173,11 @@ TEST_CASE("SGD on large features finds the slope or says that it diverged") {
   CHECK(test::error(fit(1e-6).coef()[0], 2) < 0.01);
   CHECK_REJECTS(rl::LinearSVM{.optimizer = rl::LBFGS{}}.fit(X, VectorXd(y.array().min(202))), "has a kink");
 }
+
+TEST_CASE("the exponential loss scores half the log odds") {
+  const VectorXd x{{0, 0, 0, 0, 1, 1, 1}};
+  const VectorXd y{{1, 1, 1, 0, 1, 0, 0}};
+  const auto model = rl::LinearEstimator{.loss = rl::ExponentialLoss{}}.fit(MatrixXd(x), y);
+  CHECK(test::error(model.decision_function(MatrixXd{{0}, {1}}), VectorXd{{std::log(3.0) / 2, std::log(0.5) / 2}}) <
+        1e-10);
+}

@@ -71,9 +71,10 @@ TEST_CASE("every linear model survives a file") {
 TEST_CASE("every kernel model and feature map survives a file") {
   const auto [X, y] = test::regression_data(8, 2, 1);
   const rl::Names words{"ab ra", "cad", "abra", "ra ra", "dab", "cab", "a", "bra"};
-  const auto kernel = rl::GaussianKernel{.length_scale = {1, 2}} * rl::PeriodicKernel{.period_bounds = rl::fixed} +
-                      2 * rl::MaternKernel{} + rl::LinearKernel{.A = MatrixXd{{1, 2}}} + rl::PolynomialKernel{} +
-                      rl::RationalQuadraticKernel{.alpha_bounds = {1, 3}};
+  const auto kernel =
+      rl::GaussianKernel{.length_scale = {1, 2}} * rl::PeriodicKernel{.period_bounds = rl::Bounds::fixed()} +
+      2 * rl::MaternKernel{} + rl::LinearKernel{.A = MatrixXd{{1, 2}}} + rl::PolynomialKernel{} +
+      rl::RationalQuadraticKernel{.alpha_bounds = {1, 3}};
   const auto process = rl::GaussianProcess{.kernel = kernel, .mean = 2}.fit(X, y);
   check_round_trip("gaussian_process", process, X);
   CHECK(rl::parse_model<std::remove_const_t<decltype(process)>>(rl::to_json(process)).updated(X, y).predict(X) ==

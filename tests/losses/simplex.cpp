@@ -56,3 +56,17 @@ TEST_CASE("a projection makes an obtuse angle with every point of its set") {
   rl::Constraint::ball(0.7).prox(on_ball, step);
   CHECK(test::error(on_ball.norm(), 0.7) < 1e-14);
 }
+
+TEST_CASE("entmax runs from softmax to sparsemax, and in between meets its optimality conditions") {
+  const VectorXd z = 2 * test::Random(5).normal(9, 1);
+  CHECK(test::error(rl::entmax(z, 1), rl::softmax(z)) == 0);
+  CHECK(test::error(rl::entmax(z, 1 + 1e-9), rl::softmax(z)) < 1e-7);
+  CHECK(test::error(rl::entmax(z, 2, 3), rl::sparsemax(z, 3)) < 1e-14);
+  CHECK(rl::entmax(z, 1.5, 0) == rl::argmax(z));
+  const VectorXd p = rl::entmax(z, 1.5);
+  const VectorXd slopes = z - 2 * p.cwiseSqrt();  // equal on the support, and lower off it
+  CHECK(p.minCoeff() == 0);
+  CHECK(std::abs(p.sum() - 1) < 1e-15);
+  CHECK(std::abs(p.dot(slopes) - slopes.maxCoeff()) < 1e-13);
+  CHECK_REJECTS(rl::entmax(z, 3), "alpha must be in [1, 2]");
+}

@@ -149,3 +149,13 @@ TEST_CASE("regret needs the rows that were seen, and every class among them") {
   CHECK_REJECTS(learner.average_regret(X.topRows(3), y.head(3)), "the learner has seen 50");
   CHECK_REJECTS(learner.average_regret(X, y), "class");
 }
+
+TEST_CASE("an online learner says once that it has no use for epochs") {
+  const auto [X, y] = test::regression_data(20, 2, 1);
+  int warnings = 0;
+  rl::OnlineLearner learner(rl::Ridge{.optimizer = rl::SGD{.epochs = 50}},
+                            {.warn = [&](std::string_view) { ++warnings; }});
+  learner.update(X, y);
+  learner.update(X, y);
+  CHECK(warnings == 1);
+}

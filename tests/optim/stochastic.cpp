@@ -129,3 +129,28 @@ TEST_CASE("a stochastic run can blow up, be cancelled, or be refused") {
   CHECK_REJECTS(rl::minimize(f, x0, rl::Adam{.beta2 = 1}), "beta2 must be in [0, 1)");
   CHECK_REJECTS(rl::Schedule::per_epoch(0), "factor must be > 0");
 }
+
+TEST_CASE("averaging by rate weighs the point before each step by that step's rate") {
+  const auto slope = [](const VectorXd& x, VectorXd& gradient) {
+    gradient.setOnes();
+    return x.sum();
+  };
+  const rl::SGD sgd{
+      .learning_rate = 1, .epochs = 3, .schedule = rl::Schedule::inverse(), .average = rl::Averaging::by_rate()};
+  CHECK(test::error(rl::minimize(slope, VectorXd::Zero(1), sgd).x[0],
+                    (0 - 1.0 / 2 - 1.5 / 3) / (1 + 1.0 / 2 + 1.0 / 3)) < 1e-15);
+}
+
+TEST_CASE("an epoch drawn with replacement misses about 1 / e of the terms") {
+  struct Tally {
+    double operator()(const VectorXd& /*x*/, VectorXd& /*gradient*/) const { return 0; }
+    static Index terms() { return 4000; }
+    void batch_gradient(const VectorXd& /*x*/, std::span<const Index> batch, VectorXd& /*gradient*/) {
+      ++seen[batch[0]];
+    }
+    Eigen::ArrayXi seen = Eigen::ArrayXi::Zero(terms());
+  } tally;
+  static_cast<void>(rl::minimize(tally, VectorXd::Zero(1), rl::SGD{.epochs = 1, .with_replacement = true}));
+  CHECK(tally.seen.sum() == 4000);
+  CHECK(std::abs(static_cast<double>((tally.seen == 0).count()) - 4000 / std::numbers::e) < 80);
+}

@@ -55,7 +55,7 @@ TEST_CASE("the tuned prior and noise maximize the evidence, in any units") {
     CHECK(at(tuned.lambda(), factor * tuned.noise()) < tuned.log_evidence() + 1e-9);
   }
   const auto known =
-      rl::BayesianLinearRegression{.noise = 1e8, .noise_bounds = rl::fixed, .tune = true}.fit(X, y, options);
+      rl::BayesianLinearRegression{.noise = 1e8, .noise_bounds = rl::Bounds::fixed(), .tune = true}.fit(X, y, options);
   CHECK(known.noise() == 1e8);
   CHECK(std::max(at(0.99 * known.lambda(), 1e8), at(1.01 * known.lambda(), 1e8)) < known.log_evidence());
 }

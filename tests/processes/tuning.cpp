@@ -90,7 +90,8 @@ TEST_CASE("tuning switches off a feature that does not matter, and copes with da
 
 TEST_CASE("tuning keeps to bounds and fixed values, restarts repeat, and it can be stopped") {
   const auto [X, y] = wave(60);
-  const rl::GaussianKernel kernel{.length_scale_bounds = {0.1, 0.8}, .variance = 2, .variance_bounds = rl::fixed};
+  const rl::GaussianKernel kernel{
+      .length_scale_bounds = {0.1, 0.8}, .variance = 2, .variance_bounds = rl::Bounds::fixed()};
   const auto model = rl::GaussianProcess{.kernel = kernel, .noise_bounds = {0.05, 1}, .tune = true}.fit(X, y);
   CHECK(model.report().status == Status::converged);
   CHECK(model.kernel().variance == 2);
@@ -108,11 +109,11 @@ TEST_CASE("tuning keeps to bounds and fixed values, restarts repeat, and it can 
 
 TEST_CASE("on the Mauna Loa series, tuning reaches scikit-learn's evidence") {
   const test::Csv co2(test::source_file("examples/data/co2.csv"));
-  const auto kernel = rl::GaussianKernel{.length_scale = 50, .variance = 2500} +
-                      rl::GaussianKernel{.length_scale = 100, .variance = 4} *
-                          rl::PeriodicKernel{.period_bounds = rl::fixed, .variance_bounds = rl::fixed} +
-                      rl::RationalQuadraticKernel{.variance = 0.25} +
-                      rl::GaussianKernel{.length_scale = 0.1, .variance = 0.01};
+  const auto kernel =
+      rl::GaussianKernel{.length_scale = 50, .variance = 2500} +
+      rl::GaussianKernel{.length_scale = 100, .variance = 4} *
+          rl::PeriodicKernel{.period_bounds = rl::Bounds::fixed(), .variance_bounds = rl::Bounds::fixed()} +
+      rl::RationalQuadraticKernel{.variance = 0.25} + rl::GaussianKernel{.length_scale = 0.1, .variance = 0.01};
   const rl::GaussianProcess process{.kernel = kernel, .mean = rl::TargetMean{}, .tune = true};
   const test::Json peer(test::source_file("tests/data/scikit_learn_co2.json"));
   const MatrixXd X = co2.columns({"year"});

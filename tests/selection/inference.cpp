@@ -6,21 +6,23 @@
 
 namespace {
 
-VectorXd column_of(const rl::CoefficientTable& table, double rl::Term::* which) {
+VectorXd column_of(const rl::CoefficientTable& table, double rl::CoefficientTable::Term::* which) {
   VectorXd values(std::ssize(table.terms()));
   for (Index j = 0; j < values.size(); ++j) values[j] = table.terms()[j].*which;
   return values;
 }
 
 void check_book(const rl::CoefficientTable& table, const test::Json& book, double last_digit) {
-  CHECK((column_of(table, &rl::Term::standard_error) - book["std_error"].matrix()).cwiseAbs().maxCoeff() <=
-        last_digit / 2);
+  CHECK((column_of(table, &rl::CoefficientTable::Term::standard_error) - book["std_error"].matrix())
+            .cwiseAbs()
+            .maxCoeff() <= last_digit / 2);
   // A few of the printed z are known to be off.
-  const VectorXd misses = (column_of(table, &rl::Term::statistic) - book["z"].matrix()).cwiseAbs();
+  const VectorXd misses = (column_of(table, &rl::CoefficientTable::Term::statistic) - book["z"].matrix()).cwiseAbs();
   CHECK((misses.array() > 0.005).count() <= std::ssize(book["mismatches"].items()));
-  CHECK(test::entrywise_error(column_of(table, &rl::Term::statistic), book["recomputed"]["z"].matrix()) < 1e-7);
-  CHECK(test::entrywise_error(column_of(table, &rl::Term::standard_error), book["recomputed"]["std_error"].matrix()) <
-        1e-8);
+  CHECK(test::entrywise_error(column_of(table, &rl::CoefficientTable::Term::statistic),
+                              book["recomputed"]["z"].matrix()) < 1e-7);
+  CHECK(test::entrywise_error(column_of(table, &rl::CoefficientTable::Term::standard_error),
+                              book["recomputed"]["std_error"].matrix()) < 1e-8);
 }
 
 }  // namespace
@@ -36,7 +38,7 @@ TEST_CASE("standard errors reach NIST's certified digits") {
       X = rl::PolynomialFeatures{.degree = static_cast<int>(problem["degree"].number())}.fit(X).transform(X);
     const auto summary = rl::LeastSquaresInference{.fit_intercept = problem["intercept"].number() != 0}.fit(
         X, VectorXd(file.values.col(0)));
-    const VectorXd errors = column_of(summary, &rl::Term::standard_error);
+    const VectorXd errors = column_of(summary, &rl::CoefficientTable::Term::standard_error);
     const MatrixXd want = problem["std_error"].matrix();
     const double bound = name == "Filip" ? 1e-6 : 1e-10;
     CAPTURE(name);

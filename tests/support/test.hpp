@@ -17,6 +17,7 @@
 #include <ridgeline/core/error.hpp>
 #include <ridgeline/core/fit_options.hpp>
 #include <ridgeline/core/random.hpp>
+#include <ridgeline/precompiled.hpp>
 #include <string>
 
 #include "files.hpp"

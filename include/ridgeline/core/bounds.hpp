@@ -5,7 +5,7 @@
 
 namespace ridgeline {
 
-/// Where tuning may take a positive setting: `.noise_bounds = {1e-6, 1}`, or `.period_bounds = ridgeline::fixed`.
+/// Where tuning may take a positive setting: `.noise_bounds = {1e-6, 1}`, or `.period_bounds = Bounds::fixed()`.
 class Bounds {
  public:
   constexpr Bounds() = default;
@@ -27,8 +27,6 @@ class Bounds {
   double upper_ = detail::infinity;
   bool is_fixed_ = false;
 };
-
-inline constexpr Bounds fixed = Bounds::fixed();
 
 namespace detail {
 

@@ -25,7 +25,12 @@ class ClassWeights {
     return weights;
   }
 
+ private:
   /// The factor of each class, given the total sample weight of each.
+  friend Eigen::VectorXd factors_of(const ClassWeights& weights, const Eigen::VectorXd& totals) {
+    return weights.factors(totals);
+  }
+
   [[nodiscard]] Eigen::VectorXd factors(const Eigen::VectorXd& totals) const {
     if (balanced_) {
       Eigen::VectorXd balancing =
@@ -41,7 +46,6 @@ class ClassWeights {
     return factors_;
   }
 
- private:
   /// Numbers that tell these settings from any others.
   friend Eigen::VectorXd numbers_of(const ClassWeights& weights) {
     return weights.balanced_ ? detail::filled(1, -1) : weights.factors_;
@@ -56,7 +60,7 @@ namespace detail {
 /// The factor of each class, given their total sample weights. Every class must be left with some weight.
 template <class Label>
 Vector class_factors(const std::vector<Label>& classes, const Vector& totals, const ClassWeights& by_class) {
-  Vector factors = by_class.factors(totals);
+  Vector factors = factors_of(by_class, totals);
   for (Index k = 0; k < totals.size(); ++k) {
     if (totals[k] == 0 || factors[k] == 0) reject("class ", describe_label<Label>(classes[k], k), " has no weight");
   }

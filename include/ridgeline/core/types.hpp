@@ -30,7 +30,14 @@ struct ByName {
 /// template it is compiled only in programs that call it, not in all that include its header.
 struct OnDemand {};
 
-/// The friend through which model files reach a model's state.
-struct Access;
+/// The friend through which the library reaches what users should not name: a type's state, and constructors.
+struct Access {
+  static const auto& state(const auto& model) { return model.state(); }
+
+  template <class Model, class... Parts>
+  static Model make(Parts&&... parts) {
+    return Model(std::forward<Parts>(parts)...);
+  }
+};
 
 }  // namespace ridgeline::detail

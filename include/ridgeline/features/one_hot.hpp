@@ -27,7 +27,7 @@ class CategoryMap {
 
   [[nodiscard]] const std::vector<Label>& categories() const& { return categories_; }
   [[nodiscard]] std::vector<Label> categories() && { return std::move(categories_); }
-  [[nodiscard]] bool drops_first() const { return drop_first_; }
+  [[nodiscard]] bool drop_first() const { return drop_first_; }
   [[nodiscard]] Unseen unseen() const { return unseen_; }
   [[nodiscard]] Eigen::Index inputs() const { return categories_.empty() ? 0 : 1; }
   [[nodiscard]] Eigen::Index outputs() const { return std::ssize(categories_) - (drop_first_ ? 1 : 0); }

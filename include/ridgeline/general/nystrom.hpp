@@ -24,7 +24,6 @@ class NystromMap {
 
  public:
   NystromMap() = default;
-  explicit NystromMap(State state) : state_(std::make_shared<const State>(std::move(state))) {}
 
   [[nodiscard]] Kernel kernel() const { return state().kernel; }
   [[nodiscard]] Eigen::Index inputs() const { return detail::features_of(state().samples); }
@@ -47,6 +46,8 @@ class NystromMap {
 
  private:
   friend detail::Access;
+
+  explicit NystromMap(State state) : state_(std::make_shared<const State>(std::move(state))) {}
 
   [[nodiscard]] const State& state() const { return detail::fitted(state_); }
 
@@ -80,7 +81,8 @@ struct Nystrom {
     samples = select_samples(std::move(samples), order);
     const auto [root, pivots] = kernel_root(kernel_matrix(kernel, samples, 3), least_pivot);
     if (pivots.empty()) reject("the kernel is zero on every landmark");
-    return decltype(fit(X))({kernel, select_samples(std::move(samples), pivots), gather_rows(root, pivots)});
+    return Access::make<decltype(fit(X))>(Landmarks<Kernel, decltype(samples)>{
+        kernel, select_samples(std::move(samples), pivots), gather_rows(root, pivots)});
   }
 };
 

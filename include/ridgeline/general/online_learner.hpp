@@ -7,13 +7,33 @@
 
 namespace ridgeline {
 
+namespace detail {
+
+/// An estimator may have been set up for a batch fit, so the settings that an update has no use for are no error.
+template <class Settings>
+void warn_of_idle_settings(const Settings& settings, const Warn& warn) {
+  bool has_idle = false;
+  if constexpr (requires { settings.optimizer; }) {
+    warn_of_idle_settings(settings.optimizer, warn);
+  } else if constexpr (std::same_as<Settings, Auto>) {
+    has_idle = settings.tolerance != Auto{}.tolerance || settings.max_iterations != Auto{}.max_iterations;
+  } else if constexpr (requires { settings.epochs; }) {
+    has_idle = (settings.epochs != Settings{}.epochs && settings.epochs != 1) || settings.seed != 0;
+    if constexpr (requires { settings.with_replacement; }) has_idle = has_idle || settings.with_replacement;
+  }
+  if (has_idle && warn)
+    warn("an update is one pass over its rows, in order: epochs, sampling and stopping rules have no part in it");
+}
+
+}  // namespace detail
+
 struct OnlineOptions {
   [[no_unique_address]] detail::ByName by_name{};
   /// The coefficients are projected onto it after each step.
   Constraint constraint{};
   /// A model to go on from.
   Start start{};
-  /// Told if the learner diverges.
+  /// Told if the learner diverges, or if a setting has no effect on it.
   std::function<void(std::string_view)> warn = detail::warn_on_stderr;
 };
 
@@ -60,6 +80,7 @@ class OnlineLearner {
     if (state_) {
       state_->update({rows, targets, weights});
     } else {
+      warn_of_idle_settings(estimator_, options_.warn);
       State fresh = make_learner(estimator_, {X.cols(), std::ssize(classes_), options_.constraint, options_.start});
       fresh.update({rows, targets, weights});
       state_.emplace(std::move(fresh));
@@ -141,7 +162,7 @@ class OnlineLearner {
   void apply_class_weights(Eigen::VectorXd& weights, const Eigen::VectorXd& codes,
                            const Eigen::VectorXd& totals) const {
     if constexpr (requires { estimator_.class_weights; }) {
-      const Eigen::VectorXd factors = estimator_.class_weights.factors(totals);
+      const Eigen::VectorXd factors = factors_of(estimator_.class_weights, totals);
       for (Eigen::Index k = 0; k < factors.size(); ++k) {
         if (factors[k] == 0) detail::reject("class ", detail::describe_label<Label>(classes_[k], k), " has no weight");
       }

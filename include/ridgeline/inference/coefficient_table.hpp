@@ -8,17 +8,6 @@
 
 namespace ridgeline {
 
-/// One coefficient, its test against zero, and its confidence interval.
-struct Term {
-  std::string name;
-  double estimate;
-  double standard_error;
-  double statistic;  ///< t or z
-  double p_value;    ///< two-sided
-  double lower;
-  double upper;
-};
-
 namespace detail {
 
 /// With `digits` significant digits, padded on the left, whatever the locale.
@@ -47,22 +36,16 @@ inline void check_identified(const Names& names, const Vector& spreads, const Ma
 /// Estimates with their sampling covariance. It prints as a table.
 class CoefficientTable {
  public:
-  /// `estimates` holds the coefficients and then the intercept, which is zero if there is none. `freedom` is infinite
-  /// for z.
-  template <detail::OnDemand = {}>
-  CoefficientTable(LinearPosterior estimates, const Names& names, bool has_intercept, double freedom, double level)
-      : estimates_(std::move(estimates)), freedom_(freedom), level_(level) {
-    const double critical = detail::critical_value(level, freedom);
-    const Eigen::Index p = std::ssize(names);
-    for (Eigen::Index place = has_intercept ? 0 : 1; place <= p; ++place) {
-      const Eigen::Index j = place == 0 ? p : place - 1;
-      const double value = estimates_.mean()[j];
-      const double error = estimates_.root().row(j).stableNorm();
-      terms_.push_back({j == p ? "(intercept)" : names[j], value, error, value / error,
-                        detail::two_tails(value / error, freedom), value - critical * error, value + critical * error});
-      rows_.push_back(j);
-    }
-  }
+  /// One coefficient, its test against zero, and its confidence interval.
+  struct Term {
+    std::string name;
+    double estimate;
+    double standard_error;
+    double statistic;  ///< t or z
+    double p_value;    ///< two-sided
+    double lower;
+    double upper;
+  };
 
   /// The intercept comes first, if there is one.
   [[nodiscard]] const std::vector<Term>& terms() const& { return terms_; }
@@ -99,6 +82,25 @@ class CoefficientTable {
   }
 
  private:
+  friend detail::Access;
+
+  /// `estimates` holds the coefficients and then the intercept, which is zero if there is none. `freedom` is infinite
+  /// for z.
+  template <detail::OnDemand = {}>
+  CoefficientTable(LinearPosterior estimates, const Names& names, bool has_intercept, double freedom, double level)
+      : estimates_(std::move(estimates)), freedom_(freedom), level_(level) {
+    const double critical = detail::critical_value(level, freedom);
+    const Eigen::Index p = std::ssize(names);
+    for (Eigen::Index place = has_intercept ? 0 : 1; place <= p; ++place) {
+      const Eigen::Index j = place == 0 ? p : place - 1;
+      const double value = estimates_.mean()[j];
+      const double error = estimates_.root().row(j).stableNorm();
+      terms_.push_back({j == p ? "(intercept)" : names[j], value, error, value / error,
+                        detail::two_tails(value / error, freedom), value - critical * error, value + critical * error});
+      rows_.push_back(j);
+    }
+  }
+
   LinearPosterior estimates_;
   double freedom_;
   double level_;

@@ -112,7 +112,8 @@ struct LeastSquaresInference {
       T = sandwich_root(design, T, spread);
     }
     LinearPosterior estimates(to_vector(solution.parameters), design.to_user(T));
-    LeastSquaresSummary summary(CoefficientTable(estimates, features, fit_intercept, count - terms, level));
+    LeastSquaresSummary summary(
+        Access::make<CoefficientTable>(estimates, features, fit_intercept, count - terms, level));
     const ScaledTarget target(design, y, 0);
     summary.residual_ = residual;
     summary.total_ = 2 * design.total_weight() * target.null_value / target.unit / target.unit;

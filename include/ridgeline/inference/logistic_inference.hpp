@@ -10,12 +10,6 @@ namespace ridgeline {
 template <std::floating_point Scalar, class Label>
 class LogisticSummary : public CoefficientTable {
  public:
-  LogisticSummary(CoefficientTable table, LinearClassifier<Scalar, Label> model, double deviance, double null_deviance)
-      : CoefficientTable(std::move(table)),
-        model_(std::move(model)),
-        deviance_(deviance),
-        null_deviance_(null_deviance) {}
-
   [[nodiscard]] LinearClassifier<Scalar, Label> model() const { return model_; }
   /// Minus twice the log likelihood, of the fit and of the best one with all slopes zero.
   [[nodiscard]] double deviance() const { return deviance_; }
@@ -29,6 +23,14 @@ class LogisticSummary : public CoefficientTable {
   }
 
  private:
+  friend struct LogisticInference;
+
+  LogisticSummary(CoefficientTable table, LinearClassifier<Scalar, Label> model, double deviance, double null_deviance)
+      : CoefficientTable(std::move(table)),
+        model_(std::move(model)),
+        deviance_(deviance),
+        null_deviance_(null_deviance) {}
+
   LinearClassifier<Scalar, Label> model_;
   double deviance_;
   double null_deviance_;
@@ -67,8 +69,8 @@ struct LogisticInference {
       const auto inverse =
           Hessian(design, Curvature(to_matrix(h, h.size())), zeros(design.cols()), design.all_features()).inverse();
       check_identified(features, design.spread(), T, inverse && !inverse->is_deficient());
-      table.emplace(LinearPosterior(to_vector(solution.parameters), design.to_user(T)), features, fit_intercept,
-                    infinity, level);
+      table = Access::make<CoefficientTable>(LinearPosterior(to_vector(solution.parameters), design.to_user(T)),
+                                             features, fit_intercept, infinity, level);
       deviance = 2 * design.total_weight() * solution.report.objective;
       null_deviance = 2 * design.total_weight() * solution.null_value;
       return solution;

@@ -100,7 +100,7 @@ class ColumnMap {
             "is a category that the model has not seen; a fit that is told to ignore the \"unseen\" allows those");
       place = is_missing ? static_cast<Eigen::Index>(*one.fill) : -1;
     }
-    return place - (one.categories->drops_first() ? 1 : 0);
+    return place - (one.categories->drop_first() ? 1 : 0);
   }
 
   std::vector<InputColumn> columns_;

@@ -15,7 +15,7 @@ struct Codec<Bounds> {
   }
 
   static Bounds read(const Node& node) {
-    if (node.json().is_string() && node.as<std::string>() == "fixed") return fixed;
+    if (node.json().is_string() && node.as<std::string>() == "fixed") return Bounds::fixed();
     if (node.size() != 2) node.fail("is not a pair");
     return {node.at(0).as<double>(), node.at(1).json().is_null() ? infinity : node.at(1).as<double>()};
   }

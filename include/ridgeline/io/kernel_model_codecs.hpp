@@ -9,15 +9,6 @@
 
 namespace ridgeline::detail {
 
-struct Access {
-  static const auto& state(const auto& model) { return model.state(); }
-
-  template <class Model, class... Parts>
-  static Model make(Parts&&... parts) {
-    return Model(std::forward<Parts>(parts)...);
-  }
-};
-
 /// `{"rows": [...]}`; or if sparse, the number of features and each row's indices and values.
 template <>
 struct Codec<Points> {
@@ -107,8 +98,9 @@ struct Codec<KernelRegressor<Kernel, Scalar, Outputs, Item>> {
       node["dual_coef"].fail(concat("has ", alpha.rows(), " entries for ", samples.size(), " samples"));
     if (Outputs == 1 && alpha.cols() != 1) node.fail(concat("has ", alpha.cols(), " outputs, but one was asked for"));
     check_intercepts(node["intercept"].size(), alpha.cols());
-    return Model({std::move(kernel), std::move(samples), std::move(alpha), node["intercept"].as<Vector>(),
-                  node.get("report", Report{})});
+    return Access::make<Model>(
+        KernelExpansion<Kernel, SamplesOf<Item>>{std::move(kernel), std::move(samples), std::move(alpha),
+                                                 node["intercept"].as<Vector>(), node.get("report", Report{})});
   }
 };
 
@@ -149,7 +141,7 @@ struct Codec<GaussianProcessRegressor<Kernel, Scalar, Item>> {
     if (!node.has("factor")) {
       state.factor = factor_kernel(state.kernel, state.data.samples, noises);
       state.solve();
-      return Model(std::move(state));
+      return Access::make<Model>(std::move(state));
     }
     state.report = node["report"].as<Report>();
     state.alpha = to_matrix(read_per_sample(node, "dual_coef", n), n);
@@ -163,7 +155,7 @@ struct Codec<GaussianProcessRegressor<Kernel, Scalar, Item>> {
       if (!(std::abs(squares[i] - state.factor.diagonal[i]) <= 1e-6 * state.factor.diagonal[i]))
         node["factor"].fail("is not that of the kernel and the noise");
     }
-    return Model(std::move(state));
+    return Access::make<Model>(std::move(state));
   }
 };
 
@@ -182,7 +174,8 @@ struct Codec<NystromMap<Kernel, Item>> {
   static NystromMap<Kernel, Item> read(const Node& node) {
     auto [kernel, samples] = read_kernel_and_samples<Kernel, Item>(node);
     Matrix lower = read_triangle(node["factor"], std::ssize(samples));
-    return NystromMap<Kernel, Item>({std::move(kernel), std::move(samples), std::move(lower)});
+    return Access::make<NystromMap<Kernel, Item>>(
+        Landmarks<Kernel, SamplesOf<Item>>{std::move(kernel), std::move(samples), std::move(lower)});
   }
 };
 

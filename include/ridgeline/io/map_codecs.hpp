@@ -102,7 +102,7 @@ struct Codec<CategoryMap<Label>> {
   static Json write(const CategoryMap<Label>& map) {
     return {{"type", type},
             {"categories", write_json(map.categories())},
-            {"drop_first", map.drops_first()},
+            {"drop_first", map.drop_first()},
             {"unseen", unseen_names.write(map.unseen())}};
   }
   static CategoryMap<Label> read(const Node& node) {

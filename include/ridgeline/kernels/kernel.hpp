@@ -36,7 +36,7 @@ struct Parameters {
   void add_nonnegative(const std::string& name, double& value, Bounds bounds, Role role) {
     check_nonnegative((prefix + name).c_str(), value);
     check_bounds(prefix + name, bounds);
-    list.push_back({prefix + name, &value, value == 0 ? fixed : bounds, role});
+    list.push_back({prefix + name, &value, value == 0 ? Bounds::fixed() : bounds, role});
   }
 };
 

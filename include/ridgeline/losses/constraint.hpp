@@ -21,6 +21,12 @@ class Constraint {
     return {Kind::ball, 0, radius};
   }
 
+  /// sum_j |w_j| <= radius: the lasso in its constrained form.
+  [[nodiscard]] static Constraint l1_ball(double radius) {
+    detail::check_positive("radius", radius);
+    return {Kind::l1_ball, 0, radius};
+  }
+
   /// low <= w_j <= high; either may be infinite.
   [[nodiscard]] static Constraint box(double low, double high) {
     if (!(low <= high && low < detail::infinity && high > -detail::infinity)) {
@@ -47,13 +53,14 @@ class Constraint {
     for (Eigen::Index k = 0; k < W.cols(); ++k) {
       const detail::View w = detail::column(W, k);
       if (kind_ == Kind::ball) project_on_ball(w, detail::column(step, k));
+      if (kind_ == Kind::l1_ball) project_on_l1_ball(w, detail::column(step, k));
       if (kind_ == Kind::simplex) project_on_simplex(w, detail::column(step, k));
       for (Eigen::Index j = 0; kind_ == Kind::box && j < w.size(); ++j) w[j] = std::clamp(w[j], low_, high_);
     }
   }
 
  private:
-  enum class Kind { none, ball, box, simplex };
+  enum class Kind { none, ball, l1_ball, box, simplex };
 
   Constraint(Kind kind, double low, double high) : kind_(kind), low_(low), high_(high) {}
 
@@ -70,6 +77,14 @@ class Constraint {
       for (Eigen::Index j = 0; j < w.size(); ++j) w[j] = outside[j] / (1 + mu * step[j]);
     }
     detail::multiply(w, std::min(1.0, high_ / detail::norm(w)));
+  }
+
+  /// From outside, the sizes land on the simplex and the signs stay.
+  void project_on_l1_ball(detail::View w, detail::ConstView step) const {
+    if (!(detail::sum_abs(w) > high_)) return;
+    Eigen::VectorXd sizes = w.eigen().cwiseAbs();
+    project_on_simplex(sizes, step);
+    for (Eigen::Index j = 0; j < w.size(); ++j) w[j] = std::copysign(sizes[j], w[j]);
   }
 
   /// The point is max(w_j - tau step_j, 0). tau rises to its value as entries drop out (Michelot, 1986).

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <concepts>
 #include <ridgeline/core/checks.hpp>
+#include <ridgeline/core/function_ref.hpp>
 
 namespace ridgeline {
 namespace detail {
@@ -43,8 +44,24 @@ inline void shifted_sparsemax(View z) {
   for (Index k = 0; k < z.size(); ++k) z[k] = std::max(z[k] - threshold, 0.0);
 }
 
+/// Entry k is (1 + (alpha - 1) (z_k - t))^(1 / (alpha - 1)), or zero. The sum falls as t rises from 0 to log K.
+inline void shifted_entmax(View z, double alpha) {
+  const auto entry = [&](Index k, double t) {
+    return std::exp(std::log1p(std::max((alpha - 1) * (z[k] - t), -1.0)) / (alpha - 1));
+  };
+  double low = 0;
+  double high = std::log(static_cast<double>(z.size()));
+  for (int bit = 0; bit < 64; ++bit) {
+    double sum = 0;
+    for (Index k = 0; k < z.size(); ++k) sum += entry(k, (low + high) / 2);
+    (sum >= 1 ? low : high) = (low + high) / 2;
+  }
+  for (Index k = 0; k < z.size(); ++k) z[k] = entry(k, low);
+  multiply(z, 1 / sum_of(z));
+}
+
 /// Applies `map` to each of the `rows` rows of a column-major matrix, shifted and divided by the temperature.
-inline void map_rows(View scores, Index rows, void (*map)(View), double temperature = 1) {
+inline void map_rows(View scores, Index rows, FunctionRef<void(View)> map, double temperature = 1) {
   Vector z(scores.size() / std::max<Index>(rows, 1));
   for (Index i = 0; i < rows; ++i) {
     double largest = -infinity;
@@ -56,7 +73,8 @@ inline void map_rows(View scores, Index rows, void (*map)(View), double temperat
 }
 
 template <class Derived>
-typename Derived::PlainObject map_scores(const Eigen::DenseBase<Derived>& z, void (*map)(View), double temperature) {
+typename Derived::PlainObject map_scores(const Eigen::DenseBase<Derived>& z, FunctionRef<void(View)> map,
+                                         double temperature) {
   static_assert(std::floating_point<typename Derived::Scalar>, "scores must be float or double");
   check_nonnegative("temperature", temperature);
   Matrix scores = z.template cast<double>();
@@ -79,22 +97,33 @@ typename Derived::PlainObject map_scores(const Eigen::DenseBase<Derived>& z, voi
 /// exp(z / temperature), normalized. At temperature zero it is `argmax`.
 template <class Derived>
 [[nodiscard]] auto softmax(const Eigen::DenseBase<Derived>& z, double temperature = 1) {
-  return detail::map_scores(z, detail::shifted_softmax, temperature);
+  return detail::map_scores(z, &detail::shifted_softmax, temperature);
 }
 
 /// Its logarithm, which stays finite where a probability underflows.
 template <class Derived>
 [[nodiscard]] auto log_softmax(const Eigen::DenseBase<Derived>& z, double temperature = 1) {
-  return detail::map_scores(z, detail::shifted_log_softmax, temperature);
+  return detail::map_scores(z, &detail::shifted_log_softmax, temperature);
 }
 
 /// The probabilities nearest to z / temperature, which may be exactly zero (Martins and Astudillo, 2016).
 template <class Derived>
 [[nodiscard]] auto sparsemax(const Eigen::DenseBase<Derived>& z, double temperature = 1) {
-  return detail::map_scores(z, detail::shifted_sparsemax, temperature);
+  return detail::map_scores(z, &detail::shifted_sparsemax, temperature);
 }
 
-/// The limit of both at temperature zero: equal probabilities on the largest scores.
+/// The probabilities p that maximize p . z / temperature plus Tsallis's entropy, sum (p - p^alpha) / (alpha (alpha -
+/// 1)). `alpha` runs from 1, which is softmax, to 2, which is sparsemax.
+template <class Derived>
+[[nodiscard]] auto entmax(const Eigen::DenseBase<Derived>& z, double alpha = 1.5, double temperature = 1) {
+  if (!(alpha >= 1 && alpha <= 2)) detail::reject("alpha must be in [1, 2], got ", alpha);
+  const auto map = [alpha](detail::View row) {
+    alpha == 1 ? detail::shifted_softmax(row) : detail::shifted_entmax(row, alpha);
+  };
+  return detail::map_scores(z, map, temperature);
+}
+
+/// The limit of all these at temperature zero: equal probabilities on the largest scores.
 template <class Derived>
 [[nodiscard]] auto argmax(const Eigen::DenseBase<Derived>& z) {
   return softmax(z, 0);

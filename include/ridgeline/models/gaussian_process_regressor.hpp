@@ -78,7 +78,6 @@ class GaussianProcessRegressor {
   using Matrix = Eigen::MatrixX<Scalar>;
 
   GaussianProcessRegressor() = default;
-  explicit GaussianProcessRegressor(State state) : state_(std::make_shared<const State>(std::move(state))) {}
 
   /// With the values that tuning found, if it was asked for.
   [[nodiscard]] Kernel kernel() const { return state().kernel; }
@@ -155,6 +154,8 @@ class GaussianProcessRegressor {
 
  private:
   friend detail::Access;
+
+  explicit GaussianProcessRegressor(State state) : state_(std::make_shared<const State>(std::move(state))) {}
 
   [[nodiscard]] const State& state() const { return detail::fitted(state_); }
 

@@ -51,7 +51,6 @@ class KernelRegressor {
   using Value = std::conditional_t<Outputs == 1, Scalar, Eigen::VectorX<Scalar>>;
 
   KernelRegressor() = default;
-  explicit KernelRegressor(State state) : state_(std::make_shared<const State>(std::move(state))) {}
 
   [[nodiscard]] Kernel kernel() const { return state().kernel; }
   [[nodiscard]] Eigen::Index inputs() const { return detail::features_of(state().samples); }
@@ -72,6 +71,8 @@ class KernelRegressor {
 
  private:
   friend detail::Access;
+
+  explicit KernelRegressor(State state) : state_(std::make_shared<const State>(std::move(state))) {}
 
   [[nodiscard]] const State& state() const { return detail::fitted(state_); }
 

@@ -12,6 +12,21 @@ class RegressionPath {
  public:
   RegressionPath() = default;
 
+  [[nodiscard]] Eigen::Index size() const { return std::ssize(lambdas_); }
+  [[nodiscard]] const std::vector<double>& lambdas() const& { return lambdas_; }
+  [[nodiscard]] std::vector<double> lambdas() && { return std::move(lambdas_); }
+
+  /// The model at `lambdas()[i]`.
+  [[nodiscard]] LinearRegressor<Scalar> model(Eigen::Index i) const {
+    if (i < 0 || i >= size()) detail::reject("the path has ", size(), " models, so there is no model ", i);
+    Eigen::VectorX<Scalar> coef = Eigen::VectorX<Scalar>::Zero(coefs_.length);
+    coefs_[i].for_each([&](Eigen::Index j, double value) { coef[j] = static_cast<Scalar>(value); });
+    return {std::move(coef), intercepts_[i], Link::none, reports_[i]};
+  }
+
+ private:
+  friend detail::Access;
+
   /// Builds the path from `fit(i)`, called in order, which returns the model for `lambdas[i]`. A model
   /// whose fit was cancelled is the last.
   RegressionPath(std::vector<double> lambdas, detail::FunctionRef<LinearRegressor<Scalar>(Eigen::Index)> fit)
@@ -29,19 +44,6 @@ class RegressionPath {
     }
   }
 
-  [[nodiscard]] Eigen::Index size() const { return std::ssize(lambdas_); }
-  [[nodiscard]] const std::vector<double>& lambdas() const& { return lambdas_; }
-  [[nodiscard]] std::vector<double> lambdas() && { return std::move(lambdas_); }
-
-  /// The model at `lambdas()[i]`.
-  [[nodiscard]] LinearRegressor<Scalar> model(Eigen::Index i) const {
-    if (i < 0 || i >= size()) detail::reject("the path has ", size(), " models, so there is no model ", i);
-    Eigen::VectorX<Scalar> coef = Eigen::VectorX<Scalar>::Zero(coefs_.length);
-    coefs_[i].for_each([&](Eigen::Index j, double value) { coef[j] = static_cast<Scalar>(value); });
-    return {std::move(coef), intercepts_[i], Link::none, reports_[i]};
-  }
-
- private:
   std::vector<double> lambdas_;
   detail::Compressed coefs_;
   std::vector<Scalar> intercepts_;

@@ -17,8 +17,9 @@ struct AdaGrad {
   int batch_size = 1;
   int epochs = 10;
   Schedule schedule{};
-  bool average = false;
+  Averaging average{};
   bool shuffle = true;
+  bool with_replacement = false;
   std::uint64_t seed = 0;
 
   template <Differentiable F>

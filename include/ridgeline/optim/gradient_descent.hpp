@@ -10,24 +10,24 @@ namespace detail {
 /// Steps along the gradient, by any `StepSize`.
 class GradientSteps {
  public:
-  explicit GradientSteps(const StepSize& step) : step_(step) { check_positive("step", step.length()); }
+  explicit GradientSteps(const StepSize& step) : step_(Access::state(step)) { check_positive("step", step_.length); }
 
   /// `push` is added to the step that the rule chooses.
   Step take(Evaluate evaluate, Point& at, const Vector& push) {
-    using enum StepSize::Rule;
+    using enum StepRule;
     if (count_++ == 0) length_ = first_length(step_, evaluate, at);
     const Vector x = at.x;
     const Vector gradient = at.gradient;
     const auto target = [&](double length) { return plus(x, -length, gradient); };
     Step outcome = Step::taken;
-    if (step_.rule() == backtracking) {
+    if (step_.rule == backtracking) {
       length_ *= 2;
       outcome = backtrack(evaluate, at, length_, target);
-    } else if (step_.rule() == exact) {
+    } else if (step_.rule == exact) {
       constexpr double flat = 1e-10;
       outcome = wolfe_search(evaluate, at, product(-1.0, gradient), length_, flat);
       if (outcome == Step::taken) length_ = norm(plus(at.x, -1, x)) / norm(gradient);
-    } else if (step_.rule() == barzilai_borwein) {
+    } else if (step_.rule == barzilai_borwein) {
       outcome = spectral_step(evaluate, at);
     } else {
       at = evaluate(plus(target(length_), 1, push));
@@ -57,7 +57,7 @@ class GradientSteps {
     return Step::failed;
   }
 
-  StepSize step_;
+  StepChoice step_;
   double length_ = 0;
   std::size_t count_ = 0;
   std::array<double, 10> recent_{};

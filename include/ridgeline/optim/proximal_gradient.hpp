@@ -20,9 +20,10 @@ struct ProximalGradient {
   template <Differentiable F>
   Minimum minimize(F& f, Eigen::VectorXd x0, const IterationCallback& on_iteration) const {
     using namespace detail;
-    using enum StepSize::Rule;
-    check_positive("step", step.length());
-    if (step.rule() == exact || step.rule() == barzilai_borwein) {
+    using enum StepRule;
+    const StepChoice choice = Access::state(step);
+    check_positive("step", choice.length);
+    if (choice.rule == exact || choice.rule == barzilai_borwein) {
       reject("ProximalGradient takes a constant step or backtracking");
     }
     const auto evaluate_f = [&](Vector x) { return evaluate(f, std::move(x)); };
@@ -31,7 +32,7 @@ struct ProximalGradient {
     Vector push = zeros(x0.size());
     return descend("ProximalGradient", *this, f, std::move(x0), on_iteration, [&](Point& at) {
       constexpr double growth = 1.1;  // lets the step follow a falling curvature, for a rare extra trial
-      if (length == 0) length = first_length(step, evaluate_f, at);
+      if (length == 0) length = first_length(choice, evaluate_f, at);
       const Vector before = at.x;
       if (max_abs(push) > 0) at = evaluate_f(plus(at.x, 1, push));
       if (!is_finite(at)) at = evaluate_f(before);
@@ -41,7 +42,7 @@ struct ProximalGradient {
         if constexpr (Proximal<F>) f.prox(x, filled(x.size(), trial));
         return x;
       };
-      if (step.rule() == backtracking) {
+      if (choice.rule == backtracking) {
         length *= growth;
         if (backtrack(evaluate_f, at, length, target) == Step::failed) {
           at = evaluate_f(before);

@@ -17,8 +17,9 @@ struct RMSProp {
   int batch_size = 32;
   int epochs = 10;
   Schedule schedule{};
-  bool average = false;
+  Averaging average{};
   bool shuffle = true;
+  bool with_replacement = false;
   std::uint64_t seed = 0;
 
   template <Differentiable F>

@@ -16,10 +16,11 @@ struct SGD {
   int batch_size = 1;
   int epochs = 10;
   Schedule schedule{};
-  /// Returns the mean of the iterates, in place of the last (Polyak and Ruppert).
-  bool average = false;
+  Averaging average{};
   /// Draws a new order of the terms for each epoch.
   bool shuffle = true;
+  /// Draws each term of an epoch independently, in place of that order.
+  bool with_replacement = false;
   std::uint64_t seed = 0;
 
   template <Differentiable F>

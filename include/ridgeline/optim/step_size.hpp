@@ -5,6 +5,16 @@
 #include <ridgeline/optim/descent.hpp>
 
 namespace ridgeline {
+namespace detail {
+
+enum class StepRule { constant, backtracking, exact, barzilai_borwein, estimated };
+
+struct StepChoice {
+  StepRule rule;
+  double length = 1;  ///< of a constant step
+};
+
+}  // namespace detail
 
 /// How far a gradient step goes. L bounds the objective's curvature from above, and mu from below.
 ///
@@ -12,9 +22,7 @@ namespace ridgeline {
 ///     .step = ridgeline::StepSize::exact()
 class StepSize {
  public:
-  enum class Rule { constant, backtracking, exact, barzilai_borwein, estimated };
-
-  StepSize(double length) : rule_(Rule::constant), length_(length) {}
+  StepSize(double length) : choice_{Rule::constant, length} {}
 
   /// Halves a trial step until the objective falls as much as a curvature of 1 / step promises.
   [[nodiscard]] static StepSize backtracking() { return StepSize(Rule::backtracking); }
@@ -38,15 +46,14 @@ class StepSize {
     return 2 / (mu + L);
   }
 
-  [[nodiscard]] Rule rule() const { return rule_; }
-  /// Of a constant step.
-  [[nodiscard]] double length() const { return length_; }
-
  private:
-  explicit StepSize(Rule rule) : rule_(rule) {}
+  friend detail::Access;
+  using Rule = detail::StepRule;
 
-  Rule rule_;
-  double length_ = 1;
+  explicit StepSize(Rule rule) : choice_{rule} {}
+  [[nodiscard]] const detail::StepChoice& state() const { return choice_; }
+
+  detail::StepChoice choice_;
 };
 
 namespace detail {
@@ -68,9 +75,9 @@ inline double largest_curvature(Evaluate evaluate, const Point& at) {
 }
 
 /// The length of the first step from `at`, or of the first to try.
-inline double first_length(const StepSize& step, Evaluate evaluate, const Point& at) {
-  if (step.rule() == StepSize::Rule::constant) return step.length();
-  if (step.rule() == StepSize::Rule::estimated) return 1 / largest_curvature(evaluate, at);
+inline double first_length(const StepChoice& step, Evaluate evaluate, const Point& at) {
+  if (step.rule == StepRule::constant) return step.length;
+  if (step.rule == StepRule::estimated) return 1 / largest_curvature(evaluate, at);
   const double slope = max_abs(at.gradient);
   return slope > 0 ? 1 / slope : 1.0;
 }

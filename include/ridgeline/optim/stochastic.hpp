@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <ridgeline/core/random.hpp>
+#include <ridgeline/optim/averaging.hpp>
 #include <ridgeline/optim/descent.hpp>
 #include <ridgeline/optim/schedule.hpp>
 #include <span>
@@ -34,18 +35,21 @@ void check_settings(const Method& method) {
   check_positive("learning_rate", method.learning_rate);
   check_at_least("batch_size", method.batch_size, 1);
   check_at_least("epochs", method.epochs, 0);
+  if (method.with_replacement && !method.shuffle) reject("with_replacement draws at random, so it needs shuffle");
 }
 
 /// Takes a rule's steps on the whole of x, each followed by the penalty's proximal map.
 template <Stochastic Method>
 class Stepper {
  public:
-  Stepper(const Method& method, const Vector& x0) : rule_(method, x0), x_(x0), gradient_(x0) {
+  Stepper(const Method& method, const Vector& x0)
+      : rule_(method, x0), x_(x0), gradient_(x0), by_rate_(is_by_rate(method.average)) {
     if (method.average) mean_ = x0;
   }
 
   template <class F>
   void step(F& f, Batch batch, double rate) {
+    if (by_rate_) add_to_mean(rate);
     fill(gradient_, 0);
     if constexpr (requires { rule_.look_ahead(x_); }) {
       differentiate(f, rule_.look_ahead(x_), batch);
@@ -56,16 +60,19 @@ class Stepper {
     if constexpr (requires { f.prox(x_, x_); }) {
       if (has_penalty(f)) f.prox(x_, lengths(rate));
     }
-    if (mean_.size() == 0) return;
-    const double share = 1 / static_cast<double>(++count_);
-    multiply(mean_, 1 - share);
-    add_scaled(mean_, share, x_);
+    if (mean_.size() > 0 && !by_rate_) add_to_mean(1);
   }
 
-  /// The last iterate, or the mean of all after the start.
+  /// The last iterate, or their mean.
   [[nodiscard]] Vector result() const { return mean_.size() > 0 ? mean_ : x_; }
 
  private:
+  void add_to_mean(double weight) {
+    total_ += weight;
+    multiply(mean_, 1 - weight / total_);
+    add_scaled(mean_, weight / total_, x_);
+  }
+
   /// An objective that is no finite sum is its own single term.
   template <class F>
   void differentiate(F& f, const Vector& at, Batch batch) {
@@ -85,8 +92,9 @@ class Stepper {
   Rule<Method> rule_;
   Vector x_;
   Vector gradient_;
+  bool by_rate_;
   Vector mean_;
-  Index count_ = 0;
+  double total_ = 0;
 };
 
 /// Counts steps and epochs, which set the rate.
@@ -143,7 +151,11 @@ Minimum run_stochastic(const Method& method, F& f, const Vector& x0, const Itera
   Random random(method.seed);
   Clock clock;
   for (int epoch = 1; epoch <= method.epochs && last.report.status == Status::completed; ++epoch) {
-    if (method.shuffle) random.shuffle(order.data(), terms);
+    if (method.with_replacement) {
+      for (Index& term : order) term = random.below(terms);
+    } else if (method.shuffle) {
+      random.shuffle(order.data(), terms);
+    }
     clock.run_epoch(method, stepper, f, order);
     Vector x = stepper.result();
     const bool finite = std::isfinite(sum_abs(x));

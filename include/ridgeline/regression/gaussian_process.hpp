@@ -56,7 +56,7 @@ struct GaussianProcess {
       state.report.solver = "LBFGS on the evidence";
     }
     warn_if_unfinished(state.report, options.warn);
-    return decltype(fit(X, y))(std::move(state));
+    return Access::make<decltype(fit(X, y))>(std::move(state));
   }
 
   /// At these settings as they stand. The parameters are the kernel's, fixed or not, and then the noise.
@@ -112,6 +112,7 @@ struct GaussianProcess {
     check_nonnegative("noise", noise);
     check_bounds("noise", noise_bounds);
     check_at_least("restarts", restarts, 0);
+    if (restarts > 0 && !tune) reject("restarts needs tune = true");
     check_no_start(options, "GaussianProcess");
     auto data = observe(samples_of(X), y, options.weights);
     check_one_output(data);

@@ -25,8 +25,8 @@ struct KernelRidge {
     const detail::ThreadLimit threads(options.threads);
     auto data = detail::observe(detail::samples_of(X), y, options.weights);
     detail::KernelRidgeSolution solution = solve(data, options);
-    return decltype(fit(X, y))(
-        {kernel, std::move(data.samples), std::move(solution.alpha), solution.intercept, solution.report});
+    return detail::Access::make<decltype(fit(X, y))>(detail::KernelExpansion<Kernel, decltype(data.samples)>{
+        kernel, std::move(data.samples), std::move(solution.alpha), solution.intercept, solution.report});
   }
 
   /// For each row, the prediction of the model fitted on all the others. It costs two fits, not n.

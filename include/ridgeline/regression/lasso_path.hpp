@@ -48,17 +48,16 @@ template <DesignMatrix Data, Targets Y, Optimizer Method = Auto>
   if (targets.cols() != 1) reject("a path needs one output, but y has ", targets.cols(), " columns");
   const PenaltyWeights unit =
       penalty_weights({.lambda = 1, .l1_ratio = path.l1_ratio, .penalty_factors = path.penalty_factors}, X.cols());
-  Matrix start = checked_start(options.start, X.cols(), 1);
+  check_no_start(options, "a path");
 
   auto design = make_design(X, options.weights, path.fit_intercept);
   design.standardize(zeros(X.cols()));
   LassoSolver solver(design, targets, 0, {unit.l1, zeros(X.cols())}, {});
-  const double first = solver.start_path();
   const std::vector<double> lambdas =
-      path.lambdas.empty() ? geometric_grid(first, path.min_ratio, path.count) : path.lambdas;
+      path.lambdas.empty() ? geometric_grid(solver.start_path(), path.min_ratio, path.count) : path.lambdas;
 
   const auto follow = [&](FunctionRef<Solution(const PenaltyWeights&)> solve) {
-    return RegressionPath<ScalarOf<Data>>(lambdas, [&](Index i) {
+    return Access::make<RegressionPath<ScalarOf<Data>>>(lambdas, [&](Index i) {
       Solution solution = solve({product(lambdas[i], unit.l1), product(lambdas[i], unit.l2)});
       warn_if_unfinished(solution.report, options.warn);
       return make_regressor<LinearRegressor<ScalarOf<Data>>>(std::move(solution));
@@ -72,6 +71,7 @@ template <DesignMatrix Data, Targets Y, Optimizer Method = Auto>
     return follow(
         [&](const PenaltyWeights& penalty) { return solver.solve(penalty, path.optimizer, options.on_iteration); });
   } else {
+    Matrix start;
     const auto raw = make_design(X, options.weights, path.fit_intercept);
     const BoundLoss loss(SquaredLoss{}, raw.weights(), gather(column(targets, 0), raw.kept_rows()));
     return follow([&](const PenaltyWeights& penalty) {

@@ -19,14 +19,13 @@ class Folds {
   Folds(Splitter folds)
       : split_([folds = std::move(folds)](const Eigen::VectorXd& y) { return detail::splits_of(folds, y); }) {}
 
+ private:
   /// `y` holds targets, or the positions of classes.
-  [[nodiscard]] Splits splits(const Eigen::VectorXd& y, bool of_classes) const {
-    return split_       ? split_(y)
-           : of_classes ? StratifiedKFold{.folds = count_}.split(y)
-                        : KFold{.folds = count_}.split(y);
+  friend Splits splits_for(const Folds& folds, const Eigen::VectorXd& y, bool of_classes) {
+    if (folds.split_) return folds.split_(y);
+    return of_classes ? StratifiedKFold{.folds = folds.count_}.split(y) : KFold{.folds = folds.count_}.split(y);
   }
 
- private:
   int count_ = 0;
   std::function<Splits(const Eigen::VectorXd&)> split_;
 };

@@ -33,7 +33,7 @@ struct ElasticNetCV {
     check_positive("l1_ratio", l1_ratio);
     const PenaltyWeights unit =
         penalty_weights({.lambda = 1, .l1_ratio = l1_ratio, .penalty_factors = penalty_factors}, X.cols());
-    const Splits splits = folds.splits(targets, false);
+    const Splits splits = splits_for(folds, targets, false);
     check_rows("the list of folds", splits.rows(), X.rows());
     auto design = make_design(X, weights, fit_intercept);
     design.standardize(zeros(X.cols()));

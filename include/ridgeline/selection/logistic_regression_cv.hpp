@@ -44,7 +44,7 @@ struct LogisticRegressionCV {
                                          .threshold = threshold,
                                          .optimizer = optimizer};
     ErrorCurve curve = validate_path(
-        lambdas, folds.splits(labels.codes, true), weights, options, [&](const Split& split, FitOptions training) {
+        lambdas, splits_for(folds, labels.codes, true), weights, options, [&](const Split& split, FitOptions training) {
           check_all_trained(labels, weights, split.train);
           const auto X_test = take_rows(X, split.test);
           std::vector<double> errors;

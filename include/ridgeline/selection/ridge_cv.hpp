@@ -46,7 +46,7 @@ struct RidgeCV {
     using namespace detail;
     const Vector weights = checked_weights(options.weights, X.rows());
     return validate_path(
-        candidates, how.splits(y, false), weights, options, [&](const Split& split, FitOptions training) {
+        candidates, splits_for(how, y, false), weights, options, [&](const Split& split, FitOptions training) {
           auto design = make_design(X, training.weights, fit_intercept);
           design.standardize(zeros(X.cols()));
           std::optional<RidgeSpectrum<>> spectrum;

@@ -67,7 +67,7 @@ struct NullFit {
         scores(zeros(risk.design().rows(), risk.outputs())),
         size(settled_size(risk)),
         separates(risk.loss().traits().can_recede && risk.loss().least_margin(scores) > 0) {
-    if (!std::isfinite(size.value + size.derivative)) reject("the loss is not finite with all coefficients zero");
+    size.check_range();
   }
 
   /// That of a pool, from the fit to a few rows that have its targets.

@@ -34,7 +34,8 @@ class LinearEvidence {
       return Status::converged;
     }
     const auto allowed = [&](double rho) {
-      return std::log(std::clamp(rho, lambda_.lower() * noise_.lower(), lambda_.upper() * noise_.upper()));
+      constexpr double widest = 700;  // keeps the search within the range of a double
+      return std::clamp(std::log(std::clamp(rho, lambda_.lower() * noise_.lower(), lambda_.upper() * noise_.upper())), -widest, widest);
     };
     const double low = allowed(below * least);
     const double high = allowed(above * most);
@@ -53,7 +54,8 @@ class LinearEvidence {
       consider(centre - std::ldexp(spacing, -halvings));
       if (best.log_rho == centre) consider(centre + std::ldexp(spacing, -halvings));
     }
-    noise = best.noise;
+    if (best.cost == infinity) return wanted ? Status::stalled : Status::cancelled;
+ noise = best.noise;
     lambda = std::clamp(std::exp(best.log_rho) / noise, lambda_.lower(), lambda_.upper());
     // Q is a difference, and a noise this small is its rounding.
     const bool is_rounding = !problem_.is_dual() && noise > noise_.lower() && freedom_ * noise < 1e3 * epsilon * total_;

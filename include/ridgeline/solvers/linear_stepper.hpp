@@ -17,7 +17,7 @@ class LinearStepper {
  public:
   LinearStepper(const Method& method, const LinearSum& f, const Vector& x0) {
     if constexpr (can_be_lazy) {
-      if (Lazy::suits(method, f)) {
+      if (Lazy::suits(method, f) && !is_by_rate(method.average)) {
         lazy_.emplace(method, f, x0);
         return;
       }

@@ -111,7 +111,7 @@ Matrix solve_by_multipliers(const Design& design, const RowLoss& loss, BlockProx
   const Risk risk(design, loss, {zeros(design.features()), zeros(design.features())});
   const double intercept = best_intercept(risk);
   const Yardstick null(risk, {{}, to_matrix(filled(design.rows(), intercept), design.rows())});
-  if (!std::isfinite(null.value + null.derivative)) reject("the loss is not finite with all coefficients zero");
+  null.check_range();
   if (parameters.size() == 0) {
     parameters = zeros(design.cols(), 1);
     parameters(design.features()) = intercept;

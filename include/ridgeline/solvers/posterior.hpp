@@ -11,7 +11,7 @@ template <OnDemand = {}>
 Matrix inverse_hessian_root(const Design& design, const Vector& h, double lambda, double error) {
   const Index p = design.features();
   check_memory("the covariance", p + 1, p + 1, 4);
-  Vector l2 = product(lambda, product(design.scale(), design.scale()));
+  Vector l2 = product(design.scale(), product(lambda, design.scale()));
   l2[p] = 0;
   const Curvature curvature(to_matrix(h, h.size()));
   const Hessian hessian(design, curvature, l2, design.all_features());

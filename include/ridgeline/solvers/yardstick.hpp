@@ -18,13 +18,20 @@ struct Yardstick {
         for (Index i = 0; i < weights.size(); ++i)
           sum += weights[i] > 0 ? derivatives(i, k) / weights[i] * derivatives(i, k) : 0.0;
       }
-      return as_column({loss, sum});
+      return as_column({loss, sum, sum_abs(derivatives)});
     });
     value = sums(0);
     const double squares = sums(1);
     derivative = std::sqrt(squares);
+ underflows = std::abs(value) < std::numeric_limits<double>::min() && sums(2) > 0;
     // Exact for a quadratic, and still positive where a piecewise linear loss has no curvature.
     curvature = value != 0 && squares > 0 ? squares / (2 * std::abs(value)) : 1.0;
+  }
+
+  /// For a yardstick at the fit with no coefficients.
+  void check_range() const {
+    if (!std::isfinite(value + derivative)) reject("the loss is not finite with all coefficients zero");
+    if (underflows) reject("the loss underflows with all coefficients zero: rescale y");
   }
 
   /// The error that rounding may leave in an entry of the gradient at `x`, on a standardized design.
@@ -47,7 +54,8 @@ struct Yardstick {
     return risk.reduce(at, by_max, is_moved)(0) == 0;
   }
 
-  double value = 0;       ///< the loss
+  bool underflows = false;  ///< the loss is lost, though its derivatives are not zero
+ double value = 0;       ///< the loss
   double derivative = 0;  ///< the root mean square of its derivatives
   double curvature = 0;   ///< a typical second derivative
 };

@@ -38,7 +38,7 @@ auto fit_summary(Settings settings, const Summary<>& summary, FitOptions options
   };
   if constexpr (IsPath<Settings>) {
     const auto path = lasso_path(X, Y, settings, options);
-    return RegressionPath<Scalar>(path.lambdas(), [&](Index i) {
+    return Access::make<RegressionPath<Scalar>>(path.lambdas(), [&](Index i) {
       return make_regressor<LinearRegressor<Scalar>>(with_intercepts(path.model(i)));
     });
   } else {

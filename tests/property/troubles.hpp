@@ -1,0 +1,67 @@
+#pragma once
+
+#include "support/test.hpp"
+
+namespace test {
+
+/// A small problem with something awkward about it. X is not negative, which suits every estimator.
+struct Troubled {
+  std::string name;
+  MatrixXd X;
+  VectorXd y;
+  std::vector<int> labels;
+  VectorXd weights{};
+  std::string fault{};    ///< words of the exception that every estimator must throw, if any
+  bool is_plain = false;  ///< so that no estimator has a reason to refuse it
+};
+
+inline std::vector<Troubled> troubled_problems(std::uint64_t seed) {
+  std::vector<Troubled> all;
+  const auto add = [&](const std::string& name, Index n, Index p) -> Troubled& {
+    const Data data = regression_data(n, p, seed + all.size());
+    Random random(seed);
+    std::vector<int> labels(n);
+    for (Index i = 0; i < n; ++i)
+      labels[i] = i < 2 ? static_cast<int>(i) : data.y[i] + 3 * random.normal() > data.y.mean();
+    return all.emplace_back(Troubled{name, data.X.cwiseAbs(), data.y, labels});
+  };
+  add("tidy", 40, 3).is_plain = true;
+  add("one column", 40, 1).is_plain = true;
+  add("weights", 40, 3).weights = uniform(40, -0.5, 3, seed).cwiseMax(0);
+  add("one row", 1, 3);
+  add("two rows", 2, 3);
+  add("more columns than rows", 12, 30);
+  add("a constant column", 30, 3).X.col(1).setConstant(7);
+  add("only constant columns", 30, 2).X.setConstant(0.1);
+  add("only zeros", 30, 2).X.setZero();
+  add("a constant target", 30, 3).y.setConstant(-3);
+  MatrixXd& twins = add("equal columns", 30, 3).X;
+  twins.col(2) = twins.col(0);
+  MatrixXd& repeats = add("equal rows", 30, 3).X;
+  repeats.bottomRows(15) = repeats.topRows(15);
+  add("a timestamp", 30, 3).X.col(0).array() += 1.7e9;
+  add("an outlier", 30, 3).X(5, 1) = 1e12;
+  add("mixed units", 30, 3).X *= Eigen::Vector3d(1e-9, 1, 1e9).asDiagonal();
+  for (const double scale : {1e-300, 1e-150, 1e150, 1e300}) {
+    const std::string size = std::to_string(std::lround(std::log10(scale)));
+    add("X times 1e" + size, 30, 3).X *= scale;
+    add("y times 1e" + size, 30, 3).y *= scale;
+    add("weights of 1e" + size, 30, 3).weights = VectorXd::Constant(30, scale);
+  }
+
+  const auto add_fault = [&](const std::string& words, Index n = 30, Index p = 3) -> Troubled& {
+    add(words, 30, 3).fault = words;
+    all.back().X.conservativeResize(n, p);
+    return all.back();
+  };
+  add_fault("X(4, 1) is NaN").X(4, 1) = nan;
+  add_fault("X(29, 2) is inf").X(29, 2) = inf;
+  add_fault("has 30 rows but X has 29", 29);
+  add_fault("X is empty", 30, 0);
+  add_fault("weights has 7 rows").weights = VectorXd::Ones(7);
+  add_fault("weights(0) is -1").weights = -VectorXd::Ones(30);
+  add_fault("all weights are zero").weights = VectorXd::Zero(30);
+  return all;
+}
+
+}  // namespace test
