@@ -6,6 +6,12 @@
 
 namespace ridgeline::detail {
 
+/// y' A^-1 y, from y and A^-1 y. It is never negative, so terms that overflow both ways make it infinite.
+inline double quadratic_form(ConstView a, ConstView b) {
+  const double sum = dot(a, b);
+  return std::isfinite(sum) ? sum : infinity;
+}
+
 inline void check_kernel_memory(Index n, double copies = 1) {
   check_memory("the kernel matrix", n, n, copies,
                ": fit Ridge or BayesianLinearRegression on Nystrom or RandomFourierFeatures instead");
@@ -45,7 +51,7 @@ struct KernelFactor {
 
   /// log N(y; 0, L L'), where `alpha` is `solve(y)`.
   [[nodiscard]] double log_density(ConstView y, ConstView alpha) const {
-    double sum = (dot(y, alpha) + static_cast<double>(size()) * std::log(2 * std::numbers::pi)) / 2;
+    double sum = (quadratic_form(y, alpha) + static_cast<double>(size()) * std::log(2 * std::numbers::pi)) / 2;
     for (Index i = 0; i < size(); ++i) sum += std::log(lower(i, i));
     return -sum;
   }

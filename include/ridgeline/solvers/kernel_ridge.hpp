@@ -20,7 +20,7 @@ class KernelRidgeSolution {
     }
     alpha = factor_.solve(Y);
     report = factor_.judge(Y, alpha);
-    report.objective = lambda * dot(alpha, Y);
+    report.objective = lambda > 0 ? lambda * quadratic_form(alpha, Y) : 0.0;
   }
 
   /// Row i's is alpha_i over entry (i, i) of the map from y to alpha. It uses up the factor.

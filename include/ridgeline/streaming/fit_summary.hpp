@@ -22,7 +22,7 @@ inline void check_no_weights(const FitOptions& options) {
 template <class Scalar, int Outputs, class Settings>
 auto fit_summary(Settings settings, const Summary<>& summary, FitOptions options) {
   check_optimizer_is_auto<Settings>();
-  if (summary.rows() == 0) reject("X is empty: there are no rows with weight");
+  if (summary.rows() == 0) reject("there are no rows, or all weights are zero");
   const bool centred = std::exchange(settings.fit_intercept, false);
   const auto [X, Y] = summary.stand_ins(centred);
   options.weights = filled(X.rows(), summary.total_weight() / static_cast<double>(X.rows()));
