@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 .ci/setup benchmarks
-bin=$(.ci/python-env peers python=3.12 scikit-learn=1.9 scikit-learn-intelex pandas r-glmnet=5)
+bin=$(.ci/conda-env peers python=3.12 scikit-learn=1.9 scikit-learn-intelex pandas r-glmnet=5)
 preset=${PRESET:-native}
 cmake --preset "$preset" -DRIDGELINE_BUILD_BENCHMARKS=ON -DRIDGELINE_USE_OPENMP="${OPENMP:-ON}" >&2
 cmake --build --preset "$preset" --target ridgeline_benchmarks --parallel "$(nproc)" >&2

@@ -6,7 +6,7 @@ TIMEFORMAT=%R
 
 seconds() {
   for _ in 1 2 3; do
-    { time "${CXX:-c++}" -std=c++20 -O2 -fopenmp -I"$root/include" -I/usr/include/eigen3 -c -x c++ - -o /dev/null <<END
+    { time "${CXX:-c++}" -std=c++20 -O2 -fopenmp -I"$root/include" -I/usr/include/eigen3 "${@:3}" -c -x c++ - -o /dev/null <<END
 #include <$1>
 Eigen::VectorXd fit(const Eigen::MatrixXd& X, const Eigen::VectorXd& y) { return $2; }
 END
@@ -22,4 +22,6 @@ normal='(X.transpose() * X).llt().solve(X.transpose() * y)'
 row 'the same on the normal equations' "$(seconds Eigen/Dense "$normal")"
 for model in Ridge Lasso LogisticRegression; do
   row "$model, through ridgeline.hpp" "$(seconds ridgeline/ridgeline.hpp "ridgeline::$model{}.fit(X, y).coef()")"
+  row "$model, precompiled" "$(seconds ridgeline/ridgeline.hpp "ridgeline::$model{}.fit(X, y).coef()" -DRIDGELINE_PRECOMPILED)"
 done
+row 'precompiled.cpp, once' "$(seconds ridgeline/precompiled.cpp y)"

@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 .ci/setup examples mpi benchmarks
 cmake --preset native -DRIDGELINE_BUILD_BENCHMARKS=ON >/dev/null
-bin=$(.ci/python-env peers python=3.12 scikit-learn=1.9 scikit-learn-intelex pandas r-glmnet=5)
+bin=$(.ci/conda-env peers python=3.12 scikit-learn=1.9 scikit-learn-intelex pandas r-glmnet=5)
 
 if [[ ${1:-} == ranks ]]; then
   "$bin/python" benchmarks/datasets.py

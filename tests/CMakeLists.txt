@@ -29,6 +29,10 @@ endforeach()
 
 # It is mostly a test of compiling, on tiny data.
 target_compile_options(test_compatibility PRIVATE -O0)
+if(TARGET ridgeline::mpi)
+  target_link_libraries(test_compatibility PRIVATE ridgeline::mpi)
+  target_compile_definitions(test_compatibility PRIVATE RIDGELINE_HAS_MPI)
+endif()
 find_package(Threads REQUIRED)
 target_link_libraries(test_races PRIVATE Threads::Threads)
 

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 programs=(shrinkage double_descent posteriors classification optimizers)
 .ci/setup examples
-bin=$(.ci/python-env chart python=3.12 matplotlib-base)
+bin=$(.ci/conda-env chart python=3.12 matplotlib-base)
 cmake --preset release >&2
 cmake --build --preset release --parallel "$(getconf _NPROCESSORS_ONLN)" --target "${programs[@]/#/lecture_}" >&2
 mkdir -p docs/gallery

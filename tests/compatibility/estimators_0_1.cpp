@@ -170,6 +170,16 @@ TEST_CASE("0.1: optimizers") {
       .learning_rate = 0.1, .beta1 = 0.9, .beta2 = 0.99, .epsilon = 1e-8, .schedule = rl::Schedule::per_epoch(0.9)});
   use(history.objective, history.optimality, history.iterates, rl::Schedule::inverse()(1, 0), rl::Newton::smooth_only,
       penalized.is_smooth(), penalized.penalty(ones), rl::minimize(penalized, ones).x);
+  struct Sum {
+    double operator()(const VectorXd& x, VectorXd& gradient) const { return (gradient = x).squaredNorm() / 2; }
+    static MatrixXd hessian(const VectorXd& /*x*/) { return MatrixXd::Identity(2, 2); }
+    static Index terms() { return 1; }
+    static void batch_gradient(const VectorXd& x, std::span<const Index> /*batch*/, VectorXd& gradient) {
+      gradient = x;
+    }
+  };
+  rl::Penalized rich{.objective = Sum{}, .l2 = 1};
+  use(rl::minimize(rich, ones, rl::Newton{}).x, rl::minimize(rich, ones, rl::SGD{}).x);
   const rl::GradientCheck check = rl::check_gradient(f, ones, 1e-6);
   use(check.passed, check.error, check.worst, check.analytic, check.numeric);
 }

@@ -1,6 +1,6 @@
 """Writes scikit_learn.json, the outside answers that the tests compare with.
 
-Run it with: "$(.ci/python-env peers python=3.12 scikit-learn=1.9)/python" tests/data/scikit_learn.py
+Run it with: "$(.ci/conda-env peers python=3.12 scikit-learn=1.9)/python" tests/data/scikit_learn.py
 """
 
 import json

@@ -63,6 +63,12 @@ extern "C" int MPI_Bcast(void* buffer, int count, MPI_Datatype datatype, int roo
   return PMPI_Bcast(buffer, count, datatype, root, comm);
 }
 
+TEST_CASE("a shard keeps its temporaries") {
+  const test::Data data = test::regression_data(50, 3, 8);
+  const rl::Shard<MatrixXd, VectorXd> shard = shard_of(data);
+  test::check_same(rl::Ridge{}.fit(shard), rl::Ridge{}.fit(data.X, data.y), 1e-12);
+}
+
 TEST_CASE("every rank gets the one-process model") {
   const VectorXd w = test::uniform(400, 0.1, 3, 2);
   const auto check = [&](const auto& estimator, const test::Data& data, double tolerance) {

@@ -63,8 +63,7 @@ TEST_CASE("every linear model survives a file") {
   CHECK(rl::AnyModel(three).predict(MatrixXd{{-5, 0}})[0] == 10);
   CHECK(rl::AnyModel(rl::LogisticRegression{}.fit(X, words)).predict_labels(X) ==
         rl::LogisticRegression{}.fit(X, words).predict(X));
-  const rl::RegressionPath<double> path(
-      {2, 1}, [](Index i) { return rl::LinearRegressor<double>(VectorXd{{0, 0.1 * static_cast<double>(i)}}, 1); });
+  const auto path = rl::lasso_path(X, y, {.count = 2});
   CHECK(rl::parse_model<rl::RegressionPath<double>>(rl::to_json(path)).model(1).coef() == path.model(1).coef());
 }
 

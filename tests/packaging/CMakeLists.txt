@@ -20,5 +20,10 @@ endif()
 add_executable(user user.cpp)
 target_link_libraries(user PRIVATE ridgeline::ridgeline)
 
+if(WAY STREQUAL find_package)
+  add_executable(quick_user user.cpp)
+  target_link_libraries(quick_user PRIVATE ridgeline::precompiled)
+endif()
+
 add_executable(reader reader.cpp)
 target_link_libraries(reader PRIVATE ridgeline::io)

@@ -31,3 +31,4 @@ cmake -S "$here" -B "$work/user" -DWAY="$1" -DSOURCE="$source" -DCMAKE_PREFIX_PA
 cmake --build "$work/user"
 "$work/user/user"
 "$work/user/reader"
+[[ $1 != find_package ]] || "$work/user/quick_user"

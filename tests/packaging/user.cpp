@@ -1,5 +1,5 @@
 #include <cmath>
-#include <ridgeline/regression/least_squares.hpp>
+#include <ridgeline/ridgeline.hpp>
 
 int main() {
   const Eigen::Vector3d x(1, 2, 4);

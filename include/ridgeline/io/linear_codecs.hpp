@@ -236,10 +236,10 @@ struct Codec<RegressionPath<Scalar>> {
     node.expect_type("regression_path");
     const auto models = node["models"].as<std::vector<LinearRegressor<Scalar>>>();
     if (std::ssize(models) != node["lambdas"].size()) node.fail("needs a model for each lambda");
-    return {node["lambdas"].as<std::vector<double>>(), [&](Index i) {
-              check_features(models[i].coef().size(), models[0].coef().size());
-              return models[i];
-            }};
+    return Access::make<RegressionPath<Scalar>>(node["lambdas"].as<std::vector<double>>(), [&](Index i) {
+      check_features(models[i].coef().size(), models[0].coef().size());
+      return models[i];
+    });
   }
 };
 
