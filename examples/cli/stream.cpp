@@ -13,7 +13,7 @@ using Stream = std::variant<rl::Chunks<double>, rl::Chunks<std::string>>;
 
 /// Counts the rows of a pass, and scales them once `prepared` has a scaling.
 template <class Label, class ForEach>
-rl::Chunks<Label> stream_of(Prepared& prepared, ForEach for_each) {
+rl::Chunks<Label> stream_of(Prepared& prepared, const ForEach& for_each) {
   return rl::Chunks<Label>([&prepared, for_each](const auto& add) {
     prepared.rows = 0;
     for_each([&](const auto& X, const auto& y, const Eigen::VectorXd& weights) {

@@ -35,7 +35,9 @@ def draw_panel(axes: Any, records: list[Record]) -> None:
         elif kind == "contour":
             xs, ys, values, levels = arrays
             color = "lightgrey" if label == "plain" else "dimgrey"
-            lines = axes.contour(xs, ys, values.reshape(len(ys), -1), levels, colors=color, linewidths=0.9, linestyles="-")
+            lines = axes.contour(
+                xs, ys, values.reshape(len(ys), -1), levels, colors=color, linewidths=0.9, linestyles="-"
+            )
             if label != "plain":
                 axes.clabel(lines, fontsize=7)
         else:

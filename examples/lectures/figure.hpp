@@ -15,7 +15,7 @@ using Eigen::VectorXd;
 
 /// Standard normal numbers, from one stream for the whole program.
 inline MatrixXd normal(Index rows, Index cols = 1) {
-  static std::mt19937 bits(1);
+  static std::mt19937 bits(1);  // NOLINT(bugprone-random-generator-seed): the figures should repeat
   static std::normal_distribution<> draw;
   return MatrixXd::NullaryExpr(rows, cols, [] { return draw(bits); });
 }

@@ -11,7 +11,7 @@ static_assert(std::derived_from<rl::InvalidArgument, rl::Error> && std::derived_
 TEST_CASE("0.1: regression") {
   const rl::Auto automatic{.tolerance = 1e-8, .max_iterations = 100};
   const rl::LinearRegressor<double> model = rl::LeastSquares{.fit_intercept = true, .optimizer = automatic}.fit(X, y);
-  const rl::LinearRegressor<double>::Coef coef = model.coef();
+  const rl::LinearRegressor<double>::Coef& coef = model.coef();
   const rl::LinearRegressor<double>::Intercept intercept = model.intercept();
   CHECK(test::error(model.predict(X), (X * coef).array() + intercept) < 1e-14);
   use(model.predict_one(X.row(0)), model.link(),
@@ -54,10 +54,10 @@ TEST_CASE("0.1: regression") {
                                                                            .fit_intercept = true,
                                                                            .tune = true}
                                                   .fit(X, y);
-  const rl::BayesianRegressor<double>::Linear mean_only = bayes;
+  const rl::BayesianRegressor<double>::Linear& mean_only = bayes;
   use(mean_only, bayes.lambda(), bayes.noise(), bayes.log_evidence(), bayes.predict_marginal(X, rl::Noise::included),
       bayes.sample(X, 1, 0), bayes.updated(X, y));
-  const rl::LinearPosterior posterior = bayes.posterior();
+  const rl::LinearPosterior& posterior = bayes.posterior();
   use(posterior.mean(), posterior.root(), posterior.covariance(), posterior.sample(1, 0), posterior.marginal(X));
 }
 
@@ -70,7 +70,7 @@ TEST_CASE("0.1: classification") {
       .class_weights = rl::ClassWeights::balanced(),
       .threshold = 0.5,
       .optimizer = rl::Auto{}}.fit(X, labels);
-  const Classifier::Matrix coef = model.coef();
+  const Classifier::Matrix& coef = model.coef();
   const Classifier::Vector intercept = model.intercept();
   CHECK(Classifier(model.classes(), coef, intercept, model.link(), model.report()).predict(X) == model.predict(X));
   use(model.threshold(), model.with_threshold(0.2), model.decision_function(X), model.predict_one(X.row(0)),

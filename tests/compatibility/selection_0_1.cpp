@@ -16,7 +16,7 @@ TEST_CASE("0.1: validation") {
 
   const rl::Pipeline pipeline{rl::Standardizer{}, rl::LogisticRegression{}};
   const rl::PipelineModel model = pipeline.fit(X, labels);
-  const decltype(model)::Model last = model.model();
+  const decltype(model)::Model& last = model.model();
   use(pipeline.steps, last, model.step<0>(), model.report(), model.classes(), model.link(), model.transform(X),
       model.names(), model.predict(X), model.decision_function(X), model.predict_proba(X), model.predict_log_proba(X),
       model.predict_one(ones));

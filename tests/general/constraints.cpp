@@ -4,6 +4,7 @@
 #include <ridgeline/losses/logistic_loss.hpp>
 #include <ridgeline/losses/poisson_loss.hpp>
 #include <ridgeline/optim/sgd.hpp>
+#include <ridgeline/regression/lasso.hpp>
 
 #include "support/test.hpp"
 

@@ -15,7 +15,7 @@ class FunctionRef<Result(Args...)> {
   template <class F>
     requires(!std::is_same_v<F, FunctionRef>)
   FunctionRef(const F& f)
-      : object_(&f), call_([](const void* object, Args... args) -> Result {
+      : object_(static_cast<const void*>(&f)), call_([](const void* object, Args&&... args) -> Result {
           return (*static_cast<const F*>(object))(std::forward<Args>(args)...);
         }) {}
 
@@ -23,7 +23,7 @@ class FunctionRef<Result(Args...)> {
 
  private:
   const void* object_;
-  Result (*call_)(const void*, Args...);
+  Result (*call_)(const void*, Args&&...);
 };
 
 }  // namespace ridgeline::detail

@@ -99,7 +99,7 @@ class MpiTeam final : public Team {
     throw Error(text);
   }
 
-  void join(Message& total, Message part, Merge merge) const {
+  void join(Message& total, Message& part, Merge merge) const {
     if (total.is_error() && part.kind == total.kind && part.numbers.size() == total.numbers.size() &&
         part.numbers == total.numbers) {
       total.repeats += part.repeats;
@@ -135,7 +135,7 @@ class MpiTeam final : public Team {
       transfer(part, [&](void* data, int count, MPI_Datatype type) {
         return MPI_Recv(data, count, type, rank_ + step, 0, communicator_, MPI_STATUS_IGNORE);
       });
-      join(own, std::move(part), merge);
+      join(own, part, merge);
     }
     transfer(own,
              [&](void* data, int count, MPI_Datatype type) { return MPI_Bcast(data, count, type, 0, communicator_); });

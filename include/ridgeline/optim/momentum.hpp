@@ -38,7 +38,7 @@ class detail::Rule<Momentum> {
 
   const Vector& look_ahead(const Vector& x) {
     for (Index j = 0; j < x.size(); ++j) ahead_[j] = x[j] + momentum_ * (x[j] - previous_[j]);
-    return nesterov_ ? ahead_ : x;
+    return nesterov_ ? ahead_ : x;  // NOLINT(bugprone-return-const-ref-from-parameter): x is the stepper's own
   }
 
   void update(Vector& x, const Vector& gradient, double rate) {
