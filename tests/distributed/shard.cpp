@@ -38,7 +38,7 @@ std::string from_last(const std::string& text) {
 /// This rank's rows. The shares are uneven, and of four ranks the first has none.
 MatrixXd own(const MatrixXd& A) {
   const auto first = [&](Index rank) {
-    return rank < world().size / 2 ? 0 : A.rows() * rank * rank / (world().size * world().size);
+    return rank < world().size / 2 ? 0 : A.rows() * rank * rank / world().size / world().size;
   };
   const Index count = first(world().rank + 1) - first(world().rank);
   return count > 0 ? MatrixXd(A.middleRows(first(world().rank), count)) : MatrixXd(0, 1);
@@ -104,9 +104,9 @@ TEST_CASE("ranks may hold sparse rows, dense ones or chunks, and use any number 
 TEST_CASE("a class that only one rank sees is known to all") {
   const MatrixXd X = test::regression_data(200, 3, 4).X;
   const auto label = [](Index row) { return std::string(row >= 190 ? "rare" : row % 2 == 0 ? "even" : ""); };
-  std::vector<std::string> all;
+  std::vector<std::string> all(200);
   std::vector<std::string> mine;
-  for (Index i = 0; i < 200; ++i) all.push_back(label(i));
+  for (Index i = 0; i < 200; ++i) all[i] = label(i);
   for (const double row : VectorXd(own(VectorXd::LinSpaced(200, 0, 199)))) mine.push_back(label(std::lround(row)));
   const auto got = rl::SoftmaxRegression{}.fit(rl::Shard(MPI_COMM_WORLD, own(X), mine));
   CHECK(got.classes() == std::vector<std::string>{"", "even", "rare"});
@@ -156,6 +156,7 @@ TEST_CASE("messages do not grow with the rows") {
     CHECK(rl::Ridge{}.fit(shard).report().status == Status::converged);
     return largest_message;
   };
-  CHECK(largest_at(500) == 16 * 11);
-  CHECK(largest_at(50000) == 16 * 11);
+  constexpr Index summary = Index{16} * 11;
+  CHECK(largest_at(500) == summary);
+  CHECK(largest_at(50000) == summary);
 }

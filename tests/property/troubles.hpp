@@ -41,7 +41,7 @@ inline std::vector<Troubled> troubled_problems(std::uint64_t seed) {
   repeats.bottomRows(15) = repeats.topRows(15);
   add("a timestamp", 30, 3).X.col(0).array() += 1.7e9;
   add("an outlier", 30, 3).X(5, 1) = 1e12;
-  add("mixed units", 30, 3).X *= Eigen::Vector3d(1e-9, 1, 1e9).asDiagonal();
+  add("mixed units", 30, 3).X.array().rowwise() *= Eigen::Array3d(1e-9, 1, 1e9).transpose();
   for (const double scale : {1e-300, 1e-150, 1e150, 1e300}) {
     const std::string size = std::to_string(std::lround(std::log10(scale)));
     add("X times 1e" + size, 30, 3).X *= scale;
