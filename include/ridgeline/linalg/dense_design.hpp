@@ -23,6 +23,7 @@ class DenseDesign final : public Design {
   [[nodiscard]] Index stored() const override { return rows() * features(); }
 
   [[nodiscard]] Line row(Index i, Vector& buffer) const override { return X_.row(i, buffer); }
+  [[nodiscard]] const double* stored_row(Index i) const override { return X_.stored_row(i); }
   void prefetch(std::span<const Index> order, std::size_t at, const double* /*w*/) const override {
     X_.prefetch(order, at);
   }

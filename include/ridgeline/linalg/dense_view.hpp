@@ -59,16 +59,19 @@ class DenseView {
             cols.size(), row_major_ ? row_stride_ : col_stride_, row_major_};
   }
 
+  [[nodiscard]] const double* stored_row(Index i) const {
+    return has_plain_rows() ? static_cast<const double*>(data_) + source_row(i) * row_stride_ : nullptr;
+  }
+
   [[nodiscard]] Line row(Index i, Vector& buffer) const {
-    if (has_plain_rows()) return {static_cast<const double*>(data_) + source_row(i) * row_stride_, nullptr, cols_};
+    if (has_plain_rows()) return {stored_row(i), nullptr, cols_};
     buffer.resize(cols_);
     copy(Range{i, 1}, Range{0, cols_}, buffer.data(), cols_, 1);
     return {buffer.data(), nullptr, cols_};
   }
 
   void prefetch(std::span<const Index> order, std::size_t at) const {
-    Vector unused;
-    if (has_plain_rows() && at + 2 < order.size()) row(order[at + 2], unused).prefetch();
+    if (has_plain_rows() && at + 2 < order.size()) Line{stored_row(order[at + 2]), nullptr, cols_}.prefetch();
   }
 
   /// The rows in a tile of `cols` columns, and the columns in a tile of all rows.

@@ -95,6 +95,8 @@ class Rows {
   [[nodiscard]] virtual bool is_sparse() const = 0;
   /// A row that cannot be viewed in place is copied to `buffer`.
   [[nodiscard]] virtual Line row(Index i, Vector& buffer) const = 0;
+  /// The entries of a dense row that can be viewed in place, or else null.
+  [[nodiscard]] virtual const double* stored_row(Index /*i*/) const { return nullptr; }
   /// Hints that the rows listed in `order` are being read in turn, and that the one `at` is next. Unless
   /// `w` is null, they are multiplied by it.
   virtual void prefetch(std::span<const Index> order, std::size_t at, const double* w) const = 0;

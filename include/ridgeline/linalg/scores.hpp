@@ -13,7 +13,8 @@ inline void check_fitted(Index features) {
 inline void check_features(Index cols, Index fitted) {
   check_fitted(fitted);
   if (cols == fitted) return;
-  reject("X has ", cols, " columns but the model was fitted on ", fitted, cols == 1 ? ": a sample is a row, or goes to predict_one" : "");
+  reject("X has ", cols, " columns but the model was fitted on ", fitted,
+         cols == 1 ? ": a sample is a row, or goes to predict_one" : "");
 }
 
 inline void check_intercepts(Index count, Index outputs) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ridgeline/linalg/read_ahead.hpp>
 #include <ridgeline/solvers/linear_sum.hpp>
 #include <vector>
 
@@ -35,7 +36,7 @@ class LazySGD {
     for (Index b = 0; b < derivatives_.cols(); ++b) {
       line = f.row(batch[b]);
       if (lags_) line.for_each([&](Index j, double) { catch_up(j); });
-      for (Index k = 0; k < u_.cols(); ++k) derivatives_(k, b) = scale_ * line.dot(&u_(0, k)) + u_(p_, k);
+      for (Index k = 0; k < u_.cols(); ++k) derivatives_(k, b) = scale_ * ahead_.dot(line, &u_(0, k)) + u_(p_, k);
       f.differentiate(batch[b], column(derivatives_, b), batch);
     }
     decay(1 - rate * f.l2_multiple * f.weights().l2[0]);
@@ -43,7 +44,7 @@ class LazySGD {
       if (batch.size() > 1) line = f.row(batch[b]);
       for (Index k = 0; k < u_.cols(); ++k) {
         if (derivatives_(k, b) == 0) continue;
-        line.add_to(-rate * derivatives_(k, b) / scale_, &u_(0, k));
+        ahead_.add_to(line, -rate * derivatives_(k, b) / scale_, &u_(0, k));
         if (f.has_intercept()) u_(p_, k) -= rate * derivatives_(k, b);
       }
     }
@@ -55,7 +56,10 @@ class LazySGD {
     for (Index k = 0; average_ && k < u_.cols(); ++k) sums_(p_, k) += u_(p_, k);
   }
 
-  [[nodiscard]] const double* coefficients() const { return u_.data(); }
+  void prefetch(const LinearSum& f, Batch order, std::size_t at) {
+    f.prefetch(order, at, u_.data());
+    ahead_.next = at + 1 < order.size() ? f.rows().stored_row(order[at + 1]) : nullptr;
+  }
 
   [[nodiscard]] Vector result() const {
     if (!lags_) {
@@ -124,6 +128,7 @@ class LazySGD {
   std::vector<Totals> totals_{Totals{}};
   Matrix sums_;
   Matrix derivatives_;
+  ReadAhead ahead_;
 };
 
 }  // namespace ridgeline::detail
