@@ -11,6 +11,7 @@ set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
 set_target_properties(ridgeline_cli PROPERTIES OUTPUT_NAME ridgeline UNITY_BUILD ON UNITY_BUILD_MODE GROUP
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 target_link_libraries(ridgeline_cli PRIVATE ridgeline_example_base CLI11::CLI11)
+install(TARGETS ridgeline_cli OPTIONAL)  # if it has been built
 
 foreach(name IN ITEMS bayesian_optimization co2_forecast custom_loss load_and_predict spam_filter string_regression
                       table_to_model)

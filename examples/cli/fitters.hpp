@@ -115,9 +115,7 @@ double search_lambda(Estimator estimator, const Data& X, const Y& y, const rl::F
   const rl::ValidationOptions how{.metrics = {classifies ? rl::Metric::accuracy : rl::Metric::mean_squared_error},
                                   .weights = options.weights,
                                   .warn = nullptr};
-  const std::size_t best = rl::grid_search(rl::grid(candidate, lambdas), X, y,
-                                           std::conditional_t<classifies, rl::StratifiedKFold, rl::KFold>{}, how)
-                               .best;
+  const std::size_t best = rl::grid_search(rl::grid(candidate, lambdas), X, y, 5, how).best;
   if (best == 0 || best + 1 == lambdas.size())
     options.warn("the best lambda is at an end of those tried: try --standardize");
   return lambdas[best];

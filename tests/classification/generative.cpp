@@ -163,3 +163,18 @@ TEST_CASE("a class with no failures is noticed whatever the rounding of its weig
   const rl::BinomialNaiveBayes estimator{.trials = 3, .smoothing = 0};
   CHECK_REJECTS(estimator.fit(X, std::vector{0, 0, 0, 0, 0, 1, 1}, options), "infinite");
 }
+
+TEST_CASE("a threshold on a Bayesian classifier applies to its own probabilities") {
+  const auto [X, y] = test::binary_data(30, 3, 1);
+  const auto model = rl::BayesianLogisticRegression{.lambda = 0.1}.fit(X, y);
+  const auto cautious = model.with_threshold(0.9);
+  const MatrixXd far = 5 * X;
+  const MatrixXd p = model.predict_proba(far);
+  CHECK(cautious.predict_proba(far) == p);
+  const std::vector<double> labels = cautious.predict(far);
+  CHECK(labels != cautious.plug_in().predict(far));
+  for (Index i = 0; i < far.rows(); ++i) {
+    CHECK(labels[i] == (p(i, 1) > 0.9 ? 1 : 0));
+    CHECK(cautious.predict_one(far.row(i)) == labels[i]);
+  }
+}

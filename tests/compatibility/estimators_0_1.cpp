@@ -45,7 +45,7 @@ TEST_CASE("0.1: regression") {
                               .penalty_factors = ones,
                               .optimizer = automatic};
   const rl::RegressionPath<double> path = rl::lasso_path(X, y, along);
-  use(path.size(), path.lambdas(), path.model(1));
+  use(path.size(), path.inputs(), path.lambdas(), path.model(1));
 
   const rl::BayesianRegressor<double> bayes = rl::BayesianLinearRegression{.lambda = 1,
                                                                            .lambda_bounds = {0.1, 10},
@@ -56,9 +56,10 @@ TEST_CASE("0.1: regression") {
                                                   .fit(X, y);
   const rl::BayesianRegressor<double>::Linear& mean_only = bayes;
   use(mean_only, bayes.lambda(), bayes.noise(), bayes.log_evidence(), bayes.predict_marginal(X, rl::Noise::included),
-      bayes.sample(X, 1, 0), bayes.updated(X, y));
+      bayes.sample(X, 1, 0), bayes.updated(X, y), bayes.predict_interval(X, 0.9), bayes.inputs());
   const rl::LinearPosterior& posterior = bayes.posterior();
-  use(posterior.mean(), posterior.root(), posterior.covariance(), posterior.sample(1, 0), posterior.marginal(X));
+  use(posterior.mean(), posterior.root(), posterior.covariance(), posterior.sample(1, 0),
+      posterior.predict_marginal(X));
 }
 
 TEST_CASE("0.1: classification") {
@@ -73,8 +74,8 @@ TEST_CASE("0.1: classification") {
   const Classifier::Matrix& coef = model.coef();
   const Classifier::Vector intercept = model.intercept();
   CHECK(Classifier(model.classes(), coef, intercept, model.link(), model.report()).predict(X) == model.predict(X));
-  use(model.threshold(), model.with_threshold(0.2), model.decision_function(X), model.predict_one(X.row(0)),
-      model.predict_proba(X), model.predict_log_proba(X));
+  use(model.inputs(), model.threshold(), model.with_threshold(0.2), model.decision_function(X),
+      model.predict_one(X.row(0)), model.predict_proba(X), model.predict_log_proba(X));
   use(rl::SoftmaxRegression{
       .lambda = 1, .l1_ratio = 0, .fit_intercept = true, .class_weights = {1, 2}, .optimizer = rl::Auto{}}
           .fit(X, labels));
@@ -98,8 +99,8 @@ TEST_CASE("0.1: classification") {
       rl::ExponentialNaiveBayes{.smoothing = 1, .class_priors = ones}.fit(counts, labels));
   const rl::BayesianClassifier<double, int> bayes =
       rl::BayesianLogisticRegression{.lambda = 1, .fit_intercept = true, .optimizer = rl::Auto{}}.fit(X, labels);
-  use(bayes.posterior(), bayes.plug_in(), bayes.predict_marginal(X), bayes.predict_proba(X), bayes.predict_log_proba(X),
-      bayes.predict_proba_sampled(X, 5, 0));
+  use(bayes.posterior(), bayes.plug_in(), bayes.with_threshold(0.2).posterior(), bayes.predict_marginal(X),
+      bayes.predict_proba(X), bayes.predict_log_proba(X), bayes.predict_proba_sampled(X, 5, 0));
 }
 
 TEST_CASE("0.1: losses and penalties") {

@@ -33,7 +33,9 @@ TEST_CASE("0.1: kernels") {
   use(evidence.value, evidence.gradient, evidence.names, mean, variance, joint.mean, joint.covariance,
       process.sample_prior(X, 1, 0), rl::TargetMean{});
   use(posterior.kernel(), posterior.noise(), posterior.inputs(), posterior.log_evidence(), posterior.predict(X),
-      posterior.predict_one(ones), posterior.sample(X, 1, 0), posterior.updated(X, y));
+      posterior.predict_one(ones), posterior.sample(X, 1, 0), posterior.updated(X, y),
+      posterior.predict_interval(X, 0.9),
+      rl::Pipeline{rl::Standardizer{}, process}.fit(X, y).predict_joint(X, rl::Noise::included));
 }
 
 TEST_CASE("0.1: feature maps") {

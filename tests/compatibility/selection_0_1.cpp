@@ -19,7 +19,7 @@ TEST_CASE("0.1: validation") {
   const decltype(model)::Model& last = model.model();
   use(pipeline.steps, last, model.step<0>(), model.report(), model.classes(), model.link(), model.transform(X),
       model.names(), model.predict(X), model.decision_function(X), model.predict_proba(X), model.predict_log_proba(X),
-      model.predict_one(ones));
+      model.predict_one(ones), model.inputs(), model.with_threshold(0.2));
   using enum rl::Metric;
   const rl::ValidationOptions how{
       .metrics = {accuracy, log_loss, precision, recall, f1, roc_auc}, .weights = {}, .threads = 1, .warn = nullptr};
@@ -53,7 +53,9 @@ TEST_CASE("0.1: validation") {
                                .class_weights = {},
                                .threshold = 0.5,
                                .folds = 2}
-          .fit(X, labels));
+          .fit(X, labels)
+          .with_threshold(0.2)
+          .lambda());
 }
 
 TEST_CASE("0.1: metrics") {

@@ -80,3 +80,18 @@ TEST_CASE("Bayesian tuning keeps to bounds, can be stopped, and says when the no
   CHECK(tuned.fit(X, VectorXd(X.col(0) + 1e-9 * y), test::quiet).report().status == Status::stalled);
   CHECK(tuned.fit(X, y).predict_marginal(MatrixXd(0, 3)).variance.size() == 0);
 }
+
+TEST_CASE("a posterior's interval is its mean and 1.96 deviations, and bounds need tuning") {
+  const test::Data data = test::regression_data(20, 2, 1);
+  const auto check = [&](const auto& model) {
+    const auto [mean, variance] = model.predict_marginal(data.X);
+    const VectorXd reach = 1.959963984540054 * (variance.array() + model.noise()).sqrt();
+    const auto [lower, upper] = model.predict_interval(data.X);
+    CHECK(test::error(lower, mean - reach) < 1e-12);
+    CHECK(test::error(upper, mean + reach) < 1e-12);
+  };
+  check(rl::BayesianLinearRegression{}.fit(data.X, data.y));
+  check(rl::GaussianProcess{}.fit(data.X, data.y));
+  CHECK_REJECTS((rl::BayesianLinearRegression{.lambda_bounds = {5, 6}}.fit(data.X, data.y)), "needs tune = true");
+  CHECK_REJECTS((rl::GaussianProcess{.noise_bounds = {1, 2}}.fit(data.X, data.y)), "needs tune = true");
+}

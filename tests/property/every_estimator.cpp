@@ -69,8 +69,9 @@ Outcome outcome_of(const Model& model) {
                       CHECK((variance.allFinite() && variance.minCoeff() >= 0));
                     }
                     if constexpr (requires { model.classes(); }) {
-                      const MatrixXd p = model.link() != rl::Link::none ? model.predict_proba(X) : MatrixXd::Ones(X.rows(), 1);
- CHECK(test::error(p.rowwise().sum(), VectorXd::Ones(X.rows())) < 1e-12);
+                      const MatrixXd p =
+                          model.link() != rl::Link::none ? model.predict_proba(X) : MatrixXd::Ones(X.rows(), 1);
+                      CHECK(test::error(p.rowwise().sum(), VectorXd::Ones(X.rows())) < 1e-12);
                       return model.decision_function(X);
                     } else {
                       return model.predict(X);

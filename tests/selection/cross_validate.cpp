@@ -126,3 +126,26 @@ TEST_CASE("logistic regression's candidates reach a feature in small units") {
   CHECK_FALSE(
       rl::cross_validate(rl::LogisticRegression{}, X, y, 200, {.metrics = {rl::Metric::f1}}).mean().is_defined());
 }
+
+TEST_CASE("a number of folds is stratified for every classifier, and for no regressor") {
+  const auto [X, y] = test::regression_data(20, 2, 1);
+  const auto [Z, labels] = test::binary_data(20, 2, 1);
+  const rl::LogisticRegression logistic{.lambda = 0.1};
+  const rl::ValidationOptions how{.metrics = {rl::Metric::log_loss}};
+  const double stratified = rl::cross_validate(logistic, Z, labels, rl::StratifiedKFold{.folds = 4}, how).mean();
+  CHECK(stratified != rl::cross_validate(logistic, Z, labels, rl::KFold{.folds = 4}, how).mean().value());
+  CHECK(stratified == rl::cross_validate(logistic, Z, labels, 4, how).mean().value());
+  CHECK(stratified == rl::grid_search(std::vector{logistic}, Z, labels, rl::Folds(4), how).results[0].mean().value());
+  CHECK(rl::cross_validate(rl::Ridge{}, X, y).mean().value() ==
+        rl::cross_validate(rl::Ridge{}, X, y, rl::KFold{}).mean().value());
+}
+
+TEST_CASE("a new threshold keeps the rest of a model") {
+  const auto [X, y] = test::binary_data(60, 2, 1);
+  const auto model = rl::Pipeline{rl::Standardizer{}, rl::LogisticRegressionCV{.count = 4}}.fit(X, y);
+  const auto cautious = model.with_threshold(0.7);
+  CHECK(cautious.model().curve().errors == model.model().curve().errors);
+  const VectorXd expected = (model.predict_proba(X).col(1).array() > 0.7).cast<double>();
+  CHECK(cautious.predict(X) == std::vector<double>(expected.begin(), expected.end()));
+  CHECK(cautious.predict(X) != model.predict(X));
+}

@@ -36,5 +36,11 @@ inline void check_bounds(const std::string& name, const Bounds& bounds) {
   reject(name, "_bounds must be a range of positive numbers, got {", bounds.lower(), ", ", bounds.upper(), "}");
 }
 
+/// For an estimator's own setting. A kernel keeps its bounds wherever it goes, tuned or not.
+inline void check_bounds(const std::string& name, const Bounds& bounds, bool tune) {
+  check_bounds(name, bounds);
+  if (!tune && (bounds.lower() > 0 || bounds.upper() < infinity)) reject(name, "_bounds needs tune = true");
+}
+
 }  // namespace detail
 }  // namespace ridgeline

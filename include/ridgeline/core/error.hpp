@@ -10,7 +10,7 @@
 
 namespace ridgeline {
 
-/// The base of every exception that Ridgeline throws.
+/// The base of every exception that Ridgeline throws. A file that cannot be written throws it as it is.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -22,7 +22,7 @@ class InvalidArgument : public Error {
   using Error::Error;
 };
 
-/// A file that cannot be read. The message names the line.
+/// A file that cannot be opened or understood, or a table that lacks what is asked of it. The message names the place.
 class ParseError : public Error {
  public:
   using Error::Error;

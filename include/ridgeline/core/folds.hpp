@@ -2,6 +2,7 @@
 
 // Ways to divide rows into training and test sets. Each has `split(y)`, where `y` has an entry or a row for each.
 
+#include <functional>
 #include <map>
 #include <numeric>
 #include <optional>
@@ -199,17 +200,26 @@ struct HoldOut {
   }
 };
 
-namespace detail {
+/// A number of folds, which are then shuffled with seed 0, and stratified for a classifier; or `Splits`; or anything
+/// whose `split(y)` gives them. That `y` is an `Eigen::VectorXd` of the first output, or of the classes' positions.
+class Folds {
+ public:
+  Folds() = default;
+  Folds(int count) : count_(count) {}
+  Folds(Splits splits) : split_([splits = std::move(splits)](const Eigen::VectorXd&) { return splits; }) {}
 
-template <class Splitter, class Y>
-Splits splits_of(const Splitter& folds, const Y& y) {
-  if constexpr (std::same_as<Splitter, Splits>)
-    return folds;
-  else if constexpr (std::integral<Splitter>)
-    return KFold{.folds = static_cast<int>(folds)}.split(y);
-  else
-    return folds.split(y);
-}
+  template <class Splitter>
+    requires requires(const Splitter& folds, const Eigen::VectorXd& y) { folds.split(y); }
+  Folds(Splitter folds) : split_([folds = std::move(folds)](const Eigen::VectorXd& y) { return folds.split(y); }) {}
 
-}  // namespace detail
+ private:
+  friend Splits splits_for(const Folds& folds, const Labels auto& y, bool of_classes) {
+    if (folds.split_) return folds.split_(y);
+    return of_classes ? StratifiedKFold{.folds = folds.count_}.split(y) : KFold{.folds = folds.count_}.split(y);
+  }
+
+  int count_ = 5;
+  std::function<Splits(const Eigen::VectorXd&)> split_;
+};
+
 }  // namespace ridgeline

@@ -40,7 +40,7 @@ struct CheckedScalar {
 };
 
 template <class Data>
- requires requires { typename Data::Scalar; }
+  requires requires { typename Data::Scalar; }
 using ScalarOf = typename CheckedScalar<Data>::Type;
 
 }  // namespace detail

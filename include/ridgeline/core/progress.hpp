@@ -5,6 +5,7 @@
 #include <functional>
 #include <ridgeline/core/error.hpp>
 #include <ridgeline/core/report.hpp>
+#include <ridgeline/core/types.hpp>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -13,6 +14,7 @@ namespace ridgeline {
 
 /// The state of a fit after an iteration, or after an epoch of a stochastic optimizer.
 struct Progress {
+  [[no_unique_address]] detail::ByName by_name{};
   int iteration = 0;
   double objective = 0;
   double optimality = 0;

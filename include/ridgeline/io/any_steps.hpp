@@ -94,7 +94,7 @@ AnyMap read_any_map(const Node& node) {
 template <InputKind kind, class Model>
 AnyPredictor erase_model(Model fitted, Index outputs) {
   const auto model = std::make_shared<const Model>(std::move(fitted));
-  AnyPredictor any{{kind, inputs_of(*model), outputs}, model->report()};
+  AnyPredictor any{{kind, model->inputs(), outputs}, model->report()};
   any.predict = [model](const AnyData& data) {
     return with_input<kind>(data, [&](const auto& X) {
       const auto values = model->predict(X);

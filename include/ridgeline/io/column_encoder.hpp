@@ -67,7 +67,7 @@ class ColumnSurvey {
     for (const Tally& tally : tallies_) {
       if (tally.count == 0 && (encoder_.impute || !tally.is_number))
         reject(in_quotes(tally.name), " has no value to impute from: drop it");
-      inputs.push_back(tally.is_number ? InputColumn{tally.name} : categories_of(tally));
+      inputs.push_back(tally.is_number ? InputColumn{.name = tally.name} : categories_of(tally));
       if (tally.is_number && encoder_.impute) inputs.back().fill = tally.mean;
       if (!warn) continue;
       if (!tally.written_gap.empty())
@@ -124,7 +124,8 @@ class ColumnSurvey {
     for (const auto& entry : totals) categories.push_back(entry.first);
     const auto commonest = std::max_element(totals.begin(), totals.end(),
                                             [](const auto& a, const auto& b) { return a.second < b.second; });
-    InputColumn input{tally.name, CategoryMap(std::move(categories), encoder_.drop_first, encoder_.unseen)};
+    InputColumn input{.name = tally.name,
+                      .categories = CategoryMap(std::move(categories), encoder_.drop_first, encoder_.unseen)};
     if (encoder_.impute) input.fill = static_cast<double>(std::distance(totals.begin(), commonest));
     return input;
   }

@@ -8,6 +8,7 @@ namespace ridgeline {
 
 /// One of a table's columns as a model takes it: a number, or if it has `categories`, their indicators.
 struct InputColumn {
+  [[no_unique_address]] detail::ByName by_name{};
   std::string name{};
   std::optional<CategoryMap<std::string>> categories{};
   /// What stands in for a missing value: a number, or a position among the categories. Without it, that is an error.

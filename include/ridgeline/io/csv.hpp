@@ -31,6 +31,7 @@ namespace ridgeline {
   return parse_csv(detail::read_all(in), options, "the input");
 }
 
+/// A header, and the numbers or texts below it. It will never gain a field.
 struct CsvColumn {
   std::string name;
   std::variant<Eigen::VectorXd, Names> values;

@@ -192,19 +192,6 @@ struct Codec<Map> {
   }
 };
 
-/// The number of columns that a map or a model takes.
-template <class Step>
-Index inputs_of(const Step& step) {
-  if constexpr (requires { step.inputs(); })
-    return step.inputs();
-  else if constexpr (requires { step.coef(); })
-    return step.coef().rows();
-  else if constexpr (requires { step.template step<0>(); })
-    return inputs_of(step.template step<0>());
-  else
-    return inputs_of(step.model(0));
-}
-
 inline void check_chained(const Node& step, Index inputs, Index given) {
   if (inputs != given) step.fail(concat("takes ", inputs, " columns, but is given ", given));
 }
@@ -229,7 +216,7 @@ struct Codec<PipelineModel<Steps...>> {
     const auto next = [&]<class Step>(std::type_identity<Step>) {
       const Node one = steps.at(place);
       Step step = one.as<Step>();
-      if (place++ > 0) check_chained(one, inputs_of(step), given);
+      if (place++ > 0) check_chained(one, step.inputs(), given);
       if constexpr (requires { step.outputs(); }) given = step.outputs();
       return step;
     };

@@ -18,7 +18,7 @@ template <class Model>
                      : document.dump()) +
            '\n';
   } else {
-    if (!info.features.empty()) input_names(info.features, inputs_of(model));
+    if (!info.features.empty()) input_names(info.features, model.inputs());
     std::string text = make_document(write_json(model), info).dump() + '\n';
     check_nesting(text, "the model");
     return text;
@@ -36,7 +36,7 @@ template <class Model = AnyModel>
     const Node root(document, source);
     auto model = root["model"].as<Model>();
     if (const Names features = read_info(root).features; !features.empty())
-      check_chained(root["model"], inputs_of(model), std::ssize(features));
+      check_chained(root["model"], model.inputs(), std::ssize(features));
     return model;
   }
 }
@@ -49,7 +49,8 @@ void save(const std::filesystem::path& path, const Model& model, const ModelInfo
   detail::write_atomically(path, to_json(model, info));
 }
 
-/// `Model` is the type that was saved, or one that it derives from. It predicts the same bits.
+/// As the type that was saved, it predicts the same bits. `Model` may also be a base of that type, which takes its
+/// part.
 template <class Model>
 [[nodiscard]] Model load(const std::filesystem::path& path) {
   return parse_model<Model>(detail::read_all(path), path.string());

@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <optional>
+#include <ridgeline/core/checks.hpp>
+#include <ridgeline/core/function_ref.hpp>
 #include <ridgeline/io/encodings.hpp>
 
 namespace ridgeline {

@@ -6,8 +6,8 @@
 
 namespace ridgeline {
 
-/// A two-class logistic model with a Gaussian posterior. Its coefficients and labels are those of the mode. Its
-/// probabilities allow for the posterior's spread, so they are nearer one half far from the data.
+/// A two-class logistic model with a Gaussian posterior. Its coefficients are those of the mode. Its probabilities
+/// allow for the posterior's spread, so they are nearer one half far from the data; a threshold applies to them.
 template <std::floating_point Scalar, class Label>
 class BayesianClassifier : public LinearClassifier<Scalar, Label> {
  public:
@@ -28,10 +28,37 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
   /// The model that takes the mode for the truth.
   [[nodiscard]] Linear plug_in() const { return *this; }
 
+  [[nodiscard]] BayesianClassifier with_threshold(double threshold) const {
+    return {Linear::with_threshold(threshold), posterior_};
+  }
+
+  template <DesignMatrix Data>
+  [[nodiscard]] std::vector<Label> predict(const Data& X) const {
+    if (follows_mode()) return Linear::predict(X);
+    const detail::Matrix z = moderated_scores(X);
+    std::vector<Label> labels;
+    labels.reserve(z.rows());
+    for (Eigen::Index i = 0; i < z.rows(); ++i) labels.push_back(this->decide([&](Eigen::Index) { return z(i); }));
+    return labels;
+  }
+
+  template <DesignMatrix Row>
+  [[nodiscard]] decltype(auto) predict_one(const Row& x) const {
+    if (follows_mode()) return Linear::predict_one(x);
+    const Eigen::MatrixXd& root = posterior_.root();
+    const Eigen::Index p = this->inputs();
+    const double mean = detail::linear_score(x, posterior_.mean().head(p), 0, posterior_.mean()[p]);
+    double variance = 0;
+    for (Eigen::Index k = 0; k < root.cols(); ++k) {
+      variance += std::pow(detail::linear_score(x, root.topRows(p), k, root(p, k)), 2);
+    }
+    return this->decide([&](Eigen::Index) { return moderated(mean, variance); });
+  }
+
   /// Of the score.
   template <DesignMatrix Data>
   [[nodiscard]] Marginal<Scalar> predict_marginal(const Data& X) const {
-    const auto [mean, variance] = posterior_.marginal(X);
+    const auto [mean, variance] = posterior_.predict_marginal(X);
     return {mean.template cast<Scalar>(), variance.template cast<Scalar>()};
   }
 
@@ -50,7 +77,7 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
   template <DesignMatrix Data>
   [[nodiscard]] Matrix predict_proba_sampled(const Data& X, int draws = 1000, std::uint64_t seed = 0) const {
     detail::check_at_least("draws", draws, 1);
-    const auto [mean, variance] = posterior_.marginal(X);
+    const auto [mean, variance] = posterior_.predict_marginal(X);
     const detail::Vector deviation = variance.cwiseSqrt();
     detail::Random random(seed);
     detail::Matrix sum = detail::zeros(X.rows(), 2);
@@ -62,10 +89,17 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
   }
 
  private:
+  /// The spread shrinks a score and keeps its sign, so it changes no label at a threshold of one half.
+  [[nodiscard]] bool follows_mode() const { return this->threshold() == 0.5; }
+
+  static double moderated(double mean, double variance) {
+    return mean / std::sqrt(1 + std::numbers::pi / 8 * variance);
+  }
+
   template <DesignMatrix Data>
   [[nodiscard]] detail::Matrix moderated_scores(const Data& X) const {
-    const auto [mean, variance] = posterior_.marginal(X);
-    return mean.array() / (1 + std::numbers::pi / 8 * variance.array()).sqrt();
+    const auto [mean, variance] = posterior_.predict_marginal(X);
+    return mean.binaryExpr(variance, &moderated);
   }
 
   LinearPosterior posterior_;

@@ -4,6 +4,7 @@
 #include <ridgeline/core/fit_options.hpp>
 #include <ridgeline/linalg/points.hpp>
 #include <ridgeline/linalg/potter.hpp>
+#include <ridgeline/models/interval.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 #include <ridgeline/models/linear_regressor.hpp>
 
@@ -37,9 +38,15 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
 
   template <DesignMatrix Data>
   [[nodiscard]] Marginal<Scalar> predict_marginal(const Data& X, Noise added = Noise::excluded) const {
-    auto [mean, variance] = posterior_.marginal(X);
+    auto [mean, variance] = posterior_.predict_marginal(X);
     if (added == Noise::included) detail::add_constant(variance, noise_);
     return {detail::as_result<Eigen::VectorX<Scalar>>(mean), detail::as_result<Eigen::VectorX<Scalar>>(variance)};
+  }
+
+  /// For a new observation of weight 1 at each row; or with `Noise::excluded`, for the function there.
+  template <DesignMatrix Data>
+  [[nodiscard]] Interval predict_interval(const Data& X, double level = 0.95, Noise added = Noise::included) const {
+    return detail::central_interval(predict_marginal(X, added), level);
   }
 
   /// Draws of the function at the rows of `X`, one in each column.

@@ -45,6 +45,12 @@ class CrossValidated : public Model {
   [[nodiscard]] const ErrorCurve& curve() const& { return curve_; }
   [[nodiscard]] ErrorCurve curve() && { return std::move(curve_); }
 
+  [[nodiscard]] CrossValidated with_threshold(double threshold) const
+    requires requires(const Model& model) { model.threshold(); }
+  {
+    return {Model::with_threshold(threshold), lambda_, curve_};
+  }
+
  private:
   double lambda_ = 0;
   ErrorCurve curve_;

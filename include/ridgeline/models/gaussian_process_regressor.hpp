@@ -4,8 +4,8 @@
 #include <ridgeline/core/fit_options.hpp>
 #include <ridgeline/core/random.hpp>
 #include <ridgeline/kernels/kernel_factor.hpp>
+#include <ridgeline/models/interval.hpp>
 #include <ridgeline/models/kernel_regressor.hpp>
-#include <ridgeline/models/marginal.hpp>
 
 namespace ridgeline {
 namespace detail {
@@ -118,6 +118,12 @@ class GaussianProcessRegressor {
   [[nodiscard]] Joint<Scalar> predict_joint(const Data& X, Noise added = Noise::excluded) const {
     const auto [mean, covariance] = joint(checked(detail::queries_of<Item>(X)), added);
     return {detail::as_result<Vector>(mean), detail::as_result<Matrix>(covariance)};
+  }
+
+  /// For a new observation of weight 1 at each row; or with `Noise::excluded`, for the function there.
+  template <KernelInput Data>
+  [[nodiscard]] Interval predict_interval(const Data& X, double level = 0.95, Noise added = Noise::included) const {
+    return detail::central_interval(predict_marginal(X, added), level);
   }
 
   /// Draws from the joint posterior, one in each column.

@@ -1,26 +1,10 @@
 #pragma once
 
-#include <ridgeline/core/distributions.hpp>
+#include <ridgeline/models/interval.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 #include <ridgeline/models/linear_regressor.hpp>
 
 namespace ridgeline {
-
-struct Interval {
-  Eigen::VectorXd lower;
-  Eigen::VectorXd upper;
-};
-
-namespace detail {
-
-/// The central share `level` of Student's distribution at each row.
-template <OnDemand = {}>
-Interval central_interval(const Marginal<double>& marginal, double level, double freedom) {
-  const Vector reach = critical_value(level, freedom) * marginal.variance.cwiseSqrt();
-  return {plus(marginal.mean, -1, reach), plus(marginal.mean, 1, reach)};
-}
-
-}  // namespace detail
 
 /// A least-squares fit that knows its sampling error.
 class IntervalRegressor : public LinearRegressor<double> {
@@ -43,7 +27,7 @@ class IntervalRegressor : public LinearRegressor<double> {
 
   template <DesignMatrix Data>
   [[nodiscard]] Marginal<double> predict_marginal(const Data& X, Noise added = Noise::excluded) const {
-    Marginal<double> marginal = estimates_.marginal(X);
+    Marginal<double> marginal = estimates_.predict_marginal(X);
     if (added == Noise::included) detail::add_constant(marginal.variance, noise_);
     return marginal;
   }

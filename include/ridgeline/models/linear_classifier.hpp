@@ -11,6 +11,9 @@
 
 namespace ridgeline {
 
+template <std::floating_point Scalar, class Label>
+class BayesianClassifier;
+
 /// A fitted classifier with linear scores, `X * coef() + intercept()`. With one column of scores, a
 /// positive score means the second class; with a column a class, the largest wins, and the first of a tie.
 /// It owns its data and never changes, so any number of threads may use it at once.
@@ -52,6 +55,7 @@ class LinearClassifier {
   [[nodiscard]] Vector intercept() const { return intercept_; }
   [[nodiscard]] const Report& report() const& { return report_; }
   [[nodiscard]] Report report() && { return std::move(report_); }
+  [[nodiscard]] Eigen::Index inputs() const { return coef_.rows(); }
   [[nodiscard]] Link link() const { return link_; }
   /// The probability that the second of two classes must exceed to be predicted.
   [[nodiscard]] double threshold() const { return threshold_; }
@@ -101,6 +105,8 @@ class LinearClassifier {
   }
 
  private:
+  friend class BayesianClassifier<Scalar, Label>;
+
   template <DesignMatrix Data>
   [[nodiscard]] detail::Matrix scores(const Data& X) const {
     return detail::linear_scores(X, coef_, intercept_.data());

@@ -48,7 +48,7 @@ class LinearPosterior {
 
   /// Of the function at each row of `X`.
   template <DesignMatrix Data>
-  [[nodiscard]] Marginal<double> marginal(const Data& X) const {
+  [[nodiscard]] Marginal<double> predict_marginal(const Data& X) const {
     using namespace detail;
     constexpr Index width = 32;  // columns of the root at a time, which bounds the memory
     check_fitted(mean_.size());

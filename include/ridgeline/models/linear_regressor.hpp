@@ -36,6 +36,7 @@ class LinearRegressor {
   [[nodiscard]] const Report& report() const& { return report_; }
   [[nodiscard]] Report report() && { return std::move(report_); }
 
+  [[nodiscard]] Eigen::Index inputs() const { return coef_.rows(); }
   [[nodiscard]] Link link() const { return link_; }
 
   /// A prediction for each row of `X`.

@@ -20,7 +20,8 @@ auto apply_maps(const Steps& steps, const Data& X) {
 
 }  // namespace detail
 
-/// Fitted feature maps, and then a model of their outputs. It predicts in whichever ways that model does.
+/// Fitted feature maps, and then a model of their outputs. For a method of that model which it lacks, call
+/// `model()` on `transform(X)`.
 template <class... Steps>
 class PipelineModel {
   static_assert(sizeof...(Steps) >= 2, "a pipeline needs at least one feature map and a model");
@@ -46,6 +47,7 @@ class PipelineModel {
   [[nodiscard]] const Model& model() const& { return step<last>(); }
   [[nodiscard]] Model model() && { return std::get<last>(std::move(steps_)); }
 
+  [[nodiscard]] Eigen::Index inputs() const { return step<0>().inputs(); }
   [[nodiscard]] Report report() const { return model().report(); }
   [[nodiscard]] auto classes() const
     requires requires(const Model& m) { m.classes(); }
@@ -56,6 +58,14 @@ class PipelineModel {
     requires requires(const Model& m) { m.link(); }
   {
     return model().link();
+  }
+
+  [[nodiscard]] PipelineModel with_threshold(double threshold) const
+    requires requires(const Model& m) { m.with_threshold(0.5); }
+  {
+    PipelineModel copy = *this;
+    std::get<last>(copy.steps_) = model().with_threshold(threshold);
+    return copy;
   }
 
   /// What the model receives, and the names of its columns.
@@ -104,6 +114,12 @@ class PipelineModel {
     requires requires(const Model& m, Features<Data> Z) { m.predict_marginal(Z); }
   [[nodiscard]] auto predict_marginal(const Data& X) const {
     return model().predict_marginal(transform(X));
+  }
+
+  template <class Data>
+    requires requires(const Model& m, Features<Data> Z) { m.predict_joint(Z); }
+  [[nodiscard]] auto predict_joint(const Data& X, Noise added = Noise::excluded) const {
+    return model().predict_joint(transform(X), added);
   }
 
   template <class Data>

@@ -13,6 +13,7 @@ class RegressionPath {
   RegressionPath() = default;
 
   [[nodiscard]] Eigen::Index size() const { return std::ssize(lambdas_); }
+  [[nodiscard]] Eigen::Index inputs() const { return coefs_.length; }
   [[nodiscard]] const std::vector<double>& lambdas() const& { return lambdas_; }
   [[nodiscard]] std::vector<double> lambdas() && { return std::move(lambdas_); }
 

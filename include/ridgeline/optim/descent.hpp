@@ -49,7 +49,10 @@ double reference_value(const F& f, double first) {
 }
 
 inline Progress progress_of(const Report& report, const Vector& x) {
-  return {report.iterations, report.objective, report.optimality, {x.data(), static_cast<std::size_t>(x.size())}};
+  return {.iteration = report.iterations,
+          .objective = report.objective,
+          .optimality = report.optimality,
+          .x = {x.data(), static_cast<std::size_t>(x.size())}};
 }
 
 /// The loop of every deterministic optimizer: `step(at)` moves the point, and this decides when to stop.

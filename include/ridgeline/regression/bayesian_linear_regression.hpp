@@ -30,8 +30,8 @@ struct BayesianLinearRegression {
     const ThreadLimit threads(options.threads);
     check_positive("lambda", lambda);
     check_positive("noise", noise);
-    check_bounds("lambda", lambda_bounds);
-    check_bounds("noise", noise_bounds);
+    check_bounds("lambda", lambda_bounds, tune);
+    check_bounds("noise", noise_bounds, tune);
     check_not_empty(X.rows(), X.cols());
     check_memory("the posterior's covariance", X.cols() + 1, X.cols() + 1, 4);
     const Matrix targets = checked_targets(y, X.rows());

@@ -110,7 +110,7 @@ struct GaussianProcess {
                                                                                const FitOptions& options) const {
     using namespace detail;
     check_nonnegative("noise", noise);
-    check_bounds("noise", noise_bounds);
+    check_bounds("noise", noise_bounds, tune);
     check_at_least("restarts", restarts, 0);
     if (restarts > 0 && !tune) reject("restarts needs tune = true");
     check_no_start(options, "GaussianProcess");

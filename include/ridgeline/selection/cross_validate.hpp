@@ -62,8 +62,23 @@ void check_all_trained(const EncodedLabels<Label>& labels, const Vector& weights
   for (Index k = 0; k < totals.size(); ++k) {
     if (totals[k] > 0) continue;
     reject("no training row is of class ", describe_label<Label>(labels.classes[k], k),
-           ": use StratifiedKFold, and at least two rows a class");
+           ": use stratified folds, and at least two rows a class");
   }
+}
+
+template <class Estimator, class Data, class Y>
+concept Classifies = requires(const Estimator& estimator, const Data& X, const Y& y) {
+  { estimator.fit(take_rows(X, {}), take_rows(y, {}), FitOptions{}) } -> Classifier;
+};
+
+/// Checks `y`, which is labels if `of_classes`, and splits it.
+template <bool of_classes, class Y>
+Splits checked_splits(const Folds& folds, const Y& y, Index rows) {
+  check_rows("y", count_rows(y), rows);
+  if constexpr (of_classes)
+    return splits_for(folds, encode_labels(y, rows).codes, true);
+  else
+    return splits_for(folds, to_vector(column(checked_targets(y, rows), 0)), false);
 }
 
 }  // namespace detail
@@ -121,31 +136,23 @@ struct CrossValidation {
 /// Fits a copy of each split's training rows, and scores its test rows. A `Pipeline` refits every step.
 ///
 ///     std::cout << ridgeline::cross_validate(ridgeline::Ridge{}, X, y, ridgeline::KFold{.folds = 10});
-///
-/// `folds` is a number of shuffled ones, `Splits`, or anything whose `split(y)` gives them.
-template <class Estimator, class Data, class Y, class Splitter = KFold>
+template <class Estimator, class Data, class Y>
 [[nodiscard]] CrossValidation cross_validate(const Estimator& estimator, const Data& X, const Y& y,
-                                             const Splitter& folds = {}, const ValidationOptions& options = {}) {
+                                             const Folds& folds = 5, const ValidationOptions& options = {}) {
   using namespace detail;
-  constexpr bool classifies = Classifier<decltype(estimator.fit(take_rows(X, {}), take_rows(y, {}), FitOptions{}))>;
+  constexpr bool classifies = Classifies<Estimator, Data, Y>;
   const ThreadLimit threads(options.threads);
   const Index n = count_rows(X);
-  check_rows("y", count_rows(y), n);
+  const Splits splits = checked_splits<classifies>(folds, y, n);
   const Vector weights = checked_weights(options.weights, n);
   if constexpr (DesignMatrix<Data>) check_fit_input(X, {});  // here, while a message can give the user's row numbers
-  const auto targets = [&] {
-    if constexpr (classifies)
-      return encode_labels(y, n);
-    else
-      return checked_targets(y, n);
-  }();
   CrossValidation result{.metrics = options.metrics};
   if (result.metrics.empty() && classifies) result.metrics.push_back(Metric::accuracy);
   if (result.metrics.empty())
     result.metrics = {Metric::r_squared, Metric::mean_squared_error, Metric::mean_absolute_error};
   result.scores.resize(result.metrics.size());
-  for_splits(splits_of(folds, y), weights, options.warn, [&](const Split& split, const Warn& warn) {
-    if constexpr (classifies) check_all_trained(targets, weights, split.train);
+  for_splits(splits, weights, options.warn, [&](const Split& split, const Warn& warn) {
+    if constexpr (classifies) check_all_trained(encode_labels(y, n), weights, split.train);
     const auto model = estimator.fit(take_rows(X, split.train), take_rows(y, split.train),
                                      {.weights = gather(weights, split.train), .warn = warn});
     const auto X_test = take_rows(X, split.test);

@@ -7,29 +7,6 @@
 
 namespace ridgeline {
 
-/// A number of folds, which are then shuffled with seed 0, and stratified for a classifier; or any splitter, or
-/// `Splits`.
-class Folds {
- public:
-  Folds(int count) : count_(count) {}
-
-  template <class Splitter>
-    requires(std::same_as<Splitter, Splits> ||
-             requires(const Splitter& folds, const Eigen::VectorXd& y) { folds.split(y); })
-  Folds(Splitter folds)
-      : split_([folds = std::move(folds)](const Eigen::VectorXd& y) { return detail::splits_of(folds, y); }) {}
-
- private:
-  /// `y` holds targets, or the positions of classes.
-  friend Splits splits_for(const Folds& folds, const Eigen::VectorXd& y, bool of_classes) {
-    if (folds.split_) return folds.split_(y);
-    return of_classes ? StratifiedKFold{.folds = folds.count_}.split(y) : KFold{.folds = folds.count_}.split(y);
-  }
-
-  int count_ = 0;
-  std::function<Splits(const Eigen::VectorXd&)> split_;
-};
-
 namespace detail {
 
 /// `errors` has a row for each fold and a column for each lambda.

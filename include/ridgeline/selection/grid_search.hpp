@@ -6,9 +6,8 @@ namespace ridgeline {
 
 /// `make(a, b, ...)` for each combination of values from the lists, with the last list varying fastest.
 ///
-///     auto nets = ridgeline::grid([](double lambda, double ratio) { return ridgeline::ElasticNet{.lambda = lambda,
-///     .l1_ratio = ratio}; },
-///                                 std::vector{0.01, 0.1, 1.0}, std::vector{0.5, 1.0});
+///     auto net = [](double a, double b) { return ridgeline::ElasticNet{.lambda = a, .l1_ratio = b}; };
+///     auto nets = ridgeline::grid(net, std::vector{0.01, 0.1, 1.0}, std::vector{0.5, 1.0});
 template <class Make, class First, class... Rest>
 [[nodiscard]] auto grid(const Make& make, const std::vector<First>& first, const std::vector<Rest>&... rest) {
   std::vector<decltype(make(first[0], rest[0]...))> all;
@@ -35,11 +34,11 @@ struct GridSearch {
 
 /// Cross-validates each candidate on the same splits. The best mean of the first metric wins, and the earliest of a
 /// tie. A candidate is passed over if that metric is defined in fewer folds for it than for another.
-template <class Estimator, class Data, class Y, class Splitter = KFold>
+template <class Estimator, class Data, class Y>
 [[nodiscard]] auto grid_search(const std::vector<Estimator>& candidates, const Data& X, const Y& y,
-                               const Splitter& folds = {}, const ValidationOptions& options = {}) {
+                               const Folds& folds = 5, const ValidationOptions& options = {}) {
   if (candidates.empty()) detail::reject("there are no candidates");
-  const Splits splits = detail::splits_of(folds, y);
+  const Folds splits = detail::checked_splits<detail::Classifies<Estimator, Data, Y>>(folds, y, detail::count_rows(X));
   std::vector<CrossValidation> results;
   std::vector<std::pair<std::ptrdiff_t, double>> merits;
   for (const Estimator& candidate : candidates) {

@@ -35,7 +35,8 @@ class LinearEvidence {
     }
     const auto allowed = [&](double rho) {
       constexpr double widest = 700;  // keeps the search within the range of a double
-      return std::clamp(std::log(std::clamp(rho, lambda_.lower() * noise_.lower(), lambda_.upper() * noise_.upper())), -widest, widest);
+      return std::clamp(std::log(std::clamp(rho, lambda_.lower() * noise_.lower(), lambda_.upper() * noise_.upper())),
+                        -widest, widest);
     };
     const double low = allowed(below * least);
     const double high = allowed(above * most);
@@ -46,7 +47,7 @@ class LinearEvidence {
       if (!wanted) return;
       const Trial trial = evaluate(std::clamp(log_rho, low, high));
       if (trial.cost < best.cost) best = trial;
-      wanted = on_iteration({++count, best.cost / 2, std::nan("")});
+      wanted = on_iteration({.iteration = ++count, .objective = best.cost / 2, .optimality = std::nan("")});
     };
     for (int i = 0; high - i * spacing > low - spacing; ++i) consider(high - i * spacing);
     for (int halvings = 1; halvings <= 22; ++halvings) {
@@ -55,7 +56,7 @@ class LinearEvidence {
       if (best.log_rho == centre) consider(centre + std::ldexp(spacing, -halvings));
     }
     if (best.cost == infinity) return wanted ? Status::stalled : Status::cancelled;
- noise = best.noise;
+    noise = best.noise;
     lambda = std::clamp(std::exp(best.log_rho) / noise, lambda_.lower(), lambda_.upper());
     // Q is a difference, and a noise this small is its rounding.
     const bool is_rounding = !problem_.is_dual() && noise > noise_.lower() && freedom_ * noise < 1e3 * epsilon * total_;

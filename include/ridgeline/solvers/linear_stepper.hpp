@@ -25,10 +25,11 @@ class LinearStepper {
     eager_.emplace(method, x0);
   }
 
-  void prefetch(const LinearSum& f, Batch order, std::size_t at) const {
-    const double* w = nullptr;
-    if constexpr (std::same_as<Method, SGD>) w = lazy_ ? lazy_->coefficients() : nullptr;
-    f.prefetch(order, at, w);
+  void prefetch(const LinearSum& f, Batch order, std::size_t at) {
+    if constexpr (std::same_as<Method, SGD>) {
+      if (lazy_) return lazy_->prefetch(f, order, at);
+    }
+    f.prefetch(order, at, nullptr);
   }
 
   void step(LinearSum& f, Batch batch, double rate) {

@@ -91,7 +91,7 @@ class ScreenedPath {
            (trials.empty() || trials.back().report.status != Status::cancelled)) {
       const Index k = std::ssize(trials);
       const auto in_user_units = [&](const Progress& at) {
-        return on_iteration({at.iteration, unit * at.objective, at.optimality});
+        return on_iteration({.iteration = at.iteration, .objective = unit * at.objective, .optimality = at.optimality});
       };
       trials.push_back(solver.solve(penalty(done_ + k), settings, in_user_units));
       trials[k].report.objective *= unit;

@@ -59,8 +59,9 @@ class Tracker {
   /// Records the current point. Returns true if the run ends here, and else opens the next iteration.
   [[nodiscard]] bool ends_at(double value, double optimality, bool converged) {
     record(value, optimality);
-    const bool wanted =
-        report_.iterations == 0 || on_iteration_({report_.iterations, report_.objective, report_.optimality});
+    const bool wanted = report_.iterations == 0 || on_iteration_({.iteration = report_.iterations,
+                                                                  .objective = report_.objective,
+                                                                  .optimality = report_.optimality});
     if (converged) {
       report_.status = Status::converged;
     } else if (!wanted) {

@@ -176,7 +176,8 @@ class Tuner {
       const Step outcome = method.step(at_point, at, [](const Vector& v) { return v; }, 1 / max_abs(at.gradient));
       accepted = at.x;
       idle = outcome == Step::failed ? most_idle : before - at.value <= rounding ? idle + 1 : 0;
-      cancelled_ = !on_iteration_({++iterations_, at.value, max_abs(at.gradient) / rows});
+      cancelled_ = !on_iteration_(
+          {.iteration = ++iterations_, .objective = at.value, .optimality = max_abs(at.gradient) / rows});
       if (steps + 1 == most_steps) report.status = Status::max_iterations;
       if (cancelled_ || steps + 1 == most_steps) break;
     }

@@ -23,7 +23,7 @@ struct Yardstick {
     value = sums(0);
     const double squares = sums(1);
     derivative = std::sqrt(squares);
- underflows = std::abs(value) < std::numeric_limits<double>::min() && sums(2) > 0;
+    underflows = std::abs(value) < std::numeric_limits<double>::min() && sums(2) > 0;
     // Exact for a quadratic, and still positive where a piecewise linear loss has no curvature.
     curvature = value != 0 && squares > 0 ? squares / (2 * std::abs(value)) : 1.0;
   }
@@ -55,9 +55,9 @@ struct Yardstick {
   }
 
   bool underflows = false;  ///< the loss is lost, though its derivatives are not zero
- double value = 0;       ///< the loss
-  double derivative = 0;  ///< the root mean square of its derivatives
-  double curvature = 0;   ///< a typical second derivative
+  double value = 0;         ///< the loss
+  double derivative = 0;    ///< the root mean square of its derivatives
+  double curvature = 0;     ///< a typical second derivative
 };
 
 /// The curvature to take a Newton step with. Where a loss is piecewise linear its Hessian can miss

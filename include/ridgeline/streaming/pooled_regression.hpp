@@ -31,7 +31,8 @@ Solution solve_pooled_squares(const RowSupply& supply, const Census<>& census, b
     Solution solution =
         ChunkPool(supply, census, fit_intercept, census.total_weight(), bind)
             .solve(few, loss, units.scaled(penalty), settings, std::move(start), [&](const Progress& at) {
-              return options.on_iteration({at.iteration, in_user_units(at.objective), at.optimality});
+              return options.on_iteration(
+                  {.iteration = at.iteration, .objective = in_user_units(at.objective), .optimality = at.optimality});
             });
     units.to_user(solution.parameters);
     solution.report.objective = in_user_units(solution.report.objective);

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <ridgeline/core/distributions.hpp>
+#include <ridgeline/core/vectors.hpp>
+#include <ridgeline/models/marginal.hpp>
+
+namespace ridgeline {
+
+/// Bounds for each row.
+struct Interval {
+  Eigen::VectorXd lower;
+  Eigen::VectorXd upper;
+};
+
+namespace detail {
+
+/// The central share `level` of Student's distribution at each row; by default, of the normal.
+template <class Scalar>
+Interval central_interval(const Marginal<Scalar>& marginal, double level, double freedom = infinity) {
+  const Vector mean = marginal.mean.template cast<double>();
+  const Vector reach = critical_value(level, freedom) * marginal.variance.template cast<double>().cwiseSqrt();
+  return {plus(mean, -1, reach), plus(mean, 1, reach)};
+}
+
+}  // namespace detail
+}  // namespace ridgeline
