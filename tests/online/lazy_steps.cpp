@@ -66,3 +66,17 @@ TEST_CASE("lazy SGD and AdaGrad give the plain rules' iterates") {
                 .shuffle = false});
   check(rl::AdaGrad{.batch_size = batch, .epochs = 5, .average = average, .shuffle = false});
 }
+
+TEST_CASE("wide dense rows, which are read ahead, give the plain rule's iterates") {
+  const Index p = GENERATE(63, 64, 75, 130);
+  const int batch = GENERATE(1, 4);
+  CAPTURE(p, batch);
+  const auto [X, y] = test::regression_data(40, p, 3);
+  const VectorXd s = test::uniform(40, 0.5, 2, 4);
+  const rl::SGD method{.learning_rate = 0.002, .batch_size = batch, .epochs = 5, .shuffle = false};
+  const rl::ElasticNet estimator{.lambda = 0.1, .l1_ratio = 0, .optimizer = method};
+  const VectorXd want = by_hand(method, X, y, s, 0, 0.1);
+  const Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> by_rows = X;
+  CHECK(test::error(test::parameters(estimator.fit(by_rows, y, {.weights = s})), want) < 1e-9);
+  CHECK(test::error(test::parameters(estimator.fit(X, y, {.weights = s})), want) < 1e-9);
+}
