@@ -28,8 +28,8 @@ bool is_right(const char* name) {
     const auto start = std::chrono::steady_clock::now();
     const auto model = fit();
     const float error = (model.coef() - truth).cwiseAbs().maxCoeff();
-    std::printf("%s, %s: %s in %.1f s, largest error %.1e\n", name, model_name, to_string(model.report().status).data(),
-                seconds_since(start), error);
+    std::printf("%s, %s: %s in %.1f s, largest error %.1e\n", name, model_name,
+                std::string(to_string(model.report().status)).c_str(), seconds_since(start), error);
     return error < allowed && model.report().status == rl::Status::converged;
   };
   const auto squares = [&] { return rl::LeastSquares{}.fit(X, y); };

@@ -47,7 +47,7 @@ int main(int argc, char** argv) {
     }
     if (rank > 0) return;
     std::printf("%-12s %d ranks %7.2f s %4d exchanges %7.1f MB  objective %.9g, %s\n", name, ranks, best, exchanges,
-                bytes / 1e6, report.objective, to_string(report.status).data());
+                bytes / 1e6, report.objective, std::string(to_string(report.status)).c_str());
   };
   run("ridge", rl::Ridge{}, labels);
   run("logistic", rl::LogisticRegression{.optimizer = rl::Auto{.tolerance = 1e-6}}, is_shirt);

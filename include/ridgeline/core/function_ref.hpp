@@ -19,6 +19,7 @@ class FunctionRef<Result(Args...)> {
           return (*static_cast<const F*>(object))(std::forward<Args>(args)...);
         }) {}
 
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved on
   Result operator()(Args... args) const { return call_(object_, std::forward<Args>(args)...); }
 
  private:
