@@ -80,7 +80,7 @@ for job in 'ridge petal_width' 'lasso petal_width --lambda 0.01 --standardize' '
     expect 0 converged fit "$iris" --model "${words[0]}" --target "${words[@]:1}" $way -o "$work/model$way"
   done
   whole=$("$program" evaluate "$work/model--json" "$iris")
-  expect 0 "$whole" evaluate "$work/model--stream" "$iris"
+  expect 0 "${whole//\\/\\\\}" evaluate "$work/model--stream" "$iris"
 done
 with_file 0 '"coef":\[[12].[09]*"rows":3' 'x,y\n1,3\n,4\n2,5\n4,9\n' least-squares --stream --missing drop
 printf '1 1:1\n0 2:1\n' >"$work/file.svm"

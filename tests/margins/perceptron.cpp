@@ -1,4 +1,5 @@
 #include <ridgeline/classification/perceptron.hpp>
+#include <ridgeline/general/online_learner.hpp>
 
 #include "support/test.hpp"
 
@@ -42,4 +43,18 @@ TEST_CASE("the perceptron claims nothing on data that it cannot separate") {
   CHECK(model.report().objective ==
         static_cast<double>((VectorXd::Map(guess.data(), 100).array() != y.array()).count()));
   CHECK_REJECTS(rl::Perceptron{.margin = -1}.fit(X, y), "margin must be >= 0");
+}
+
+TEST_CASE("a perceptron whose scores overflow has diverged") {
+  const auto [unit, y] = test::multiclass_data(30, 3, 3, 1);
+  const MatrixXd X = unit * 1e300;
+  int warnings = 0;
+  const auto warn = [&](std::string_view) { ++warnings; };
+  const auto model = rl::Perceptron{}.fit(X, y, {.warn = warn});
+  CHECK((model.report().status == Status::diverged && model.coef().isZero() && warnings == 1));
+
+  rl::OnlineLearner learner(rl::Perceptron{}, std::vector{0.0, 1.0, 2.0}, {.warn = warn});
+  learner.update(X, y);
+  CHECK((learner.model().report().status == Status::diverged && learner.model().coef().isZero() && warnings == 2));
+  CHECK_REJECTS(learner.update(unit, y), "diverged");
 }

@@ -46,7 +46,7 @@ struct Perceptron {
     Random random(seed);
     Vector buffer;
     Report report{.solver = "perceptron"};
-    while (report.iterations < epochs && report.status == Status::completed) {
+    while (report.iterations < epochs && report.status == Status::completed && !rule.has_diverged()) {
       if (shuffle) random.shuffle(order.data(), design.rows());
       double wrong = 0;
       for (std::size_t at = 0; at < order.size(); ++at) {
@@ -61,14 +61,19 @@ struct Perceptron {
       rule.idle(static_cast<double>(epochs - report.iterations) * static_cast<double>(design.rows()));
       break;
     }
+    const auto count_wrong = [&](const Matrix& parameters) {
+      double wrong = 0;
+      for (Index i = 0; i < design.rows(); ++i) {
+        wrong += rule.strongest_rival(parameters, design.row(i, buffer), static_cast<Index>(codes[i])) >= 0 ? 1 : 0;
+      }
+      return wrong;
+    };
     Matrix W = rule.result();
-    if (!std::isfinite(sum_abs(W))) {
+    report.objective = count_wrong(W);
+    if (rule.has_diverged() || !std::isfinite(sum_abs(W))) {
       W = start;
+      report.objective = count_wrong(W);
       report.status = Status::diverged;
-    }
-    report.objective = 0;
-    for (Index i = 0; i < design.rows(); ++i) {
-      report.objective += rule.strongest_rival(W, design.row(i, buffer), static_cast<Index>(codes[i])) >= 0 ? 1 : 0;
     }
     report.optimality = report.objective;
     report.mistakes = rule.mistakes();

@@ -35,10 +35,11 @@ class PerceptronLearner {
   static constexpr Link link = Link::none;
 
   PerceptronLearner(const Perceptron& settings, const OnlineSetup& setup)
-      : rule_(first_parameters(setup, settings.fit_intercept), settings.margin, settings.fit_intercept,
-              settings.average) {}
+      : first_(first_parameters(setup, settings.fit_intercept)),
+        rule_(first_, settings.margin, settings.fit_intercept, settings.average) {}
 
   void update(const OnlineBatch& batch) {
+    if (has_diverged()) reject("the learner has diverged: start a new one, and rescale X");
     Vector buffer;
     for (const Index i : positive_entries(batch.weights)) {
       const double weight = batch.weights[i];
@@ -47,10 +48,17 @@ class PerceptronLearner {
     }
   }
 
+  [[nodiscard]] bool has_diverged() const { return rule_.has_diverged(); }
   [[nodiscard]] double average_loss() const { return wrong_ / weight_; }
 
   [[nodiscard]] Solution solution() const {
-    return {rule_.result(), {.objective = average_loss(), .solver = "perceptron", .mistakes = rule_.mistakes()}};
+    Solution solution{rule_.result(),
+                      {.objective = average_loss(), .solver = "perceptron", .mistakes = rule_.mistakes()}};
+    if (has_diverged() || !std::isfinite(sum_abs(solution.parameters))) {
+      solution.parameters = first_;
+      solution.report.status = Status::diverged;
+    }
+    return solution;
   }
 
  private:
@@ -61,6 +69,7 @@ class PerceptronLearner {
     return W.size() > 0 ? W : zeros(setup.features + 1, binary_problems(setup.classes));
   }
 
+  Matrix first_;
   PerceptronRule rule_;
   double wrong_ = 0;
   double weight_ = 0;

@@ -121,7 +121,7 @@ class OnlineLearner {
   /// rows, so pass all that it has seen.
   template <DesignMatrix Data, class Y>
   [[nodiscard]] double average_regret(const Data& X, const Y& y, const UpdateOptions& options = {}) const
-    requires requires(const State& state) { state.has_diverged(); }
+    requires requires(const State& state, const FitOptions& hindsight) { state.best_loss(X, y, hindsight); }
   {
     const double suffered = average_loss();
     detail::check_features(X.cols(), features_);

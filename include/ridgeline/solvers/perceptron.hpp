@@ -17,6 +17,9 @@ class PerceptronRule {
 
   [[nodiscard]] Index mistakes() const { return mistakes_; }
 
+  /// Whether a score has overflowed, after which the rule's verdicts mean nothing.
+  [[nodiscard]] bool has_diverged() const { return diverged_; }
+
   /// Shows the rule a row of class `code`. Returns whether it made an update.
   bool visit(const Line& x, Index code, double weight) {
     const Index rival = strongest_rival(W_, x, code);
@@ -41,7 +44,10 @@ class PerceptronRule {
 
   /// The class that comes nearest to `code` under `W`, or -1 if `code` leads by more than the margin.
   Index strongest_rival(const Matrix& W, const Line& x, Index code) {
-    for (Index k = 0; k < W.cols(); ++k) scores_[k] = x.dot(&W(0, k)) + W(W.rows() - 1, k);
+    for (Index k = 0; k < W.cols(); ++k) {
+      scores_[k] = x.dot(&W(0, k)) + W(W.rows() - 1, k);
+      if (!std::isfinite(scores_[k])) diverged_ = true;
+    }
     if (W.cols() == 1) return (code > 0 ? scores_[0] : -scores_[0]) > margin_ ? -1 : 1 - code;
     Index rival = code == 0 ? 1 : 0;
     for (Index k = 0; k < W.cols(); ++k) rival = k != code && scores_[k] > scores_[rival] ? k : rival;
@@ -65,6 +71,7 @@ class PerceptronRule {
   Vector scores_;
   double visits_ = 0;
   Index mistakes_ = 0;
+  bool diverged_ = false;
 };
 
 }  // namespace ridgeline::detail
