@@ -18,8 +18,9 @@ function(ridgeline_mpi_test name ranks program)
   set_tests_properties("distributed: ${name}" PROPERTIES TIMEOUT 240 PROCESSORS ${ranks} ENVIRONMENT "${settings}")
 endfunction()
 
+# All ranks must run the cases in one order, and Catch2 3 shuffles them by default.
 foreach(ranks IN ITEMS 1 2 4)
-  ridgeline_mpi_test("${ranks} ranks" ${ranks} test_distributed)
+  ridgeline_mpi_test("${ranks} ranks" ${ranks} test_distributed --order decl)
 endforeach()
 
 set(diabetes ${PROJECT_SOURCE_DIR}/examples/data/diabetes.csv)

@@ -52,7 +52,8 @@ TEST_CASE("Cholesky refuses NaN and singular matrices") {
 
 TEST_CASE("the inverse by QR gives the solution of least norm in its metric") {
   test::Random random(3);
-  const MatrixXd A = test::times(random.normal(12, 4), random.normal(4, 9));
+  const MatrixXd right = random.normal(4, 9);
+  const MatrixXd A = test::times(random.normal(12, 4), right);
   const MatrixXd H = test::times(A.transpose(), A);
   const VectorXd metric = test::uniform(9, 0.1, 10, 4);
   const Inverse inverse = Inverse::by_qr(A, VectorXd::Constant(9, 1e-13), metric, VectorXd::Zero(9));

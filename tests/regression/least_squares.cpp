@@ -53,8 +53,8 @@ TEST_CASE("least squares takes the least norm and reports the rank") {
   const bool intercept = GENERATE(true, false);
   CAPTURE(n, p, rank, intercept);
   test::Random random(n + p);
-  const MatrixXd X =
-      test::times(random.normal(n, rank), random.normal(rank, p) * test::uniform(p, 0.1, 30, 1).asDiagonal());
+  const MatrixXd right = random.normal(rank, p) * test::uniform(p, 0.1, 30, 1).asDiagonal();
+  const MatrixXd X = test::times(random.normal(n, rank), right);
   const VectorXd y = random.normal(n, 1);
   const VectorXd s = test::uniform(n, 0.5, 2, 2);
   const rl::LeastSquares<> estimator{.fit_intercept = intercept};

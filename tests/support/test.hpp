@@ -121,7 +121,9 @@ inline Data regression_data(Index n, Index p, std::uint64_t seed, double density
   X.colwise() += VectorXd(0.7 * random.normal(n, 1).array() + 0.5);
   for (Index i = 0; density < 1 && i < X.size(); ++i) X(i) = random.uniform() < density ? X(i) : 0.0;
   const Index used = std::min<Index>(p, 10);
-  VectorXd y = times(X.leftCols(used), random.normal(used, 1)) + random.normal(n, 1);
+  // One draw to a statement, as compilers order operands differently.
+  VectorXd y = random.normal(n, 1);
+  y += times(X.leftCols(used), random.normal(used, 1));
   return {X, y.array() + 2};
 }
 

@@ -42,8 +42,10 @@ class RidgeSpectrum {
   }
 
   /// For each row and each of `lambdas`, its residual under the fit to the others: its own over 1 - its leverage.
+  /// The column of a penalty that it does not resolve means nothing.
   [[nodiscard]] Matrix left_out_residuals(const std::vector<double>& lambdas) const {
     const Index count = std::ssize(lambdas);
+    if (values_.size() == 0) return zeros(design_.rows(), count);
     Matrix factors(values_.size(), count);
     for (Index l = 0; l < count; ++l) assign(column(factors, l), shrinkage(lambdas[l]));
     const Matrix weighted = projections_.asDiagonal() * factors;
