@@ -5,9 +5,9 @@ target_compile_definitions(ridgeline_benchmarks PRIVATE RIDGELINE_BENCHMARK_DATA
 
 if(TARGET ridgeline::mpi)
   add_executable(ridgeline_ranks ranks.cpp data.cpp)
-  target_link_libraries(ridgeline_ranks PRIVATE ridgeline_strict ridgeline::io ridgeline::mpi)
+  target_link_libraries(ridgeline_ranks PRIVATE ridgeline_solvers ridgeline::io ridgeline::mpi)
   target_compile_definitions(ridgeline_ranks PRIVATE RIDGELINE_BENCHMARK_DATA="${PROJECT_SOURCE_DIR}/build/data")
 endif()
 
 add_executable(ridgeline_huge huge.cpp)
-target_link_libraries(ridgeline_huge PRIVATE ridgeline_strict benchmark::benchmark)
+target_link_libraries(ridgeline_huge PRIVATE ridgeline_solvers benchmark::benchmark)

@@ -27,6 +27,11 @@ foreach(folder IN ITEMS compatibility io streaming property races selection cont
   catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " PROPERTIES SKIP_REGULAR_EXPRESSION "skipped for lack of")
 endforeach()
 
+# Optimizing sanitized code takes longer than these tests take to run without it.
+foreach(folder IN ITEMS io property selection kernels features online regression optim losses models core)
+  target_compile_options(test_${folder} PRIVATE $<$<CONFIG:Debug>:-O0>)
+endforeach()
+
 # It is mostly a test of compiling, on tiny data.
 target_compile_options(test_compatibility PRIVATE -O0)
 if(TARGET ridgeline::mpi)
