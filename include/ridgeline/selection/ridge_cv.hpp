@@ -40,7 +40,8 @@ struct RidgeCV {
   }
 
  private:
-  template <DesignMatrix Data>
+  /// Unless `Spectrum` is a parameter, Clang compiles its eigensolver in every program that includes this header.
+  template <DesignMatrix Data, class Spectrum = detail::RidgeSpectrum<>>
   [[nodiscard]] ErrorCurve by_folds(const Data& X, const Eigen::VectorXd& y, const std::vector<double>& candidates,
                                     const Folds& how, const FitOptions& options) const {
     using namespace detail;
@@ -49,9 +50,8 @@ struct RidgeCV {
         candidates, splits_for(how, y, false), weights, options, [&](const Split& split, FitOptions training) {
           auto design = make_design(X, training.weights, fit_intercept);
           design.standardize(zeros(X.cols()));
-          std::optional<RidgeSpectrum<>> spectrum;
-          if (RidgeSpectrum<>::is_affordable(design))
-            spectrum.emplace(CentredProblem(design, gather(y, design.kept_rows())));
+          std::optional<Spectrum> spectrum;
+          if (Spectrum::is_affordable(design)) spectrum.emplace(CentredProblem(design, gather(y, design.kept_rows())));
           return squared_errors(X, y, weights, split.test, std::ssize(candidates), [&](Index l) {
             if (spectrum && spectrum->resolves(candidates[l])) {
               return make_regressor<RegressorOf<Data, Vector>>(
