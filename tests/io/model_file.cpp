@@ -171,3 +171,10 @@ TEST_CASE("a save that fails leaves the old file whole, and nothing else") {
   CHECK(rl::load<rl::LinearRegressor<double>>(path).intercept() == 2);
   CHECK(std::distance(std::filesystem::directory_iterator(scratch.path), {}) == 1);
 }
+
+TEST_CASE("a float model in an AnyModel refuses a prediction beyond float, as the model itself does") {
+  const rl::LinearRegressor<float> model(Eigen::VectorXf::Ones(1), 0);
+  const MatrixXd X{{1.0}, {1e39}};
+  CHECK_REJECTS(model.predict(X), "row 1 overflows");
+  CHECK_REJECTS(rl::AnyModel(model).predict(X), "row 1 overflows");
+}

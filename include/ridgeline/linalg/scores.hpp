@@ -41,12 +41,18 @@ Result converted(const Stored& A) {
   return result;
 }
 
+template <class Scalar>
+Scalar checked_result(double value, Index row) {
+  if (!std::isfinite(static_cast<Scalar>(value))) reject("the result for row ", row, " overflows");
+  return static_cast<Scalar>(value);
+}
+
 /// `values` in a model's scalar, checked.
 template <class Result, class Stored>
 Result as_result(const Stored& values) {
   auto result = converted<Result>(values);
-  for (Index at = 0; at < result.size(); ++at) {
-    if (!std::isfinite(result(at))) reject("the result for row ", at % result.rows(), " overflows");
+  for (Index k = 0; k < result.cols(); ++k) {
+    for (Index i = 0; i < result.rows(); ++i) checked_result<typename Result::Scalar>(result(i, k), i);
   }
   return result;
 }

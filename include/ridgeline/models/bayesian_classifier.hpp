@@ -52,6 +52,7 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
     for (Eigen::Index k = 0; k < root.cols(); ++k) {
       variance += std::pow(detail::linear_score(x, root.topRows(p), k, root(p, k)), 2);
     }
+    if (!std::isfinite(variance)) detail::reject("the variance of x's score overflows");
     return this->decide([&](Eigen::Index) { return moderated(mean, variance); });
   }
 
@@ -59,7 +60,7 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
   template <DesignMatrix Data>
   [[nodiscard]] Marginal<Scalar> predict_marginal(const Data& X) const {
     const auto [mean, variance] = posterior_.predict_marginal(X);
-    return {mean.template cast<Scalar>(), variance.template cast<Scalar>()};
+    return {detail::as_result<Eigen::VectorX<Scalar>>(mean), detail::as_result<Eigen::VectorX<Scalar>>(variance)};
   }
 
   /// By the probit approximation: the logistic function of  mean / sqrt(1 + pi variance / 8)  (MacKay, 1992).

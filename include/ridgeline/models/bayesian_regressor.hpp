@@ -57,7 +57,7 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
     check_features(X.cols(), p);
     check_memory("the sample", X.rows(), count, 2);
     const Matrix W = posterior_.sample(count, seed);
-    return converted<Eigen::MatrixX<Scalar>>(
+    return as_result<Eigen::MatrixX<Scalar>>(
         linear_scores(X, gather_rows(W, Range{0, p}), gather_rows(W, Range{p, 1}).data()));
   }
 

@@ -29,7 +29,7 @@ class IntervalRegressor : public LinearRegressor<double> {
   [[nodiscard]] Marginal<double> predict_marginal(const Data& X, Noise added = Noise::excluded) const {
     Marginal<double> marginal = estimates_.predict_marginal(X);
     if (added == Noise::included) detail::add_constant(marginal.variance, noise_);
-    return marginal;
+    return {std::move(marginal.mean), detail::as_result<Eigen::VectorXd>(marginal.variance)};
   }
 
   /// For a new observation of weight 1 at each row; or with `Noise::excluded`, for the mean there.

@@ -62,7 +62,7 @@ class LinearPosterior {
       multiply(parts, parts);
       for (Index k = 0; k < some.size; ++k) add_scaled(result.variance, 1, column(parts, k));
     });
-    return result;
+    return {std::move(result.mean), as_result<Vector>(result.variance)};
   }
 
  private:
