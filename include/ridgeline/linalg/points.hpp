@@ -64,7 +64,7 @@ class Points {
   void push_back(const Line& point) {
     if (is_dense()) {
       rows_.value.resize(rows_.value.size() + features());
-      point.add_to(1, &rows_.value[rows_.entries()]);
+      point.add_to(1, rows_.value.data() + rows_.entries());
     } else {
       point.for_each([&](Index j, double x) {
         if (x != 0) rows_.push(j, x);
