@@ -177,8 +177,9 @@ class AnyModel {
   template <class Values>
   [[nodiscard]] Values rounded(Values values) const {
     for (Eigen::Index i = 0; state().is_float && i < values.size(); ++i) {
-      // The logarithm of a zero probability is rightly infinite.
-      if (std::isfinite(values(i))) values(i) = detail::checked_result<float>(values(i), i % values.rows());
+      if (!std::isfinite(values(i))) continue;  // the logarithm of a zero probability
+      values(i) = static_cast<float>(values(i));
+      detail::check_result(values(i), i % values.rows());
     }
     return values;
   }

@@ -41,19 +41,22 @@ Result converted(const Stored& A) {
   return result;
 }
 
-template <class Scalar>
-Scalar checked_result(double value, Index row) {
-  if (!std::isfinite(static_cast<Scalar>(value))) reject("the result for row ", row, " overflows");
-  return static_cast<Scalar>(value);
+inline void check_result(double value, Index row) {
+  if (!std::isfinite(value)) reject("the result for row ", row, " overflows");
+}
+
+template <class Values>
+void check_results(const Values& values) {
+  for (Index k = 0; k < values.cols(); ++k) {
+    for (Index i = 0; i < values.rows(); ++i) check_result(values(i, k), i);
+  }
 }
 
 /// `values` in a model's scalar, checked.
 template <class Result, class Stored>
 Result as_result(const Stored& values) {
   auto result = converted<Result>(values);
-  for (Index k = 0; k < result.cols(); ++k) {
-    for (Index i = 0; i < result.rows(); ++i) checked_result<typename Result::Scalar>(result(i, k), i);
-  }
+  check_results(result);
   return result;
 }
 

@@ -29,7 +29,8 @@ class IntervalRegressor : public LinearRegressor<double> {
   [[nodiscard]] Marginal<double> predict_marginal(const Data& X, Noise added = Noise::excluded) const {
     Marginal<double> marginal = estimates_.predict_marginal(X);
     if (added == Noise::included) detail::add_constant(marginal.variance, noise_);
-    return {std::move(marginal.mean), detail::as_result<Eigen::VectorXd>(marginal.variance)};
+    detail::check_results(marginal.variance);
+    return marginal;
   }
 
   /// For a new observation of weight 1 at each row; or with `Noise::excluded`, for the mean there.

@@ -62,7 +62,8 @@ class LinearPosterior {
       multiply(parts, parts);
       for (Index k = 0; k < some.size; ++k) add_scaled(result.variance, 1, column(parts, k));
     });
-    return {std::move(result.mean), as_result<Vector>(result.variance)};
+    check_results(result.variance);
+    return result;
   }
 
  private:
