@@ -39,13 +39,13 @@ TEST_CASE("0.1: regression") {
           .fit(X, y));
   const rl::PathOptions along{.count = 2,
                               .min_ratio = 0.1,
-                              .lambdas = {2, 1},
+                              .lambdas = {},
                               .l1_ratio = 1,
                               .fit_intercept = true,
                               .penalty_factors = ones,
                               .optimizer = automatic};
   const rl::RegressionPath<double> path = rl::lasso_path(X, y, along);
-  use(path.size(), path.inputs(), path.lambdas(), path.model(1));
+  use(path.size(), path.inputs(), path.lambdas(), path.model(1), rl::lasso_path(X, y, {.lambdas = {2, 1}}));
 
   const rl::BayesianRegressor<double> bayes = rl::BayesianLinearRegression{.lambda = 1,
                                                                            .lambda_bounds = {0.1, 10},

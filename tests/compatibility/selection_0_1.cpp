@@ -39,15 +39,17 @@ TEST_CASE("0.1: validation") {
       curve.within_one_standard_error());
   use(rl::LassoCV{.count = 2,
                   .min_ratio = 0.1,
+                  .lambdas = {},
                   .fit_intercept = true,
                   .penalty_factors = ones,
                   .folds = splits,
                   .one_standard_error = true,
                   .optimizer = rl::Auto{}}
           .fit(X, y),
-      rl::ElasticNetCV{.count = 2, .min_ratio = 0.1, .l1_ratio = 0.5, .folds = rl::KFold{}}.fit(X, y),
+      rl::ElasticNetCV{.count = 2, .min_ratio = 0.1, .lambdas = {}, .l1_ratio = 0.5, .folds = rl::KFold{}}.fit(X, y),
       rl::LogisticRegressionCV{.count = 2,
                                .min_ratio = 0.1,
+                               .lambdas = {},
                                .l1_ratio = 0,
                                .fit_intercept = true,
                                .class_weights = {},

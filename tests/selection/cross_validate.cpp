@@ -88,7 +88,8 @@ TEST_CASE("the lasso's, the elastic net's and logistic regression's curves equal
   const auto net = rl::ElasticNetCV{.count = 12, .l1_ratio = 0.3, .folds = rl::TimeSeriesFolds{.folds = 3}}.fit(
       test::Csr(X.sparseView()), y, weighted);
   const VectorXd labels = test::binary_data(n, 25, 1, 0.5).y;
-  const auto logistic = rl::LogisticRegressionCV{.count = 12, .l1_ratio = GENERATE(0.0, 1.0)}.fit(X, labels, weighted);
+  const double l1_ratio = GENERATE(0.0, 1.0);
+  const auto logistic = rl::LogisticRegressionCV{.count = 12, .l1_ratio = l1_ratio}.fit(X, labels, weighted);
   const rl::ValidationOptions squared{.metrics = {rl::Metric::mean_squared_error}, .weights = weighted.weights};
   for (const std::size_t l : {0, 4, 8}) {
     CHECK(test::error(
@@ -98,8 +99,7 @@ TEST_CASE("the lasso's, the elastic net's and logistic regression's curves equal
     const rl::ElasticNet one{.lambda = net.curve().lambdas[l], .l1_ratio = 0.3};
     CHECK(test::error(net.curve().errors[l],
                       rl::cross_validate(one, X, y, rl::TimeSeriesFolds{.folds = 3}, squared).mean()) < 1e-6);
-    const rl::LogisticRegression other{.lambda = logistic.curve().lambdas[l],
-                                       .l1_ratio = logistic.report().solver == "proximal Newton" ? 1.0 : 0.0};
+    const rl::LogisticRegression other{.lambda = logistic.curve().lambdas[l], .l1_ratio = l1_ratio};
     const auto losses = rl::cross_validate(other, X, labels, rl::StratifiedKFold{},
                                            {.metrics = {rl::Metric::log_loss}, .weights = weighted.weights});
     CHECK(test::error(logistic.curve().errors[l], losses.mean()) < 1e-6);
@@ -112,6 +112,22 @@ TEST_CASE("the lasso's, the elastic net's and logistic regression's curves equal
   CHECK(std::all_of(curve.errors.begin(), curve.errors.begin() + static_cast<Index>(chosen),
                     [&](double e) { return e > ceiling; }));
   CHECK(test::error(lasso.predict(X), rl::Lasso{.lambda = lasso.lambda()}.fit(X, y, weighted).predict(X)) < 1e-7);
+
+  const auto check_given = [](const rl::ErrorCurve& whole, const auto& curve_at) {
+    const rl::ErrorCurve some = curve_at({whole.lambdas[4], whole.lambdas[8]});
+    REQUIRE(some.lambdas == std::vector{whole.lambdas[4], whole.lambdas[8]});
+    CHECK(test::error(some.errors[0], whole.errors[4]) < 1e-6);
+    CHECK(test::error(some.errors[1], whole.errors[8]) < 1e-6);
+  };
+  using List = const std::vector<double>&;
+  check_given(curve, [&](List given) { return rl::LassoCV{.lambdas = given}.fit(X, y, weighted).curve(); });
+  check_given(net.curve(), [&](List given) {
+    const rl::ElasticNetCV same{.lambdas = given, .l1_ratio = 0.3, .folds = rl::TimeSeriesFolds{.folds = 3}};
+    return same.fit(test::Csr(X.sparseView()), y, weighted).curve();
+  });
+  check_given(logistic.curve(), [&](List given) {
+    return rl::LogisticRegressionCV{.lambdas = given, .l1_ratio = l1_ratio}.fit(X, labels, weighted).curve();
+  });
 }
 
 TEST_CASE("logistic regression's candidates reach a feature in small units") {

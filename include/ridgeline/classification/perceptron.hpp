@@ -39,6 +39,7 @@ struct Perceptron {
                                        const FitOptions& options) const {
     using namespace detail;
     check_at_least("epochs", epochs, 0);
+    check_seed(seed, shuffle, "shuffle = true");
     Matrix start = checked_start(options.start, design.features(), outputs);
     start = start.size() > 0 ? design.from_user(start) : zeros(design.cols(), outputs);
     PerceptronRule rule(start, margin, fit_intercept, average);

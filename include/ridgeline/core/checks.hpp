@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <ridgeline/core/error.hpp>
 #include <ridgeline/core/vectors.hpp>
 
@@ -30,6 +31,11 @@ inline void check_below_one(const char* name, double value) {
 
 inline void check_at_least(const char* name, Index value, Index least) {
   if (value < least) reject(name, " must be >= ", least, ", got ", value);
+}
+
+/// A seed that nothing would use is refused.
+inline void check_seed(std::uint64_t seed, bool is_used, const char* needs) {
+  if (seed != 0 && !is_used) reject("seed needs ", needs);
 }
 
 inline void check_rows(const char* name, Index rows, Index rows_of_x) {

@@ -64,6 +64,7 @@ inline void check_folds(Index folds, Index items, const char* what) {
 }
 
 inline Indices row_order(Index rows, bool shuffle, std::uint64_t seed) {
+  check_seed(seed, shuffle, "shuffle = true");
   Indices order = identity_order(rows);
   if (shuffle) Random(seed).shuffle(order.data(), rows);
   return order;

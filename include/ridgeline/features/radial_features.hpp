@@ -75,6 +75,8 @@ struct RadialFeatures {
     using namespace detail;
     const WeightedPoints data(X, options);
     check_at_least("count", count, 1);
+    if (centers.size() > 0 && count != RadialFeatures{}.count && count != centers.rows())
+      reject("count is ", count, " but there are ", centers.rows(), " centers: give one or the other");
     if (centers.size() > 0 && centers.cols() != X.cols())
       reject("centers has ", centers.cols(), " columns but X has ", X.cols());
     check_finite("centers", centers);

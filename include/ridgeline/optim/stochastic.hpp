@@ -36,6 +36,7 @@ void check_settings(const Method& method) {
   check_at_least("batch_size", method.batch_size, 1);
   check_at_least("epochs", method.epochs, 0);
   if (method.with_replacement && !method.shuffle) reject("with_replacement draws at random, so it needs shuffle");
+  check_seed(method.seed, method.shuffle, "shuffle = true");
 }
 
 /// Takes a rule's steps on the whole of x, each followed by the penalty's proximal map.

@@ -113,6 +113,7 @@ struct GaussianProcess {
     check_bounds("noise", noise_bounds, tune);
     check_at_least("restarts", restarts, 0);
     if (restarts > 0 && !tune) reject("restarts needs tune = true");
+    check_seed(seed, restarts > 0, "restarts > 0");
     check_no_start(options, "GaussianProcess");
     auto data = observe(samples_of(X), y, options.weights);
     check_one_output(data);

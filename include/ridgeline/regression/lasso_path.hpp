@@ -38,9 +38,7 @@ template <DesignMatrix Data, Targets Y, Optimizer Method = Auto>
                                                                 const PathOptions<Method>& path = {},
                                                                 const FitOptions& options = {}) {
   using namespace detail;
-  check_grid(path.count, path.min_ratio);
-  for (const double lambda : path.lambdas) check_nonnegative("each of lambdas", lambda);
-  if (!std::is_sorted(path.lambdas.rbegin(), path.lambdas.rend())) reject("lambdas must fall");
+  check_grid(path);
   check_positive("l1_ratio", path.l1_ratio);
   const ThreadLimit threads(options.threads);
   check_not_empty(X.rows(), X.cols());

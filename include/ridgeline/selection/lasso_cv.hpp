@@ -12,6 +12,8 @@ struct ElasticNetCV {
   [[no_unique_address]] detail::ByName by_name{};
   int count = 100;
   double min_ratio = 1e-3;
+  /// Values to use in place of those two settings, falling.
+  std::vector<double> lambdas{};
   double l1_ratio = 0.5;
   bool fit_intercept = true;
   /// One for each feature, never renormalized; empty for ones.
@@ -26,7 +28,7 @@ struct ElasticNetCV {
                                                                             const FitOptions& options = {}) const {
     using namespace detail;
     const ThreadLimit threads(options.threads);
-    check_grid(count, min_ratio);
+    check_grid(*this);
     check_not_empty(X.rows(), X.cols());
     const Vector targets = single_target(y, X.rows());
     const Vector weights = checked_weights(options.weights, X.rows());
@@ -37,9 +39,10 @@ struct ElasticNetCV {
     check_rows("the list of folds", splits.rows(), X.rows());
     auto design = make_design(X, weights, fit_intercept);
     design.standardize(zeros(X.cols()));
-    const double first =
-        LassoSolver(design, to_matrix(targets, X.rows()), 0, {unit.l1, zeros(X.cols())}, {}).start_path();
-    const PathOptions<Method> path{.lambdas = geometric_grid(first, min_ratio, count),
+    const auto first = [&] {
+      return LassoSolver(design, to_matrix(targets, X.rows()), 0, {unit.l1, zeros(X.cols())}, {}).start_path();
+    };
+    const PathOptions<Method> path{.lambdas = lambdas.empty() ? geometric_grid(first(), min_ratio, count) : lambdas,
                                    .l1_ratio = l1_ratio,
                                    .fit_intercept = fit_intercept,
                                    .penalty_factors = penalty_factors,
@@ -53,7 +56,7 @@ struct ElasticNetCV {
     }
     const auto errors_of = [&](const Split& split, const FitOptions& training) {
       const auto models = lasso_path(X, targets, path, training);
-      return squared_errors(X, targets, weights, split.test, count, [&](Index l) { return models.model(l); });
+      return squared_errors(X, targets, weights, split.test, models.size(), [&](Index l) { return models.model(l); });
     };
     if (!curve) curve = validate_path(path.lambdas, splits, weights, options, errors_of);
     const double lambda = path.lambdas[chosen_place(*curve, one_standard_error)];
@@ -75,6 +78,8 @@ struct LassoCV {
   [[no_unique_address]] detail::ByName by_name{};
   int count = 100;
   double min_ratio = 1e-3;
+  /// Values to use in place of those two settings, falling.
+  std::vector<double> lambdas{};
   bool fit_intercept = true;
   /// One for each feature, never renormalized; empty for ones.
   Eigen::VectorXd penalty_factors{};
@@ -88,6 +93,7 @@ struct LassoCV {
                                                                             const FitOptions& options = {}) const {
     const ElasticNetCV<Method> general{.count = count,
                                        .min_ratio = min_ratio,
+                                       .lambdas = lambdas,
                                        .l1_ratio = 1,
                                        .fit_intercept = fit_intercept,
                                        .penalty_factors = penalty_factors,

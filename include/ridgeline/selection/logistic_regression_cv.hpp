@@ -14,6 +14,8 @@ struct LogisticRegressionCV {
   [[no_unique_address]] detail::ByName by_name{};
   int count = 30;
   double min_ratio = 1e-4;
+  /// Values to use in place of those two settings, falling.
+  std::vector<double> lambdas{};
   double l1_ratio = 0;
   bool fit_intercept = true;
   /// They count in the log loss too.
@@ -29,43 +31,40 @@ struct LogisticRegressionCV {
                                                                   const FitOptions& options = {}) const {
     using namespace detail;
     const ThreadLimit threads(options.threads);
-    check_grid(count, min_ratio);
+    check_grid(*this);
     check_fraction("l1_ratio", l1_ratio);
     check_not_empty(X.rows(), X.cols());
     const auto labels = encode_labels(y, X.rows());
     if (labels.classes.size() > 2) reject("LogisticRegressionCV needs two classes, but y has ", labels.classes.size());
     const Vector weights = combined_weights(labels, options.weights, class_weights);
-    const double share = std::max(l1_ratio, 0.01);
-    const auto [largest, least] = null_slopes(make_design(X, weights, fit_intercept), labels.codes);
-    const auto lambdas = geometric_grid(largest / share, min_ratio * share * least / largest, count);
+    const auto candidates = lambdas.empty() ? grid(make_design(X, weights, fit_intercept), labels.codes) : lambdas;
     LogisticRegression<Method> estimator{.l1_ratio = l1_ratio,
                                          .fit_intercept = fit_intercept,
                                          .class_weights = class_weights,
                                          .threshold = threshold,
                                          .optimizer = optimizer};
-    ErrorCurve curve = validate_path(
-        lambdas, splits_for(folds, labels.codes, true), weights, options, [&](const Split& split, FitOptions training) {
-          check_all_trained(labels, weights, split.train);
-          const auto X_test = take_rows(X, split.test);
-          std::vector<double> errors;
-          for (const double lambda : lambdas) {
-            estimator.lambda = lambda;
-            const auto model = estimator.fit(X, labels.codes, training);
-            errors.push_back(
-                score(model, X_test, gather(labels.codes, split.test), Metric::log_loss, gather(weights, split.test)));
-            training.start = model;
-          }
-          return errors;
-        });
+    ErrorCurve curve = validate_path(candidates, splits_for(folds, labels.codes, true), weights, options,
+                                     [&](const Split& split, FitOptions training) {
+                                       check_all_trained(labels, weights, split.train);
+                                       const auto X_test = take_rows(X, split.test);
+                                       std::vector<double> errors;
+                                       for (const double lambda : candidates) {
+                                         estimator.lambda = lambda;
+                                         const auto model = estimator.fit(X, labels.codes, training);
+                                         errors.push_back(score(model, X_test, gather(labels.codes, split.test),
+                                                                Metric::log_loss, gather(weights, split.test)));
+                                         training.start = model;
+                                       }
+                                       return errors;
+                                     });
     estimator.lambda = curve.lambdas[chosen_place(curve, one_standard_error)];
     return {estimator.fit(X, y, options), estimator.lambda, std::move(curve)};
   }
 
  private:
-  /// The largest entry of the loss's gradient with all coefficients zero, or 1 if the features are of no use at all;
-  /// and the penalty, if that is less, which starts to hold back the narrowest feature.
-  [[nodiscard]] std::pair<double, double> null_slopes(const detail::Design& design,
-                                                      const Eigen::VectorXd& codes) const {
+  /// It starts from the largest entry of the loss's gradient with all coefficients zero, or 1 if the features are of no
+  /// use at all. It ends below the penalty, if that is less, which starts to hold back the narrowest feature.
+  [[nodiscard]] std::vector<double> grid(const detail::Design& design, const Eigen::VectorXd& codes) const {
     using namespace detail;
     Vector residuals = gather(codes, design.kept_rows());
     add_constant(residuals, design.has_intercept() ? -dot(residuals, design.weights()) : -0.5);
@@ -76,7 +75,8 @@ struct LogisticRegressionCV {
     for (const Index j : design.is_sparse() ? Indices() : positive_entries(design.spread())) {
       least = std::min(least, std::pow(design.spread()[j], 2 - l1_ratio));
     }
-    return {largest, least};
+    const double share = std::max(l1_ratio, 0.01);
+    return geometric_grid(largest / share, min_ratio * share * least / largest, count);
   }
 };
 
