@@ -48,6 +48,15 @@ struct Compressed {
     if (w != nullptr) (*this)[order[at + ahead]].for_each([&](Index j, double) { prefetch_address(w + j); });
   }
 
+  /// Calls `f(line)` on each, from threads that get equal work.
+  template <class F>
+  void for_lines(const F& f) const {
+    parallel_ranges(entries() + lines(), parts_for(entries(), 2), [&](int, Range work) {
+      const Index last = line_at(work.end());
+      for (Index line = line_at(work.first); line < last; ++line) f(line);
+    });
+  }
+
   /// The product of each line with each column of `W`, of which the first `length` rows count.
   /// The result ends in `spare_rows` rows that are left unset.
   [[nodiscard]] Matrix times(const Matrix& W, Index spare_rows = 0) const {
@@ -120,6 +129,20 @@ struct Compressed {
       const Line line = (*this)[wanted[l]];
       if (!dense) some.index.insert(some.index.end(), line.index, line.index + line.size);
       some.value.insert(some.value.end(), line.value, line.value + line.size);
+    }
+    return some;
+  }
+
+  /// A copy of sparse lines with only the entries whose position `is_kept`.
+  template <class Test>
+  [[nodiscard]] Compressed filtered(const Test& is_kept) const {
+    Compressed some{.length = length};
+    some.reserve(entries());
+    for (Index line = 0; line < lines(); ++line) {
+      (*this)[line].for_each([&](Index position, double entry) {
+        if (is_kept(position)) some.push(position, entry);
+      });
+      some.end_line();
     }
     return some;
   }

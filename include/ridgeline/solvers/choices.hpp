@@ -79,6 +79,12 @@ inline bool is_tall(const Frame& design) {
 /// Whether an L1 problem is solved on a copy of some features.
 inline bool is_very_wide(const Design& design) { return design.features() > std::max<Index>(12000, design.rows()); }
 
+/// The fewest unused features that such a copy has room for. A dense copy then stays in the last cache, and a sparse
+/// one costs about as much as its rows alone do.
+inline Index screened_room(const Design& design) {
+  return std::max<Index>(1500, design.is_sparse() ? design.rows() / 6 : 0);
+}
+
 /// Whether a penalized regression on chunks like this one keeps a p x p summary, and so reads its rows only once.
 inline bool summary_is_cheap(const Frame& chunk) { return chunk.features() <= (chunk.is_sparse() ? 256 : 1024); }
 

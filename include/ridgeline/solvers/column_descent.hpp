@@ -2,13 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <ridgeline/linalg/conjugate_gradient.hpp>
 #include <ridgeline/solvers/hessian.hpp>
+#include <ridgeline/solvers/similar_columns.hpp>
 #include <ridgeline/solvers/support_system.hpp>
 #include <ridgeline/solvers/working_set.hpp>
 #include <vector>
 
 namespace ridgeline::detail {
+
+/// What one `ColumnDescent` passes on to the next on the same design.
+struct DescentMemory {
+  SimilarColumns<> similar;
+  /// The share of its diagonal that is added to the Hessian of a support. With dependent columns, as when there are
+  /// more of them than rows, that Hessian is singular, and an undamped step runs off along its null space.
+  double damping = 0;
+};
 
 /// Solves a `QuadraticModel` by coordinate descent on the columns themselves, for working sets too large
 /// for a Gram matrix. A coordinate costs its column's nonzeros: the intercepts are minimized out, which
@@ -16,8 +26,15 @@ namespace ridgeline::detail {
 template <OnDemand = {}>
 class ColumnDescent {
  public:
-  ColumnDescent(const Design& design, const Curvature& curvature, const WorkingSet& set, const QuadraticModel& model)
-      : design_(design), model_(model), outputs_(curvature.outputs()), links_(outputs_, set.size()), follows_(links_) {
+  ColumnDescent(const Design& design, const Curvature& curvature, const WorkingSet& set, const QuadraticModel& model,
+                DescentMemory& memory)
+      : design_(design),
+        set_(set),
+        model_(model),
+        memory_(memory),
+        outputs_(curvature.outputs()),
+        links_(outputs_, set.size()),
+        follows_(links_) {
     const Vector no_penalty = zeros(design.cols());
     intercept_inverse_ = Hessian(design, curvature, no_penalty, Range{}).inverse().value();
     intercept_gradient_.resize(outputs_);
@@ -28,19 +45,19 @@ class ColumnDescent {
     }
     shares_.resize(outputs_ > 1 ? design.rows() : 0, outputs_);
     for (Index k = 0; k < outputs_; ++k) add_output(curvature, k, set.features[k]);
-    state_ = state_at(model.x);
+    state_ = start();
   }
 
   /// Stops when no optimality condition is violated by more than `accuracy`.
   ModelSolution solve(double accuracy) {
     constexpr int most_rounds = 30;
-    constexpr int sweeps = 3;  // enough to find most signs; the rest is cheaper by conjugate gradients
     bool reached = false;
     for (int round = 0; round < most_rounds && !reached; ++round) {
-      if (round > 0) descend_on_support(accuracy);
+      const int sweeps = round == 0 ? 3 : 2;  // enough to find most signs; the rest is cheaper by conjugate gradients
       for (int count = 0; count < sweeps; ++count) sweep();
-      reached = true;
-      for (const Coordinate& c : coordinates_) reached = reached && std::abs(violation(c)) <= accuracy;
+      const Vector violations = all_violations();
+      reached = max_abs(violations) <= accuracy;
+      if (!reached) descend_on_support(violations, accuracy);
     }
     Vector x = state_.x;
     const Vector change = intercept_inverse_.solve(plus(intercept_gradient_, 1, state_.link));
@@ -69,21 +86,31 @@ class ColumnDescent {
     Vector roots(design_.rows());
     for (Index i = 0; i < roots.size(); ++i) roots[i] = std::sqrt(curvature.a(i, k));
     for (Index i = 0; i < shares_.rows(); ++i) shares_(i, k) = std::sqrt(curvature.share(i, k));
-    const Vector own = curvature.entry(k, k);
-    for (Index line = 0; line < lines.lines(); ++line) {
-      const Index at = intercepts_[k] - lines.lines() + line;
-      Vector link = zeros(outputs_);
-      double square = 0;
-      double* stored = lines.value.data() + lines.start[line];
-      lines[line].for_each([&](Index i, double z) {
-        for (Index l = 0; l < outputs_; ++l)
-          link[l] += z * (l == k ? own[i] : -curvature.a(i, k) * curvature.share(i, l));
-        square += own[i] * z * z;
-        *stored++ = z * roots[i];
+    const Index first = intercepts_[k] - lines.lines();
+    Vector squares(lines.lines());
+    for (Index l = 0; l < outputs_; ++l) {
+      const Vector entry = curvature.entry(k, l);
+      lines.for_lines([&](Index line) {
+        double link = 0;
+        double square = 0;
+        lines[line].for_each([&](Index i, double z) {
+          link += entry[i] * z;
+          square += entry[i] * z * z;
+        });
+        links_(l, first + line) = l == k ? link : -link;
+        if (l == k) squares[line] = square;
       });
+    }
+    lines.for_lines([&](Index line) {
+      double* stored = lines.value.data() + lines.start[line];
+      lines[line].for_each([&](Index i, double z) { *stored++ = z * roots[i]; });
+    });
+    for (Index line = 0; line < lines.lines(); ++line) {
+      const Index at = first + line;
+      const ConstView link = column(links_, at);
       const Vector follow = intercept_inverse_.solve(link);
-      assign(column(links_, at), link);
       assign(column(follows_, at), follow);
+      const double square = squares[line];
       const double center = design_.center()[features[line]] * design_.scale()[features[line]];
       const double gradient = model_.gradient[at] + center * intercept_gradient_[k] - dot(follow, intercept_gradient_);
       const double reduced = std::max(square - dot(follow, link), epsilon * square) + model_.l2[at];
@@ -100,8 +127,13 @@ class ColumnDescent {
         [&](Index i, double z) { state.common[i] += change * z * shares_(i, c.output); });
   }
 
+  [[nodiscard]] State start() const {
+    return {model_.x, zeros(design_.rows(), outputs_), zeros(shares_.rows()), zeros(outputs_)};
+  }
+
   [[nodiscard]] State state_at(const Vector& x) const {
-    State state{x, zeros(design_.rows(), outputs_), zeros(shares_.rows()), zeros(outputs_)};
+    State state = start();
+    state.x = x;
     for (const Coordinate& c : coordinates_) {
       if (x[c.at] != model_.x[c.at]) move(state, c, x[c.at] - model_.x[c.at]);
     }
@@ -131,8 +163,18 @@ class ColumnDescent {
     return sum;
   }
 
-  [[nodiscard]] double violation(const Coordinate& c) const {
-    return Risk::violation(state_.x[c.at], c.gradient + response(state_, c), model_.l1[c.at]);
+  /// Of each coordinate's optimality condition.
+  [[nodiscard]] Vector all_violations() const {
+    constexpr Index block = 256;
+    Vector violations(coordinates_.size());
+    const Index cost = 2 * columns_[0].entries() / (columns_[0].lines() + 1);
+    parallel_blocks(violations.size(), block, cost, [&](Range some) {
+      for (Index i = some.first; i < some.end(); ++i) {
+        const Coordinate& c = coordinates_[i];
+        violations[i] = Risk::violation(state_.x[c.at], c.gradient + response(state_, c), model_.l1[c.at]);
+      }
+    });
+    return violations;
   }
 
   /// Minimizes over each coordinate in turn.
@@ -145,77 +187,89 @@ class ColumnDescent {
     }
   }
 
-  [[nodiscard]] SupportSystem<> support_system(const Indices& active, const Vector& diagonal) {
-    if (groups_.empty()) groups_ = group_similar(columns_[0]);
-    Indices lines(active.size());  // with one output, a coordinate's line is its place in the model
-    Indices groups(active.size());
-    for (std::size_t i = 0; i < active.size(); ++i) groups[i] = groups_[lines[i] = coordinates_[active[i]].line];
-    return {columns_[0].select(lines),
-            gather(links_, lines),
-            gather(follows_, lines),
-            gather(model_.l2, lines),
-            diagonal,
-            groups};
+  /// With one output, where a coordinate's line is its place in the model.
+  void restrict_system(const Indices& active) {
+    if (!system_) {
+      Vector diagonal = zeros(links_.size());
+      for (const Coordinate& c : coordinates_) diagonal[c.line] = c.curvature;
+      system_.emplace(columns_[0],
+                      typename SupportSystem<>::Terms{to_vector(links_), to_vector(follows_), model_.l2, diagonal},
+                      memory_.similar.groups(columns_[0], set_.features[0]));
+    }
+    Indices lines;
+    for (const Index i : active) lines.push_back(coordinates_[i].line);
+    system_->restrict_to(std::move(lines), memory_.damping);
   }
 
   /// Heads for the minimum with the current signs by conjugate gradients, which correlated columns slow
   /// far less than they slow sweeps. Coordinates that would change sign stop at zero.
-  void descend_on_support(double accuracy) {
+  void descend_on_support(const Vector& violations, double accuracy) {
     constexpr int most_steps = 25;  // then the signs are worth revising
-    constexpr int most_halvings = 12;
     Indices active;
     for (Index i = 0; i < std::ssize(coordinates_); ++i) {
       if (state_.x[coordinates_[i].at] != 0 || model_.l1[coordinates_[i].at] == 0) active.push_back(i);
     }
-    // Columns of equal length, one after another, spare each a mispredicted branch.
-    const auto key = [&](Index i) {
-      return std::pair(std::min<Index>(columns_[coordinates_[i].output][coordinates_[i].line].size, 32), i);
-    };
-    std::sort(active.begin(), active.end(), [&](Index a, Index b) { return key(a) < key(b); });
     const auto support = [&](Index i) -> const Coordinate& { return coordinates_[active[i]]; };
     const Index count = std::ssize(active);
-    Vector pull(count);
+    Vector from(count);
+    Vector signs(count);
     Vector diagonal(count);
     for (Index i = 0; i < count; ++i) {
-      pull[i] = -violation(support(i));
+      from[i] = state_.x[support(i).at];
+      signs[i] = model_.l1[support(i).at] > 0 ? std::copysign(1.0, from[i]) : 0.0;
       diagonal[i] = support(i).curvature;
     }
-    const auto system = outputs_ == 1 ? std::optional(support_system(active, diagonal)) : std::nullopt;
+    if (outputs_ == 1) restrict_system(active);
     const auto hessian_times = [&](const Vector& v) {
-      if (system) return system->times(v);
-      State probe = state_at(model_.x);
+      if (system_) return system_->times(v);
+      State probe = start();
       for (Index i = 0; i < count; ++i) move(probe, support(i), v[i]);
       Vector image(count);
       for (Index i = 0; i < count; ++i) image[i] = response(probe, support(i)) + model_.l2[support(i).at] * v[i];
       return image;
     };
     const auto precondition = [&](const Vector& r) {
-      return system ? system->precondition(r) : Vector(r.cwiseQuotient(diagonal));
+      return system_ ? system_->precondition(r) : Vector(r.cwiseQuotient(diagonal));
     };
     const auto is_done = [&](const Vector& r) { return max_abs(r) <= accuracy / 2; };
-    Vector step = conjugate_gradient(hessian_times, precondition, pull, most_steps, is_done).x;
+    const Vector pull = product(-1.0, gather(violations, active));
+    const auto damped = [&](const Vector& v) { return plus(hessian_times(v), memory_.damping, product(diagonal, v)); };
+    const int halvings =
+        advance(active, from, signs, conjugate_gradient(damped, precondition, pull, most_steps, is_done).x);
+    constexpr double least_damping = 1e-2;  // after a step that was too long
+    const double growth = halvings == most_halvings ? 10 : 3;
+    memory_.damping = halvings == 0 ? memory_.damping / 10 : std::clamp(growth * memory_.damping, least_damping, 1.0);
+  }
 
+  /// Moves the `active` coordinates by `step`, halved until the model falls. Returns the number of halvings.
+  int advance(const Indices& active, const Vector& from, const Vector& signs, Vector step) {
     const double before = value(state_);
     for (int halving = 0; halving < most_halvings; ++halving, multiply(step, 0.5)) {
+      Vector kept = step;
+      if (system_) system_->keep_signs(from, signs, kept);
       Vector x = state_.x;
-      for (Index i = 0; i < count; ++i) {
-        const Index at = support(i).at;
-        x[at] = model_.l1[at] == 0 || (x[at] + step[i]) * x[at] > 0 ? x[at] + step[i] : 0.0;
+      for (Index i = 0; i < from.size(); ++i) {
+        x[coordinates_[active[i]].at] = signs[i] * (from[i] + kept[i]) < 0 ? 0.0 : from[i] + kept[i];
       }
       State candidate = state_at(x);
       if (!(value(candidate) < before)) continue;
       state_ = std::move(candidate);
-      return;
+      return halving;
     }
+    return most_halvings;
   }
 
+  static constexpr int most_halvings = 4;
+
   const Design& design_;
+  const WorkingSet& set_;
   const QuadraticModel& model_;
+  DescentMemory& memory_;
   Index outputs_;
   std::vector<Compressed> columns_;  // of each output, times the root of each row's curvature
   std::vector<Coordinate> coordinates_;
-  Indices groups_;
-  Indices intercepts_;  // their places in the model
+  std::optional<SupportSystem<>> system_;  // with one output
+  Indices intercepts_;                     // their places in the model
   Vector intercept_gradient_;
   Inverse intercept_inverse_;
   Matrix links_;    // the Hessian between the intercepts and each coordinate

@@ -100,6 +100,19 @@ class ProximalNewton {
     return takes_all_;
   }
 
+  [[nodiscard]] bool outgrows_gram(const WorkingSet& set) const {
+    const Index size = std::ssize(set.any_output) * risk_.outputs();
+    return size > largest_gram(risk_.frame(), risk_.outputs(), descent_is_slow_);
+  }
+
+  /// How far a row may ask its score to move, in typical scores. A badly misclassified row has a slope and hardly any
+  /// curvature. In a large set it has features of its own that would leap, and halving for their sake halts the rest.
+  [[nodiscard]] double reach(const WorkingSet& set, double gap) const {
+    constexpr double first_reach = 6;
+    const bool is_limited = risk_.loss().traits().can_recede && risk_.outputs() == 1 && outgrows_gram(set);
+    return is_limited && gap > 0 ? first_reach / std::sqrt(std::min(gap, 1.0)) : infinity;
+  }
+
   Outcome step(double violation, double tolerance, double gap) {
     const Frame& design = risk_.frame();
     const WorkingSet set = choose_working_set(risk_, at_, wants_all());
@@ -109,11 +122,11 @@ class ProximalNewton {
       model.l1[i] = risk_.l1()[set.parameters[i] % design.cols()];
       model.l2[i] = risk_.l2()[set.parameters[i] % design.cols()];
     }
-    const NewtonCurvature local(risk_, risk_.position(), null_.size, violation);
+    const NewtonCurvature local(risk_, risk_.position(), null_.size, violation, reach(set, gap));
     // Solving further is wasted while the set or the curvature still changes. Once neither does, the gap falls in step
     // with the violation.
     const bool is_final = risk_.loss().traits().is_quadratic && set.has_all_violators && gap < 1;
-    const double reduction = is_final ? std::clamp(tolerance / gap / 4, 1e-3, 0.1) : 0.1;
+    const double reduction = is_final ? std::clamp(tolerance / gap / 4, 1e-5, 0.1) : 0.1;
     const ModelSolution solution = solve_model(set, model, local.rows, reduction * violation);
 
     double promised = 0;
@@ -177,10 +190,10 @@ class ProximalNewton {
   ModelSolution solve_model(const WorkingSet& set, const QuadraticModel& model, const CurvedRows& rows,
                             double accuracy) {
     const Frame& design = risk_.frame();
-    const Index size = std::ssize(set.any_output) * risk_.outputs();
-    if (size > largest_gram(design, risk_.outputs(), descent_is_slow_)) {
+    if (outgrows_gram(set)) {
       if (design.is_pooled()) return descend_in_orthant(risk_, rows, set, model, accuracy);
-      ModelSolution solution = ColumnDescent(risk_.design(), rows.curvature(), set, model).solve(accuracy);
+      ModelSolution solution =
+          ColumnDescent(risk_.design(), rows.curvature(), set, model, descent_memory_).solve(accuracy);
       descent_is_slow_ = descent_is_slow_ || !solution.reached;
       return solution;
     }
@@ -237,6 +250,7 @@ class ProximalNewton {
   Risk& risk_;
   const NullFit& null_;
   Point at_;
+  DescentMemory descent_memory_;
   bool descent_is_slow_ = false;
   bool takes_all_ = false;
   Indices gram_features_;

@@ -37,8 +37,7 @@ class ScreenedPath {
   }
 
  private:
-  static constexpr Index least_room = 1500;  // a dense copy then stays in the last cache
-  static constexpr Index batch = 12;         // residuals that the product kernel takes in one reading
+  static constexpr Index batch = 12;  // residuals that the product kernel takes in one reading
 
   void note_pulls(ConstView gradient) {
     for (Index j = 0; j < pulls_.size(); ++j) {
@@ -143,7 +142,7 @@ class ScreenedPath {
   Vector current_;       // the last fit, likewise
   double offset_ = 0;    // its intercept on the copy
   Vector pulls_;         // the largest penalty at which each feature was seen to enter
-  Index room_ = least_room;
+  Index room_ = screened_room(design_);
   Index done_ = 0;
   std::deque<Solution> ready_;
 };

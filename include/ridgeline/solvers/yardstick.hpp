@@ -61,12 +61,15 @@ struct Yardstick {
 };
 
 /// The curvature to take a Newton step with. Where a loss is piecewise linear its Hessian can miss
-/// directions that the gradient has, so every row gets a floor that vanishes with the gradient.
+/// directions that the gradient has, so every row gets a floor that vanishes with the gradient. With a finite `reach`,
+/// and one output, a row is also curved enough that its own Newton step is at most that many typical scores.
 struct NewtonCurvature {
-  NewtonCurvature(const Risk& risk, Position at, const Yardstick& null, double gradient_norm)
-      : rows(risk.curved(at, [this, &risk, null, gradient_norm](const Part& part) {
-          return damped(risk, part.loss.curve_all(part.scores), null, gradient_norm);
-        })) {}
+  NewtonCurvature(const Risk& risk, Position at, const Yardstick& null, double gradient_norm, double reach = infinity)
+      : rows(risk.curved(at, [this, &risk, null, gradient_norm, reach](const Part& part) {
+          return damped(risk, within_reach(part, reach * null.derivative / null.curvature), null, gradient_norm);
+        })) {
+    is_exact = is_exact && reach == infinity;
+  }
   NewtonCurvature(const NewtonCurvature&) = delete;
   NewtonCurvature& operator=(const NewtonCurvature&) = delete;
 
@@ -75,6 +78,15 @@ struct NewtonCurvature {
   CurvedRows rows;
 
  private:
+  static Matrix within_reach(const Part& part, double longest) {
+    Matrix a = part.loss.curve_all(part.scores);
+    if (!(longest > 0 && longest < infinity)) return a;
+    Matrix derivatives = part.scores;
+    part.loss.differentiate_all(derivatives);
+    for (Index i = 0; i < a.size(); ++i) a(i) = std::max(a(i), std::abs(derivatives(i)) / longest);
+    return a;
+  }
+
   Matrix damped(const Risk& risk, Matrix a, const Yardstick& null, double gradient_norm) {
     constexpr double least = 1e-20;       // its root is still above the rank threshold of QR
     constexpr double negligible = 1e-14;  // a floor this low cannot hide a step that matters
