@@ -47,3 +47,20 @@ TEST_CASE("L1 fits on text converge where the columns in use are dependent") {
   CHECK(lasso.report().status == Status::converged);
   CHECK(test::kkt_violation(lasso.coef(), X.transpose() * (lasso.predict(X) - y) / rows, lambda, 0) < 1e-3 * lambda);
 }
+
+TEST_CASE("rows that an early step misclassifies do not stall an L1 softmax fit on text") {
+  const Index rows = 5000;
+  const test::Csr X = documents(rows);
+  const Eigen::ArrayXd scores = X * test::uniform(X.cols(), -5, 5, 2) + test::uniform(rows, -1, 1, 3);
+  const VectorXd y = (scores > 1).cast<double>() + 2 * (scores.abs() <= 1).cast<double>();
+  const Eigen::ArrayXd is_first = (y.array() == 0).cast<double>();
+  const double lambda = 1e-3 * (X.transpose() * (is_first - is_first.mean()).matrix()).cwiseAbs().maxCoeff() / rows;
+  const auto model =
+      rl::SoftmaxRegression{.lambda = lambda, .l1_ratio = 1, .optimizer = rl::Auto{.tolerance = 1e-6}}.fit(X, y);
+  CHECK(model.report().status == Status::converged);
+  const MatrixXd probabilities = model.predict_proba(X);
+  for (Index k = 0; k < 3; ++k) {
+    const VectorXd residual = probabilities.col(k).array() - (y.array() == static_cast<double>(k)).cast<double>();
+    CHECK(test::kkt_violation(model.coef().col(k), X.transpose() * residual / rows, lambda, 0) < 1e-3 * lambda);
+  }
+}

@@ -66,6 +66,8 @@ class ColumnDescent {
     return {std::move(x), reached, false};
   }
 
+  [[nodiscard]] double worst_violation() const { return max_abs(all_violations()); }
+
  private:
   struct Coordinate {
     Index at, output, line;

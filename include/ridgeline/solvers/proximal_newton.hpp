@@ -109,7 +109,7 @@ class ProximalNewton {
   /// curvature. In a large set it has features of its own that would leap, and halving for their sake halts the rest.
   [[nodiscard]] double reach(const WorkingSet& set, double gap) const {
     constexpr double first_reach = 6;
-    const bool is_limited = risk_.loss().traits().can_recede && risk_.outputs() == 1 && outgrows_gram(set);
+    const bool is_limited = risk_.loss().traits().can_recede && outgrows_gram(set);
     return is_limited && gap > 0 ? first_reach / std::sqrt(std::min(gap, 1.0)) : infinity;
   }
 
@@ -127,7 +127,7 @@ class ProximalNewton {
     // with the violation.
     const bool is_final = risk_.loss().traits().is_quadratic && set.has_all_violators && gap < 1;
     const double reduction = is_final ? std::clamp(tolerance / gap / 4, 1e-5, 0.1) : 0.1;
-    const ModelSolution solution = solve_model(set, model, local.rows, reduction * violation);
+    const ModelSolution solution = solve_model(set, model, local.rows, violation, reduction);
 
     double promised = 0;
     Vector x = at_.x;
@@ -188,13 +188,14 @@ class ProximalNewton {
   }
 
   ModelSolution solve_model(const WorkingSet& set, const QuadraticModel& model, const CurvedRows& rows,
-                            double accuracy) {
+                            double violation, double reduction) {
+    const double accuracy = reduction * violation;
     const Frame& design = risk_.frame();
     if (outgrows_gram(set)) {
       if (design.is_pooled()) return descend_in_orthant(risk_, rows, set, model, accuracy);
-      ModelSolution solution =
-          ColumnDescent(risk_.design(), rows.curvature(), set, model, descent_memory_).solve(accuracy);
-      descent_is_slow_ = descent_is_slow_ || !solution.reached;
+      ColumnDescent descent(risk_.design(), rows.curvature(), set, model, descent_memory_);
+      ModelSolution solution = descent.solve(accuracy);
+      descent_is_slow_ = descent_is_slow_ || (!solution.reached && descent.worst_violation() > violation / 10);
       return solution;
     }
     const Matrix H = hessian(set, model, rows);

@@ -62,7 +62,7 @@ struct Yardstick {
 
 /// The curvature to take a Newton step with. Where a loss is piecewise linear its Hessian can miss
 /// directions that the gradient has, so every row gets a floor that vanishes with the gradient. With a finite `reach`,
-/// and one output, a row is also curved enough that its own Newton step is at most that many typical scores.
+/// a row is also curved enough that its own Newton step is at most that many typical scores.
 struct NewtonCurvature {
   NewtonCurvature(const Risk& risk, Position at, const Yardstick& null, double gradient_norm, double reach = infinity)
       : rows(risk.curved(at, [this, &risk, null, gradient_norm, reach](const Part& part) {
