@@ -142,6 +142,18 @@ class DenseView {
   [[nodiscard]] Index source_row(Index i) const { return kept_.empty() ? i : kept_[i]; }
   [[nodiscard]] double anchor(Index j) const { return anchor_.size() > 0 ? anchor_[j] : 0.0; }
 
+  /// Copies a run. Converting is too slow for the hardware to read ahead of it, so it also fetches a `later` run.
+  template <class Scalar>
+  static void convert(const Scalar* from, Index count, double* out, const Scalar* later) {
+    constexpr Index line = 16;
+    Index i = 0;
+    for (; !std::same_as<Scalar, double> && i + line <= count; i += line) {
+      prefetch_address(later + i);
+      for (Index k = 0; k < line; ++k) out[i + k] = from[i + k];
+    }
+    std::copy(from + i, from + count, out + i);
+  }
+
   template <class Scalar>
   void copy_from(Selection rows, Selection cols, double* out, Index row_step, Index col_step) const {
     const auto* data = static_cast<const Scalar*>(data_);
@@ -150,7 +162,8 @@ class DenseView {
       for (Index i = 0; i < rows.size(); ++i, out += row_step) {
         const Scalar* row = data + source_row(rows[i]) * row_stride_;
         if (runs) {
-          std::copy_n(row + cols[0], cols.size(), out);
+          const Scalar* later = data + source_row(rows[std::min(i + 2, rows.size() - 1)]) * row_stride_;
+          convert(row + cols[0], cols.size(), out, later + cols[0]);
           if (anchor_.size() > 0) add_scaled({out, cols.size()}, -1, {&anchor_[cols[0]], cols.size()});
         } else {
           for (Index j = 0; j < cols.size(); ++j) out[j * col_step] = row[cols[j] * col_stride_] - anchor(cols[j]);
