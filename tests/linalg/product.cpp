@@ -4,8 +4,8 @@
 
 TEST_CASE("the product kernel equals Eigen's product at every edge of its blocks") {
   using namespace rl::detail;
-  const Index m = GENERATE(1, 11, 25, 101);
-  const Index n = GENERATE(1, 6, 270);
+  const Index m = GENERATE(1, 4, 8, 11, 16, 25, 40, 101);
+  const Index n = GENERATE(1, 6, 17, 270);
   const Index depth = GENERATE(1, 200);
   const Matrix A = Random(1).normal(m, depth);
   const Matrix B = Random(2).normal(depth, n);

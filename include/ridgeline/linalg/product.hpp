@@ -37,7 +37,8 @@ class Packed {
 #else
   static constexpr Index packets = lanes > 1 ? 2 : 4;
 #endif
-  static constexpr Index width = lanes * packets % 4 == 0 ? 4 : 2;
+  // AVX-512 has 32 registers, and they fill 24.
+  static constexpr Index width = sizeof(Packet) == 64 ? 8 : lanes * packets % 4 == 0 ? 4 : 2;
 
  public:
   static constexpr Index height = packets * lanes;
@@ -74,8 +75,8 @@ class Packed {
     for_blocks({0, other.lines_}, group, [&](Range some) {
       for (Index i = lower ? some.first : 0; i < lines_; i += height) {
         for (Index j = some.first; j < (lower ? std::min(i + height, some.end()) : some.end()); j += width) {
-          add_tile(i, other.panel(j) + j % height, 1, height, std::min(width, other.lines_ - j), factor,
-                   C + i + j * stride, stride);
+          add_tile<packets>(i, other.panel(j) + j % height, 1, height, std::min(width, other.lines_ - j), factor,
+                            C + i + j * stride, stride);
         }
       }
     });
@@ -85,8 +86,8 @@ class Packed {
   void add_products(const Strided& other, Scalar factor, Scalar* C, Index stride) const {
     for (Index j = 0; j < other.lines; j += width) {
       for (Index i = 0; i < lines_; i += height) {
-        add_tile(i, other.data + j * other.line_step, other.line_step, other.depth_step,
-                 std::min(width, other.lines - j), factor, C + i + j * stride, stride);
+        (this->*tile_for(lines_ - i))(i, other.data + j * other.line_step, other.line_step, other.depth_step,
+                                      std::min(width, other.lines - j), factor, C + i + j * stride, stride);
       }
     }
   }
@@ -95,39 +96,51 @@ class Packed {
   [[nodiscard]] Scalar* panel(Index line) { return data_.data() + line / height * height * most_depth_; }
   [[nodiscard]] const Scalar* panel(Index line) const { return data_.data() + line / height * height * most_depth_; }
 
+  /// Multiplies the first `used` packets of a panel by `count` lines of `other`.
+  template <Index used>
   [[gnu::noinline]] void add_tile(Index line, const Scalar* other, Index line_step, Index depth_step, Index count,
                                   Scalar factor, Scalar* C, Index stride) const {
     using namespace Eigen::internal;
-    Packet sums[width * packets];  // NOLINT: std::array would drop the packet's attributes
+    constexpr Index tall = used * lanes;
+    Packet sums[width * used];  // NOLINT: std::array would drop the packet's attributes
     std::array<const Scalar*, width> b{};
-#pragma GCC unroll 16
+#pragma GCC unroll 24
     for (Index n = 0; n < width; ++n) {
       b[n] = other + std::min(n, count - 1) * line_step;
       prefetch(C + std::min(n, count - 1) * stride);
     }
-#pragma GCC unroll 16
+#pragma GCC unroll 24
     for (Packet& sum : sums) sum = pset1<Packet>(0);
     const Scalar* a = panel(line);
 #pragma GCC unroll 2
     for (Index k = 0, at = 0; k < depth_; ++k, a += height, at += depth_step) {
-#pragma GCC unroll 16
+#pragma GCC unroll 24
       for (Index n = 0; n < width; ++n) {
         const Packet y = pset1<Packet>(b[n][at]);
-#pragma GCC unroll 16
-        for (Index v = 0; v < packets; ++v)
-          sums[n * packets + v] = pmadd(ploadu<Packet>(a + v * lanes), y, sums[n * packets + v]);
+#pragma GCC unroll 24
+        for (Index v = 0; v < used; ++v)
+          sums[n * used + v] = pmadd(ploadu<Packet>(a + v * lanes), y, sums[n * used + v]);
       }
     }
-    const bool is_whole = count == width && line + height <= lines_;
-    std::array<Scalar, width * height> edge;
-#pragma GCC unroll 16
-    for (Index t = 0; t < width * packets; ++t) {
-      Scalar* target = is_whole ? C + t / packets * stride + t % packets * lanes : &edge[t * lanes];
+    const bool is_whole = count == width && line + tall <= lines_;
+    std::array<Scalar, width * tall> edge;
+#pragma GCC unroll 24
+    for (Index t = 0; t < width * used; ++t) {
+      Scalar* target = is_whole ? C + t / used * stride + t % used * lanes : &edge[t * lanes];
       pstoreu(target, pmadd(pset1<Packet>(factor), sums[t], is_whole ? ploadu<Packet>(target) : pset1<Packet>(0)));
     }
     for (Index n = 0; !is_whole && n < count; ++n) {
-      for (Index r = 0; r < std::min(height, lines_ - line); ++r) C[r + n * stride] += edge[r + n * height];
+      for (Index r = 0; r < std::min(tall, lines_ - line); ++r) C[r + n * stride] += edge[r + n * tall];
     }
+  }
+
+  /// The shortest tile that covers `lines` lines, or else the tallest.
+  template <Index used = 1>
+  static auto tile_for(Index lines) {
+    if constexpr (used < packets) {
+      if (lines > used * lanes) return tile_for<used + 1>(lines);
+    }
+    return &Packed::add_tile<used>;
   }
 
   Index most_depth_;

@@ -19,32 +19,35 @@ class SampledPreconditioner {
       return sums;
     });
     const Index size = cols_ * cols_;
+    // With 8, the sample's eigenvalues are within a factor 2 or so. Several blocks leave out the coupling between
+    // outputs anyway, and do as well with fewer.
+    const double rows_per_column = totals.size() == 1 ? 8 : 5;
     const Matrix grams = rows.reduce(by_sum, [&](const Design& design, const Curvature& curvature) {
       Matrix all = allocate(size, totals.size());
       for (Index k = 0; k < all.cols(); ++k)
-        assign(column(all, k), sampled_gram(design, curvature.entry(k, k), totals(k), random));
+        assign(column(all, k), sampled_gram(design, curvature.entry(k, k), totals(k), rows_per_column, random));
       return all;
     });
-    for (Index k = 0; k < totals.size(); ++k)
-      blocks_.push_back(block(risk, to_matrix(column(grams, k), cols_), totals(k)));
+    blocks_.resize(totals.size());
+    parallel_tasks(totals.size(), size * cols_ / 16,
+                   [&](Index k) { blocks_[k] = block(risk, to_matrix(column(grams, k), cols_), totals(k)); });
   }
 
   Vector operator()(const Vector& v) const {
     Vector result = v;
     remove_shift(result);
-    for (Index k = 0; k < std::ssize(blocks_); ++k) {
+    parallel_tasks(std::ssize(blocks_), cols_ * cols_, [&](Index k) {
       const View part(&result[k * cols_], cols_);
       if (blocks_[k]) assign(part, blocks_[k]->solve(part));
-    }
+    });
     remove_shift(result);
     return result;
   }
 
  private:
   /// `total` is the sum of `h` over all parts.
-  static Matrix sampled_gram(const Design& design, Vector h, double total, Random& random) {
-    constexpr double rows_per_column = 8;  // the sample's eigenvalues are then within a factor 2 or so
-    constexpr double least_rows = 4096;    // cheap anyway, and they make narrow problems nearly exact
+  static Matrix sampled_gram(const Design& design, Vector h, double total, double rows_per_column, Random& random) {
+    constexpr double least_rows = 4096;  // cheap anyway, and they make narrow problems nearly exact
 
     const double wanted = std::max(rows_per_column * static_cast<double>(design.cols()), least_rows);
     const double quantum = total / wanted;
