@@ -144,6 +144,11 @@ target_compile_options(ridgeline_strict INTERFACE
 add_library(ridgeline_solvers STATIC EXCLUDE_FROM_ALL include/ridgeline/precompiled.cpp)
 target_link_libraries(ridgeline_solvers PUBLIC ridgeline_strict)
 target_compile_definitions(ridgeline_solvers PUBLIC RIDGELINE_PRECOMPILED)
+# The solvers are always compiled as users compile them. With GCC, -Og halves the time for the code that calls them.
+option(RIDGELINE_QUICK_BUILD "Optimize the tests and the examples only lightly" OFF)
+if(RIDGELINE_QUICK_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_compile_options(ridgeline_solvers INTERFACE -Og -Wno-maybe-uninitialized)
+endif()
 
 # A plain `cmake --install` needs only Eigen, so a part whose packages are missing is left out, with a note.
 function(ridgeline_add_part folder)

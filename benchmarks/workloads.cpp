@@ -148,27 +148,28 @@ void predict_one(State& state) {
 
 void read_x(State& state) {
   using namespace rl::detail;
-  const ConstView all(data::images().data(), data::images().size());
+  const ConstVectorMap all(data::images().data(), data::images().size());
   const auto read = [&] {
     return parallel_sum(all.size(), max_threads(), 1, 1,
-                        [&](Range some, Matrix& sum) { sum(0) = sum_of({&all[some.first], some.size}); })(0);
+                        [&](Range some, Matrix& sum) { sum(0) = all.segment(some.first, some.size).sum(); })(0);
   };
   measure(state, read, [](double sum) { return sum * sum; });
 }
 
 void loss_and_gradient(State& state) {
   using namespace rl::detail;
-  const auto design = make_design(data::images(), {}, true);
-  const BoundLoss loss(rl::LogisticLoss{}, design.weights(), signs_of_class(is_shirt(), 1));
-  Risk risk(design, loss, penalty_weights({}, design.features()));
-  measure(state, [&] { return risk.evaluate(filled(design.cols(), 1e-3)); }, [](const Point& at) { return at.value; });
+  const Problem problem = make_problem(Statement<rl::LogisticLoss, rl::Auto>{}, data::images(), is_shirt(), 2, {});
+  const RowLoss loss = problem.row_loss();
+  Objective objective(*problem.rows, loss, problem.penalty);
+  const VectorXd x = VectorXd::Constant(objective.size(), 1e-3);
+  measure(state, [&] { return objective.evaluate(x); }, [](const Point& at) { return at.value; });
 }
 
 void gram(State& state) {
   const auto design = rl::detail::make_design(data::images(), {}, false);
-  const VectorXd ones = VectorXd::Ones(design.rows());
+  const VectorXd ones = VectorXd::Ones(design->rows());
   measure(
-      state, [&] { return design.gram(ones, design.all_features()); },
+      state, [&] { return design->gram(ones, design->all_features()); },
       [](const MatrixXd& G) { return G.squaredNorm(); });
 }
 

@@ -3,6 +3,7 @@ set(RIDGELINE_REFERENCE_DIR ${PROJECT_SOURCE_DIR}/../shared/reference CACHE PATH
 
 add_library(ridgeline_test_support STATIC support/files.cpp support/allocations.cpp)
 target_include_directories(ridgeline_test_support PUBLIC .)
+set_target_properties(ridgeline_test_support PROPERTIES OPTIMIZE_DEPENDENCIES ON)  # compiled beside the solvers
 target_link_libraries(ridgeline_test_support PUBLIC ridgeline_solvers ridgeline::io)
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
   "RIDGELINE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";RIDGELINE_REFERENCE_DIR=\"${RIDGELINE_REFERENCE_DIR}\"")
@@ -15,44 +16,68 @@ else()
   target_compile_definitions(ridgeline_test_support PUBLIC RIDGELINE_CATCH3)
 endif()
 
-# Most of a test file's compile time goes to Eigen and the solvers, so the files of a folder are compiled
-# as one unit. Their helpers' names must therefore differ.
-include(Catch)
-foreach(folder IN ITEMS compatibility io streaming property races selection contract general kernels processes features online regression classification margins solvers optim linalg losses models core)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_executable(test_${folder} ${sources})
-  set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
-    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
-  target_link_libraries(test_${folder} PRIVATE ridgeline_test_support)
-  catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " PROPERTIES SKIP_REGULAR_EXPRESSION "skipped for lack of")
-endforeach()
-
-# Optimizing sanitized code takes longer than these tests take to run without it.
-foreach(folder IN ITEMS io property selection kernels features online regression optim losses models core)
-  target_compile_options(test_${folder} PRIVATE $<$<CONFIG:Debug>:-O0>)
-endforeach()
-
-# It is mostly a test of compiling, on tiny data.
-target_compile_options(test_compatibility PRIVATE -O0)
-if(TARGET ridgeline::mpi)
-  target_link_libraries(test_compatibility PRIVATE ridgeline::mpi)
-  target_compile_definitions(test_compatibility PRIVATE RIDGELINE_HAS_MPI)
-endif()
+# Most of a test file's compile time goes to reading Eigen and the library, so a program's files are compiled as one
+# unit. Their helpers' names must therefore differ.
 find_package(Threads REQUIRED)
-target_link_libraries(test_races PRIVATE Threads::Threads)
+function(ridgeline_test_program name)
+  list(TRANSFORM ARGN REPLACE "^([a-z]+)$" "\\1/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_executable(test_${name} ${sources})
+  set_target_properties(test_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  target_link_libraries(test_${name} PRIVATE ridgeline_test_support Threads::Threads)
+  if(TARGET ridgeline::mpi AND "compatibility/*.cpp" IN_LIST ARGN)
+    target_link_libraries(test_${name} PRIVATE ridgeline::mpi)
+    target_compile_definitions(test_${name} PRIVATE RIDGELINE_HAS_MPI)
+  endif()
+endfunction()
+
+# CTest runs the folders in a few large programs.
+set(interfaces compatibility io property selection)
+set(parts core features kernels losses models online optim regression)
+set(fits classification contract general linalg margins processes solvers streaming)
+ridgeline_test_program(fits ${fits})  # the longest to compile goes first
+ridgeline_test_program(interfaces ${interfaces})
+ridgeline_test_program(parts ${parts})
+ridgeline_test_program(races races)
+include(docs/snippets.cmake)
+target_sources(test_interfaces PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp)
+include(Catch)
+foreach(name IN ITEMS interfaces parts fits races)
+  catch_discover_tests(test_${name} TEST_PREFIX "${name}: " PROPERTIES SKIP_REGULAR_EXPRESSION "skipped for lack of")
+endforeach()
+# Optimizing sanitized code takes longer than these tests take to run without it.
+target_compile_options(test_interfaces PRIVATE $<$<CONFIG:Debug>:-O0>)
+target_compile_options(test_parts PRIVATE $<$<CONFIG:Debug>:-O0>)
+
+# Built only on request: each folder alone, for work on it; and for .ci/run, the compatibility programs and the saved
+# model files without RIDGELINE_PRECOMPILED.
+foreach(folder IN LISTS interfaces parts fits)
+  ridgeline_test_program(${folder} ${folder})
+endforeach()
+ridgeline_test_program(header_only compatibility io/model_file.cpp)
+target_compile_options(test_header_only PRIVATE -URIDGELINE_PRECOMPILED)
+foreach(name IN LISTS interfaces parts fits ITEMS header_only)
+  set_target_properties(test_${name} PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
+endforeach()
 
 # Only for the linter to see; fuzz/run.sh builds the fuzzer.
 add_library(fuzz_harness OBJECT EXCLUDE_FROM_ALL fuzz/harness.cpp)
 target_link_libraries(fuzz_harness PRIVATE ridgeline_test_support)
 
-include(docs/snippets.cmake)
-include(misuse/misuse.cmake)
 include(distributed/distributed.cmake)
+
+set(eigen_include $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
+add_test(NAME "misuse: each gives its message" COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+  -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DEIGEN_INCLUDE=${eigen_include} -P ${CMAKE_CURRENT_SOURCE_DIR}/misuse/misuse.cmake)
+add_test(NAME "misuse: -ffast-math" COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -ffast-math -I${eigen_include}
+  -x c++ ${PROJECT_SOURCE_DIR}/include/ridgeline/core/types.hpp)
+set_tests_properties("misuse: -ffast-math" PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*cannot detect NaN")
 
 foreach(way IN ITEMS find_package fetch_content add_subdirectory include_path)
   add_test(NAME "packaging: ${way}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check.sh ${way})
   set_tests_properties("packaging: ${way}" PROPERTIES
-    ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};Eigen3_DIR=${Eigen3_DIR};EIGEN_INCLUDE=$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
+    ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};Eigen3_DIR=${Eigen3_DIR};EIGEN_INCLUDE=${eigen_include}" COST 100)
 endforeach()
 
 if(TARGET ridgeline_cli)

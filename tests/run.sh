@@ -2,7 +2,7 @@
 # Builds and runs the tests. Arguments go to CTest; PRESET picks another preset of CMakePresets.json.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-preset=${PRESET:-release}
+preset=${PRESET:-tests}
 jobs=$(getconf _NPROCESSORS_ONLN)
 
 .ci/setup tests

@@ -22,7 +22,6 @@
 #include <ridgeline/features/standardizer.hpp>
 #include <ridgeline/general/linear_estimator.hpp>
 #include <ridgeline/general/nystrom.hpp>
-#include <ridgeline/general/online_learner.hpp>
 #include <ridgeline/inference/coefficient_table.hpp>
 #include <ridgeline/inference/least_squares_inference.hpp>
 #include <ridgeline/inference/logistic_inference.hpp>
@@ -65,6 +64,7 @@
 #include <ridgeline/models/pipeline_model.hpp>
 #include <ridgeline/models/regression_path.hpp>
 #include <ridgeline/models/svm_classifier.hpp>
+#include <ridgeline/online/online_learner.hpp>
 #include <ridgeline/optim/adagrad.hpp>
 #include <ridgeline/optim/adam.hpp>
 #include <ridgeline/optim/check_gradient.hpp>

@@ -152,7 +152,7 @@ TEST_CASE("Bayesian logistic regression has the Laplace posterior") {
 TEST_CASE("a discriminant that rounding spoils says so") {
   auto [X, y] = test::multiclass_data(200, 3, 3, 1);
   X.col(0) += 1e7 * (y.array() == 2).cast<double>().matrix();
-  CHECK(rl::LinearDiscriminant{}.fit(X, y, test::quiet).report().status != Status::converged);
+  CHECK(rl::LinearDiscriminant{}.fit(X, y, test::quiet).report().status == Status::stalled);
   const auto wide = test::binary_data(20, 50, 1);
   CHECK(rl::LinearDiscriminant{.lambda = 1}.fit(1e7 * wide.X, wide.y, test::quiet).report().status == Status::stalled);
 }

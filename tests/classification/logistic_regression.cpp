@@ -113,7 +113,7 @@ TEST_CASE("one huge row does not pass for convergence") {
   CHECK(model.report().status == Status::converged);
   CHECK(test::error(model.coef()(0), std::log(9.0)) < 1e-9);
 
-  // Beyond what a double can resolve, the fit may fail, but then it must say so.
+  // With an intercept and no penalty, the rows at x = 1 have no finite optimum.
   x[10] = GENERATE(1e8, 1e12, 1e20, 1e100);
   const bool intercept = GENERATE(false, true);
   const auto [lambda, l1_ratio] = GENERATE(std::pair(0.0, 0.0), std::pair(1e-4, 0.0), std::pair(1e-4, 1.0));
@@ -121,7 +121,12 @@ TEST_CASE("one huge row does not pass for convergence") {
   const rl::Report report = rl::LogisticRegression{.lambda = lambda, .l1_ratio = l1_ratio, .fit_intercept = intercept}
                                 .fit(MatrixXd(x), y, test::quiet)
                                 .report();
-  CHECK((report.status != Status::converged || report.objective < 0.296));
+  if (x[10] < 1e100) {
+    CHECK(report.status == (intercept && lambda == 0 ? Status::separable : Status::converged));
+    CHECK(report.objective < 0.296);
+  } else {  // beside this row, the others are lost in rounding
+    CHECK((report.status == Status::stalled || report.status == Status::diverged));
+  }
 }
 
 TEST_CASE("copies of a column share their weight without a penalty") {

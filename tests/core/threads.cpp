@@ -3,7 +3,10 @@
 
 #include "support/test.hpp"
 
-using namespace rl::detail;
+using rl::detail::max_threads;
+using rl::detail::parallel_ranges;
+using rl::detail::Range;
+using rl::detail::ThreadLimit;
 
 TEST_CASE("parallel ranges cover each index once") {
   const int parts = GENERATE(1, 2, 7);
@@ -17,7 +20,7 @@ TEST_CASE("parallel ranges cover each index once") {
 
 TEST_CASE("an exception crosses a parallel region") {
   const auto body = [](int part, Range) {
-    if (part > 0) reject("part ", part);
+    if (part > 0) rl::detail::reject("part ", part);
   };
   CHECK_REJECTS(parallel_ranges(10, 3, body), "part 1");
 }

@@ -2,6 +2,8 @@
 
 #include <ridgeline/classification/softmax_regression.hpp>
 #include <ridgeline/distributed/shard.hpp>
+#include <ridgeline/general/linear_estimator.hpp>
+#include <ridgeline/losses/huber_loss.hpp>
 #include <ridgeline/regression/lasso.hpp>
 #include <ridgeline/regression/least_squares.hpp>
 
@@ -99,6 +101,16 @@ TEST_CASE("ranks may hold sparse rows, dense ones or chunks, and use any number 
   const auto got = logistic.fit(rl::Shard(MPI_COMM_WORLD, chunks), {.threads = 1 + world().rank % 2});
   test::check_same(got, logistic.fit(data.X, data.y), 1e-5);
   check_same_on_all(got);
+}
+
+TEST_CASE("any smooth loss is fitted across ranks, which must agree on its settings") {
+  const test::Data data = test::regression_data(120, 4, 5);
+  rl::LinearEstimator robust{.loss = rl::HuberLoss{.delta = 0.5}, .penalty = {.lambda = 0.01}};
+  const auto model = robust.fit(shard_of(data));
+  test::check_same(model, robust.fit(data.X, data.y), 1e-7);
+  check_same_on_all(model);
+  if (is_last()) robust.loss.delta = 0.6;
+  if (world().size > 1) CHECK_REJECTS(robust.fit(shard_of(data)), "differ in the settings");
 }
 
 TEST_CASE("a class that only one rank sees is known to all") {

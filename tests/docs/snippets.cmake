@@ -1,6 +1,8 @@
 # Turns each ```cpp block of the README and docs/ into a test, in which the names of `Snippet` are in scope.
+# Its section of checks.txt follows it.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages} docs/checks.txt)
+file(READ docs/checks.txt checks)
 set(code "#include \"docs/snippet.hpp\"\n")
 foreach(page IN LISTS pages)
   cmake_path(GET page FILENAME name)
@@ -20,17 +22,16 @@ foreach(page IN LISTS pages)
       continue()
     elseif(block MATCHES "int main")
       string(APPEND includes "\nnamespace program {\n${block}}")
-      set(block "program::main();\n")
-    elseif(block MATCHES "^(struct .*\n};\n)(.*)")  # a type with templates cannot be local
+      set(block "run_program(program::main);\n")
+    elseif(block MATCHES "^(struct [^\n]*\n(( [^\n]*)?\n)*};\n)(.*)")  # a type with templates cannot be local
       string(APPEND includes "\n${CMAKE_MATCH_1}")
-      set(block "${CMAKE_MATCH_2}")
+      set(block "${CMAKE_MATCH_4}")
     endif()
-    string(APPEND code "${includes}\nTEST_CASE_METHOD(Snippet, \"snippet ${number} of ${name} runs\") {\n"
-                       "const auto run = [&] {\n${block}};\nCHECK_NOTHROW(run());\n}\n")
+    if(NOT checks MATCHES "\n== ${name} ${number}\n(([^\n]+\n)+)")
+      message(FATAL_ERROR "tests/docs/checks.txt needs a section \"== ${name} ${number}\", for that page's cpp block ${number}")
+    endif()
+    string(APPEND code "${includes}\nTEST_CASE_METHOD(Snippet, \"snippet ${number} of ${name} is right\") {\n"
+                       "${block}${CMAKE_MATCH_1}}\n")
   endwhile()
 endforeach()
 file(CONFIGURE OUTPUT snippets.cpp CONTENT "@code@" @ONLY)
-add_executable(test_docs ${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp)
-target_link_libraries(test_docs PRIVATE ridgeline_test_support $<TARGET_NAME_IF_EXISTS:ridgeline::mpi>)
-target_compile_options(test_docs PRIVATE -O0)
-catch_discover_tests(test_docs TEST_PREFIX "docs: ")

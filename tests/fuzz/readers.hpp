@@ -3,9 +3,9 @@
 // What the fuzzer does with each input. A reader may refuse it with a `ridgeline::Error`; anything else is a finding.
 
 #include <ridgeline/io/csv.hpp>
-#include <ridgeline/io/csv_pieces.hpp>
 #include <ridgeline/io/libsvm.hpp>
 #include <ridgeline/io/model_file.hpp>
+#include <ridgeline/io/tables/csv_pieces.hpp>
 
 #include "support/scratch.hpp"
 

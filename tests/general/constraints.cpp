@@ -5,6 +5,7 @@
 #include <ridgeline/losses/poisson_loss.hpp>
 #include <ridgeline/optim/sgd.hpp>
 #include <ridgeline/regression/lasso.hpp>
+#include <ridgeline/regression/least_squares.hpp>
 
 #include "support/test.hpp"
 
@@ -25,13 +26,16 @@ TEST_CASE("separation within an unbounded box is reported, and a bounded box has
   CHECK(status(test::inf) == Status::separable);
 }
 
-TEST_CASE("a narrow valley within a box is followed, or the fit says that it was not") {
+TEST_CASE("a narrow valley within a box is not taken for the minimum") {
   MatrixXd X = test::Random(1).normal(200, 2);
   const VectorXd y = X.col(0) + X.col(1);
   X.col(1) = X.col(0) + 1e-9 * X.col(1);
   const auto report =
       rl::LinearEstimator{.penalty = rl::Constraint::box(-test::inf, test::inf)}.fit(X, y, test::quiet).report();
-  CHECK((report.status != Status::converged || report.objective < 1e-6));
+  // Least squares fits these rows exactly, but gradient steps cannot follow the valley to that point.
+  CHECK(rl::LeastSquares{}.fit(X, y).report().objective < 1e-9);
+  CHECK(report.objective > 0.1);
+  CHECK(report.status == Status::stalled);
 }
 
 TEST_CASE("offsets and units do not trouble a constrained fit") {

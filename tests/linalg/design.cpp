@@ -75,7 +75,8 @@ TEST_CASE("every storage of a design acts as the centred and scaled matrix") {
   const VectorXd weights = test::uniform(X.rows(), drops_rows ? -0.5 : 0.5, 2, 3).cwiseMax(0);
 
   const auto check = [&](const auto& stored) {
-    auto design = make_design(stored, weights, intercept);
+    const auto made = make_design(stored, weights, intercept);
+    auto& design = *made;
     check_design(design, X, weights);
   };
   MatrixXd padded = MatrixXd::Constant(2 * X.rows(), X.cols() + 1, test::nan);

@@ -10,7 +10,8 @@ TEST_CASE("the product kernel equals Eigen's product at every edge of its blocks
   const Matrix A = Random(1).normal(m, depth);
   const Matrix B = Random(2).normal(depth, n);
   CHECK(test::error(products(rows_in(A), columns_in(B)), test::times(A, B)) < 1e-14);
-  CHECK(test::error(products(columns_in(transposed(A)), rows_in(transposed(B))), test::times(A, B)) < 1e-14);
+  CHECK(test::error(products(columns_in(Matrix(A.transpose())), rows_in(Matrix(B.transpose()))), test::times(A, B)) <
+        1e-14);
   for (const Precision precision : {Precision::full, Precision::single}) {
     Matrix G = sum_outer_products(depth, m, precision,
                                   [&](Range some, Matrix& block) { block = A.middleCols(some.first, some.size); });

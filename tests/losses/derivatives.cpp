@@ -25,7 +25,7 @@ void check_one_score(const L& loss, const ArrayXd& y) {
   if constexpr (rl::detail::HasCurvature<L>) {
     CHECK(test::error(ArrayXd(loss.curvature(z, y)), slope(loss.derivative(ahead, y), loss.derivative(behind, y))) <
           1e-8);
-  } else {
+  } else if constexpr (rl::detail::HasProx<L>) {
     const auto cost = [&](const ArrayXd& v) -> ArrayXd { return loss.value(v, y) + (v - z).square() / (2 * 0.8); };
     const ArrayXd v = loss.prox(z, y, 0.8);
     CHECK((cost(v) < cost(v + 1e-4).min(cost(v - 1e-4))).all());

@@ -1,5 +1,5 @@
 #include <ridgeline/classification/perceptron.hpp>
-#include <ridgeline/general/online_learner.hpp>
+#include <ridgeline/online/online_learner.hpp>
 
 #include "support/test.hpp"
 

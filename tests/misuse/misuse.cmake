@@ -1,16 +1,12 @@
-# Each misuse in misuse.cpp must fail to compile, with a message that holds the given words.
-function(ridgeline_misuse name message)
-  add_test(NAME "misuse: ${name}" COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${name} ${ARGN}
-    -I${PROJECT_SOURCE_DIR}/include "-I$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>"
-    ${CMAKE_CURRENT_SOURCE_DIR}/misuse/misuse.cpp)
-  set_tests_properties("misuse: ${name}" PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*${message}")
-endfunction()
-
-ridgeline_misuse(INTEGER_X "X must hold float or double")
-ridgeline_misuse(POSITIONAL_SETTINGS "ByName")
-ridgeline_misuse(SETTINGS_OUT_OF_ORDER "designator" -pedantic-errors)
-ridgeline_misuse(CLASSIFIER_ON_ACCUMULATOR "serves only regression")
-ridgeline_misuse(SGD_ON_CHUNKS "need the optimizer Auto")
-ridgeline_misuse(LASSO_WITH_NEWTON "an L1 penalty is not smooth")
-ridgeline_misuse(HINGE_WITH_LBFGS "this loss has a kink")
-ridgeline_misuse(FAST_MATH "cannot detect NaN" -ffast-math)
+# A script for `cmake -P`, given COMPILER, SOURCE_DIR and EIGEN_INCLUDE. It compiles misuse.cpp once, and looks for an
+# error with the words of each "error:" comment there.
+set(source ${CMAKE_CURRENT_LIST_DIR}/misuse.cpp)
+execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only -pedantic-errors -DRIDGELINE_PRECOMPILED
+  -I${SOURCE_DIR}/include -isystem ${EIGEN_INCLUDE} ${source} ERROR_VARIABLE errors)
+file(STRINGS ${source} expectations REGEX "^// error: ")
+foreach(expectation IN LISTS expectations)
+  string(REPLACE "// error: " "" words "${expectation}")
+  if(NOT errors MATCHES "error: [^\n]*${words}")
+    message(FATAL_ERROR "No error says \"${words}\":\n${errors}")
+  endif()
+endforeach()

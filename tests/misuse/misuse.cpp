@@ -1,23 +1,44 @@
-// Programs that must not compile. misuse.cmake picks one at a time.
+// Statements that must not compile. misuse.cmake looks for each one's "error:" comment among the compiler's errors.
 
-#include <ridgeline/ridgeline.hpp>
+#include <ridgeline/classification/logistic_regression.hpp>
+#include <ridgeline/general/linear_estimator.hpp>
+#include <ridgeline/losses/constraint.hpp>
+#include <ridgeline/losses/hinge_loss.hpp>
+#include <ridgeline/optim/lbfgs.hpp>
+#include <ridgeline/optim/newton.hpp>
+#include <ridgeline/optim/sgd.hpp>
+#include <ridgeline/regression/lasso.hpp>
+#include <ridgeline/regression/ridge.hpp>
+#include <ridgeline/streaming/accumulator.hpp>
+#include <ridgeline/streaming/chunks.hpp>
 
 namespace rl = ridgeline;
 
-int main() {
-#if defined(INTEGER_X)
-  auto model = rl::Ridge{}.fit(Eigen::MatrixXi(3, 2), Eigen::VectorXd(3));
-#elif defined(POSITIONAL_SETTINGS)
-  rl::Ridge<> ridge{0.5};
-#elif defined(SETTINGS_OUT_OF_ORDER)
-  rl::Ridge<> ridge{.fit_intercept = false, .lambda = 2};
-#elif defined(CLASSIFIER_ON_ACCUMULATOR)
-  auto model = rl::LogisticRegression{}.fit(rl::Accumulator{});
-#elif defined(SGD_ON_CHUNKS)
-  auto model = rl::Ridge<rl::SGD>{}.fit(rl::Chunks<>([](const auto&) {}));
-#elif defined(LASSO_WITH_NEWTON)
-  rl::Lasso<rl::Newton> lasso;
-#elif defined(HINGE_WITH_LBFGS)
-  rl::LinearEstimator<rl::HingeLoss, rl::ElasticNetPenalty, rl::LBFGS> hinge;
-#endif
+// error: X must hold float or double
+auto integer_x() { return rl::Ridge{}.fit(Eigen::MatrixXi(3, 2), Eigen::VectorXd(3)); }
+
+// error: ByName
+rl::Ridge<> positional_settings{0.5};
+
+// error: designator
+rl::Ridge<> settings_out_of_order{.fit_intercept = false, .lambda = 2};
+
+// error: serves only regression
+auto classifier_on_accumulator() { return rl::LogisticRegression{}.fit(rl::Accumulator{}); }
+
+// error: need the optimizer Auto
+auto sgd_on_chunks(const rl::Chunks<>& rows) { return rl::Ridge<rl::SGD>{}.fit(rows); }
+
+// error: need a smooth loss
+auto hinge_on_chunks(const rl::Chunks<>& rows) { return rl::LinearEstimator<rl::HingeLoss>{}.fit(rows); }
+
+// error: need an ElasticNetPenalty
+auto constraint_on_chunks(const rl::Chunks<>& rows) {
+  return rl::LinearEstimator<rl::SquaredLoss, rl::Constraint>{}.fit(rows);
 }
+
+// error: an L1 penalty is not smooth
+rl::Lasso<rl::Newton> lasso_with_newton;
+
+// error: this loss has a kink
+rl::LinearEstimator<rl::HingeLoss, rl::ElasticNetPenalty, rl::LBFGS> hinge_with_lbfgs;

@@ -1,4 +1,4 @@
-#include <ridgeline/general/online_learner.hpp>
+#include <ridgeline/online/online_learner.hpp>
 #include <ridgeline/regression/bayesian_linear_regression.hpp>
 #include <ridgeline/regression/gaussian_process.hpp>
 

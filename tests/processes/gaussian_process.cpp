@@ -1,5 +1,5 @@
 #include <Eigen/LU>
-#include <ridgeline/general/online_learner.hpp>
+#include <ridgeline/online/online_learner.hpp>
 #include <ridgeline/regression/gaussian_process.hpp>
 #include <ridgeline/regression/kernel_ridge.hpp>
 

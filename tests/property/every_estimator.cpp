@@ -104,8 +104,7 @@ void check_outcome(const char* estimator, const test::Troubled& data, const Fit&
   } catch (const rl::InvalidArgument& error) {
     const std::string message = error.what();
     CAPTURE(message);
-    CHECK(!data.is_plain);
-    CHECK_FALSE(message.ends_with("NaN"));  // none went in
+    CHECK(test::is_reason_to_refuse(message, estimator, data.name));
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "support/test.hpp"
 
 namespace test {
@@ -62,6 +64,38 @@ inline std::vector<Troubled> troubled_problems(std::uint64_t seed) {
   add_fault("weights(0) is -1").weights = -VectorXd::Ones(30);
   add_fault("all weights are zero").weights = VectorXd::Zero(30);
   return all;
+}
+
+/// Whether that estimator may refuse the problem of that name, in these words. All others must fit it.
+inline bool is_reason_to_refuse(std::string_view message, std::string_view estimator, std::string_view problem) {
+  struct Reason {
+    const char* estimator;  // a part of its name
+    std::set<std::string_view> problems;
+    const char* words;
+  };
+  const std::vector<Reason> reasons{
+      {"", {"one row"}, "a classifier needs at least two classes"},
+      {"CV", {"one row", "two rows"}, "there are 5 folds but only"},
+      {"RidgeCV", {"one row"}, "leave-one-out needs at least two rows"},
+      {"BinomialNaiveBayes",
+       {"a timestamp", "an outlier", "mixed units", "X times 1e150", "X times 1e300"},
+       "outside this model's [0, 10]"},
+      {"Inference", {"a constant column", "only constant columns", "only zeros"}, "is constant"},
+      {"Inference", {"equal columns"}, "\"x2\" is a combination of other columns"},
+      {"LogisticInference", {"two rows", "more columns than rows"}, "a hyperplane separates the classes"},
+      {"LeastSquaresInference", {"one row", "two rows", "more columns than rows"}, "need more observations"},
+      {"LeastSquaresInference", {"weights of 1e-150", "weights of 1e-300"}, "weights count rows"},
+      // The answer, or the square of the data, is beyond the range of a double.
+      {"LeastSquaresInference", {"y times 1e300"}, "is inf"},
+      {"Huber", {"y times 1e-300"}, "the loss underflows"},
+      {"RidgeCV", {"X times 1e300"}, "overflows"},
+      {"tuned BayesianLinearRegression", {"y times 1e-150"}, "overflows"},
+      {"tuned GaussianProcess", {"y times 1e300"}, "too small to divide by"},
+  };
+  return std::any_of(reasons.begin(), reasons.end(), [&](const Reason& reason) {
+    return estimator.find(reason.estimator) != std::string_view::npos && reason.problems.contains(problem) &&
+           message.find(reason.words) != std::string_view::npos;
+  });
 }
 
 }  // namespace test

@@ -54,7 +54,10 @@ TEST_CASE("a named optimizer does not call a narrow valley converged") {
   MatrixXd X = events.X;
   X.leftCols(2) = (X.leftCols(2).array() - 1.7e12) / 1e10;
   const auto check = [&](const rl::Report& report, const rl::Report& best) {
-    CHECK((report.status != Status::converged || test::error(report.objective, best.objective) < 1e-4));
+    CHECK(best.status == Status::converged);
+    CHECK(report.objective > 1.01 * best.objective);
+    CHECK(report.optimality <= 1e-6);  // the gradient alone would pass
+    CHECK(report.status == Status::stalled);
   };
   const rl::LBFGS loose{.tolerance = 1e-6};
   check(rl::LeastSquares{.optimizer = loose}.fit(X, events.y, test::quiet).report(),

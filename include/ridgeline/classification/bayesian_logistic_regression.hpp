@@ -1,9 +1,7 @@
 #pragma once
 
-#include <ridgeline/classification/fit_classifier.hpp>
-#include <ridgeline/losses/logistic_loss.hpp>
+#include <ridgeline/general/fit.hpp>
 #include <ridgeline/models/bayesian_classifier.hpp>
-#include <ridgeline/solvers/posterior.hpp>
 
 namespace ridgeline {
 
@@ -28,26 +26,20 @@ struct BayesianLogisticRegression {
     using namespace detail;
     check_positive("lambda", lambda);
     check_memory("the posterior's covariance", X.cols() + 1, X.cols() + 1, 4);
-    LinearPosterior posterior;
-    const auto solve_binary = [&](Design& design, const Vector& codes, Index classes) {
-      if (classes > 2) reject("BayesianLogisticRegression needs two classes, but y has ", classes);
-      const double total = design.total_weight();
-      const BoundLoss loss(LogisticLoss{}, design.weights(), signs_of_class(codes, 1));
-      const auto penalty = penalty_weights({.lambda = lambda / total}, design.features());
-      const auto in_sum_form = [&](Progress progress) {
-        progress.objective *= total;
-        return options.on_iteration(progress);
-      };
-      Solution mode =
-          solve(design, loss, penalty, optimizer, checked_start(options.start, design.features(), 1), in_sum_form);
-      mode.report.objective *= total;
-      design.standardize(penalty.l2);
-      const Matrix h = loss.curve_all(design.times(design.from_user(mode.parameters)));
-      posterior = {to_vector(mode.parameters), posterior_root(design, product(total, h), lambda).root};
-      return mode;
-    };
-    auto linear = fit_classifier(X, y, fit_intercept, {}, Link::logistic, options, solve_binary);
-    return {std::move(linear), std::move(posterior)};
+    const L2Statement<LogisticLoss, Method> statement{.penalty = {.lambda = lambda},
+                                                      .fit_intercept = fit_intercept,
+                                                      .optimizer = optimizer,
+                                                      .sum_factor = 1,
+                                                      .name = "BayesianLogisticRegression"};
+    const Fit fit(statement, X, y, options);
+    Solution mode = fit.solve();
+
+    const Problem& problem = fit.problem;
+    problem.rows->standardize(problem.penalty.l2);
+    const Vector h = problem.rows->total_weight() * problem.row_loss().curvatures(problem.scores_at(mode.parameters));
+    double unused = 0;
+    LinearPosterior posterior(flat(mode.parameters), AnySolvers::posterior_root(problem.design(), h, lambda, unused));
+    return {fit.model(std::move(mode)), std::move(posterior)};
   }
 };
 

@@ -28,7 +28,7 @@ template <class Settings>
 class ClassSums {
  public:
   ClassSums(const Settings& settings, Index features, Index classes)
-      : settings_(settings), sums_(zeros(features, classes)), totals_(zeros(classes)) {
+      : settings_(settings), sums_(Matrix::Zero(features, classes)), totals_(Vector::Zero(classes)) {
     check_nonnegative("smoothing", settings.smoothing);
     if constexpr (requires { settings.trials; }) {
       check_at_least("trials", settings.trials, 1);
@@ -37,7 +37,7 @@ class ClassSums {
   }
 
   /// Adds every row, or throws and adds none. `names` holds each row's number in the user's X.
-  void add(const Rows& rows, const Vector& codes, const Vector& weights, Selection names) {
+  void add(const Rows& rows, const Vector& codes, const Vector& weights, IndexSet names) {
     Vector buffer;
     for (Index i = 0; i < codes.size(); ++i) {
       rows.row(i, buffer).for_each([&](Index j, double x) {
@@ -47,16 +47,16 @@ class ClassSums {
     }
     for (Index i = 0; i < codes.size(); ++i)
       rows.row(i, buffer).add_to(weights[i], &sums_(0, static_cast<Index>(codes[i])));
-    add_scaled(totals_, 1, class_totals(codes, weights, totals_.size()));
+    totals_ += class_totals(codes, weights, totals_.size());
   }
 
   [[nodiscard]] Solution solution() const {
     check_all_seen(totals_);
     const Index p = sums_.rows();
     const Index classes = sums_.cols();
-    const Vector means = times(sums_, filled(classes, 1 / sum_of(totals_)));
-    const Vector class_sums = transposed_times(sums_, filled(p, 1));
-    Matrix W = zeros(p + 1, classes);
+    const Vector means = sums_.rowwise().sum() / totals_.sum();
+    const Vector class_sums = sums_.colwise().sum();
+    Matrix W = Matrix::Zero(p + 1, classes);
     std::vector<NaturalParameter> terms(classes);
     for (Index j = 0; j < p; ++j) {
       bool differs = false;  // a feature that is degenerate in the same way in every class says nothing
@@ -87,16 +87,16 @@ class ClassSums {
 
 template <class Settings, DesignMatrix Data, Labels Y>
 ClassifierOf<Data, Y> fit_naive_bayes(const Settings& settings, const Data& X, const Y& y, const FitOptions& options) {
-  return fit_classifier(X, y, true, {}, Link::softmax, options,
-                        [&](Design& design, const Vector& codes, Index classes) {
-                          checked_start(options.start, design.features(), classes);
-                          ClassSums sums(settings, design.features(), classes);
-                          const Vector weights = gather(checked_weights(options.weights, X.rows()), design.kept_rows());
-                          sums.add(design, codes, weights, design.kept_rows());
-                          Solution solution = sums.solution();
-                          solution.report.objective = mean_log_loss(design, codes, solution.parameters);
-                          return solution;
-                        });
+  const auto count = [&](const std::shared_ptr<Design>& design, const Vector& codes, Index classes) {
+    checked_start(options.start, design->features(), classes);
+    ClassSums sums(settings, design->features(), classes);
+    const Vector weights = gather(checked_weights(options.weights, X.rows()), design->kept_rows());
+    sums.add(*design, codes, weights, design->kept_rows());
+    Solution solution = sums.solution();
+    solution.report.objective = mean_log_loss(*design, codes, solution.parameters);
+    return solution;
+  };
+  return fit_classifier(X, y, true, Link::softmax, options, count);
 }
 
 }  // namespace ridgeline::detail

@@ -3,17 +3,10 @@
 // What the generative classifiers share. Each class has a density in one exponential family, so Bayes' rule
 // gives a softmax of linear scores.
 
-#include <cmath>
-#include <ridgeline/classification/fit_classifier.hpp>
+#include <ridgeline/general/fit.hpp>
 #include <ridgeline/losses/softmax_loss.hpp>
 
 namespace ridgeline::detail {
-
-inline Vector class_totals(const Vector& codes, const Vector& weights, Index classes) {
-  Vector totals = zeros(classes);
-  for (Index i = 0; i < codes.size(); ++i) totals[static_cast<Index>(codes[i])] += weights[i];
-  return totals;
-}
 
 inline void check_all_seen(const Vector& totals) {
   for (Index k = 0; k < totals.size(); ++k) {
@@ -34,11 +27,10 @@ inline void add_log_priors(Matrix& W, const Vector& priors, const Vector& totals
 }
 
 /// The mean of -log P(class | x) under the parameters `W`.
-template <OnDemand = {}>
+template <Loss L = SoftmaxLoss>
 double mean_log_loss(const Design& design, const Vector& codes, const Matrix& W) {
-  const BoundLoss loss(SoftmaxLoss{}, design.weights(), codes, W.cols());
-  Matrix scores = design.times(design.from_user(W));
-  return loss.differentiate_all(scores);
+  const ErasedLoss<L> loss({});
+  return RowLoss(loss, design.weights(), codes, {}, W.cols()).value(design.times(design.from_user(W)));
 }
 
 }  // namespace ridgeline::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/classification/generative.hpp>
-#include <ridgeline/solvers/squares.hpp>
+#include <ridgeline/linalg/cholesky.hpp>
 
 namespace ridgeline {
 namespace detail {
@@ -9,32 +9,34 @@ namespace detail {
 /// The Gaussian scores from the ridge regression B of the class indicators on X. That solver copes with any
 /// units, rank and shape; and with E the residuals' covariance plus the penalty's share plus the outer product
 /// of the class frequencies, Woodbury's identity makes the discriminants B E^-1.
-template <bool sparse>
-Solution solve_discriminant(Design& design, const Vector& codes, const Vector& shares, double lambda, Index all_rows,
-                            const FitOptions& options) {
+template <DesignMatrix Data>
+Solution solve_discriminant(const std::shared_ptr<Design>& shared, const Vector& codes, const Vector& shares,
+                            double lambda, const IterationCallback& on_iteration) {
+  const Design& design = *shared;
   const Index classes = shares.size();
   const Index p = design.features();
-  Matrix indicators = zeros(all_rows, classes);
-  for (Index i = 0; i < design.rows(); ++i) indicators(design.kept_rows()[i], static_cast<Index>(codes[i])) = 1;
+  Matrix indicators = Matrix::Zero(design.rows(), classes);
+  for (Index i = 0; i < design.rows(); ++i) indicators(i, static_cast<Index>(codes[i])) = 1;
+  using Ridge = L2Statement<SquaredLoss, Auto>;
+  const Problem problem =
+      Ridge{.penalty = {.lambda = lambda}, .sum_factor = 2}.problem(shared, std::move(indicators), 0);
   const Auto tight{.tolerance = 1e-12};  // only conjugate gradients stop at it
-  Solution solution = solve_squares<sparse>(design, indicators, lambda, tight, {.on_iteration = options.on_iteration});
+  Solution solution = Ridge::Solvers<Data>::solve(problem, tight, {}, on_iteration);
   Matrix& W = solution.parameters;
 
-  Matrix fitted = transposed(design.times(design.from_user(W)));
-  Matrix terms = zeros(classes, design.rows() + p + 1);
-  Matrix class_means = zeros(classes, classes);  // of the centred fitted values
+  Matrix fitted = design.times(design.from_user(W)).transpose();
+  Matrix terms = Matrix::Zero(classes, design.rows() + p + 1);
+  Matrix class_means = Matrix::Zero(classes, classes);  // of the centred fitted values
   for (Index i = 0; i < design.rows(); ++i) {
     const auto k = static_cast<Index>(codes[i]);
-    add_scaled(column(class_means, k), design.weights()[i] / shares[k], plus(column(fitted, i), -1, shares));
+    class_means.col(k) += design.weights()[i] / shares[k] * (fitted.col(i) - shares);
     fitted(k, i) -= 1;
-    add_scaled(column(terms, i), std::sqrt(design.weights()[i]), column(fitted, i));
+    terms.col(i) += std::sqrt(design.weights()[i]) * fitted.col(i);
   }
-  Matrix rows = transposed(W);
-  for (Index j = 0; j < p; ++j) {
-    add_scaled(column(terms, design.rows() + j), std::sqrt(lambda / design.total_weight()), column(rows, j));
-  }
-  assign(column(terms, design.rows() + p), shares);
-  Matrix E = zeros(classes, classes);
+  Matrix rows = W.transpose();
+  terms.middleCols(design.rows(), p) = std::sqrt(lambda / design.total_weight()) * rows.leftCols(p);
+  terms.col(design.rows() + p) = shares;
+  Matrix E = Matrix::Zero(classes, classes);
   rank_update(E.data(), classes, 1, rows_in(terms));
 
   constexpr double no_spread = 1e-14;      // of the indicators' variance: the rounding of a perfect fit
@@ -51,13 +53,13 @@ Solution solve_discriminant(Design& design, const Vector& codes, const Vector& s
     solution.report.jitter = 100 * no_spread;
   }
   if (!factor(L, solution.report.jitter)) reject("the within-class covariance is not finite");
-  add_scaled(column(rows, p), -1, shares);
-  for (Index j = 0; j <= p; ++j) solve_cholesky(L, column(rows, j));
+  rows.col(p) -= shares;
+  for (Index j = 0; j <= p; ++j) solve_cholesky(L, rows.col(j));
   for (Index k = 0; k < classes; ++k) {
-    solve_cholesky(L, column(class_means, k));
+    solve_cholesky(L, class_means.col(k));
     rows(k, p) -= class_means(k, k) / 2;
   }
-  W = transposed(rows);
+  W = rows.transpose();
   return solution;
 }
 
@@ -81,15 +83,15 @@ struct LinearDiscriminant {
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     using namespace detail;
     check_nonnegative("lambda", lambda);
-    return fit_classifier(
-        X, y, true, {}, Link::softmax, options, [&](Design& design, const Vector& codes, Index classes) {
-          checked_start(options.start, design.features(), classes);
-          const Vector shares = class_totals(codes, design.weights(), classes);
-          Solution solution = solve_discriminant<Sparse<Data>>(design, codes, shares, lambda, X.rows(), options);
-          add_log_priors(solution.parameters, class_priors, shares);
-          solution.report.objective = mean_log_loss(design, codes, solution.parameters);
-          return solution;
-        });
+    const auto discriminate = [&](const std::shared_ptr<Design>& design, const Vector& codes, Index classes) {
+      checked_start(options.start, design->features(), classes);
+      const Vector shares = class_totals(codes, design->weights(), classes);
+      Solution solution = solve_discriminant<Data>(design, codes, shares, lambda, options.on_iteration);
+      add_log_priors(solution.parameters, class_priors, shares);
+      solution.report.objective = mean_log_loss(*design, codes, solution.parameters);
+      return solution;
+    };
+    return fit_classifier(X, y, true, Link::softmax, options, discriminate);
   }
 };
 

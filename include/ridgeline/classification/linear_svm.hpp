@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ridgeline/classification/fit_classifier.hpp>
+#include <ridgeline/classification/hard_margin.hpp>
+#include <ridgeline/general/fit.hpp>
 #include <ridgeline/models/svm_classifier.hpp>
-#include <ridgeline/solvers/svm.hpp>
 
 namespace ridgeline {
 
@@ -10,14 +10,17 @@ enum class SVMLoss { hinge, squared_hinge };
 
 namespace detail {
 
-/// The user's rows with a positive dual variable; or, if those are unknown, with a margin under 1.
-inline Indices support_rows(const Design& design, const Vector& signs, ConstView parameters, Vector duals) {
+/// The user's rows with a positive dual variable in part `k`; or, if those are unknown, with a margin under 1.
+inline Indices support_rows(const Problem& problem, const Solution& solution, Index k) {
+  const Design& design = problem.design();
+  Vector duals = solution.duals[k];
   // A large intercept rounds the margins, and with them the dual variables of the rows on the margin.
-  const double rounding = 64 * epsilon * std::abs(parameters[design.features()]);
+  const double rounding = 64 * epsilon * std::abs(solution.parameters(design.features(), k));
   if (duals.size() == 0 || rounding > 1e-12) {
-    const Vector margins = product(signs, design.times(design.from_user(to_matrix(parameters, design.cols()))));
-    if (duals.size() == 0) duals = zeros(signs.size());
-    for (Index i = 0; i < duals.size(); ++i) duals[i] = std::max(duals[i], 1 + rounding - margins[i]);
+    const Vector signs = problem.row_loss(k).targets();
+    const Matrix scores = problem.scores_at(solution.parameters.col(k));
+    if (duals.size() == 0) duals.setZero(signs.size());
+    for (Index i = 0; i < duals.size(); ++i) duals[i] = std::max(duals[i], 1 + rounding - signs[i] * scores(i));
   }
   Indices rows = positive_entries(duals);
   for (Index& i : rows) i = design.kept_rows()[i];
@@ -47,45 +50,41 @@ struct LinearSVM {
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] SVMClassifier<detail::ScalarOf<Data>, detail::LabelOf<Y>> fit(const Data& X, const Y& y,
                                                                               const FitOptions& options = {}) const {
-    using namespace detail;
-    check_nonnegative("lambda", lambda);
-    std::vector<Indices> support;
-    const auto solve_all = [&](Design& design, const Vector& codes, Index classes) {
-      std::vector<Vector> duals(binary_problems(classes));
-      const auto signs = [&](Index k) { return signs_of_problem(codes, k, classes); };
-      Solution solution = solve_problems(design, signs, duals, options);
-      for (Index k = 0; k < std::ssize(duals); ++k) {
-        support.push_back(support_rows(design, signs(k), column(solution.parameters, k), duals[k]));
-      }
-      return solution;
-    };
-    auto linear = fit_classifier(X, y, fit_intercept, class_weights, Link::none, options, solve_all);
-    return {std::move(linear), std::move(support)};
+    return loss == SVMLoss::hinge ? fit_with(HingeLoss{}, X, y, options) : fit_with(SquaredHingeLoss{}, X, y, options);
   }
 
  private:
-  detail::Solution solve_problems(detail::Design& design, detail::FunctionRef<Eigen::VectorXd(Eigen::Index)> signs,
-                                  std::vector<Eigen::VectorXd>& duals, const FitOptions& options) const {
+  friend detail::Access;
+
+  template <Loss L>
+  [[nodiscard]] detail::L2Statement<L, Method> statement(L chosen) const {
+    return {.loss = chosen,
+            .penalty = {.lambda = lambda},
+            .fit_intercept = fit_intercept,
+            .class_weights = class_weights,
+            .optimizer = optimizer};
+  }
+
+  template <Loss L, DesignMatrix Data, Labels Y>
+  [[nodiscard]] SVMClassifier<detail::ScalarOf<Data>, detail::LabelOf<Y>> fit_with(L chosen, const Data& X, const Y& y,
+                                                                                   const FitOptions& options) const {
     using namespace detail;
-    const bool squared = loss == SVMLoss::squared_hinge;
-    if constexpr (std::same_as<Method, Auto>) {
-      return solve_each_output(design.features(), std::ssize(duals), options.start, [&](Index k, const Matrix& start) {
-        SVMSolver solver(design, signs(k), optimizer, options.on_iteration);
-        Solution solution = lambda == 0 ? solver.hard_margin(squared, start)
-                            : squared   ? solver.squared_hinge(lambda, start)
-                                        : solver.hinge(lambda, start);
-        duals[k] = std::move(solver.support);
-        return solution;
+    const Fit fit(statement(chosen), X, y, options);
+    const Index parts = fit.problem.outputs();
+    Solution solution;
+    if (lambda > 0) {
+      solution = fit.solve();
+    } else if constexpr (std::same_as<Method, Auto>) {
+      using Solvers = typename L2Statement<HingeLoss, Auto>::template Solvers<Data>;
+      solution = solve_separately(parts, fit.start(), [&](Index k, const Matrix& start) {
+        return solve_hard_margin<Solvers>(fit.problem.part(k), optimizer, start, options.on_iteration);
       });
     } else {
-      if (lambda == 0) reject("lambda = 0 asks for the hard margin, which needs Auto");
-      const auto solve_with = [&](auto chosen) {
-        const auto loss_of = [&](Index k) { return BoundLoss(chosen, design.weights(), signs(k)); };
-        const auto penalty = penalty_weights({.lambda = lambda}, design.features());
-        return solve_each_named(design, std::ssize(duals), loss_of, penalty, optimizer, options);
-      };
-      return squared ? solve_with(SquaredHingeLoss{}) : solve_with(HingeLoss{});
+      reject("lambda = 0 asks for the hard margin, which needs Auto");
     }
+    std::vector<Indices> support(parts);
+    for (Index k = 0; k < parts; ++k) support[k] = support_rows(fit.problem, solution, k);
+    return {fit.model(std::move(solution)), std::move(support)};
   }
 };
 

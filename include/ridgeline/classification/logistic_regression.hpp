@@ -1,18 +1,8 @@
 #pragma once
 
-#include <ridgeline/classification/fit_classifier.hpp>
-#include <ridgeline/losses/logistic_loss.hpp>
-#include <ridgeline/solvers/rare_features.hpp>
-#include <ridgeline/solvers/sparse_dual.hpp>
+#include <ridgeline/general/fit.hpp>
 
 namespace ridgeline {
-namespace detail {
-
-inline void check_binary(Index classes) {
-  if (classes > 2) reject("LogisticRegression needs two classes, but y has ", classes, ": use SoftmaxRegression");
-}
-
-}  // namespace detail
 
 /// Logistic regression for two classes: minimizes, with y = -1 or +1 and S the sum of the weights s,
 ///
@@ -35,28 +25,25 @@ struct LogisticRegression {
 
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
-    using namespace detail;
-    check_fraction("threshold", threshold);
-    const auto solve_binary = [&](Design& design, const Vector& codes, Index classes) -> Solution {
-      check_binary(classes);
-      const Vector signs = signs_of_class(codes, 1);
-      const Matrix start = checked_start(options.start, design.features(), 1);
-      const PenaltyWeights penalty = penalty_weights({.lambda = lambda, .l1_ratio = l1_ratio}, design.features());
-      const BoundLoss loss(LogisticLoss{}, design.weights(), signs);
-      if constexpr (Sparse<Data> && std::same_as<Method, Auto>) {
-        auto found = l1_ratio == 0 ? try_dual<DualLoss::logistic>(design, signs, lambda, optimizer, options)
-                                   : solve_without_rare(design, loss, penalty, optimizer, start, options.on_iteration);
-        if (found) return std::move(*found);
-      }
-      return solve(design, loss, penalty, optimizer, start, options.on_iteration);
-    };
-    return fit_classifier(X, y, fit_intercept, class_weights, Link::logistic, options, solve_binary)
-        .with_threshold(threshold);
+    return detail::fit_linear(statement(), X, y, options);
   }
 
   /// The same for rows that are not all in memory.
   [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
-    return fit_source(*this, rows, options);
+    return fit_source(statement(), rows, options);
+  }
+
+ private:
+  friend detail::Access;
+
+  [[nodiscard]] detail::Statement<LogisticLoss, Method> statement() const {
+    return {.penalty = {.lambda = lambda, .l1_ratio = l1_ratio},
+            .fit_intercept = fit_intercept,
+            .class_weights = class_weights,
+            .optimizer = optimizer,
+            .threshold = threshold,
+            .name = "LogisticRegression",
+            .advice = ": use SoftmaxRegression"};
   }
 };
 

@@ -8,8 +8,6 @@
 // conjugate priors. `class_priors` is in the order of `classes()`, up to a factor, or empty for the classes'
 // frequencies. The report's objective is the mean log loss.
 
-#include <algorithm>
-#include <cmath>
 #include <ridgeline/classification/class_sums.hpp>
 
 namespace ridgeline {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <ridgeline/classification/fit_classifier.hpp>
-#include <ridgeline/solvers/perceptron.hpp>
+#include <ridgeline/general/fit.hpp>
+#include <ridgeline/solvers/first_order/perceptron.hpp>
 
 namespace ridgeline {
 
@@ -27,21 +26,20 @@ struct Perceptron {
 
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
-    return detail::fit_classifier(X, y, fit_intercept, {}, Link::none, options,
-                                  [&](detail::Design& design, const Eigen::VectorXd& codes, Eigen::Index classes) {
-                                    return train(design, codes, detail::binary_problems(classes), options);
-                                  });
+    const auto on_rows = [&](const auto& design, const Eigen::VectorXd& codes, Eigen::Index classes) {
+      return train(*design, codes, detail::binary_problems(classes), options);
+    };
+    return detail::fit_classifier(X, y, fit_intercept, Link::none, options, on_rows);
   }
 
  private:
-  template <detail::OnDemand = {}>
   [[nodiscard]] detail::Solution train(const detail::Design& design, const Eigen::VectorXd& codes, Eigen::Index outputs,
                                        const FitOptions& options) const {
     using namespace detail;
     check_at_least("epochs", epochs, 0);
     check_seed(seed, shuffle, "shuffle = true");
     Matrix start = checked_start(options.start, design.features(), outputs);
-    start = start.size() > 0 ? design.from_user(start) : zeros(design.cols(), outputs);
+    start = start.size() > 0 ? design.from_user(start) : large_zeros(design.cols(), outputs);
     PerceptronRule rule(start, margin, fit_intercept, average);
     Indices order = identity_order(design.rows());
     Random random(seed);
@@ -71,7 +69,7 @@ struct Perceptron {
     };
     Matrix W = rule.result();
     report.objective = count_wrong(W);
-    if (rule.has_diverged() || !std::isfinite(sum_abs(W))) {
+    if (rule.has_diverged() || !std::isfinite(W.lpNorm<1>())) {
       W = start;
       report.objective = count_wrong(W);
       report.status = Status::diverged;

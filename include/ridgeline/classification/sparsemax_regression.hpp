@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/classification/fit_classifier.hpp>
+#include <ridgeline/general/fit.hpp>
 #include <ridgeline/losses/sparsemax_loss.hpp>
 
 namespace ridgeline {
@@ -20,7 +20,22 @@ struct SparsemaxRegression {
 
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
-    return detail::fit_multiclass(SparsemaxLoss{}, *this, X, y, options);
+    return detail::fit_linear(statement(), X, y, options);
+  }
+
+  /// The same for rows that are not all in memory.
+  [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
+    return fit_source(statement(), rows, options);
+  }
+
+ private:
+  friend detail::Access;
+
+  [[nodiscard]] detail::Statement<SparsemaxLoss, Method> statement() const {
+    return {.penalty = {.lambda = lambda, .l1_ratio = l1_ratio},
+            .fit_intercept = fit_intercept,
+            .class_weights = class_weights,
+            .optimizer = optimizer};
   }
 };
 

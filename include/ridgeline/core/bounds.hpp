@@ -1,7 +1,6 @@
 #pragma once
 
 #include <ridgeline/core/checks.hpp>
-#include <string>
 
 namespace ridgeline {
 

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cmath>
-#include <cstdint>
 #include <ridgeline/core/error.hpp>
-#include <ridgeline/core/vectors.hpp>
+#include <ridgeline/core/huge_pages.hpp>
 
 namespace ridgeline::detail {
 
@@ -42,6 +40,11 @@ inline void check_rows(const char* name, Index rows, Index rows_of_x) {
   if (rows != rows_of_x) reject(name, " has ", rows, " rows but X has ", rows_of_x);
 }
 
+/// For what needs a single score a row.
+inline void check_one_output(const Matrix& targets, const char* who) {
+  if (targets.cols() != 1) reject(who, " one output, but y has ", targets.cols(), " columns");
+}
+
 inline void check_not_empty(Index rows, Index cols) {
   if (rows == 0 || cols == 0) reject("X is empty: it has ", rows, " rows and ", cols, " columns");
 }
@@ -70,13 +73,15 @@ inline void check_nonnegative(const char* name, const Vector& values) {
 
 /// The weight of each of `rows` rows: `weights`, checked, or ones if it is empty.
 inline Vector checked_weights(const Vector& weights, Index rows) {
-  if (weights.size() == 0) return filled(rows, 1);
+  Vector checked = large_vector(rows);
+  if (weights.size() == 0) return std::move(checked.setOnes());
   check_rows("weights", weights.size(), rows);
   check_nonnegative("weights", weights);
-  const double total = sum_of(weights);
+  const double total = weights.sum();
   if (total == 0) reject("all weights are zero");
   if (total == infinity) reject("the sum of the weights overflows");
-  return weights;
+  checked = weights;
+  return checked;
 }
 
 }  // namespace ridgeline::detail

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <initializer_list>
 #include <ridgeline/core/labels.hpp>
-#include <vector>
 
 namespace ridgeline {
 
@@ -14,8 +12,7 @@ class ClassWeights {
  public:
   ClassWeights() = default;
   ClassWeights(std::initializer_list<double> factors) : ClassWeights(std::vector<double>(factors)) {}
-  ClassWeights(const std::vector<double>& factors)
-      : factors_(detail::to_vector({factors.data(), std::ssize(factors)})) {}
+  ClassWeights(const std::vector<double>& factors) : factors_(detail::as_vector(factors)) {}
   template <class Derived>
   ClassWeights(const Eigen::MatrixBase<Derived>& factors) : factors_(factors.template cast<double>()) {}
 
@@ -28,27 +25,20 @@ class ClassWeights {
  private:
   /// The factor of each class, given the total sample weight of each.
   friend Eigen::VectorXd factors_of(const ClassWeights& weights, const Eigen::VectorXd& totals) {
-    return weights.factors(totals);
-  }
-
-  [[nodiscard]] Eigen::VectorXd factors(const Eigen::VectorXd& totals) const {
-    if (balanced_) {
-      Eigen::VectorXd balancing =
-          detail::filled(totals.size(), detail::sum_of(totals) / static_cast<double>(totals.size()));
-      for (Eigen::Index k = 0; k < totals.size(); ++k) balancing[k] /= totals[k];
-      return balancing;
+    const Eigen::VectorXd& given = weights.factors_;
+    if (weights.balanced_) return totals.mean() / totals.array();
+    if (given.size() == 0) return detail::Vector::Ones(totals.size());
+    if (given.size() != totals.size()) {
+      detail::reject("class_weights has ", given.size(), " entries but y has ", totals.size(), " classes");
     }
-    if (factors_.size() == 0) return detail::filled(totals.size(), 1);
-    if (factors_.size() != totals.size()) {
-      detail::reject("class_weights has ", factors_.size(), " entries but y has ", totals.size(), " classes");
-    }
-    detail::check_nonnegative("class_weights", factors_);
-    return factors_;
+    detail::check_nonnegative("class_weights", given);
+    return given;
   }
 
   /// Numbers that tell these settings from any others.
   friend Eigen::VectorXd numbers_of(const ClassWeights& weights) {
-    return weights.balanced_ ? detail::filled(1, -1) : weights.factors_;
+    if (weights.balanced_) return Eigen::VectorXd::Constant(1, -1);
+    return weights.factors_;
   }
 
   Eigen::VectorXd factors_;
@@ -56,6 +46,13 @@ class ClassWeights {
 };
 
 namespace detail {
+
+/// The summed weights of each class's rows. `codes` has each row's position among the classes.
+inline Vector class_totals(const Matrix& codes, const Vector& weights, Index classes) {
+  Vector totals = Vector::Zero(classes);
+  for (Index i = 0; i < codes.size(); ++i) totals[static_cast<Index>(codes(i))] += weights[i];
+  return totals;
+}
 
 /// The factor of each class, given their total sample weights. Every class must be left with some weight.
 template <class Label>
@@ -67,14 +64,13 @@ Vector class_factors(const std::vector<Label>& classes, const Vector& totals, co
   return factors;
 }
 
-/// Sample weights times class weights.
+/// Sample weights times class weights. Without classes they are left as they are, so they may be empty.
 template <class Label>
-Vector combined_weights(const EncodedLabels<Label>& y, const Vector& sample_weights, const ClassWeights& by_class) {
-  Vector weights = checked_weights(sample_weights, y.codes.size());
-  Vector totals = zeros(static_cast<Index>(y.classes.size()));
-  for (Index i = 0; i < weights.size(); ++i) totals[static_cast<Index>(y.codes[i])] += weights[i];
-  const Vector factors = class_factors(y.classes, totals, by_class);
-  for (Index i = 0; i < weights.size(); ++i) weights[i] *= factors[static_cast<Index>(y.codes[i])];
+Vector row_weights(const Response<Label>& y, const Vector& sample_weights, const ClassWeights& by_class) {
+  if (y.classes.empty()) return sample_weights;
+  Vector weights = checked_weights(sample_weights, y.targets.rows());
+  const Vector factors = class_factors(y.classes, class_totals(y.targets, weights, std::ssize(y.classes)), by_class);
+  for (Index i = 0; i < weights.size(); ++i) weights[i] *= factors[static_cast<Index>(y.targets(i))];
   return weights;
 }
 

@@ -1,29 +1,24 @@
 #pragma once
 
-#include <cmath>
-#include <numbers>
 #include <ridgeline/core/checks.hpp>
 #include <unsupported/Eigen/SpecialFunctions>
 
 namespace ridgeline::detail {
 
 /// P(F > f) for Fisher's distribution.
-template <OnDemand = {}>
-double f_tail(double f, double above, double below) {
+inline double f_tail(double f, double above, double below) {
   if (!(f < infinity)) return f == infinity ? 0.0 : f;
   return Eigen::numext::betainc(below / 2, above / 2, below / (below + above * std::max(f, 0.0)));
 }
 
 /// P(|T| > |t|) for Student's distribution, which with infinite `freedom` is the normal one.
-template <OnDemand = {}>
-double two_tails(double t, double freedom) {
+inline double two_tails(double t, double freedom) {
   constexpr double normal_enough = 1e9;  // beyond it the beta function loses more than the normal tail is off
   return freedom > normal_enough ? std::erfc(std::abs(t) / std::numbers::sqrt2) : f_tail(t * t, 1, freedom);
 }
 
 /// The t for which P(|T| < t) is `level`, by bisection.
-template <OnDemand = {}>
-double critical_value(double level, double freedom) {
+inline double critical_value(double level, double freedom) {
   if (!(level > 0 && level < 1)) reject("level must be between 0 and 1, got ", level);
   double low = -40;  // logarithms
   double high = 300;

@@ -35,12 +35,7 @@ inline void append(std::string& text, std::string_view part) { text += part; }
 template <class Number>
   requires std::is_arithmetic_v<Number>
 void append(std::string& text, Number number) {
-  if constexpr (std::is_floating_point_v<Number>) {
-    if (std::isnan(number)) {
-      text += "NaN";
-      return;
-    }
-  }
+  if (std::isnan(number)) return append(text, "NaN");
   std::array<char, 48> digits{};
   text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), +number).ptr);
 }

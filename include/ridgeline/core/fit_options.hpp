@@ -1,10 +1,6 @@
 #pragma once
 
-#include <functional>
 #include <ridgeline/core/progress.hpp>
-#include <ridgeline/core/types.hpp>
-#include <string_view>
-#include <type_traits>
 
 namespace ridgeline {
 

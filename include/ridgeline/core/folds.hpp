@@ -2,10 +2,7 @@
 
 // Ways to divide rows into training and test sets. Each has `split(y)`, where `y` has an entry or a row for each.
 
-#include <functional>
 #include <map>
-#include <numeric>
-#include <optional>
 #include <ridgeline/core/labels.hpp>
 #include <ridgeline/core/random.hpp>
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <ridgeline/core/types.hpp>
 
 #if __has_include(<sys/mman.h>)
 #include <sys/mman.h>
@@ -19,6 +18,25 @@ inline void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std:
   const std::size_t skipped = page - reinterpret_cast<std::uintptr_t>(data) % page;
   madvise(static_cast<char*>(data) + skipped, bytes - skipped, MADV_HUGEPAGE);
 #endif
+}
+
+/// A matrix that may be large, with unset entries.
+inline Matrix large_matrix(Index rows, Index cols) {
+  Matrix A(rows, cols);
+  advise_huge_pages(A.data(), A.size() * sizeof(double));
+  return A;
+}
+
+inline Vector large_vector(Index size) {
+  Vector v(size);
+  advise_huge_pages(v.data(), size * sizeof(double));
+  return v;
+}
+
+inline Matrix large_zeros(Index rows, Index cols) {
+  Matrix A = large_matrix(rows, cols);
+  A.setZero();
+  return A;
 }
 
 template <class List>

@@ -1,10 +1,7 @@
 #pragma once
 
 #include <Eigen/SparseCore>
-#include <concepts>
 #include <ridgeline/core/checks.hpp>
-#include <type_traits>
-#include <utility>
 
 namespace ridgeline {
 namespace detail {
@@ -60,17 +57,16 @@ concept Targets = detail::Dense<T> || (detail::List<T> && std::is_arithmetic_v<t
 namespace detail {
 
 /// 1 if the type shows that there is one output, else `Eigen::Dynamic`.
-template <Targets Y>
+template <class Y>
 inline constexpr int outputs_of = 1;
-template <Targets Y>
-  requires Dense<Y>
+template <Dense Y>
 inline constexpr int outputs_of<Y> = Y::IsVectorAtCompileTime ? 1 : Eigen::Dynamic;
 
 /// `y`, checked, as a matrix with `rows` rows.
 template <Targets Y>
 Matrix checked_targets(const Y& y, Index rows, const char* name = "y") {
   Matrix targets;
-  if constexpr (Dense<Y>) targets = allocate(y.rows(), y.cols());
+  if constexpr (Dense<Y>) targets = large_matrix(y.rows(), y.cols());
   if constexpr (!Dense<Y>) {
     targets.resize(static_cast<Index>(y.size()), 1);
     for (Index i = 0; i < targets.rows(); ++i) targets(i) = static_cast<double>(y[i]);

@@ -1,13 +1,7 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <concepts>
 #include <ridgeline/core/inputs.hpp>
 #include <set>
-#include <string>
-#include <string_view>
-#include <vector>
 
 namespace ridgeline {
 
@@ -45,11 +39,18 @@ std::vector<LabelOf<Y>> label_list(const Y& y) {
   }
 }
 
+/// The user's y, checked: numbers with a column an output, or each row's position among the sorted `classes`.
 template <class Label>
-struct EncodedLabels {
-  std::vector<Label> classes;  ///< sorted
-  Vector codes;                ///< each row's position in `classes`
+struct Response {
+  Matrix targets;
+  std::vector<Label> classes{};
 };
+
+/// Whether the labels are sorted and distinct.
+template <class Label>
+bool strictly_increase(const std::vector<Label>& labels) {
+  return std::adjacent_find(labels.begin(), labels.end(), std::not_fn(std::less<>())) == labels.end();
+}
 
 template <class Label>
 void check_no_nan(const std::vector<Label>& labels) {
@@ -84,12 +85,11 @@ Vector class_codes(const std::vector<Label>& labels, const std::vector<Label>& c
 }
 
 template <Labels Y>
-EncodedLabels<LabelOf<Y>> encode_labels(const Y& y, Index rows) {
+Response<LabelOf<Y>> encode_labels(const Y& y, Index rows) {
   const auto labels = label_list(y);
   check_rows("y", static_cast<Index>(labels.size()), rows);
   auto classes = distinct_classes(labels);
-  Vector codes = class_codes(labels, classes);
-  return {std::move(classes), std::move(codes)};
+  return {class_codes(labels, classes), std::move(classes)};
 }
 
 }  // namespace detail

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <initializer_list>
 #include <ridgeline/core/inputs.hpp>
-#include <vector>
 
 namespace ridgeline {
 

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <cstdio>
-#include <cstdlib>
+#include <fstream>
 #include <ridgeline/core/error.hpp>
 #include <ridgeline/core/types.hpp>
 
@@ -16,12 +13,8 @@ namespace ridgeline::detail {
 
 /// The number that a one-line file holds, or infinity if there is none.
 inline double number_in_file(const char* path) {
-  std::FILE* file = std::fopen(path, "r");
-  if (file == nullptr) return infinity;
-  std::array<char, 32> line{};
-  const bool read = std::fgets(line.data(), static_cast<int>(line.size()), file) != nullptr;
-  std::fclose(file);
-  const double number = read ? std::strtod(line.data(), nullptr) : 0.0;
+  double number = 0;
+  std::ifstream(path) >> number;
   return number > 0 ? number : infinity;
 }
 

@@ -1,14 +1,9 @@
 #pragma once
 
-#include <concepts>
 #include <cstdio>
-#include <functional>
 #include <ridgeline/core/error.hpp>
 #include <ridgeline/core/report.hpp>
 #include <ridgeline/core/types.hpp>
-#include <span>
-#include <string_view>
-#include <type_traits>
 
 namespace ridgeline {
 

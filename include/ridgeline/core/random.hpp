@@ -1,10 +1,6 @@
 #pragma once
 
-#include <cmath>
-#include <cstdint>
-#include <numbers>
 #include <ridgeline/core/types.hpp>
-#include <utility>
 
 namespace ridgeline::detail {
 

@@ -41,7 +41,7 @@ inline std::ostream& operator<<(std::ostream& out, Status status) { return out <
 struct Report {
   Status status = Status::completed;
   int iterations = 0;
-  /// The estimator's documented objective at the result.
+  /// The estimator's documented objective at the result. An `OnlineLearner` gives its `average_loss()`.
   double objective = std::numeric_limits<double>::quiet_NaN();
   /// What the optimizer compares with its tolerance; under `Auto`, the relative duality gap or decrement.
   double optimality = std::numeric_limits<double>::quiet_NaN();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <exception>
 #include <ridgeline/core/checks.hpp>
@@ -62,10 +61,7 @@ inline int parts_for(Index items, Index cost) {
 /// do not depend on scheduling, so sums taken in the order of the parts repeat bit for bit. If any
 /// part throws, the exception of the first such part is rethrown here.
 inline void parallel_ranges(Index items, int parts, FunctionRef<void(int, Range)> body) {
-  if (parts == 1) {
-    body(0, {0, items});
-    return;
-  }
+  if (parts == 1) return body(0, {0, items});
   std::exception_ptr error;
   int failed_part = parts;
 #ifdef _OPENMP
@@ -115,10 +111,10 @@ void for_blocks(Range range, Index block, const Body& body) {
 inline Matrix parallel_sum(Index items, int parts, Index rows, Index cols, FunctionRef<void(Range, Matrix&)> body) {
   std::vector<Matrix> sums(parts);
   parallel_ranges(items, parts, [&](int part, Range range) {
-    sums[part] = zeros(rows, cols);
+    sums[part] = large_zeros(rows, cols);
     body(range, sums[part]);
   });
-  for (int part = 1; part < parts; ++part) add_scaled(sums[0], 1, sums[part]);
+  for (int part = 1; part < parts; ++part) sums[0] += sums[part];
   return std::move(sums[0]);
 }
 

@@ -1,7 +1,25 @@
 #pragma once
 
+// The vocabulary of the whole library. Every header reaches this one, and does not repeat the includes below.
+
 #include <Eigen/Core>
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
 #include <limits>
+#include <memory>
+#include <numbers>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -17,6 +35,23 @@ using Indices = std::vector<Index>;
 using Vector = Eigen::VectorXd;
 using Matrix = Eigen::MatrixXd;
 
+// Eigen's views of numbers that someone else owns. A view is valid for as long as its owner is.
+using VectorMap = Eigen::Map<Vector>;
+using ConstVectorMap = Eigen::Map<const Vector>;
+
+/// The entries of a matrix, column after column.
+inline VectorMap flat(Matrix& A) { return {A.data(), A.size()}; }
+inline ConstVectorMap flat(const Matrix& A) { return {A.data(), A.size()}; }
+
+/// The reverse: a vector as the columns of a matrix with `rows` rows.
+inline Eigen::Map<const Matrix> as_matrix(const Vector& v, Index rows) { return {v.data(), rows, v.size() / rows}; }
+
+inline ConstVectorMap as_vector(const std::vector<double>& list) { return {list.data(), std::ssize(list)}; }
+
+/// For parameters that take a vector, a column or a part of either. A `Ref` has a hidden copy for other expressions.
+using VectorRef = Eigen::Ref<Vector>;
+using ConstVectorRef = Eigen::Ref<const Vector>;
+
 inline constexpr double epsilon = std::numeric_limits<double>::epsilon();
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
@@ -26,13 +61,22 @@ struct ByName {
   explicit constexpr ByName() = default;
 };
 
-/// `template <OnDemand = {}>` marks code that needs no parameter but is costly to compile. As a
-/// template it is compiled only in programs that call it, not in all that include its header.
-struct OnDemand {};
+/// 0, 1, ..., `count - 1`
+inline Indices identity_order(Index count) {
+  Indices order(count);
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
 
-/// The friend through which the library reaches what users should not name: a type's state, and constructors.
+/// The friend through which the library reaches what users should not name: a model's state, an estimator's
+/// statement of its problem, and constructors.
 struct Access {
   static const auto& state(const auto& model) { return model.state(); }
+
+  template <class Estimator, class... Choices>
+  static auto statement(const Estimator& estimator, Choices... choices) -> decltype(estimator.statement(choices...)) {
+    return estimator.statement(choices...);
+  }
 
   template <class Model, class... Parts>
   static Model make(Parts&&... parts) {

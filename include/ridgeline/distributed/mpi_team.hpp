@@ -9,7 +9,6 @@
 #endif
 #include <mpi.h>
 
-#include <array>
 #include <exception>
 #include <ridgeline/streaming/team.hpp>
 

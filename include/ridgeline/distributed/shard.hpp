@@ -2,39 +2,47 @@
 
 // Fits to rows that are spread over the ranks of an MPI communicator. It needs the CMake target ridgeline::mpi.
 
-#include <optional>
 #include <ridgeline/distributed/mpi_team.hpp>
 #include <ridgeline/streaming/chunks.hpp>
 
 namespace ridgeline {
 namespace detail {
 
-template <class Settings>
-std::uint64_t digest_of_settings(const Settings& settings, const Start& start) {
+/// What the ranks must agree on, for each kind of request.
+inline Digest digest_of(const Standardizer& settings) { return Digest().add(settings.center ? 1 : 0); }
+
+template <Loss L, Optimizer Method, Penalty P, PenaltyKind kind>
+Digest digest_of(const Statement<L, Method, P, kind>& statement) {
+  check_can_stream<Statement<L, Method, P, kind>>();
   Digest digest;
-  digest.add(sizeof(Settings)).add(start.coef()).add(start.intercept());
-  if constexpr (requires { settings.center; }) digest.add(settings.center);
-  if constexpr (requires { settings.lambda; }) digest.add(settings.lambda);
-  if constexpr (requires { settings.l1_ratio; }) digest.add(settings.l1_ratio);
-  if constexpr (requires { settings.threshold; }) digest.add(settings.threshold);
-  if constexpr (requires { settings.penalty_factors; }) digest.add(settings.penalty_factors);
-  if constexpr (requires { settings.class_weights; }) digest.add(numbers_of(settings.class_weights));
-  if constexpr (IsPath<Settings>)
-    digest.add(settings.count).add(settings.min_ratio).add({settings.lambdas.data(), std::ssize(settings.lambdas)});
-  if constexpr (requires { settings.optimizer.tolerance; }) {
-    digest.add(settings.fit_intercept).add(settings.optimizer.tolerance).add(settings.optimizer.max_iterations);
+  digest.add(statement.penalty.lambda).add(statement.penalty.l1_ratio).add(statement.penalty.penalty_factors);
+  digest.add(statement.fit_intercept ? 1 : 0).add(numbers_of(statement.class_weights)).add(statement.sum_factor);
+  digest.add(statement.threshold).add(statement.optimizer.tolerance).add(statement.optimizer.max_iterations);
+  // A loss is known by its values. They are rounded, since processors may differ in the last bits.
+  const ErasedLoss<L> loss(statement.loss);
+  const double one = 1;
+  for (const double score : {-1e12, -30.0, -0.5, 0.25, 3.0, 30.0, 1e12}) {
+    Matrix scores = Matrix::Zero(1, task_of<L> == Task::multiclass ? 2 : 1);
+    scores(0) = score;
+    const double value = loss.differentiate({0, &one, &one}, scores);
+    digest.add(std::abs(value) < std::numeric_limits<float>::max() ? static_cast<float>(value) : infinity);
   }
-  return digest.value();
+  return digest;
 }
 
-/// Runs `fit(team, options)` on all ranks. Each repeats the solver's small steps, so they share all that those depend
-/// on.
-template <class Settings, class Fit>
-auto fit_on_ranks(MPI_Comm communicator, const Settings& settings, FitOptions options, const Fit& fit) {
+template <class Stated>
+Digest digest_of(const PathStatement<Stated>& path) {
+  return digest_of(path.statement).add(path.grid.count).add(path.grid.min_ratio).add(as_vector(path.grid.lambdas));
+}
+
+/// Runs `fit(team, options)` on all ranks. Each repeats the solver's small steps, so they share those steps' inputs.
+template <class Request, class Fit>
+auto fit_on_ranks(MPI_Comm communicator, const Request& request, FitOptions options, const Fit& fit) {
   const MpiTeam team(communicator);
   std::optional<decltype(fit(team, options))> model;
   team.together([&] {
-    team.agree("the settings of the fit", digest_of_settings(settings, options.start));
+    team.agree("the settings of the fit",
+               digest_of(request).add(options.start.coef()).add(options.start.intercept()).value());
     const ThreadLimit own_threads(options.threads);
     options.threads = static_cast<int>(-team.combine(as_column({-1.0 * max_threads()}), by_max)(0));
     options.on_iteration = [&team, own = options.on_iteration](const Progress& progress) {
@@ -68,27 +76,27 @@ class Shard : detail::RowSourceBase {
       : communicator_(communicator), X_(std::forward<Data>(X)), y_(std::forward<Y>(y)) {}
 
  private:
-  template <class Settings>
-  friend auto fit_source(const Settings& settings, const Shard& shard, const FitOptions& options) {
+  template <class Request>
+  friend auto fit_source(const Request& request, const Shard& shard, const FitOptions& options) {
     return detail::fit_on_ranks(
-        shard.communicator_, settings, options,
-        [&](const detail::Team& team, const FitOptions& shared) { return shard.fit_own(settings, team, shared); });
+        shard.communicator_, request, options,
+        [&](const detail::Team& team, const FitOptions& shared) { return shard.fit_own(request, team, shared); });
   }
 
-  template <class Settings>
-  [[nodiscard]] auto fit_own(const Settings& settings, const detail::Team& team, const FitOptions& options) const {
+  template <class Request>
+  [[nodiscard]] auto fit_own(const Request& request, const detail::Team& team, const FitOptions& options) const {
     using namespace detail;
     if constexpr (std::same_as<Y, std::nullptr_t>) {
       static_assert(Portable<decltype(label_of_chunks(X_))>,
                     "a shard's labels must be numbers, enumerators or strings");
-      return fit_source(settings, X_, options, team);
+      return fit_source(request, X_, options, team);
     } else {
       using Own = std::remove_cvref_t<Y>;
       static_assert(Portable<LabelOf<Own>>, "a shard's labels must be numbers, enumerators or strings");
       const auto feed = [&](FunctionRef<void(const RawChunk&, const Own&)> use) {
         offer(X_, y_, options.weights, use);
       };
-      return fit_rows<ScalarOf<std::remove_cvref_t<Data>>, Own>(settings, feed, team, true, options);
+      return fit_rows<ScalarOf<std::remove_cvref_t<Data>>, Own>(request, feed, team, true, options);
     }
   }
 

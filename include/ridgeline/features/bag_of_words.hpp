@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/features/words.hpp>
 #include <unordered_map>
@@ -67,7 +66,6 @@ class TermMap {
   TermMap() = default;
 
   /// A column for each of `terms`. `idf` holds the factor of each, and counts only under `TermWeight::tf_idf`.
-  template <detail::OnDemand = {}>
   TermMap(BagOfWords settings, Names terms, Eigen::VectorXd idf)
       : settings_(settings), terms_(std::move(terms)), idf_(std::move(idf)) {
     using namespace detail;
@@ -115,7 +113,6 @@ class TermMap {
   }
 
  private:
-  template <detail::OnDemand = {}>
   void add_row(const detail::Words& words, detail::Compressed& rows) const {
     using namespace detail;
     words.for_ngrams(settings_.min_ngram, settings_.max_ngram, [&](std::string_view term) {
@@ -124,11 +121,11 @@ class TermMap {
     tidy_last_line(rows);
     const Index first = rows.entries();
     rows.end_line();
-    const View values(rows.value.data() + first, rows.entries() - first);
-    if (settings_.weight == TermWeight::presence) fill(values, 1);
+    VectorMap values(rows.value.data() + first, rows.entries() - first);
+    if (settings_.weight == TermWeight::presence) values.setConstant(1);
     if (settings_.weight != TermWeight::tf_idf) return;
     for (Index e = 0; e < values.size(); ++e) values[e] *= idf_[rows.index[first + e]];
-    if (const double length = norm(values); length > 0) multiply(values, 1 / length);
+    if (const double length = values.norm(); length > 0) values *= 1 / length;
   }
 
   BagOfWords settings_;
@@ -166,7 +163,7 @@ TermMap BagOfWords::fit(const Texts& texts, const FitOptions& options) const {
   std::sort(kept.begin(), kept.end());
   Names terms;
   Vector idf(std::ssize(kept));
-  const double total = sum_of(weights);
+  const double total = weights.sum();
   for (const auto& [term, count] : kept) {
     idf[std::ssize(terms)] = 1 + std::log((1 + total) / (1 + count));
     terms.emplace_back(term);

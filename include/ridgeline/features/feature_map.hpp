@@ -5,8 +5,6 @@
 #include <ridgeline/core/fit_options.hpp>
 #include <ridgeline/linalg/pairs.hpp>
 #include <ridgeline/linalg/scores.hpp>
-#include <string>
-#include <vector>
 
 namespace ridgeline {
 
@@ -63,16 +61,14 @@ struct WeightedPoints {
     weights = checked_weights(weights, X.rows());
     const Indices kept = positive_entries(weights);
     if (std::ssize(kept) == X.rows()) return;
-    Points some = Points::no_rows(X.cols(), points.is_dense());
-    for (const Index i : kept) some.push_back(points[i]);
-    points = std::move(some);
+    points = Points(points.lines().select(kept));
     weights = gather(weights, kept);
   }
 
   /// Each feature's values, as a column.
   [[nodiscard]] Matrix by_feature() const {
     check_memory("X, as a dense matrix,", points.size(), points.features(), 2);
-    return transposed(points.columns({0, points.size()}));
+    return points.columns({0, points.size()}).transpose();
   }
 
   Points points;

@@ -18,9 +18,7 @@ class CategoryMap {
   /// With `drop_first`, the first category has no indicator. An ignored one has none either.
   CategoryMap(std::vector<Label> categories, bool drop_first, Unseen unseen)
       : categories_(std::move(categories)), drop_first_(drop_first), unseen_(unseen) {
-    const auto out_of_order = [](const Label& a, const Label& b) { return !(a < b); };
-    if (categories_.empty() ||
-        std::adjacent_find(categories_.begin(), categories_.end(), out_of_order) != categories_.end()) {
+    if (categories_.empty() || !detail::strictly_increase(categories_)) {
       detail::reject("the categories must be sorted, distinct, and at least one");
     }
   }
@@ -175,7 +173,7 @@ struct OneHot {
     using namespace detail;
     const WeightedPoints data(X, options);
     std::map<Index, std::pair<std::set<double>, Index>> seen;  // the values, and how many are stored
-    for (const Index j : columns.empty() ? positive_entries(filled(X.cols(), 1)) : columns) seen[j];
+    for (const Index j : columns.empty() ? identity_order(X.cols()) : columns) seen[j];
     for (Index i = 0; i < data.points.size(); ++i) {
       data.points[i].for_each([&](Index j, double x) {
         if (const auto found = seen.find(j); found != seen.end()) {

@@ -91,14 +91,13 @@ class PolynomialMap {
   /// Those of a degree that begin with x_j are x_j times the last ones of the degree before.
   [[nodiscard]] detail::Matrix expand(const detail::Matrix& points) const {
     using namespace detail;
-    Matrix Z = allocate(points.cols(), outputs_);
-    assign(Z, transposed(points));
+    Matrix Z = large_matrix(points.cols(), outputs_);
+    Z.leftCols(points.rows()) = points.transpose();
     for (Index k = 2, next = inputs_; k <= degree_; ++k) {
       const Index end = next;
       for (Index j = 0; j < inputs_; ++j) {
         for (Index from = end - monomials(inputs_ - j - step_, k - 1); from < end; ++from, ++next) {
-          assign(column(Z, next), column(Z, from));
-          multiply(column(Z, next), column(Z, j));
+          Z.col(next) = Z.col(from).cwiseProduct(Z.col(j));
         }
       }
     }

@@ -24,11 +24,11 @@ class RadialMap {
       reject("there are ", widths_.size(), " widths for ", centers.rows(), " centers");
     check_finite("centers", centers);
     for (Index k = 0; k < widths_.size(); ++k) check_positive("a width", widths_[k]);
-    centers_ = points_in_columns(transposed(centers));
+    centers_ = points_in_columns(centers.transpose());
   }
 
   [[nodiscard]] RadialBasis basis() const { return basis_; }
-  [[nodiscard]] Eigen::MatrixXd centers() const { return detail::transposed(centers_.columns({0, outputs()})); }
+  [[nodiscard]] Eigen::MatrixXd centers() const { return centers_.columns({0, outputs()}).transpose(); }
   [[nodiscard]] Eigen::VectorXd widths() const { return widths_; }
   [[nodiscard]] Eigen::Index inputs() const { return centers_.features(); }
   [[nodiscard]] Eigen::Index outputs() const { return centers_.size(); }
@@ -40,9 +40,9 @@ class RadialMap {
   [[nodiscard]] Eigen::MatrixX<detail::ScalarOf<Data>> transform(const Data& X) const {
     using namespace detail;
     return map_rows(X, inputs(), outputs(), [&](const Points& points, Range some) {
-      Matrix Z = squared_distances({points, some, centers_, {0, outputs()}}, filled(inputs(), 1 / widths_[0]));
-      for (Index k = 0; k < outputs(); ++k)
-        multiply(column(Z, k), (widths_[0] / widths_[k]) * (widths_[0] / widths_[k]));
+      Matrix Z =
+          squared_distances({points, some, centers_, {0, outputs()}}, Vector::Constant(inputs(), 1 / widths_[0]));
+      for (Index k = 0; k < outputs(); ++k) Z.col(k) *= (widths_[0] / widths_[k]) * (widths_[0] / widths_[k]);
       if (basis_ == RadialBasis::gaussian) {
         decay_in_place(Z);
       } else {
@@ -80,34 +80,30 @@ struct RadialFeatures {
     if (centers.size() > 0 && centers.cols() != X.cols())
       reject("centers has ", centers.cols(), " columns but X has ", X.cols());
     check_finite("centers", centers);
-    const Points chosen = centers.size() > 0 ? points_in_columns(transposed(centers)) : spread_out(data.points);
-    Vector sizes = to_vector({widths.data(), std::ssize(widths)});
-    if (widths.size() <= 1) sizes = filled(chosen.size(), widths.empty() ? 1.5 * spacing(chosen) : widths[0]);
-    return {basis, transposed(chosen.columns({0, chosen.size()})), std::move(sizes)};
+    const Points chosen = centers.size() > 0 ? points_in_columns(centers.transpose()) : spread_out(data.points);
+    Vector sizes = as_vector(widths);
+    if (widths.size() <= 1) sizes = Vector::Constant(chosen.size(), widths.empty() ? 1.5 * spacing(chosen) : widths[0]);
+    return {basis, chosen.columns({0, chosen.size()}).transpose(), std::move(sizes)};
   }
 
  private:
-  template <detail::OnDemand = {}>
   static detail::Matrix squares_from(const detail::Points& points, Eigen::Index i) {
     return detail::squared_distances({points, {i, 1}, points, {0, points.size()}},
-                                     detail::filled(points.features(), 1));
+                                     detail::Vector::Ones(points.features()));
   }
 
-  template <detail::OnDemand = {}>
   [[nodiscard]] detail::Points spread_out(const detail::Points& points) const {
     using namespace detail;
     Points chosen = Points::no_rows(points.features(), true);
-    Vector nearest = filled(points.size(), infinity);
+    Vector nearest = Vector::Constant(points.size(), infinity);
     for (Index next = 0; chosen.size() < count && nearest[next] > 0;) {
       chosen.push_back(points[next]);
-      const Matrix squares = squares_from(points, next);
-      for (Index i = 0; i < nearest.size(); ++i) nearest[i] = std::min(nearest[i], squares(i));
-      next = std::max_element(nearest.data(), nearest.data() + nearest.size()) - nearest.data();
+      nearest = nearest.cwiseMin(Vector(flat(squares_from(points, next))));
+      next = place_of_largest(nearest);
     }
     return chosen;
   }
 
-  template <detail::OnDemand = {}>
   static double spacing(const detail::Points& points) {
     double sum = 0;
     for (Eigen::Index i = 0; i < points.size(); ++i) {

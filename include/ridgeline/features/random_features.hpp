@@ -1,6 +1,5 @@
 #pragma once
 
-#include <numbers>
 #include <ridgeline/core/length_scale.hpp>
 #include <ridgeline/core/random.hpp>
 #include <ridgeline/features/feature_map.hpp>
@@ -23,7 +22,7 @@ class ProjectionMap {
     if (directions.size() == 0 || offsets_.size() != outputs())
       reject("there are ", offsets_.size(), " offsets for ", outputs(), " directions");
     check_finite("directions", directions);
-    check_finite("offsets", to_matrix(offsets_, outputs()));
+    check_finite("offsets", offsets_);
     check_finite("amplitude", amplitude);
   }
 
@@ -43,11 +42,9 @@ class ProjectionMap {
     using namespace detail;
     return map_rows(X, inputs(), outputs(), [&](const Points& points, Range some) {
       Matrix Z = inner_products({points, some, directions_, {0, outputs()}});
-      for (Index k = 0; k < outputs(); ++k) add_constant(column(Z, k), offsets_[k]);
-      for (Index at = 0; at < Z.size(); ++at) {
-        Z(at) = amplitude_ * (activation_ == Activation::cosine ? std::cos(Z(at)) : std::max(Z(at), 0.0));
-      }
-      return Z;
+      for (Index k = 0; k < outputs(); ++k) Z.col(k).array() += offsets_[k];
+      return activation_ == Activation::cosine ? Matrix(amplitude_ * Z.array().cos())
+                                               : Matrix(amplitude_ * Z.cwiseMax(0.0));
     });
   }
 
@@ -74,7 +71,7 @@ ProjectionMap draw_projections(const Data& X, const FitOptions& options, Activat
   Matrix directions(X.cols(), count);
   Vector offsets(count);
   for (Index k = 0; k < count; ++k) {
-    assign(column(directions, k), product(factors, random.normal(X.cols(), 1)));
+    directions.col(k) = factors.cwiseProduct(random.normal(X.cols(), 1));
     offsets[k] = offset_scale * (activation == Activation::cosine ? random.uniform() : random.normal());
   }
   return {activation, directions, std::move(offsets), std::sqrt(2 * variance / count)};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/core/labels.hpp>
 #include <ridgeline/features/feature_map.hpp>
 
 namespace ridgeline {
@@ -15,9 +16,7 @@ class SplineMap {
     constexpr int highest = 100;
     if (degree < 0 || degree > highest) detail::reject("degree must be from 0 to ", highest, ", got ", degree);
     for (const auto& list : knots_) {
-      const auto out_of_order = [](double a, double b) { return !(a < b); };
-      if (list.size() < 2 || std::adjacent_find(list.begin(), list.end(), out_of_order) != list.end() ||
-          !std::isfinite(list.back() - list.front())) {
+      if (list.size() < 2 || !detail::strictly_increase(list) || !std::isfinite(list.back() - list.front())) {
         detail::reject("each feature needs at least two knots, finite and increasing");
       }
       outputs_ += splines(list);
@@ -43,12 +42,12 @@ class SplineMap {
     using namespace detail;
     return map_rows(X, inputs(), outputs(), [&](const Points& points, Range some) {
       const Matrix block = points.columns(some);
-      Matrix Z = zeros(outputs(), some.size);
+      Matrix Z = Matrix::Zero(outputs(), some.size);
       for (Index i = 0; i < some.size; ++i) {
         for (Index j = 0, first = 0; j < inputs(); first += splines(knots_[j++]))
           evaluate(knots_[j], block(j, i), &Z(first, i));
       }
-      return transposed(Z);
+      return Matrix(Z.transpose());
     });
   }
 
@@ -57,8 +56,7 @@ class SplineMap {
 
   [[nodiscard]] Index splines(const std::vector<double>& knots) const { return std::ssize(knots) + degree_ - 1; }
 
-  /// The recurrence of Cox and de Boor, for the `degree + 1` splines that are not zero at x. The end knots count many
-  /// times.
+  /// The recurrence of Cox and de Boor, for the `degree + 1` splines that are not zero at x. The end knots repeat.
   void evaluate(const std::vector<double>& knots, double x, double* values) const {
     x = std::clamp(x, knots.front(), knots.back());
     const Index span = std::upper_bound(knots.begin(), knots.end() - 1, x) - knots.begin() - 1;
@@ -99,20 +97,19 @@ struct SplineFeatures {
     const detail::WeightedPoints data(X, options);
     const detail::Matrix values = data.by_feature();
     std::vector<std::vector<double>> lists(X.cols());
-    for (Eigen::Index j = 0; j < X.cols(); ++j) lists[j] = place_knots(detail::column(values, j), data.weights);
+    for (Eigen::Index j = 0; j < X.cols(); ++j) lists[j] = place_knots(values.col(j), data.weights);
     return {std::move(lists), degree};
   }
 
  private:
-  template <detail::OnDemand = {}>
-  [[nodiscard]] std::vector<double> place_knots(detail::ConstView values, const detail::Vector& weights) const {
+  [[nodiscard]] std::vector<double> place_knots(const detail::Vector& values, const detail::Vector& weights) const {
     std::vector<std::pair<double, double>> sorted(values.size());
     for (Eigen::Index i = 0; i < values.size(); ++i) sorted[i] = {values[i], weights[i]};
     std::sort(sorted.begin(), sorted.end());
     const double low = sorted.front().first;
     const double high = sorted.back().first;
     if (low == high) return {low, low + std::max(1.0, std::abs(low))};
-    const double total = detail::sum_of(weights);
+    const double total = weights.sum();
     std::vector<double> list{low};
     auto at = sorted.begin();
     double below = at->second;

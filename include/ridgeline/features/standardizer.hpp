@@ -1,8 +1,7 @@
 #pragma once
 
 #include <ridgeline/features/feature_map.hpp>
-#include <ridgeline/linalg/dense_design.hpp>
-#include <ridgeline/linalg/sparse_design.hpp>
+#include <ridgeline/linalg/make_design.hpp>
 
 namespace ridgeline {
 
@@ -29,7 +28,7 @@ class ScalingMap {
     check_features(X.cols(), inputs());
     if constexpr (Sparse<Data>) {
       Compressed rows = rows_of(X);
-      if (max_abs(center_) > 0)
+      if (center_.lpNorm<Eigen::Infinity>() > 0)
         reject("centring would fill a sparse X: fit the Standardizer on a sparse X, or with center = false");
       for (Index e = 0; e < rows.entries(); ++e) rows.value[e] /= scale_[rows.index[e]];
       return to_sparse<Scalar>(rows);
@@ -81,7 +80,7 @@ struct Standardizer {
     using namespace detail;
     const ThreadLimit threads(options.threads);
     check_no_start(options, "a feature map");
-    return scaling_of(make_design(X, options.weights, true).moments(), X.cols(), center && Dense<Data>);
+    return scaling_of(make_design(X, options.weights, true)->moments(), X.cols(), center && Dense<Data>);
   }
 
   /// The same for rows that are not all in memory.

@@ -2,8 +2,6 @@
 
 // Splits UTF-8 into words, by blocks of Unicode and whatever the locale.
 
-#include <algorithm>
-#include <array>
 #include <ridgeline/core/error.hpp>
 #include <ridgeline/core/types.hpp>
 #include <ridgeline/core/utf8.hpp>

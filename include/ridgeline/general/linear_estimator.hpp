@@ -1,9 +1,6 @@
 #pragma once
 
-#include <ridgeline/classification/fit_classifier.hpp>
-#include <ridgeline/losses/penalty.hpp>
-#include <ridgeline/regression/fit_regressor.hpp>
-#include <ridgeline/solvers/any_loss.hpp>
+#include <ridgeline/general/fit.hpp>
 
 namespace ridgeline {
 
@@ -26,48 +23,36 @@ struct LinearEstimator {
   L loss{};
   P penalty{};
   bool fit_intercept = true;
+  /// Only for a loss that classifies.
+  ClassWeights class_weights{};
   Method optimizer{};
 
   template <DesignMatrix Data, Targets Y>
     requires(detail::task_of<L> == Task::regression)
   [[nodiscard]] detail::RegressorOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
-    using namespace detail;
-    const UserPenalty owner(penalty);
-    const auto solve_all = [&](Design& design, const Matrix& targets) {
-      const auto loss_of = [&](Index k) {
-        check_loss(loss, to_vector(column(targets, k)));
-        return BoundLoss(loss, design.weights(), gather(column(targets, k), design.kept_rows()));
-      };
-      return solve_each(design, targets.cols(), loss_of, owner.weights(design.features()), optimizer, options);
-    };
-    return fit_regressor(X, y, fit_intercept, options, solve_all, link_of<L>);
+    return detail::fit_linear(statement(), X, y, options);
   }
 
   template <DesignMatrix Data, Labels Y>
     requires(detail::task_of<L> != Task::regression)
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
-    using namespace detail;
-    const UserPenalty owner(penalty);
-    const auto solve_all = [&](Design& design, const Vector& codes, Index classes) {
-      const PenaltyWeights weights = owner.weights(design.features());
-      if constexpr (task_of<L> == Task::binary) {
-        if (classes > 2 && link_of<L> != Link::none) reject("this loss needs two classes, but y has ", classes);
-        check_loss(loss, signs_of_problem(codes, 0, classes));
-        const auto loss_of = [&](Index k) {
-          return BoundLoss(loss, design.weights(), signs_of_problem(codes, k, classes));
-        };
-        return solve_each(design, binary_problems(classes), loss_of, weights, optimizer, options);
-      } else {
-        check_loss(loss, codes);
-        const BoundLoss bound(loss, design.weights(), codes, classes);
-        const Matrix start = checked_start(options.start, design.features(), classes);
-        Solution solution = solve_one(design, bound, weights, optimizer, start, options.on_iteration);
-        if (HasCurvature<L>)
-          centre_classes(solution.parameters, weights.custom != nullptr || sum_of(weights.l1) + sum_of(weights.l2) > 0);
-        return solution;
-      }
-    };
-    return fit_classifier(X, y, fit_intercept, {}, link_of<L>, options, solve_all);
+    return detail::fit_linear(statement(), X, y, options);
+  }
+
+  /// The same for rows that are not all in memory. It needs a smooth loss and an `ElasticNetPenalty`.
+  [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
+    return fit_source(statement(), rows, options);
+  }
+
+ private:
+  friend detail::Access;
+
+  [[nodiscard]] detail::Statement<L, Method, P> statement() const {
+    return {.loss = loss,
+            .penalty = penalty,
+            .fit_intercept = fit_intercept,
+            .class_weights = class_weights,
+            .optimizer = optimizer};
   }
 };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <ridgeline/core/random.hpp>
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/kernels/kernels.hpp>
 #include <ridgeline/models/kernel_regressor.hpp>

@@ -19,18 +19,6 @@ inline std::string padded(double value, int digits, std::size_t width = 0) {
   return std::string(width - std::min(width, text.size()), ' ') + text;
 }
 
-/// Rejects features whose coefficients the data does not determine. `T` is from `inverse_hessian_root`.
-inline void check_identified(const Names& names, const Vector& spreads, const Matrix& T, bool is_full_rank) {
-  for (Index j = 0; j < spreads.size(); ++j) {
-    if (spreads[j] == 0) reject("\"", names[j], "\" is constant, so it has no standard error: drop it");
-  }
-  Index worst = 0;
-  for (Index j = 0; j < spreads.size(); ++j)
-    worst = std::abs(T(j, j)) <= std::abs(T(worst, worst)) || !std::isfinite(T(worst, worst)) ? worst : j;
-  if (!is_full_rank)
-    reject("\"", names[worst], "\" is a combination of other columns, so it has no standard error: drop it");
-}
-
 }  // namespace detail
 
 /// Estimates with their sampling covariance. It prints as a table.
@@ -58,9 +46,8 @@ class CoefficientTable {
   }
 
   /// In the order of `terms()`.
-  template <detail::OnDemand = {}>
   [[nodiscard]] Eigen::MatrixXd covariance() const {
-    return estimates_.covariance()(rows_, rows_);
+    return detail::gather_rows(detail::gather_rows(estimates_.covariance(), rows_).transpose(), rows_);
   }
 
   friend std::ostream& operator<<(std::ostream& out, const CoefficientTable& table) {
@@ -84,9 +71,7 @@ class CoefficientTable {
  private:
   friend detail::Access;
 
-  /// `estimates` holds the coefficients and then the intercept, which is zero if there is none. `freedom` is infinite
-  /// for z.
-  template <detail::OnDemand = {}>
+  /// `estimates` holds the coefficients and then the intercept, or zero in its place. `freedom` is infinite for z.
   CoefficientTable(LinearPosterior estimates, const Names& names, bool has_intercept, double freedom, double level)
       : estimates_(std::move(estimates)), freedom_(freedom), level_(level) {
     const double critical = detail::critical_value(level, freedom);
@@ -94,7 +79,8 @@ class CoefficientTable {
     for (Eigen::Index place = has_intercept ? 0 : 1; place <= p; ++place) {
       const Eigen::Index j = place == 0 ? p : place - 1;
       const double value = estimates_.mean()[j];
-      const double error = estimates_.root().row(j).stableNorm();
+      double error = 0;  // the norm of its row of the root, whose square may overflow
+      for (Eigen::Index k = 0; k < estimates_.root().cols(); ++k) error = std::hypot(error, estimates_.root()(j, k));
       terms_.push_back({j == p ? "(intercept)" : names[j], value, error, value / error,
                         detail::two_tails(value / error, freedom), value - critical * error, value + critical * error});
       rows_.push_back(j);

@@ -2,7 +2,7 @@
 
 #include <ridgeline/classification/logistic_regression.hpp>
 #include <ridgeline/inference/coefficient_table.hpp>
-#include <ridgeline/solvers/posterior.hpp>
+#include <ridgeline/inference/wald.hpp>
 
 namespace ridgeline {
 
@@ -50,33 +50,19 @@ struct LogisticInference {
   [[nodiscard]] LogisticSummary<detail::ScalarOf<Data>, detail::LabelOf<Y>> fit(const Data& X, const Y& y,
                                                                                 const FitOptions& options = {}) const {
     using namespace detail;
-    std::optional<CoefficientTable> table;
-    double deviance = 0;
-    double null_deviance = 0;
-    const auto solve_binary = [&](Design& design, const Vector& codes, Index classes) {
-      if (classes > 2) reject("LogisticInference needs two classes, but y has ", classes);
-      const Names features = input_names(names, design.features());
-      check_memory("the covariance", design.cols(), design.cols(), 4);
-      const BoundLoss loss(LogisticLoss{}, design.weights(), signs_of_class(codes, 1));
-      const PenaltyWeights none = penalty_weights({}, design.features());
-      Solution solution = solve_auto(design, loss, none, {.tolerance = 1e-12},
-                                     checked_start(options.start, design.features(), 1), options.on_iteration);
-      if (solution.report.status == Status::separable)
-        reject("a hyperplane separates the classes, so no estimate is finite and none has a standard error");
-      const Vector h =
-          product(design.total_weight(), loss.curve_all(design.times(design.from_user(solution.parameters))));
-      const Matrix T = inverse_hessian_root(design, h, 0, 1e-4);
-      const auto inverse =
-          Hessian(design, Curvature(to_matrix(h, h.size())), zeros(design.cols()), design.all_features()).inverse();
-      check_identified(features, design.spread(), T, inverse && !inverse->is_deficient());
-      table = Access::make<CoefficientTable>(LinearPosterior(to_vector(solution.parameters), design.to_user(T)),
-                                             features, fit_intercept, infinity, level);
-      deviance = 2 * design.total_weight() * solution.report.objective;
-      null_deviance = 2 * design.total_weight() * solution.null_value;
-      return solution;
-    };
-    auto model = fit_classifier(X, y, fit_intercept, {}, Link::logistic, options, solve_binary);
-    return {std::move(*table), std::move(model), deviance, null_deviance};
+    const L2Statement<LogisticLoss, Auto> statement{
+        .fit_intercept = fit_intercept, .optimizer = {.tolerance = 1e-12}, .name = "LogisticInference"};
+    const Fit fit(statement, X, y, options);
+    const Names features = input_names(names, X.cols());
+    check_memory("the covariance", X.cols() + 1, X.cols() + 1, 4);
+    const Solution solution = fit.solve();
+    if (solution.report.status == Status::separable) {
+      reject("a hyperplane separates the classes, so no estimate is finite and none has a standard error");
+    }
+    const Wald<AnySolvers> wald(fit.problem, solution, features);
+    const double to_deviance = 2 * fit.problem.rows->total_weight();
+    return {Access::make<CoefficientTable>(wald.classical(1), features, fit_intercept, infinity, level),
+            fit.model(solution), to_deviance * solution.report.objective, to_deviance * solution.null_value};
   }
 };
 

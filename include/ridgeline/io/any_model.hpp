@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ridgeline/io/any_steps.hpp>
 #include <ridgeline/io/model_document.hpp>
+#include <ridgeline/io/model_files/any_steps.hpp>
 
 namespace ridgeline {
 
@@ -46,7 +46,7 @@ class AnyModel {
   [[nodiscard]] Eigen::VectorXd predict(const auto& X) const {
     if (state().predictor.outputs != 1)
       detail::reject("this model has ", state().predictor.outputs, " outputs: use predict_outputs");
-    return detail::to_vector(predict_outputs(X));
+    return detail::flat(predict_outputs(X));
   }
 
   /// The same for a row or a column of numbers, a text, or a `Table` of one row.
@@ -114,7 +114,6 @@ class AnyModel {
     bool is_float = false;
   };
 
-  template <detail::OnDemand = {}>
   AnyModel(detail::Json document, const std::string& source) {
     using namespace detail;
     const auto own = std::make_shared<State>(State{std::move(document)});
@@ -129,7 +128,6 @@ class AnyModel {
     if (!own->info.features.empty()) check_chained(root["model"], inputs(), std::ssize(own->info.features));
   }
 
-  template <detail::OnDemand = {}>
   static void read_steps(const detail::Node& model, State& own) {
     using namespace detail;
     const bool is_pipeline = model.type() == "pipeline";
@@ -179,7 +177,7 @@ class AnyModel {
     for (Eigen::Index i = 0; state().is_float && i < values.size(); ++i) {
       if (!std::isfinite(values(i))) continue;  // the logarithm of a zero probability
       values(i) = static_cast<float>(values(i));
-      detail::check_result(values(i), i % values.rows());
+      if (!std::isfinite(values(i))) detail::reject("the result for row ", i % values.rows(), " overflows");
     }
     return values;
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <ridgeline/features/one_hot.hpp>
 #include <ridgeline/io/table.hpp>
 
@@ -60,7 +59,7 @@ class ColumnMap {
       if (!one.categories) cells.check_no_doubt(*found.back());
     }
     check_output_memory<double>(table.rows(), outputs_);
-    Matrix X = zeros(table.rows(), outputs_);
+    Matrix X = large_zeros(table.rows(), outputs_);
     parallel_ranges(X.rows(), parts_for(X.rows(), 4 * inputs()), [&](int, Range part) {
       for_blocks(part, 64, [&](Range some) {
         for (Index j = 0, first = 0; j < inputs(); ++j) {

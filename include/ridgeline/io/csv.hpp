@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/io/column_encoder.hpp>
-#include <ridgeline/io/csv_cells.hpp>
+#include <ridgeline/io/tables/csv_cells.hpp>
 #include <variant>
 
 namespace ridgeline {

@@ -3,11 +3,10 @@
 // Works out from a CSV file's first rows how it is laid out.
 
 #include <map>
-#include <optional>
 #include <ridgeline/core/checks.hpp>
-#include <ridgeline/io/csv_records.hpp>
 #include <ridgeline/io/files.hpp>
-#include <ridgeline/io/numbers.hpp>
+#include <ridgeline/io/tables/csv_records.hpp>
+#include <ridgeline/io/tables/numbers.hpp>
 
 namespace ridgeline {
 

@@ -2,10 +2,9 @@
 
 // LIBSVM's format: on each line a label, and then `index:value` for the nonzero features.
 
-#include <optional>
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/io/encodings.hpp>
-#include <ridgeline/io/numbers.hpp>
+#include <ridgeline/io/tables/numbers.hpp>
 
 namespace ridgeline {
 
@@ -142,8 +141,7 @@ inline LibsvmData parse_libsvm_text(std::string_view text, const LibsvmOptions& 
     fail_to_parse(source, " has a qid on some lines but not on all");
   for (std::int32_t& index : all.rows.index) index -= first_index;
   all.rows.length = options.features.value_or(std::max<Index>(all.most + 1 - first_index, 0));
-  return {to_sparse<double>(all.rows), to_vector({all.labels.data(), std::ssize(all.labels)}), std::move(all.groups),
-          first_index};
+  return {to_sparse<double>(all.rows), as_vector(all.labels), std::move(all.groups), first_index};
 }
 
 }  // namespace detail

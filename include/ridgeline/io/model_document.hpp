@@ -3,7 +3,7 @@
 // What a model file holds around its model.
 
 #include <ridgeline/features/feature_map.hpp>
-#include <ridgeline/io/json_node.hpp>
+#include <ridgeline/io/model_files/json_node.hpp>
 
 namespace ridgeline {
 
@@ -56,8 +56,7 @@ inline void check_nesting(std::string_view text, const std::string& source) {
   }
 }
 
-template <OnDemand = {}>
-Json parse_document(std::string bytes, const std::string& source) {
+inline Json parse_document(std::string bytes, const std::string& source) {
   const char* encoding = guess_encoding(bytes);
   const std::string text =
       decode(std::move(bytes), std::string_view(encoding).starts_with("UTF") ? encoding : "UTF-8", source);

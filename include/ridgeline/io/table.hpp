@@ -1,7 +1,6 @@
 #pragma once
 
-#include <memory>
-#include <ridgeline/io/table_cells.hpp>
+#include <ridgeline/io/tables/table_cells.hpp>
 
 namespace ridgeline {
 namespace detail {
@@ -29,13 +28,13 @@ class Table {
   [[nodiscard]] bool is_numeric(std::string_view name) const { return column(name).is_numeric; }
 
   [[nodiscard]] Eigen::VectorXd numbers(std::string_view name) const {
-    return detail::to_vector(matrix({std::string(name)}));
+    return detail::flat(matrix({std::string(name)}));
   }
 
   [[nodiscard]] Eigen::MatrixXd matrix(const Names& wanted) const {
     std::vector<const detail::TableColumn*> columns;
     for (const std::string& name : wanted) cells_->check_no_doubt(*columns.emplace_back(&column(name)));
-    Eigen::MatrixXd X = detail::allocate(rows(), std::ssize(wanted));
+    Eigen::MatrixXd X = detail::large_matrix(rows(), std::ssize(wanted));
     detail::for_blocks({0, rows()}, 64, [&](detail::Range some) {
       for (Eigen::Index j = 0; j < X.cols(); ++j) {
         for (Eigen::Index i = some.first; i < some.end(); ++i) {

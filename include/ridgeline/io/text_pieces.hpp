@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <optional>
 #include <ridgeline/core/checks.hpp>
 #include <ridgeline/core/function_ref.hpp>
 #include <ridgeline/io/encodings.hpp>

@@ -55,12 +55,12 @@ struct KernelRules<Kernel> {
 
   template <class Samples>
   static Matrix values(const Kernel& kernel, const Pairs<Samples>& pairs) {
-    return to_matrix(filled(pairs.rows() * pairs.cols(), kernel.variance), pairs.rows());
+    return Matrix::Constant(pairs.rows(), pairs.cols(), kernel.variance);
   }
 
   template <class Samples>
   static void differentiate(const Kernel& kernel, const Pairs<Samples>& /*pairs*/, const Matrix& W, double*& gradient) {
-    *gradient++ += kernel.variance * sum_of(W);
+    *gradient++ += kernel.variance * W.sum();
   }
 };
 
@@ -79,7 +79,8 @@ struct CompositeRules {
   static Matrix values(const Kernel& kernel, const Pairs<Samples>& pairs) {
     Matrix result = KernelRules<Left>::values(kernel.left, pairs);
     const Matrix other = KernelRules<Right>::values(kernel.right, pairs);
-    is_sum ? add_scaled(result, 1, other) : multiply(result, other);
+    if constexpr (is_sum) result += other;
+    if constexpr (!is_sum) result.array() *= other.array();
     return result;
   }
 
@@ -87,7 +88,7 @@ struct CompositeRules {
   static void differentiate(const Kernel& kernel, const Pairs<Samples>& pairs, const Matrix& W, double*& gradient) {
     const auto beside = [&]<class Other>(const Other& other) {
       Matrix weights = W;
-      if (!is_sum) multiply(weights, KernelRules<Other>::values(other, pairs));
+      if (!is_sum) weights.array() *= KernelRules<Other>::values(other, pairs).array();
       return weights;
     };
     KernelRules<Left>::differentiate(kernel.left, pairs, beside(kernel.right), gradient);

@@ -21,7 +21,7 @@ inline void for_lower_tiles(Index n, Index side, FunctionRef<void(Index, Range, 
 }
 
 inline void check_symmetric(const Matrix& tile, Index first) {
-  const double allowed = 1e-5 * max_abs(tile);  // a kernel may compute in float
+  const double allowed = 1e-5 * tile.lpNorm<Eigen::Infinity>();  // a kernel may compute in float
   for (Index k = 0; k < tile.cols(); ++k) {
     for (Index i = 0; i < k; ++i) {
       if (std::abs(tile(i, k) - tile(k, i)) <= allowed) continue;
@@ -37,7 +37,7 @@ void fill_lower(const Kernel& kernel, const Samples& samples, Matrix& K) {
   for_lower_tiles(K.rows(), tile_side(samples), [&](Index, Range rows, Range cols) {
     const Matrix tile = kernel_values(kernel, Pairs<Samples>{samples, rows, samples, cols});
     if (rows.first == cols.first) check_symmetric(tile, rows.first);
-    place(tile, K, rows.first, cols.first);
+    K.block(rows.first, cols.first, rows.size, cols.size) = tile;
   });
 }
 
@@ -45,7 +45,7 @@ template <class Kernel, class Samples>
 Matrix kernel_matrix(const Kernel& kernel, const Samples& samples, double copies = 1) {
   const Index n = std::ssize(samples);
   check_memory("the kernel matrix", n, n, copies);
-  Matrix K = allocate(n, n);
+  Matrix K = large_matrix(n, n);
   fill_lower(kernel, samples, K);
   symmetrize(K);
   return K;
@@ -55,12 +55,12 @@ Matrix kernel_matrix(const Kernel& kernel, const Samples& samples, double copies
 template <class Kernel, class Samples>
 Matrix kernel_strip(const Kernel& kernel, const Samples& left, Range some, const Samples& right) {
   check_memory("the kernel matrix", some.size, std::ssize(right));
-  Matrix strip = allocate(some.size, std::ssize(right));
+  Matrix strip = large_matrix(some.size, std::ssize(right));
   const Index side = tile_side(right);
   parallel_blocks(some.size, side, strip.cols() * kernel_cost, [&](Range rows) {
     for_blocks({0, strip.cols()}, side, [&](Range cols) {
       const Pairs<Samples> pairs{left, {some.first + rows.first, rows.size}, right, cols};
-      place(kernel_values(kernel, pairs), strip, rows.first, cols.first);
+      strip.block(rows.first, cols.first, rows.size, cols.size) = kernel_values(kernel, pairs);
     });
   });
   return strip;
@@ -71,8 +71,8 @@ template <class Kernel, class Samples>
 Vector kernel_diagonal(const Kernel& kernel, const Samples& samples, Range some) {
   Vector diagonal(some.size);
   for_blocks(some, tile_side(samples), [&](Range part) {
-    assign({&diagonal[part.first - some.first], part.size},
-           kernel_values(kernel, Pairs<Samples>{samples, part, samples, part, true}));
+    diagonal.segment(part.first - some.first, part.size) =
+        kernel_values(kernel, Pairs<Samples>{samples, part, samples, part, true});
   });
   return diagonal;
 }
@@ -80,24 +80,24 @@ Vector kernel_diagonal(const Kernel& kernel, const Samples& samples, Range some)
 /// K(left, right) A, with only a tile of K in memory for each thread.
 template <class Kernel, class Samples>
 Matrix kernel_times(const Kernel& kernel, const Samples& left, const Samples& right, const Matrix& A) {
-  Matrix product = zeros(std::ssize(left), A.cols());
+  Matrix product = Matrix::Zero(std::ssize(left), A.cols());
   const Index side = tile_side(right);
   parallel_blocks(product.rows(), side, A.rows() * kernel_cost, [&](Range rows) {
     for_blocks({0, A.rows()}, side, [&](Range cols) {
       const Matrix tile = kernel_values(kernel, Pairs<Samples>{left, rows, right, cols});
-      for (Index k = 0; k < A.cols(); ++k) Tile(tile).add_times(&A(cols.first, k), &product(rows.first, k));
+      for (Index k = 0; k < A.cols(); ++k)
+        product.col(k).segment(rows.first, rows.size) += tile * A.col(k).segment(cols.first, cols.size);
     });
   });
   return product;
 }
 
 /// A root of the kernel matrix `K`, without the pivots below the share `least` of its largest entry.
-template <OnDemand = {}>
-PivotedRoot kernel_root(const Matrix& K, double least) {
-  PivotedRoot result = pivoted_cholesky(K, least * max_abs(K));
-  const Matrix probe = Random(0).normal(K.rows(), 1);
-  const Vector missed = plus(times(K, probe), -1, times(result.root, transposed_times(result.root, probe)));
-  if (max_abs(missed) > 1e-4 * max_abs(K) * norm(probe))
+PivotedRoot kernel_root(const Dense auto& K, double least) {
+  PivotedRoot result = pivoted_cholesky(K, least * K.template lpNorm<Eigen::Infinity>());
+  const Vector probe = Random(0).normal(K.rows(), 1);
+  const Vector missed = K * probe - result.root * (result.root.transpose() * probe);
+  if (missed.lpNorm<Eigen::Infinity>() > 1e-4 * K.template lpNorm<Eigen::Infinity>() * probe.norm())
     reject("the kernel is not positive semi-definite on these samples");
   return result;
 }

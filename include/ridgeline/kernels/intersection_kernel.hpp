@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <ridgeline/kernels/kernel.hpp>
 
 namespace ridgeline {
@@ -41,7 +40,7 @@ struct KernelRules<Kernel> {
 
   template <class Samples>
   static void differentiate(const Kernel& kernel, const Pairs<Samples>& pairs, const Matrix& W, double*& gradient) {
-    *gradient++ += dot(W, values(kernel, pairs));
+    *gradient++ += W.cwiseProduct(values(kernel, pairs)).sum();
   }
 
  private:

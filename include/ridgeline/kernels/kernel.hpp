@@ -66,8 +66,7 @@ struct KernelRules {
     }
   }
 
-  /// For each parameter in turn, adds to `*gradient++` the derivative by its logarithm of the sum of W times the
-  /// values.
+  /// For each parameter in turn, adds to `*gradient++` the derivative of sum(W * values) by its logarithm.
   template <class Samples>
   static void differentiate(const Kernel& /*kernel*/, const Pairs<Samples>& /*pairs*/, const Matrix& /*W*/,
                             double*& /*gradient*/) {}
@@ -97,7 +96,7 @@ void check_kernel(Kernel kernel, Index features) {
 template <class Kernel, class Samples>
 Matrix kernel_values(const Kernel& kernel, const Pairs<Samples>& pairs) {
   Matrix values = KernelRules<Kernel>::values(kernel, pairs);
-  if (std::isfinite(sum_of(values))) return values;
+  if (std::isfinite(values.sum())) return values;
   for (Index at = 0; at < values.size(); ++at) {
     const Index i = at % values.rows();
     if (std::isfinite(values(at))) continue;

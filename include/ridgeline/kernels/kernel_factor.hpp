@@ -1,14 +1,13 @@
 #pragma once
 
-#include <numbers>
 #include <ridgeline/core/report.hpp>
 #include <ridgeline/kernels/gram_matrix.hpp>
 
 namespace ridgeline::detail {
 
 /// y' A^-1 y, from y and A^-1 y. It is never negative, so terms that overflow both ways make it infinite.
-inline double quadratic_form(ConstView a, ConstView b) {
-  const double sum = dot(a, b);
+inline double quadratic_form(const Matrix& a, const Matrix& b) {
+  const double sum = a.cwiseProduct(b).sum();
   return std::isfinite(sum) ? sum : infinity;
 }
 
@@ -27,30 +26,26 @@ struct KernelFactor {
   [[nodiscard]] Index size() const { return diagonal.size(); }
 
   /// Adds `added` and the jitter to the diagonal of `lower`, and factors it. A pivot that is only rounding fails.
-  template <OnDemand = {}>
   [[nodiscard]] bool factor(const Vector& added) {
-    diagonal.resize(added.size());
-    largest = 0;
-    for (Index i = 0; i < size(); ++i) largest = std::max(largest, std::abs(lower(i, i)));
-    for (Index i = 0; i < size(); ++i) diagonal[i] = lower(i, i) += added[i] + jitter;
+    diagonal = lower.diagonal();
+    largest = diagonal.lpNorm<Eigen::Infinity>();
+    diagonal.array() += added.array() + jitter;
+    lower.diagonal() = diagonal;
     return factor_large_cholesky(lower) && has_sound_pivots();
   }
 
   [[nodiscard]] bool has_sound_pivots() const {
-    for (Index i = 0; i < size(); ++i) {
-      if (!(lower(i, i) * lower(i, i) > 32 * epsilon * diagonal[i])) return false;
-    }
-    return true;
+    return (lower.diagonal().array().square() > 32 * epsilon * diagonal.array()).all();
   }
 
   /// (L L')^-1 B
   [[nodiscard]] Matrix solve(Matrix B) const {
-    parallel_tasks(B.cols(), size() * size(), [&](Index k) { solve_cholesky(lower, column(B, k)); });
+    parallel_tasks(B.cols(), size() * size(), [&](Index k) { solve_cholesky(lower, B.col(k)); });
     return B;
   }
 
   /// log N(y; 0, L L'), where `alpha` is `solve(y)`.
-  [[nodiscard]] double log_density(ConstView y, ConstView alpha) const {
+  [[nodiscard]] double log_density(const Matrix& y, const Matrix& alpha) const {
     double sum = (quadratic_form(y, alpha) + static_cast<double>(size()) * std::log(2 * std::numbers::pi)) / 2;
     for (Index i = 0; i < size(); ++i) sum += std::log(lower(i, i));
     return -sum;
@@ -62,13 +57,13 @@ struct KernelFactor {
     constexpr double tolerance = 1e-5;  // a noiseless fit of a smooth function stays well within it
     double worst = 0;
     for (Index k = 0; k < Y.cols(); ++k) {
-      const double size = max_abs(column(Y, k));
+      const double size = Y.col(k).lpNorm<Eigen::Infinity>();
       if (size == 0) continue;
-      const Vector relative = product(1 / size, column(alpha, k));
-      const double rounding = epsilon * std::sqrt(largest) * std::sqrt(dot(product(diagonal, relative), relative));
-      worst = std::max(rounding + jitter * max_abs(relative), worst);
+      const Vector relative = 1 / size * alpha.col(k);
+      const double rounding = epsilon * std::sqrt(largest) * std::sqrt(diagonal.cwiseProduct(relative).dot(relative));
+      worst = std::max(rounding + jitter * relative.lpNorm<Eigen::Infinity>(), worst);
     }
-    if (!std::isfinite(sum_of(alpha))) reject("the fit overflows: rescale y or the kernel");
+    if (!std::isfinite(alpha.sum())) reject("the fit overflows: rescale y or the kernel");
     return {.status = worst <= tolerance ? Status::converged : Status::stalled,
             .optimality = worst,
             .solver = "Cholesky",
@@ -81,7 +76,7 @@ template <class Kernel, class Samples>
 KernelFactor factor_kernel(const Kernel& kernel, const Samples& samples, const Vector& added) {
   const Index n = added.size();
   check_kernel_memory(n);
-  KernelFactor factor{allocate(n, n), {}};
+  KernelFactor factor{large_matrix(n, n), {}};
   // The last is enough for a kernel that computes in float.
   for (const double share : {1e-13, 1e-11, 1e-9, 1e-7, 1e-5, 0.0}) {
     fill_lower(kernel, samples, factor.lower);
@@ -98,22 +93,21 @@ KernelFactor extend_factor(const KernelFactor& old, const Kernel& kernel, const 
   const Index n = added.size();
   const Range known{0, old.size()};
   const Range fresh{old.size(), n - old.size()};
-  const Range all_fresh{0, fresh.size};
   check_kernel_memory(n, 2);
   Matrix strip = kernel_strip(kernel, samples, fresh, samples);
-  Matrix corner = copy_of(strip, all_fresh, fresh);
-  KernelFactor grown{allocate(n, n), allocate(n), old.jitter, std::max(old.largest, max_abs(corner))};
-  assign(grown.diagonal, old.diagonal);
+  Matrix corner = strip.rightCols(fresh.size);
+  KernelFactor grown{large_matrix(n, n), Vector(n), old.jitter,
+                     std::max(old.largest, corner.lpNorm<Eigen::Infinity>())};
+  grown.diagonal.head(old.size()) = old.diagonal;
   for (Index i = 0; i < fresh.size; ++i)
     grown.diagonal[fresh.first + i] = corner(i, i) += added[fresh.first + i] + old.jitter;
   parallel_blocks(fresh.size, inverse_tile, n * n, [&](Range rows) { solve_rows(old.lower, 0, strip, rows, known); });
-  subtract_product(corner, all_fresh.first, all_fresh.first, panel(strip, all_fresh, known),
-                   panel(strip, all_fresh, known));
+  subtract_product(corner, 0, 0, panel(strip, {0, fresh.size}, known), panel(strip, {0, fresh.size}, known));
   if (factor_large_cholesky(corner)) {
     for (Index j = 0; j < known.size; ++j)
-      assign({&grown.lower(j, j), known.size - j}, {&old.lower(j, j), known.size - j});
-    place(strip, grown.lower, fresh.first, 0);
-    place(corner, grown.lower, fresh.first, fresh.first);
+      grown.lower.col(j).segment(j, known.size - j) = old.lower.col(j).tail(known.size - j);
+    grown.lower.bottomRows(fresh.size) = strip;
+    grown.lower.bottomRightCorner(fresh.size, fresh.size) = corner;
     if (grown.has_sound_pivots()) return grown;
   }
   grown = {};
@@ -122,9 +116,8 @@ KernelFactor extend_factor(const KernelFactor& old, const Kernel& kernel, const 
 
 /// `noise / weights`
 inline Vector row_noises(double noise, const Vector& weights) {
-  Vector noises(weights.size());
-  for (Index i = 0; i < noises.size(); ++i) noises[i] = noise / weights[i];
-  if (!std::isfinite(max_abs(noises))) reject("a weight is too small to divide by: make it zero");
+  Vector noises = noise / weights.array();
+  if (!std::isfinite(noises.lpNorm<Eigen::Infinity>())) reject("a weight is too small to divide by: make it zero");
   return noises;
 }
 
@@ -133,7 +126,7 @@ inline Vector row_noises(double noise, const Vector& weights) {
 template <class Kernel, class Samples>
 Observations<Samples> without_repeats(const Kernel& kernel, Observations<Samples> data, Index known = 0) {
   const Samples& X = data.samples;
-  const double rounding = 4 * epsilon * max_abs(data.targets);
+  const double rounding = 4 * epsilon * data.targets.template lpNorm<Eigen::Infinity>();
   const Vector own = std::same_as<Samples, Points> ? Vector() : kernel_diagonal(kernel, X, {0, data.size()});
   const auto same = [&](Index i, Index k) {
     if constexpr (std::same_as<Samples, Points>) {

@@ -7,5 +7,4 @@
 #include <ridgeline/kernels/intersection_kernel.hpp>
 #include <ridgeline/kernels/periodic_kernel.hpp>
 #include <ridgeline/kernels/product_kernels.hpp>
-#include <ridgeline/kernels/radial_kernels.hpp>
 #include <ridgeline/kernels/string_kernels.hpp>

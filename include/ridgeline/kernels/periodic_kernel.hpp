@@ -1,6 +1,5 @@
 #pragma once
 
-#include <numbers>
 #include <ridgeline/kernels/radial_kernels.hpp>
 
 namespace ridgeline {
@@ -37,7 +36,7 @@ struct KernelRules<Kernel> {
 
   static void differentiate(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, double*& gradient) {
     const Wound wound(kernel, pairs);
-    const Vector weighted = product(W, bell(kernel, wound.squares));
+    const Matrix weighted = W.cwiseProduct(bell(kernel, wound.squares));
     const Matrix left = pairs.left.columns(pairs.a);
     const Matrix right = pairs.right.columns(pairs.b);
     const Matrix turns = pairs.each([&](Index i, Index k) {
@@ -49,10 +48,10 @@ struct KernelRules<Kernel> {
       }
       return sum;
     });
-    *gradient++ +=
-        dot(weighted, turns) * 2 * std::numbers::pi / (kernel.period * kernel.length_scale * kernel.length_scale);
-    *gradient++ += dot(weighted, wound.squares);
-    *gradient++ += sum_of(weighted);
+    *gradient++ += weighted.cwiseProduct(turns).sum() * 2 * std::numbers::pi /
+                   (kernel.period * kernel.length_scale * kernel.length_scale);
+    *gradient++ += weighted.cwiseProduct(wound.squares).sum();
+    *gradient++ += weighted.sum();
   }
 
  private:
@@ -61,7 +60,7 @@ struct KernelRules<Kernel> {
         : left(wind(pairs.left.columns(pairs.a), kernel.period)),
           right(wind(pairs.right.columns(pairs.b), kernel.period)),
           squares(squared_distances({left, {0, pairs.a.size}, right, {0, pairs.b.size}, pairs.matched},
-                                    filled(left.features(), 1 / kernel.length_scale))) {}
+                                    Vector::Constant(left.features(), 1 / kernel.length_scale))) {}
 
     Points left;
     Points right;

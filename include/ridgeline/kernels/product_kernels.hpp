@@ -43,26 +43,15 @@ struct KernelRules<Kernel> {
 
   template <class Samples>
   static Matrix values(const Kernel& kernel, const Pairs<Samples>& pairs) {
-    Matrix result;
-    if (kernel.A.size() == 0) {
-      result = inner_products(of_rows(pairs));
-    } else {
-      const Points rows(kernel.A);
-      const auto mapped = [&](const Points& points, Range some) {
-        return points_in_columns(inner_products({rows, {0, rows.size()}, points, some}));
-      };
-      result = inner_products({mapped(pairs.left, pairs.a),
-                               {0, pairs.a.size},
-                               mapped(pairs.right, pairs.b),
-                               {0, pairs.b.size},
-                               pairs.matched});
-    }
-    multiply(result, kernel.variance);
-    return result;
+    if (kernel.A.size() == 0) return kernel.variance * inner_products(of_rows(pairs));
+    const Points rows(kernel.A);
+    const Points left = points_in_columns(inner_products({rows, {0, rows.size()}, pairs.left, pairs.a}));
+    const Points right = points_in_columns(inner_products({rows, {0, rows.size()}, pairs.right, pairs.b}));
+    return kernel.variance * inner_products({left, {0, pairs.a.size}, right, {0, pairs.b.size}, pairs.matched});
   }
 
   static void differentiate(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, double*& gradient) {
-    *gradient++ += dot(W, values(kernel, pairs));
+    *gradient++ += W.cwiseProduct(values(kernel, pairs)).sum();
   }
 };
 
@@ -81,18 +70,18 @@ struct KernelRules<Kernel> {
 
   static void differentiate(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, double*& gradient) {
     const Matrix inner = inner_products(pairs);
-    *gradient++ += kernel.degree * kernel.offset * dot(W, power(kernel, inner, kernel.degree - 1));
-    *gradient++ += dot(W, power(kernel, inner, kernel.degree));
+    *gradient++ += kernel.degree * kernel.offset * W.cwiseProduct(power(kernel, inner, kernel.degree - 1)).sum();
+    *gradient++ += W.cwiseProduct(power(kernel, inner, kernel.degree)).sum();
   }
 
  private:
   /// By repeated squaring.
   static Matrix power(const Kernel& kernel, Matrix base, int exponent) {
-    add_constant(base, kernel.offset);
-    Matrix result = to_matrix(filled(base.size(), kernel.variance), base.rows());
+    base.array() += kernel.offset;
+    Matrix result = Matrix::Constant(base.rows(), base.cols(), kernel.variance);
     for (; exponent > 0; exponent /= 2) {
-      if (exponent % 2 == 1) multiply(result, base);
-      if (exponent > 1) multiply(base, base);
+      if (exponent % 2 == 1) result.array() *= base.array();
+      if (exponent > 1) base.array() *= base.array();
     }
     return result;
   }

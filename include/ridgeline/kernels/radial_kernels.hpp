@@ -48,45 +48,39 @@ namespace detail {
 
 // A profile turns r^2 into the kernel's value, and can give the slope -2 dk / d(r^2) as well.
 
-template <OnDemand = {}>
-Matrix profile(const GaussianKernel& kernel, Matrix squares, Matrix* slopes) {
-  multiply(squares, 0.5);
+Matrix profile(const std::same_as<GaussianKernel> auto& kernel, Matrix squares, Matrix* slopes) {
+  squares *= 0.5;
   decay_in_place(squares);
-  multiply(squares, kernel.variance);
+  squares *= kernel.variance;
   if (slopes != nullptr) *slopes = squares;
   return squares;
 }
 
-template <OnDemand = {}>
-Matrix profile(const MaternKernel& kernel, Matrix squares, Matrix* slopes) {
+Matrix profile(const std::same_as<MaternKernel> auto& kernel, Matrix squares, Matrix* slopes) {
   constexpr double farthest = 1e6;  // the value is zero long before, and an infinity would turn it into NaN
   constexpr double nearest = 1e-150;
-  auto s = View(squares).eigen().array();
+  auto s = squares.array();
   s = (2 * kernel.nu * s.min(farthest)).sqrt();
   Matrix values = squares;
   decay_in_place(values);
-  multiply(values, kernel.variance);
-  auto k = View(values).eigen().array();
+  values *= kernel.variance;
+  auto k = values.array();
   if (slopes != nullptr) {
     *slopes = values;
-    auto slope = View(*slopes).eigen().array();
+    auto slope = slopes->array();
     if (kernel.nu == 0.5) slope = slope / s.max(nearest) * s.sign();
-    if (kernel.nu == 1.5) multiply(*slopes, 3);
+    if (kernel.nu == 1.5) *slopes *= 3;
     if (kernel.nu == 2.5) slope *= 5.0 / 3 * (1 + s);
   }
   if (kernel.nu > 1) k *= 1 + s * (1 + (kernel.nu - 1.5) / 3 * s);
   return values;
 }
 
-template <OnDemand = {}>
-Matrix profile(const RationalQuadraticKernel& kernel, const Matrix& squares, Matrix* slopes) {
-  Matrix values(squares.rows(), squares.cols());
-  for (Index at = 0; at < values.size(); ++at) values(at) = kernel.alpha * std::log1p(squares(at) / (2 * kernel.alpha));
+Matrix profile(const std::same_as<RationalQuadraticKernel> auto& kernel, const Matrix& squares, Matrix* slopes) {
+  Matrix values = kernel.alpha * (squares.array() / (2 * kernel.alpha)).log1p();
   decay_in_place(values);
-  multiply(values, kernel.variance);
-  if (slopes == nullptr) return values;
-  *slopes = values;
-  for (Index at = 0; at < values.size(); ++at) (*slopes)(at) /= 1 + squares(at) / (2 * kernel.alpha);
+  values *= kernel.variance;
+  if (slopes != nullptr) *slopes = values.array() / (1 + squares.array() / (2 * kernel.alpha));
   return values;
 }
 
@@ -121,21 +115,18 @@ struct KernelRules<Kernel> {
     const Matrix squares = squared_distances(pairs, factors);
     Matrix slopes;
     const Matrix values = profile(kernel, squares, &slopes);
-    multiply(slopes, W);
+    slopes.array() *= W.array();
     if constexpr (std::same_as<Kernel, RationalQuadraticKernel>) {
-      for (Index at = 0; at < W.size(); ++at) {
-        *gradient += slopes(at) * squares(at) / 2 -
-                     W(at) * values(at) * kernel.alpha * std::log1p(squares(at) / (2 * kernel.alpha));
-      }
-      ++gradient;
+      const Eigen::ArrayXXd logs = kernel.alpha * (squares.array() / (2 * kernel.alpha)).log1p();
+      *gradient++ += (slopes.array() * squares.array() / 2 - W.array() * values.array() * logs).sum();
     }
     if (kernel.length_scale.size() == 1) {
-      *gradient += dot(slopes, squares);
+      *gradient += slopes.cwiseProduct(squares).sum();
     } else {
       add_weighted_squares(pairs, factors, slopes, gradient);
     }
     gradient += kernel.length_scale.size();
-    *gradient++ += dot(W, values);
+    *gradient++ += W.cwiseProduct(values).sum();
   }
 };
 

@@ -2,9 +2,6 @@
 
 #include <ridgeline/linalg/pairs.hpp>
 #include <ridgeline/linalg/scores.hpp>
-#include <string>
-#include <string_view>
-#include <vector>
 
 namespace ridgeline {
 
@@ -56,7 +53,7 @@ SamplesOf<ItemOf<Data>> samples_of(const Data& X) {
     for (Index i = 0; i < rows.rows(); ++i) {
       if (X[i].size() != rows.cols())
         reject("sample ", i, " has ", X[i].size(), " entries but sample 0 has ", rows.cols());
-      for (Index j = 0; j < rows.cols(); ++j) rows(i, j) = X[i](j);
+      rows.row(i) = X[i].template cast<double>();
     }
     return Points(rows);
   } else {
@@ -88,8 +85,7 @@ Index features_of(const std::vector<Item>& /*list*/) {
   return 1;
 }
 
-/// The side of a block of pairs. Long rows make it a matrix product, which gains from size; else it should fit the
-/// cache.
+/// The side of a block of pairs: large if long rows make it a matrix product, and else small enough for the cache.
 template <class Samples>
 Index tile_side(const Samples& samples) {
   return features_of(samples) > 64 ? 264 : 120;
@@ -115,15 +111,9 @@ struct Observations {
   [[nodiscard]] Index size() const { return weights.size(); }
 
   void append(const Observations& more) {
-    const auto joined = [](ConstView first, ConstView second) {
-      Vector both = allocate(first.size() + second.size());
-      assign(both, first);
-      assign({both.data() + first.size(), second.size()}, second);
-      return both;
-    };
     for (Index i = 0; i < more.size(); ++i) samples.push_back(more.samples[i]);
-    targets = to_matrix(joined(targets, more.targets), size() + more.size());  // of one output
-    weights = joined(weights, more.weights);
+    targets = (Vector(size() + more.size()) << targets, more.targets).finished();  // of one output
+    weights = (Vector(size() + more.size()) << weights, more.weights).finished();
     rows.insert(rows.end(), more.rows.begin(), more.rows.end());
   }
 
@@ -138,8 +128,7 @@ template <class Samples, Targets Y>
 Observations<Samples> observe(Samples samples, const Y& y, const Vector& weights) {
   const Index n = std::ssize(samples);
   if (n == 0) reject("X is empty: it has no rows");
-  Observations<Samples> all{std::move(samples), checked_targets(y, n), checked_weights(weights, n),
-                            positive_entries(filled(n, 1))};
+  Observations<Samples> all{std::move(samples), checked_targets(y, n), checked_weights(weights, n), identity_order(n)};
   const Indices kept = positive_entries(all.weights);
   return std::move(all).select(kept);
 }

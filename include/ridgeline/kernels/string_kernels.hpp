@@ -39,7 +39,7 @@ Matrix shared_substrings(const Pairs<Samples>& pairs, FunctionRef<double(Index)>
       "this kernel compares strings: give X as a std::vector of them");
   Index longest = 0;
   for (Index i = pairs.a.first; i < pairs.a.end(); ++i) longest = std::max<Index>(longest, std::ssize(pairs.left[i]));
-  Vector totals = zeros(longest + 1);
+  Vector totals = Vector::Zero(longest + 1);
   for (Index p = 1; p <= longest; ++p) totals[p] = totals[p - 1] + weight(p);
   Matrix values(pairs.rows(), pairs.cols());
   for (Index i = 0; i < values.rows(); ++i) {
@@ -65,7 +65,7 @@ struct KernelRules<Kernel> {
 
   template <class Samples>
   static void differentiate(const Kernel& kernel, const Pairs<Samples>& pairs, const Matrix& W, double*& gradient) {
-    *gradient++ += dot(W, values(kernel, pairs));
+    *gradient++ += W.cwiseProduct(values(kernel, pairs)).sum();
   }
 };
 
@@ -83,9 +83,10 @@ struct KernelRules<Kernel> {
 
   template <class Samples>
   static void differentiate(const Kernel& kernel, const Pairs<Samples>& pairs, const Matrix& W, double*& gradient) {
-    *gradient++ +=
-        dot(W, shared_substrings(pairs, [&](Index p) { return static_cast<double>(p) * weight(kernel, p); }));
-    *gradient++ += dot(W, values(kernel, pairs));
+    *gradient++ += W.cwiseProduct(shared_substrings(pairs, [&](Index p) {
+                      return static_cast<double>(p) * weight(kernel, p);
+                    })).sum();
+    *gradient++ += W.cwiseProduct(values(kernel, pairs)).sum();
   }
 
  private:

@@ -1,11 +1,8 @@
 #pragma once
 
 #include <bit>
-#include <cstdint>
-#include <numeric>
 #include <ridgeline/core/error.hpp>
 #include <ridgeline/core/types.hpp>
-#include <vector>
 
 namespace ridgeline::detail {
 

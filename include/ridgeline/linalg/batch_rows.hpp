@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <ridgeline/linalg/dense_view.hpp>
 #include <ridgeline/linalg/sparse_input.hpp>
 
@@ -16,8 +15,7 @@ class BatchRows final : public Rows {
     if constexpr (Dense<Data>) {
       dense_.emplace(X).check_finite(Range{0, X.rows()});
     } else {
-      sparse_ = compress(X);
-      if (!Data::IsRowMajor) sparse_ = sparse_.transposed();
+      sparse_ = rows_of(X);
     }
   }
 
@@ -25,8 +23,8 @@ class BatchRows final : public Rows {
   [[nodiscard]] Line row(Index i, Vector& buffer) const override {
     return dense_ ? dense_->row(i, buffer) : sparse_[i];
   }
-  void prefetch(std::span<const Index> /*order*/, std::size_t /*at*/, const double* /*w*/) const override {
-  }  // they are read in order
+  /// The rows are read in order, so the hardware needs no hint.
+  void prefetch(std::span<const Index> /*order*/, std::size_t /*at*/, const double* /*w*/) const override {}
 
  private:
   std::optional<DenseView> dense_;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
+#include <iterator>
 #include <ridgeline/linalg/gram.hpp>
+#include <ridgeline/linalg/index_set.hpp>
 #include <ridgeline/linalg/tile.hpp>
 
 namespace ridgeline::detail {
@@ -10,12 +10,11 @@ namespace ridgeline::detail {
 /// Factors the `width` columns of `A` from `first` on, which earlier columns have already updated.
 [[nodiscard]] inline bool factor_panel(Matrix& A, Index first, Index width) {
   const Index n = A.rows();
-  Vector row(width);
   for (Index j = first; j < first + width; ++j) {
-    for (Index k = first; k < j; ++k) row[k - first] = -A(j, k);
-    Tile(&A(j, first), n - j, j - first, n, false).add_times(row.data(), &A(j, j));
+    const auto earlier = A.block(j, first, n - j, j - first);
+    A.col(j).tail(n - j).noalias() -= earlier * earlier.row(0).transpose();
     if (!(A(j, j) > 0 && A(j, j) < infinity)) return false;
-    multiply({&A(j, j), n - j}, 1 / std::sqrt(A(j, j)));
+    A.col(j).tail(n - j) *= 1 / std::sqrt(A(j, j));
   }
   return true;
 }
@@ -23,8 +22,7 @@ namespace ridgeline::detail {
 /// Overwrites the lower triangle of the symmetric `A` with L, where L L' = A. Returns false if `A` is not
 /// positive definite, or holds a NaN. It shares its kernel with the Gram matrix; Eigen's LLT would bring
 /// in kernels of its own, and reports success on NaN.
-template <OnDemand = {}>
-[[nodiscard]] bool factor_cholesky(Matrix& A) {
+[[nodiscard]] inline bool factor_cholesky(Matrix& A) {
   constexpr Index panel = 48;  // deep enough for the rank update, and narrow enough to stay in cache
   const Index n = A.rows();
   for (Index first = 0; first < n; first += panel) {
@@ -36,37 +34,33 @@ template <OnDemand = {}>
 }
 
 /// Replaces `x` by L^-1 x, where L is the lower triangle of the leading block of `L` that fits `x`.
-inline void solve_lower(const Matrix& L, View x) {
+inline void solve_lower(const Matrix& L, VectorRef x) {
   for (Index j = 0, rest = x.size() - 1; rest >= 0; ++j, --rest) {
     x[j] /= L(j, j);
-    add_scaled({x.data() + j + 1, rest}, -x[j], {&L(j, j) + 1, rest});
+    x.segment(j + 1, rest) -= x[j] * L.col(j).segment(j + 1, rest);
   }
 }
 
 /// The same with L'^-1.
-inline void solve_upper(const Matrix& L, View x) {
+inline void solve_upper(const Matrix& L, VectorRef x) {
   for (Index j = x.size() - 1, rest = 0; j >= 0; --j, ++rest) {
-    x[j] = (x[j] - dot({&L(j, j) + 1, rest}, ConstView(x.data() + j + 1, rest))) / L(j, j);
+    x[j] = (x[j] - L.col(j).segment(j + 1, rest).dot(x.segment(j + 1, rest))) / L(j, j);
   }
 }
 
 /// The same with (L L')^-1.
-inline void solve_cholesky(const Matrix& L, View x) {
+inline void solve_cholesky(const Matrix& L, VectorRef x) {
   solve_lower(L, x);
   solve_upper(L, x);
 }
 
 /// L'^-1, which times its transpose is (L L')^-1.
-template <OnDemand = {}>
-Matrix inverse_root(const Matrix& L) {
+inline Matrix inverse_root(const Matrix& L) {
   const Index n = L.rows();
-  Matrix root = zeros(n, n);
-  const int parts = parts_for(n, n * n / 4);
-  parallel_ranges(parts, parts, [&](int part, Range) {
-    for (Index j = part; j < n; j += parts) {
-      root(j, j) = 1;
-      solve_upper(L, {&root(0, j), j + 1});
-    }
+  Matrix root = Matrix::Zero(n, n);
+  parallel_tasks(n, n * n / 4, [&](Index j) {
+    root(j, j) = 1;
+    solve_upper(L, root.col(j).head(j + 1));
   });
   return root;
 }
@@ -91,5 +85,49 @@ inline void delete_from_cholesky(Matrix& L, Index n, Index gone) {
     }
   }
 }
+
+/// The Cholesky factor of a matrix on a subset of its indices. An index joins or leaves in O(size^2).
+struct SubsetCholesky {
+  Indices order;  ///< the subset, as the factor has it
+  Matrix lower;   ///< may be larger than the subset
+
+  void remove(Index place) {
+    delete_from_cholesky(lower, std::ssize(order), place);
+    order.erase(order.begin() + place);
+  }
+
+  /// Moves to the increasing indices `wanted` of `H`. Returns false, and is then empty, if a new factorization would be
+  /// faster, or a squared pivot falls to `least` times its diagonal entry.
+  [[nodiscard]] bool move_to(const Indices& wanted, const Matrix& H, double least) {
+    Indices held = order;
+    std::sort(held.begin(), held.end());
+    Indices changes;
+    std::set_symmetric_difference(held.begin(), held.end(), wanted.begin(), wanted.end(), std::back_inserter(changes));
+    bool fine = !order.empty() && 16 * changes.size() <= wanted.size() + 64;
+    for (Index place = std::ssize(order) - 1; fine && place >= 0; --place) {
+      if (IndexSet(wanted).find(order[place]) < 0) remove(place);
+    }
+    for (const Index j : changes) fine = fine && (IndexSet(wanted).find(j) < 0 || append(j, H, least));
+    if (!fine) order.clear();
+    return fine;
+  }
+
+ private:
+  [[nodiscard]] bool append(Index j, const Matrix& H, double least) {
+    const Index n = std::ssize(order);
+    if (n == lower.rows()) {
+      const Index room = std::min(n + n / 4 + 16, H.rows());
+      lower.conservativeResize(room, room);
+    }
+    Vector row = gather(H.col(j), order);
+    solve_lower(lower, row);
+    const double square = H(j, j) - row.squaredNorm();
+    if (!(square > least * H(j, j))) return false;
+    for (Index i = 0; i < n; ++i) lower(n, i) = row[i];
+    lower(n, n) = std::sqrt(square);
+    order.push_back(j);
+    return true;
+  }
+};
 
 }  // namespace ridgeline::detail

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <numeric>
 #include <ridgeline/core/memory.hpp>
-#include <ridgeline/core/threads.hpp>
+#include <ridgeline/linalg/index_set.hpp>
 #include <ridgeline/linalg/line.hpp>
-#include <ridgeline/linalg/selection.hpp>
-#include <vector>
 
 namespace ridgeline::detail {
 
@@ -60,23 +56,21 @@ struct Compressed {
   /// The product of each line with each column of `W`, of which the first `length` rows count.
   /// The result ends in `spare_rows` rows that are left unset.
   [[nodiscard]] Matrix times(const Matrix& W, Index spare_rows = 0) const {
-    Matrix product = allocate(lines() + spare_rows, W.cols());
-    const int parts = parts_for(entries(), 2 * W.cols());
-    // With several columns, a transposed copy puts the numbers that one entry needs side by side.
-    const Matrix by_position = W.cols() > 1 ? detail::transposed(W) : Matrix();
-    parallel_ranges(entries() + lines(), parts, [&](int, Range work) {
+    Matrix product = large_matrix(lines() + spare_rows, W.cols());
+    if (W.cols() == 1) {
+      for_lines([this, w = W.data(), out = product.data()](Index line) { out[line] = (*this)[line].dot(w); });
+      return product;
+    }
+    const Matrix by_position = W.transpose();  // puts the numbers that one entry needs side by side
+    parallel_ranges(entries() + lines(), parts_for(entries(), 2 * W.cols()), [&](int, Range work) {
       Vector sum(W.cols());
       const Index last = line_at(work.end());
       for (Index line = line_at(work.first); line < last; ++line) {
-        if (W.cols() == 1) {
-          product(line, 0) = (*this)[line].dot(W.data());
-          continue;
-        }
-        fill(sum, 0);
+        sum.setZero();
         (*this)[line].for_each([&](Index position, double entry) {
           for (Index k = 0; k < W.cols(); ++k) sum[k] += entry * by_position(k, position);
         });
-        for (Index k = 0; k < W.cols(); ++k) product(line, k) = sum[k];
+        product.row(line) = sum;
       }
     });
     return product;
@@ -121,7 +115,7 @@ struct Compressed {
   }
 
   /// A copy of some lines, in any order.
-  [[nodiscard]] Compressed select(Selection wanted) const {
+  [[nodiscard]] Compressed select(IndexSet wanted) const {
     Compressed some{.length = length, .dense = dense};
     for (Index l = 0; l < wanted.size(); ++l) some.start.push_back(some.entries() + (*this)[wanted[l]].size);
     some.reserve(some.entries());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/core/function_ref.hpp>
-#include <ridgeline/core/vectors.hpp>
+#include <ridgeline/core/types.hpp>
 
 namespace ridgeline::detail {
 
@@ -17,21 +17,21 @@ struct LinearSolution {
 /// for the residual r. `H` may be singular if `b` is in its range.
 inline LinearSolution conjugate_gradient(LinearMap H, LinearMap precondition, Vector b, int max_steps,
                                          FunctionRef<bool(const Vector&)> is_done) {
-  LinearSolution solution{.x = zeros(b.size())};
+  LinearSolution solution{.x = Vector::Zero(b.size())};
   Vector& residual = b;
   Vector direction = precondition(residual);
-  double size = dot(residual, direction);
+  double size = residual.dot(direction);
   while (true) {
     solution.done = size == 0 || is_done(residual);
     if (solution.done || solution.steps == max_steps) return solution;
     const Vector image = H(direction);
-    const double curvature = dot(direction, image);
+    const double curvature = direction.dot(image);
     if (!(curvature > 0)) return solution;
-    add_scaled(solution.x, size / curvature, direction);
-    add_scaled(residual, -size / curvature, image);
+    solution.x += size / curvature * direction;
+    residual -= size / curvature * image;
     const Vector preconditioned = precondition(residual);
-    const double next = dot(residual, preconditioned);
-    direction = plus(preconditioned, next / size, direction);
+    const double next = residual.dot(preconditioned);
+    direction = preconditioned + next / size * direction;
     size = next;
     ++solution.steps;
   }

@@ -1,22 +1,18 @@
 #pragma once
 
-#include <cmath>
-#include <limits>
 #include <ridgeline/linalg/dense_view.hpp>
 #include <ridgeline/linalg/design.hpp>
 
 namespace ridgeline::detail {
 
 /// A design over a dense X, which it reads in place, a tile at a time.
-template <OnDemand = {}>
 class DenseDesign final : public Design {
  public:
-  DenseDesign(DenseView X, const Vector& weights, bool fit_intercept, double input_epsilon, Vector resolutions = {})
+  DenseDesign(DenseView X, const Vector& weights, bool fit_intercept, double input_epsilon)
       : Design(X.rows(), X.cols(), weights, fit_intercept, input_epsilon), X_(std::move(X)) {
     if (rows() < X_.rows()) X_.check_finite(Range{0, X_.rows()});
     X_.keep_rows(kept_rows());
     measure_columns();
-    set_resolutions(std::move(resolutions));
   }
 
   [[nodiscard]] bool is_sparse() const override { return false; }
@@ -32,16 +28,16 @@ class DenseDesign final : public Design {
     if (is_wide()) return Design::pass(U, f, G);
     const Matrix W = unscaled(all_features(), U);
     const Index outputs = U.cols();
-    const Factors factors(W, all_features());
+    const TileProducts factors(W, all_features());
     // One more row than the gradient has: it carries the loss.
     const Matrix sum = sum_over_tiles(cols() + 1, outputs, [&](Range rows, Range, Buffers& own, Matrix& partial) {
       const Tile tile = X_.tile(rows, all_features(), own.tile);
       own.scores.resize(rows.size, outputs);
-      for (Index k = 0; k < outputs; ++k) fill(column(own.scores, k), W(features(), k));
+      for (Index k = 0; k < outputs; ++k) own.scores.col(k).setConstant(W(features(), k));
       factors.add_times(tile, false, own.scores, 0);
       partial(cols(), 0) += f(rows.first, own.scores);
-      Factors(own.scores, {0, rows.size}).add_times(tile, true, partial, 0);
-      for (Index k = 0; k < outputs; ++k) partial(features(), k) += sum_of(column(own.scores, k));
+      TileProducts(own.scores, {0, rows.size}).add_times(tile, true, partial, 0);
+      for (Index k = 0; k < outputs; ++k) partial(features(), k) += own.scores.col(k).sum();
     });
     G = gather_rows(sum, Range{0, cols()});
     scale_gradient(G);
@@ -52,18 +48,15 @@ class DenseDesign final : public Design {
     const Matrix sum = sum_over_tiles(cols(), 1, [&](Range rows, Range some, Buffers& own, Matrix& partial) {
       own.scores.resize(some.size, rows.size);
       X_.copy(rows, some, own.scores.data(), some.size, 1);
-      const ConstView shift(&center()[some.first], some.size);
-      const ConstView factor(&scale()[some.first], some.size);
+      const Vector shift = center().segment(some.first, some.size);
+      const Vector factor = scale().segment(some.first, some.size);
+      auto squares = partial.col(0).segment(some.first, some.size);
       for (Index i = 0; i < rows.size; ++i) {
-        const View row = column(own.scores, i);
-        add_scaled(row, -1, shift);
-        multiply(row, factor);
-        multiply(row, row);
-        add_scaled({&partial(some.first, 0), some.size}, h[rows.first + i], row);
+        squares += h[rows.first + i] * (own.scores.col(i) - shift).cwiseProduct(factor).cwiseAbs2();
       }
     });
-    Vector diagonal = to_vector(sum);
-    diagonal[features()] = scale()[features()] * sum_of(h);
+    Vector diagonal = sum;
+    diagonal[features()] = scale()[features()] * h.sum();
     return diagonal;
   }
 
@@ -71,22 +64,32 @@ class DenseDesign final : public Design {
     return sum_outer_products(features(), rows(), Precision::full, [&](Range some, Matrix& block) {
       X_.copy(Range{0, rows()}, some, block.data(), 1, rows());
       for (Index j = some.first; j < some.end(); ++j) {
-        add_constant(column(block, j - some.first), -center()[j]);
-        multiply(column(block, j - some.first), scale()[j] * d[j]);
+        auto x = block.col(j - some.first).array();
+        x = (x - center()[j]) * (scale()[j] * d[j]);
       }
     });
   }
 
-  [[nodiscard]] Compressed columns(Selection features) const override {
+  [[nodiscard]] Compressed columns(IndexSet features) const override {
     check_memory("the working set", rows(), features.size());
     Compressed lines{.length = rows(), .dense = true, .value = std::vector<double>(rows() * features.size())};
     X_.copy(Range{0, rows()}, features, lines.value.data(), 1, rows());
     for (Index j = 0; j < features.size(); ++j) {
-      multiply({&lines.value[j * rows()], rows()}, scale()[features[j]]);
+      VectorMap(&lines.value[j * rows()], rows()) *= scale()[features[j]];
       lines.start.push_back((j + 1) * rows());
     }
     return lines;
   }
+
+  [[nodiscard]] std::shared_ptr<Design> subset(IndexSet features) const override {
+    check_memory("the working set", rows(), features.size());
+    const auto copy = std::make_shared<Matrix>(large_matrix(rows(), features.size()));
+    X_.copy(Range{0, rows()}, features, copy->data(), 1, rows());
+    for (Index j = 0; j < features.size(); ++j) copy->col(j) *= scale()[features[j]];
+    return std::make_shared<DenseDesign>(DenseView(copy), weights(), has_intercept(), input_epsilon());
+  }
+
+  [[nodiscard]] std::shared_ptr<Design> clone() const override { return std::make_shared<DenseDesign>(*this); }
 
  private:
   struct Buffers {
@@ -114,22 +117,21 @@ class DenseDesign final : public Design {
   /// Finds each column's moments, and any NaN, in one read. Differences from the heaviest row make a
   /// constant column exactly zero, and bound the cancellation in the variance.
   void measure_columns() {
-    Index heaviest = 0;
-    for (Index i = 1; i < rows(); ++i) heaviest = weights()[i] > weights()[heaviest] ? i : heaviest;
+    const Index heaviest = place_of_largest(weights());
     Vector reference(features());
     X_.copy(Range{heaviest, 1}, all_features(), reference.data(), features(), 1);
     X_.set_anchor(reference);
     const Matrix sums = sum_over_tiles(features(), 3, [&](Range rows, Range some, Buffers& own, Matrix& partial) {
       const Tile tile = X_.buffered_tile(rows, some, own.tile);
-      const View differences(own.tile.data(), rows.size * some.size);
+      VectorMap differences(own.tile.data(), rows.size * some.size);
       tile.add_transposed_times(&weights()[rows.first], &partial(some.first, 0));
-      differences.eigen() = ConstView(differences).eigen().cwiseAbs();
+      differences = differences.cwiseAbs();
       tile.add_transposed_times(&weights()[rows.first], &partial(some.first, 1));
-      multiply(differences, differences);
+      differences = differences.cwiseAbs2();
       tile.add_transposed_times(&weights()[rows.first], &partial(some.first, 2));
     });
     X_.set_anchor({});
-    if (!std::isfinite(sum_of(column(sums, 1)))) X_.check_finite(Range{0, rows()});
+    if (!std::isfinite(sums.col(1).sum())) X_.check_finite(Range{0, rows()});
     for (Index j = 0; j < features(); ++j) {
       constexpr double safe = 1e100;  // between its reciprocal and it, squares keep their digits
       const double size = sums(j, 1);
@@ -143,17 +145,16 @@ class DenseDesign final : public Design {
   [[nodiscard]] double mean_square(Index j, double reference, double unit) const {
     Vector x(rows());
     X_.copy(Range{0, rows()}, Range{j, 1}, x.data(), 1, rows());
-    double sum = 0;
-    for (Index i = 0; i < rows(); ++i) sum += weights()[i] * std::pow((x[i] - reference) * unit, 2);
-    return sum;
+    x = (x.array() - reference) * unit;
+    return weights().dot(x.cwiseAbs2());
   }
 
   void set_anchor(Vector& anchor, bool /*must*/) override { X_.set_anchor(anchor); }
 
-  [[nodiscard]] Matrix storage_times(Selection features, const Matrix& W) const override {
+  [[nodiscard]] Matrix storage_times(IndexSet features, const Matrix& W) const override {
     constexpr Index gather_cost = 8;  // a gathered entry costs about as much as this many streamed ones
     if (features.is_contiguous() || features.size() * gather_cost < this->features()) return X_.times(features, W);
-    Matrix padded = zeros(this->features(), W.cols());
+    Matrix padded = Matrix::Zero(this->features(), W.cols());
     for (Index k = 0; k < W.cols(); ++k) {
       for (Index j = 0; j < features.size(); ++j) padded(features[j], k) = W(j, k);
     }
@@ -162,28 +163,22 @@ class DenseDesign final : public Design {
 
   [[nodiscard]] Matrix storage_transposed_times(const Matrix& D) const override {
     return sum_over_tiles(cols(), D.cols(), [&](Range rows, Range some, Buffers& own, Matrix& partial) {
-      Factors(D, rows).add_times(X_.tile(rows, some, own.tile), true, partial, some.first);
+      TileProducts(D, rows).add_times(X_.tile(rows, some, own.tile), true, partial, some.first);
     });
   }
 
-  void storage_copy(Selection rows, Selection features, Matrix& block) const override {
+  void storage_copy(IndexSet rows, IndexSet features, Matrix& block) const override {
     X_.copy(rows, features, block.data(), block.rows(), 1);
   }
 
-  [[nodiscard]] Matrix lower_gram(const Vector& h, Selection features, Precision precision) const override {
+  [[nodiscard]] Matrix lower_gram(const Vector& h, IndexSet features, Precision precision) const override {
     const Indices counted = positive_entries(h);
     return sum_outer_products(std::ssize(counted), features.size() + 1, precision, [&](Range range, Matrix& block) {
-      copy_rows(Selection(counted).slice(range), features, block, true, h.data());
+      copy_rows(IndexSet(counted).slice(range), features, block, true, h.data());
     });
   }
 
   DenseView X_;
 };
-
-/// Validates `X` and `weights`, and wraps them. `X` must outlive the result.
-template <Dense Data>
-auto make_design(const Data& X, const Vector& weights, bool fit_intercept) {
-  return DenseDesign(DenseView(X), weights, fit_intercept, std::numeric_limits<ScalarOf<Data>>::epsilon());
-}
 
 }  // namespace ridgeline::detail

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <memory>
 #include <ridgeline/core/inputs.hpp>
 #include <ridgeline/core/memory.hpp>
+#include <ridgeline/linalg/index_set.hpp>
 #include <ridgeline/linalg/line.hpp>
-#include <ridgeline/linalg/selection.hpp>
 #include <ridgeline/linalg/tile.hpp>
 
 namespace ridgeline::detail {
@@ -19,12 +18,15 @@ class DenseView {
     if constexpr ((Data::Flags & Eigen::DirectAccessBit) != 0) {
       refer_to(X);
     } else {
-      check_memory_for_expression(sizeof(ScalarOf<Data>));
+      check_memory("the expression X, once evaluated,", rows_, cols_, 1.0 * sizeof(ScalarOf<Data>) / sizeof(double));
       auto evaluated = std::make_shared<const typename Data::PlainObject>(X);
       refer_to(*evaluated);
       owner_ = std::move(evaluated);
     }
   }
+
+  /// Keeps `X` alive.
+  explicit DenseView(std::shared_ptr<const Matrix> X) : DenseView(*X) { owner_ = std::move(X); }
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
@@ -40,18 +42,18 @@ class DenseView {
   void set_anchor(Vector anchor) { anchor_ = std::move(anchor); }
 
   /// Writes entry `(rows[i], cols[j])` to `out[i * row_step + j * col_step]`.
-  void copy(Selection rows, Selection cols, double* out, Index row_step, Index col_step) const {
+  void copy(IndexSet rows, IndexSet cols, double* out, Index row_step, Index col_step) const {
     (this->*copy_)(rows, cols, out, row_step, col_step);
   }
 
   /// The tile as a copy in `buffer`, whose first `rows.size * cols.size()` entries it fills.
-  Tile buffered_tile(Range rows, Selection cols, Vector& buffer) const {
+  Tile buffered_tile(Range rows, IndexSet cols, Vector& buffer) const {
     if (buffer.size() < rows.size * cols.size()) buffer.resize(rows.size * cols.size());
     copy(rows, cols, buffer.data(), row_major_ ? cols.size() : 1, row_major_ ? 1 : rows.size);
     return {buffer.data(), rows.size, cols.size(), row_major_ ? cols.size() : rows.size, row_major_};
   }
 
-  Tile tile(Range rows, Selection cols, Vector& buffer) const {
+  Tile tile(Range rows, IndexSet cols, Vector& buffer) const {
     if (!in_place_ || !kept_.empty() || anchor_.size() > 0 || !cols.is_contiguous()) {
       return buffered_tile(rows, cols, buffer);
     }
@@ -79,8 +81,7 @@ class DenseView {
   [[nodiscard]] Index tile_cols() const { return tile_lines(rows_, row_major_); }
 
   /// X W for the selected columns of X; `W` has at least a row for each.
-  template <OnDemand = {}>
-  [[nodiscard]] Matrix times(Selection cols, const Matrix& W) const {
+  [[nodiscard]] Matrix times(IndexSet cols, const Matrix& W) const {
     const bool by_rows = rows_ >= cols.size() || row_major_;
     const Index items = by_rows ? rows_ : cols.size();
     const int parts = parts_for(items, (by_rows ? cols.size() : rows_) * W.cols());
@@ -88,12 +89,12 @@ class DenseView {
       return parallel_sum(items, parts, rows_, W.cols(), [&](Range range, Matrix& sum) {
         Vector buffer;
         for_blocks(range, tile_cols(), [&](Range positions) {
-          Factors(W, positions).add_times(tile({0, rows_}, cols.slice(positions), buffer), false, sum, 0);
+          TileProducts(W, positions).add_times(tile({0, rows_}, cols.slice(positions), buffer), false, sum, 0);
         });
       });
     }
-    Matrix product = zeros(rows_, W.cols());
-    const Factors factors(W, {0, cols.size()});
+    Matrix product = large_zeros(rows_, W.cols());
+    const TileProducts factors(W, {0, cols.size()});
     parallel_ranges(items, parts, [&](int, Range range) {
       Vector buffer;
       for_blocks(range, tile_rows(cols.size()),
@@ -103,7 +104,7 @@ class DenseView {
   }
 
   /// Throws at the first NaN or infinity, naming it.
-  void check_finite(Selection rows) const {
+  void check_finite(IndexSet rows) const {
     Vector row(cols_);
     for (Index i = 0; i < rows.size(); ++i) {
       copy(rows.slice({i, 1}), Range{0, cols_}, row.data(), cols_, 1);
@@ -121,10 +122,6 @@ class DenseView {
 
   static Index tile_lines(Index length, bool cuts_runs) {
     return std::max(tile_entries / std::max<Index>(length, 1) / 8 * 8, cuts_runs ? least_run : least_lines);
-  }
-
-  void check_memory_for_expression(std::size_t scalar_size) const {
-    check_memory("the expression X, once evaluated,", rows_, cols_, static_cast<double>(scalar_size) / sizeof(double));
   }
 
   template <class Stored>
@@ -155,7 +152,7 @@ class DenseView {
   }
 
   template <class Scalar>
-  void copy_from(Selection rows, Selection cols, double* out, Index row_step, Index col_step) const {
+  void copy_from(IndexSet rows, IndexSet cols, double* out, Index row_step, Index col_step) const {
     const auto* data = static_cast<const Scalar*>(data_);
     if (row_major_) {
       const bool runs = cols.is_contiguous() && col_stride_ == 1 && col_step == 1;
@@ -164,7 +161,7 @@ class DenseView {
         if (runs) {
           const Scalar* later = data + source_row(rows[std::min(i + 2, rows.size() - 1)]) * row_stride_;
           convert(row + cols[0], cols.size(), out, later + cols[0]);
-          if (anchor_.size() > 0) add_scaled({out, cols.size()}, -1, {&anchor_[cols[0]], cols.size()});
+          if (anchor_.size() > 0) VectorMap(out, cols.size()) -= anchor_.segment(cols[0], cols.size());
         } else {
           for (Index j = 0; j < cols.size(); ++j) out[j * col_step] = row[cols[j] * col_stride_] - anchor(cols[j]);
         }
@@ -183,7 +180,7 @@ class DenseView {
       }
       if (runs) {
         std::copy_n(col + rows[0], rows.size(), out);
-        if (shift != 0) add_constant({out, rows.size()}, -shift);
+        if (shift != 0) VectorMap(out, rows.size()).array() -= shift;
       } else if (rows.is_contiguous() && kept_.empty()) {
         col += rows[0] * row_stride_;
         for (Index i = 0; i < rows.size(); ++i) out[i * row_step] = col[i * row_stride_] - shift;
@@ -200,7 +197,7 @@ class DenseView {
   Index col_stride_ = 0;
   bool row_major_ = false;
   bool in_place_ = false;
-  void (DenseView::*copy_)(Selection, Selection, double*, Index, Index) const = nullptr;
+  void (DenseView::*copy_)(IndexSet, IndexSet, double*, Index, Index) const = nullptr;
   std::shared_ptr<const void> owner_;
   Indices kept_;
   Vector anchor_;

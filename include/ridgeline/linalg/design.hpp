@@ -1,12 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <ridgeline/linalg/compressed.hpp>
-#include <ridgeline/linalg/frame.hpp>
 #include <ridgeline/linalg/gram.hpp>
-#include <ridgeline/linalg/selection.hpp>
-#include <utility>
+#include <ridgeline/linalg/standardized_matrix.hpp>
 
 namespace ridgeline::detail {
 
@@ -14,9 +10,9 @@ namespace ridgeline::detail {
 /// and returns the block's loss. It is called from several threads at once.
 using BlockFunction = FunctionRef<double(Index, Matrix&)>;
 
-/// Rows at hand, as the matrix Z that `Frame` describes. Z is never formed. An operation on selected features also
-/// covers the last column, in last place. Single rows are for use before `standardize`.
-class Design : public Frame, public Rows {
+/// Rows in memory, as the matrix Z that `StandardizedMatrix` describes. Z is never formed. An operation on selected
+/// features also covers the last column, in last place. Single rows are for use before `standardize`.
+class Design : public StandardizedMatrix, public Rows {
  public:
   [[nodiscard]] bool is_sparse() const override = 0;
 
@@ -25,20 +21,20 @@ class Design : public Frame, public Rows {
   [[nodiscard]] const Vector& weights() const { return weights_; }
 
   /// Multiplies each row's weight by a positive factor, before `follow`.
-  void reweigh(const Vector& factors) { multiply(weights_, factors); }
+  void reweigh(const Vector& factors) { weights_.array() *= factors.array(); }
 
   /// Makes these rows a part of a standardized `whole`, or catches up with it: they take its coordinates, and their
   /// weights become shares of its total. Sums over the parts are then the whole's.
-  void follow(const Frame& whole) {
-    if (!is_standardized()) multiply(weights_, total_weight_ / whole.total_weight());
+  void follow(const StandardizedMatrix& whole) {
+    if (!is_standardized()) weights_ *= total_weight_ / whole.total_weight();
     take_coordinates(whole);
   }
 
   /// Z U, for selected features. `U` has a row for each, and a last row for the intercept.
-  [[nodiscard]] Matrix times(Selection features, const Matrix& U) const {
+  [[nodiscard]] Matrix times(IndexSet features, const Matrix& U) const {
     const Matrix W = unscaled(features, U);
-    Matrix scores = features.size() > 0 ? storage_times(features, W) : zeros(rows(), U.cols());
-    add_offsets(W, scores);
+    Matrix scores = features.size() > 0 ? storage_times(features, W) : large_zeros(rows(), U.cols());
+    for (Index k = 0; k < W.cols(); ++k) scores.col(k).array() += W(W.rows() - 1, k);
     return scores;
   }
   [[nodiscard]] Matrix times(const Matrix& U) const { return times(all_features(), U); }
@@ -46,17 +42,13 @@ class Design : public Frame, public Rows {
   /// Z' D
   [[nodiscard]] Matrix transposed_times(const Matrix& D) const {
     Matrix G = storage_transposed_times(D);
-    for (Index k = 0; k < D.cols(); ++k) G(features_, k) = sum_of(column(D, k));
+    for (Index k = 0; k < D.cols(); ++k) G(features_, k) = D.col(k).sum();
     scale_gradient(G);
     return G;
   }
 
   /// The last row of Z' D.
-  [[nodiscard]] Matrix intercept_gradient(const Matrix& D) const {
-    Matrix G(1, D.cols());
-    for (Index k = 0; k < D.cols(); ++k) G(k) = scale_[features_] * sum_of(column(D, k));
-    return G;
-  }
+  [[nodiscard]] Matrix intercept_gradient(const Matrix& D) const { return scale_[features_] * D.colwise().sum(); }
 
   /// Computes the scores Z U, has `f` turn them into derivatives D, sets `G` to Z' D and returns the
   /// sum of what `f` returned. Where it can, the storage does all this in one read of X.
@@ -75,17 +67,16 @@ class Design : public Frame, public Rows {
     return parallel_sum(scores.rows(), parts, 1, 1, [&](Range range, Matrix& sum) {
       Matrix block;
       for_blocks(range, block_rows, [&](Range rows) {
-        block.resize(rows.size, scores.cols());
-        for (Index k = 0; k < scores.cols(); ++k) assign(column(block, k), {&scores(rows.first, k), rows.size});
+        block = scores.middleRows(rows.first, rows.size);
         sum(0) += f(rows.first, block);
-        for (Index k = 0; k < scores.cols(); ++k) assign({&scores(rows.first, k), rows.size}, column(block, k));
+        scores.middleRows(rows.first, rows.size) = block;
       });
     })(0);
   }
 
   /// Z' diag(h) Z, for selected features and h >= 0. Rows with h = 0 cost nothing.
-  [[nodiscard]] Matrix gram(const Vector& h, Selection features, Precision precision = Precision::full) const {
-    if (features.size() == 0) return intercept_gradient(to_matrix(h, rows()));
+  [[nodiscard]] Matrix gram(const Vector& h, IndexSet features, Precision precision = Precision::full) const {
+    if (features.size() == 0) return intercept_gradient(h);
     Matrix G = lower_gram(h, features, precision);
     symmetrize(G);
     return G;
@@ -99,41 +90,46 @@ class Design : public Frame, public Rows {
 
   /// Selected rows of Z, as the columns of `block`. Without centring they are exact. With `h`, each is times the
   /// root of its entry there.
-  void copy_rows(Selection rows, Selection features, Matrix& block, bool centred = true,
+  void copy_rows(IndexSet rows, IndexSet features, Matrix& block, bool centred = true,
                  const double* h = nullptr) const {
     const Index count = features.size();
     block.resize(count + 1, rows.size());
     storage_copy(rows, features, block);
-    Vector shift = zeros(count + 1);
-    Vector factor = filled(count + 1, scale_[features_]);
+    Vector shift = Vector::Zero(count + 1);
+    Vector factor = Vector::Constant(count + 1, scale_[features_]);
     for (Index j = 0; j < count; ++j) {
       shift[j] = centred ? center_[features[j]] : 0.0;
       factor[j] = scale_[features[j]];
     }
     for (Index i = 0; i < rows.size(); ++i) {
       block(count, i) = 1;
-      auto row = column(block, i).eigen();
+      auto row = block.col(i);
       row = (row - shift).cwiseProduct(factor) * (h != nullptr ? std::sqrt(h[rows[i]]) : 1.0);
     }
   }
 
   /// Selected features, scaled but not centred, so that sparse ones stay sparse.
-  [[nodiscard]] virtual Compressed columns(Selection features) const = 0;
+  [[nodiscard]] virtual Compressed columns(IndexSet features) const = 0;
+  /// A new design that has those `columns` as its X.
+  [[nodiscard]] virtual std::shared_ptr<Design> subset(IndexSet features) const = 0;
+  /// A design on the same X, whose coordinates can change apart from these.
+  [[nodiscard]] virtual std::shared_ptr<Design> clone() const = 0;
 
  protected:
+  Design(const Design&) = default;
   Design(Index rows, Index features, const Vector& weights, bool fit_intercept, double input_epsilon)
-      : Frame(rows, features, fit_intercept, input_epsilon) {
+      : StandardizedMatrix(rows, features, fit_intercept, input_epsilon) {
     weights_ = checked_weights(weights, rows);
-    total_weight_ = sum_of(weights_);
-    for (Index i = 0; i < rows; ++i) weights_[i] /= total_weight_;
+    total_weight_ = weights_.sum();
+    weights_ /= total_weight_;
     kept_ = positive_entries(weights_);
     if (std::ssize(kept_) < rows) weights_ = gather(weights_, kept_);
     rows_ = weights_.size();
   }
 
   /// Coefficients for the storage's own entries, with what centring adds to every score in the last row.
-  [[nodiscard]] Matrix unscaled(Selection features, const Matrix& U) const {
-    Matrix W = allocate(U.rows(), U.cols());
+  [[nodiscard]] Matrix unscaled(IndexSet features, const Matrix& U) const {
+    Matrix W = large_matrix(U.rows(), U.cols());
     const Index count = features.size();
     for (Index k = 0; k < U.cols(); ++k) {
       double offset = scale_[features_] * U(count, k);
@@ -146,26 +142,22 @@ class Design : public Frame, public Rows {
     return W;
   }
 
-  static void add_offsets(const Matrix& W, Matrix& scores) {
-    for (Index k = 0; k < W.cols(); ++k) add_constant(column(scores, k), W(W.rows() - 1, k));
-  }
-
   /// Turns the storage's product with D, whose last row holds the sums of D, into Z' D.
   void scale_gradient(Matrix& G) const {
     for (Index k = 0; k < G.cols(); ++k) {
-      add_scaled({&G(0, k), features_}, -G(features_, k), center_);
-      multiply(column(G, k), scale_);
+      G.col(k).head(features_) -= G(features_, k) * center_;
+      G.col(k).array() *= scale_.array();
     }
   }
 
  private:
   // The storage's side. It holds the kept rows of X, less the anchor.
 
-  [[nodiscard]] virtual Matrix storage_times(Selection features, const Matrix& W) const = 0;
+  [[nodiscard]] virtual Matrix storage_times(IndexSet features, const Matrix& W) const = 0;
   /// The result has `cols()` rows, the last one unset.
   [[nodiscard]] virtual Matrix storage_transposed_times(const Matrix& D) const = 0;
-  virtual void storage_copy(Selection rows, Selection features, Matrix& block) const = 0;
-  [[nodiscard]] virtual Matrix lower_gram(const Vector& h, Selection features, Precision precision) const = 0;
+  virtual void storage_copy(IndexSet rows, IndexSet features, Matrix& block) const = 0;
+  [[nodiscard]] virtual Matrix lower_gram(const Vector& h, IndexSet features, Precision precision) const = 0;
 
   Indices kept_;
   Vector weights_;

@@ -8,6 +8,9 @@ namespace ridgeline::detail {
 /// A Gram matrix in single precision takes half the time, and serves only as a preconditioner.
 enum class Precision { single, full };
 
+/// The relative error that a Gram matrix in double is held to: refinement then gains 4 digits a step.
+inline constexpr double gram_error = 1e4 * epsilon;
+
 /// Whether the Gram matrix of `count` vectors takes long enough, tens of milliseconds, to try a float one.
 inline bool float_pays(Index count, Index size) {
   return static_cast<double>(count) * static_cast<double>(size * size) > 1e9;
@@ -18,9 +21,7 @@ using FillBlock = FunctionRef<void(Range, Matrix&)>;
 
 /// Copies the lower triangle to the upper one.
 inline void symmetrize(Matrix& A) {
-  for (Index j = 1; j < A.cols(); ++j) {
-    for (Index i = 0; i < j; ++i) A(i, j) = A(j, i);
-  }
+  for (Index j = 1; j < A.cols(); ++j) A.col(j).head(j) = A.row(j).head(j);
 }
 
 /// Adds `v v'` for the vectors in `range` to the lower triangle of `sum`. They are packed a few at a time, while still
@@ -42,8 +43,7 @@ void add_outer_products(Range range, Index size, FillBlock fill_block, Scalar* s
 }
 
 /// The lower triangle of the sum of `v v'` over `count` vectors of length `size`. Each thread has a sum of its own.
-template <OnDemand = {}>
-Matrix sum_outer_products(Index count, Index size, Precision precision, FillBlock fill_block) {
+inline Matrix sum_outer_products(Index count, Index size, Precision precision, FillBlock fill_block) {
   constexpr Index float_run = 7680;  // vectors summed in float before the sum moves to double
   const int parts = parts_for(count, size * (size / 8 + 2));
   check_memory("the Gram matrix", size, size, 1.5 * parts + 1);

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <cmath>
-#include <optional>
 #include <ridgeline/core/random.hpp>
 #include <ridgeline/linalg/cholesky.hpp>
 #include <ridgeline/linalg/qr.hpp>
-#include <ridgeline/linalg/selection.hpp>
 
 namespace ridgeline::detail {
 
@@ -18,11 +15,10 @@ class Inverse {
  public:
   /// By Cholesky, if the entries of `H`, whose relative error is `error`, determine its inverse well,
   /// and its least eigenvalue at a unit diagonal exceeds `floor`. A zero on the diagonal is a dead column.
-  template <OnDemand = {}>
   static std::optional<Inverse> by_cholesky(Matrix H, double error, double floor = 0) {
     Inverse inverse;
     const Index n = H.rows();
-    inverse.scale_ = zeros(n);
+    inverse.scale_ = Vector::Zero(n);
     for (Index j = 0; j < n; ++j) {
       if (!(H(j, j) >= 0 && H(j, j) < infinity)) return std::nullopt;
       if (H(j, j) == 0) continue;
@@ -31,11 +27,9 @@ class Inverse {
     }
     double largest = 1;
     for (Index j = 0; j < n; ++j) {
-      const View scaled = column(H, j);
-      multiply(scaled, inverse.scale_);
-      multiply(scaled, inverse.scale_[j]);
-      scaled[j] = 1;
-      largest = std::max(largest, sum_abs(scaled));
+      H.col(j) = H.col(j).cwiseProduct(inverse.scale_) * inverse.scale_[j];
+      H(j, j) = 1;
+      largest = std::max(largest, H.col(j).lpNorm<1>());
     }
     if (!factor_cholesky(H)) return std::nullopt;
     inverse.lower_ = std::move(H);
@@ -47,12 +41,11 @@ class Inverse {
   /// From any `R` with H = R' R + diag(l2), by QR. A column of `R` depends on others if it is within
   /// `noise[j]` of their span, relative to its norm. "Least norm" is that of `metric[j] * x[j]`, and `l2`
   /// must be a multiple of the squares of `metric`, or zero.
-  template <OnDemand = {}>
   static Inverse by_qr(Matrix R, Vector noise, const Vector& metric, const Vector& l2) {
     const Index n = R.cols();
     Index live = 0;
     for (Index j = 0; j < n; ++j) {
-      noise[j] *= norm(column(R, j));
+      noise[j] *= R.col(j).norm();
       live += noise[j] > 0 || l2[j] > 0 ? 1 : 0;
     }
     // The rank is decided whatever the units. The basis is then chosen again, largest in the metric
@@ -69,15 +62,12 @@ class Inverse {
     const Indices penalized = positive_entries(l2);
     const Index count = R.rows() + std::ssize(penalized);
     inverse.lower_ = triangular_root(count, inverse.rank_, [&](Range range, Matrix& block) {
-      block = zeros(span.rows(), range.size);
-      Vector row(n);
+      block = Matrix::Zero(span.rows(), range.size);
       for (Index i = range.first; i < range.end(); ++i) {
-        const View target = column(block, i - range.first);
         if (i < R.rows()) {
-          for (Index j = 0; j < n; ++j) row[j] = R(i, j);
-          Tile(span).add_times(row.data(), target.data());
+          block.col(i - range.first) = span * Vector(R.row(i));
         } else {
-          add_scaled(target, std::sqrt(l2[penalized[i - R.rows()]]), column(span, penalized[i - R.rows()]));
+          block.col(i - range.first) = std::sqrt(l2[penalized[i - R.rows()]]) * span.col(penalized[i - R.rows()]);
         }
       }
     });
@@ -85,26 +75,23 @@ class Inverse {
     return inverse;
   }
 
-  [[nodiscard]] Vector solve(ConstView g) const {
-    Vector x = by_qr_ ? times(span_, g) : product(scale_, g);
-    solve_cholesky(lower_, x);
-    return by_qr_ ? transposed_times(span_, x) : product(scale_, x);
+  [[nodiscard]] Vector solve(Vector g) const {
+    g = by_qr_ ? Vector(span_ * g) : Vector(scale_.cwiseProduct(g));
+    solve_cholesky(lower_, g);
+    return from_subspace(g);
   }
 
   /// A matrix that times its transpose is the inverse.
-  template <OnDemand = {}>
   [[nodiscard]] Matrix root() const {
-    Matrix inner = inverse_root(lower_);
+    const Matrix inner = inverse_root(lower_);
     Matrix outer(by_qr_ ? span_.cols() : scale_.size(), inner.cols());
-    for (Index j = 0; j < inner.cols(); ++j) {
-      assign(column(outer, j), by_qr_ ? transposed_times(span_, column(inner, j)) : product(scale_, column(inner, j)));
-    }
+    for (Index j = 0; j < inner.cols(); ++j) outer.col(j) = from_subspace(inner.col(j));
     return outer;
   }
 
   /// After `by_cholesky`, the lower triangle that times its transpose is H.
   [[nodiscard]] Matrix factor() const {
-    Matrix L = zeros(lower_.rows(), lower_.rows());
+    Matrix L = Matrix::Zero(lower_.rows(), lower_.rows());
     for (Index j = 0; j < L.cols(); ++j) {
       for (Index i = j; i < L.rows(); ++i) L(i, j) = scale_[i] > 0 ? lower_(i, j) / scale_[i] : 0.0;
     }
@@ -117,6 +104,11 @@ class Inverse {
   [[nodiscard]] bool used_qr() const { return by_qr_; }
 
  private:
+  /// V x
+  [[nodiscard]] Vector from_subspace(const Vector& x) const {
+    return by_qr_ ? Vector(span_.transpose() * x) : Vector(scale_.cwiseProduct(x));
+  }
+
   /// An estimate from above, by inverse iteration. From a random start it is within a small factor.
   [[nodiscard]] double least_eigenvalue() const {
     constexpr int steps = 3;
@@ -124,10 +116,10 @@ class Inverse {
     Vector x(lower_.rows());
     for (Index j = 0; j < x.size(); ++j) x[j] = random.uniform() - 0.5;
     for (int step = 0; step < steps; ++step) {
-      multiply(x, 1 / norm(x));
+      x *= 1 / x.norm();
       solve_cholesky(lower_, x);
     }
-    return 1 / norm(x);
+    return 1 / x.norm();
   }
 
   /// V'. If column j is `sum_i t_i * basis[i]`, a solution of least norm has
@@ -140,7 +132,7 @@ class Inverse {
       for (Index i = rank - 1; i >= 0; --i) {
         if (t[i] == 0) continue;
         t[i] /= R(i, basis[i]);
-        add_scaled({t, i}, -t[i], {&R(0, basis[i]), i});
+        span.col(j).head(i) -= t[i] * R.col(basis[i]).head(i);
         if (j == basis[i]) continue;
         const double ratio = metric[j] > 0 ? metric[basis[i]] / metric[j] : 0.0;
         t[i] = t[i] * ratio * ratio;

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <ridgeline/core/vectors.hpp>
-#include <span>
+#include <ridgeline/core/types.hpp>
 
 namespace ridgeline::detail {
 
@@ -31,7 +29,7 @@ struct Line {
   }
 
   [[nodiscard]] double dot(const double* v) const {
-    if (index == nullptr) return detail::dot(ConstView(value, size), ConstView(v, size));
+    if (index == nullptr) return dense_dot(v);
     // Two running sums hide the latency of the additions.
     double even = 0;
     double odd = 0;
@@ -45,11 +43,11 @@ struct Line {
 
   /// out += factor * line
   void add_to(double factor, double* out) const {
-    if (index == nullptr) return add_scaled({out, size}, factor, {value, size});
+    if (index == nullptr) return dense_add_to(factor, out);
     for (Index e = 0; e < size; ++e) out[index[e]] += factor * value[e];
   }
 
-  [[nodiscard]] double squared_norm() const { return detail::dot(ConstView(value, size), ConstView(value, size)); }
+  [[nodiscard]] double squared_norm() const { return values().squaredNorm(); }
 
   /// Starts to load the line's first entries into the cache.
   void prefetch() const {
@@ -61,6 +59,12 @@ struct Line {
       if (index != nullptr) prefetch_address(index + std::max<Index>(e, 0));
     }
   }
+
+ private:
+  [[nodiscard]] ConstVectorMap values() const { return {value, size}; }
+  // Out of line, these leave the sparse loops short enough to inline, which saves a fifth on lines of a few entries.
+  [[nodiscard, gnu::noinline]] double dense_dot(const double* v) const { return values().dot(ConstVectorMap(v, size)); }
+  [[gnu::noinline]] void dense_add_to(double factor, double* out) const { VectorMap(out, size) += factor * values(); }
 };
 
 /// Calls `f(j, x_j, z_j)` at each position where either line stores an entry.
@@ -78,17 +82,9 @@ void for_both(const Line& x, const Line& z, const F& f) {
   }
 }
 
-/// The product of two lines.
-inline double line_product(const Line& x, const Line& z) {
-  double sum = 0;
-  for_both(x, z, [&](Index, double u, double v) { sum += u * v; });
-  return sum;
-}
-
 /// The rows of X one at a time, in the user's coordinates, for the methods that visit them in random order.
 class Rows {
  public:
-  Rows(const Rows&) = delete;
   Rows& operator=(const Rows&) = delete;
   virtual ~Rows() = default;
 
@@ -103,6 +99,48 @@ class Rows {
 
  protected:
   Rows() = default;
+  Rows(const Rows&) = default;
+};
+
+/// A line's `dot` and `add_to`, each of which loads half of another dense line into the cache as it goes. For rows in
+/// random order that keeps the memory busy; asking for a whole row at once stalls instead.
+/// It works in runs of `run` entries: by default, two cache lines.
+template <Index run = 16>
+struct ReadAhead {
+  /// As long as the lines in use, or null.
+  const double* next = nullptr;
+
+  [[nodiscard]] double dot(const Line& line, const double* v) const {
+    if (line.index != nullptr || line.size < least) return line.dot(v);
+    Run sums = Run::Zero();
+    const Index done = for_runs(line, 0, [&](Index e) { sums += Run::Map(line.value + e) * Run::Map(v + e); });
+    double sum = sums.sum();
+    for (Index e = done; e < line.size; ++e) sum += line.value[e] * v[e];
+    return sum;
+  }
+
+  void add_to(const Line& line, double factor, double* out) const {
+    if (line.index != nullptr || line.size < least) return line.add_to(factor, out);
+    const Index done =
+        for_runs(line, line.size / 2, [&](Index e) { Run::Map(out + e) += factor * Run::Map(line.value + e); });
+    for (Index e = done; e < line.size; ++e) out[e] += factor * line.value[e];
+  }
+
+ private:
+  static constexpr Index least = 64;  // `Line::prefetch` covers a shorter line
+  using Run = Eigen::Array<double, run, 1>;
+
+  /// Calls `f` at the start of each whole run, and returns where they end.
+  template <class F>
+  [[nodiscard]] Index for_runs(const Line& line, Index first_loaded, const F& f) const {
+    const double* loaded = (next != nullptr ? next : line.value) + first_loaded;
+    Index e = 0;
+    for (; e + run <= line.size; e += run) {
+      prefetch_address(loaded + e / 2);
+      f(e);
+    }
+    return e;
+  }
 };
 
 }  // namespace ridgeline::detail

@@ -1,8 +1,7 @@
 #pragma once
 
-// Ways to join the results of two sets of rows. They are all that a solver asks of rows that are not at hand.
+// Ways to join the results of two sets of rows. They are all that a solver asks of rows that are not in memory.
 
-#include <algorithm>
 #include <ridgeline/linalg/qr.hpp>
 
 namespace ridgeline::detail {
@@ -19,28 +18,26 @@ inline void merge_into(Matrix& total, Matrix part, Merge merge) {
   }
 }
 
-inline constexpr auto by_sum = [](Matrix& total, Matrix& part) { add_scaled(total, 1, part); };
+inline constexpr auto by_sum = [](Matrix& total, Matrix& part) { total += part; };
 
-inline constexpr auto by_max = [](Matrix& total, Matrix& part) {
-  for (Index i = 0; i < total.size(); ++i) total(i) = std::max(total(i), part(i));
-};
+inline constexpr auto by_max = [](Matrix& total, Matrix& part) { total = total.cwiseMax(part); };
 
 /// The columns of one after those of the other.
 inline constexpr auto by_columns = [](Matrix& total, Matrix& part) {
-  Matrix both(total.rows(), total.cols() + part.cols());
-  std::copy_n(part.data(), part.size(), std::copy_n(total.data(), total.size(), both.data()));
-  total = std::move(both);
+  total.conservativeResize(total.rows(), total.cols() + part.cols());
+  total.rightCols(part.cols()) = part;
 };
 
 inline Matrix as_column(std::initializer_list<double> numbers) {
-  return to_matrix({numbers.begin(), std::ssize(numbers)}, std::ssize(numbers));
+  Matrix column(std::ssize(numbers), 1);
+  std::copy(numbers.begin(), numbers.end(), column.data());
+  return column;
 }
 
 /// The entries of `values` and then `last`, in one column.
-inline Matrix with_last(ConstView values, double last) {
-  Matrix all = allocate(values.size() + 1, 1);
-  assign(all, values);
-  all(values.size()) = last;
+inline Matrix with_last(const Matrix& values, double last) {
+  Matrix all = large_matrix(values.size() + 1, 1);
+  all << flat(values), last;
   return all;
 }
 

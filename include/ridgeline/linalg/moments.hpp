@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cmath>
-#include <ridgeline/core/vectors.hpp>
+#include <ridgeline/core/types.hpp>
 #include <ridgeline/linalg/double_double.hpp>
 
 namespace ridgeline::detail {

@@ -36,26 +36,26 @@ inline bool is_dense_block(const PointPairs& pairs) {
   return pairs.left.is_dense() && pairs.right.is_dense() && !pairs.matched;
 }
 
-template <OnDemand = {}>
-Matrix inner_products(const PointPairs& pairs) {
+inline Matrix inner_products(const PointPairs& pairs) {
   if (is_dense_block(pairs)) return products(pairs.left.strided(pairs.a), pairs.right.strided(pairs.b));
   return pairs.each([&](Index i, Index k) {
     const Line x = pairs.left[pairs.a.first + i];
     const Line z = pairs.right[pairs.b.first + k];
     if (pairs.right.is_dense()) return x.dot(z.value);
     if (pairs.left.is_dense()) return z.dot(x.value);
-    return line_product(x, z);
+    double sum = 0;
+    for_both(x, z, [&](Index, double u, double v) { sum += u * v; });
+    return sum;
   });
 }
 
 /// ((x - z) factor)^2 for each x in a column. Subtracting comes first, and is exact for neighbours.
 inline auto scaled_squares(const Matrix& by_feature, Index j, double z, double factor) {
-  return ((ConstView(column(by_feature, j)).eigen().array() - z) * factor).square();
+  return ((by_feature.col(j).array() - z) * factor).square();
 }
 
 /// The sum over features of ((x_j - z_j) factors_j)^2, to 12 digits however far the points are from the origin.
-template <OnDemand = {}>
-Matrix squared_distances(const PointPairs& pairs, const Vector& factors) {
+inline Matrix squared_distances(const PointPairs& pairs, const Vector& factors) {
   constexpr Index most_direct = 12;     // features; past it, a matrix product is faster than differences
   constexpr double least_share = 1e-3;  // of |x|^2 + |z|^2, below which their difference has lost too many digits
   const Index d = factors.size();
@@ -63,7 +63,7 @@ Matrix squared_distances(const PointPairs& pairs, const Vector& factors) {
     const Line x = pairs.left[pairs.a.first + i];
     const Line z = pairs.right[pairs.b.first + k];
     if (pairs.left.is_dense() && pairs.right.is_dense()) {
-      return (ConstView(x.value, d).eigen() - ConstView(z.value, d).eigen()).cwiseProduct(factors).squaredNorm();
+      return (ConstVectorMap(x.value, d) - ConstVectorMap(z.value, d)).cwiseProduct(factors).squaredNorm();
     }
     double sum = 0;
     for_both(x, z, [&](Index j, double u, double v) { sum += ((u - v) * factors[j]) * ((u - v) * factors[j]); });
@@ -73,10 +73,10 @@ Matrix squared_distances(const PointPairs& pairs, const Vector& factors) {
   const auto right = pairs.right.view(pairs.b);
   if (d <= most_direct) {
     const Matrix by_feature = pairs.left.view(pairs.a).transpose();
-    Matrix sums = zeros(pairs.rows(), pairs.cols());
+    Matrix sums = Matrix::Zero(pairs.rows(), pairs.cols());
     for (Index k = 0; k < sums.cols(); ++k) {
       for (Index j = 0; j < d; ++j) {
-        column(sums, k).eigen().array() += scaled_squares(by_feature, j, right(j, k), factors[j]);
+        sums.col(k).array() += scaled_squares(by_feature, j, right(j, k), factors[j]);
       }
     }
     return sums;
@@ -85,9 +85,9 @@ Matrix squared_distances(const PointPairs& pairs, const Vector& factors) {
     Matrix block(d, some.size);
     norms.resize(some.size);
     for (Index i = 0; i < some.size; ++i) {
-      const ConstView x(points[some.first + i].value, d);
-      column(block, i).eigen() = (x.eigen() - ConstView(right.data(), d).eigen()).cwiseProduct(factors);
-      norms[i] = dot(column(block, i), column(block, i));
+      const ConstVectorMap x(points[some.first + i].value, d);
+      block.col(i) = (x - ConstVectorMap(right.data(), d)).cwiseProduct(factors);
+      norms[i] = block.col(i).squaredNorm();
     }
     return block;
   };
@@ -106,13 +106,12 @@ Matrix squared_distances(const PointPairs& pairs, const Vector& factors) {
 }
 
 /// Adds to `sums[j]` the sum over pairs of W times ((x_j - z_j) factors_j)^2.
-template <OnDemand = {}>
-void add_weighted_squares(const PointPairs& pairs, const Vector& factors, const Matrix& W, double* sums) {
+void add_weighted_squares(const PointPairs& pairs, const Vector& factors, const Dense auto& W, double* sums) {
   const Matrix by_feature = is_dense_block(pairs) ? Matrix(pairs.left.view(pairs.a).transpose()) : Matrix();
   for (Index k = 0; k < W.cols(); ++k) {
     for (Index j = 0; j < by_feature.cols(); ++j) {
       const double z = pairs.right[pairs.b.first + k].value[j];
-      sums[j] += (scaled_squares(by_feature, j, z, factors[j]) * column(W, k).eigen().array()).sum();
+      sums[j] += (scaled_squares(by_feature, j, z, factors[j]) * W.col(k).array()).sum();
     }
     for (Index i = 0; !is_dense_block(pairs) && i < W.rows(); ++i) {
       for_both(
@@ -123,11 +122,10 @@ void add_weighted_squares(const PointPairs& pairs, const Vector& factors, const 
 }
 
 /// exp(-s) for s >= 0. What is below 1e-150 becomes zero, since products of such numbers are subnormal, and slow.
-template <OnDemand = {}>
-[[gnu::noinline]] void decay_in_place(View s) {
+void decay_in_place(Dense auto& s) {
   constexpr double cut = 345;
   const double floor = std::exp(-cut) * (1 + 1e-9);
-  s.eigen().array() = ((-s.eigen().array().min(cut)).exp() - floor).max(0.0);
+  s.array() = ((-s.array().min(cut)).exp() - floor).max(0.0);
 }
 
 }  // namespace ridgeline::detail

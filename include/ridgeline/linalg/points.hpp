@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <ridgeline/linalg/dense_view.hpp>
 #include <ridgeline/linalg/sparse_input.hpp>
 
@@ -25,7 +24,7 @@ class Points {
       parallel_blocks(X.rows(), block_rows, X.cols(), [&](Range some) {
         view.copy(some, Range{0, X.cols()}, &rows_.value[some.first * X.cols()], X.cols(), 1);
       });
-      if (!std::isfinite(sum_of({rows_.value.data(), X.size()}))) view.check_finite(Range{0, X.rows()});
+      if (!std::isfinite(ConstVectorMap(rows_.value.data(), X.size()).sum())) view.check_finite(Range{0, X.rows()});
     } else {
       Points sparse(rows_of(X));
       if (X.cols() > 16 && 8 * sparse.rows_.entries() < X.rows() * X.cols()) {
@@ -45,7 +44,7 @@ class Points {
   [[nodiscard]] Line operator[](Index i) const { return rows_[i]; }
 
   [[nodiscard]] Vector vector(Index i) const {
-    Vector x = zeros(features());
+    Vector x = Vector::Zero(features());
     rows_[i].add_to(1, x.data());
     return x;
   }
@@ -56,7 +55,7 @@ class Points {
   }
   [[nodiscard]] Strided strided(Range some) const { return {view(some).data(), some.size, features(), features(), 1}; }
   [[nodiscard]] Matrix columns(Range some) const {
-    Matrix block = zeros(features(), some.size);
+    Matrix block = Matrix::Zero(features(), some.size);
     for (Index i = 0; i < some.size; ++i) rows_[some.first + i].add_to(1, &block(0, i));
     return block;
   }
@@ -88,15 +87,15 @@ inline Points points_in_columns(const Matrix& A) {
 
 /// The weighted standard deviation of each feature.
 inline Vector deviations(const Points& points, const Vector& weights) {
-  const double total = sum_of(weights);
-  Vector mean = zeros(points.features());
+  const double total = weights.sum();
+  Vector mean = Vector::Zero(points.features());
   for (Index i = 0; i < points.size(); ++i) {
     for_both(points[i], points[0],
              [&](Index j, double x, double first) { mean[j] += weights[i] / total * (x - first); });
   }
   const Vector first = points.vector(0);
-  Vector variance = zeros(points.features());
-  Vector on_zeros = filled(points.features(), 1);
+  Vector variance = Vector::Zero(points.features());
+  Vector on_zeros = Vector::Ones(points.features());
   for (Index i = 0; i < points.size(); ++i) {
     points[i].for_each([&](Index j, double x) {
       variance[j] += weights[i] / total * (x - first[j] - mean[j]) * (x - first[j] - mean[j]);

@@ -3,8 +3,6 @@
 // Every matrix-matrix product, from one kernel on Eigen's packets (Goto and van de Geijn, 2008). Eigen's own product is
 // a third slower with GCC, cannot convert as it packs, and takes seconds to compile for each form.
 
-#include <algorithm>
-#include <array>
 #include <ridgeline/core/threads.hpp>
 
 namespace ridgeline::detail {
@@ -150,8 +148,7 @@ class Packed {
 };
 
 /// Adds `factor` times the product of line i of `A` with line j of `B` to `C[i + j * stride]`, on the calling thread.
-template <OnDemand = {}>
-void add_product(double* C, Index stride, double factor, const Strided& A, const Strided& B) {
+inline void add_product(double* C, Index stride, double factor, const Strided& A, const Strided& B) {
   using Block = Packed<double>;
   constexpr Index most_left = 8 * Block::height;    // long enough runs of a column-major A
   constexpr Index most_right = 22 * Block::height;  // stays in the L2 cache
@@ -173,16 +170,14 @@ void add_product(double* C, Index stride, double factor, const Strided& A, const
 }
 
 /// The product of each line of `A`, in a row, with each of `B`.
-template <OnDemand = {}>
-Matrix products(const Strided& A, const Strided& B) {
-  Matrix C = zeros(A.lines, B.lines);
+inline Matrix products(const Strided& A, const Strided& B) {
+  Matrix C = Matrix::Zero(A.lines, B.lines);
   add_product(C.data(), C.rows(), 1, A, B);
   return C;
 }
 
 /// Adds `factor * B B'` to the lower triangle at `C`, and changes some entries above it too.
-template <OnDemand = {}>
-void rank_update(double* C, Index stride, double factor, const Strided& B) {
+inline void rank_update(double* C, Index stride, double factor, const Strided& B) {
   Packed<double> packed(B.lines, std::min(B.depth, Packed<double>::best_depth));
   for_blocks({0, B.depth}, Packed<double>::best_depth, [&](Range deep) {
     packed.pack(B.part({0, B.lines}, deep));

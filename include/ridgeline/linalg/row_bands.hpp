@@ -6,11 +6,10 @@ namespace ridgeline::detail {
 
 /// Views the columns of a matrix A as bands of rows, one for each thread. In A' A v, a thread's part of A v then never
 /// leaves its own cache.
-template <OnDemand = {}>
 class RowBands {
  public:
   /// `columns` must outlive this object.
-  explicit RowBands(const Compressed& columns) : columns_(columns), scores_(allocate(columns.length)) {
+  explicit RowBands(const Compressed& columns) : columns_(columns), scores_(large_vector(columns.length)) {
     constexpr Index least_piece = 8;  // entries of a typical column in a band
     const Index affordable = std::max<Index>(columns.entries() / (least_piece * columns.lines() + 1), 1);
     bands_.resize(std::min<Index>(parts_for(columns.entries(), 4), affordable));
@@ -24,13 +23,13 @@ class RowBands {
   [[nodiscard]] Vector gram_times(const Indices& wanted, const Vector& v) {
     std::vector<Vector> images(bands_.size());
     for_bands([&](int band, Range rows) {
-      fill({scores_.data() + rows.first, rows.size}, 0);
+      scores_.segment(rows.first, rows.size).setZero();
       double* scores = scores_.data() + (columns_.dense ? rows.first : 0);
       for (Index i = 0; i < v.size(); ++i) bands_[band][wanted[i]].add_to(v[i], scores);
-      images[band] = allocate(v.size());
+      images[band].resize(v.size());
       for (Index i = v.size() - 1; i >= 0; --i) images[band][i] = bands_[band][wanted[i]].dot(scores);
     });
-    for (std::size_t band = 1; band < images.size(); ++band) add_scaled(images[0], 1, images[band]);
+    for (std::size_t band = 1; band < images.size(); ++band) images[0] += images[band];
     return std::move(images[0]);
   }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <ridgeline/linalg/dense_view.hpp>
 #include <ridgeline/linalg/sparse_input.hpp>
 
@@ -41,14 +40,20 @@ Result converted(const Stored& A) {
   return result;
 }
 
-inline void check_result(double value, Index row) {
-  if (!std::isfinite(value)) reject("the result for row ", row, " overflows");
+/// A number for each output, as a model with `Outputs` of them gives it: alone, or in a vector.
+template <int Outputs, class Scalar>
+auto one_or_each(const Eigen::VectorX<Scalar>& values) {
+  if constexpr (Outputs == 1) {
+    return values[0];
+  } else {
+    return values;
+  }
 }
 
 template <class Values>
 void check_results(const Values& values) {
-  for (Index k = 0; k < values.cols(); ++k) {
-    for (Index i = 0; i < values.rows(); ++i) check_result(values(i, k), i);
+  for (Index at = 0; at < values.size(); ++at) {
+    if (!std::isfinite(values(at))) reject("the result for row ", at % values.rows(), " overflows");
   }
 }
 
@@ -64,16 +69,16 @@ Result as_result(const Stored& values) {
 template <DesignMatrix Data, class Coef>
 Matrix linear_scores(const Data& data, const Coef& W, const typename Coef::Scalar* b) {
   check_features(data.cols(), W.rows());
-  if (data.rows() == 0) return zeros(0, W.cols());
+  if (data.rows() == 0) return Matrix::Zero(0, W.cols());
   Matrix scores;
   if constexpr (Dense<Data>) {
     const DenseView X(data);
     scores = X.times(Range{0, X.cols()}, converted<Matrix>(W));
     // A NaN or infinity in X reaches its row's score, so good input needs no scan of its own.
-    if (!std::isfinite(sum_of(scores))) X.check_finite(Range{0, X.rows()});
+    if (!std::isfinite(scores.sum())) X.check_finite(Range{0, X.rows()});
   } else {
     const auto& X = stored_sparse(data);
-    scores = zeros(X.rows(), W.cols());
+    scores = Matrix::Zero(X.rows(), W.cols());
     const auto add = [&](Index row, Index col, double x) {
       for (Index k = 0; k < W.cols(); ++k) scores(row, k) += x * W(col, k);
     };

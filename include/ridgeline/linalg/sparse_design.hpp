@@ -1,8 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <cmath>
-#include <limits>
 #include <mutex>
 #include <ridgeline/linalg/design.hpp>
 #include <ridgeline/linalg/sparse_input.hpp>
@@ -11,20 +9,18 @@ namespace ridgeline::detail {
 
 /// A design over a sparse X. It keeps the nonzeros in the order that they came in, and builds the other order
 /// only for a solver that needs it often: that costs as much as ten products.
-template <OnDemand = {}>
 class SparseDesign final : public Design {
  public:
-  SparseDesign(Compressed lines, bool row_major, const Vector& weights, bool fit_intercept, double input_epsilon)
-      : Design(row_major ? lines.lines() : lines.length, row_major ? lines.length : lines.lines(), weights,
-               fit_intercept, input_epsilon) {
-    if (rows() < (row_major ? lines.lines() : lines.length)) {
-      lines = (row_major ? lines : lines.transposed()).select(kept_rows());
-      row_major = true;
-    }
-    stored_ = lines.entries();
-    (row_major ? by_row_ : by_column_) = std::move(lines);
+  SparseDesign(SparseLines X, const Vector& weights, bool fit_intercept, double input_epsilon)
+      : Design(X.rows(), X.cols(), weights, fit_intercept, input_epsilon) {
+    if (rows() < X.rows()) X = {(X.are_rows ? X.lines : X.lines.transposed()).select(kept_rows()), true};
+    stored_ = X.lines.entries();
+    (X.are_rows ? by_row_ : by_column_) = std::move(X.lines);
     measure_columns();
   }
+
+  SparseDesign(const SparseDesign& other)
+      : Design(other), stored_(other.stored_), by_column_(other.by_column_), by_row_(other.by_row_) {}
 
   [[nodiscard]] bool is_sparse() const override { return true; }
   [[nodiscard]] Index stored() const override { return stored_; }
@@ -35,12 +31,12 @@ class SparseDesign final : public Design {
   }
 
   [[nodiscard]] Vector gram_diagonal(const Vector& h) const override {
-    const double total = sum_of(h);
+    const double total = h.sum();
     const Matrix sums = column_sums(2, [&](Index i, Index j, double x, double* sum) {
       sum[0] += h[i];
       sum[1] += h[i] * square((x - center()[j]) * scale()[j]);
     });
-    Vector diagonal = filled(cols(), scale()[features()] * total);
+    Vector diagonal = Vector::Constant(cols(), scale()[features()] * total);
     for (Index j = 0; j < features(); ++j) {
       diagonal[j] = sums(1, j) + std::max(total - sums(0, j), 0.0) * square(center()[j] * scale()[j]);
     }
@@ -49,8 +45,8 @@ class SparseDesign final : public Design {
 
   [[nodiscard]] Matrix outer_gram(const Vector& d) const override {
     const Compressed A = columns(all_features());
-    const Vector squares = product(d, d);
-    Vector cross = zeros(rows());
+    const Vector squares = d.cwiseAbs2();
+    Vector cross = Vector::Zero(rows());
     double constant = 0;
     for (Index j = 0; j < features(); ++j) {
       const double shift = center()[j] * scale()[j];
@@ -58,19 +54,25 @@ class SparseDesign final : public Design {
       constant += squares[j] * shift * shift;
     }
     Matrix G = A.outer_products(squares, rows());
-    for (Index j = 0; j < rows(); ++j) {
-      for (Index i = j; i < rows(); ++i) G(i, j) += constant - cross[i] - cross[j];
-    }
+    for (Index j = 0; j < rows(); ++j)
+      G.col(j).tail(rows() - j).array() += constant - cross.tail(rows() - j).array() - cross[j];
     return G;
   }
 
-  [[nodiscard]] Compressed columns(Selection features) const override {
+  [[nodiscard]] Compressed columns(IndexSet features) const override {
     Compressed lines = stored_columns(features);
     for (Index j = 0; j < features.size(); ++j) {
       for (Index e = lines.start[j]; e < lines.start[j + 1]; ++e) lines.value[e] *= scale()[features[j]];
     }
     return lines;
   }
+
+  [[nodiscard]] std::shared_ptr<Design> subset(IndexSet features) const override {
+    return std::make_shared<SparseDesign>(SparseLines{columns(features), false}, weights(), has_intercept(),
+                                          input_epsilon());
+  }
+
+  [[nodiscard]] std::shared_ptr<Design> clone() const override { return std::make_shared<SparseDesign>(*this); }
 
  private:
   static double square(double x) { return x * x; }
@@ -87,7 +89,7 @@ class SparseDesign final : public Design {
   }
 
   /// The selected columns, unscaled. A few are picked out of the rows.
-  [[nodiscard]] Compressed stored_columns(Selection features) const {
+  [[nodiscard]] Compressed stored_columns(IndexSet features) const {
     constexpr int cheap_scans = 2;
     if (!has_columns() && scans_++ >= cheap_scans) by_column_ = by_row_.transposed();
     if (has_columns()) return by_column_.select(features);
@@ -112,7 +114,7 @@ class SparseDesign final : public Design {
           by_row_[i].for_each([&](Index j, double x) { add(i, j, x, &sums(0, j)); });
       });
     }
-    Matrix sums = zeros(count, features());
+    Matrix sums = large_zeros(count, features());
     parallel_ranges(features(), parts_for(features(), stored_ / features() + 4), [&](int, Range some) {
       for (Index j = some.first; j < some.end(); ++j)
         by_column_[j].for_each([&](Index i, double x) { add(i, j, x, &sums(0, j)); });
@@ -167,7 +169,7 @@ class SparseDesign final : public Design {
       if (anchor[j] == 0) {
         by_column_[j].for_each([&](Index i, double x) { anchored.push(i, x); });
       } else {
-        Vector full = filled(rows(), -anchor[j]);
+        Vector full = Vector::Constant(rows(), -anchor[j]);
         by_column_[j].add_to(1, full.data());
         for (Index i = 0; i < rows(); ++i) anchored.push(i, full[i]);
       }
@@ -177,10 +179,10 @@ class SparseDesign final : public Design {
     if (by_row_.lines() > 0) by_row_ = by_column_.transposed();
   }
 
-  [[nodiscard]] Matrix storage_times(Selection features, const Matrix& W) const override {
+  [[nodiscard]] Matrix storage_times(IndexSet features, const Matrix& W) const override {
     if (features.size() == this->features()) return by_row_.lines() > 0 ? by_row_.times(W) : by_column_.combined(W);
     if (!has_columns()) return stored_columns(features).combined(W);
-    Matrix product = zeros(rows(), W.cols());
+    Matrix product = large_zeros(rows(), W.cols());
     for (Index k = 0; k < W.cols(); ++k) {
       for (Index j = 0; j < features.size(); ++j) {
         if (W(j, k) != 0) by_column_[features[j]].add_to(W(j, k), &product(0, k));
@@ -195,8 +197,8 @@ class SparseDesign final : public Design {
     return has_columns() ? by_column_.times(D, 1) : by_row_.combined(D, 1);
   }
 
-  void storage_copy(Selection rows, Selection features, Matrix& block) const override {
-    fill(block, 0);
+  void storage_copy(IndexSet rows, IndexSet features, Matrix& block) const override {
+    block.setZero();
     const Compressed& lines = by_row();
     for (Index i = 0; i < rows.size(); ++i) {
       lines[rows[i]].for_each([&](Index j, double x) {
@@ -205,16 +207,13 @@ class SparseDesign final : public Design {
     }
   }
 
-  [[nodiscard]] Matrix lower_gram(const Vector& h, Selection features, Precision /*precision*/) const override {
+  [[nodiscard]] Matrix lower_gram(const Vector& h, IndexSet features, Precision /*precision*/) const override {
     const Index count = features.size();
     const Compressed A = columns(features);
-    const double total = sum_of(h);
-    Vector shift(count);
+    const double total = h.sum();
+    const Vector shift = gather(center(), features).cwiseProduct(gather(scale(), features));
     Vector sums(count);
-    for (Index j = 0; j < count; ++j) {
-      shift[j] = center()[features[j]] * scale()[features[j]];
-      sums[j] = A[j].dot(h.data());
-    }
+    for (Index j = 0; j < count; ++j) sums[j] = A[j].dot(h.data());
     Matrix G = A.transposed().outer_products(h, count + 1);
     const double ones = scale()[this->features()];
     for (Index j = 0; j < count; ++j) {
@@ -234,13 +233,5 @@ class SparseDesign final : public Design {
   mutable std::atomic<bool> has_rows_ = false;
   mutable std::mutex building_;
 };
-
-/// Validates `X` and `weights`, and wraps them.
-template <Sparse Data>
-auto make_design(const Data& X, const Vector& weights, bool fit_intercept) {
-  check_not_empty(X.rows(), X.cols());
-  return SparseDesign(compress(X), Data::IsRowMajor, weights, fit_intercept,
-                      std::numeric_limits<ScalarOf<Data>>::epsilon());
-}
 
 }  // namespace ridgeline::detail

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <limits>
 #include <ridgeline/core/inputs.hpp>
 #include <ridgeline/linalg/compressed.hpp>
 
@@ -39,12 +35,10 @@ decltype(auto) stored_sparse(const Data& X) {
 }
 
 /// Puts the entries of the last line in order of position, and adds up those that share one.
-template <OnDemand = {}>
-void tidy_last_line(Compressed& lines) {
+inline void tidy_last_line(Compressed& lines) {
   const Index first = lines.start.back();
-  if (std::adjacent_find(lines.index.begin() + first, lines.index.end(), std::greater_equal<>()) == lines.index.end()) {
-    return;
-  }
+  const auto positions = std::span(lines.index).subspan(first);
+  if (std::ranges::adjacent_find(positions, std::greater_equal<>()) == positions.end()) return;
   std::vector<std::pair<std::int32_t, double>> entries;
   for (Index e = first; e < std::ssize(lines.index); ++e) entries.emplace_back(lines.index[e], lines.value[e]);
   std::sort(entries.begin(), entries.end());
@@ -80,7 +74,16 @@ Compressed compress(const Data& data) {
   return lines;
 }
 
-/// The same, always by rows.
+/// A sparse X as its rows, or as its columns.
+struct SparseLines {
+  Compressed lines;
+  bool are_rows;
+
+  [[nodiscard]] Index rows() const { return are_rows ? lines.lines() : lines.length; }
+  [[nodiscard]] Index cols() const { return are_rows ? lines.length : lines.lines(); }
+};
+
+/// `compress`, always by rows.
 template <Sparse Data>
 Compressed rows_of(const Data& X) {
   return Data::IsRowMajor ? compress(X) : compress(X).transposed();

@@ -4,15 +4,12 @@
 
 namespace ridgeline::detail {
 
-/// A view of a dense block of doubles in either storage order. All matrix-vector products go through
-/// it, so that Eigen's two kernels are compiled once.
+/// A view of a dense block of doubles in either storage order.
 class Tile {
  public:
   Tile(const double* data, Index rows, Index cols, Index outer_stride, bool row_major)
       : stored_(data, row_major ? cols : rows, row_major ? rows : cols, Eigen::OuterStride<>(outer_stride)),
         row_major_(row_major) {}
-
-  explicit Tile(const Matrix& A) : Tile(A.data(), A.rows(), A.cols(), A.rows(), false) {}
 
   [[nodiscard]] Strided rows() const {
     const Strided stored{stored_.data(), stored_.rows(), stored_.cols(), 1, stored_.outerStride()};
@@ -29,9 +26,9 @@ class Tile {
   [[gnu::noinline]] void multiply(bool transposed, const double* v, double* out) const {
     if (stored_.size() == 0) return;
     if (transposed) {
-      View(out, stored_.cols()).eigen().noalias() += stored_.transpose() * ConstView(v, stored_.rows()).eigen();
+      VectorMap(out, stored_.cols()).noalias() += stored_.transpose() * ConstVectorMap(v, stored_.rows());
     } else {
-      View(out, stored_.rows()).eigen().noalias() += stored_ * ConstView(v, stored_.cols()).eigen();
+      VectorMap(out, stored_.rows()).noalias() += stored_ * ConstVectorMap(v, stored_.cols());
     }
   }
 
@@ -40,11 +37,10 @@ class Tile {
 };
 
 /// Several vectors that multiply tile after tile. From three on, one product for them all is faster than one for each.
-template <OnDemand = {}>
-class Factors {
+class TileProducts {
  public:
   /// The vectors are the columns of `W`, over its rows `some`.
-  Factors(const Matrix& W, Range some) : W_(W), first_(some.first), packed_(is_joint() ? W.cols() : 0, some.size) {
+  TileProducts(const Matrix& W, Range some) : W_(W), first_(some.first), packed_(is_joint() ? W.cols() : 0, some.size) {
     if (is_joint()) packed_.pack(columns_in(W).part({0, W.cols()}, some));
   }
 
@@ -58,11 +54,9 @@ class Factors {
       return;
     }
     const Strided lines = transposed ? tile.rows().transposed() : tile.rows();
-    Matrix sums = zeros(W_.cols(), lines.lines);
+    Matrix sums = Matrix::Zero(W_.cols(), lines.lines);
     packed_.add_products(lines, 1, sums.data(), sums.rows());
-    for (Index k = 0; k < W_.cols(); ++k) {
-      for (Index i = 0; i < lines.lines; ++i) out(first + i, k) += sums(k, i);
-    }
+    out.middleRows(first, lines.lines) += sums.transpose();
   }
 
  private:
@@ -72,19 +66,5 @@ class Factors {
   Index first_;
   Packed<double> packed_;
 };
-
-/// A v
-inline Vector times(const Matrix& A, ConstView v) {
-  Vector product = zeros(A.rows());
-  Tile(A).add_times(v.data(), product.data());
-  return product;
-}
-
-/// A' v
-inline Vector transposed_times(const Matrix& A, ConstView v) {
-  Vector product = zeros(A.cols());
-  Tile(A).add_transposed_times(v.data(), product.data());
-  return product;
-}
 
 }  // namespace ridgeline::detail

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <ridgeline/core/checks.hpp>
 
 namespace ridgeline {
@@ -44,17 +42,15 @@ class Constraint {
   [[nodiscard]] bool empty() const { return kind_ == Kind::none; }
   [[nodiscard]] static double value(const Eigen::MatrixXd& /*W*/) { return 0; }
 
-  void prox(Eigen::MatrixXd& W, double /*step*/) const {
-    prox(W, detail::to_matrix(detail::filled(W.size(), 1), W.rows()));
-  }
+  void prox(Eigen::MatrixXd& W, double /*step*/) const { prox(W, Eigen::MatrixXd::Ones(W.rows(), W.cols())); }
 
   /// The nearest point by the distance sum_j change_j^2 / step_j, which adaptive optimizers need.
   void prox(Eigen::MatrixXd& W, const Eigen::MatrixXd& step) const {
     for (Eigen::Index k = 0; k < W.cols(); ++k) {
-      const detail::View w = detail::column(W, k);
-      if (kind_ == Kind::ball) project_on_ball(w, detail::column(step, k));
-      if (kind_ == Kind::l1_ball) project_on_l1_ball(w, detail::column(step, k));
-      if (kind_ == Kind::simplex) project_on_simplex(w, detail::column(step, k));
+      auto w = W.col(k);
+      if (kind_ == Kind::ball) project_on_ball(w, step.col(k));
+      if (kind_ == Kind::l1_ball) project_on_l1_ball(w, step.col(k));
+      if (kind_ == Kind::simplex) project_on_simplex(w, step.col(k));
       for (Eigen::Index j = 0; kind_ == Kind::box && j < w.size(); ++j) w[j] = std::clamp(w[j], low_, high_);
     }
   }
@@ -65,30 +61,30 @@ class Constraint {
   Constraint(Kind kind, double low, double high) : kind_(kind), low_(low), high_(high) {}
 
   /// The point is w_j / (1 + mu step_j). Newton's method on 1 / norm finds mu, in one step if the steps are equal.
-  void project_on_ball(detail::View w, detail::ConstView step) const {
+  void project_on_ball(detail::VectorRef w, const detail::ConstVectorRef& step) const {
     constexpr int most_steps = 100;
-    if (!(detail::norm(w) > high_)) return;
-    const Eigen::VectorXd outside = detail::to_vector(w);
+    if (!(w.norm() > high_)) return;
+    const Eigen::VectorXd outside = w;
     double mu = 0;
-    for (int count = 0; count < most_steps && detail::norm(w) > high_ * (1 + 1e-14); ++count) {
+    for (int count = 0; count < most_steps && w.norm() > high_ * (1 + 1e-14); ++count) {
       double slope = 0;
       for (Eigen::Index j = 0; j < w.size(); ++j) slope += w[j] * w[j] * step[j] / (1 + mu * step[j]);
-      mu += (detail::norm(w) / high_ - 1) * detail::dot(w, w) / slope;
+      mu += (w.norm() / high_ - 1) * w.squaredNorm() / slope;
       for (Eigen::Index j = 0; j < w.size(); ++j) w[j] = outside[j] / (1 + mu * step[j]);
     }
-    detail::multiply(w, std::min(1.0, high_ / detail::norm(w)));
+    w *= std::min(1.0, high_ / w.norm());
   }
 
   /// From outside, the sizes land on the simplex and the signs stay.
-  void project_on_l1_ball(detail::View w, detail::ConstView step) const {
-    if (!(detail::sum_abs(w) > high_)) return;
-    Eigen::VectorXd sizes = w.eigen().cwiseAbs();
+  void project_on_l1_ball(detail::VectorRef w, const detail::ConstVectorRef& step) const {
+    if (!(w.lpNorm<1>() > high_)) return;
+    Eigen::VectorXd sizes = w.cwiseAbs();
     project_on_simplex(sizes, step);
     for (Eigen::Index j = 0; j < w.size(); ++j) w[j] = std::copysign(sizes[j], w[j]);
   }
 
   /// The point is max(w_j - tau step_j, 0). tau rises to its value as entries drop out (Michelot, 1986).
-  void project_on_simplex(detail::View w, detail::ConstView step) const {
+  void project_on_simplex(detail::VectorRef w, const detail::ConstVectorRef& step) const {
     double tau = -detail::infinity;
     for (Eigen::Index last = w.size() + 1;;) {
       Eigen::Index count = 0;
@@ -105,7 +101,7 @@ class Constraint {
       tau = excess / steps;
     }
     for (Eigen::Index j = 0; j < w.size(); ++j) w[j] = std::max(w[j] - tau * step[j], 0.0);
-    detail::multiply(w, high_ / detail::sum_of(w));  // removes the rounding of large entries
+    w *= high_ / w.sum();  // removes the rounding of large entries
   }
 
   Kind kind_ = Kind::none;

@@ -31,24 +31,31 @@ class CustomPenalty {
   virtual void prox(Matrix& W, const Matrix& step) const = 0;
 };
 
-/// The multipliers of |w_j| and of w_j^2 / 2, and any other penalty, which someone else owns.
+/// Any penalty, as solvers see it: the multipliers of |w_j| and of w_j^2 / 2, and perhaps a penalty of another kind.
 struct PenaltyWeights {
   Vector l1;
   Vector l2;
-  const CustomPenalty* custom = nullptr;
+  std::shared_ptr<const CustomPenalty> custom{};
+
+  [[nodiscard]] bool is_zero() const { return custom == nullptr && l1.sum() + l2.sum() == 0; }
+  /// Only the multipliers are scaled.
+  [[nodiscard]] PenaltyWeights times(double factor) const { return {factor * l1, factor * l2, custom}; }
 };
 
-inline PenaltyWeights penalty_weights(const ElasticNetPenalty& penalty, Index features) {
+inline void check_penalty(const ElasticNetPenalty& penalty) {
   check_nonnegative("lambda", penalty.lambda);
   check_fraction("l1_ratio", penalty.l1_ratio);
+}
+
+inline PenaltyWeights penalty_weights(const ElasticNetPenalty& penalty, Index features) {
+  check_penalty(penalty);
   Vector factors = penalty.penalty_factors;
-  if (factors.size() == 0) factors = filled(features, 1);
+  if (factors.size() == 0) factors = Vector::Ones(features);
   if (factors.size() != features) {
     reject("penalty_factors has ", factors.size(), " entries but X has ", features, " columns");
   }
   check_nonnegative("penalty_factors", factors);
-  return {product(penalty.lambda * penalty.l1_ratio, factors),
-          product(penalty.lambda * (1 - penalty.l1_ratio), factors)};
+  return {penalty.lambda * penalty.l1_ratio * factors, penalty.lambda * (1 - penalty.l1_ratio) * factors};
 }
 
 }  // namespace detail

@@ -13,7 +13,7 @@ struct HuberLoss {
 
   [[nodiscard]] auto value(const auto& score, const auto& target) const {
     const auto pull = derivative(score, target).eval();
-    return (pull * (score - target - 0.5 * pull)).eval();
+    return (pull * (score - target - 0.5 * pull)).eval();  // an expression would outlive `pull`
   }
 
   [[nodiscard]] auto derivative(const auto& score, const auto& target) const {

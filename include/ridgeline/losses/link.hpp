@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <ridgeline/losses/simplex.hpp>
 
 namespace ridgeline {
@@ -33,7 +32,7 @@ inline Matrix log_probabilities(Link link, const Matrix& scores) {
   if (link == Link::none) reject("this model's loss defines no probabilities: use decision_function");
   if (link != Link::logistic) {
     Matrix mapped = scores;
-    map_rows(mapped, mapped.rows(), link == Link::softmax ? &shifted_log_softmax : &shifted_sparsemax);
+    map_rows(flat(mapped), mapped.rows(), link == Link::softmax ? &shifted_log_softmax : &shifted_sparsemax);
     for (Index i = 0; link == Link::sparsemax && i < mapped.size(); ++i) mapped(i) = std::log(mapped(i));
     return mapped;
   }
@@ -49,7 +48,7 @@ inline Matrix log_probabilities(Link link, const Matrix& scores) {
 inline Matrix probabilities(Link link, const Matrix& scores) {
   if (link == Link::softmax || link == Link::sparsemax) {
     Matrix mapped = scores;
-    map_rows(mapped, mapped.rows(), link == Link::softmax ? &shifted_softmax : &shifted_sparsemax);
+    map_rows(flat(mapped), mapped.rows(), link == Link::softmax ? &shifted_softmax : &shifted_sparsemax);
     return mapped;
   }
   Matrix p = log_probabilities(link, scores);

@@ -33,9 +33,7 @@ template <class L>
 concept HasProx = requires(const L& loss, const Eigen::ArrayXd& z) { loss.prox(z, z, 1.0); };
 
 template <class L>
-void check_loss(const L& loss, const Eigen::VectorXd& targets) {
-  if constexpr (requires { loss.check(targets); }) loss.check(targets);
-}
+concept HasCheck = requires(const L& loss, const Eigen::VectorXd& targets) { loss.check(targets); };
 
 }  // namespace detail
 

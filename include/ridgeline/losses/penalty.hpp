@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <concepts>
 #include <ridgeline/losses/elastic_net_penalty.hpp>
 
 namespace ridgeline {
@@ -32,25 +30,14 @@ class UserPenalty final : public CustomPenalty {
  public:
   explicit UserPenalty(const P& penalty) : penalty_(penalty) {}
 
-  [[nodiscard]] PenaltyWeights weights(Index features) const {
-    if constexpr (is_built_in) {
-      return penalty_weights(penalty_, features);
-    } else {
-      return {zeros(features), zeros(features), this};
-    }
-  }
-
-  [[nodiscard]] double value(const Matrix& W) const override {
-    if constexpr (!is_built_in) return penalty_.value(W);
-    return 0;
-  }
+  [[nodiscard]] double value(const Matrix& W) const override { return penalty_.value(W); }
 
   [[nodiscard]] bool takes_any_steps() const override { return TakesAnySteps<P>; }
 
   void prox(Matrix& W, const Matrix& step) const override {
     if constexpr (requires { penalty_.prox(W, step); }) {
       penalty_.prox(W, step);
-    } else if constexpr (!is_built_in) {
+    } else {
       if (std::count(step.data(), step.data() + step.size(), step(0)) < step.size()) reject_scalar_prox();
       penalty_.prox(W, step(0));
     }
@@ -58,10 +45,13 @@ class UserPenalty final : public CustomPenalty {
   }
 
  private:
-  static constexpr bool is_built_in = std::same_as<P, ElasticNetPenalty>;
-
   P penalty_;
 };
+
+template <Penalty P>
+PenaltyWeights penalty_weights(const P& penalty, Index features) {
+  return {Vector::Zero(features), Vector::Zero(features), std::make_shared<const UserPenalty<P>>(penalty)};
+}
 
 }  // namespace detail
 }  // namespace ridgeline

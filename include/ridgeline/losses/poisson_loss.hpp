@@ -1,7 +1,5 @@
 #pragma once
 
-#include <limits>
-#include <ridgeline/core/checks.hpp>
 #include <ridgeline/losses/link.hpp>
 #include <ridgeline/losses/loss.hpp>
 

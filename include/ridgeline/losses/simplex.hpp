@@ -3,9 +3,6 @@
 // Maps from scores to probabilities. Each takes a vector, or a matrix with a row a sample, and returns the same
 // shape. A score may be -infinity, which rules its class out; NaN, +infinity or a row of only -infinity throws.
 
-#include <algorithm>
-#include <cmath>
-#include <concepts>
 #include <ridgeline/core/checks.hpp>
 #include <ridgeline/core/function_ref.hpp>
 
@@ -15,20 +12,20 @@ namespace detail {
 // These work in place, on scores whose largest is zero. They use the standard library's `exp`, because
 // Eigen's is inexact below 1e-308.
 
-inline void shifted_log_softmax(View z) {
+inline void shifted_log_softmax(VectorRef z) {
   double others = -1;  // counts the largest score's term out without rounding the rest
   double tail = 0;
   for (Index k = 0; k < z.size(); ++k) (z[k] == 0 ? others : tail) += std::exp(z[k]);
-  add_constant(z, -std::log1p(others + tail));
+  z.array() -= std::log1p(others + tail);
 }
 
-inline void shifted_softmax(View z) {
+inline void shifted_softmax(VectorRef z) {
   for (Index k = 0; k < z.size(); ++k) z[k] = std::exp(z[k]);
-  multiply(z, 1 / sum_of(z));
+  z *= 1 / z.sum();
 }
 
 /// The threshold rises from -1 to its value as scores fall below it (Michelot, 1986), so nothing is sorted.
-inline void shifted_sparsemax(View z) {
+inline void shifted_sparsemax(VectorRef z) {
   double threshold = -1;
   for (Index last = z.size() + 1;;) {
     Index count = 0;
@@ -41,11 +38,11 @@ inline void shifted_sparsemax(View z) {
     last = count;
     threshold = (sum - 1) / static_cast<double>(count);
   }
-  for (Index k = 0; k < z.size(); ++k) z[k] = std::max(z[k] - threshold, 0.0);
+  z = (z.array() - threshold).max(0.0);
 }
 
 /// Entry k is (1 + (alpha - 1) (z_k - t))^(1 / (alpha - 1)), or zero. The sum falls as t rises from 0 to log K.
-inline void shifted_entmax(View z, double alpha) {
+inline void shifted_entmax(VectorRef z, double alpha) {
   const auto entry = [&](Index k, double t) {
     return std::exp(std::log1p(std::max((alpha - 1) * (z[k] - t), -1.0)) / (alpha - 1));
   };
@@ -57,11 +54,11 @@ inline void shifted_entmax(View z, double alpha) {
     (sum >= 1 ? low : high) = (low + high) / 2;
   }
   for (Index k = 0; k < z.size(); ++k) z[k] = entry(k, low);
-  multiply(z, 1 / sum_of(z));
+  z *= 1 / z.sum();
 }
 
 /// Applies `map` to each of the `rows` rows of a column-major matrix, shifted and divided by the temperature.
-inline void map_rows(View scores, Index rows, FunctionRef<void(View)> map, double temperature = 1) {
+inline void map_rows(VectorRef scores, Index rows, FunctionRef<void(VectorRef)> map, double temperature = 1) {
   Vector z(scores.size() / std::max<Index>(rows, 1));
   for (Index i = 0; i < rows; ++i) {
     double largest = -infinity;
@@ -73,7 +70,7 @@ inline void map_rows(View scores, Index rows, FunctionRef<void(View)> map, doubl
 }
 
 template <class Derived>
-typename Derived::PlainObject map_scores(const Eigen::DenseBase<Derived>& z, FunctionRef<void(View)> map,
+typename Derived::PlainObject map_scores(const Eigen::DenseBase<Derived>& z, FunctionRef<void(VectorRef)> map,
                                          double temperature) {
   static_assert(std::floating_point<typename Derived::Scalar>, "scores must be float or double");
   check_nonnegative("temperature", temperature);
@@ -88,7 +85,7 @@ typename Derived::PlainObject map_scores(const Eigen::DenseBase<Derived>& z, Fun
     }
     if (!possible) reject("every score of row ", i, " is -inf");
   }
-  map_rows(scores, rows, map, temperature + 0.0);
+  map_rows(flat(scores), rows, map, temperature + 0.0);
   return scores.cast<typename Derived::Scalar>();
 }
 
@@ -112,12 +109,12 @@ template <class Derived>
   return detail::map_scores(z, &detail::shifted_sparsemax, temperature);
 }
 
-/// The probabilities p that maximize p . z / temperature plus Tsallis's entropy, sum (p - p^alpha) / (alpha (alpha -
-/// 1)). `alpha` runs from 1, which is softmax, to 2, which is sparsemax.
+/// The probabilities p that maximize  p . z / temperature + sum (p - p^alpha) / (alpha (alpha - 1)),  where the sum is
+/// Tsallis's entropy. `alpha` runs from 1, which is softmax, to 2, which is sparsemax.
 template <class Derived>
 [[nodiscard]] auto entmax(const Eigen::DenseBase<Derived>& z, double alpha = 1.5, double temperature = 1) {
   if (!(alpha >= 1 && alpha <= 2)) detail::reject("alpha must be in [1, 2], got ", alpha);
-  const auto map = [alpha](detail::View row) {
+  const auto map = [alpha](detail::VectorRef row) {
     alpha == 1 ? detail::shifted_softmax(row) : detail::shifted_entmax(row, alpha);
   };
   return detail::map_scores(z, map, temperature);

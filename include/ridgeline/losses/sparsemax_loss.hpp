@@ -28,14 +28,14 @@ struct SparsemaxLoss {
 
   template <class Scores>
   static Scores derivative(Scores score, const Eigen::ArrayXd& target) {
-    detail::map_rows({score.data(), score.size()}, score.rows(), &detail::shifted_sparsemax);
+    detail::map_rows(detail::VectorMap(score.data(), score.size()), score.rows(), &detail::shifted_sparsemax);
     for (Eigen::Index i = 0; i < score.rows(); ++i) score(i, static_cast<Eigen::Index>(target[i])) -= 1;
     return score;
   }
 
   template <class Scores>
   static Scores curvature(Scores score, const Eigen::ArrayXd& /*target*/) {
-    detail::map_rows({score.data(), score.size()}, score.rows(), &detail::shifted_sparsemax);
+    detail::map_rows(detail::VectorMap(score.data(), score.size()), score.rows(), &detail::shifted_sparsemax);
     return (score > 0).template cast<double>();
   }
 };

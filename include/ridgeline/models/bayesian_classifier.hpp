@@ -1,6 +1,5 @@
 #pragma once
 
-#include <numbers>
 #include <ridgeline/models/linear_classifier.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 
@@ -34,12 +33,7 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
 
   template <DesignMatrix Data>
   [[nodiscard]] std::vector<Label> predict(const Data& X) const {
-    if (follows_mode()) return Linear::predict(X);
-    const detail::Matrix z = moderated_scores(X);
-    std::vector<Label> labels;
-    labels.reserve(z.rows());
-    for (Eigen::Index i = 0; i < z.rows(); ++i) labels.push_back(this->decide([&](Eigen::Index) { return z(i); }));
-    return labels;
+    return follows_mode() ? Linear::predict(X) : this->decide_rows(moderated_scores(X));
   }
 
   template <DesignMatrix Row>
@@ -81,10 +75,10 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
     const auto [mean, variance] = posterior_.predict_marginal(X);
     const detail::Vector deviation = variance.cwiseSqrt();
     detail::Random random(seed);
-    detail::Matrix sum = detail::zeros(X.rows(), 2);
+    detail::Matrix sum = detail::Matrix::Zero(X.rows(), 2);
     for (int draw = 0; draw < draws && X.rows() > 0; ++draw) {
-      const detail::Matrix scores = detail::to_matrix(detail::plus(mean, random.normal(), deviation), X.rows());
-      detail::add_scaled(sum, 1.0 / draws, detail::probabilities(Link::logistic, scores));
+      const detail::Matrix scores = mean + random.normal() * deviation;
+      sum += 1.0 / draws * detail::probabilities(Link::logistic, scores);
     }
     return detail::converted<Matrix>(sum);
   }

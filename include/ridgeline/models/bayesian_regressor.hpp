@@ -1,9 +1,8 @@
 #pragma once
 
-#include <numbers>
 #include <ridgeline/core/fit_options.hpp>
+#include <ridgeline/linalg/merge.hpp>
 #include <ridgeline/linalg/points.hpp>
-#include <ridgeline/linalg/potter.hpp>
 #include <ridgeline/models/interval.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 #include <ridgeline/models/linear_regressor.hpp>
@@ -39,7 +38,7 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
   template <DesignMatrix Data>
   [[nodiscard]] Marginal<Scalar> predict_marginal(const Data& X, Noise added = Noise::excluded) const {
     auto [mean, variance] = posterior_.predict_marginal(X);
-    if (added == Noise::included) detail::add_constant(variance, noise_);
+    if (added == Noise::included) variance.array() += noise_;
     return {detail::as_result<Eigen::VectorX<Scalar>>(mean), detail::as_result<Eigen::VectorX<Scalar>>(variance)};
   }
 
@@ -70,21 +69,19 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
     check_not_empty(X.rows(), X.cols());
     const Points rows(X);
     const Matrix targets = checked_targets(y, X.rows());
-    if (targets.cols() != 1) reject("this model has one output, but y has ", targets.cols(), " columns");
+    check_one_output(targets, "this model has");
     const Vector weights = checked_weights(options.weights, X.rows());
     Vector mean = posterior_.mean();
     Matrix root = posterior_.root();
     Report report{.status = this->report().status, .objective = -log_evidence(), .solver = "sequential updates"};
     for (const Index i : positive_entries(weights)) {
-      Vector x = zeros(mean.size());
-      rows[i].add_to(1, x.data());
-      x[X.cols()] = 1;
-      const Vector u = transposed_times(root, x);
-      const Vector pull = times(root, u);
-      const double variance = dot(u, u) + noise_ / weights[i];
-      const double surprise = targets(i) - dot(x, mean);
+      const Vector x = with_last(rows.vector(i), 1);
+      const Vector u = root.transpose() * x;
+      const Vector pull = root * u;
+      const double variance = u.squaredNorm() + noise_ / weights[i];
+      const double surprise = targets(i) - x.dot(mean);
       report.objective += (surprise * surprise / variance + std::log(2 * std::numbers::pi * variance)) / 2;
-      add_scaled(mean, surprise / variance, pull);
+      mean += surprise / variance * pull;
       add_precision(root, weights[i] / noise_, u, pull);
     }
     return {{std::move(mean), std::move(root)}, lambda_, noise_, std::move(report)};

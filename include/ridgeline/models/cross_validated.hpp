@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <ridgeline/core/checks.hpp>
-#include <vector>
 
 namespace ridgeline {
 

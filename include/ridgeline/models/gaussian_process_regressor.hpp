@@ -1,11 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <ridgeline/core/fit_options.hpp>
-#include <ridgeline/core/random.hpp>
 #include <ridgeline/kernels/kernel_factor.hpp>
 #include <ridgeline/models/interval.hpp>
 #include <ridgeline/models/kernel_regressor.hpp>
+#include <ridgeline/models/linear_posterior.hpp>
 
 namespace ridgeline {
 namespace detail {
@@ -17,7 +16,7 @@ struct PriorMean {
   std::function<double(const SampleOf<Item>&)> function{};
 
   /// Adds `factor` times the mean at each sample.
-  void add_to(View values, double factor, const SamplesOf<Item>& samples) const {
+  void add_to(VectorRef values, double factor, const SamplesOf<Item>& samples) const {
     for (Index i = 0; i < values.size(); ++i) {
       const double mean = function ? function(sample_at(samples, i)) : constant;
       if (!std::isfinite(mean)) reject("the mean is ", mean, " at sample ", i);
@@ -25,12 +24,6 @@ struct PriorMean {
     }
   }
 };
-
-template <class Samples>
-void check_one_output(const Observations<Samples>& data) {
-  if (data.targets.cols() != 1)
-    reject("a Gaussian process has one output, but y has ", data.targets.cols(), " columns");
-}
 
 /// A process conditioned on data, whose targets have the prior mean taken off.
 template <class Kernel, class Item>
@@ -52,17 +45,6 @@ struct ProcessPosterior {
 
 /// Variances below this share of the prior's are rounding.
 inline constexpr double least_variance = 16 * epsilon;
-
-/// `count` draws, one in each column, with the covariance `root` times its transpose.
-template <OnDemand = {}>
-Matrix draw_normal(const Vector& mean, const Matrix& root, Index count, std::uint64_t seed) {
-  check_at_least("count", count, 0);
-  check_memory("the sample", mean.size(), count, 3);
-  Random random(seed);
-  Matrix draws(mean.size(), count);
-  for (Index s = 0; s < count; ++s) assign(column(draws, s), plus(mean, 1, times(root, random.normal(root.cols(), 1))));
-  return draws;
-}
 
 }  // namespace detail
 
@@ -108,7 +90,7 @@ class GaussianProcessRegressor {
     parallel_blocks(mean.size(), inverse_tile, n * (n + kernel_cost), [&](Range some) {
       const detail::Matrix V = explained(queries, some, mean);
       detail::Vector left = kernel_diagonal(state().kernel, queries, some);
-      for (Index j = 0; j < n; ++j) View(left).eigen() -= column(V, j).eigen().cwiseAbs2();
+      for (Index j = 0; j < n; ++j) left -= V.col(j).cwiseAbs2();
       for (Index i = 0; i < some.size; ++i) variance[some.first + i] = observed(left[i], added);
     });
     return {as_result<Vector>(mean), as_result<Vector>(variance)};
@@ -133,7 +115,8 @@ class GaussianProcessRegressor {
     using namespace detail;
     const Samples queries = checked(queries_of<Item>(X));
     const auto [mean, covariance] = joint(queries, added);
-    const double scale = max_abs(kernel_diagonal(state().kernel, queries, {0, mean.size()}));
+    const Vector prior = kernel_diagonal(state().kernel, queries, {0, mean.size()});
+    const double scale = prior.template lpNorm<Eigen::Infinity>();
     return as_result<Matrix>(draw_normal(mean, pivoted_cholesky(covariance, least_variance * scale).root, count, seed));
   }
 
@@ -145,7 +128,7 @@ class GaussianProcessRegressor {
     check_no_start(options, "an update");
     const State& old = state();
     auto more = observe(checked(queries_of<Item>(X)), y, options.weights);
-    check_one_output(more);
+    check_one_output(more.targets, "a Gaussian process has");
     old.mean.add_to(more.targets, -1, more.samples);
     auto all = old.data;
     all.append(more);
@@ -175,7 +158,7 @@ class GaussianProcessRegressor {
   }
 
   [[nodiscard]] detail::Vector prior_mean(const Samples& queries) const {
-    detail::Vector mean = detail::zeros(std::ssize(queries));
+    detail::Vector mean = detail::Vector::Zero(std::ssize(queries));
     state().mean.add_to(mean, 1, queries);
     return mean;
   }
@@ -190,7 +173,7 @@ class GaussianProcessRegressor {
   /// V = K(some, data) L'^-1, whose V V' is the covariance that the data explains. Also adds the data's part to `mean`.
   [[nodiscard]] detail::Matrix explained(const Samples& queries, detail::Range some, detail::Vector& mean) const {
     detail::Matrix V = detail::kernel_strip(state().kernel, queries, some, state().data.samples);
-    detail::Tile(V).add_times(state().alpha.data(), &mean[some.first]);
+    mean.segment(some.first, some.size) += V * state().alpha.col(0);
     detail::solve_rows(state().factor.lower, 0, V, {0, some.size}, {0, V.cols()});
     return V;
   }
@@ -200,16 +183,16 @@ class GaussianProcessRegressor {
     const Index m = std::ssize(queries);
     const Index n = state().data.size();
     check_memory("the joint covariance", m, m, 3 + static_cast<double>(n) / static_cast<double>(std::max<Index>(m, 1)));
-    Joint<double> result{prior_mean(queries), allocate(m, m)};
-    detail::Matrix V = allocate(m, n);
+    Joint<double> result{prior_mean(queries), large_matrix(m, m)};
+    detail::Matrix V = large_matrix(m, n);
     parallel_blocks(m, inverse_tile, n * n,
-                    [&](Range some) { place(explained(queries, some, result.mean), V, some.first, 0); });
+                    [&](Range some) { V.middleRows(some.first, some.size) = explained(queries, some, result.mean); });
     fill_lower(state().kernel, queries, result.covariance);
     for_lower_tiles(m, inverse_tile, [&](Index, Range rows, Range cols) {
       subtract_product(result.covariance, rows.first, cols.first, panel(V, rows, {0, n}), panel(V, cols, {0, n}));
     });
     symmetrize(result.covariance);
-    for (Index i = 0; i < m; ++i) result.covariance(i, i) = observed(result.covariance(i, i), added);
+    for (double& variance : result.covariance.diagonal()) variance = observed(variance, added);
     return result;
   }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <ridgeline/core/distributions.hpp>
-#include <ridgeline/core/vectors.hpp>
 #include <ridgeline/models/marginal.hpp>
 
 namespace ridgeline {
@@ -19,7 +18,7 @@ template <class Scalar>
 Interval central_interval(const Marginal<Scalar>& marginal, double level, double freedom = infinity) {
   const Vector mean = marginal.mean.template cast<double>();
   const Vector reach = critical_value(level, freedom) * marginal.variance.template cast<double>().cwiseSqrt();
-  return {plus(mean, -1, reach), plus(mean, 1, reach)};
+  return {mean - reach, mean + reach};
 }
 
 }  // namespace detail

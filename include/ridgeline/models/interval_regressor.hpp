@@ -28,7 +28,7 @@ class IntervalRegressor : public LinearRegressor<double> {
   template <DesignMatrix Data>
   [[nodiscard]] Marginal<double> predict_marginal(const Data& X, Noise added = Noise::excluded) const {
     Marginal<double> marginal = estimates_.predict_marginal(X);
-    if (added == Noise::included) detail::add_constant(marginal.variance, noise_);
+    if (added == Noise::included) marginal.variance.array() += noise_;
     detail::check_results(marginal.variance);
     return marginal;
   }

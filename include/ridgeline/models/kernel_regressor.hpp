@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <ridgeline/core/report.hpp>
 #include <ridgeline/kernels/gram_matrix.hpp>
 
@@ -19,7 +18,7 @@ struct KernelExpansion {
   [[nodiscard]] Matrix at(const Samples& queries) const {
     check_features(features_of(queries), features_of(samples));
     Matrix values = kernel_times(kernel, queries, samples, alpha);
-    for (Index k = 0; k < values.cols(); ++k) add_constant(column(values, k), intercept[k]);
+    for (Index k = 0; k < values.cols(); ++k) values.col(k).array() += intercept[k];
     return values;
   }
 };
@@ -66,7 +65,7 @@ class KernelRegressor {
 
   template <class Sample = detail::SampleOf<Item>>
   [[nodiscard]] Value predict_one(const Sample& x) const {
-    return value_of(detail::to_vector(state().at(detail::one_sample<Item>(x))));
+    return value_of(detail::flat(state().at(detail::one_sample<Item>(x))));
   }
 
  private:
@@ -77,11 +76,7 @@ class KernelRegressor {
   [[nodiscard]] const State& state() const { return detail::fitted(state_); }
 
   static Value value_of(const detail::Vector& outputs) {
-    if constexpr (Outputs == 1) {
-      return detail::as_result<Eigen::VectorX<Scalar>>(outputs)[0];
-    } else {
-      return detail::as_result<Value>(outputs);
-    }
+    return detail::one_or_each<Outputs>(detail::as_result<Eigen::VectorX<Scalar>>(outputs));
   }
 
   std::shared_ptr<const State> state_;

@@ -1,13 +1,9 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <concepts>
+#include <ridgeline/core/labels.hpp>
 #include <ridgeline/core/report.hpp>
 #include <ridgeline/linalg/scores.hpp>
 #include <ridgeline/losses/link.hpp>
-#include <utility>
-#include <vector>
 
 namespace ridgeline {
 
@@ -34,10 +30,8 @@ class LinearClassifier {
         link_(link),
         report_(std::move(report)) {
     const auto count = std::ssize(classes_);
-    const auto out_of_order = [](const Label& a, const Label& b) { return !(a < b); };
-    if (count < 2 || std::adjacent_find(classes_.begin(), classes_.end(), out_of_order) != classes_.end()) {
+    if (count < 2 || !detail::strictly_increase(classes_))
       detail::reject("classes must be at least two distinct labels, sorted");
-    }
     const bool fits = coef_.cols() == 1 ? count == 2 && (link == Link::none || link == Link::logistic)
                                         : count == coef_.cols() && link != Link::logistic && link != Link::log;
     if (!fits)
@@ -78,11 +72,7 @@ class LinearClassifier {
 
   template <DesignMatrix Data>
   [[nodiscard]] std::vector<Label> predict(const Data& X) const {
-    const detail::Matrix z = scores(X);
-    std::vector<Label> labels;
-    labels.reserve(z.rows());
-    for (Eigen::Index i = 0; i < z.rows(); ++i) labels.push_back(decide([&](Eigen::Index k) { return z(i, k); }));
-    return labels;
+    return decide_rows(scores(X));
   }
 
   /// The label of one sample, a row or a column, as a reference into `classes()`. It allocates nothing.
@@ -110,6 +100,13 @@ class LinearClassifier {
   template <DesignMatrix Data>
   [[nodiscard]] detail::Matrix scores(const Data& X) const {
     return detail::linear_scores(X, coef_, intercept_.data());
+  }
+
+  [[nodiscard]] std::vector<Label> decide_rows(const detail::Matrix& z) const {
+    std::vector<Label> labels;
+    labels.reserve(z.rows());
+    for (Eigen::Index i = 0; i < z.rows(); ++i) labels.push_back(decide([&](Eigen::Index k) { return z(i, k); }));
+    return labels;
   }
 
   template <class Score>

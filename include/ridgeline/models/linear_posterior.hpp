@@ -1,12 +1,31 @@
 #pragma once
 
-#include <cstdint>
 #include <ridgeline/core/random.hpp>
 #include <ridgeline/linalg/gram.hpp>
 #include <ridgeline/linalg/scores.hpp>
 #include <ridgeline/models/marginal.hpp>
 
 namespace ridgeline {
+namespace detail {
+
+/// Turns a covariance's root into that of the covariance whose inverse is larger by `precision * x x'` (Potter, 1963).
+/// `u` is `root' x`, and `pull` is `root u`.
+inline void add_precision(Matrix& root, double precision, const Vector& u, const Vector& pull) {
+  const double growth = std::sqrt(1 + precision * u.squaredNorm());
+  for (Index j = 0; j < u.size(); ++j) root.col(j) -= precision / (growth * (growth + 1)) * u[j] * pull;
+}
+
+/// `count` draws, one in each column, with the covariance `root` times its transpose.
+inline Matrix draw_normal(const Vector& mean, const Matrix& root, Index count, std::uint64_t seed) {
+  check_at_least("count", count, 0);
+  check_memory("the sample", mean.size(), count, 3);
+  Random random(seed);
+  Matrix draws(mean.size(), count);
+  for (Index s = 0; s < count; ++s) draws.col(s) = mean + root * Vector(random.normal(root.cols(), 1));
+  return draws;
+}
+
+}  // namespace detail
 
 /// A Gaussian over a linear function's p coefficients and then its intercept. It keeps a root of the
 /// covariance, so a variance is a sum of squares: never negative, and accurate far from the origin.
@@ -19,16 +38,15 @@ class LinearPosterior {
     if (mean_.size() == 0 || root_.rows() != mean_.size()) {
       detail::reject("the posterior's root has ", root_.rows(), " rows but its mean has ", mean_.size());
     }
-    detail::check_finite("the posterior's mean", detail::to_matrix(mean_, mean_.size()));
+    detail::check_finite("the posterior's mean", mean_);
     detail::check_finite("the posterior's root", root_);
   }
 
   [[nodiscard]] const Eigen::VectorXd& mean() const { return mean_; }
   [[nodiscard]] const Eigen::MatrixXd& root() const { return root_; }
 
-  template <detail::OnDemand = {}>
   [[nodiscard]] Eigen::MatrixXd covariance() const {
-    Eigen::MatrixXd C = detail::zeros(root_.rows(), root_.rows());
+    Eigen::MatrixXd C = detail::Matrix::Zero(root_.rows(), root_.rows());
     detail::rank_update(C.data(), C.rows(), 1, detail::rows_in(root_));
     detail::symmetrize(C);
     return C;
@@ -36,14 +54,7 @@ class LinearPosterior {
 
   /// Draws, one in each column.
   [[nodiscard]] Eigen::MatrixXd sample(Eigen::Index count, std::uint64_t seed = 0) const {
-    using namespace detail;
-    check_at_least("count", count, 0);
-    check_memory("the sample", mean_.size(), count);
-    Random random(seed);
-    Matrix draws(mean_.size(), count);
-    for (Index s = 0; s < count; ++s)
-      assign(column(draws, s), plus(mean_, 1, times(root_, random.normal(root_.cols(), 1))));
-    return draws;
+    return detail::draw_normal(mean_, root_, count, seed);
   }
 
   /// Of the function at each row of `X`.
@@ -56,11 +67,9 @@ class LinearPosterior {
     const auto scores = [&](const Matrix& W) {
       return linear_scores(X, gather_rows(W, Range{0, p}), gather_rows(W, Range{p, 1}).data());
     };
-    Marginal<double> result{to_vector(scores(to_matrix(mean_, p + 1))), zeros(X.rows())};
+    Marginal<double> result{scores(mean_), Vector::Zero(X.rows())};
     for_blocks({0, root_.cols()}, width, [&](Range some) {
-      Matrix parts = scores(to_matrix({&root_(0, some.first), (p + 1) * some.size}, p + 1));
-      multiply(parts, parts);
-      for (Index k = 0; k < some.size; ++k) add_scaled(result.variance, 1, column(parts, k));
+      result.variance += scores(root_.middleCols(some.first, some.size)).rowwise().squaredNorm();
     });
     check_results(result.variance);
     return result;

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <concepts>
 #include <ridgeline/core/report.hpp>
 #include <ridgeline/linalg/scores.hpp>
 #include <ridgeline/losses/link.hpp>
-#include <type_traits>
-#include <utility>
 
 namespace ridgeline {
 

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <ridgeline/models/linear_regressor.hpp>
-#include <utility>
-#include <vector>
 
 namespace ridgeline {
 
@@ -28,12 +26,12 @@ class RegressionPath {
  private:
   friend detail::Access;
 
-  /// Builds the path from `fit(i)`, called in order, which returns the model for `lambdas[i]`. A model
-  /// whose fit was cancelled is the last.
-  RegressionPath(std::vector<double> lambdas, detail::FunctionRef<LinearRegressor<Scalar>(Eigen::Index)> fit)
-      : lambdas_(std::move(lambdas)) {
-    for (Eigen::Index i = 0; i < size(); ++i) {
-      const LinearRegressor<Scalar> model = fit(i);
+  using Add = detail::FunctionRef<void(double, const LinearRegressor<Scalar>&)>;
+
+  /// Calls `fill(add)`, which calls `add(lambda, model)` for each model in order.
+  explicit RegressionPath(detail::FunctionRef<void(Add)> fill) {
+    fill([this](double lambda, const LinearRegressor<Scalar>& model) {
+      lambdas_.push_back(lambda);
       coefs_.length = model.coef().size();
       for (Eigen::Index j = 0; j < coefs_.length; ++j) {
         if (model.coef()[j] != 0) coefs_.push(j, model.coef()[j]);
@@ -41,8 +39,7 @@ class RegressionPath {
       coefs_.end_line();
       intercepts_.push_back(model.intercept());
       reports_.push_back(model.report());
-      if (model.report().status == Status::cancelled) lambdas_.resize(i + 1);
-    }
+    });
   }
 
   std::vector<double> lambdas_;

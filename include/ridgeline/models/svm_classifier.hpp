@@ -21,7 +21,7 @@ class SVMClassifier : public LinearClassifier<Scalar, Label> {
 
   /// The distance from the boundary to a score of 1, which is 1 / |w|: half the slab's width.
   [[nodiscard]] double margin(Eigen::Index k = 0) const {
-    return 1 / detail::norm(detail::column(detail::converted<detail::Matrix>(this->coef()), checked(k)));
+    return 1 / detail::converted<detail::Matrix>(this->coef()).col(checked(k)).norm();
   }
 
  private:

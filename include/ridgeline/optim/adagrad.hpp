@@ -43,7 +43,7 @@ class detail::Rule<AdaGrad> {
   [[nodiscard]] const Vector& scales() const { return squares_.scales(); }
 
  private:
-  SquaredGradients<> squares_;
+  SquaredGradients squares_;
 };
 
 }  // namespace ridgeline

@@ -34,7 +34,10 @@ class detail::Rule<Adam> {
   static constexpr const char* name = "Adam";
 
   Rule(const Adam& settings, const Vector& x0)
-      : beta1_(settings.beta1), beta2_(settings.beta2), mean_(zeros(x0.size())), squares_(settings.epsilon, x0.size()) {
+      : beta1_(settings.beta1),
+        beta2_(settings.beta2),
+        mean_(Vector::Zero(x0.size())),
+        squares_(settings.epsilon, x0.size()) {
     check_below_one("beta1", beta1_);
     check_below_one("beta2", beta2_);
   }
@@ -42,8 +45,7 @@ class detail::Rule<Adam> {
   void update(Vector& x, const Vector& gradient, double rate) {
     power1_ *= beta1_;
     power2_ *= beta2_;
-    multiply(mean_, beta1_);
-    add_scaled(mean_, 1 - beta1_, gradient);
+    mean_ = beta1_ * mean_ + (1 - beta1_) * gradient;
     squares_.update(beta2_, 1 - beta2_, gradient, 1 / (1 - power2_));
     squares_.descend(x, rate / (1 - power1_), mean_);
   }
@@ -56,7 +58,7 @@ class detail::Rule<Adam> {
   double power1_ = 1;
   double power2_ = 1;
   Vector mean_;
-  SquaredGradients<> squares_;
+  SquaredGradients squares_;
 };
 
 }  // namespace ridgeline

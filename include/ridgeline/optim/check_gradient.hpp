@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <ridgeline/optim/descent.hpp>
 
 namespace ridgeline {
@@ -22,7 +20,8 @@ template <Differentiable F>
   using namespace detail;
   check_nonnegative("tolerance", tolerance);
   const Point at = evaluate_start(f, x);
-  GradientCheck check{.analytic = at.gradient, .numeric = filled(x.size(), std::numeric_limits<double>::quiet_NaN())};
+  GradientCheck check{.analytic = at.gradient,
+                      .numeric = Vector::Constant(x.size(), std::numeric_limits<double>::quiet_NaN())};
   for (Index j = 0; j < x.size(); ++j) {
     const auto slope = [&](double step) {
       Vector ahead = x;

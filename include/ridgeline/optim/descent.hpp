@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <ridgeline/optim/line_search.hpp>
 #include <ridgeline/optim/optimizer.hpp>
 

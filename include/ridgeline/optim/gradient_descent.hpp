@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <ridgeline/optim/step_size.hpp>
 
 namespace ridgeline {
@@ -18,22 +16,22 @@ class GradientSteps {
     if (count_++ == 0) length_ = first_length(step_, evaluate, at);
     const Vector x = at.x;
     const Vector gradient = at.gradient;
-    const auto target = [&](double length) { return plus(x, -length, gradient); };
+    const auto target = [&](double length) -> Vector { return x - length * gradient; };
     Step outcome = Step::taken;
     if (step_.rule == backtracking) {
       length_ *= 2;
       outcome = backtrack(evaluate, at, length_, target);
     } else if (step_.rule == exact) {
       constexpr double flat = 1e-10;
-      outcome = wolfe_search(evaluate, at, product(-1.0, gradient), length_, flat);
-      if (outcome == Step::taken) length_ = norm(plus(at.x, -1, x)) / norm(gradient);
+      outcome = wolfe_search(evaluate, at, -gradient, length_, flat);
+      if (outcome == Step::taken) length_ = (at.x - x).norm() / gradient.norm();
     } else if (step_.rule == barzilai_borwein) {
       outcome = spectral_step(evaluate, at);
     } else {
-      at = evaluate(plus(target(length_), 1, push));
+      at = evaluate(target(length_) + push);
       return outcome;
     }
-    if (outcome == Step::taken && max_abs(push) > 0) at = evaluate(plus(at.x, 1, push));
+    if (outcome == Step::taken && push.lpNorm<Eigen::Infinity>() > 0) at = evaluate(at.x + push);
     return outcome;
   }
 
@@ -44,13 +42,13 @@ class GradientSteps {
     if (count_ == 1) recent_.fill(at.value);
     recent_[count_ % recent_.size()] = at.value;
     const double ceiling = *std::max_element(recent_.begin(), recent_.end()) + value_noise * std::abs(at.value);
-    const double slope = dot(at.gradient, at.gradient);
+    const double slope = at.gradient.squaredNorm();
     for (int halving = 0; halving < most_halvings; ++halving, length_ /= 2) {
-      Point next = evaluate(plus(at.x, -length_, at.gradient));
+      Point next = evaluate(at.x - length_ * at.gradient);
       if (!is_finite(next) || next.value > ceiling - sufficient_decrease * length_ * slope) continue;
-      const Vector change = plus(next.gradient, -1, at.gradient);
-      const double curvature = dot(plus(next.x, -1, at.x), change);
-      length_ = curvature > 0 ? curvature / dot(change, change) : 2 * length_;
+      const Vector change = next.gradient - at.gradient;
+      const double curvature = (next.x - at.x).dot(change);
+      length_ = curvature > 0 ? curvature / change.squaredNorm() : 2 * length_;
       at = std::move(next);
       return Step::taken;
     }
@@ -89,7 +87,7 @@ struct GradientDescent {
     Vector previous = x0;
     const auto evaluate_f = [&](Vector x) { return evaluate(f, std::move(x)); };
     return descend("GradientDescent", *this, f, std::move(x0), on_iteration, [&](Point& at) {
-      const Vector push = product(momentum, plus(at.x, -1, previous));
+      const Vector push = momentum * (at.x - previous);
       previous = at.x;
       return steps.take(evaluate_f, at, push);
     });

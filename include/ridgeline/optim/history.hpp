@@ -1,8 +1,6 @@
 #pragma once
 
 #include <ridgeline/core/progress.hpp>
-#include <ridgeline/core/types.hpp>
-#include <vector>
 
 namespace ridgeline {
 

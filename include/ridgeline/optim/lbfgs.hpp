@@ -1,7 +1,6 @@
 #pragma once
 
 #include <ridgeline/optim/descent.hpp>
-#include <vector>
 
 namespace ridgeline {
 namespace detail {
@@ -23,9 +22,9 @@ class QuasiNewton {
       forget();
       outcome = wolfe_search(evaluate, at, direction(at.gradient, precondition), first_step);
     }
-    pair.move = plus(at.x, -1, pair.move);
-    pair.change = plus(at.gradient, -1, pair.change);
-    pair.curvature = dot(pair.move, pair.change);
+    pair.move = at.x - pair.move;
+    pair.change = at.gradient - pair.change;
+    pair.curvature = pair.move.dot(pair.change);
     if (pair.curvature > 0) {
       if (std::ssize(pairs_) == memory_) pairs_.erase(pairs_.begin());
       pairs_.push_back(std::move(pair));
@@ -43,16 +42,16 @@ class QuasiNewton {
   /// The two-loop recursion.
   [[nodiscard]] Vector direction(const Vector& gradient, Preconditioner precondition) const {
     const Index count = std::ssize(pairs_);
-    Vector d = product(-1.0, gradient);
+    Vector d = -gradient;
     Vector alpha(count);
     for (Index i = count - 1; i >= 0; --i) {
-      alpha[i] = dot(pairs_[i].move, d) / pairs_[i].curvature;
-      add_scaled(d, -alpha[i], pairs_[i].change);
+      alpha[i] = pairs_[i].move.dot(d) / pairs_[i].curvature;
+      d -= alpha[i] * pairs_[i].change;
     }
     d = precondition(d);
-    if (count > 0) multiply(d, pairs_.back().curvature / dot(pairs_.back().change, precondition(pairs_.back().change)));
+    if (count > 0) d *= pairs_.back().curvature / pairs_.back().change.dot(precondition(pairs_.back().change));
     for (Index i = 0; i < count; ++i) {
-      add_scaled(d, alpha[i] - dot(pairs_[i].change, d) / pairs_[i].curvature, pairs_[i].move);
+      d += (alpha[i] - pairs_[i].change.dot(d) / pairs_[i].curvature) * pairs_[i].move;
     }
     return d;
   }
@@ -81,7 +80,7 @@ struct LBFGS {
     const auto evaluate = [&](detail::Vector x) { return detail::evaluate(f, std::move(x)); };
     const auto identity = [](const detail::Vector& v) { return v; };
     return detail::descend("LBFGS", *this, f, std::move(x0), on_iteration, [&](detail::Point& at) {
-      return method.step(evaluate, at, identity, 1 / detail::max_abs(at.gradient));
+      return method.step(evaluate, at, identity, 1 / at.gradient.lpNorm<Eigen::Infinity>());
     });
   }
 };

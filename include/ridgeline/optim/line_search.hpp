@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <ridgeline/core/function_ref.hpp>
 #include <ridgeline/optim/objective.hpp>
 
@@ -27,14 +25,14 @@ inline Step wolfe_search(Evaluate evaluate, Point& at, const Vector& direction, 
   struct End {
     double step, value, slope;
   };
-  const double slope = dot(at.gradient, direction);
+  const double slope = at.gradient.dot(direction);
   if (!(slope < 0 && slope > -infinity)) return Step::failed;
   End low{0, at.value, slope};
   End high{infinity, infinity, infinity};
   double last_width = infinity;
   for (int trial = 0; trial < most_trials; ++trial) {
-    Point next = evaluate(plus(at.x, step, direction));
-    const End end{step, next.value, dot(next.gradient, direction)};
+    Point next = evaluate(at.x + step * direction);
+    const End end{step, next.value, next.gradient.dot(direction)};
     const bool fell = is_finite(next) && (end.value <= at.value + sufficient_decrease * step * slope ||
                                           (end.value <= at.value + value_noise * std::abs(at.value) &&
                                            end.slope <= (2 * sufficient_decrease - 1) * slope));
@@ -62,7 +60,7 @@ inline Step wolfe_search(Evaluate evaluate, Point& at, const Vector& direction, 
   }
   const bool progress = low.value < at.value;
   if (progress && high.step == infinity) return Step::unbounded;
-  at = evaluate(plus(at.x, progress ? low.step : 0.0, direction));
+  at = evaluate(at.x + (progress ? low.step : 0.0) * direction);
   return progress ? Step::taken : Step::failed;
 }
 

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <functional>
 #include <ridgeline/optim/lbfgs.hpp>
 #include <ridgeline/optim/proximal_gradient.hpp>
-#include <string_view>
 
 namespace ridgeline {
 
@@ -33,7 +31,7 @@ template <Differentiable F, Optimizer Method = Auto>
     return minimize(f, x0, chosen, options);
   } else {
     if (x0.size() == 0) detail::reject("x0 is empty");
-    detail::check_finite("x0", detail::to_matrix(x0, x0.size()));
+    detail::check_finite("x0", x0);
     Minimum result = optimizer.minimize(f, x0, options.on_iteration);
     detail::warn_if_unfinished(result.report, options.warn);
     return result;

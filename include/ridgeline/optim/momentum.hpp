@@ -37,14 +37,13 @@ class detail::Rule<Momentum> {
   }
 
   const Vector& look_ahead(const Vector& x) {
-    for (Index j = 0; j < x.size(); ++j) ahead_[j] = x[j] + momentum_ * (x[j] - previous_[j]);
+    ahead_ = x + momentum_ * (x - previous_);
     return nesterov_ ? ahead_ : x;  // NOLINT(bugprone-return-const-ref-from-parameter): x is the stepper's own
   }
 
   void update(Vector& x, const Vector& gradient, double rate) {
     previous_.swap(x);
-    assign(x, ahead_);
-    add_scaled(x, -rate, gradient);
+    x = ahead_ - rate * gradient;
   }
 
  private:

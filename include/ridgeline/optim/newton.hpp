@@ -1,21 +1,10 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <ridgeline/linalg/inverse.hpp>
 #include <ridgeline/optim/descent.hpp>
 
 namespace ridgeline {
 namespace detail {
-
-/// The central difference of the gradient along coordinate `j`.
-template <Differentiable F>
-Vector gradient_change(F& f, Vector x, Index j, double step) {
-  x[j] += step;
-  const Vector ahead = evaluate(f, x).gradient;
-  x[j] -= 2 * step;
-  return product(1 / (2 * step), plus(ahead, -1, evaluate(f, x).gradient));
-}
 
 /// The objective's own Hessian, or central differences of its gradient.
 template <Differentiable F>
@@ -30,7 +19,8 @@ Matrix hessian_of(F& f, const Vector& x) {
   } else {
     for (Index j = 0; j < n; ++j) {
       const double step = std::cbrt(epsilon) * std::max(1.0, std::abs(x[j]));  // balances truncation and rounding
-      assign(column(H, j), gradient_change(f, x, j, step));
+      const Vector move = step * Vector::Unit(n, j);
+      H.col(j) = (evaluate(f, x + move).gradient - evaluate(f, x - move).gradient) / (2 * step);
     }
     symmetrize(H);
   }
@@ -39,20 +29,19 @@ Matrix hessian_of(F& f, const Vector& x) {
 
 /// Solves (H + damping I) d = -g. The damping is zero if H is positive definite. If not, it starts from a
 /// tenth of its last value and grows until the sum is (Levenberg and Marquardt).
-template <OnDemand = {}>
-Vector damped_newton_direction(const Matrix& H, const Vector& gradient, double& damping) {
+inline Vector damped_newton_direction(const Matrix& H, const Vector& gradient, double& damping) {
   constexpr double least = 1e-12;  // relative to H: enough to lift a singular matrix above its rounding
-  const double size = max_abs(H);
-  const double first = std::max(damping / 10, size > 0 ? least * size : norm(gradient));
-  for (damping = 0; damping < infinity && std::isfinite(sum_of(H));) {
+  const double size = H.lpNorm<Eigen::Infinity>();
+  const double first = std::max(damping / 10, size > 0 ? least * size : gradient.norm());
+  for (damping = 0; damping < infinity && std::isfinite(H.sum());) {
     Matrix damped = H;
-    for (Index j = 0; j < H.rows(); ++j) damped(j, j) += damping;
+    damped.diagonal().array() += damping;
     const auto inverse = Inverse::by_cholesky(std::move(damped), epsilon);
-    if (inverse && inverse->rank() == H.rows()) return product(-1.0, inverse->solve(gradient));
+    if (inverse && inverse->rank() == H.rows()) return -inverse->solve(gradient);
     damping = damping > 0 ? 4 * damping : std::max(first, std::numeric_limits<double>::min());
   }
   damping = 0;
-  return product(-1.0, gradient);  // the limit of infinite damping
+  return -gradient;  // the limit of infinite damping
 }
 
 }  // namespace detail

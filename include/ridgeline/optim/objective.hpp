@@ -1,11 +1,7 @@
 #pragma once
 
-#include <cmath>
-#include <concepts>
 #include <ridgeline/core/checks.hpp>
 #include <ridgeline/core/progress.hpp>
-#include <span>
-#include <utility>
 
 namespace ridgeline {
 
@@ -60,13 +56,13 @@ inline void check_gradient_size(const Vector& gradient, const Vector& x) {
 template <Differentiable F>
 Point evaluate(F& f, Vector x) {
   Point at{.x = std::move(x)};
-  at.gradient = zeros(at.x.size());
+  at.gradient = Vector::Zero(at.x.size());
   at.value = f(std::as_const(at.x), at.gradient);
   check_gradient_size(at.gradient, at.x);
   return at;
 }
 
-inline bool is_finite(const Point& at) { return std::isfinite(at.value) && std::isfinite(sum_of(at.gradient)); }
+inline bool is_finite(const Point& at) { return std::isfinite(at.value) && std::isfinite(at.gradient.sum()); }
 
 /// Whether `f` has a part that is not smooth. An objective whose type cannot tell has `is_smooth()`.
 template <class F>
@@ -88,11 +84,11 @@ double optimality(F& f, const Point& at) {
   if constexpr (requires { f.optimality(at.x, at.gradient, at.value); }) {
     return f.optimality(at.x, at.gradient, at.value);
   } else if constexpr (Proximal<F>) {
-    Vector moved = plus(at.x, -1, at.gradient);
-    f.prox(moved, filled(moved.size(), 1));
-    return max_abs(plus(at.x, -1, moved));
+    Vector moved = at.x - at.gradient;
+    f.prox(moved, Vector::Ones(moved.size()));
+    return (at.x - moved).lpNorm<Eigen::Infinity>();
   } else {
-    return max_abs(at.gradient);
+    return at.gradient.lpNorm<Eigen::Infinity>();
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <ridgeline/optim/objective.hpp>
 
 namespace ridgeline {

@@ -19,8 +19,8 @@ struct Penalized {
     detail::check_nonnegative("l1", l1);
     detail::check_nonnegative("l2", l2);
     detail::Point at = detail::evaluate(objective, x);
-    gradient = detail::plus(at.gradient, l2, x);
-    return at.value + l2 * detail::dot(x, x) / 2;
+    gradient = at.gradient + l2 * x;
+    return at.value + l2 * x.squaredNorm() / 2;
   }
 
   Eigen::MatrixXd hessian(const Eigen::VectorXd& x)
@@ -42,14 +42,14 @@ struct Penalized {
   {
     objective.batch_gradient(x, batch, gradient);
     detail::check_gradient_size(gradient, x);
-    detail::add_scaled(gradient, l2, x);
+    gradient += l2 * x;
   }
 
   [[nodiscard]] bool is_smooth() const { return l1 == 0; }
-  [[nodiscard]] double penalty(const Eigen::VectorXd& x) const { return l1 * detail::sum_abs(x); }
+  [[nodiscard]] double penalty(const Eigen::VectorXd& x) const { return l1 * x.lpNorm<1>(); }
 
   void prox(Eigen::VectorXd& x, const Eigen::VectorXd& step) const {
-    for (Eigen::Index j = 0; j < x.size(); ++j) x[j] = detail::shrink(x[j], l1 * step[j]);
+    x -= x.cwiseMin(l1 * step).cwiseMax(-l1 * step);  // soft thresholding
   }
 
   static_assert(!Proximal<F>, "this objective has a penalty already");

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <ridgeline/optim/step_size.hpp>
 
 namespace ridgeline {
@@ -29,17 +28,17 @@ struct ProximalGradient {
     const auto evaluate_f = [&](Vector x) { return evaluate(f, std::move(x)); };
     double length = 0;
     double t = 1;  // Nesterov's sequence
-    Vector push = zeros(x0.size());
+    Vector push = Vector::Zero(x0.size());
     return descend("ProximalGradient", *this, f, std::move(x0), on_iteration, [&](Point& at) {
       constexpr double growth = 1.1;  // lets the step follow a falling curvature, for a rare extra trial
       if (length == 0) length = first_length(choice, evaluate_f, at);
       const Vector before = at.x;
-      if (max_abs(push) > 0) at = evaluate_f(plus(at.x, 1, push));
+      if (push.lpNorm<Eigen::Infinity>() > 0) at = evaluate_f(at.x + push);
       if (!is_finite(at)) at = evaluate_f(before);
       const Point from = at;
       const auto target = [&](double trial) {
-        Vector x = plus(from.x, -trial, from.gradient);
-        if constexpr (Proximal<F>) f.prox(x, filled(x.size(), trial));
+        Vector x = from.x - trial * from.gradient;
+        if constexpr (Proximal<F>) f.prox(x, Vector::Constant(x.size(), trial));
         return x;
       };
       if (choice.rule == backtracking) {
@@ -51,10 +50,10 @@ struct ProximalGradient {
       } else {
         at = evaluate_f(target(length));
       }
-      push = plus(at.x, -1, before);
-      if (!accelerated || dot(plus(from.x, -1, at.x), push) > 0) t = 1;
+      push = at.x - before;
+      if (!accelerated || (from.x - at.x).dot(push) > 0) t = 1;
       const double last = std::exchange(t, (1 + std::sqrt(1 + 4 * t * t)) / 2);
-      multiply(push, (last - 1) / t);
+      push *= (last - 1) / t;
       return Step::taken;
     });
   }

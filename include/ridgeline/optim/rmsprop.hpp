@@ -7,7 +7,7 @@ namespace ridgeline {
 
 /// RMSProp:  G <- decay * G + (1 - decay) * g^2,  x <- x - rate * g / (sqrt(G) + epsilon).
 ///
-/// Its steps never shrink by themselves, so it needs a falling schedule to settle.
+/// Its steps never shrink by themselves, so it needs a falling schedule to converge.
 struct RMSProp {
   [[no_unique_address]] detail::ByName by_name{};
   double learning_rate = 0.01;
@@ -46,7 +46,7 @@ class detail::Rule<RMSProp> {
 
  private:
   double decay_;
-  SquaredGradients<> squares_;
+  SquaredGradients squares_;
 };
 
 }  // namespace ridgeline

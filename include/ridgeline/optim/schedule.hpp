@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <ridgeline/core/checks.hpp>
 
 namespace ridgeline {

@@ -36,7 +36,7 @@ class detail::Rule<SGD> {
 
   Rule(const SGD& /*settings*/, const Vector& /*x0*/) {}
 
-  static void update(Vector& x, const Vector& gradient, double rate) { add_scaled(x, -rate, gradient); }
+  static void update(Vector& x, const Vector& gradient, double rate) { x -= rate * gradient; }
 };
 
 }  // namespace ridgeline

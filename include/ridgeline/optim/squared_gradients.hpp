@@ -5,22 +5,19 @@
 namespace ridgeline::detail {
 
 /// The running sum G of squared gradients from which the adaptive optimizers take their step lengths.
-template <OnDemand = {}>
 class SquaredGradients {
  public:
-  SquaredGradients(double floor, Index size) : floor_(floor), sums_(zeros(size)), scales_(sums_) {
+  SquaredGradients(double floor, Index size) : floor_(floor), sums_(Vector::Zero(size)), scales_(sums_) {
     check_positive("epsilon", floor);
   }
 
   /// G <- kept * G + added * g^2. The lengths are then 1 / (sqrt(correction * G) + epsilon).
-  [[gnu::noinline]] void update(double kept, double added, const Vector& gradient, double correction = 1) {
+  void update(double kept, double added, const Vector& gradient, double correction = 1) {
     sums_.array() = kept * sums_.array() + added * gradient.array().square();
     scales_.array() = ((correction * sums_.array()).sqrt() + floor_).inverse();
   }
 
-  [[gnu::noinline]] void descend(Vector& x, double rate, const Vector& direction) const {
-    x.array() -= rate * scales_.array() * direction.array();
-  }
+  void descend(Vector& x, double rate, const Vector& direction) const { x -= rate * scales_.cwiseProduct(direction); }
 
   [[nodiscard]] const Vector& scales() const { return scales_; }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <ridgeline/core/random.hpp>
 #include <ridgeline/optim/descent.hpp>
 
@@ -61,14 +60,14 @@ namespace detail {
 /// The largest curvature at `at`, by power iteration on differences of the gradient.
 inline double largest_curvature(Evaluate evaluate, const Point& at) {
   constexpr int most_steps = 200;
-  constexpr double settled = 1e-6;
-  const double step = std::sqrt(epsilon) * std::max(1.0, norm(at.x));
-  Vector v = to_vector(Random(0).normal(at.x.size(), 1));
+  constexpr double least_change = 1e-6;  // of the estimate, relative to itself; a step size needs no more digits
+  const double step = std::sqrt(epsilon) * std::max(1.0, at.x.norm());
+  Vector v = Random(0).normal(at.x.size(), 1);
   double curvature = 0;
   for (int count = 0; count < most_steps; ++count) {
-    v = plus(evaluate(plus(at.x, step / norm(v), v)).gradient, -1, at.gradient);
-    const double last = std::exchange(curvature, norm(v) / step);
-    if (!(std::abs(curvature - last) > settled * curvature)) break;
+    v = evaluate(at.x + step / v.norm() * v).gradient - at.gradient;
+    const double last = std::exchange(curvature, v.norm() / step);
+    if (!(std::abs(curvature - last) > least_change * curvature)) break;
   }
   if (!(curvature > 0 && curvature < infinity)) reject("the objective has no curvature at the start: give L");
   return curvature;
@@ -78,7 +77,7 @@ inline double largest_curvature(Evaluate evaluate, const Point& at) {
 inline double first_length(const StepChoice& step, Evaluate evaluate, const Point& at) {
   if (step.rule == StepRule::constant) return step.length;
   if (step.rule == StepRule::estimated) return 1 / largest_curvature(evaluate, at);
-  const double slope = max_abs(at.gradient);
+  const double slope = at.gradient.lpNorm<Eigen::Infinity>();
   return slope > 0 ? 1 / slope : 1.0;
 }
 
@@ -89,11 +88,11 @@ inline Step backtrack(Evaluate evaluate, Point& at, double& length, FunctionRef<
   for (int halving = 0; halving < most_halvings; ++halving, length /= 2) {
     Point next = evaluate(target(length));
     if (!is_finite(next)) continue;
-    const Vector move = plus(next.x, -1, at.x);
-    const double allowed = dot(move, move) / length;
-    const double slope = dot(at.gradient, move);
+    const Vector move = next.x - at.x;
+    const double allowed = move.squaredNorm() / length;
+    const double slope = at.gradient.dot(move);
     const double bend = allowed > 1e3 * value_noise * std::abs(at.value) ? 2 * (next.value - at.value - slope)
-                                                                         : dot(next.gradient, move) - slope;
+                                                                         : next.gradient.dot(move) - slope;
     if (!(bend <= allowed)) continue;
     at = std::move(next);
     return Step::taken;

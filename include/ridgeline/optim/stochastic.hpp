@@ -2,14 +2,10 @@
 
 // The loop that all stochastic optimizers share. Each adds its settings and a `Rule`.
 
-#include <algorithm>
-#include <cstdint>
-#include <optional>
 #include <ridgeline/core/random.hpp>
 #include <ridgeline/optim/averaging.hpp>
 #include <ridgeline/optim/descent.hpp>
 #include <ridgeline/optim/schedule.hpp>
-#include <span>
 
 namespace ridgeline::detail {
 
@@ -51,7 +47,7 @@ class Stepper {
   template <class F>
   void step(F& f, Batch batch, double rate) {
     if (by_rate_) add_to_mean(rate);
-    fill(gradient_, 0);
+    gradient_.setZero();
     if constexpr (requires { rule_.look_ahead(x_); }) {
       differentiate(f, rule_.look_ahead(x_), batch);
     } else {
@@ -70,8 +66,7 @@ class Stepper {
  private:
   void add_to_mean(double weight) {
     total_ += weight;
-    multiply(mean_, 1 - weight / total_);
-    add_scaled(mean_, weight / total_, x_);
+    mean_ = (1 - weight / total_) * mean_ + weight / total_ * x_;
   }
 
   /// An objective that is no finite sum is its own single term.
@@ -86,8 +81,8 @@ class Stepper {
   }
 
   [[nodiscard]] Vector lengths(double rate) const {
-    if constexpr (requires { rule_.scales(); }) return product(rate, rule_.scales());
-    return filled(x_.size(), rate);
+    if constexpr (requires { rule_.scales(); }) return rate * rule_.scales();
+    return Vector::Constant(x_.size(), rate);
   }
 
   Rule<Method> rule_;
@@ -159,7 +154,7 @@ Minimum run_stochastic(const Method& method, F& f, const Vector& x0, const Itera
     }
     clock.run_epoch(method, stepper, f, order);
     Vector x = stepper.result();
-    const bool finite = std::isfinite(sum_abs(x));
+    const bool finite = std::isfinite(x.lpNorm<1>());
     if (finite && !on_iteration && epoch < method.epochs) continue;
     last = measured(finite ? evaluate(f, std::move(x)) : Point{.x = std::move(x), .value = infinity});
     last.report.iterations = epoch;

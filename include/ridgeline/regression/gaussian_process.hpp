@@ -2,7 +2,7 @@
 
 #include <ridgeline/kernels/kernels.hpp>
 #include <ridgeline/models/gaussian_process_regressor.hpp>
-#include <ridgeline/solvers/process_tuning.hpp>
+#include <ridgeline/solvers/bayes/process_tuning.hpp>
 
 namespace ridgeline {
 
@@ -16,8 +16,7 @@ struct Evidence {
   std::vector<std::string> names{};
 };
 
-/// Gaussian process regression: y_i = f(x_i) plus noise of variance `noise / s_i`, where f is drawn from GP(mean,
-/// kernel).
+/// Gaussian process regression: y_i = f(x_i) plus noise of variance `noise / s_i`, with f drawn from GP(mean, kernel).
 ///
 ///     auto gp = ridgeline::GaussianProcess{.kernel = ridgeline::MaternKernel{}, .tune = true}.fit(X, y);
 ///     auto [mean, variance] = gp.predict_marginal(X_new);
@@ -87,7 +86,7 @@ struct GaussianProcess {
     static_assert(!std::same_as<Mean, TargetMean>, "the prior has no targets to take the mean of");
     const auto samples = samples_of(X);
     check_kernel(kernel, features_of(samples));
-    Vector centre = zeros(std::ssize(samples));
+    Vector centre = Vector::Zero(std::ssize(samples));
     prior_mean<ItemOf<Data>>(0).add_to(centre, 1, samples);
     const Matrix root = kernel_root(kernel_matrix(kernel, samples, 3), least_variance).root;
     return as_result<Eigen::MatrixX<ResultOf<Data>>>(draw_normal(centre, root, count, draw_seed));
@@ -116,7 +115,7 @@ struct GaussianProcess {
     check_seed(seed, restarts > 0, "restarts > 0");
     check_no_start(options, "GaussianProcess");
     auto data = observe(samples_of(X), y, options.weights);
-    check_one_output(data);
+    check_one_output(data.targets, "a Gaussian process has");
     check_kernel(kernel, features_of(data.samples));
     check_kernel_memory(data.size());
     auto prior = prior_mean<ItemOf<Data>>(weighted_mean(data.targets, data.weights));

@@ -3,7 +3,7 @@
 #include <ridgeline/core/fit_options.hpp>
 #include <ridgeline/kernels/kernels.hpp>
 #include <ridgeline/models/kernel_regressor.hpp>
-#include <ridgeline/solvers/kernel_ridge.hpp>
+#include <ridgeline/solvers/bayes/kernel_ridge.hpp>
 
 namespace ridgeline {
 
@@ -44,7 +44,7 @@ struct KernelRidge {
         data.size() == std::ssize(all) ? data.targets : kernel_times(kernel, all, data.samples, solution.alpha);
     const Matrix residuals = solution.leave_one_out_residuals();
     for (Index k = 0; k < values.cols(); ++k) {
-      add_constant(column(values, k), solution.intercept[k]);
+      values.col(k).array() += solution.intercept[k];
       for (Index i = 0; i < data.size(); ++i) values(data.rows[i], k) = data.targets(i, k) - residuals(i, k);
     }
     return as_result<decltype(leave_one_out(X, y))>(values);

@@ -1,5 +1,6 @@
 #pragma once
 
+// Programs written for release 0.1 may count on this.
 #include <ridgeline/regression/elastic_net.hpp>
 
 namespace ridgeline {
@@ -25,17 +26,21 @@ struct Lasso {
 
   template <DesignMatrix Data, Targets Y>
   [[nodiscard]] detail::RegressorOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
-    const ElasticNet<Method> pure_l1{.lambda = lambda,
-                                     .l1_ratio = 1,
-                                     .fit_intercept = fit_intercept,
-                                     .penalty_factors = penalty_factors,
-                                     .optimizer = optimizer};
-    return pure_l1.fit(X, y, options);
+    return detail::fit_linear(statement(), X, y, options);
   }
 
   /// The same for rows that are not all in memory.
   [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
-    return fit_source(*this, rows, options);
+    return fit_source(statement(), rows, options);
+  }
+
+ private:
+  friend detail::Access;
+
+  [[nodiscard]] detail::Statement<SquaredLoss, Method> statement() const {
+    return {.penalty = {.lambda = lambda, .l1_ratio = 1, .penalty_factors = penalty_factors},
+            .fit_intercept = fit_intercept,
+            .optimizer = optimizer};
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+// Programs written for release 0.1 may count on this.
 #include <ridgeline/regression/ridge.hpp>
 
 namespace ridgeline {
@@ -19,12 +20,19 @@ struct LeastSquares {
 
   template <DesignMatrix Data, Targets Y>
   [[nodiscard]] detail::RegressorOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
-    return Ridge<Method>{.lambda = 0, .fit_intercept = fit_intercept, .optimizer = optimizer}.fit(X, y, options);
+    return detail::fit_linear(statement(), X, y, options);
   }
 
   /// The same for rows that are not all in memory.
   [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
-    return fit_source(*this, rows, options);
+    return fit_source(statement(), rows, options);
+  }
+
+ private:
+  friend detail::Access;
+
+  [[nodiscard]] detail::L2Statement<SquaredLoss, Method> statement() const {
+    return {.fit_intercept = fit_intercept, .optimizer = optimizer, .sum_factor = 2};
   }
 };
 

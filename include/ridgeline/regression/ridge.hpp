@@ -1,8 +1,6 @@
 #pragma once
 
-#include <ridgeline/regression/fit_regressor.hpp>
-#include <ridgeline/solvers/each_output.hpp>
-#include <ridgeline/solvers/squares.hpp>
+#include <ridgeline/general/fit.hpp>
 
 namespace ridgeline {
 
@@ -20,22 +18,19 @@ struct Ridge {
 
   template <DesignMatrix Data, Targets Y>
   [[nodiscard]] detail::RegressorOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
-    detail::check_nonnegative("lambda", lambda);
-    return detail::fit_regressor(
-        X, y, fit_intercept, options, [&](detail::Design& design, const detail::Matrix& targets) {
-          if constexpr (std::same_as<Method, Auto>) {
-            return detail::solve_squares<detail::Sparse<Data>>(design, targets, lambda, optimizer, options);
-          } else {
-            const double total = design.total_weight();
-            const auto penalty = detail::penalty_weights({.lambda = lambda / total}, design.features());
-            return detail::solve_squares_named(design, targets, penalty, optimizer, options, 2 * total);
-          }
-        });
+    return detail::fit_linear(statement(), X, y, options);
   }
 
   /// The same for rows that are not all in memory.
   [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
-    return fit_source(*this, rows, options);
+    return fit_source(statement(), rows, options);
+  }
+
+ private:
+  friend detail::Access;
+
+  [[nodiscard]] detail::L2Statement<SquaredLoss, Method> statement() const {
+    return {.penalty = {.lambda = lambda}, .fit_intercept = fit_intercept, .optimizer = optimizer, .sum_factor = 2};
   }
 };
 

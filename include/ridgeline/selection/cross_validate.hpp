@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ridgeline/core/class_weights.hpp>
+
 #include <ridgeline/selection/score.hpp>
 #include <ridgeline/selection/train_test_split.hpp>
 
@@ -23,23 +25,21 @@ struct MeanAndError {
 };
 
 /// Of at least one value. With one, the error is NaN.
-inline MeanAndError summarize(ConstView values, ConstView weights) {
-  const double mean = dot(values, weights) / sum_of(weights);
-  Vector centred = to_vector(values);
-  add_constant(centred, -mean);
-  const double variance = dot(product(centred, centred), weights) / sum_of(weights);
+inline MeanAndError summarize(const Vector& values, const Vector& weights) {
+  const double mean = values.dot(weights) / weights.sum();
+  const Vector centred = values.array() - mean;
+  const double variance = centred.cwiseAbs2().dot(weights) / weights.sum();
   return {mean, values.size() > 1 ? std::sqrt(variance / static_cast<double>(values.size() - 1)) : std::nan("")};
 }
 
-/// Runs `body(split, warn)` on each split whose test rows have weight, and puts its number in what that throws or
-/// warns.
+/// Runs `body(split, warn)` on each split whose test rows have weight, and names the fold in errors and warnings.
 inline void for_splits(const Splits& splits, const Vector& weights, const Warn& warn,
                        FunctionRef<void(const Split&, const Warn&)> body) {
   check_rows("the list of folds", splits.rows(), weights.size());
   bool any = false;
   for (Index k = 0; k < splits.size(); ++k) {
     const Split split = splits[k];
-    if (sum_of(gather(weights, split.test)) == 0) continue;
+    if (gather(weights, split.test).sum() == 0) continue;
     any = true;
     try {
       body(split, [&](std::string_view message) {
@@ -56,12 +56,11 @@ inline void for_splits(const Splits& splits, const Vector& weights, const Warn& 
 
 /// The classes are fixed before splitting, so that no fold fits a model of fewer.
 template <class Label>
-void check_all_trained(const EncodedLabels<Label>& labels, const Vector& weights, const Indices& train) {
-  Vector totals = zeros(std::ssize(labels.classes));
-  for (const Index i : train) totals[static_cast<Index>(labels.codes[i])] += weights[i];
+void check_all_trained(const Response<Label>& y, const Vector& weights, const Indices& train) {
+  const Vector totals = class_totals(gather_rows(y.targets, train), gather(weights, train), std::ssize(y.classes));
   for (Index k = 0; k < totals.size(); ++k) {
     if (totals[k] > 0) continue;
-    reject("no training row is of class ", describe_label<Label>(labels.classes[k], k),
+    reject("no training row is of class ", describe_label<Label>(y.classes[k], k),
            ": use stratified folds, and at least two rows a class");
   }
 }
@@ -76,9 +75,9 @@ template <bool of_classes, class Y>
 Splits checked_splits(const Folds& folds, const Y& y, Index rows) {
   check_rows("y", count_rows(y), rows);
   if constexpr (of_classes)
-    return splits_for(folds, encode_labels(y, rows).codes, true);
+    return splits_for(folds, encode_labels(y, rows).targets.col(0), true);
   else
-    return splits_for(folds, to_vector(column(checked_targets(y, rows), 0)), false);
+    return splits_for(folds, checked_targets(y, rows).col(0), false);
 }
 
 }  // namespace detail
@@ -127,8 +126,7 @@ struct CrossValidation {
       shares.push_back(weights[k]);
     }
     if (values.empty()) return folds.at(0);
-    const double value =
-        detail::summarize({values.data(), std::ssize(values)}, {shares.data(), std::ssize(shares)}).*which;
+    const double value = detail::summarize(detail::as_vector(values), detail::as_vector(shares)).*which;
     return std::isnan(value) ? Score::undefined("it needs two folds with finite scores") : Score(value);
   }
 };
@@ -163,7 +161,7 @@ template <class Estimator, class Data, class Y>
                                      ? Score::undefined("a fold has only one row")
                                      : score(model, X_test, take_rows(y, split.test), result.metrics[m], test_weights));
     }
-    result.weights.push_back(sum_of(test_weights));
+    result.weights.push_back(test_weights.sum());
     result.reports.push_back(model.report());
   });
   return result;

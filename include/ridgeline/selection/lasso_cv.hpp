@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ridgeline/regression/elastic_net.hpp>
+#include <ridgeline/regression/lasso.hpp>
 #include <ridgeline/regression/lasso_path.hpp>
-#include <ridgeline/selection/fold_grams.hpp>
+#include <ridgeline/selection/choose_lambda.hpp>
 
 namespace ridgeline {
 
@@ -27,45 +27,15 @@ struct ElasticNetCV {
   [[nodiscard]] CrossValidated<LinearRegressor<detail::ScalarOf<Data>>> fit(const Data& X, const Y& y,
                                                                             const FitOptions& options = {}) const {
     using namespace detail;
-    const ThreadLimit threads(options.threads);
-    check_grid(*this);
-    check_not_empty(X.rows(), X.cols());
-    const Vector targets = single_target(y, X.rows());
-    const Vector weights = checked_weights(options.weights, X.rows());
-    check_positive("l1_ratio", l1_ratio);
-    const PenaltyWeights unit =
-        penalty_weights({.lambda = 1, .l1_ratio = l1_ratio, .penalty_factors = penalty_factors}, X.cols());
-    const Splits splits = splits_for(folds, targets, false);
-    check_rows("the list of folds", splits.rows(), X.rows());
-    auto design = make_design(X, weights, fit_intercept);
-    design.standardize(zeros(X.cols()));
-    const auto first = [&] {
-      return LassoSolver(design, to_matrix(targets, X.rows()), 0, {unit.l1, zeros(X.cols())}, {}).start_path();
-    };
-    const PathOptions<Method> path{.lambdas = lambdas.empty() ? geometric_grid(first(), min_ratio, count) : lambdas,
-                                   .l1_ratio = l1_ratio,
-                                   .fit_intercept = fit_intercept,
-                                   .penalty_factors = penalty_factors,
-                                   .optimizer = optimizer};
-    FitOptions refit = options;
-    std::optional<ErrorCurve> curve;
-    if (std::same_as<Method, Auto> && FoldGrams<>::suits(design, splits)) {
-      FoldGrams grams(design, targets, splits, unit);
-      curve = grams.curve(path.lambdas);
-      if (curve && refit.start.empty()) refit.start = grams.start(chosen_place(*curve, one_standard_error));
-    }
-    const auto errors_of = [&](const Split& split, const FitOptions& training) {
-      const auto models = lasso_path(X, targets, path, training);
-      return squared_errors(X, targets, weights, split.test, models.size(), [&](Index l) { return models.model(l); });
-    };
-    if (!curve) curve = validate_path(path.lambdas, splits, weights, options, errors_of);
-    const double lambda = path.lambdas[chosen_place(*curve, one_standard_error)];
-    const ElasticNet<Method> chosen{.lambda = lambda,
-                                    .l1_ratio = l1_ratio,
-                                    .fit_intercept = fit_intercept,
-                                    .penalty_factors = penalty_factors,
-                                    .optimizer = optimizer};
-    return {chosen.fit(X, targets, refit), lambda, std::move(*curve)};
+    const auto [at_one, grid] = path_statement(PathOptions<Method>{.count = count,
+                                                                   .min_ratio = min_ratio,
+                                                                   .lambdas = lambdas,
+                                                                   .l1_ratio = l1_ratio,
+                                                                   .fit_intercept = fit_intercept,
+                                                                   .penalty_factors = penalty_factors,
+                                                                   .optimizer = optimizer});
+    const LambdaChoice choice(at_one, X, y, options);
+    return choice.choose(lambdas_of<decltype(at_one)>(grid, choice.problem()), folds, one_standard_error);
   }
 };
 

@@ -5,7 +5,7 @@
 #include <ostream>
 #include <ridgeline/core/folds.hpp>
 #include <ridgeline/core/memory.hpp>
-#include <ridgeline/linalg/selection.hpp>
+#include <ridgeline/linalg/index_set.hpp>
 #include <ridgeline/linalg/tile.hpp>
 
 namespace ridgeline {
@@ -46,7 +46,7 @@ inline Vector metric_weights(Index rows, Index predicted, const Vector& weights)
   if (rows == 0) reject("y is empty");
   if (predicted != rows) reject("y has ", rows, " rows but there are ", predicted, " predictions");
   const Vector checked = checked_weights(weights, rows);
-  return product(1 / sum_of(checked), checked);
+  return 1 / checked.sum() * checked;
 }
 
 struct Residuals {
@@ -56,12 +56,12 @@ struct Residuals {
         truth(checked_targets(y, shares.size())) {
     const Matrix guesses = checked_targets(predicted, shares.size(), "predicted");
     if (guesses.cols() != truth.cols()) reject("y has ", truth.cols(), " columns but predicted has ", guesses.cols());
-    errors = to_matrix(plus(truth, -1, guesses), truth.rows());
+    errors = truth - guesses;
   }
 
   /// Over rows and outputs.
-  [[nodiscard]] double mean(ConstView values) const {
-    return sum_of(transposed_times(to_matrix(values, shares.size()), shares)) / static_cast<double>(truth.cols());
+  [[nodiscard]] double mean(const Matrix& values) const {
+    return Vector(values.transpose() * shares).sum() / static_cast<double>(truth.cols());
   }
 
   Vector shares;
@@ -74,7 +74,7 @@ struct Residuals {
 template <Targets Y, Targets P>
 [[nodiscard]] double mean_squared_error(const Y& y, const P& predicted, const Eigen::VectorXd& weights = {}) {
   const detail::Residuals residuals(y, predicted, weights);
-  return residuals.mean(detail::product(residuals.errors, residuals.errors));
+  return residuals.mean(residuals.errors.cwiseAbs2());
 }
 
 template <Targets Y, Targets P>
@@ -88,15 +88,15 @@ template <Targets Y, Targets P>
 [[nodiscard]] Score r_squared(const Y& y, const P& predicted, const Eigen::VectorXd& weights = {}) {
   using namespace detail;
   Residuals r(y, predicted, weights);
-  const Index heaviest = std::max_element(r.shares.data(), r.shares.data() + r.shares.size()) - r.shares.data();
+  const Index heaviest = place_of_largest(r.shares);
   double unexplained = 0;
   for (Index k = 0; k < r.truth.cols(); ++k) {
-    const View centred = column(r.truth, k);
-    add_constant(centred, -centred[heaviest]);  // which makes a constant exactly zero
-    add_constant(centred, -dot(centred, r.shares));
-    const double variance = dot(product(r.shares, centred), centred);
+    auto centred = r.truth.col(k);
+    centred.array() -= centred[heaviest];  // which makes a constant exactly zero
+    centred.array() -= centred.dot(r.shares);
+    const double variance = r.shares.cwiseProduct(centred).dot(centred);
     if (variance == 0) return Score::undefined("y is constant");
-    unexplained += dot(product(r.shares, column(r.errors, k)), column(r.errors, k)) / variance;
+    unexplained += r.shares.cwiseProduct(r.errors.col(k)).dot(r.errors.col(k)) / variance;
   }
   return 1 - unexplained / static_cast<double>(r.truth.cols());
 }
@@ -170,7 +170,7 @@ template <Labels Y, Labels P>
   distinct.insert(guesses.begin(), guesses.end());
   check_memory("the confusion matrix", std::ssize(distinct), std::ssize(distinct));
   ConfusionMatrix<LabelOf<Y>> result{{distinct.begin(), distinct.end()},
-                                     zeros(std::ssize(distinct), std::ssize(distinct))};
+                                     Matrix::Zero(std::ssize(distinct), std::ssize(distinct))};
   const Vector rows = class_codes(truth, result.classes);
   const Vector cols = class_codes(guesses, result.classes);
   for (Index i = 0; i < rows.size(); ++i) {

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <ridgeline/core/grid.hpp>
 #include <ridgeline/regression/ridge.hpp>
-#include <ridgeline/selection/error_curve.hpp>
-#include <ridgeline/solvers/ridge_spectrum.hpp>
+#include <ridgeline/selection/choose_lambda.hpp>
 
 namespace ridgeline {
 
@@ -24,81 +22,56 @@ struct RidgeCV {
   [[nodiscard]] CrossValidated<LinearRegressor<detail::ScalarOf<Data>>> fit(const Data& X, const Y& y,
                                                                             const FitOptions& options = {}) const {
     using namespace detail;
-    const ThreadLimit threads(options.threads);
-    check_not_empty(X.rows(), X.cols());
     for (const double lambda : lambdas) check_positive("each of lambdas", lambda);
-    const Vector targets = single_target(y, X.rows());
-    auto design = make_design(X, options.weights, fit_intercept);
-    design.standardize(zeros(X.cols()));
-    const auto [least, most] = range_of_squares(design);
+    const LambdaChoice choice(Access::statement(Ridge{.lambda = 1, .fit_intercept = fit_intercept}), X, y, options);
+    const auto [least, most] = choice.problem().rows->range_of_squares();
     std::vector<double> candidates = lambdas;
     if (lambdas.empty()) candidates = most > 0 ? geometric_grid(1e3 * most, 1e-9 * least / most, 50) : std::vector{1.0};
-    ErrorCurve curve =
-        folds ? by_folds(X, targets, candidates, *folds, options) : by_rows(X, design, targets, candidates, options);
-    const double lambda = curve.lambdas[chosen_place(curve, one_standard_error)];
-    return {Ridge{.lambda = lambda, .fit_intercept = fit_intercept}.fit(X, targets, options), lambda, std::move(curve)};
+    if (folds) return choice.choose(candidates, *folds, one_standard_error);
+    return choice.refit(
+        leave_one_out<Data>(choice, candidates, checked_weights(options.weights, X.rows()), options.warn),
+        one_standard_error);
   }
 
  private:
-  /// Unless `Spectrum` is a parameter, Clang compiles its eigensolver in every program that includes this header.
-  template <DesignMatrix Data, class Spectrum = detail::RidgeSpectrum<>>
-  [[nodiscard]] ErrorCurve by_folds(const Data& X, const Eigen::VectorXd& y, const std::vector<double>& candidates,
-                                    const Folds& how, const FitOptions& options) const {
-    using namespace detail;
-    const Vector weights = checked_weights(options.weights, X.rows());
-    return validate_path(
-        candidates, splits_for(how, y, false), weights, options, [&](const Split& split, FitOptions training) {
-          auto design = make_design(X, training.weights, fit_intercept);
-          design.standardize(zeros(X.cols()));
-          std::optional<Spectrum> spectrum;
-          if (Spectrum::is_affordable(design)) spectrum.emplace(CentredProblem(design, gather(y, design.kept_rows())));
-          return squared_errors(X, y, weights, split.test, std::ssize(candidates), [&](Index l) {
-            if (spectrum && spectrum->resolves(candidates[l])) {
-              return make_regressor<RegressorOf<Data, Vector>>(
-                  {to_matrix(spectrum->parameters(candidates[l]), X.cols() + 1), {}});
-            }
-            auto model = Ridge{.lambda = candidates[l], .fit_intercept = fit_intercept}.fit(X, y, training);
-            training.start = model;
-            return model;
-          });
-        });
-  }
-
-  /// Where the spectrum does not resolve a penalty, tall data gets a factorization for it, and wide data a fit for each
-  /// row.
+  /// A row's residual under the fit to the others is its own over 1 - its leverage. The spectrum gives those for most
+  /// penalties. For the rest, tall data gets a factorization, and a row with a leverage near 1 gets a fit without it.
   template <DesignMatrix Data>
-  [[nodiscard]] ErrorCurve by_rows(const Data& X, const detail::Design& design, const Eigen::VectorXd& y,
-                                   const std::vector<double>& candidates, const FitOptions& options) const {
+  [[nodiscard]] static ErrorCurve leave_one_out(const auto& choice, const std::vector<double>& candidates,
+                                                Eigen::VectorXd weights, const detail::Warn& warn) {
     using namespace detail;
+    using Solvers = typename L2Statement<SquaredLoss, Auto>::template Solvers<Data>;
+    const Problem& problem = choice.problem();
+    const Design& design = problem.design();
     if (design.rows() < 2) reject("leave-one-out needs at least two rows with weight");
-    if (!RidgeSpectrum<>::is_affordable(design)) {
-      reject("leave-one-out needs at most ", RidgeSpectrum<>::most, " rows or columns, but X is ", X.rows(), " x ",
-             X.cols(), ": give folds");
+    if (!spectrum_is_affordable(size_of(design))) {
+      reject("leave-one-out needs at most ", largest_spectrum, " rows or columns, but X is ", weights.size(), " x ",
+             design.features(), ": give folds");
     }
-    const Vector kept = gather(y, design.kept_rows());
-    const Vector s = product(design.total_weight(), design.weights());
-    const RidgeSpectrum<> spectrum({design, kept});
-    Matrix residuals = spectrum.left_out_residuals(candidates);
-    for (Index l = 0; l < residuals.cols(); ++l) {
-      if (spectrum.resolves(candidates[l])) continue;
-      const Ridge ridge{.lambda = candidates[l], .fit_intercept = fit_intercept};
-      FitOptions others{.weights = checked_weights(options.weights, X.rows()), .warn = options.warn};
-      const auto misses = [&] {
-        return plus(kept, -1, design.times(design.from_user(checked_start(ridge.fit(X, y, others), X.cols(), 1))));
+    const Vector s = design.total_weight() * design.weights();
+    std::vector<Vector> residuals = Solvers::left_out_residuals(problem, candidates);
+    Matrix squares(design.rows(), std::ssize(candidates));
+    for (Index l = 0; l < squares.cols(); ++l) {
+      const auto misses = [&]() -> Vector {
+        const Solution fit =
+            Solvers::solve(choice.problem_with(weights).with_penalty_times(candidates[l]), Auto{}, {}, {});
+        warn_if_unfinished(fit.report, warn);
+        return *problem.targets - problem.scores_at(fit.parameters);
       };
-      const Vector own = misses();
-      const Vector leverage =
-          design.rows() > X.cols()
-              ? product(s, mapped_squares(design, inverse_hessian_root(design, s, candidates[l], 1e-7)))
-              : filled(design.rows(), 1);
-      for (Index i = 0; i < design.rows(); ++i) {
-        const double weight = std::exchange(others.weights[design.kept_rows()[i]], 0.0);
-        residuals(i, l) = leverage[i] < 1 - 1e-6 ? own[i] / (1 - leverage[i]) : misses()[i];
-        others.weights[design.kept_rows()[i]] = weight;
+      if (residuals[l].size() == 0) {
+        residuals[l] = misses();
+        Vector leverage = Vector::Ones(design.rows());
+        if (design.rows() > design.features())
+          leverage = Solvers::leverages(design, s, Solvers::inverse_hessian_root(design, s, candidates[l], 1e-7));
+        for (Index i = 0; i < design.rows(); ++i) {
+          const double weight = std::exchange(weights[design.kept_rows()[i]], 0.0);
+          residuals[l][i] = leverage[i] < 1 - 1e-6 ? residuals[l][i] / (1 - leverage[i]) : misses()[i];
+          weights[design.kept_rows()[i]] = weight;
+        }
       }
+      squares.col(l) = residuals[l].cwiseAbs2();
     }
-    multiply(residuals, residuals);
-    return make_curve(candidates, residuals, s);
+    return make_curve(candidates, squares, s);
   }
 };
 
@@ -108,21 +81,23 @@ template <Optimizer Method, DesignMatrix Data>
 [[nodiscard]] double degrees_of_freedom(const Ridge<Method>& ridge, const Data& X,
                                         const Eigen::VectorXd& weights = {}) {
   using namespace detail;
-  check_nonnegative("lambda", ridge.lambda);
-  auto design = make_design(X, weights, ridge.fit_intercept);
+  const FitOptions options{.weights = weights};
+  const Fit fit(Access::statement(Ridge{.lambda = ridge.lambda, .fit_intercept = ridge.fit_intercept}), X,
+                Vector(Vector::Zero(X.rows())), options);
+  using Solvers = typename decltype(fit)::Solvers;
   if (ridge.lambda == 0) {
-    const auto rank = solve_squares<Sparse<Data>>(design, zeros(X.rows(), 1), 0, {}, {}).report.rank;
+    const auto rank = fit.solve().report.rank;
     if (!rank) reject("the rank of so large a sparse X is unknown: give lambda > 0");
     return static_cast<double>(*rank);
   }
-  design.standardize(zeros(X.cols()));
-  if (RidgeSpectrum<>::is_affordable(design)) {
-    const RidgeSpectrum<> spectrum({design, zeros(design.rows())});
-    if (spectrum.resolves(ridge.lambda)) return spectrum.degrees_of_freedom(ridge.lambda);
+  Design& design = fit.problem.design();
+  design.standardize(Vector::Zero(X.cols()));
+  if (spectrum_is_affordable(size_of(design))) {
+    if (const auto freedom = Solvers::spectral_degrees_of_freedom(fit.problem, ridge.lambda)) return *freedom;
   }
-  const Vector s = product(design.total_weight(), design.weights());
-  return dot(s, mapped_squares(design, inverse_hessian_root(design, s, ridge.lambda, 1e-7))) -
-         (ridge.fit_intercept ? 1 : 0);
+  const Vector s = design.total_weight() * design.weights();
+  const Matrix T = Solvers::inverse_hessian_root(design, s, ridge.lambda, 1e-7);
+  return Solvers::leverages(design, s, T).sum() - (ridge.fit_intercept ? 1 : 0);
 }
 
 }  // namespace ridgeline

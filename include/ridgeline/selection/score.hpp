@@ -63,9 +63,8 @@ Score score_classifier(const Model& model, const Data& X, const std::vector<Labe
     // A multiclass score means something only beside the others.
     const bool is_joint = model.link() == Link::softmax || model.link() == Link::sparsemax;
     const Matrix z = is_joint ? in_double(model.predict_proba(X)) : in_double(model.decision_function(X));
-    return over_classes(std::ssize(classes), [&](Index k) {
-      return roc_auc(y, to_vector(column(z, z.cols() == 1 ? 0 : k)), classes[k], weights);
-    });
+    return over_classes(std::ssize(classes),
+                        [&](Index k) { return roc_auc(y, Vector(z.col(z.cols() == 1 ? 0 : k)), classes[k], weights); });
   }
   const auto table = confusion_matrix(y, model.predict(X), weights);
   if (metric == Metric::accuracy) return table.accuracy();

@@ -16,24 +16,14 @@ template <class Data>
     using Scalar = std::remove_const_t<typename Data::Scalar>;
     constexpr bool is_vector = Data::IsVectorAtCompileTime;
     constexpr int order = Data::IsRowMajor && !is_vector ? Eigen::RowMajor : Eigen::ColMajor;
-    Eigen::Matrix<Scalar, Eigen::Dynamic, is_vector ? 1 : Eigen::Dynamic, order> some(std::ssize(rows),
-                                                                                      is_vector ? 1 : X.cols());
-    using Stored =
-        std::conditional_t<(Data::Flags & Eigen::DirectAccessBit) != 0, const Data&, typename Data::PlainObject>;
-    Stored stored(X);
-    for (Index outer = 0; outer < some.outerSize(); ++outer) {
-      for (Index inner = 0; inner < some.innerSize(); ++inner) {
-        const Index i = order == Eigen::RowMajor ? outer : inner;
-        const Index j = order == Eigen::RowMajor ? inner : outer;
-        some(i, j) = Data::RowsAtCompileTime == 1 ? stored(0, rows[i]) : stored(rows[i], j);
-      }
+    using Copy = Eigen::Matrix<Scalar, Eigen::Dynamic, is_vector ? 1 : Eigen::Dynamic, order>;
+    if constexpr (is_vector) {
+      return Copy(X.derived()(rows));
+    } else {
+      return Copy(X.derived()(rows, Eigen::indexing::all));
     }
-    return some;
   } else if constexpr (Sparse<Data>) {
-    const Points all(rows_of(X));
-    Points some = Points::no_rows(X.cols(), false);
-    for (const Index i : rows) some.push_back(all[i]);
-    return to_sparse<ScalarOf<Data>>(some.lines());
+    return to_sparse<ScalarOf<Data>>(rows_of(X).select(rows));
   } else if constexpr (List<Data>) {
     std::vector<std::remove_const_t<typename Data::value_type>> some;
     some.reserve(rows.size());

@@ -1,106 +1,153 @@
 #pragma once
 
-#include <ridgeline/solvers/named.hpp>
-#include <ridgeline/solvers/outliers.hpp>
-#include <ridgeline/solvers/proximal_newton.hpp>
-#include <ridgeline/solvers/smooth.hpp>
+#include <ridgeline/solvers/dual/dual_ascent.hpp>
+#include <ridgeline/solvers/dual/multipliers.hpp>
+#include <ridgeline/solvers/first_order/custom_penalty.hpp>
+#include <ridgeline/solvers/l1/l1_solver.hpp>
+#include <ridgeline/solvers/least_squares/dual_cholesky.hpp>
+#include <ridgeline/solvers/least_squares/least_squares.hpp>
+#include <ridgeline/solvers/newton/newton.hpp>
+#include <ridgeline/solvers/solvers.hpp>
+
+// From a `Problem` to a `Solution`: `solve` splits the problem into its parts, asks `plan` which methods suit, and runs
+// them in turn under one `Monitor`.
 
 namespace ridgeline::detail {
 
-/// `Auto`'s choice for any loss with curvature: proximal Newton if there is an L1 term, else `SmoothSolver`.
-/// `start` is empty, or in the user's coordinates, as the result is.
-template <OnDemand = {}>
-Matrix run_auto(Risk& risk, const NullFit& null, Tracker& tracker, const Matrix& start) {
-  const Frame& design = risk.frame();
-  tracker.null_value = null.size.value;
-  Vector x = null.x;
-  if (start.size() > 0) x = to_vector(design.from_user(start));
-  if (null.separates) {
-    tracker.record(null.size.value, infinity);
-    tracker.report().solver = "Newton";
-    tracker.report().status = Status::separable;
-    x = null.x;
-  } else if (risk.is_smooth()) {
-    x = SmoothSolver(risk, null, tracker).solve(std::move(x));
-  } else {
-    ProximalNewton solver(risk, null, start.size() > 0 ? x : Vector());
-    solver.solve(tracker);
-    x = solver.point().x;
+inline Shape shape_of(const StandardizedMatrix& rows, Index scores, Index parts, bool has_start) {
+  Shape shape = size_of(rows, scores);
+  shape.parts = parts;
+  shape.varying_columns = (rows.spread().array() > 0).count() + (rows.has_intercept() ? 1 : 0);
+  shape.row_influence =
+      (rows.spread().squaredNorm() + rows.mean().squaredNorm()) * rows_of_targets(rows).weights().squaredNorm();
+  shape.is_fresh = !has_start && !rows.is_standardized();
+  return shape;
+}
+
+inline PenaltyProperties properties_of(const PenaltyWeights& penalty) {
+  return {.is_custom = penalty.custom != nullptr,
+          .has_l1 = penalty.l1.sum() > 0,
+          .is_even = (penalty.l2.array() == penalty.l2[0]).all(),
+          .l2 = penalty.l2[0]};
+}
+
+template <Reach reach>
+void follow_plan(const Subproblem& part, Monitor& monitor, Estimate& estimate);
+
+/// Improves `estimate` by one method. Returns true if the fit is over, and false if the next method should go on.
+template <Reach reach>
+bool run(Algorithm method, const Plan& chosen, const Subproblem& part, Monitor& monitor, Estimate& estimate) {
+  using enum Algorithm;
+  if constexpr (reaches(reach, dual_ascent)) {
+    if (method == dual_ascent) return solve_by_dual_ascent(part, monitor, estimate);
   }
-  return design.to_user(to_matrix(x, design.cols()));
-}
-
-/// Runs `Auto`, and goes on in new coordinates whenever outliers turn out to have masked a feature. It looks
-/// for them when a run is slow, and when one ends without a duality gap to show.
-template <OnDemand = {}>
-Solution solve_risk(Frame& design, Risk& risk, const NullFit& null, const PenaltyWeights& penalty, const Auto& settings,
-                    Matrix parameters, const IterationCallback& on_iteration) {
-  constexpr int slow = 20;  // iterations; most runs end sooner
-  int restarts_left = risk.loss().traits().is_quadratic ? 0 : 4;
-  MaskedFeatures masked;
-  int reported = 0;
-  const IterationCallback watch = [&](const Progress& progress) {
-    if (std::exchange(reported, progress.iteration) == progress.iteration) return true;
-    if (!on_iteration(progress)) return false;
-    if (restarts_left > 0 && progress.iteration % slow == 0) masked = MaskedFeatures(risk);
-    return masked.empty();
-  };
-  Tracker tracker(settings, watch);
-  while (true) {
-    parameters = run_auto(risk, null, tracker, parameters);
-    const Status status = tracker.report().status;
-    if (restarts_left-- == 0 || tracker.has_certificate) break;
-    if (status != Status::cancelled && status != Status::max_iterations)
-      masked = MaskedFeatures(risk, status == Status::separable);
-    if (masked.empty()) break;
-    std::exchange(masked, {}).restandardize(design, penalty.l2);
-    risk.set_penalty(penalty);
+  if constexpr (reaches(reach, factorization)) {
+    if (method == dual_cholesky) return solve_by_dual_cholesky(part, monitor, estimate);
+    if (method == factorization) return solve_by_factorization(part, monitor, estimate);
   }
-  return {std::move(parameters), tracker.report(), tracker.null_value};
+  if constexpr (reaches(reach, conjugate_gradients)) {
+    if (method == conjugate_gradients) return solve_by_conjugate_gradients(part, monitor, estimate);
+  }
+  if constexpr (reaches(reach, newton)) {
+    const NewtonRoute route{chosen.starts_with_lbfgs, method == newton, chosen.ends_with_newton};
+    if (method == newton || method == newton_cg) return solve_by_newton(part, route, monitor, estimate);
+  }
+  if constexpr (reaches(reach, proximal_newton)) {
+    if (method == proximal_newton) {
+      return chosen.drops_rare_features ? solve_without_rare_features(part, monitor, estimate)
+                                        : solve_by_proximal_newton(part, monitor, estimate);
+    }
+  }
+  if constexpr (reaches(reach, proximal_gradient)) {
+    if (method == proximal_gradient) return solve_by_proximal_gradient(part, monitor, estimate);
+  }
+  if constexpr (reaches(reach, multipliers)) {
+    if (method == multipliers) return solve_by_multipliers(part, &follow_plan<reach>, monitor, estimate);
+  }
+  throw Error("the planned method was not compiled: reach_of must cover all that plan can choose");
 }
 
-/// The same for rows at hand.
-template <OnDemand = {}>
-Solution solve_auto(Design& design, const RowLoss& loss, const PenaltyWeights& penalty, const Auto& settings,
-                    Matrix start, const IterationCallback& on_iteration) {
-  design.standardize(penalty.l2);
-  Risk risk(design, loss, penalty);
-  return solve_risk(design, risk, NullFit(risk), penalty, settings, std::move(start), on_iteration);
+template <Reach reach>
+void follow_plan(const Subproblem& part, Monitor& monitor, Estimate& estimate) {
+  const Shape shape =
+      shape_of(part.rows, part.loss().outputs(), std::ssize(part.losses), estimate.parameters.size() > 0);
+  const Plan chosen = plan(shape, part.loss().properties(), properties_of(part.penalty));
+  for (const Algorithm method : chosen.methods) {
+    monitor.begin_method(method == chosen.methods.back() ? Monitor::no_limit : chosen.trial_iterations);
+    if (run<reach>(method, chosen, part, monitor, estimate)) return;
+  }
 }
 
-/// A gradient is also small on a plateau, in a narrow valley, and on the way to infinity. So a named
-/// optimizer's verdict is checked by going on from its result with `Auto`, which standardizes `design`.
-/// The solution's objective is `unit` times the mean form.
-template <OnDemand = {}>
-void verify(Design& design, const RowLoss& loss, const PenaltyWeights& penalty, Solution& solution, double unit = 1) {
-  constexpr double agreed = 1e-4;  // the share of the objective that `converged` may leave
-  Report& report = solution.report;
+/// A method's result, which is for the user's features already, as the solution for the user's target.
+inline Solution in_user_terms(const Subproblem& part, const Monitor& monitor, Estimate estimate) {
+  Matrix& W = estimate.parameters;
+  for (Index k = 0; k < std::ssize(part.losses); ++k) part.losses[k].coding().to_user(W, k);
+  // A multiclass loss with `curvature` promises to ignore a shift of all the scores.
+  if (part.loss().outputs() > 1 && part.loss().properties().allows_newton) centre_classes(W, !part.penalty.is_zero());
+  Solution solution{std::move(W), monitor.report(), monitor.reported_null_value()};
+  solution.duals.push_back(std::move(estimate.duals));
+  return solution;
+}
+
+/// Minimizes the objective of `problem` by the methods that suit it. `start` is empty, or has the shape of the result.
+template <Reach reach>
+Solution Solvers<reach>::solve(const Problem& problem, const Auto& settings, const Matrix& start,
+                               const IterationCallback& on_iteration) {
+  const bool together =
+      is_least_squares(size_of(*problem.rows), problem.loss->properties(), properties_of(problem.penalty));
+  const Index count = together ? std::ssize(problem.parts) : 1;
+  return solve_separately(std::ssize(problem.parts) / count, start, [&](Index first, const Matrix& from) {
+    std::vector<RowLoss> losses;
+    Estimate estimate{from};
+    for (Index k = 0; k < count; ++k) {
+      losses.push_back(problem.standardized_loss(first + k));
+      if (from.size() > 0) losses[k].coding().from_user(estimate.parameters, k);
+    }
+    const Subproblem part{*problem.rows, losses, problem.penalty};
+    Monitor monitor(settings, on_iteration, problem.objective_factor, part.target_unit());
+    follow_plan<reach>(part, monitor, estimate);
+    if constexpr (reaches(reach, Algorithm::proximal_gradient)) verify_custom_penalty(part, monitor, estimate);
+    return in_user_terms(part, monitor, std::move(estimate));
+  });
+}
+
+/// A gradient is also small on a plateau, in a narrow valley, and on the way to infinity. So `Auto` goes on from a
+/// named optimizer's result, and the status changes if it finds much to gain or no optimum at all. The result stays.
+template <Reach reach>
+void verify_named(const Problem& problem, Index k, Monitor& monitor, const Estimate& estimate) {
+  const Report& report = monitor.report();
+  const LossProperties& loss = problem.loss->properties();
   const bool claims = report.status == Status::converged;
   const bool ended_short = report.status == Status::stalled || report.status == Status::max_iterations;
-  const bool unbounded = loss.traits().can_recede && sum_of(penalty.l1) + sum_of(penalty.l2) == 0;
-  if ((!claims && !(ended_short && unbounded)) || penalty.custom != nullptr || !loss.traits().has_curvature) return;
-  const Auto settings{.tolerance = unbounded ? Auto{}.tolerance : agreed / 16};
-  const Report check = solve_auto(design, loss, penalty, settings, solution.parameters, {}).report;
-  const double allowed = std::max(agreed, report.optimality) * objective_scale(report.objective, solution.null_value);
+  const bool may_separate = loss.may_be_unbounded && problem.penalty.is_zero();
+  if ((!claims && !(ended_short && may_separate)) || problem.penalty.custom != nullptr || !loss.allows_newton) return;
+
+  const Auto settings{.tolerance = may_separate ? Auto{}.tolerance : unverified_share / 16};
+  const Report check = Solvers<reach>::solve(problem.part(k).with_own_rows(), settings, estimate.parameters, {}).report;
+  const double allowed =
+      std::max(unverified_share, report.optimality) * objective_scale(report.objective, monitor.reported_null_value());
   if (check.status == Status::separable) {
-    report.status = Status::separable;
-  } else if (claims && (report.objective - unit * check.objective > allowed ||
-                        (unbounded && check.status != Status::converged))) {
-    report.status = Status::stalled;
+    monitor.end(Status::separable);
+  } else if (claims &&
+             (report.objective - check.objective > allowed || (may_separate && check.status != Status::converged))) {
+    monitor.end(Status::stalled);
   }
 }
 
-/// Minimizes the mean of a `loss` that has curvature, plus L1 and L2 penalties, with any optimizer.
-template <Optimizer Method>
-Solution solve(Design& design, const RowLoss& loss, const PenaltyWeights& penalty, const Method& optimizer,
-               const Matrix& start, const IterationCallback& on_iteration) {
-  if constexpr (std::same_as<Method, Auto>) {
-    return solve_auto(design, loss, penalty, optimizer, start, on_iteration);
-  } else {
-    Solution solution = solve_named(design, loss, penalty, optimizer, start, on_iteration);
-    verify(design, loss, penalty, solution);
-    return solution;
-  }
+/// The same by an optimizer that the user named. It works in the user's coordinates, on rows not yet standardized.
+template <Reach reach>
+Solution Solvers<reach>::solve(const Problem& problem, const NamedOptimizer& optimizer, const Matrix& start,
+                               const IterationCallback& on_iteration) {
+  return solve_separately(std::ssize(problem.parts), start, [&](Index k, const Matrix& from) {
+    const RowLoss loss = problem.row_loss(k);
+    const Subproblem part{*problem.rows, {&loss, 1}, problem.penalty};
+    Monitor monitor({}, on_iteration, problem.objective_factor);
+    Estimate estimate{from};
+    solve_by_named(part, optimizer, monitor, estimate);
+    verify_named<reach>(problem, k, monitor, estimate);
+    if constexpr (reaches(reach, Algorithm::proximal_gradient)) verify_custom_penalty(part, monitor, estimate);
+    return in_user_terms(part, monitor, std::move(estimate));
+  });
 }
 
 }  // namespace ridgeline::detail

@@ -3,6 +3,9 @@
 #include <ridgeline/streaming/census.hpp>
 #include <ridgeline/streaming/fit_summary.hpp>
 
+// Programs written for release 0.1 may count on this.
+#include <ridgeline/regression/lasso_path.hpp>
+
 namespace ridgeline {
 
 /// Sums up any number of rows in O(p^2) memory, and loses nothing that the squared loss needs.
@@ -12,13 +15,12 @@ namespace ridgeline {
 ///     rows.add(X_tuesday, y_tuesday);
 ///     auto model = ridgeline::Lasso{.lambda = 0.1}.fit(rows);
 ///
-/// `LeastSquares`, `Ridge`, `Lasso`, `ElasticNet` and `lasso_path` take it, at any time. Its template arguments are
-/// those of the `LinearRegressor` that they return.
+/// Every linear estimator with the squared loss takes it, and so does `lasso_path`, at any time. Its template arguments
+/// are those of the `LinearRegressor` that they return.
 template <std::floating_point Scalar = double, int Outputs = 1>
 class Accumulator : detail::RowSourceBase {
  public:
-  /// `X` is dense or sparse. Rows that are rejected leave the
-  /// accumulator unchanged.
+  /// `X` is dense or sparse. Rows that are rejected leave the accumulator unchanged.
   template <DesignMatrix Data, Targets Y>
   void add(const Data& X, const Y& y, const UpdateOptions& options = {}) {
     using namespace detail;
@@ -43,17 +45,16 @@ class Accumulator : detail::RowSourceBase {
   [[nodiscard]] Eigen::Index rows() const { return summary_.rows(); }
 
  private:
-  template <class Settings>
-  friend auto fit_source(const Settings& settings, const Accumulator& accumulator, const FitOptions& options) {
-    static_assert(
-        !requires { settings.class_weights; } && requires { settings.optimizer; },
-        "an Accumulator serves only regression: give this estimator Chunks");
+  template <class Request>
+  friend auto fit_source(const Request& request, const Accumulator& accumulator, const FitOptions& options) {
+    static_assert(detail::is_summable<Request>,
+                  "an Accumulator serves only regression with the squared loss: give this estimator Chunks");
     detail::check_no_weights(options);
-    return detail::fit_summary<Scalar, Outputs>(settings, accumulator.summary_, options);
+    return detail::fit_summary<Scalar, Outputs>(request, accumulator.summary_, options);
   }
 
   detail::Widths widths_;
-  detail::Summary<> summary_;
+  detail::Summary summary_;
 };
 
 }  // namespace ridgeline

@@ -20,13 +20,12 @@ struct Widths {
 };
 
 /// What the first pass learns of the rows.
-template <OnDemand = {}>
 struct Census {
   void add(const Chunk& chunk) {
     widths = widths.joined({chunk.features, chunk.outputs});
     if (!chunk.design) return;
     own_digest += chunk.digest();
-    merge_into(moments, chunk.moments(chunk.target_design()), by_moments);
+    merge_into(moments, chunk.moments(*chunk.target_design()), by_moments);
     rows += chunk.design->rows();
     stored += chunk.design->stored();
     is_sparse = is_sparse || chunk.design->is_sparse();

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <bit>
-#include <memory>
 #include <ridgeline/core/random.hpp>
-#include <ridgeline/linalg/dense_design.hpp>
+#include <ridgeline/general/solvers.hpp>
+#include <ridgeline/linalg/make_design.hpp>
 #include <ridgeline/linalg/merge.hpp>
-#include <ridgeline/linalg/sparse_design.hpp>
 
 namespace ridgeline::detail {
 
@@ -16,8 +15,9 @@ class Digest {
     state_ = Random(state_ ^ std::bit_cast<std::uint64_t>(number + 0.0)).bits();
     return *this;
   }
-  Digest& add(ConstView numbers) {
-    for (Index i = 0; i < numbers.size(); ++i) add(numbers[i]);
+  template <Dense Numbers>
+  Digest& add(const Numbers& numbers) {
+    for (Index i = 0; i < numbers.size(); ++i) add(numbers(i));
     return add(static_cast<double>(numbers.size()));
   }
 
@@ -33,20 +33,17 @@ struct Chunk {
   /// `X` has rows, and must outlive this object. `Y` has a row for each: targets, or the code of a label.
   template <DesignMatrix Data>
   Chunk(const Data& X, const Matrix& Y, const Vector& weights) : features(X.cols()), outputs(Y.cols()) {
-    const bool has_weight = weights.size() != X.rows() || sum_abs(weights) != 0;
-    design.reset(new auto(make_design(X, has_weight ? weights : Vector(), true)));
-    if (has_weight) {
-      targets = gather_rows(Y, design->kept_rows());
-    } else {
+    const bool has_weight = weights.size() != X.rows() || weights.lpNorm<1>() != 0;
+    design = make_design(X, has_weight ? weights : Vector(), true);
+    if (!has_weight) {
       design.reset();
+      return;
     }
+    targets = gather_rows(Y, design->kept_rows());
   }
 
   /// The targets as a design of their own, whose weights add up to 1. It refers to this object.
-  template <OnDemand = {}>
-  [[nodiscard]] DenseDesign<> target_design() const {
-    return make_design(targets, design->weights(), true);
-  }
+  [[nodiscard]] std::shared_ptr<Design> target_design() const { return make_design(targets, design->weights(), true); }
 
   /// `Moments` of the features and then of the targets.
   [[nodiscard]] Matrix moments(const Design& of_targets) const {
@@ -69,9 +66,13 @@ struct Chunk {
 
   Index features;
   Index outputs;
-  std::unique_ptr<Design> design;  ///< null if no row has weight
+  std::shared_ptr<Design> design;  ///< null if no row has weight
   Matrix targets;                  ///< of the design's rows
 };
+
+[[noreturn]] inline void reject_changed_rows() {
+  reject("the rows changed between two passes: a source must give the same chunks each time");
+}
 
 /// Calls its argument on each chunk in turn.
 using Feed = FunctionRef<void(FunctionRef<void(Chunk&)>)>;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/solvers/solve.hpp>
+#include <ridgeline/solvers/problem/pool.hpp>
 #include <ridgeline/streaming/census.hpp>
 
 namespace ridgeline::detail {
@@ -12,23 +12,20 @@ struct RowSupply {
   bool is_resident;  ///< There is at most one chunk, and it stays in memory.
 };
 
-[[noreturn]] inline void reject_changed_rows() {
-  reject("the rows changed between two passes: a source must give the same chunks each time");
-}
-
 /// The pool of the chunks that the members of a team read.
-template <OnDemand = {}>
 class ChunkPool final : public Pool {
  public:
-  /// Makes a chunk's loss, and may reweigh its design.
-  using Bind = FunctionRef<std::unique_ptr<RowLoss>(Chunk&)>;
+  /// May change a chunk's targets and weights before a solver sees them.
+  using Prepare = FunctionRef<void(Chunk&)>;
 
-  /// `total_weight` is that after `bind`. The arguments must outlive this object.
-  ChunkPool(const RowSupply& supply, const Census<>& census, bool fit_intercept, double total_weight, Bind bind)
-      : Pool(census.rows, census.widths.features, fit_intercept, census.input_epsilon),
+  /// `total_weight` is that after `prepare`. What the arguments refer to must outlive this object.
+  ChunkPool(const RowSupply& supply, const Census& census, std::shared_ptr<const Design> stand_ins, double total_weight,
+            Prepare prepare)
+      : Pool(census.rows, census.widths.features, stand_ins->has_intercept(), census.input_epsilon),
         supply_(supply),
         census_(census),
-        bind_(bind) {
+        stand_ins_(std::move(stand_ins)),
+        prepare_(prepare) {
     total_weight_ = total_weight;
     for (Index j = 0; j < features(); ++j) {
       const Moments own = Moments::read(census.moments, j);
@@ -39,47 +36,37 @@ class ChunkPool final : public Pool {
   [[nodiscard]] Index stored() const override { return census_.stored; }
   [[nodiscard]] bool is_sparse() const override { return census_.is_sparse; }
 
+  [[nodiscard]] const Design& stand_ins() const override { return *stand_ins_; }
+
   [[nodiscard]] Matrix reduce(Merge merge, Term term) const override {
     Matrix total;
-    const auto add = [&](Design& design, const RowLoss& loss) {
-      design.follow(*this);
-      merge_into(total, term(design, loss), merge);
+    const auto add = [&](const Chunk& chunk) {
+      chunk.design->follow(*this);
+      merge_into(total, term(*chunk.design, chunk.targets), merge);
     };
     if (resident_) {
-      add(*resident_, *resident_loss_);
+      add(*resident_);
     } else {
       std::uint64_t digest = 0;
       supply_.feed([&](Chunk& chunk) {
         if (chunk.features != features() || chunk.outputs != census_.widths.outputs) reject_changed_rows();
         if (!chunk.design) return;
         digest += chunk.digest();
-        std::unique_ptr<RowLoss> loss = bind_(chunk);
-        add(*chunk.design, *loss);
-        if (!supply_.is_resident) return;
-        resident_ = std::move(chunk.design);
-        resident_loss_ = std::move(loss);
+        prepare_(chunk);
+        add(chunk);
+        if (supply_.is_resident) resident_ = std::move(chunk);
       });
       if (digest != census_.own_digest) reject_changed_rows();
     }
     return supply_.team.combine(std::move(total), merge);
   }
 
-  /// `Auto`'s fit. `few` are some rows without features that have the pool's targets in the same shares, and `loss` is
-  /// theirs: they give the fit with no coefficients, without a pass.
-  Solution solve(const Design& few, const RowLoss& loss, const PenaltyWeights& penalty, const Auto& settings,
-                 Matrix start, const IterationCallback& on_iteration) {
-    standardize(penalty.l2);
-    Risk risk(*this, loss, penalty);
-    const NullFit null(*this, NullFit(Risk(few, loss, {zeros(1), zeros(1)})));
-    return solve_risk(*this, risk, null, penalty, settings, std::move(start), on_iteration);
-  }
-
  private:
   const RowSupply& supply_;
-  const Census<>& census_;
-  Bind bind_;
-  mutable std::unique_ptr<Design> resident_;
-  mutable std::unique_ptr<RowLoss> resident_loss_;
+  const Census& census_;
+  std::shared_ptr<const Design> stand_ins_;
+  Prepare prepare_;
+  mutable std::optional<Chunk> resident_;
 };
 
 }  // namespace ridgeline::detail

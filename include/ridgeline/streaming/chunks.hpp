@@ -1,7 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <ridgeline/streaming/fit_rows.hpp>
+
+// Programs written for release 0.1 may count on these.
+#include <ridgeline/classification/logistic_regression.hpp>
+#include <ridgeline/losses/softmax_loss.hpp>
+#include <ridgeline/regression/lasso_path.hpp>
 
 namespace ridgeline {
 
@@ -46,12 +50,12 @@ class Chunks : detail::RowSourceBase {
   }
 
  private:
-  template <class Settings>
-  friend auto fit_source(const Settings& settings, const Chunks& chunks, const FitOptions& options,
+  template <class Request>
+  friend auto fit_source(const Request& request, const Chunks& chunks, const FitOptions& options,
                          const detail::Team& team = detail::Team()) {
     detail::check_no_weights(options);
     return detail::fit_rows<Scalar, std::vector<Label>>(
-        settings, [&](Use use) { chunks.feed(use); }, team, false, options);
+        request, [&](Use use) { chunks.feed(use); }, team, false, options);
   }
 
   void feed(Use use) const { read_(Sink(use)); }

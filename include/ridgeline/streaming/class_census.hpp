@@ -51,6 +51,18 @@ class ClassCensus {
     }
   }
 
+  /// Changes a chunk's codes to places in `classes`, and multiplies each row's weight by its class's factor.
+  void recode(Chunk& chunk, const Vector& factors) const {
+    Vector own(chunk.targets.size());
+    for (Index i = 0; i < own.size(); ++i) {
+      const auto code = static_cast<std::size_t>(chunk.targets(i));
+      if (code >= places.size()) reject_changed_rows();
+      chunk.targets(i) = static_cast<double>(places[code]);
+      own[i] = factors[places[code]];
+    }
+    chunk.design->reweigh(own);
+  }
+
   std::vector<Label> classes;  ///< sorted
   Vector totals;               ///< of their sample weights
   Indices places;              ///< in `classes`, for each code
@@ -69,7 +81,7 @@ class ClassCensus {
       numbers.insert(numbers.end(), {total, static_cast<double>(bytes.size())});
       for (const char byte : bytes) numbers.push_back(static_cast<unsigned char>(byte));
     }
-    return to_matrix({numbers.data(), std::ssize(numbers)}, 1);
+    return Eigen::Map<const Matrix>(numbers.data(), 1, std::ssize(numbers));
   }
 
   static std::map<Label, double> unpack(const Matrix& numbers) {

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <ridgeline/features/standardizer.hpp>
-#include <ridgeline/streaming/pooled_classification.hpp>
-#include <ridgeline/streaming/pooled_regression.hpp>
+#include <ridgeline/streaming/fit_pooled.hpp>
 
 namespace ridgeline::detail {
 
@@ -27,50 +26,73 @@ void offer(const Data& X, const Y& y, const Vector& weights, const Use& use) {
   use({X.rows(), [&](const Matrix& targets) { return Chunk(X, targets, weights); }}, y);
 }
 
-/// Any estimator's fit to rows that the members of `team` read.
-template <class Scalar, class Y, class Settings>
-auto fit_rows(const Settings& settings, RawFeed<Y> raw_feed, const Team& team, bool is_resident,
-              const FitOptions& options) {
+/// Calls `fit` on the supply of the chunks that `encode(y, rows)` gives their targets.
+template <class Y>
+auto with_supply(RawFeed<Y> raw_feed, const Team& team, bool is_resident, const FitOptions& options, const auto& encode,
+                 const auto& fit) {
   const ThreadLimit threads(options.threads);
-  const auto with_supply = [&](const auto& encode, const auto& fit) {
-    const auto feed = [&](FunctionRef<void(Chunk&)> use) {
-      raw_feed([&](const RawChunk& raw, const Y& y) {
-        Chunk chunk = raw.with_targets(encode(y, raw.rows));
-        use(chunk);
-      });
-    };
-    return fit(RowSupply{feed, team, is_resident});
+  const auto feed = [&](FunctionRef<void(Chunk&)> use) {
+    raw_feed([&](const RawChunk& raw, const Y& y) {
+      Chunk chunk = raw.with_targets(encode(y, raw.rows));
+      use(chunk);
+    });
   };
-  if constexpr (std::same_as<Settings, Standardizer>) {
-    check_no_start(options, "a feature map");
-    return with_supply([](const Y&, Index rows) { return zeros(rows, 1); },
-                       [&](const RowSupply& supply) {
-                         Census census;
-                         supply.feed([&](Chunk& chunk) { census.add(chunk); });
-                         census.share(team);
-                         return scaling_of(census.moments, census.widths.features,
-                                           settings.center && !census.is_sparse);
-                       });
+  return fit(RowSupply{feed, team, is_resident});
+}
+
+/// The fit of a statement to rows that the members of `team` read.
+template <class Scalar, class Y, class Stated>
+auto fit_rows(const Stated& statement, RawFeed<Y> raw_feed, const Team& team, bool is_resident,
+              const FitOptions& options) {
+  check_can_stream<Stated>();
+  statement.check();
+  if constexpr (Stated::classifies) {
+    ClassCensus<LabelOf<Y>> labels;
+    const auto encode = [&](const Y& y, Index rows) {
+      check_rows("y", static_cast<Index>(y.size()), rows);
+      return labels.encode(label_list(y));
+    };
+    return with_supply(raw_feed, team, is_resident, options, encode, [&](const RowSupply& supply) {
+      return fit_pooled_classifier<Scalar>(statement, supply, labels, options);
+    });
   } else {
-    check_optimizer_is_auto<Settings>();
-    check_stopping_rule(settings.optimizer.tolerance, settings.optimizer.max_iterations);
-    if constexpr (requires { settings.class_weights; }) {
-      ClassCensus<LabelOf<Y>> labels;
-      const auto encode = [&](const Y& y, Index rows) {
-        check_rows("y", static_cast<Index>(y.size()), rows);
-        return labels.encode(label_list(y));
-      };
-      return with_supply(encode, [&](const RowSupply& supply) {
-        return fit_pooled_classifier<Scalar>(settings, supply, labels, options);
-      });
-    } else {
-      static_assert(Targets<Y>, "a regression needs numbers as its targets");
-      return with_supply([](const Y& y, Index rows) { return checked_targets(y, rows); },
-                         [&](const RowSupply& supply) {
-                           return fit_pooled_regression<Scalar, outputs_of<Y>>(settings, supply, options);
-                         });
-    }
+    static_assert(Targets<Y>, "a regression needs numbers as its targets");
+    const auto encode = [&](const Y& y, Index rows) {
+      Matrix targets = checked_targets(y, rows);
+      statement.check_targets(targets);
+      return targets;
+    };
+    return with_supply(raw_feed, team, is_resident, options, encode, [&](const RowSupply& supply) {
+      return fit_pooled_regression<Scalar, outputs_of<Y>>(statement, supply, options);
+    });
   }
+}
+
+/// The same for a path, which always sums up the rows.
+template <class Scalar, class Y, class Stated>
+auto fit_rows(const PathStatement<Stated>& path, RawFeed<Y> raw_feed, const Team& team, bool is_resident,
+              const FitOptions& options) {
+  static_assert(Targets<Y>, "a regression needs numbers as its targets");
+  path.statement.check();
+  const auto encode = [](const Y& y, Index rows) { return checked_targets(y, rows); };
+  return with_supply(raw_feed, team, is_resident, options, encode, [&](const RowSupply& supply) {
+    Census census;
+    return fit_summary<Scalar, 1>(path, summarize_rows(supply, census, true).value(), options);
+  });
+}
+
+/// The same for a standardizer, which needs only the census.
+template <class Scalar, class Y>
+ScalingMap fit_rows(const Standardizer& settings, RawFeed<Y> raw_feed, const Team& team, bool is_resident,
+                    const FitOptions& options) {
+  check_no_start(options, "a feature map");
+  const auto encode = [](const Y&, Index rows) -> Matrix { return Matrix::Zero(rows, 1); };
+  return with_supply(raw_feed, team, is_resident, options, encode, [&](const RowSupply& supply) {
+    Census census;
+    supply.feed([&](Chunk& chunk) { census.add(chunk); });
+    census.share(team);
+    return scaling_of(census.moments, census.widths.features, settings.center && !census.is_sparse);
+  });
 }
 
 }  // namespace ridgeline::detail

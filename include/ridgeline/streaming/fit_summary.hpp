@@ -1,49 +1,69 @@
 #pragma once
 
-#include <ridgeline/regression/lasso_path.hpp>
+#include <ridgeline/general/path.hpp>
 #include <ridgeline/streaming/summary.hpp>
+
+// The squared loss on rows that have been summed up: the ordinary solvers run on a few stand-in rows.
 
 namespace ridgeline::detail {
 
-template <class Settings>
-concept IsPath = requires(const Settings& settings) { settings.min_ratio; };
+/// Whether a `Summary` holds all that the statement's problem needs.
+template <class Request>
+inline constexpr bool is_summable = requires { requires Request::loss_properties.is_quadratic; };
 
-template <class Settings>
-constexpr void check_optimizer_is_auto() {
-  static_assert(std::same_as<decltype(Settings::optimizer), Auto>,
+template <class Stated>
+inline constexpr bool is_summable<PathStatement<Stated>> = is_summable<Stated>;
+
+template <class Stated>
+constexpr void check_can_stream() {
+  static_assert(Stated::is_auto,
                 "rows that are not all in memory need the optimizer Auto; for SGD on them, see OnlineLearner");
+  static_assert(Stated::loss_properties.smoothness != Smoothness::kinked && Stated::loss_properties.allows_newton,
+                "rows that are not all in memory need a smooth loss, with `curvature` if it is multiclass; for "
+                "another, see OnlineLearner");
+  static_assert(Stated::penalty_kind != PenaltyKind::custom,
+                "rows that are not all in memory need an ElasticNetPenalty; for another, see OnlineLearner");
 }
 
 inline void check_no_weights(const FitOptions& options) {
   if (options.weights.size() > 0) reject("give the weights with each chunk of rows, and not in the options of the fit");
 }
 
-/// A regression or a path on the stand-in rows of `summary`, by the estimator's own solver.
-template <class Scalar, int Outputs, class Settings>
-auto fit_summary(Settings settings, const Summary<>& summary, FitOptions options) {
-  check_optimizer_is_auto<Settings>();
+/// The statement's problem on the summary's stand-in rows. They are centred already, so it has no intercept.
+template <class Stated>
+Problem summary_problem(const Stated& statement, const Summary& summary) {
+  check_can_stream<Stated>();
+  statement.check();
   if (summary.rows() == 0) reject("there are no rows, or all weights are zero");
-  const bool centred = std::exchange(settings.fit_intercept, false);
-  const auto [X, Y] = summary.stand_ins(centred);
-  options.weights = filled(X.rows(), summary.total_weight() / static_cast<double>(X.rows()));
-  const auto with_intercepts = [&](const auto& model) {
-    const Index p = model.coef().rows();
-    Solution solution{zeros(p + 1, model.coef().cols()), model.report()};
-    for (Index k = 0; k < solution.parameters.cols(); ++k) {
-      const ConstView w(&model.coef()(0, k), p);
-      assign(column(solution.parameters, k), w);
-      if (centred) solution.parameters(p, k) = summary.intercept(w, k);
-    }
-    return solution;
+  auto [X, Y, resolutions] = summary.stand_ins(statement.fit_intercept);
+  const Vector weights = Vector::Constant(X.rows(), summary.total_weight() / static_cast<double>(X.rows()));
+  auto design =
+      design_over<DenseDesign>(DenseView(std::make_shared<const Matrix>(std::move(X))), weights, false, epsilon);
+  design->set_resolutions(std::move(resolutions));
+  return statement.problem(design, std::move(Y), 0);
+}
+
+template <class Scalar, int Outputs, class Stated>
+LinearRegressor<Scalar, Outputs> fit_summary(const Stated& statement, const Summary& summary,
+                                             const FitOptions& options) {
+  const ThreadLimit threads(options.threads);
+  const Problem problem = summary_problem(statement, summary);
+  const Matrix start = checked_start(options.start, problem.rows->features(), problem.outputs());
+  Solution solution = Stated::template SolversOn<Storage::dense>::solve(problem, erased(statement.optimizer), start,
+                                                                        options.on_iteration);
+  if (statement.fit_intercept) summary.set_intercepts(solution.parameters);
+  return make_model<Scalar, Outputs>(statement, std::vector<double>(), std::move(solution), options.warn);
+}
+
+template <class Scalar, int Outputs, class Stated>
+RegressionPath<Scalar> fit_summary(const PathStatement<Stated>& path, const Summary& summary,
+                                   const FitOptions& options) {
+  const ThreadLimit threads(options.threads);
+  const auto add_intercepts = [&](Solution& solution) {
+    if (path.statement.fit_intercept) summary.set_intercepts(solution.parameters);
   };
-  if constexpr (IsPath<Settings>) {
-    const auto path = lasso_path(X, Y, settings, options);
-    return Access::make<RegressionPath<Scalar>>(path.lambdas(), [&](Index i) {
-      return make_regressor<LinearRegressor<Scalar>>(with_intercepts(path.model(i)));
-    });
-  } else {
-    return make_regressor<LinearRegressor<Scalar, Outputs>>(with_intercepts(settings.fit(X, Y, options)));
-  }
+  return regression_path<Scalar, typename Stated::template SolversOn<Storage::dense>>(
+      path, summary_problem(path.statement, summary), options, add_intercepts);
 }
 
 }  // namespace ridgeline::detail

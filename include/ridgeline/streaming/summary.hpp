@@ -7,18 +7,14 @@
 namespace ridgeline::detail {
 
 /// A few rows that stand in for many, and how much of each column may be rounding.
-struct SummaryRows : Matrix {
+struct SummaryRows {
+  Matrix X;
+  Matrix Y;
   Vector resolutions;
 };
 
-template <OnDemand = {}>
-DenseDesign<> make_design(const SummaryRows& X, const Vector& weights, bool fit_intercept) {
-  return DenseDesign<>(DenseView(X), weights, fit_intercept, epsilon, X.resolutions);
-}
-
 /// All that the squared loss needs of any number of rows: the means of [X Y], and a triangular root of its covariance.
 /// The root is updated by QR, unless Cholesky of the covariance provably keeps 9 digits.
-template <OnDemand = {}>
 class Summary {
  public:
   Summary() = default;
@@ -33,9 +29,9 @@ class Summary {
 
   [[nodiscard]] Matrix packed() const {
     if (rows_ == 0) return {};
-    Matrix A = zeros(Moments::size + size() + 1, size());
-    place(moments_, A, 0, 0);
-    place(root_, A, Moments::size, 0);
+    Matrix A = Matrix::Zero(Moments::size + size() + 1, size());
+    A.middleRows(0, Moments::size) = moments_;
+    A.middleRows(Moments::size, size()) = root_;
     A(A.rows() - 1, 0) = static_cast<double>(rows_);
     A(A.rows() - 1, 1) = input_epsilon_;
     return A;
@@ -48,11 +44,12 @@ class Summary {
   /// Standardizes the chunk's design.
   void add(Chunk& chunk) {
     Design& X = *chunk.design;
-    auto Y = chunk.target_design();
+    const std::shared_ptr<Design> targets = chunk.target_design();
+    Design& Y = *targets;
     check_memory("the summary of the rows", X.features() + Y.features(), X.features() + Y.features(), 6);
     const Joining part = join(X, X.features(), chunk.moments(Y));
-    X.standardize(zeros(X.features()));
-    Y.standardize(zeros(Y.features()));
+    X.standardize(Vector::Zero(X.features()));
+    Y.standardize(Vector::Zero(Y.features()));
     if (8 * X.rows() >= size() && size() >= least_for_gram && add_by_gram(X, Y, part)) return;
 
     const auto fill_block = [&](Range some, Matrix& block) {
@@ -61,9 +58,8 @@ class Summary {
       X.copy_rows(some, X.all_features(), left, true, X.weights().data());
       Y.copy_rows(some, Y.all_features(), right, true, X.weights().data());
       block.resize(size(), some.size);
-      for (Index i = 0; i < some.size; ++i) {
-        std::copy_n(&right(0, i), Y.features(), std::copy_n(&left(0, i), features_, &block(0, i)));
-      }
+      block.topRows(features_) = left.topRows(features_);
+      block.bottomRows(Y.features()) = right.topRows(Y.features());
     };
     Matrix vectors;
     if (X.rows() <= size()) {
@@ -81,7 +77,7 @@ class Summary {
 
   /// At most p + K + 1 rows of equal weight, whose mean squared residual at any coefficients is that of all rows: about
   /// the best intercept if they are `centred`, and else about zero.
-  [[nodiscard]] std::pair<SummaryRows, Matrix> stand_ins(bool centred) const {
+  [[nodiscard]] SummaryRows stand_ins(bool centred) const {
     const Index count = size() + (centred ? 0 : 1);
     const double root_of_count = std::sqrt(static_cast<double>(count));
     const double arithmetic = 4 * epsilon * std::sqrt(static_cast<double>(rows_));
@@ -94,15 +90,16 @@ class Summary {
       resolutions[j] = arithmetic + rounding_share(input_epsilon_, centred ? own.mean.hi : 0.0,
                                                    own.deviation > 0 ? own.deviation : 1.0);
     }
-    return {{copy_of(A, {0, count}, {0, features_}), std::move(resolutions)},
-            copy_of(A, {0, count}, {features_, size() - features_})};
+    return {A.leftCols(features_), A.rightCols(size() - features_), std::move(resolutions)};
   }
 
-  /// The best intercept of output `k` for these coefficients. The terms may dwarf their sum.
-  [[nodiscard]] double intercept(ConstView coefficients, Index k) const {
-    DoubleDouble sum = Moments::read(moments_, features_ + k).mean;
-    for (Index j = 0; j < features_; ++j) sum.add_product(-coefficients[j], Moments::read(moments_, j).mean);
-    return sum.rounded();
+  /// Sets the intercepts, in the last row of `W`, to the best ones for its coefficients. The terms may dwarf their sum.
+  void set_intercepts(Matrix& W) const {
+    for (Index k = 0; k < W.cols(); ++k) {
+      DoubleDouble sum = Moments::read(moments_, features_ + k).mean;
+      for (Index j = 0; j < features_; ++j) sum.add_product(-W(j, k), Moments::read(moments_, j).mean);
+      W(features_, k) = sum.rounded();
+    }
   }
 
   [[nodiscard]] double input_epsilon() const { return input_epsilon_; }
@@ -125,15 +122,15 @@ class Summary {
   Joining join(const auto& other, Index features, const Matrix& moments) {
     const double weight = rows_ > 0 ? total_weight() : 0.0;
     if (weight + moments(0) == infinity) reject("the sum of the weights overflows");
-    Matrix joined = rows_ > 0 ? moments_ : zeros(Moments::size, moments.cols());
+    Matrix joined = rows_ > 0 ? moments_ : Matrix::Zero(Moments::size, moments.cols());
     by_moments(joined, moments);
     for (Index j = 0; j < joined.cols(); ++j) {
       if (!std::isfinite(joined(1, j) + joined(3, j))) reject("column ", j, " of [X y] is too large to sum");
     }
     if (rows_ == 0) {
       features_ = features;
-      moments_ = zeros(Moments::size, moments.cols());
-      root_ = zeros(size(), size());
+      moments_ = Matrix::Zero(Moments::size, moments.cols());
+      root_ = Matrix::Zero(size(), size());
     }
     rows_ += other.rows();
     input_epsilon_ = std::max(input_epsilon_, other.input_epsilon());
@@ -150,12 +147,12 @@ class Summary {
       part.shift(j) = old_root * new_root * before.distance_to(added) * unit(after);
     }
     moments_ = std::move(joined);
-    for (Index j = 0; j < size(); ++j) multiply(column(root_, j), kept);
+    for (Index j = 0; j < size(); ++j) root_.col(j).array() *= kept.array();
     return part;
   }
 
   void absorb(Matrix vectors, Joining part) {
-    for (Index i = 0; i < vectors.cols(); ++i) multiply(column(vectors, i), part.factors);
+    for (Index i = 0; i < vectors.cols(); ++i) vectors.col(i).array() *= part.factors.array();
     by_columns(vectors, part.shift);
     absorb_vectors(root_, vectors);
   }
@@ -165,15 +162,14 @@ class Summary {
     constexpr double error = 1e-7;
     const Index outputs = Y.features();
     const Range all = X.all_features();
-    Matrix weighted = Y.times(copy_of(Matrix::Identity(outputs + 1, outputs + 1), {0, outputs + 1}, {0, outputs}));
-    for (Index k = 0; k < outputs; ++k) multiply(column(weighted, k), X.weights());
-    Matrix C = zeros(size(), size());
-    place(copy_of(X.gram(X.weights(), all), all, all), C, 0, 0);
-    place(transposed(gather_rows(X.transposed_times(weighted), all)), C, features_, 0);
-    place(gather_rows(Y.transposed_times(weighted), Y.all_features()), C, features_, features_);
+    Matrix weighted = Y.times(Matrix::Identity(outputs + 1, outputs));
+    for (Index k = 0; k < outputs; ++k) weighted.col(k).array() *= X.weights().array();
+    Matrix C = Matrix::Zero(size(), size());
+    C.block(0, 0, features_, features_) = X.gram(X.weights(), all).block(0, 0, features_, features_);
+    C.block(features_, 0, outputs, features_) = gather_rows(X.transposed_times(weighted), all).transpose();
+    C.block(features_, features_, outputs, outputs) = gather_rows(Y.transposed_times(weighted), Y.all_features());
     for (Index j = 0; j < size(); ++j) {
-      multiply(column(C, j), product(part.factors[j], part.factors));
-      add_scaled(column(C, j), part.shift(j), part.shift);
+      C.col(j) = C.col(j).cwiseProduct(part.factors[j] * part.factors) + part.shift(j) * part.shift.col(0);
     }
     if (rows_ > X.rows()) rank_update(C.data(), size(), 1, rows_in(root_));
     symmetrize(C);

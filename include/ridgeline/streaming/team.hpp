@@ -17,7 +17,7 @@ class Team {
   [[nodiscard]] virtual Matrix combine(Matrix own, Merge /*merge*/) const { return own; }
 
   /// Each member's number.
-  [[nodiscard]] Vector gather(double own) const { return to_vector(combine(as_column({own}), by_columns)); }
+  [[nodiscard]] Vector gather(double own) const { return flat(combine(as_column({own}), by_columns)); }
 
   /// The count that all members have, leaving out those that give a negative one; negative if all do.
   [[nodiscard]] Index common_count(const char* what, Index own) const {

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <ridgeline/general/make_model.hpp>
+#include <ridgeline/general/statement.hpp>
+
+// Programs written for release 0.1 may count on these.
+#include <ridgeline/optim/lbfgs.hpp>
+#include <ridgeline/optim/proximal_gradient.hpp>
+
+namespace ridgeline::detail {
+
+/// The steps of every linear estimator's `fit`: check the data and state the problem, solve it, and make the model. An
+/// estimator that returns more than coefficients takes the steps one by one. The arguments must outlive this object.
+template <class Stated, DesignMatrix Data, class Y>
+class Fit {
+ public:
+  using Solvers = typename Stated::template Solvers<Data>;
+
+  Fit(const Stated& statement, const Data& X, const Y& y, const FitOptions& options)
+      : statement_(statement), options_(options), threads_(options.threads) {
+    auto response = checked_response(statement, X, y);
+    const Vector weights = row_weights(response, options.weights, statement.class_weights);
+    classes_ = std::move(response.classes);
+    problem = make_problem(statement, X, std::move(response.targets), std::ssize(classes_), weights);
+  }
+
+  Problem problem;
+
+  [[nodiscard]] Matrix start() const {
+    return checked_start(options_.start, problem.rows->features(), problem.outputs());
+  }
+
+  /// Goes on in solvers/solve.hpp.
+  [[nodiscard]] Solution solve() const {
+    return Solvers::solve(problem, erased(statement_.optimizer), start(), options_.on_iteration);
+  }
+
+  [[nodiscard]] auto model(Solution solution) const {
+    return make_model<ScalarOf<Data>, outputs_of<Y>>(statement_, classes_, std::move(solution), options_.warn);
+  }
+
+ private:
+  Stated statement_;
+  const FitOptions& options_;
+  ThreadLimit threads_;
+  decltype(ResponseOf<Stated, Y>::classes) classes_;
+};
+
+/// All the steps at once.
+template <class Stated, DesignMatrix Data, class Y>
+auto fit_linear(const Stated& statement, const Data& X, const Y& y, const FitOptions& options) {
+  const Fit fit(statement, X, y, options);
+  return fit.model(fit.solve());
+}
+
+/// The `fit` of a linear classifier that minimizes no loss: check the data, call `train(design, codes, class count)`,
+/// and return a model. `codes` holds the position of each kept row's class.
+template <DesignMatrix Data, Labels Y>
+ClassifierOf<Data, Y> fit_classifier(const Data& X, const Y& y, bool fit_intercept, Link link,
+                                     const FitOptions& options, const auto& train) {
+  const ThreadLimit threads(options.threads);
+  check_not_empty(X.rows(), X.cols());
+  auto response = encode_labels(y, X.rows());
+  const auto design = make_design(X, row_weights(response, options.weights, {}), fit_intercept);
+  Solution solution = train(design, gather(response.targets, design->kept_rows()), std::ssize(response.classes));
+  warn_if_unfinished(solution.report, options.warn);
+  return make_classifier<ScalarOf<Data>>(std::move(response.classes), std::move(solution), link);
+}
+
+}  // namespace ridgeline::detail

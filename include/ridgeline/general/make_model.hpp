@@ -1,0 +1,50 @@
+#pragma once
+
+#include <ridgeline/models/linear_classifier.hpp>
+#include <ridgeline/models/linear_regressor.hpp>
+#include <ridgeline/solvers/problem/solution.hpp>
+
+// From a `Solution` to a model.
+
+namespace ridgeline::detail {
+
+template <DesignMatrix Data, Targets Y>
+using RegressorOf = LinearRegressor<ScalarOf<Data>, outputs_of<Y>>;
+
+template <DesignMatrix Data, Labels Y>
+using ClassifierOf = LinearClassifier<ScalarOf<Data>, LabelOf<Y>>;
+
+/// Rounds parameters into a model's coefficients and intercepts.
+template <class Coef, class Scalar = typename Coef::Scalar>
+std::pair<Coef, Eigen::VectorX<Scalar>> split_parameters(const Matrix& W) {
+  // Adding zero turns a negative zero into a positive one.
+  const Eigen::MatrixX<Scalar> rounded = W.cast<Scalar>().array() + Scalar{0};
+  return {rounded.topRows(W.rows() - 1), rounded.row(W.rows() - 1)};
+}
+
+template <class Model>
+Model make_regressor(Solution solution, Link link = Link::none) {
+  auto [coef, intercept] = split_parameters<typename Model::Coef>(solution.parameters);
+  return {std::move(coef), one_or_each<Model::Coef::ColsAtCompileTime>(intercept), link, std::move(solution.report)};
+}
+
+template <class Scalar, class Label>
+LinearClassifier<Scalar, Label> make_classifier(std::vector<Label> classes, Solution solution, Link link) {
+  auto [coef, intercept] = split_parameters<Eigen::MatrixX<Scalar>>(solution.parameters);
+  return {std::move(classes), std::move(coef), std::move(intercept), link, std::move(solution.report)};
+}
+
+/// The model that a statement asks for. It warns if the fit ended short.
+template <class Scalar, int Outputs, class Stated, class Label>
+auto make_model(const Stated& statement, const std::vector<Label>& classes, Solution solution, const Warn& warn) {
+  warn_if_unfinished(solution.report, warn);
+  if constexpr (!Stated::classifies) {
+    return make_regressor<LinearRegressor<Scalar, Outputs>>(std::move(solution), Stated::link);
+  } else {
+    auto model = make_classifier<Scalar>(classes, std::move(solution), Stated::link);
+    if (statement.threshold != model.threshold()) model = model.with_threshold(statement.threshold);
+    return model;
+  }
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,153 @@
+#pragma once
+
+// The steps of a model file, with their types erased.
+
+#include <ridgeline/io/model_files/kernel_model_codecs.hpp>
+#include <ridgeline/io/model_files/map_codecs.hpp>
+#include <variant>
+
+namespace ridgeline::detail {
+
+using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+/// What passes from step to step. The storage is kept, since it sets the order of sums.
+using AnyData = std::variant<Matrix, RowMatrix, SparseRows<double>, Eigen::SparseMatrix<double>, Names, Table>;
+
+enum class InputKind { matrix, text, table };
+
+/// `f(data)`, if that is of the given kind.
+template <InputKind kind, class F>
+auto with_input(const AnyData& data, const F& f) {
+  using Own =
+      std::conditional_t<kind == InputKind::matrix, Matrix, std::conditional_t<kind == InputKind::text, Names, Table>>;
+  return std::visit(
+      [&]<class Data>(const Data& X) -> decltype(f(std::declval<const Own&>())) {
+        if constexpr (kind == InputKind::matrix ? DesignMatrix<Data> : std::same_as<Data, Own>)
+          return f(X);
+        else
+          reject("this model takes ", kind == InputKind::matrix ? "a matrix"
+                                      : kind == InputKind::text ? "a list of strings"
+                                                                : "a Table");
+      },
+      data);
+}
+
+struct AnyStep {
+  InputKind kind = InputKind::matrix;
+  Index inputs = 0;
+  Index outputs = 0;
+};
+
+struct AnyMap : AnyStep {
+  std::function<AnyData(const AnyData&)> transform{};
+  std::function<Names(const Names&)> names{};
+};
+
+/// A classifier predicts the positions of its classes. What a model cannot do is left empty.
+struct AnyPredictor : AnyStep {
+  Report report{};
+  Link link = Link::none;
+  double freedom = infinity;
+  std::function<Matrix(const AnyData&)> predict{};
+  std::function<Matrix(const AnyData&)> scores{};
+  std::function<Matrix(const AnyData&, bool)> probabilities{};  ///< or if true, their logarithms
+  std::function<Marginal<double>(const AnyData&, Noise)> marginal{};
+};
+
+inline bool compares_strings(const Node& node) {
+  const Node samples = node["samples"];
+  if (samples.json().is_array() && samples.size() > 0 && !samples.at(0).json().is_string())
+    samples.fail("are neither rows nor strings: use load<Model>");
+  return samples.json().is_array();
+}
+
+template <InputKind kind, class Map>
+AnyMap erase_map(const Node& node) {
+  const auto map = std::make_shared<const Map>(node.as<Map>());
+  AnyMap any{{kind, map->inputs(), map->outputs()}};
+  any.transform = [map](const AnyData& data) {
+    return with_input<kind>(data, [&](const auto& X) { return AnyData(map->transform(X)); });
+  };
+  any.names = [map](const Names& inputs) { return map->names(inputs); };
+  return any;
+}
+
+inline AnyMap read_any_map(const Node& node) {
+  using enum InputKind;
+  const std::string type = node.type();
+  if (type == "columns") return erase_map<table, ColumnMap>(node);
+  if (type == "scaling") return erase_map<matrix, ScalingMap>(node);
+  if (type == "polynomial") return erase_map<matrix, PolynomialMap>(node);
+  if (type == "legendre") return erase_map<matrix, LegendreMap>(node);
+  if (type == "radial") return erase_map<matrix, RadialMap>(node);
+  if (type == "spline") return erase_map<matrix, SplineMap>(node);
+  if (type == "projection") return erase_map<matrix, ProjectionMap>(node);
+  if (type == "one_hot") return erase_map<matrix, OneHotMap>(node);
+  if (type == "terms") return erase_map<text, TermMap>(node);
+  if (type == "categories") return erase_map<text, CategoryMap<std::string>>(node);
+  if (type != "nystrom") node.fail("is no feature map: " + in_quotes(type));
+  return compares_strings(node) ? erase_map<text, NystromMap<AnyKernel<Names>, std::string>>(node)
+                                : erase_map<matrix, NystromMap<AnyKernel<Points>>>(node);
+}
+
+template <InputKind kind, class Model>
+AnyPredictor erase_model(Model fitted, Index outputs) {
+  const auto model = std::make_shared<const Model>(std::move(fitted));
+  AnyPredictor any{{kind, model->inputs(), outputs}, model->report()};
+  any.predict = [model](const AnyData& data) {
+    return with_input<kind>(data, [&](const auto& X) {
+      const auto values = model->predict(X);
+      if constexpr (Dense<decltype(values)>)
+        return converted<Matrix>(values);
+      else
+        return Matrix(as_vector(values));
+    });
+  };
+  if constexpr (requires { model->classes(); }) {
+    any.link = model->link();
+    any.scores = [model](const AnyData& data) {
+      return with_input<kind>(data, [&](const auto& X) { return model->decision_function(X); });
+    };
+    any.probabilities = [model](const AnyData& data, bool logs) {
+      return with_input<kind>(
+          data, [&](const auto& X) { return logs ? model->predict_log_proba(X) : model->predict_proba(X); });
+    };
+  } else if constexpr (requires { model->noise(); }) {
+    any.marginal = [model](const AnyData& data, Noise added) {
+      return with_input<kind>(data, [&](const auto& X) { return model->predict_marginal(X, added); });
+    };
+    if constexpr (requires { model->residual_freedom(); }) any.freedom = model->residual_freedom();
+  }
+  return any;
+}
+
+template <InputKind kind, class Item>
+AnyPredictor read_kernel_predictor(const Node& node) {
+  using Kernel = AnyKernel<SamplesOf<Item>>;
+  if (node.type() == "gaussian_process")
+    return erase_model<kind>(node.as<GaussianProcessRegressor<Kernel, double, Item>>(), 1);
+  return erase_model<kind>(node.as<KernelRegressor<Kernel, double, Eigen::Dynamic, Item>>(), node["intercept"].size());
+}
+
+inline AnyPredictor read_any_predictor(const Node& node) {
+  using enum InputKind;
+  const std::string type = node.type();
+  if (type == "linear_regressor") {
+    if (node.has("posterior")) return erase_model<matrix>(node.as<BayesianRegressor<double>>(), 1);
+    if (node.has("estimates")) return erase_model<matrix>(node.as<IntervalRegressor>(), 1);
+    return erase_model<matrix>(node.as<LinearRegressor<double, Eigen::Dynamic>>(), node["intercept"].size());
+  }
+  if (type == "linear_classifier") {
+    std::vector<double> positions(node["classes"].size());
+    std::iota(positions.begin(), positions.end(), 0);
+    auto linear = read_classifier<double>(node, std::move(positions));
+    if (!node.has("posterior")) return erase_model<matrix>(std::move(linear), 1);
+    return erase_model<matrix>(BayesianClassifier(std::move(linear), read_posterior(node, "posterior")), 1);
+  }
+  if (type != "kernel_regressor" && type != "gaussian_process")
+    node.fail("is no model that predicts: " + in_quotes(type));
+  return compares_strings(node) ? read_kernel_predictor<text, std::string>(node)
+                                : read_kernel_predictor<matrix, void>(node);
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,240 @@
+#pragma once
+
+// Linear models in a file. What a derived model adds is a further key, so its base reads from the same file.
+
+#include <ridgeline/io/model_files/json_node.hpp>
+#include <ridgeline/models/bayesian_classifier.hpp>
+#include <ridgeline/models/bayesian_regressor.hpp>
+#include <ridgeline/models/cross_validated.hpp>
+#include <ridgeline/models/interval_regressor.hpp>
+#include <ridgeline/models/regression_path.hpp>
+#include <ridgeline/models/svm_classifier.hpp>
+
+namespace ridgeline::detail {
+
+inline constexpr NamedValues<Link, 5> link_names{{"none", "logistic", "softmax", "sparsemax", "log"}};
+inline constexpr NamedValues<Status, 8> status_names{
+    {"converged", "completed", "max_iterations", "stalled", "diverged", "separable", "cancelled", "inseparable"}};
+
+inline bool is_float(const Node& model) { return NamedValues<bool, 2>{{"double", "float"}}.get(model, "scalar"); }
+
+/// The keys that every model has, and then its `own`.
+template <class Scalar>
+Json model_json(const char* type, const Json& own) {
+  Json json{{"type", type}, {"scalar", std::same_as<Scalar, float> ? "float" : "double"}};
+  json.update(own);
+  return json;
+}
+
+template <class Scalar>
+void check_model_head(const Node& node, const char* type) {
+  node.expect_type(type);
+  if (!is_float(node) && std::same_as<Scalar, float>) node.fail("is in double, and would lose digits as a float model");
+}
+
+/// A number that is not finite is written as null, and reads back as NaN.
+template <>
+struct Codec<Report> {
+  static Json write(const Report& report) {
+    Json json{{"status", status_names.write(report.status)},   {"iterations", report.iterations},
+              {"objective", finite_or_null(report.objective)}, {"optimality", finite_or_null(report.optimality)},
+              {"solver", write_json(report.solver)},           {"jitter", report.jitter}};
+    if (report.rank) json["rank"] = *report.rank;
+    if (report.mistakes) json["mistakes"] = *report.mistakes;
+    return json;
+  }
+
+  static Report read(const Node& node) {
+    Report report{.status = status_names.read(node["status"]), .iterations = node.get("iterations", 0)};
+    report.objective = node.get("objective", report.objective);
+    report.optimality = node.get("optimality", report.optimality);
+    report.solver = node.get("solver", std::string());
+    report.jitter = node.get("jitter", 0.0);
+    if (node.has("rank")) report.rank = node["rank"].as<Index>();
+    if (node.has("mistakes")) report.mistakes = node["mistakes"].as<Index>();
+    return report;
+  }
+};
+
+inline Matrix read_coef(const Node& node) {
+  auto coef = node["coef"].as<Matrix>();
+  if (coef.size() == 0) node["coef"].fail("is empty");
+  check_intercepts(node["intercept"].size(), coef.cols());
+  return coef;
+}
+
+template <class Scalar, int Outputs>
+struct Codec<LinearRegressor<Scalar, Outputs>> {
+  using Model = LinearRegressor<Scalar, Outputs>;
+
+  static Json write(const Model& model) {
+    check_fitted(model.coef().size());
+    const Start parameters(model);
+    return model_json<Scalar>("linear_regressor", {{"coef", write_json(parameters.coef())},
+                                                   {"intercept", write_json(parameters.intercept())},
+                                                   {"link", link_names.write(model.link())},
+                                                   {"report", write_json(model.report())}});
+  }
+
+  static Model read(const Node& node) {
+    check_model_head<Scalar>(node, "linear_regressor");
+    const Matrix coef = read_coef(node);
+    if (Outputs == 1 && coef.cols() != 1) node.fail(concat("has ", coef.cols(), " outputs, but one was asked for"));
+    const auto intercept = one_or_each<Outputs>(converted<Eigen::VectorX<Scalar>>(node["intercept"].as<Vector>()));
+    return {converted<typename Model::Coef>(coef), intercept, link_names.get(node, "link"),
+            node.get("report", Report{})};
+  }
+};
+
+/// With the given `classes`, whatever the file's are.
+template <class Scalar, class Label>
+LinearClassifier<Scalar, Label> read_classifier(const Node& node, std::vector<Label> classes) {
+  check_model_head<Scalar>(node, "linear_classifier");
+  const LinearClassifier<Scalar, Label> model(std::move(classes), converted<Eigen::MatrixX<Scalar>>(read_coef(node)),
+                                              converted<Eigen::VectorX<Scalar>>(node["intercept"].as<Vector>()),
+                                              link_names.get(node, "link"), node.get("report", Report{}));
+  return node.has("threshold") ? model.with_threshold(node["threshold"].as<double>()) : model;
+}
+
+template <class Scalar, class Label>
+struct Codec<LinearClassifier<Scalar, Label>> {
+  static Json write(const LinearClassifier<Scalar, Label>& model) {
+    check_fitted(model.coef().size());
+    const Start parameters(model);
+    Json json = model_json<Scalar>("linear_classifier", {{"classes", write_json(model.classes())},
+                                                         {"coef", write_json(parameters.coef())},
+                                                         {"intercept", write_json(parameters.intercept())},
+                                                         {"link", link_names.write(model.link())},
+                                                         {"report", write_json(model.report())}});
+    if (model.link() == Link::logistic) json["threshold"] = model.threshold();
+    return json;
+  }
+
+  static LinearClassifier<Scalar, Label> read(const Node& node) {
+    return read_classifier<Scalar>(node, node["classes"].as<std::vector<Label>>());
+  }
+};
+
+template <>
+struct Codec<LinearPosterior> {
+  static Json write(const LinearPosterior& posterior) {
+    return {{"mean", write_json(posterior.mean())}, {"root", write_json(posterior.root())}};
+  }
+  static LinearPosterior read(const Node& node) { return {node["mean"].as<Vector>(), node["root"].as<Matrix>()}; }
+};
+
+/// The one under `key`, which must be centred on the model's own parameters.
+inline LinearPosterior read_posterior(const Node& model, const char* key) {
+  auto posterior = model[key].as<LinearPosterior>();
+  const Matrix coef = read_coef(model);
+  bool agrees = coef.cols() == 1 && posterior.mean().size() == coef.size() + 1;
+  for (Index j = 0; agrees && j <= coef.size(); ++j) {
+    const double own = j < coef.size() ? coef(j) : model["intercept"].at(0).as<double>();
+    agrees = std::abs(posterior.mean()[j] - own) <= 1e-6 * std::abs(own) + std::numeric_limits<float>::min();
+  }
+  if (!agrees) model[key].fail("has a mean that differs from coef and intercept");
+  return posterior;
+}
+
+template <class Base>
+Json write_with(const Base& base, const Json& more) {
+  Json json = write_json(base);
+  json.update(more);
+  return json;
+}
+
+template <class Scalar, class Label>
+struct Codec<SVMClassifier<Scalar, Label>> {
+  using Base = LinearClassifier<Scalar, Label>;
+
+  static Json write(const SVMClassifier<Scalar, Label>& model) {
+    Json support = Json::array();
+    for (Index k = 0; k < model.coef().cols(); ++k) support.push_back(model.support(k));
+    return write_with<Base>(model, {{"support", support}});
+  }
+
+  static SVMClassifier<Scalar, Label> read(const Node& node) {
+    return {node.as<Base>(), node["support"].as<std::vector<Indices>>()};
+  }
+};
+
+template <class Scalar, class Label>
+struct Codec<BayesianClassifier<Scalar, Label>> {
+  using Base = LinearClassifier<Scalar, Label>;
+
+  static Json write(const BayesianClassifier<Scalar, Label>& model) {
+    return write_with<Base>(model, {{"posterior", write_json(model.posterior())}});
+  }
+  static BayesianClassifier<Scalar, Label> read(const Node& node) {
+    return {node.as<Base>(), read_posterior(node, "posterior")};
+  }
+};
+
+template <class Scalar>
+struct Codec<BayesianRegressor<Scalar>> {
+  static Json write(const BayesianRegressor<Scalar>& model) {
+    return write_with<LinearRegressor<Scalar>>(
+        model, {{"posterior", write_json(model.posterior())}, {"lambda", model.lambda()}, {"noise", model.noise()}});
+  }
+
+  static BayesianRegressor<Scalar> read(const Node& node) {
+    const auto linear = node.as<LinearRegressor<Scalar>>();
+    if (linear.link() != Link::none) node.fail("has both a posterior and a link");
+    return {read_posterior(node, "posterior"), node["lambda"].as<double>(), node["noise"].as<double>(),
+            linear.report()};
+  }
+};
+
+template <std::same_as<IntervalRegressor> Model>
+struct Codec<Model> {
+  static Json write(const Model& model) {
+    return write_with<LinearRegressor<double>>(model, {{"estimates", write_json(model.estimates())},
+                                                       {"noise", model.noise()},
+                                                       {"freedom", model.residual_freedom()}});
+  }
+
+  static Model read(const Node& node) {
+    return {node.as<LinearRegressor<double>>(), read_posterior(node, "estimates"), node["noise"].as<double>(),
+            node["freedom"].as<double>()};
+  }
+};
+
+template <class Model>
+struct Codec<CrossValidated<Model>> {
+  static Json write(const CrossValidated<Model>& model) {
+    const ErrorCurve& curve = model.curve();
+    return write_with<Model>(
+        model, {{"lambda", model.lambda()},
+                {"curve",
+                 {{"lambdas", curve.lambdas}, {"errors", curve.errors}, {"standard_errors", curve.standard_errors}}}});
+  }
+
+  static CrossValidated<Model> read(const Node& node) {
+    const auto list = [&](const char* key) { return node["curve"][key].as<std::vector<double>>(); };
+    return {node.as<Model>(), node["lambda"].as<double>(), {list("lambdas"), list("errors"), list("standard_errors")}};
+  }
+};
+
+template <class Scalar>
+struct Codec<RegressionPath<Scalar>> {
+  static Json write(const RegressionPath<Scalar>& path) {
+    Json models = Json::array();
+    for (Index i = 0; i < path.size(); ++i) models.push_back(write_json(path.model(i)));
+    return {{"type", "regression_path"}, {"lambdas", path.lambdas()}, {"models", models}};
+  }
+
+  static RegressionPath<Scalar> read(const Node& node) {
+    node.expect_type("regression_path");
+    const auto models = node["models"].as<std::vector<LinearRegressor<Scalar>>>();
+    if (std::ssize(models) != node["lambdas"].size()) node.fail("needs a model for each lambda");
+    const auto lambdas = node["lambdas"].as<std::vector<double>>();
+    return Access::make<RegressionPath<Scalar>>([&](auto add) {
+      for (std::size_t i = 0; i < models.size(); ++i) {
+        check_features(models[i].coef().size(), models[0].coef().size());
+        add(lambdas[i], models[i]);
+      }
+    });
+  }
+};
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,191 @@
+#pragma once
+
+// The online states of the estimators that follow no gradient.
+
+#include <ridgeline/classification/class_sums.hpp>
+#include <ridgeline/classification/linear_discriminant.hpp>
+#include <ridgeline/classification/perceptron.hpp>
+#include <ridgeline/linalg/inverse.hpp>
+#include <ridgeline/models/linear_posterior.hpp>
+#include <ridgeline/online/gradient_learner.hpp>
+
+namespace ridgeline::detail {
+
+inline void check_direct(const OnlineSetup& setup, bool takes_start = false) {
+  if (!setup.constraint.empty()) reject("a constraint needs a model that follows gradients");
+  if (!takes_start && !setup.start.empty()) reject("this model learns from the rows alone, and takes no start");
+}
+
+/// Calls `f(x, i)` on each row that has weight, as a dense vector with a last entry of 1.
+template <class F>
+void for_dense_rows(const OnlineBatch& batch, Index features, const F& f) {
+  Vector buffer;
+  Vector x(features + 1);
+  for (const Index i : positive_entries(batch.weights)) {
+    x.setZero();
+    batch.rows.row(i, buffer).add_to(1, x.data());
+    x[features] = 1;
+    f(x, i);
+  }
+}
+
+class PerceptronLearner {
+ public:
+  static constexpr Link link = Link::none;
+
+  PerceptronLearner(const Perceptron& settings, const OnlineSetup& setup)
+      : first_(first_parameters(setup, settings.fit_intercept)),
+        rule_(first_, settings.margin, settings.fit_intercept, settings.average) {}
+
+  void update(const OnlineBatch& batch) {
+    if (has_diverged()) reject("the learner has diverged: start a new one, and rescale X");
+    Vector buffer;
+    for (const Index i : positive_entries(batch.weights)) {
+      const double weight = batch.weights[i];
+      wrong_ += rule_.visit(batch.rows.row(i, buffer), static_cast<Index>(batch.targets[i]), weight) ? weight : 0.0;
+      weight_ += weight;
+    }
+  }
+
+  [[nodiscard]] bool has_diverged() const { return rule_.has_diverged(); }
+  [[nodiscard]] double average_loss() const { return wrong_ / weight_; }
+
+  [[nodiscard]] Solution solution() const {
+    Solution solution{rule_.result(),
+                      {.objective = average_loss(), .solver = "perceptron", .mistakes = rule_.mistakes()}};
+    if (has_diverged() || !std::isfinite(solution.parameters.lpNorm<1>())) {
+      solution.parameters = first_;
+      solution.report.status = Status::diverged;
+    }
+    return solution;
+  }
+
+ private:
+  static Matrix first_parameters(const OnlineSetup& setup, bool fit_intercept) {
+    check_direct(setup, true);
+    Matrix W = checked_start(setup.start, setup.features, binary_problems(setup.classes));
+    for (Index k = 0; !fit_intercept && k < W.cols(); ++k) W(setup.features, k) = 0;
+    return W.size() > 0 ? W : large_zeros(setup.features + 1, binary_problems(setup.classes));
+  }
+
+  Matrix first_;
+  PerceptronRule rule_;
+  double wrong_ = 0;
+  double weight_ = 0;
+};
+
+template <class Settings>
+class NaiveBayesLearner : public ClassSums<Settings> {
+ public:
+  static constexpr Link link = Link::softmax;
+
+  NaiveBayesLearner(const Settings& settings, const OnlineSetup& setup)
+      : ClassSums<Settings>(settings, setup.features, setup.classes) {
+    check_direct(setup);
+  }
+
+  void update(const OnlineBatch& batch) {
+    this->add(batch.rows, batch.targets, batch.weights, Range{0, batch.targets.size()});
+  }
+};
+
+/// Class means and the within-class scatter, by Welford's update.
+class DiscriminantLearner {
+ public:
+  static constexpr Link link = Link::softmax;
+
+  DiscriminantLearner(const LinearDiscriminant& settings, const OnlineSetup& setup)
+      : priors_(settings.class_priors),
+        means_(Matrix::Zero(setup.features, setup.classes)),
+        totals_(Vector::Zero(setup.classes)) {
+    check_direct(setup);
+    check_nonnegative("lambda", settings.lambda);
+    check_memory("the covariance", setup.features, setup.features, 2);
+    scatter_ = settings.lambda * Matrix::Identity(setup.features, setup.features);
+  }
+
+  void update(const OnlineBatch& batch) {
+    const Index p = means_.rows();
+    for_dense_rows(batch, p, [&](const Vector& x, Index i) {
+      const auto k = static_cast<Index>(batch.targets[i]);
+      const double before = std::exchange(totals_[k], totals_[k] + batch.weights[i]);
+      const Vector change = x.head(p) - means_.col(k);
+      const double share = batch.weights[i] / totals_[k];
+      means_.col(k) += share * change;
+      for (Index j = 0; j < p; ++j) scatter_.col(j) += before * share * change[j] * change;
+    });
+  }
+
+  [[nodiscard]] Solution solution() const {
+    check_all_seen(totals_);
+    const Index p = means_.rows();
+    const auto inverse = Inverse::by_cholesky(scatter_, gram_error);
+    if (!inverse || inverse->rank() < p)
+      reject("the within-class covariance is singular: give more rows, or lambda > 0");
+    const Vector shares = totals_ / totals_.sum();
+    const Vector centre = means_ * shares;
+    Matrix W(p + 1, totals_.size());
+    for (Index k = 0; k < W.cols(); ++k) {
+      const Vector offset = means_.col(k) - centre;
+      const Vector w = totals_.sum() * inverse->solve(offset);
+      W.col(k).segment(0, p) = w;
+      W(p, k) = -w.dot(centre + 0.5 * offset);
+    }
+    add_log_priors(W, priors_, totals_);
+    return {std::move(W), {.status = Status::converged, .optimality = 0, .solver = "closed form"}};
+  }
+
+ private:
+  Vector priors_;
+  Matrix means_;
+  Vector totals_;
+  Matrix scatter_;
+};
+
+/// A Gaussian over the parameters, which takes Laplace's approximation again after each row, in O(p^2).
+class LaplaceLearner {
+ public:
+  static constexpr Link link = Link::logistic;
+
+  LaplaceLearner(double lambda, bool fit_intercept, const OnlineSetup& setup)
+      : mean_(Vector::Zero(setup.features + 1)) {
+    constexpr double wide = 3;  // the intercept's prior deviation; after one row, a flat prior has no mode
+    check_direct(setup);
+    check_positive("lambda", lambda);
+    if (setup.classes > 2) reject("BayesianLogisticRegression needs two classes, but has ", setup.classes);
+    check_memory("the posterior's covariance", mean_.size(), mean_.size(), 2);
+    root_ = 1 / std::sqrt(lambda) * Matrix::Identity(mean_.size(), mean_.size());
+    root_(setup.features, setup.features) = fit_intercept ? wide : 0;
+  }
+
+  void update(const OnlineBatch& batch) {
+    for_dense_rows(batch, mean_.size() - 1, [&](const Vector& x, Index i) {
+      const double sign = batch.targets[i] > 0 ? 1 : -1;
+      const Vector u = root_.transpose() * x;
+      const Vector pull = root_ * u;
+      const double miss = miss_at_mode(sign * x.dot(mean_), batch.weights[i] * u.squaredNorm());
+      mean_ += sign * batch.weights[i] * miss * pull;
+      add_precision(root_, batch.weights[i] * miss * (1 - miss), u, pull);
+    });
+  }
+
+  [[nodiscard]] Solution solution() const { return {mean_, {.solver = "sequential Laplace"}}; }
+  [[nodiscard]] LinearPosterior posterior() const { return {mean_, root_}; }
+
+ private:
+  /// The probability q of the wrong class at the mode, whose margin is `prior + reach * q`; by bisection on log q.
+  static double miss_at_mode(double prior, double reach) {
+    double low = -745;  // the logarithm of the least double
+    double high = 0;
+    for (int bit = 0; bit < 64; ++bit) {
+      const double q = std::exp((low + high) / 2);
+      (q * (1 + std::exp(prior + reach * q)) < 1 ? low : high) = (low + high) / 2;
+    }
+    return std::exp(high);
+  }
+
+  Vector mean_;
+  Matrix root_;
+};
+
+}  // namespace ridgeline::detail

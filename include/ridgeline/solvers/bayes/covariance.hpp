@@ -1,0 +1,87 @@
+#pragma once
+
+#include <ridgeline/solvers/problem/hessian.hpp>
+#include <ridgeline/solvers/solvers.hpp>
+
+namespace ridgeline::detail {
+
+/// An upper triangle T with T T' the inverse of  Z' diag(h) Z  plus `lambda` on the user's coefficients, for a
+/// standardized design. Its dead columns are of no account. It takes QR if the condition number exceeds 1 / `error`.
+template <Reach reach>
+Matrix Solvers<reach>::inverse_hessian_root(const Design& design, const Vector& h, double lambda, double error) {
+  const Index p = design.features();
+  check_memory("the covariance", p + 1, p + 1, 4);
+  Vector l2 = design.scale().cwiseProduct(lambda * design.scale());
+  l2[p] = 0;
+  const Curvature curvature(h);
+  const Hessian hessian(design, curvature, l2, design.all_features());
+  if (const auto inverse = Inverse::by_cholesky(hessian.matrix(), error)) return inverse->root();
+  Matrix L = Matrix::Zero(p + 1, p + 1);
+  for (Index j = 0; j <= p; ++j) L(j, j) = design.scale()[j] != 0 ? std::sqrt(l2[j]) : 1.0;
+  Matrix rows = hessian.root().transpose();
+  absorb_vectors(L, rows);
+  return inverse_root(L);
+}
+
+/// Calls `f(rows, U)` on blocks of rows, in parallel. Each column of U is one of those rows of the design times `T`.
+inline void for_mapped_rows(const Design& design, const Matrix& T, FunctionRef<void(Range, Matrix&)> f) {
+  parallel_blocks(design.rows(), 256, T.size() / 8 + 1, [&](Range rows) {
+    Matrix block;
+    design.copy_rows(rows, design.all_features(), block);
+    Matrix U = products(columns_in(T), columns_in(block));
+    f(rows, U);
+  });
+}
+
+/// Whether Z' diag(h) Z determines every parameter of a standardized design, beyond the rounding of its entries.
+template <Reach reach>
+bool Solvers<reach>::hessian_has_full_rank(const Design& design, const Vector& h) {
+  const auto inverse = Hessian(design, Curvature(h), Vector::Zero(design.cols()), design.all_features()).inverse();
+  return inverse && !inverse->is_deficient();
+}
+
+/// How much each row's score follows its own target: h_i |T' z_i|^2, with T from `inverse_hessian_root`.
+template <Reach reach>
+Vector Solvers<reach>::leverages(const Design& design, const Vector& h, const Matrix& T) {
+  Vector leverage(design.rows());
+  for_mapped_rows(design, T, [&](Range rows, const Matrix& U) {
+    leverage.segment(rows.first, rows.size) = U.colwise().squaredNorm();
+  });
+  return h.cwiseProduct(leverage);
+}
+
+/// A root of the sandwich  T T' (sum_i spread_i^2 z_i z_i') T T'. T conditions the middle before it is summed.
+template <Reach reach>
+Matrix Solvers<reach>::sandwich_root(const Design& design, const Matrix& T, const Vector& spreads) {
+  const Matrix middle = triangular_root(design.rows(), T.cols(), [&](Range rows, Matrix& block) {
+    design.copy_rows(rows, design.all_features(), block);
+    block = products(columns_in(T), columns_in(block));
+    for (Index i = 0; i < rows.size; ++i) block.col(i) *= spreads[rows.first + i];
+  });
+  return products(rows_in(T), columns_in(middle));
+}
+
+/// A matrix T whose T T' is the covariance of the user's coefficients and intercept, when their precision is
+/// [X 1]' diag(h) [X 1] plus `lambda` > 0 on the coefficients. `design` must be standardized. It also gives the
+/// logarithm of T's determinant, over the parameters that are fitted.
+template <Reach reach>
+Matrix Solvers<reach>::posterior_root(const Design& design, const Vector& h, double lambda, double& log_determinant) {
+  constexpr double error = 1e-7;  // leaves Cholesky the problems where it keeps 9 digits
+  const Index p = design.features();
+  Matrix root = inverse_hessian_root(design, h, lambda, error);
+  log_determinant = 0;  // the root is still a triangle, and centring changes no volume
+  for (Index j = 0; j <= p; ++j) {
+    if (design.scale()[j] != 0) log_determinant += std::log(std::abs(root(j, j))) + std::log(design.scale()[j]);
+  }
+  root = design.to_user(root);
+  // The data says nothing about a constant feature, so it keeps its prior, which the intercept offsets.
+  for (Index j = 0; j < p; ++j) {
+    if (design.scale()[j] != 0) continue;
+    root(j, j) = 1 / std::sqrt(lambda);
+    root(p, j) = -design.mean()[j] * root(j, j);
+    log_determinant += std::log(root(j, j));
+  }
+  return root;
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,209 @@
+#pragma once
+
+// The search for the parameters of greatest evidence. It knows them only by their roles.
+
+#include <ridgeline/optim/lbfgs.hpp>
+#include <ridgeline/solvers/bayes/evidence.hpp>
+
+namespace ridgeline::detail {
+
+/// What the search needs of a process and its data, at the current values of the parameters.
+struct TuningProblem {
+  std::vector<Parameter> parameters;  ///< the noise comes last
+  Index rows;
+  double mean_square;  ///< of the targets
+  double variance;
+  Vector deviations;    ///< of the features
+  double squared_norm;  ///< of a sample, on average
+  FunctionRef<double()> prior_variance;
+  /// Nothing where the matrix cannot be factored. The gradient is computed if asked for.
+  FunctionRef<std::optional<EvidenceSlope>(bool)> evidence;
+};
+
+/// Maximizes the evidence over the logarithms of the free parameters. Each is `middle + half * sin(u / half)` for a
+/// free u, which meets a bound at a finite u, so that plain L-BFGS can stop on it (James and Roos, 1975).
+class Tuner {
+ public:
+  Tuner(const TuningProblem& problem, const IterationCallback& on_iteration)
+      : problem_(problem), on_iteration_(on_iteration), unit_(problem.variance > 0 ? problem.variance : 1.0) {
+    for (Index j = 0; j < std::ssize(problem.parameters); ++j) {
+      const Parameter& parameter = problem.parameters[j];
+      if (!parameter.bounds.is_fixed())
+        *parameter.value = std::clamp(*parameter.value, parameter.bounds.lower(), parameter.bounds.upper());
+      if (!parameter.bounds.is_fixed() && parameter.bounds.lower() < parameter.bounds.upper()) free_.push_back(j);
+    }
+    given_ = Vector(count());
+    for (Index j = 0; j < count(); ++j) given_[j] = std::log(*parameter(j).value);
+    const Vector typical = scaled_start(1, 1, problem.mean_square);
+    middle_ = half_ = given_;
+    for (Index j = 0; j < count(); ++j) {
+      const bool is_square = parameter(j).role != Role::length && parameter(j).role != Role::shape;
+      const double reach = std::log(is_square ? 1e12 : 1e6);
+      const double low = std::max(std::min(given_[j], typical[j]) - reach, std::log(parameter(j).bounds.lower()));
+      const double high = std::min(std::max(given_[j], typical[j]) + reach, std::log(parameter(j).bounds.upper()));
+      middle_[j] = (low + high) / 2;
+      half_[j] = (high - low) / 2;
+    }
+  }
+
+  /// Climbs from the given values, from values that suit the data's units if those are better, and from `restarts`
+  /// random ones. Leaves the best in the parameters.
+  Report run(int restarts, std::uint64_t seed) {
+    if (count() == 0 || problem_.mean_square == 0) return {.status = Status::converged, .optimality = 0};
+    std::vector<Vector> starts{given_};
+    double best_start = value_at(given_);
+    for (const double length : {3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003}) {
+      for (const double noise : {0.3, 0.01}) {
+        Vector start = scaled_start(length, noise, problem_.mean_square);
+        if (const double value = value_at(start); value > best_start) {
+          best_start = value;
+          starts.resize(2);
+          starts[1] = std::move(start);
+        }
+      }
+    }
+    // Targets far from the prior mean favour long lengths, from which a climb takes detail for noise.
+    if (starts.size() > 1) starts.push_back(scaled_start(0.3, 0.01, unit_));
+    Random random(seed);
+    for (int restart = 0; restart < restarts; ++restart) {
+      const double length = 3 * std::pow(0.01, random.uniform());
+      starts.push_back(
+          scaled_start(length, std::pow(1e-4, random.uniform()), restart % 2 == 0 ? unit_ : problem_.mean_square));
+      starts.back() += random.normal(count(), 1);
+    }
+    Minimum best{{}, {.objective = infinity}};
+    for (const Vector& start : starts) {
+      if (cancelled_ || value_at(start) == -infinity) continue;
+      Minimum found = climb(start);
+      if (found.report.objective < best.report.objective) best = std::move(found);
+    }
+    set(best.x.size() > 0 ? best.x : given_);
+    if (best.x.size() == 0) best.report.status = Status::stalled;
+    if (cancelled_) best.report.status = Status::cancelled;
+    best.report.iterations = iterations_;
+    return best.report;
+  }
+
+ private:
+  [[nodiscard]] Index count() const { return std::ssize(free_); }
+  [[nodiscard]] const Parameter& parameter(Index j) const { return problem_.parameters[free_[j]]; }
+
+  void set(const Vector& logs) const {
+    for (Index j = 0; j < count(); ++j) {
+      *parameter(j).value = std::clamp(std::exp(logs[j]), parameter(j).bounds.lower(), parameter(j).bounds.upper());
+    }
+  }
+
+  [[nodiscard]] double value_at(const Vector& logs) const {
+    set(logs);
+    const auto evidence = problem_.evidence(false);
+    return evidence && std::isfinite(evidence->value) ? evidence->value : -infinity;
+  }
+
+  /// Lengths that are `length` times the spread of the inputs, noise that is the share `noise` of the targets'
+  /// variance, and amplitudes that give each term of the kernel the variance `size`.
+  [[nodiscard]] Vector scaled_start(double length, double noise, double size) const {
+    const Vector& deviations = problem_.deviations;
+    Vector logs = given_;
+    Random random(0);
+    for (Index j = 0; j < count(); ++j) {
+      const Parameter& p = parameter(j);
+      const double spread = p.feature < 0 ? deviations.norm() : deviations[p.feature] * std::sqrt(deviations.size());
+      // Equal terms of a sum would stay equal if they started so.
+      if (p.role == Role::length && spread > 0) logs[j] = std::log(length * spread) + 0.2 * random.uniform();
+      if (p.role == Role::noise) logs[j] = std::log(noise * unit_);
+      if (p.role == Role::offset && problem_.squared_norm > 0) logs[j] = std::log(problem_.squared_norm);
+    }
+    // An amplitude's own term is what remains once it has been made to dwarf the others.
+    constexpr double boost = 150;
+    for (Index j = 0; j < count() && size > 0; ++j) {
+      if (parameter(j).role != Role::amplitude) continue;
+      set(logs);
+      *parameter(j).value *= std::exp(boost);
+      const double shortfall = std::log(size) - (std::log(problem_.prior_variance()) - boost);
+      if (std::abs(shortfall) < 0.9 * boost) logs[j] += shortfall;
+    }
+    for (Index j = 0; j < count(); ++j) {
+      logs[j] = std::clamp(logs[j], std::log(parameter(j).bounds.lower()), std::log(parameter(j).bounds.upper()));
+    }
+    return logs;
+  }
+
+  [[nodiscard]] Vector logs_at(const Vector& u) const {
+    return middle_.array() + half_.array() * (u.array() / half_.array()).sin();
+  }
+
+  /// Ends when the gradient is small, or when rounding in the evidence hides any further gain.
+  Minimum climb(const Vector& start) {
+    constexpr double tolerance = 1e-7;  // on the gradient, for each row
+    constexpr double inside = 0.999;    // on a bound the sine is flat
+    constexpr double longest = 5;       // a step of e^5 in a parameter; a longer one may land on a plateau
+    constexpr int most_idle = 3;
+    Point last{.x = Vector::Constant(count(), infinity)};
+    Vector accepted(count());
+    for (Index j = 0; j < count(); ++j) {
+      accepted[j] = half_[j] * std::asin(std::clamp((start[j] - middle_[j]) / half_[j], -inside, inside));
+    }
+    double rounding = 0;
+    Vector slopes;
+    const auto f = [&](const Vector& u, Vector& gradient) {
+      if (!u.allFinite() || (u - accepted).lpNorm<Eigen::Infinity>() > longest) return infinity;
+      if ((u - last.x).lpNorm<Eigen::Infinity>() > 1e-11) {  // a failing line search asks for the same point many times
+        set(logs_at(u));
+        const auto evidence = problem_.evidence(true);
+        if (!evidence) return infinity;
+        slopes = gather(evidence->gradient, free_);
+        last = {u, slopes, -evidence->value};
+        for (Index j = 0; j < count(); ++j) last.gradient[j] *= -std::cos(u[j] / half_[j]);
+        rounding = evidence->rounding;
+      }
+      gradient = last.gradient;
+      return last.value;
+    };
+    QuasiNewton method(20);
+    const auto at_point = [&](Vector u) { return evaluate(f, std::move(u)); };
+    Point at = at_point(accepted);
+    const auto rows = static_cast<double>(problem_.rows);
+    Report report{.status = is_finite(at) ? Status::converged : Status::stalled};
+    for (int steps = 0, idle = 0;
+         is_finite(at) && at.gradient.lpNorm<Eigen::Infinity>() > tolerance * rows && idle < most_idle; ++steps) {
+      const double before = at.value;
+      const Step outcome =
+          method.step(at_point, at, [](const Vector& v) { return v; }, 1 / at.gradient.lpNorm<Eigen::Infinity>());
+      accepted = at.x;
+      idle = outcome == Step::failed ? most_idle : before - at.value <= rounding ? idle + 1 : 0;
+      cancelled_ = !on_iteration_({.iteration = ++iterations_,
+                                   .objective = at.value,
+                                   .optimality = at.gradient.lpNorm<Eigen::Infinity>() / rows});
+      if (steps + 1 == most_steps) report.status = Status::max_iterations;
+      if (cancelled_ || steps + 1 == most_steps) break;
+    }
+    // The search has limits of its own, and one that holds a parameter back is no maximum.
+    for (Index j = 0; j < count() && report.status == Status::converged; ++j) {
+      const double reached = logs_at(at.x)[j];
+      const bool is_users = reached < std::log(parameter(j).bounds.lower()) + 0.01 ||
+                            reached > std::log(parameter(j).bounds.upper()) - 0.01;
+      const bool is_switched_off = parameter(j).role == (reached > middle_[j] ? Role::length : Role::noise);
+      if (!is_users && !is_switched_off && half_[j] - std::abs(reached - middle_[j]) < 0.01 &&
+          std::abs(slopes[j]) > 0.1)
+        report.status = Status::stalled;
+    }
+    report.objective = at.value;
+    report.optimality = at.gradient.lpNorm<Eigen::Infinity>() / rows;
+    return {logs_at(at.x), report};
+  }
+
+  static constexpr int most_steps = 1000;
+
+  const TuningProblem& problem_;
+  const IterationCallback& on_iteration_;
+  double unit_;
+  Indices free_;
+  Vector given_;
+  Vector middle_;
+  Vector half_;
+  int iterations_ = 0;
+  bool cancelled_ = false;
+};
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,262 @@
+#pragma once
+
+#include <ridgeline/solvers/l1/column_descent.hpp>
+#include <ridgeline/solvers/l1/gram_descent.hpp>
+#include <ridgeline/solvers/l1/orthant_descent.hpp>
+#include <ridgeline/solvers/stopping/duality_gap.hpp>
+
+namespace ridgeline::detail {
+
+/// Proximal Newton on working sets, for a smooth loss with an L1 penalty (Lee, Sun and Saunders, 2014).
+///
+/// 1. Compute the duality gap over all features, and stop if it is within the tolerance.
+/// 2. Choose a working set: the nonzero coefficients, and those that most want to leave zero.
+/// 3. On that set, minimize the loss's quadratic model plus the penalty: on its Gram matrix if that is affordable, else
+///    on its columns. For the squared loss the model is exact.
+/// 4. Halve the step until the objective falls enough, and repeat.
+///
+/// Where rounding keeps the gap from closing, it stops after two exact steps in a row that promise nothing. One solver
+/// can follow a path: it keeps its point and its Gram matrix between calls.
+class ProximalNewton {
+ public:
+  /// Starts at `start`, or at the null fit if that is empty or worse.
+  ProximalNewton(Objective& objective, const NullModel& null, const Vector& start)
+      : objective_(objective), null_(null) {
+    if (start.size() > 0) at_ = objective.evaluate(start);
+    if (start.size() == 0 || !(value() <= null.size.value)) at_ = objective.evaluate(null.x, null.scores);
+  }
+
+  [[nodiscard]] const Point& point() const { return at_; }
+
+  void move_to_unpenalized_fit() { at_ = unpenalized_fit(objective_, null_); }
+  void move_to(Vector x, Matrix scores) { at_ = objective_.evaluate(std::move(x), std::move(scores)); }
+
+  void set_penalty(const PenaltyWeights& penalty) {
+    Vector change = -objective_.l2();
+    objective_.set_penalty(penalty);
+    change += objective_.l2();
+    const Index m = change.size();
+    for (Index at = 0; at < at_.x.size(); at += m)
+      at_.gradient.segment(at, m) += change.cwiseProduct(at_.x.segment(at, m));
+    at_.value = objective_.loss_value() + objective_.l2_value(at_.x);
+  }
+
+  void solve(Monitor& monitor) {
+    monitor.name_method(objective_.loss().properties().is_quadratic ? "coordinate descent" : "proximal Newton");
+    int tiny_steps = 0;  // exact, in a row, and within the tolerance
+    bool polished = false;
+    ill_steps_ = 0;
+    double decrement = infinity;
+    while (true) {
+      const double gap = certified_gap(objective_, at_, null_, monitor.tolerance());
+      const bool by_gap = gap <= monitor.tolerance();
+      monitor.has_certificate = by_gap;
+      const double violation = worst_violation();
+      // A small problem takes one more step after the gap has passed, for the last digits.
+      const bool finished = by_gap && (polished || !step_is_small() || violation <= null_.size.gradient_noise(at_.x));
+      const bool by_steps = !by_gap && tiny_steps >= 2;
+      if (monitor.ends_at(value(), by_steps ? decrement : gap, finished || by_steps)) return;
+      polished = by_gap;
+
+      const Outcome outcome = step(violation, monitor.tolerance(), gap);
+      decrement = outcome.decrement;
+      tiny_steps = outcome.is_tiny ? tiny_steps + 1 : 0;
+      if (!outcome.moved && !by_gap && !outcome.is_tiny) break;
+    }
+    monitor.end(Status::stalled);
+  }
+
+ private:
+  struct Outcome {
+    bool moved = false;
+    bool is_tiny = false;
+    double decrement = 0;
+  };
+
+  static constexpr int most_ill_steps = 3;  // then the Gram matrix gives way to QR
+
+  [[nodiscard]] double value() const { return at_.value + objective_.l1_value(at_.x); }
+
+  [[nodiscard]] bool step_is_small() const { return is_small(partial_step_cost(objective_.shape())); }
+
+  [[nodiscard]] double worst_violation() const {
+    const Vector& l1 = objective_.l1();
+    double worst = 0;
+    for (Index i = 0; i < at_.x.size(); i += l1.size()) {
+      for (Index j = 0; j < l1.size(); ++j) {
+        worst = std::max(worst, std::abs(Objective::violation(at_.x[i + j], at_.gradient[i + j], l1[j])));
+      }
+    }
+    return worst;
+  }
+
+  /// A penalty far below the gradient will leave most features in, so tall data goes straight to its whole Gram matrix.
+  [[nodiscard]] bool wants_all() {
+    constexpr double strong_pull = 100;  // the gradient over the penalty
+    const StandardizedMatrix& design = objective_.matrix();
+
+    if (design.is_sparse() || !is_tall(objective_.shape()) || !objective_.loss().properties().is_quadratic)
+      return false;
+    const Index pulled =
+        (at_.gradient.array().abs() > strong_pull * objective_.l1().array()).head(design.features()).count();
+    takes_all_ = takes_all_ || 4 * pulled > design.features();
+    return takes_all_;
+  }
+
+  [[nodiscard]] bool outgrows_gram(const WorkingSet& set) const {
+    const Index size = std::ssize(set.any_output) * objective_.outputs();
+    return size > largest_gram(objective_.shape(), descent_is_slow_);
+  }
+
+  /// How far one row may ask its score to move in a step, in typical scores. A badly misclassified row has a slope and
+  /// hardly any curvature, so its Newton step is huge. In a large set it has features of its own that would take that
+  /// step, and halving the step for their sake would halt all the others. The limit lifts as the gap closes.
+  [[nodiscard]] double reach(const WorkingSet& set, double gap) const {
+    constexpr double first_reach = 6;
+    const bool is_limited = objective_.loss().properties().may_be_unbounded && outgrows_gram(set);
+    return is_limited && gap > 0 ? first_reach / std::sqrt(std::min(gap, 1.0)) : infinity;
+  }
+
+  Outcome step(double violation, double tolerance, double gap) {
+    const StandardizedMatrix& design = objective_.matrix();
+    const WorkingSet set = choose_working_set(objective_, at_, wants_all());
+    QuadraticModel model{gather(at_.x, set.parameters), gather(at_.gradient, set.parameters), Vector(set.size()),
+                         Vector(set.size())};
+    for (Index i = 0; i < set.size(); ++i) {
+      model.l1[i] = objective_.l1()[set.parameters[i] % design.cols()];
+      model.l2[i] = objective_.l2()[set.parameters[i] % design.cols()];
+    }
+    const NewtonCurvature local(objective_, objective_.iterate(), null_.size, violation, reach(set, gap));
+    // Solving further is wasted while the set or the curvature still changes. Once neither does, the gap falls in step
+    // with the violation.
+    const bool is_final = objective_.loss().properties().is_quadratic && set.has_all_violators && gap < 1;
+    const double reduction = is_final ? std::clamp(tolerance / gap / 4, 1e-5, 0.1) : 0.1;
+    const ModelSolution solution = solve_model(set, model, local.rows, violation, reduction);
+
+    const Vector growth = solution.x.cwiseAbs() - model.x.cwiseAbs();
+    const double promised = -(model.gradient.cwiseProduct(solution.x - model.x) + model.l1.cwiseProduct(growth)).sum();
+    Vector x = at_.x;
+    for (Index i = 0; i < set.size(); ++i) x[set.parameters[i]] = solution.x[i];
+    const bool passes_are_costly = design.is_pooled() || (takes_all_ && !step_is_small());
+    if (passes_are_costly && promised > 1e3 * epsilon * value() && jump_to(x, promised)) return {.moved = true};
+    Indices rows = set.any_output;
+    rows.push_back(design.features());
+    const auto in_set = [&](const Vector& all) { return gather_rows(as_matrix(all, design.cols()), rows); };
+    Matrix scores = objective_.scores_of(set.any_output, in_set(x));
+
+    Outcome outcome{.decrement = relative_error(promised, value(), null_.size.value)};
+    outcome.is_tiny =
+        solution.exact && local.is_exact && set.has_all_violators && outcome.decrement <= tolerance &&
+        null_.size.barely_moves(objective_, objective_.iterate(), set.any_output, flat(in_set(x - at_.x)));
+    outcome.moved = backtrack(std::move(x), std::move(scores), promised);
+    return outcome;
+  }
+
+  /// Takes the whole step if that delivers, in one pass where `backtrack` takes two.
+  bool jump_to(const Vector& x, double promised) {
+    const double before = value();
+    Matrix scores = objective_.scores();
+    Point old = std::exchange(at_, objective_.evaluate(x));
+    if (value() <= before - sufficient_decrease * promised) return true;
+    move_to(std::move(old.x), std::move(scores));
+    return false;
+  }
+
+  /// Halves the step to `x` until the objective falls by a share of what was `promised`. It works on the
+  /// scores, so only the accepted point costs a pass.
+  bool backtrack(Vector x, Matrix scores, double promised) {
+    constexpr int most_halvings = 80;
+    const double before = value();
+    const double noise =
+        value_noise * std::sqrt(std::abs(before)) * std::sqrt(std::abs(before) + std::abs(null_.size.value));
+    for (int halving = 0; halving < most_halvings; ++halving) {
+      const Matrix loss = objective_.reduce(
+          {x, scores}, by_sum, [](const ScoredRows& some) { return as_column({some.loss.value(some.scores)}); });
+      const double reached = loss(0) + objective_.l2_value(x) + objective_.l1_value(x);
+      if (reached <= before - sufficient_decrease * promised + noise) {
+        move_to(std::move(x), std::move(scores));
+        return true;
+      }
+      x = (x + at_.x) / 2;
+      scores = (scores + objective_.scores()) / 2;
+      promised /= 2;
+    }
+    return false;
+  }
+
+  ModelSolution solve_model(const WorkingSet& set, const QuadraticModel& model, const CurvedRows& rows,
+                            double violation, double reduction) {
+    const double accuracy = reduction * violation;
+    const StandardizedMatrix& design = objective_.matrix();
+    if (outgrows_gram(set)) {
+      if (design.is_pooled()) return descend_in_orthant(objective_, rows, set, model, accuracy);
+      ColumnDescent descent(objective_.design(), rows.curvature(), set, model, descent_memory_);
+      ModelSolution solution = descent.solve(accuracy);
+      descent_is_slow_ = descent_is_slow_ || (!solution.reached && descent.worst_violation() > violation / 10);
+      return solution;
+    }
+    const Matrix H = hessian(set, model, rows);
+    Matrix root;
+    if (ill_steps_ >= most_ill_steps && objective_.outputs() == 1) {
+      const Hessian own(rows, objective_.l2(), set.any_output);
+      if (own.qr_is_affordable()) root = own.root();
+    }
+    SubsetCholesky factor;
+    ModelSolution solution = GramDescent(H, root, model, factor).solve(set.has_all_violators ? 0.0 : accuracy);
+    if (solution.ill_conditioned && gram_precision_ == Precision::full) ++ill_steps_;
+    solution.exact = solution.exact && gram_precision_ == Precision::full;
+    return solution;
+  }
+
+  /// The model's Hessian, cut from that of the loss over a superset of its features.
+  Matrix hessian(const WorkingSet& set, const QuadraticModel& model, const CurvedRows& rows) {
+    const StandardizedMatrix& design = objective_.matrix();
+    const bool reusable = objective_.loss().properties().is_quadratic;
+    const Index p = design.features();
+    // A float Hessian takes half the time and costs a step or two more. If more, it is too ill-conditioned.
+    const int float_steps = reusable ? 8 : 24;
+    const bool large = !design.is_sparse() && design.rows() >= p && float_pays(design.rows(), p * objective_.outputs());
+    const Precision precision = large && ++gram_steps_ <= float_steps ? Precision::single : Precision::full;
+    if (!reusable || gram_.size() == 0 || precision != gram_precision_ ||
+        !std::includes(gram_features_.begin(), gram_features_.end(), set.any_output.begin(), set.any_output.end())) {
+      gram_features_ = set.any_output;
+      // Once the partial Gram matrices have cost a quarter as much as the whole one, build that and keep it.
+      gram_work_ += std::ssize(gram_features_) * std::ssize(gram_features_);
+      if (reusable && 4 * gram_work_ > p * p && p <= (design.is_sparse() ? sparse_gram_size : design.rows())) {
+        gram_features_ = positive_entries(gather(design.scale(), design.all_features()));
+      }
+      gram_ = Hessian(rows, Vector::Zero(design.cols()), gram_features_).matrix(precision);
+      gram_precision_ = precision;
+    }
+    const Index m = std::ssize(gram_features_) + 1;
+    Indices places;
+    Indices intercepts;
+    for (Index k = 0; k < objective_.outputs(); ++k) {
+      for (const Index j : set.features[k]) places.push_back(k * m + IndexSet(gram_features_).find(j));
+      intercepts.push_back(std::ssize(places));
+      places.push_back(k * m + m - 1);
+    }
+    Matrix H(set.size(), set.size());
+    for (Index j = 0; j < set.size(); ++j) {
+      for (Index i = 0; i < set.size(); ++i) H(i, j) = gram_(places[i], places[j]);
+      H(j, j) += model.l2[j];
+    }
+    if (objective_.outputs() > 1) pin_common_shift(H, intercepts);
+    return H;
+  }
+
+  Objective& objective_;
+  const NullModel& null_;
+  Point at_;
+  DescentMemory descent_memory_;
+  bool descent_is_slow_ = false;
+  bool takes_all_ = false;
+  Indices gram_features_;
+  Matrix gram_;
+  Precision gram_precision_ = Precision::full;
+  Index gram_work_ = 0;
+  int gram_steps_ = 0;
+  int ill_steps_ = 0;
+};
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,162 @@
+#pragma once
+
+#include <ridgeline/solvers/problem/costs.hpp>
+#include <ridgeline/solvers/problem/loss_function.hpp>
+
+// How `Auto` chooses a method: from the shape of the rows and the properties of the loss and the penalty alone.
+//
+//   Loss and penalty      Rows                      Methods, each handing over to the next if it is slow or unsafe
+//   squared, L2 or none   tall                      factorization
+//                         wide                      dual Cholesky, factorization
+//                         large and sparse          dual ascent if the penalty is strong, conjugate gradients
+//   smooth, L2 or none    small                     Newton
+//                         tall and dense            L-BFGS on a sampled Hessian, then Newton
+//                         other                     dual ascent if it suits, Newton with conjugate gradients
+//   smooth, with L1       any                       proximal Newton; if very wide, without features too rare to enter
+//   smooth, a user's      any                       proximal gradient
+//   with a kink           any                       dual ascent if it suits, the method of multipliers
+//   not known to be smooth                          a trial as if it were, the method of multipliers
+//
+// Rows in chunks allow only sums, so there the squared loss is treated as any smooth one.
+
+namespace ridgeline::detail {
+
+enum class Algorithm {
+  dual_ascent,
+  dual_cholesky,
+  factorization,
+  conjugate_gradients,
+  newton,
+  newton_cg,
+  proximal_newton,
+  proximal_gradient,
+  multipliers,
+};
+
+/// All that `plan` knows about a penalty.
+struct PenaltyProperties {
+  bool is_custom = false;  ///< known only by its value and its proximal map
+  bool has_l1 = false;
+  bool is_even = true;  ///< Every feature has the same L2 penalty,
+  double l2 = 0;        ///< which is this.
+};
+
+struct Plan {
+  std::vector<Algorithm> methods;  ///< in the order in which they are tried
+  /// The iterations that a method gets if another follows it.
+  int trial_iterations = std::numeric_limits<int>::max();
+  bool starts_with_lbfgs = false;    ///< L-BFGS goes before Newton's method.
+  bool ends_with_newton = false;     ///< Steps are small work, so they go on to the last digits.
+  bool drops_rare_features = false;  ///< Proximal Newton gets only the features that can enter.
+};
+
+/// Whether coordinate ascent on the dual is likely to beat the primal methods.
+constexpr bool dual_is_quick(const Shape& shape, const LossProperties& loss, const PenaltyProperties& penalty) {
+  const bool is_ridge = !penalty.is_custom && !penalty.has_l1 && penalty.is_even && penalty.l2 > 0;
+  if (loss.dual == DualForm::none || !is_ridge || shape.is_pooled || !shape.is_fresh) return false;
+  if (loss.dual == DualForm::hinge) {
+    constexpr Index most_narrow = 256;  // features whose Hessian costs a few passes
+    return (shape.is_sparse || shape.rows < 2 * shape.features) && shape.features > most_narrow;
+  }
+  // For a smooth loss, the gap falls by a factor e in about 1 + kappa sweeps (Shalev-Shwartz and Zhang, 2013).
+  constexpr double most_kappa = 10;
+  const double kappa = (loss.dual == DualForm::logistic ? 0.25 : 1.0) * shape.row_influence / penalty.l2;
+  return shape.is_sparse && !is_small(sparse_fit_cost(shape)) && 4 * shape.features >= shape.rows && kappa < most_kappa;
+}
+
+/// Whether the problem is a linear system, which one method solves for all outputs at once.
+constexpr bool is_least_squares(const Shape& shape, const LossProperties& loss, const PenaltyProperties& penalty) {
+  return loss.is_quadratic && !penalty.has_l1 && !penalty.is_custom && !shape.is_pooled;
+}
+
+inline Plan plan(const Shape& shape, const LossProperties& loss, const PenaltyProperties& penalty) {
+  using enum Algorithm;
+  Plan chosen;
+  const auto add = [&](Algorithm method, bool suits = true) {
+    if (suits) chosen.methods.push_back(method);
+  };
+
+  if (is_least_squares(shape, loss, penalty)) {
+    const bool is_wide = shape.varying_columns > shape.rows;
+    const bool has_dual_system = is_wide && penalty.is_even;
+    const Index unknowns = has_dual_system ? shape.rows : shape.varying_columns;
+    const bool factors = unknowns <= direct_size || (!shape.is_sparse && (!is_wide || has_dual_system));
+    add(dual_ascent, !factors && shape.parts == 1 && dual_is_quick(shape, loss, penalty));
+    add(dual_cholesky, factors && has_dual_system);
+    add(factorization, factors);
+    add(conjugate_gradients, !factors || shape.is_sparse);  // sparse rows may be too many for QR
+    return chosen;
+  }
+
+  add(dual_ascent, dual_is_quick(shape, loss, penalty));
+  const bool may_have_kink = loss.smoothness != Smoothness::smooth && loss.task != Task::multiclass && !shape.is_pooled;
+  if (may_have_kink && loss.smoothness == Smoothness::kinked) {
+    add(multipliers);
+    return chosen;
+  }
+
+  if (penalty.is_custom || !loss.allows_newton) {
+    add(proximal_gradient);
+  } else if (penalty.has_l1) {
+    add(proximal_newton);
+    chosen.drops_rare_features =
+        shape.is_sparse && !shape.is_pooled && is_very_wide(shape) && shape.scores == 1 && !loss.is_quadratic;
+  } else {
+    constexpr double least_sampled_cost = 2e7;  // of a Newton step; below it, a sample saves less than it costs
+    const Index columns = shape.features + 1;
+    chosen.ends_with_newton = is_small(newton_step_cost(shape));
+    chosen.starts_with_lbfgs = !shape.is_sparse && newton_step_cost(shape) > least_sampled_cost &&
+                               shape.rows >= 2 * columns && columns <= 2 * direct_size;
+    const bool factors = chosen.ends_with_newton || (chosen.starts_with_lbfgs && columns * shape.scores <= direct_size);
+    add(factors ? newton : newton_cg);
+  }
+  add(multipliers, may_have_kink);
+  if (may_have_kink) chosen.trial_iterations = 60;  // Newton's method needs far fewer on a smooth loss
+  return chosen;
+}
+
+/// How a path gets from one penalty to the next.
+enum class PathMethod {
+  warm_starts,  ///< by `solve`, from the last solution
+  continued,    ///< by one proximal Newton solver, which keeps its gradient and its Gram matrix
+  screened,     ///< in batches, on a copy of the likeliest features
+};
+
+constexpr PathMethod plan_path(const Shape& shape, const LossProperties& loss, const PenaltyProperties& penalty) {
+  const bool is_smooth = loss.smoothness == Smoothness::smooth && loss.allows_newton;
+  if (!is_smooth || !penalty.has_l1 || penalty.is_custom || shape.parts > 1) return PathMethod::warm_starts;
+  return is_very_wide(shape) && shape.scores == 1 && !shape.is_pooled ? PathMethod::screened : PathMethod::continued;
+}
+
+/// What the types of X and of the penalty say about a problem.
+enum class Storage { dense, sparse, pooled };
+enum class PenaltyKind { even_l2, elastic_net, custom };
+
+/// A set of algorithms, as a template argument. A program compiles only those that its problems can reach.
+enum class Reach : unsigned { nothing = 0, everything = ~0U };
+
+constexpr unsigned bit_of(Algorithm method) { return 1U << static_cast<unsigned>(method); }
+constexpr bool reaches(Reach reach, Algorithm method) { return (static_cast<unsigned>(reach) & bit_of(method)) != 0; }
+
+/// The algorithms that `plan` can choose for some shape and some strength of the penalty.
+constexpr Reach reach_of(Storage storage, const LossProperties& loss, PenaltyKind penalty) {
+  using enum Algorithm;
+  const bool by_gradient = penalty == PenaltyKind::custom || !loss.allows_newton;
+  const bool in_memory = storage != Storage::pooled;
+  const bool is_system = loss.is_quadratic && in_memory && !by_gradient;
+  const bool has_dual = loss.dual == DualForm::hinge || (loss.dual != DualForm::none && storage == Storage::sparse);
+  unsigned bits = 0;
+  const auto add = [&](Algorithm method, bool can) { bits |= can ? bit_of(method) : 0; };
+  add(dual_ascent, has_dual && in_memory && !by_gradient);
+  add(dual_cholesky, is_system);
+  add(factorization, is_system);
+  add(conjugate_gradients, is_system && (storage == Storage::sparse || penalty == PenaltyKind::elastic_net));
+  add(newton, !is_system && !by_gradient);
+  add(newton_cg, !is_system && !by_gradient);
+  add(proximal_newton, penalty == PenaltyKind::elastic_net && !by_gradient);
+  add(proximal_gradient, by_gradient);
+  add(multipliers, loss.smoothness != Smoothness::smooth && loss.task != Task::multiclass && in_memory);
+  return Reach{bits};
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <ridgeline/linalg/standardized_matrix.hpp>
+
+// The cost model behind `plan`, and behind the choices that methods make as they run. It counts operations and never
+// seconds, so that the same input always takes the same route.
+
+namespace ridgeline::detail {
+
+/// The size and storage of a problem's rows.
+struct Shape {
+  Index rows = 0;
+  Index features = 0;
+  Index stored = rows * features;  ///< the entries that a pass reads
+  bool is_sparse = false;
+  bool is_pooled = false;
+  Index scores = 1;                      ///< that each row has
+  Index parts = 1;                       ///< independent problems on these rows
+  Index varying_columns = features + 1;  ///< the features that are not constant, and the intercept if there is one
+  /// The typical |x|^2 of a row, times its share of the weight. Over the L2 penalty, it is how far one row can move its
+  /// own score.
+  double row_influence = 1;
+  /// Whether the fit has no start, and the rows are still in the user's coordinates.
+  bool is_fresh = true;
+};
+
+inline Shape size_of(const StandardizedMatrix& rows, Index scores = 1) {
+  return {.rows = rows.rows(),
+          .features = rows.features(),
+          .stored = rows.stored(),
+          .is_sparse = rows.is_sparse(),
+          .is_pooled = rows.is_pooled(),
+          .scores = scores};
+}
+
+/// Work is small if nobody waits for it: about 10 ms at the pace of a matrix product. A method spends such work freely
+/// on the last digits, and saves it only on larger problems.
+constexpr bool is_small(double operations) { return operations <= 5e8; }
+
+/// Of forming the Hessian and factoring it.
+constexpr double newton_step_cost(const Shape& shape) {
+  const auto size = static_cast<double>((shape.features + 1) * shape.scores);
+  const double per_row = static_cast<double>(shape.stored * shape.scores) / static_cast<double>(shape.rows);
+  return static_cast<double>(shape.rows) * per_row * per_row + size * size * size / 3;
+}
+
+/// Of a step that reads X and factors a part of it, as on a working set: a Gram matrix of 512 columns has that many
+/// products for each entry.
+constexpr double partial_step_cost(const Shape& shape) {
+  return 512.0 * static_cast<double>((shape.stored + shape.features + 1) * shape.scores);
+}
+
+/// Of a whole fit by conjugate gradients on sparse rows: about 50 passes, in which a scattered entry takes as long as
+/// 50 operations of a matrix product.
+constexpr double sparse_fit_cost(const Shape& shape) { return 50.0 * 50.0 * static_cast<double>(shape.stored); }
+
+/// The most unknowns for which a factorization takes a fraction of a second.
+inline constexpr Index direct_size = 2048;
+
+/// The longest shorter side of X for which ridge's eigendecomposition is used. Beyond it that takes minutes.
+inline constexpr Index largest_spectrum = 5000;
+constexpr bool spectrum_is_affordable(const Shape& shape) {
+  return std::min(shape.rows, shape.features) <= largest_spectrum;
+}
+
+/// Whether the Gram matrix of all features costs only some tens of passes, and is far smaller than X.
+constexpr bool is_tall(const Shape& shape) { return shape.rows >= 4 * shape.features && shape.features <= direct_size; }
+
+/// The fewest unused features that a screened copy of X has room for. A dense copy of wide data then stays in the last
+/// cache, and a sparse one costs about as much as its rows alone do.
+constexpr Index screened_room(const Shape& shape) {
+  return std::max<Index>(1500, shape.is_sparse ? shape.rows / 6 : 0);
+}
+
+/// Whether an L1 problem is cheaper on a copy of some features. Gathering an entry costs about as much as streaming 8,
+/// so making the copy costs less than one pass over X only if X has 8 times as many features.
+constexpr bool is_very_wide(const Shape& shape) {
+  return shape.features > std::max(8 * screened_room(shape), shape.rows);
+}
+
+/// Whether a penalized regression on chunks of this shape keeps a p x p summary, and so reads its rows only once. The
+/// summary takes p operations for each dense entry, so beyond these widths the tens of passes of a solver cost less.
+constexpr bool summary_is_cheap(const Shape& chunk) { return chunk.features <= (chunk.is_sparse ? 256 : 1024); }
+
+/// Beyond this many features, sweeps over sparse columns are cheaper than their Gram matrix.
+inline constexpr Index sparse_gram_size = 512;
+
+/// The largest working set that an L1 solver takes the Gram matrix of.
+constexpr Index largest_gram(const Shape& shape, bool sweeps_are_slow) {
+  if (shape.is_pooled) return direct_size;
+  if (!shape.is_sparse && shape.scores == 1) return std::max(shape.rows, direct_size);
+  return sweeps_are_slow ? 2 * direct_size : sparse_gram_size;
+}
+
+/// The fewest features that a working set may gain. Solving on this many costs about as much as a pass.
+constexpr Index least_added(const Shape& shape) {
+  return std::max<Index>(256, shape.is_sparse && !shape.is_pooled ? std::min(shape.features / 8, shape.rows / 16) : 0);
+}
+
+}  // namespace ridgeline::detail

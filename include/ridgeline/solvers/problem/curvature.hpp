@@ -1,0 +1,108 @@
+#pragma once
+
+#include <ridgeline/linalg/design.hpp>
+#include <ridgeline/linalg/merge.hpp>
+
+namespace ridgeline::detail {
+
+/// The second derivatives of the weighted loss by the scores, given by `a` with a row a sample. With one
+/// output, a row's is its `a`. With several it is `diag(a) - a a' / sum(a)`, which ignores a shift of all
+/// the row's scores.
+class Curvature {
+ public:
+  explicit Curvature(Matrix a) : a_(std::move(a)) {
+    if (outputs() == 1) return;
+    const Eigen::ArrayXd total = a_.rowwise().sum();
+    inverse_total_ = (total > std::numeric_limits<double>::min()).select(total.inverse(), 0.0);
+  }
+
+  [[nodiscard]] Index outputs() const { return a_.cols(); }
+  [[nodiscard]] const Matrix& a() const { return a_; }
+  /// a(i, k) over its row's sum; zero with one output.
+  [[nodiscard]] double share(Index i, Index k) const { return outputs() > 1 ? a_(i, k) * inverse_total_[i] : 0.0; }
+
+  /// The absolute value of entry (k, l) of each row's matrix. Off the diagonal the entry is negative.
+  [[nodiscard]] Vector entry(Index k, Index l) const {
+    if (outputs() == 1) return flat(a_);
+    Vector others = Vector::Zero(a_.rows());
+    for (Index m = 0; m < outputs(); ++m) {
+      if (k == l ? m != k : m == l) others += a_.col(m);
+    }
+    return others.cwiseProduct(a_.col(k).cwiseProduct(inverse_total_));
+  }
+
+  /// The mean of the diagonal entries of each row's matrix.
+  [[nodiscard]] Vector mean_diagonal() const {
+    Vector sum = entry(0, 0);
+    for (Index k = 1; k < outputs(); ++k) sum += entry(k, k);
+    return 1 / static_cast<double>(outputs()) * sum;
+  }
+
+  /// Multiplies each row of `block`, which starts at row `first`, by its matrix.
+  void apply(Index first, Matrix& block) const {
+    const auto a = a_.middleRows(first, block.rows()).array();
+    if (outputs() > 1) {
+      // Shares come first, so that a row with curvature for one output alone cancels, however large its scores are.
+      const auto shares = a.colwise() * inverse_total_.segment(first, block.rows()).array();
+      block.array().colwise() -= (shares * block.array()).rowwise().sum().eval();
+    }
+    block.array() *= a;
+  }
+
+  /// Entry (k, l) of a matrix R with R' R equal to the matrix of row `i`.
+  [[nodiscard]] double root(Index i, Index k, Index l) const {
+    return std::sqrt(a_(i, k)) * ((k == l ? 1.0 : 0.0) - share(i, l));
+  }
+
+ private:
+  Matrix a_;
+  Vector inverse_total_;
+};
+
+/// The rows of a design with a `Curvature` each, whether they are in memory or pooled. It is cheap to copy.
+class CurvedRows {
+ public:
+  using Term = FunctionRef<Matrix(const Design&, const Curvature&)>;
+  using Reduce = std::function<Matrix(Merge, Term)>;
+
+  /// Rows in memory. A reference must outlive this object.
+  CurvedRows(const Design& design, const Curvature& curvature)
+      : matrix_(&design), outputs_(curvature.outputs()), design_(&design), curvature_(&curvature) {}
+  CurvedRows(const Design& design, std::shared_ptr<const Curvature> curvature) : CurvedRows(design, *curvature) {
+    owner_ = std::move(curvature);
+  }
+
+  CurvedRows(const StandardizedMatrix& pool, Index outputs, Reduce reduce)
+      : matrix_(&pool), outputs_(outputs), reduce_(std::move(reduce)) {}
+
+  [[nodiscard]] const StandardizedMatrix& matrix() const { return *matrix_; }
+  [[nodiscard]] Index outputs() const { return outputs_; }
+  /// Only for rows in memory.
+  [[nodiscard]] const Curvature& curvature() const { return *curvature_; }
+
+  [[nodiscard]] Matrix reduce(Merge merge, Term term) const {
+    return reduce_ ? reduce_(merge, term) : term(*design_, *curvature_);
+  }
+
+  /// The same rows, each with `floor` times its weight added to its curvature.
+  [[nodiscard]] CurvedRows raised_by(double floor) const {
+    const auto raised = [floor](const Design& design, const Curvature& curvature) {
+      return Curvature(curvature.a().colwise() + floor * design.weights());
+    };
+    if (!reduce_) return {*design_, std::make_shared<const Curvature>(raised(*design_, *curvature_))};
+    return {*matrix_, outputs_, [raised, inner = reduce_](Merge merge, Term term) {
+              return inner(
+                  merge, [&](const Design& design, const Curvature& own) { return term(design, raised(design, own)); });
+            }};
+  }
+
+ private:
+  const StandardizedMatrix* matrix_;
+  Index outputs_;
+  const Design* design_ = nullptr;
+  const Curvature* curvature_ = nullptr;
+  std::shared_ptr<const Curvature> owner_;
+  Reduce reduce_;
+};
+
+}  // namespace ridgeline::detail

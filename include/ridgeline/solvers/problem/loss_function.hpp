@@ -1,0 +1,185 @@
+#pragma once
+
+#include <ridgeline/losses/hinge_loss.hpp>
+#include <ridgeline/losses/logistic_loss.hpp>
+#include <ridgeline/losses/squared_loss.hpp>
+
+namespace ridgeline::detail {
+
+/// A loss with `curvature` is smooth, and one with `prox` has a kink. One with neither may be either.
+enum class Smoothness { smooth, kinked, unknown };
+
+/// The losses whose dual `DualAscent` can solve.
+enum class DualForm { none, hinge, logistic, squared };
+
+/// All that `plan` and the stopping rules know about a loss.
+struct LossProperties {
+  Task task = Task::regression;
+  Smoothness smoothness = Smoothness::smooth;
+  bool allows_newton = true;  ///< It has a `curvature`, or a single score, whose derivative can be differenced.
+  bool is_quadratic = false;
+  DualForm dual = DualForm::none;
+  bool may_be_unbounded = false;  ///< It can keep falling as a score grows, so the best coefficients may be infinite.
+};
+
+/// The properties that the type alone shows.
+template <Loss L>
+inline constexpr LossProperties properties_of_loss{.task = task_of<L>,
+                                                   .smoothness = HasProx<L>        ? Smoothness::kinked
+                                                                 : HasCurvature<L> ? Smoothness::smooth
+                                                                                   : Smoothness::unknown,
+                                                   .allows_newton = HasCurvature<L> || task_of<L> != Task::multiclass,
+                                                   .is_quadratic = std::same_as<L, SquaredLoss>,
+                                                   .dual = std::same_as<L, HingeLoss>      ? DualForm::hinge
+                                                           : std::same_as<L, LogisticLoss> ? DualForm::logistic
+                                                           : std::same_as<L, SquaredLoss>  ? DualForm::squared
+                                                                                           : DualForm::none};
+
+/// The targets and weights of consecutive rows, from row `first` on.
+struct RowBlock {
+  Index first;
+  const double* targets;
+  const double* weights;
+};
+
+/// A loss with its type erased, so that each solver is compiled once for all losses. A call covers a block of rows,
+/// which makes its cost negligible. `scores` has a row for each, and is overwritten with the result.
+class LossFunction {
+ public:
+  explicit LossFunction(LossProperties properties) : properties_(properties) {}
+  LossFunction(const LossFunction&) = delete;
+  LossFunction& operator=(const LossFunction&) = delete;
+  virtual ~LossFunction() = default;
+
+  [[nodiscard]] const LossProperties& properties() const { return properties_; }
+
+  /// The weighted derivatives. Returns the weighted sum of the losses.
+  virtual double differentiate(RowBlock rows, Matrix& scores) const = 0;
+  /// The same for the `count` scores of one row, without the loss.
+  virtual void differentiate_row(RowBlock row, double* scores, Index count) const {
+    Matrix block = Eigen::Map<const Matrix>(scores, 1, count);
+    differentiate(row, block);
+    VectorMap(scores, count) = flat(block);
+  }
+  /// The weighted second derivatives.
+  virtual void curve(RowBlock rows, Matrix& scores) const = 0;
+  /// The proximal points; see `Loss`. Only the method of multipliers asks for them, and never of a smooth loss.
+  virtual void prox(RowBlock /*rows*/, Matrix& /*scores*/, double /*step*/) const {}
+  /// The least margin of any row along a direction in the scores; see `Loss`.
+  [[nodiscard]] virtual double least_margin(RowBlock /*rows*/, const Matrix& /*direction*/) const { return -infinity; }
+
+ private:
+  LossProperties properties_;
+};
+
+/// The `LossFunction` of a `Loss`. It supplies the members that the loss leaves out, and checks the shapes it returns.
+template <Loss L>
+class ErasedLoss final : public LossFunction {
+ public:
+  explicit ErasedLoss(const L& loss) : LossFunction(all_properties(loss)), loss_(loss) {}
+
+  double differentiate(RowBlock rows, Matrix& scores) const override {
+    const auto [z, y] = arguments(rows, scores);
+    const Eigen::ArrayXd values = loss_.value(z, y);
+    if (values.size() != y.size()) reject("the loss returned ", values.size(), " values for ", y.size(), " rows");
+    write_weighted(loss_.derivative(z, y), rows, scores);
+    return ConstVectorMap(values.data(), y.size()).dot(ConstVectorMap(rows.weights, y.size()));
+  }
+
+  void differentiate_row(RowBlock row, double* scores, [[maybe_unused]] Index count) const override {
+    if constexpr (has_one_score) {
+      using One = Eigen::Array<double, 1, 1>;  // never allocates
+      const One z(*scores);
+      const One y(*row.targets);
+      *scores = *row.weights * loss_.derivative(z, y).coeff(0);
+    } else {
+      LossFunction::differentiate_row(row, scores, count);
+    }
+  }
+
+  void curve(RowBlock rows, Matrix& scores) const override {
+    [[maybe_unused]] const auto [z, y] = arguments(rows, scores);
+    if constexpr (HasCurvature<L>) {
+      write_weighted(loss_.curvature(z, y), rows, scores);
+    } else if constexpr (has_one_score) {
+      constexpr double relative_step = 1e-7;  // leaves the central difference 9 digits
+      const double typical = z.abs().mean();
+      const Scores step = relative_step * z.abs().max(typical > 0 ? typical : 1.0);
+      const Scores ahead = z + step;
+      const Scores behind = z - step;
+      const Scores change = Scores(loss_.derivative(ahead, y)) - Scores(loss_.derivative(behind, y));
+      write_weighted((change / (ahead - behind)).max(0.0), rows, scores);
+    } else {
+      reject("this optimizer needs a multiclass loss to have a member `curvature`");
+    }
+  }
+
+  void prox([[maybe_unused]] RowBlock rows, [[maybe_unused]] Matrix& scores,
+            [[maybe_unused]] double step) const override {
+    if constexpr (has_one_score && properties_of_loss<L>.smoothness != Smoothness::smooth) {
+      const auto [z, y] = arguments(rows, scores);
+      Scores nearest = z;
+      if constexpr (HasProx<L>) {
+        nearest = loss_.prox(z, y, step);
+      } else {
+        // Bisection: v + step * derivative(v) rises with v, and passes z within one gradient step of it.
+        Scores width = -step * Scores(loss_.derivative(z, y));
+        for (int bit = 0; bit < 60; ++bit) {
+          width /= 2;
+          const Scores trial = nearest + width;
+          const Scores excess = trial + step * Scores(loss_.derivative(trial, y)) - z;
+          nearest = (excess * width.sign() <= 0).select(trial, nearest);
+        }
+      }
+      if (nearest.size() != y.size())
+        reject("the loss's prox returned ", nearest.size(), " numbers for ", y.size(), " scores");
+      flat(scores) = nearest.matrix();
+    }
+  }
+
+  [[nodiscard]] double least_margin(RowBlock rows, const Matrix& direction) const override {
+    [[maybe_unused]] const auto [d, y] = arguments(rows, direction);
+    if constexpr (has_margin) {
+      return Eigen::ArrayXd(loss_.margin(d, y)).minCoeff();
+    } else if constexpr (task_of<L> == Task::binary) {
+      if (properties().may_be_unbounded) return Eigen::ArrayXd(y * d).minCoeff();
+    }
+    return -infinity;
+  }
+
+ private:
+  using Scores = ScoresOf<L>;
+  static constexpr bool has_one_score = task_of<L> != Task::multiclass;
+  static constexpr bool has_margin =
+      requires(const L& loss, const Scores& z, const Eigen::ArrayXd& y) { loss.margin(z, y); };
+
+  static LossProperties all_properties([[maybe_unused]] const L& loss) {
+    LossProperties properties = properties_of_loss<L>;
+    properties.may_be_unbounded = has_margin;
+    if constexpr (task_of<L> == Task::binary && !has_margin) {
+      // A binary loss that still falls at a wide margin is taken to fall forever.
+      const Scores wide = Scores::Constant(1, 15);
+      const Scores target = Scores::Constant(1, 1);
+      properties.may_be_unbounded = Scores(loss.derivative(wide, target))[0] < 0;
+    }
+    return properties;
+  }
+
+  /// The scores and the targets as plain arrays, which is what a loss is promised.
+  static std::pair<Scores, Eigen::ArrayXd> arguments(RowBlock rows, const Matrix& scores) {
+    return {Eigen::Map<const Scores>(scores.data(), scores.rows(), scores.cols()),
+            Eigen::Map<const Eigen::ArrayXd>(rows.targets, scores.rows())};
+  }
+
+  static void write_weighted(const Scores& values, RowBlock rows, Matrix& scores) {
+    if (values.rows() != scores.rows() || values.cols() != scores.cols()) {
+      reject("the loss returned ", values.size(), " numbers for ", scores.size(), " scores");
+    }
+    const Eigen::Map<const Eigen::ArrayXd> weights(rows.weights, scores.rows());
+    for (Index k = 0; k < scores.cols(); ++k) scores.col(k) = (weights * values.col(k)).matrix();
+  }
+
+  L loss_;
+};
+
+}  // namespace ridgeline::detail

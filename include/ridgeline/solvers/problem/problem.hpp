@@ -1,0 +1,102 @@
+#pragma once
+
+#include <ridgeline/losses/elastic_net_penalty.hpp>
+#include <ridgeline/solvers/problem/pool.hpp>
+#include <ridgeline/solvers/problem/row_loss.hpp>
+
+namespace ridgeline::detail {
+
+/// What every linear estimator asks for. With weights s that sum to 1, it is to minimize over W and b
+///
+///     sum_i s_i loss(W' x_i + b, y_i) + penalty(W).
+///
+/// Several regression outputs, or classes that are each fitted against the rest, are independent `parts` of one
+/// problem. Copies share the rows. Solving may standardize those, which changes no answer.
+struct Problem {
+  std::shared_ptr<StandardizedMatrix> rows;  ///< a `Design`, or a `Pool`
+  std::shared_ptr<const Matrix> targets;     ///< of `rows_of_targets`: a column an output, or each row's class
+  std::shared_ptr<const LossFunction> loss;
+  PenaltyWeights penalty;
+  std::vector<TargetCoding> parts;
+  Index scores = 1;  ///< A row has this many in one part: one, or under a multiclass loss one for each class.
+  double objective_factor = 1;  ///< The objective is reported times this.
+
+  /// Only for rows in memory.
+  [[nodiscard]] Design& design() const { return static_cast<Design&>(*rows); }
+  /// The columns of W.
+  [[nodiscard]] Index outputs() const { return scores * std::ssize(parts); }
+
+  [[nodiscard]] Problem part(Index k) const {
+    return {rows, targets, loss, penalty, {parts[k]}, scores, objective_factor};
+  }
+  [[nodiscard]] Problem with_penalty_times(double factor) const {
+    Problem scaled{rows, targets, loss, penalty.times(factor), parts, scores, objective_factor};
+    scaled.check_penalty_is_finite();
+    return scaled;
+  }
+  /// The same problem on rows of its own, which can be standardized without changing these.
+  [[nodiscard]] Problem with_own_rows() const {
+    return {design().clone(), targets, loss, penalty, parts, scores, objective_factor};
+  }
+
+  /// Makes this the problem of `factor` times the summed loss plus the L2 penalty.
+  void divide_penalty_by_weight(double factor) {
+    penalty.l2 /= rows->total_weight();
+    check_penalty_is_finite();
+    objective_factor = factor * rows->total_weight();
+  }
+
+  /// The loss of part `k`, in the user's units.
+  [[nodiscard]] RowLoss row_loss(Index k = 0) const { return row_loss(parts[k]); }
+
+  /// The same with the target brought to a size of about 1, if that is an equivalent problem: under the squared loss
+  /// the coefficients scale with the target, and a known penalty can follow them. The result then depends neither on
+  /// the units of y nor on its offset. Like a feature, a target has an anchor only if it is far from zero.
+  [[nodiscard]] RowLoss standardized_loss(Index k = 0) const {
+    TargetCoding coding = parts[k];
+    if (!loss->properties().is_quadratic || penalty.custom != nullptr) return row_loss(coding);
+    const double* y = targets->data() + coding.column * targets->rows();
+    const double reference = rows->has_intercept() ? y[0] : 0.0;
+    const auto [least, most] = std::minmax_element(y, y + targets->rows());
+    const double half_range = std::max(*most / 2 - reference / 2, reference / 2 - *least / 2);  // cannot overflow
+    coding.unit = reciprocal_power_of_two(half_range);
+    if (std::abs(reference) > far_from_zero * half_range) coding.anchor = reference;
+    return row_loss(coding);
+  }
+
+  /// The scores of the rows in memory, under coefficients and intercepts in the user's coordinates.
+  [[nodiscard]] Matrix scores_at(const Matrix& W) const { return design().times(design().from_user(W)); }
+
+ private:
+  void check_penalty_is_finite() const {
+    if (!std::isfinite(penalty.l2[0])) reject("lambda divided by the total weight overflows");
+  }
+  [[nodiscard]] RowLoss row_loss(const TargetCoding& coding) const {
+    return {*loss, rows_of_targets(*rows).weights(), *targets, coding, scores};
+  }
+};
+
+/// What one method is given: a view of one part of a problem. Only least squares takes several, with a loss each.
+struct Subproblem {
+  StandardizedMatrix& rows;
+  std::span<const RowLoss> losses;
+  const PenaltyWeights& penalty;  ///< on the coefficients that fit the user's target, not the coded one
+
+  [[nodiscard]] const RowLoss& loss() const { return losses.front(); }
+  /// Only for rows in memory.
+  [[nodiscard]] Design& design() const { return static_cast<Design&>(rows); }
+  /// The factor on the target of the widest part. Methods measure the objective in that part's units.
+  [[nodiscard]] double target_unit() const {
+    double least = infinity;
+    for (const RowLoss& one : losses) least = std::min(least, one.coding().unit);
+    return least;
+  }
+};
+
+/// What a method starts from, improves, and may hand on to the next.
+struct Estimate {
+  Matrix parameters;  ///< for the user's features and the coded target, with the intercepts last; empty at a cold start
+  Vector duals{};     ///< each row's dual variable, from the methods that have them
+};
+
+}  // namespace ridgeline::detail

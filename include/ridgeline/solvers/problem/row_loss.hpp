@@ -1,0 +1,114 @@
+#pragma once
+
+#include <ridgeline/linalg/design.hpp>
+#include <ridgeline/solvers/problem/loss_function.hpp>
+
+namespace ridgeline::detail {
+
+/// How the user's targets become those of one part of a problem. A regression takes `(y - anchor) * unit`, where y is
+/// one of the columns. A binary loss takes +1 for the rows of `positive_class`, and -1 for the rest.
+struct TargetCoding {
+  Index column = 0;
+  Index positive_class = -1;  ///< negative unless the loss is binary
+  double anchor = 0;
+  double unit = 1;
+
+  [[nodiscard]] Vector operator()(const Matrix& Y) const {
+    Vector targets = large_vector(Y.rows());
+    const auto y = Y.col(column).array();
+    if (positive_class < 0) targets = (y - anchor) * unit;
+    if (positive_class >= 0) targets = 2 * (y == static_cast<double>(positive_class)).cast<double>() - 1;
+    return targets;
+  }
+
+  /// Turns column `k` of `W` from the coefficients and intercept that fit the coded target into those that fit y.
+  void to_user(Matrix& W, Index k = 0) const {
+    W.col(k) *= 1 / unit;
+    W(W.rows() - 1, k) += anchor;
+  }
+  void from_user(Matrix& W, Index k = 0) const {
+    W(W.rows() - 1, k) -= anchor;
+    W.col(k) *= unit;
+  }
+};
+
+inline std::vector<TargetCoding> codings_of_columns(Index columns) {
+  std::vector<TargetCoding> codings(columns);
+  for (Index k = 0; k < columns; ++k) codings[k].column = k;
+  return codings;
+}
+
+/// Two classes take one binary problem, for the second; more take one each, against the rest.
+inline Index binary_problems(Index classes) { return classes == 2 ? 1 : classes; }
+
+inline std::vector<TargetCoding> codings_of_classes(Index classes) {
+  std::vector<TargetCoding> codings(binary_problems(classes));
+  for (Index k = 0; k < std::ssize(codings); ++k) codings[k].positive_class = classes == 2 ? 1 : k;
+  return codings;
+}
+
+/// A loss together with the targets and weights of some rows: a function of their scores alone.
+class RowLoss {
+ public:
+  /// `function` and `weights` must outlive this object. Each row has `outputs` scores.
+  RowLoss(const LossFunction& function, const Vector& weights, const Matrix& Y, TargetCoding coding = {},
+          Index outputs = 1)
+      : function_(&function), weights_(&weights), targets_(coding(Y)), coding_(coding), outputs_(outputs) {}
+
+  /// The same loss on other rows; and another loss on the same rows.
+  [[nodiscard]] RowLoss on(const Design& design, const Matrix& Y) const {
+    return {*function_, design.weights(), Y, coding_, outputs_};
+  }
+  [[nodiscard]] RowLoss with(const LossFunction& function) const {
+    RowLoss other = *this;
+    other.function_ = &function;
+    return other;
+  }
+
+  [[nodiscard]] const LossFunction& function() const { return *function_; }
+  [[nodiscard]] const LossProperties& properties() const { return function_->properties(); }
+  [[nodiscard]] const TargetCoding& coding() const { return coding_; }
+  [[nodiscard]] const Vector& targets() const { return targets_; }
+  [[nodiscard]] Index outputs() const { return outputs_; }
+
+  /// Replaces the scores of the rows from `first` on by weighted derivatives, and returns their weighted loss.
+  double differentiate(Index first, Matrix& block) const { return function_->differentiate(from(first), block); }
+  /// The same for the scores of row `i` alone, without the loss.
+  void differentiate_row(Index i, double* scores) const { function_->differentiate_row(from(i), scores, outputs_); }
+  /// The same for the scores of all rows, in parallel.
+  double differentiate_all(Matrix& scores) const {
+    return Design::transform(scores, [&](Index first, Matrix& block) { return differentiate(first, block); });
+  }
+
+  [[nodiscard]] double value(Matrix scores) const { return differentiate_all(scores); }
+  [[nodiscard]] Matrix derivatives(Matrix scores) const {
+    differentiate_all(scores);
+    return scores;
+  }
+  [[nodiscard]] Matrix curvatures(Matrix scores) const {
+    Design::transform(scores, [&](Index first, Matrix& block) {
+      function_->curve(from(first), block);
+      return 0.0;
+    });
+    return scores;
+  }
+  [[nodiscard]] double least_margin(const Matrix& direction) const {
+    return function_->least_margin(from(0), direction);
+  }
+
+  void prefetch(Index row) const {
+    prefetch_address(targets_.data() + row);
+    prefetch_address(weights_->data() + row);
+  }
+
+ private:
+  [[nodiscard]] RowBlock from(Index first) const { return {first, targets_.data() + first, weights_->data() + first}; }
+
+  const LossFunction* function_;
+  const Vector* weights_;
+  Vector targets_;
+  TargetCoding coding_;
+  Index outputs_;
+};
+
+}  // namespace ridgeline::detail

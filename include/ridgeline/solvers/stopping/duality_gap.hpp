@@ -1,0 +1,83 @@
+#pragma once
+
+#include <ridgeline/solvers/stopping/null_model.hpp>
+
+namespace ridgeline::detail {
+
+/// An upper bound on the duality gap at `at`, the point that `objective` last evaluated. It is valid once the
+/// gradient of every unpenalized parameter is zero.
+///
+/// The dual point is the loss's derivative times c <= 1. The gap is then a sum of Fenchel-Young gaps: one
+/// for each penalized parameter, and one for the loss, which is (1 - c)^2 times its value if it is
+/// quadratic and at most (1 - c) times its value if it is any other convex loss that is never negative.
+///
+/// Each entry of the gradient is known only to within `noise`. It is taken at the most favourable value in
+/// that range, and the gap is charged for the difference.
+inline double duality_gap(const Objective& objective, const Point& at, double noise) {
+  const Vector& l1 = objective.l1();
+  const Vector& l2 = objective.l2();
+  Vector loss_gradient(at.x.size());
+  double charged = 0;
+  double needed = 1;  // the largest c that is feasible
+  double inside = 1;  // the largest c that leaves every L2 term of the dual at zero
+  for (Index base = 0; base < at.x.size(); base += l1.size()) {
+    for (Index j = 0; j < l1.size(); ++j) {
+      const double x = at.x[base + j];
+      const double excused = std::clamp(Objective::violation(x, at.gradient[base + j], l1[j]), -noise, noise);
+      const double g = loss_gradient[base + j] = at.gradient[base + j] - excused - l2[j] * x;
+      if (l1[j] == 0) continue;
+      charged += std::abs(excused * x);
+      if (std::abs(g) <= l1[j]) continue;
+      inside = std::min(inside, l1[j] / std::abs(g));
+      if (l2[j] == 0) needed = std::min(needed, l1[j] / std::abs(g));
+    }
+  }
+  const auto gap_at = [&](double c) {
+    double gap = charged + (objective.loss().properties().is_quadratic ? (1 - c) * (1 - c) : 1 - c) *
+                               std::abs(objective.loss_value());
+    for (Index base = 0; base < at.x.size(); base += l1.size()) {
+      for (Index j = 0; j < l1.size(); ++j) {
+        const double x = at.x[base + j];
+        const double g = c * loss_gradient[base + j];
+        if (objective.is_free(j) || (x == 0 && std::abs(g) <= l1[j])) continue;
+        // With v the best parameter against this g, the Fenchel-Young gap, in a form that does not cancel.
+        const double v = l2[j] > 0 ? soft_threshold(-g, l1[j]) / l2[j] : 0.0;
+        gap += l2[j] * (x - v) * (x - v) / 2 + std::max(0.0, l1[j] * std::abs(x) + std::clamp(g, -l1[j], l1[j]) * x);
+      }
+    }
+    return gap;
+  };
+  return inside < needed ? std::min(gap_at(needed), gap_at(inside)) : gap_at(needed);
+}
+
+/// The duality gap at `at`, relative to the objective. Before it reports one within `tolerance`, it
+/// minimizes over the unpenalized parameters, which may move `at`. Infinite if there is no usable gap.
+inline double certified_gap(Objective& objective, Point& at, const NullModel& null, double tolerance) {
+  const Index cols = objective.matrix().cols();
+  if (!objective.loss().properties().may_be_unbounded) {
+    // A loss is never negative, so the objective bounds its own gap.
+    const double whole = relative_error(std::abs(at.value) + objective.l1_value(at.x), 0, null.size.value);
+    if (whole <= tolerance * tolerance) return whole;
+  }
+  if (objective.is_smooth() && !objective.free_features().empty() && objective.l2().sum() == 0) return infinity;
+  // Only a quadratic's noise is known: other losses can shrink a gradient far below it and still mean it.
+  const double noise = null.size.gradient_noise(at.x);
+  const double excused = objective.loss().properties().is_quadratic && !objective.is_smooth() ? noise : 0.0;
+  const auto relative_gap = [&] {
+    return relative_error(duality_gap(objective, at, excused), at.value + objective.l1_value(at.x), null.size.value);
+  };
+  const double gap = relative_gap();
+  if (!(gap <= tolerance)) return gap;
+
+  bool is_stationary = true;
+  for (Index base = 0; base < at.x.size(); base += cols) {
+    is_stationary = is_stationary && std::abs(at.gradient[base + cols - 1]) <= noise;
+  }
+  if (is_stationary && objective.free_features().empty()) return gap;
+  Matrix scores = objective.scores();
+  is_stationary = minimize_unpenalized(objective, objective.free_features(), at.x, scores);
+  at = objective.evaluate(std::move(at.x), std::move(scores));
+  return is_stationary ? relative_gap() : infinity;
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <ridgeline/optim/descent.hpp>
+
+namespace ridgeline::detail {
+
+/// The size that `Auto`'s tolerance is relative to.
+inline double objective_scale(double value, double null_value) {
+  constexpr double least_share = 1e-6;  // a perfect fit has value zero, and still needs a scale
+  return std::max(std::abs(value), least_share * std::abs(null_value));
+}
+
+/// A bound on the distance to the minimum, as the number that is compared with the tolerance.
+inline double relative_error(double error, double value, double null_value) {
+  return error <= 0 ? 0.0 : error / objective_scale(value, null_value);
+}
+
+/// The share of the objective that may be left to gain when an optimizer with no certificate says `converged`.
+inline constexpr double unverified_share = 1e-4;
+
+/// Keeps the report of one fit, whichever methods take part in it. It counts iterations against the budget, tells the
+/// user, and is the only place where a status is set.
+class Monitor {
+ public:
+  static constexpr int no_limit = std::numeric_limits<int>::max();
+
+  /// The user's objective is `factor` times the mean form. The methods see targets that are `target_unit` times the
+  /// user's. `on_iteration` must outlive this object.
+  Monitor(const Auto& settings, const IterationCallback& on_iteration, double factor = 1, double target_unit = 1)
+      : settings_(settings), on_iteration_(&on_iteration), factor_(factor), target_unit_(target_unit) {
+    check_stopping_rule(settings.tolerance, settings.max_iterations);
+  }
+
+  /// Whether the last optimality was a duality gap within the tolerance, which no conditioning can fool.
+  bool has_certificate = false;
+  /// The objective with all coefficients zero, in the methods' units.
+  double null_value = 0;
+  /// If set, it is asked after each iteration whether to stop the method, which then ends as if cancelled.
+  std::function<bool(int iteration)> interrupts;
+
+  [[nodiscard]] double tolerance() const { return settings_.tolerance; }
+  [[nodiscard]] int max_iterations() const { return std::min(settings_.max_iterations, limit_); }
+  [[nodiscard]] const Report& report() const { return report_; }
+  [[nodiscard]] double reported_null_value() const { return reported(null_value); }
+
+  /// Gives the next method a fresh chance to make progress, up to iteration `limit`.
+  void begin_method(int limit) {
+    limit_ = limit;
+    patience_ = Patience(most_idle);
+  }
+  void name_method(const char* name) { report_.solver = name; }
+  void set_rank(Index rank) { report_.rank = rank; }
+
+  void record(double value, double optimality) {
+    report_.objective = reported(value);
+    report_.optimality = optimality;
+  }
+
+  /// Records the current point. Returns true if the method ends here, and else opens the next iteration.
+  [[nodiscard]] bool ends_at(double value, double optimality, bool converged) {
+    record(value, optimality);
+    const int iteration = report_.iterations;
+    const bool is_new = std::exchange(last_shown_, iteration) != iteration;
+    const bool wanted = !is_new || (show({.iteration = iteration, .objective = value, .optimality = optimality}) &&
+                                    !(interrupts && interrupts(iteration)));
+    if (converged) return end(Status::converged);
+    if (!wanted) return end(Status::cancelled);
+    if (iteration >= max_iterations()) return end(Status::max_iterations);
+    if (patience_.is_exhausted(value, optimality)) return end(Status::stalled);
+    ++report_.iterations;
+    return false;
+  }
+
+  /// For an outcome that only the method can see, such as a failed line search. Returns true, for "the method ends".
+  bool end(Status status) {
+    report_.status = status;
+    return true;
+  }
+
+  /// Whether the method gave up while the user's budget would let another go on.
+  [[nodiscard]] bool gave_up() const {
+    const bool is_unfinished = report_.status == Status::stalled || report_.status == Status::max_iterations;
+    return is_unfinished && report_.iterations < settings_.max_iterations;
+  }
+
+  /// For an optimizer that counts its own iterations: the callback to give it, and the way to take over its report.
+  [[nodiscard]] IterationCallback callback() const {
+    if (!*on_iteration_) return {};
+    return [this](const Progress& progress) { return show(progress); };
+  }
+  void adopt(Report report) {
+    report_ = std::move(report);
+    report_.objective = reported(report_.objective);
+    last_shown_ = report_.iterations;
+  }
+
+ private:
+  static constexpr int most_idle = 8;  // these methods gain digits at every step until rounding stops them
+
+  [[nodiscard]] double reported(double value) const { return factor_ * (value / target_unit_ / target_unit_); }
+  [[nodiscard]] bool show(Progress progress) const {
+    progress.objective = reported(progress.objective);
+    return (*on_iteration_)(progress);
+  }
+
+  Auto settings_;
+  const IterationCallback* on_iteration_;
+  double factor_;
+  double target_unit_;
+  int limit_ = no_limit;
+  int last_shown_ = 0;
+  Patience patience_{most_idle};
+  Report report_;
+};
+
+}  // namespace ridgeline::detail
