@@ -17,8 +17,8 @@ if(forced_flags OR CMAKE_BUILD_TYPE OR RIDGELINE_BUILD_TESTS OR RIDGELINE_BUILD_
   message(FATAL_ERROR "Ridgeline changed its user's build")
 endif()
 
-add_executable(predictor predictor.cpp)
-target_link_libraries(predictor PRIVATE ridgeline::ridgeline)
+add_executable(user user.cpp)
+target_link_libraries(user PRIVATE ridgeline::ridgeline)
 
 if(WAY STREQUAL find_package)
   add_executable(quick_user user.cpp)

@@ -29,6 +29,6 @@ case $1 in
 esac
 cmake -S "$here" -B "$work/user" -DWAY="$1" -DSOURCE="$source" -DCMAKE_PREFIX_PATH="$work/prefix"
 cmake --build "$work/user"
-"$work/user/predictor"
+"$work/user/user"
 "$work/user/reader"
 [[ $1 != find_package ]] || "$work/user/quick_user"
