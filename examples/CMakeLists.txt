@@ -5,13 +5,15 @@ target_compile_definitions(ridgeline_example_base INTERFACE RIDGELINE_EXAMPLE_DA
 # Its parts share most of their templates, so they are compiled as two units, one for each of two cores.
 set(fitters cli/classifiers.cpp cli/regressors.cpp cli/stream.cpp)
 set(commands cli/demo.cpp cli/fit.cpp cli/input.cpp cli/kernel_models.cpp cli/main.cpp cli/predict.cpp)
-add_executable(ridgeline_cli ${fitters} ${commands})
+add_executable(ridgeline_cli ${fitters} ${commands} cli/terminal.cpp)
 set_source_files_properties(${fitters} PROPERTIES UNITY_GROUP fitters)
 set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
 set_target_properties(ridgeline_cli PROPERTIES OUTPUT_NAME ridgeline UNITY_BUILD ON UNITY_BUILD_MODE GROUP
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 target_link_libraries(ridgeline_cli PRIVATE ridgeline_example_base CLI11::CLI11)
-install(TARGETS ridgeline_cli OPTIONAL)  # if it has been built
+if(RIDGELINE_INSTALL)
+  install(TARGETS ridgeline_cli OPTIONAL)  # if it has been built
+endif()
 
 foreach(name IN ITEMS bayesian_optimization co2_forecast custom_loss load_and_predict spam_filter string_regression
                       table_to_model)

@@ -65,14 +65,18 @@ endforeach()
 add_library(fuzz_harness OBJECT EXCLUDE_FROM_ALL fuzz/harness.cpp)
 target_link_libraries(fuzz_harness PRIVATE ridgeline_test_support)
 
+# Likewise; .ci/portability builds these.
+add_library(portability OBJECT EXCLUDE_FROM_ALL portability/everywhere.cpp portability/two_files.cpp)
+target_link_libraries(portability PRIVATE ridgeline_test_support)
+
 include(distributed/distributed.cmake)
 
 set(eigen_include $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
 add_test(NAME "misuse: each gives its message" COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
   -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DEIGEN_INCLUDE=${eigen_include} -P ${CMAKE_CURRENT_SOURCE_DIR}/misuse/misuse.cmake)
-add_test(NAME "misuse: -ffast-math" COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -ffast-math -I${eigen_include}
-  -x c++ ${PROJECT_SOURCE_DIR}/include/ridgeline/core/types.hpp)
-set_tests_properties("misuse: -ffast-math" PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*cannot detect NaN")
+add_test(NAME "flags: those that would give wrong answers are refused"
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/misuse/flags.sh ${CMAKE_CXX_COMPILER} ${eigen_include})
+add_test(NAME "packaging: exports, components, a fetched Eigen and pkg-config" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/rules.sh)
 
 foreach(way IN ITEMS find_package fetch_content add_subdirectory include_path)
   add_test(NAME "packaging: ${way}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check.sh ${way})

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "program.hpp"
+#include "terminal.hpp"
 
 namespace {
 
@@ -101,7 +102,8 @@ int main(int argc, char** argv) {
 
   app.add_subcommand("demo", "Fit the models to bundled data");
   try {
-    app.parse(argc, argv);
+    const std::vector<std::string> arguments = cli::set_up_terminal(argc, argv);
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));  // CLI11 takes them from the back
     return fit        ? cli::run_fit(flags)
            : predict  ? cli::run_predict(flags)
            : evaluate ? cli::run_evaluate(flags)

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <chrono>
 #include <cstdio>
 #include <string>
+
+#include "terminal.hpp"
 
 namespace cli {
 
@@ -35,7 +35,7 @@ class PassMeter {
   }
 
  private:
-  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
+  bool is_terminal_ = can_redraw();
   int passes_ = 0;
   std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
 };

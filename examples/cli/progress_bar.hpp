@@ -1,10 +1,10 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <chrono>
 #include <cstdio>
 #include <ridgeline/core/progress.hpp>
+
+#include "terminal.hpp"
 
 namespace cli {
 
@@ -19,7 +19,7 @@ class ProgressBar {
 
   /// Empty if stderr is no terminal, since listening costs a stochastic optimizer time.
   ridgeline::IterationCallback callback() {
-    if (isatty(STDERR_FILENO) == 0) return {};
+    if (!can_redraw()) return {};
     return [this](const ridgeline::Progress& progress) { draw(progress); };
   }
 

@@ -59,7 +59,7 @@ Stream open_stream(const Flags& flags, Prepared& prepared, const rl::ChunkOption
   if (flags.file == "-") throw rl::InvalidArgument("--stream needs a file that it can read again, and not stdin");
   std::string top(2000, '\0');
   if (std::filesystem::is_regular_file(flags.file))
-    std::ifstream(flags.file, std::ios::binary).read(top.data(), std::ssize(top));
+    std::ifstream(std::filesystem::path(flags.file), std::ios::binary).read(top.data(), std::ssize(top));
   if (std::filesystem::is_regular_file(flags.file) && is_libsvm(flags, top)) {
     const rl::LibsvmChunks file(flags.file, {}, reading);
     prepared.problem.features = libsvm_names(file.features(), file.first_index());

@@ -60,10 +60,10 @@ void paths() {
   draw_path("RMSProp", bowl, start, rl::RMSProp{.learning_rate = 0.1, .epochs = 55});
   draw_path("Adam", bowl, start, rl::Adam{.learning_rate = 0.25, .epochs = 80});
   draw_levels("A curved valley", rosenbrock, 2, 2);
-  const VectorXd far = Eigen::Vector2d(-1.5, 1.5);
-  draw_path("gradient descent", rosenbrock, far, rl::GradientDescent{.max_iterations = 300});
-  draw_path("L-BFGS", rosenbrock, far, rl::LBFGS{});
-  draw_path("Newton", rosenbrock, far, rl::Newton{});
+  const VectorXd distant = Eigen::Vector2d(-1.5, 1.5);
+  draw_path("gradient descent", rosenbrock, distant, rl::GradientDescent{.max_iterations = 300});
+  draw_path("L-BFGS", rosenbrock, distant, rl::LBFGS{});
+  draw_path("Newton", rosenbrock, distant, rl::Newton{});
 }
 
 void draw_against(const std::string& label, const ArrayXd& t, const ArrayXd& gaps, const std::string& formula,

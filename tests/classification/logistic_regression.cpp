@@ -124,6 +124,10 @@ TEST_CASE("one huge row does not pass for convergence") {
   if (x[10] < 1e100) {
     CHECK(report.status == (intercept && lambda == 0 ? Status::separable : Status::converged));
     CHECK(report.objective < 0.296);
+  } else if (intercept && lambda == 0) {
+    CHECK(report.status == Status::separable);
+    y[0] = 0;  // now there is a finite optimum, though rounding hides it
+    CHECK(rl::LogisticRegression{.lambda = 0}.fit(MatrixXd(x), y, test::quiet).report().status != Status::separable);
   } else {  // beside this row, the others are lost in rounding
     CHECK((report.status == Status::stalled || report.status == Status::diverged));
   }

@@ -13,7 +13,8 @@ namespace {
 
 struct World {
   World() {
-    MPI_Init(nullptr, nullptr);
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
   }
@@ -168,7 +169,7 @@ TEST_CASE("messages do not grow with the rows") {
     CHECK(rl::Ridge{}.fit(shard).report().status == Status::converged);
     return largest_message;
   };
-  constexpr Index summary = Index{16} * 11;
+  constexpr Index summary = Index{17} * 11;
   CHECK(largest_at(500) == summary);
   CHECK(largest_at(50000) == summary);
 }

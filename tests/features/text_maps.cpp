@@ -60,3 +60,12 @@ TEST_CASE("words are found and lowered in UTF-8, and other bytes are refused") {
     CHECK_REJECTS(words(bad), "text 0 is not UTF-8 at byte 3");
   }
 }
+
+TEST_CASE("invisible characters do not cut a word, or make one") {
+  const auto terms = [](const std::string& text) { return rl::BagOfWords{}.fit(std::vector{text}).names(); };
+  const std::string sri = "\u0DC1\u0DCA\u200D\u0DBB\u0DD3";  // with a zero-width joiner
+  CHECK(terms(sri) == rl::Names{sri});
+  CHECK(terms("co\u00ADoperate cooperate\u200E") == rl::Names{"cooperate"});
+  CHECK(terms("a \U0001F468\u200D\U0001F469 \u200C") == rl::Names{"a"});
+  CHECK(terms("a\u200Bb") == rl::Names{"a", "b"});  // a zero-width space
+}

@@ -149,3 +149,14 @@ TEST_CASE("text does not decide a decimal mark, and placeholders, units and year
                                                           {.warn = [&](std::string_view text) { warning = text; }}));
   CHECK(warning == "imputed 1 of the values of \"a\", such as \"$3\" on line 3");
 }
+
+TEST_CASE("an encoding that waits for accents keeps the last letter") {
+  CHECK(rl::parse_csv("n,word\n1,ba", {.encoding = "CP1258"}).text("word") == rl::Names{"ba"});
+}
+
+TEST_CASE("text with any delimiter that the reader knows comes back as one cell") {
+  const rl::Names cells{"a|b", "c|d", "e|f"};
+  std::stringstream file;
+  rl::write_csv(file, {{"x|y", cells}});
+  CHECK(rl::read_csv(file, {.header = true}).text("x|y") == cells);
+}

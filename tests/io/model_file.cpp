@@ -178,3 +178,17 @@ TEST_CASE("a float model in an AnyModel refuses a prediction beyond float, as th
   CHECK_REJECTS(model.predict(X), "row 1 overflows");
   CHECK_REJECTS(rl::AnyModel(model).predict(X), "row 1 overflows");
 }
+
+TEST_CASE("saving through links creates the file that they lead to, and keeps them") {
+  namespace fs = std::filesystem;
+  const test::Scratch folder;
+  fs::create_directory(folder.path / "store");
+  fs::create_symlink("second", folder.path / "first");
+  fs::create_symlink("store/model.json", folder.path / "second");
+  const rl::LinearRegressor<double> model(VectorXd::Ones(2), 3);
+  rl::save(folder.path / "first", model);
+  CHECK((fs::is_symlink(folder.path / "first") && fs::is_symlink(folder.path / "second")));
+  CHECK(rl::load<rl::LinearRegressor<double>>(folder.path / "store/model.json").intercept() == 3);
+  fs::create_symlink("loop", folder.path / "loop");
+  test::check_rejects<rl::Error>([&] { rl::save(folder.path / "loop", model); }, "symbolic links");
+}

@@ -19,3 +19,27 @@ TEST_CASE("the product kernel equals Eigen's product at every edge of its blocks
     CHECK(test::error(G, test::times(A, A.transpose())) < (precision == Precision::full ? 1e-14 : 1e-6));
   }
 }
+
+TEST_CASE("every kernel that this processor has equals Eigen's product, and fused ones give the same bits") {
+  using namespace rl::detail;
+  const Index m = GENERATE(1, 5, 12, 17, 49, 101);
+  const Index n = GENERATE(3, 8, 70);
+  const Matrix A = Random(1).normal(m, 200);
+  const Matrix B = Random(2).normal(200, n);
+  std::vector<TileKernel<double>> kernels = available_kernels<double>();
+  kernels.push_back(eigen_kernel<double>());
+  for (const TileKernel<double>& kernel : kernels) {
+    CAPTURE(m, n, kernel.height);
+    Matrix C = Matrix::Zero(m, n);
+    add_product(C.data(), m, 1, rows_in(A), columns_in(B), kernel);
+    CHECK(test::error(C, test::times(A, B)) < 1e-14);
+    if (kernel.is_fused) CHECK(C == products(rows_in(A), columns_in(B)));
+  }
+  for (const TileKernel<float>& kernel : available_kernels<float>()) {
+    Packed<float> packed(m, 200, kernel);
+    packed.pack(rows_in(A));
+    Eigen::MatrixXf G = Eigen::MatrixXf::Zero(m, m);
+    packed.add_products(packed, 1, G.data(), m);
+    CHECK(test::error(G.cast<double>(), test::times(A, A.transpose())) < 1e-6);
+  }
+}

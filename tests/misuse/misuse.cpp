@@ -5,6 +5,7 @@
 #include <ridgeline/losses/constraint.hpp>
 #include <ridgeline/losses/hinge_loss.hpp>
 #include <ridgeline/optim/lbfgs.hpp>
+#include <ridgeline/optim/minimize.hpp>
 #include <ridgeline/optim/newton.hpp>
 #include <ridgeline/optim/sgd.hpp>
 #include <ridgeline/regression/lasso.hpp>
@@ -42,3 +43,26 @@ rl::Lasso<rl::Newton> lasso_with_newton;
 
 // error: this loss has a kink
 rl::LinearEstimator<rl::HingeLoss, rl::ElasticNetPenalty, rl::LBFGS> hinge_with_lbfgs;
+
+// error: no matching function for call to [^ ]*minimize
+auto gradient_by_value() {
+  return rl::minimize([](const Eigen::VectorXd& x, Eigen::VectorXd gradient) { return (gradient = x).sum(); },
+                      Eigen::VectorXd(2));
+}
+
+// error: prox must change W
+struct CopyingPenalty {
+  double value(const Eigen::MatrixXd& W) const { return W.norm(); }
+  void prox(Eigen::MatrixXd W, double /*step*/) const { W.setZero(); }
+};
+auto penalty_by_value() {
+  return rl::LinearEstimator{.penalty = CopyingPenalty{}}.fit(Eigen::MatrixXd(3, 2), Eigen::VectorXd(3));
+}
+
+// error: must be const or static
+struct ForgetfulLoss : rl::HingeLoss {
+  void check(const Eigen::VectorXd& /*targets*/) {}
+};
+auto member_not_const() {
+  return rl::LinearEstimator{.loss = ForgetfulLoss{}}.fit(Eigen::MatrixXd(3, 2), Eigen::VectorXd(3));
+}

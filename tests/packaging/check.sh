@@ -21,7 +21,7 @@ case $1 in
     ;;
   fetch_content)
     git init -q -b main "$work/remote"
-    cp -r "$root"/{CMakeLists.txt,LICENSE,include} "$work/remote"
+    cp -r "$root"/{CMakeLists.txt,LICENSE,cmake,include} "$work/remote"
     git -C "$work/remote" add .
     git -C "$work/remote" -c user.name=test -c user.email=test@example.invalid commit -q -m snapshot
     source=file://$work/remote

@@ -1,3 +1,4 @@
+#include <Eigen/Cholesky>
 #include <Eigen/LU>
 #include <ridgeline/ridgeline.hpp>
 #include <sstream>
@@ -134,4 +135,21 @@ TEST_CASE("what has no standard error is rejected by name") {
   CHECK_REJECTS(rl::LogisticInference{.names = names}.fit(X, y), "\"c\" is a combination");
   X.col(1).setConstant(3);
   CHECK_REJECTS(rl::LeastSquaresInference{.names = names}.fit(X, y), "\"b\" is constant");
+}
+
+TEST_CASE("a summary says when its R^2 is uncentred, and prints the test that suits its errors") {
+  const auto [X, y] = test::regression_data(60, 3, 1);
+  const auto printed = [](const auto& summary) {
+    std::ostringstream text;
+    text << summary;
+    return text.str();
+  };
+  CHECK(printed(rl::LeastSquaresInference{.fit_intercept = false}.fit(X, y)).find("\nUncentred R^2 ") !=
+        std::string::npos);
+  CHECK(printed(rl::LeastSquaresInference{}.fit(X, y)).find("\nR^2 ") != std::string::npos);
+  const auto robust = rl::LeastSquaresInference{.errors = rl::StandardErrors::hc1}.fit(X, y);
+  const VectorXd w = robust.model().coef();
+  const double wald = w.dot(MatrixXd(robust.covariance().bottomRightCorner(3, 3)).llt().solve(w)) / 3;
+  CHECK(test::error(wald, robust.f_statistic()) > 0.01);
+  CHECK(printed(robust).find("robust Wald F " + rl::detail::padded(wald, 4) + ",") != std::string::npos);
 }

@@ -1,3 +1,5 @@
+#include <ridgeline/classification/softmax_regression.hpp>
+#include <ridgeline/classification/sparsemax_regression.hpp>
 #include <ridgeline/selection/metrics.hpp>
 #include <sstream>
 
@@ -46,4 +48,24 @@ TEST_CASE("the AUC is the weighted share of pairs in the right order") {
   }
   CHECK(test::error(rl::roc_auc(y, scores, 1, w), right / w.dot(y) / (w.sum() - w.dot(y))) < 1e-14);
   CHECK_FALSE(rl::roc_auc(VectorXd::Ones(80), scores, 1).is_defined());
+}
+
+TEST_CASE("the AUC of a model does not depend on whether its probabilities saturate") {
+  const Index classes = GENERATE(2, 3);
+  const auto [X, labels] = test::multiclass_data(200, 4, classes, 1);
+  const MatrixXd distant = 1e6 * X;
+  const auto check = [&, &labels = labels](const auto& model) {
+    // So far out, a class's odds are set by its lead over the strongest other.
+    const MatrixXd z = model.decision_function(distant);
+    double mean = 0;
+    for (Index k = 0; k < classes; ++k) {
+      MatrixXd others = z;
+      others.col(k).setConstant(-test::inf);
+      mean += rl::roc_auc(labels, VectorXd(z.col(k) - others.rowwise().maxCoeff()), static_cast<double>(k)) /
+              static_cast<double>(classes);
+    }
+    CHECK(test::error(rl::score(model, distant, labels, rl::Metric::roc_auc), mean) < 1e-12);
+  };
+  check(rl::SoftmaxRegression{}.fit(X, labels));
+  check(rl::SparsemaxRegression{}.fit(X, labels));
 }

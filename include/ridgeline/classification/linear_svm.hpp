@@ -76,8 +76,9 @@ struct LinearSVM {
       solution = fit.solve();
     } else if constexpr (std::same_as<Method, Auto>) {
       using Solvers = typename L2Statement<HingeLoss, Auto>::template Solvers<Data>;
-      solution = solve_separately(parts, fit.start(), [&](Index k, const Matrix& start) {
-        return solve_hard_margin<Solvers>(fit.problem.part(k), optimizer, start, options.on_iteration);
+      const Latch latch(options.on_iteration);
+      solution = solve_separately(parts, fit.start(), latch, [&](Index k, const Matrix& start) {
+        return solve_hard_margin<Solvers>(fit.problem.part(k), optimizer, start, latch.callback());
       });
     } else {
       reject("lambda = 0 asks for the hard margin, which needs Auto");

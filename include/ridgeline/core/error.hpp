@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ridgeline/core/build_checks.hpp>
+// The checks above must come first.
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -11,19 +13,19 @@
 namespace ridgeline {
 
 /// The base of every exception that Ridgeline throws. A file that cannot be written throws it as it is.
-class Error : public std::runtime_error {
+class RIDGELINE_DETAIL_VISIBLE Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
 /// Data or settings that cannot be used. The message names the cause and the place.
-class InvalidArgument : public Error {
+class RIDGELINE_DETAIL_VISIBLE InvalidArgument : public Error {
  public:
   using Error::Error;
 };
 
 /// A file that cannot be opened or understood, or a table that lacks what is asked of it. The message names the place.
-class ParseError : public Error {
+class RIDGELINE_DETAIL_VISIBLE ParseError : public Error {
  public:
   using Error::Error;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/core/build_checks.hpp>
 #include <type_traits>
 #include <utility>
 

@@ -56,6 +56,45 @@ concept Targets = detail::Dense<T> || (detail::List<T> && std::is_arithmetic_v<t
 
 namespace detail {
 
+/// What lies inside any transposes, and any views as an array or a matrix.
+template <class T>
+struct Unwrapped {
+  using Type = T;
+};
+template <class T>
+struct Unwrapped<Eigen::Transpose<T>> : Unwrapped<std::remove_const_t<T>> {};
+template <class T>
+struct Unwrapped<Eigen::ArrayWrapper<T>> : Unwrapped<std::remove_const_t<T>> {};
+template <class T>
+struct Unwrapped<Eigen::MatrixWrapper<T>> : Unwrapped<std::remove_const_t<T>> {};
+
+template <class Derived>
+void as_stored(const Eigen::PlainObjectBase<Derived>&);
+template <class Derived>
+void as_stored(const Eigen::MapBase<Derived, Eigen::ReadOnlyAccessors>&);
+template <class Nested, int Rows, int Cols, int Order>
+void as_reshaped(const Eigen::Reshaped<Nested, Rows, Cols, Order>&);
+
+/// A dense matrix whose entries lie in memory at two strides. Eigen 3.4's own flag also claims that of an indexed view.
+template <class T>
+concept Stored = requires(const typename Unwrapped<T>::Type& X) { detail::as_stored(X); };
+
+/// `X`, in a form that is safe to read by row and column. When Eigen 3.4 reshapes a vector that has a stride, it leaves
+/// that stride out of the distance between columns.
+template <Dense Data>
+decltype(auto) readable(const Data& X) {
+  if constexpr (Stored<Data> && !Data::IsVectorAtCompileTime &&
+                requires(const typename Unwrapped<Data>::Type& inner) { detail::as_reshaped(inner); }) {
+    using Plain = Eigen::Matrix<typename Data::Scalar, Eigen::Dynamic, Eigen::Dynamic,
+                                Data::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor>;
+    using Strides = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
+    return Eigen::Map<const Plain, 0, Strides>(X.data(), X.rows(), X.cols(),
+                                               Strides(X.innerStride() * X.innerSize(), X.innerStride()));
+  } else {
+    return (X);
+  }
+}
+
 /// 1 if the type shows that there is one output, else `Eigen::Dynamic`.
 template <class Y>
 inline constexpr int outputs_of = 1;
@@ -73,7 +112,7 @@ Matrix checked_targets(const Y& y, Index rows, const char* name = "y") {
   } else if constexpr (Y::RowsAtCompileTime == 1) {
     targets = y.transpose().template cast<double>();
   } else {
-    targets = y.template cast<double>();
+    targets = readable(y).template cast<double>();
   }
   check_rows(name, targets.rows(), rows);
   if (targets.cols() == 0) reject(name, " is empty: it has no columns");

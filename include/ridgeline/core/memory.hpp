@@ -7,26 +7,50 @@
 #if __has_include(<unistd.h>) && __has_include(<sys/resource.h>)
 #include <sys/resource.h>
 #include <unistd.h>
+#elif defined(_WIN32)
+// As in <windows.h>, whose macros would spill into every user's program.
+extern "C" __declspec(dllimport) int __stdcall GetPhysicallyInstalledSystemMemory(unsigned long long*);
 #endif
 
 namespace ridgeline::detail {
 
 /// The number that a one-line file holds, or infinity if there is none.
-inline double number_in_file(const char* path) {
+inline double number_in_file(const std::string& path) {
   double number = 0;
   std::ifstream(path) >> number;
   return number > 0 ? number : infinity;
 }
 
+/// The least memory limit of this process's control group and of all groups above it, on Linux. `membership` has a line
+/// "number:controllers:path" for each hierarchy, and `root` is where they are mounted.
+inline double control_group_limit(const std::string& membership = "/proc/self/cgroup",
+                                  const std::string& root = "/sys/fs/cgroup") {
+  double limit = infinity;
+  std::ifstream lines(membership);
+  for (std::string line; std::getline(lines, line);) {
+    const bool is_version_2 = line.starts_with("0::");
+    if (!is_version_2 && line.find(":memory:") == std::string::npos) continue;
+    const std::string top = is_version_2 ? root : root + "/memory";
+    for (std::string group = top + line.substr(line.find(':', line.find(':') + 1) + 1);;
+         group.erase(group.rfind('/'))) {
+      limit = std::min(limit, number_in_file(group + (is_version_2 ? "/memory.max" : "/memory.limit_in_bytes")));
+      if (group.size() <= top.size()) break;
+    }
+  }
+  return limit;
+}
+
 /// The bytes this process may hold: the least of physical memory, its own limit and its container's.
 inline double memory_limit() {
-  double limit = std::min(number_in_file("/sys/fs/cgroup/memory.max"),
-                          number_in_file("/sys/fs/cgroup/memory/memory.limit_in_bytes"));
+  double limit = control_group_limit();
 #if defined(_SC_PHYS_PAGES) && defined(RLIMIT_AS)
   const auto physical = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   if (physical > 0) limit = std::min(limit, physical);
   rlimit own{};
   if (getrlimit(RLIMIT_AS, &own) == 0) limit = std::min(limit, static_cast<double>(own.rlim_cur));
+#elif defined(_WIN32)
+  unsigned long long kilobytes = 0;
+  if (GetPhysicallyInstalledSystemMemory(&kilobytes) != 0) limit = 1024 * static_cast<double>(kilobytes);
 #endif
   return limit;
 }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstdio>
 #include <ridgeline/core/error.hpp>
 #include <ridgeline/core/report.hpp>
 #include <ridgeline/core/types.hpp>
+#include <ridgeline/core/warnings.hpp>
 
 namespace ridgeline {
 
@@ -46,27 +46,32 @@ class IterationCallback {
 
 namespace detail {
 
-using Warn = std::function<void(std::string_view)>;
-
-inline void warn_on_stderr(std::string_view message) {
-  std::fprintf(stderr, "ridgeline: %.*s\n", static_cast<int>(message.size()), message.data());
-}
-
-/// Calls `warn` if the fit ended short of what was asked.
-inline void warn_if_unfinished(const Report& report, const Warn& warn) {
-  const char* advice = nullptr;
-  switch (report.status) {
-    case Status::max_iterations: advice = "raise max_iterations or the tolerance"; break;
-    case Status::stalled: advice = "progress stopped short; standardize, or raise the tolerance or the penalty"; break;
-    case Status::diverged: advice = "lower the step size, or standardize the features"; break;
-    case Status::separable: advice = "no finite coefficients are best; add a penalty"; break;
-    case Status::inseparable: advice = "no hyperplane separates the classes; give lambda > 0"; break;
-    default: return;
+/// Remembers that a callback has returned false, and does not call it again. A fit in several stages may finish one on
+/// the very iteration that is refused, and the next must then stop too.
+class Latch {
+ public:
+  /// `callback` must outlive this object.
+  explicit Latch(const IterationCallback& callback) {
+    if (callback)
+      callback_ = [this, &callback](const Progress& progress) { return is_wanted_ = is_wanted_ && callback(progress); };
   }
-  if (!warn) return;
-  warn(concat(std::string_view(report.solver), " ended as ", to_string(report.status), " after ", report.iterations,
-              " iterations: ", advice));
-}
+  Latch(const Latch&) = delete;
+  Latch& operator=(const Latch&) = delete;
+
+  [[nodiscard]] const IterationCallback& callback() const { return callback_; }
+
+  /// The result of `stage()`, whose report says `cancelled` if the refusal came before it.
+  auto run(const auto& stage) const {
+    const bool was_wanted = is_wanted_;
+    auto result = stage();
+    if (!was_wanted) result.report.status = Status::cancelled;
+    return result;
+  }
+
+ private:
+  mutable bool is_wanted_ = true;
+  IterationCallback callback_;
+};
 
 }  // namespace detail
 }  // namespace ridgeline

@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 #include <ostream>
+#include <ridgeline/core/build_checks.hpp>
 #include <string>
 #include <string_view>
 

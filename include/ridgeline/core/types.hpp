@@ -2,6 +2,8 @@
 
 // The vocabulary of the whole library. Every header reaches this one, and does not repeat the includes below.
 
+#include <ridgeline/core/build_checks.hpp>
+// The checks above must come first.
 #include <Eigen/Core>
 #include <algorithm>
 #include <array>
@@ -23,17 +25,18 @@
 #include <utility>
 #include <vector>
 
-#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
-#error "Ridgeline cannot detect NaN under -ffast-math: compile the files that include it with -fno-fast-math"
-#endif
+static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "Ridgeline needs Eigen 3.4 or later");
+static_assert(std::is_same_v<Eigen::Index, std::ptrdiff_t>,
+              "Ridgeline needs Eigen's own index type: compile without EIGEN_DEFAULT_DENSE_INDEX_TYPE");
 
 namespace ridgeline::detail {
 
-// Solvers work in double, whatever the scalar of X.
+// Solvers work in double, whatever the scalar of X, and in column-major order, whatever Eigen's default is.
 using Index = Eigen::Index;
 using Indices = std::vector<Index>;
 using Vector = Eigen::VectorXd;
-using Matrix = Eigen::MatrixXd;
+using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor>;
+using Array = Eigen::Array<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor>;
 
 // Eigen's views of numbers that someone else owns. A view is valid for as long as its owner is.
 using VectorMap = Eigen::Map<Vector>;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <ridgeline/core/build_checks.hpp>
 #include <string>
 #include <string_view>
 

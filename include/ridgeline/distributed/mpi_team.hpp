@@ -33,6 +33,13 @@ class MpiTeam final : public Team {
   }
   ~MpiTeam() override { MPI_Comm_free(&communicator_); }
 
+  /// Under MPI_THREAD_SINGLE, which plain MPI_Init gives, a process may not start threads at all.
+  static bool allows_threads() {
+    int level = MPI_THREAD_SINGLE;
+    MPI_Query_thread(&level);
+    return level >= MPI_THREAD_FUNNELED;
+  }
+
   [[nodiscard]] Matrix combine(Matrix own, Merge merge) const override {
     Message result = exchange({Kind::data, rank_, std::move(own)}, merge);
     if (result.kind != Kind::data) raise(result);

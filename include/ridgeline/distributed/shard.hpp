@@ -44,7 +44,10 @@ auto fit_on_ranks(MPI_Comm communicator, const Request& request, FitOptions opti
     team.agree("the settings of the fit",
                digest_of(request).add(options.start.coef()).add(options.start.intercept()).value());
     const ThreadLimit own_threads(options.threads);
-    options.threads = static_cast<int>(-team.combine(as_column({-1.0 * max_threads()}), by_max)(0));
+    const int threads = MpiTeam::allows_threads() ? max_threads() : 1;
+    options.threads = static_cast<int>(-team.combine(as_column({-1.0 * threads}), by_max)(0));
+    team.agree("whether their processors have AVX2 and FMA, so they would round differently",
+               best_kernel<double>().is_fused ? 1 : 0);
     options.on_iteration = [&team, own = options.on_iteration](const Progress& progress) {
       return team.combine(as_column({own(progress) ? 0.0 : 1.0}), by_max)(0) == 0;
     };

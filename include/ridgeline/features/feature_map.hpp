@@ -38,6 +38,14 @@ inline void check_scaling(const Vector& center, const char* name, const Vector& 
   }
 }
 
+/// (x - center) / scale. A constant feature has the scale 1, and its rounding must not come out as a feature that
+/// varies about zero, where it would no longer look like rounding.
+template <class Scalar>
+double centred_and_scaled(double x, double center, double scale) {
+  const bool is_rounding = scale == 1 && equal_but_for_rounding(center, x, std::numeric_limits<Scalar>::epsilon());
+  return is_rounding ? 0.0 : (x - center) / scale;
+}
+
 /// For a map that takes nothing from X but its shape.
 template <DesignMatrix Data>
 void check_fit_input(const Data& X, const FitOptions& options) {
@@ -60,6 +68,7 @@ struct WeightedPoints {
     check_no_start(options, "a feature map");
     weights = checked_weights(weights, X.rows());
     const Indices kept = positive_entries(weights);
+    points.flatten_constants(kept);
     if (std::ssize(kept) == X.rows()) return;
     points = Points(points.lines().select(kept));
     weights = gather(weights, kept);

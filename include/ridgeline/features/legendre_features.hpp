@@ -36,7 +36,8 @@ class LegendreMap {
       const Matrix block = points.columns(some);
       Matrix Z(some.size, outputs());
       for (Index j = 0; j < inputs(); ++j) {
-        const Eigen::ArrayXd t = (block.row(j).array() - center_[j]) / radius_[j];
+        const Eigen::ArrayXd t = block.row(j).unaryExpr(
+            [&](double x) { return centred_and_scaled<ScalarOf<Data>>(x, center_[j], radius_[j]); });
         Eigen::ArrayXd before = Eigen::ArrayXd::Ones(some.size);
         Eigen::ArrayXd current = t;
         for (int k = 1; k <= degree_; ++k) {  // Bonnet's recurrence

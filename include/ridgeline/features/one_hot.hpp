@@ -50,8 +50,10 @@ class CategoryMap {
                   "the values must have the type that the map was fitted on");
     detail::check_fitted(inputs());
     detail::Compressed rows{.length = outputs()};
+    double rounding = 0;
+    if constexpr (std::is_floating_point_v<Label>) rounding = std::numeric_limits<Label>::epsilon();
     for (const auto& value : values) {
-      if (const auto at = indicator(Label(value), rows.lines(), 0); at >= 0) rows.push(at, 1);
+      if (const auto at = indicator(Label(value), rows.lines(), 0, rounding); at >= 0) rows.push(at, 1);
       rows.end_line();
     }
     return detail::to_sparse<double>(rows);
@@ -60,10 +62,13 @@ class CategoryMap {
  private:
   friend class OneHotMap;
 
-  /// Negative if there is none.
-  [[nodiscard]] Eigen::Index indicator(const Label& value, Eigen::Index row, Eigen::Index col) const {
+  /// Negative if there is none. A constant has one category, which also takes the values that rounding makes of it.
+  [[nodiscard]] Eigen::Index indicator(const Label& value, Eigen::Index row, Eigen::Index col,
+                                       [[maybe_unused]] double input_epsilon) const {
     if constexpr (std::is_floating_point_v<Label>) {
       if (!std::isfinite(value)) detail::reject_entry("X", row, col, value);
+      if (categories_.size() == 1 && detail::equal_but_for_rounding(categories_[0], value, input_epsilon))
+        return drop_first_ ? -1 : 0;
     }
     const auto found = std::lower_bound(categories_.begin(), categories_.end(), value);
     if (found != categories_.end() && !(value < *found)) return found - categories_.begin() - (drop_first_ ? 1 : 0);
@@ -111,11 +116,11 @@ class OneHotMap {
     using namespace detail;
     check_features(X.cols(), inputs_);
     if (Dense<Data>) check_output_memory<ScalarOf<Data>>(X.rows(), outputs_);
-    return SameKind<Data>(to_sparse<ScalarOf<Data>>(encode(Points(X))));
+    return SameKind<Data>(to_sparse<ScalarOf<Data>>(encode(Points(X), std::numeric_limits<ScalarOf<Data>>::epsilon())));
   }
 
  private:
-  [[nodiscard]] detail::Compressed encode(const detail::Points& points) const {
+  [[nodiscard]] detail::Compressed encode(const detail::Points& points, double input_epsilon) const {
     using detail::Index;
     detail::Compressed rows{.length = outputs_};
     for (Index i = 0; i < points.size(); ++i) {
@@ -123,7 +128,7 @@ class OneHotMap {
       Index shift = 0;
       const auto emit_categories = [&](Index through, double last) {
         for (; next != columns_.end() && next->first <= through; ++next) {
-          const Index at = next->second.indicator(next->first == through ? last : 0.0, i, next->first);
+          const Index at = next->second.indicator(next->first == through ? last : 0.0, i, next->first, input_epsilon);
           if (at >= 0) rows.push(next->first + shift + at, 1);
           shift += next->second.outputs() - 1;
         }
@@ -164,6 +169,10 @@ struct OneHot {
         if (!std::isfinite(values[i])) reject_entry("X", i, 0, values[i]);
       }
       seen.emplace(values[i]);
+    }
+    if constexpr (std::is_floating_point_v<LabelOf<Values>>) {
+      if (equal_but_for_rounding(*seen.rbegin(), *seen.begin(), std::numeric_limits<LabelOf<Values>>::epsilon()))
+        seen = {*seen.rbegin()};
     }
     return {{seen.begin(), seen.end()}, drop_first, unseen};
   }

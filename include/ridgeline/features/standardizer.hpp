@@ -34,12 +34,12 @@ class ScalingMap {
       return to_sparse<Scalar>(rows);
     } else {
       check_output_memory<Scalar>(X.rows(), X.cols());
-      Eigen::MatrixX<Scalar> Z = X;
+      Eigen::MatrixX<Scalar> Z = readable(X);
       parallel_blocks(Z.cols(), 1, Z.rows(), [&](Range some) {
         const Index j = some.first;
         for (Index i = 0; i < Z.rows(); ++i) {
           if (!std::isfinite(Z(i, j))) reject_entry("X", i, j, Z(i, j));
-          Z(i, j) = checked_feature<Scalar>((Z(i, j) - center_[j]) / scale_[j], i, j);
+          Z(i, j) = checked_feature<Scalar>(centred_and_scaled<Scalar>(Z(i, j), center_[j], scale_[j]), i, j);
         }
       });
       return Z;

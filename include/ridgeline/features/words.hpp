@@ -15,10 +15,28 @@ struct CodeRange {
   [[nodiscard]] constexpr bool holds(char32_t c) const { return c >= first && c <= last; }
 };
 
+/// The zero-width joiner and non-joiner choose the shapes of letters, as in Sinhala and Persian. So they are part of a
+/// word, but begin none: they also stand between emoji.
+inline bool is_joiner(char32_t c) { return c == 0x200C || c == 0x200D; }
+
+/// Soft hyphens, marks of direction, word joiners and variation selectors. They neither end a word nor change it.
+inline bool is_invisible(char32_t c) {
+  if (c < 0xAD) return false;
+  static constexpr auto ranges = std::to_array<CodeRange>({{0xAD, 0xAD},
+                                                           {0x61C, 0x61C},
+                                                           {0x200E, 0x200F},
+                                                           {0x202A, 0x202E},
+                                                           {0x2060, 0x206F},
+                                                           {0xFE00, 0xFE0F},
+                                                           {0xFEFF, 0xFEFF},
+                                                           {0xE0000, 0xE01EF}});
+  return std::any_of(ranges.begin(), ranges.end(), [&](CodeRange range) { return range.holds(c); });
+}
+
 /// Spaces, punctuation and symbols, emoji among them. All else is part of a word.
 inline bool separates_words(char32_t c) {
   if (c < 0x80) return !(CodeRange{'a', 'z'}.holds(c | 0x20U) || CodeRange{'0', '9'}.holds(c) || c == '_');
-  if (c == 0xAA || c == 0xB5 || c == 0xBA || c == 0x200C || c == 0x3005) return false;
+  if (c == 0xAA || c == 0xB5 || c == 0xBA || is_joiner(c) || c == 0x3005) return false;
   static constexpr auto ranges = std::to_array<CodeRange>(
       {{0x80, 0xBF},     {0xD7, 0xD7},     {0xF7, 0xF7},      {0x37E, 0x37E},   {0x387, 0x387},   {0x55A, 0x55F},
        {0x589, 0x58A},   {0x5BE, 0x5BE},   {0x60C, 0x60D},    {0x61B, 0x61F},   {0x66A, 0x66D},   {0x6D4, 0x6D4},
@@ -73,6 +91,7 @@ class Words {
     for (std::size_t at = 0; at < text.size();) {
       const char32_t c = next_character(text, at);
       if (c == no_character) reject("text ", number, " is not UTF-8 at byte ", at);
+      if (is_invisible(c) || (is_joiner(c) && length == 0)) continue;
       const bool separates = separates_words(c);
       if (length > 0 && (separates || stands_alone(c))) end_word(length >= least);
       if (separates) continue;

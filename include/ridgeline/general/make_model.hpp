@@ -37,7 +37,7 @@ LinearClassifier<Scalar, Label> make_classifier(std::vector<Label> classes, Solu
 /// The model that a statement asks for. It warns if the fit ended short.
 template <class Scalar, int Outputs, class Stated, class Label>
 auto make_model(const Stated& statement, const std::vector<Label>& classes, Solution solution, const Warn& warn) {
-  warn_if_unfinished(solution.report, warn);
+  warn_if_unfinished(solution.report, warn, solution.separating);
   if constexpr (!Stated::classifies) {
     return make_regressor<LinearRegressor<Scalar, Outputs>>(std::move(solution), Stated::link);
   } else {

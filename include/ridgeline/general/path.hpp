@@ -22,6 +22,13 @@ void check_grid(const Settings& settings) {
     reject("lambdas takes the place of count and min_ratio: give one or the other");
 }
 
+/// Whether those three are all at their defaults.
+template <class Settings>
+bool has_default_grid(const Settings& settings) {
+  const Settings defaults{};
+  return settings.lambdas.empty() && settings.count == defaults.count && settings.min_ratio == defaults.min_ratio;
+}
+
 /// The penalties of a path: `lambdas`, or else `count` values from the largest useful one to `min_ratio` times that.
 struct Grid {
   int count;

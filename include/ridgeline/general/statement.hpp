@@ -5,6 +5,7 @@
 #include <ridgeline/linalg/make_design.hpp>
 #include <ridgeline/losses/link.hpp>
 #include <ridgeline/losses/penalty.hpp>
+#include <ridgeline/solvers/problem/joint_loss.hpp>
 
 // From an estimator's settings and a user's data to a `Problem`.
 
@@ -23,6 +24,7 @@ struct Statement {
   static constexpr Link link = link_of<L>;
 
   static_assert(link == Link::none || classifies != (link == Link::log), "a loss's link must suit its task");
+  static_assert(!HasNonConstMember<L>, "a loss's members must be const or static");
 
   template <Storage storage>
   using SolversOn = SolversFor<reach_of(storage, properties_of_loss<L>, kind)>;
@@ -64,7 +66,14 @@ struct Statement {
     made.parts = parts(made.targets->cols(), classes);
     made.scores = task_of<L> == Task::multiclass ? classes : 1;
     if (sum_factor > 0) made.divide_penalty_by_weight(sum_factor);
-    if (classifies) check_targets(made.parts[0](*made.targets));
+    if (classifies && HasCheck<L>) check_targets(made.parts[0](*made.targets));
+    if constexpr (kind == PenaltyKind::custom) {
+      if (made.penalty.couples_outputs() && made.parts.size() > 1) {
+        made.loss = std::make_shared<const JointLoss>(made.loss, *made.targets, made.parts);
+        made.scores = std::ssize(made.parts);
+        made.parts.resize(1);
+      }
+    }
     return made;
   }
 

@@ -20,7 +20,7 @@ class LeastSquaresSummary : public CoefficientTable {
   [[nodiscard]] double adjusted_r_squared() const {
     return 1 - (1 - r_squared()) * (residual_freedom() + slopes()) / residual_freedom();
   }
-  /// The classical test that all slopes are zero.
+  /// The classical test that all slopes are zero. Under robust errors, the summary prints Wald's in its place.
   [[nodiscard]] double f_statistic() const { return std::max(total_ - residual_, 0.0) / slopes() / model_.noise(); }
   [[nodiscard]] double f_p_value() const { return detail::f_tail(f_statistic(), slopes(), residual_freedom()); }
   /// How much each row's fitted value follows its target. They sum to the number of terms.
@@ -29,11 +29,13 @@ class LeastSquaresSummary : public CoefficientTable {
   template <std::same_as<LeastSquaresSummary> Summary>
   friend std::ostream& operator<<(std::ostream& out, const Summary& s) {
     using detail::padded;
+    const double f = s.robust_f_.value_or(s.f_statistic());
     return out << static_cast<const CoefficientTable&>(s) << "\nResidual standard deviation "
                << padded(s.residual_deviation(), 4) << " on " << padded(s.residual_freedom(), 12)
-               << " degrees of freedom\nR^2 " << padded(s.r_squared(), 4) << ", adjusted "
-               << padded(s.adjusted_r_squared(), 4) << "; F " << padded(s.f_statistic(), 4) << ", p-value "
-               << padded(s.f_p_value(), 3) << '\n';
+               << " degrees of freedom\n"
+               << (s.has_intercept_ ? "R^2 " : "Uncentred R^2 ") << padded(s.r_squared(), 4) << ", adjusted "
+               << padded(s.adjusted_r_squared(), 4) << (s.robust_f_ ? "; robust Wald F " : "; F ") << padded(f, 4)
+               << ", p-value " << padded(detail::f_tail(f, s.slopes(), s.residual_freedom()), 3) << '\n';
   }
 
  private:
@@ -46,6 +48,8 @@ class LeastSquaresSummary : public CoefficientTable {
   IntervalRegressor model_;
   double residual_ = 0;  // weighted sums of squares
   double total_ = 0;
+  bool has_intercept_ = true;
+  std::optional<double> robust_f_;  // under robust errors, the test that is printed
   Eigen::VectorXd leverage_;
 };
 
@@ -90,6 +94,8 @@ struct LeastSquaresInference {
     LeastSquaresSummary summary(Access::make<CoefficientTable>(estimates, features, fit_intercept, freedom, level));
     summary.residual_ = solution.report.objective;
     summary.total_ = solution.null_value;
+    summary.has_intercept_ = fit_intercept;
+    if (errors != StandardErrors::classical) summary.robust_f_ = wald_statistic(estimates);
     summary.leverage_ = Vector::Zero(X.rows());
     for (Index i = 0; i < design.rows(); ++i) summary.leverage_[design.kept_rows()[i]] = leverage[i];
     summary.model_ = {make_regressor<LinearRegressor<double>>(solution), std::move(estimates), noise, freedom};

@@ -57,7 +57,8 @@ struct LogisticInference {
     check_memory("the covariance", X.cols() + 1, X.cols() + 1, 4);
     const Solution solution = fit.solve();
     if (solution.report.status == Status::separable) {
-      reject("a hyperplane separates the classes, so no estimate is finite and none has a standard error");
+      reject("a hyperplane separates the classes, so there is no finite estimate for ",
+             describe_columns(solution.separating, features));
     }
     const Wald<AnySolvers> wald(fit.problem, solution, features);
     const double to_deviance = 2 * fit.problem.rows->total_weight();

@@ -2,6 +2,8 @@
 
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/general/solvers.hpp>
+#include <ridgeline/linalg/cholesky.hpp>
+#include <ridgeline/linalg/qr.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 
 namespace ridgeline {
@@ -14,6 +16,25 @@ enum class StandardErrors { classical, hc0, hc1, hc2, hc3 };
 enum class Weighting { frequency, precision };
 
 namespace detail {
+
+/// Wald's F for the hypothesis that all p slopes are zero: w' V^-1 w / p, with V their covariance. NaN if V is
+/// singular.
+inline double wald_statistic(const LinearPosterior& estimates) {
+  constexpr double least_pivot = 1e-10;  // relative; a row that the model fits exactly leaves only its rounding
+  const Index p = estimates.mean().size() - 1;
+  Matrix root = gather_rows(estimates.root(), Range{0, p});
+  Vector z = estimates.mean().head(p);
+  for (Index j = 0; j < p; ++j) {
+    const double error = root.row(j).stableNorm();
+    root.row(j) /= error;
+    z[j] /= error;
+  }
+  Matrix L = Matrix::Zero(p, p);
+  absorb_vectors(L, root);
+  if (!(L.diagonal().array().abs() > least_pivot).all()) return std::nan("");
+  solve_lower(L, z);
+  return z.squaredNorm() / static_cast<double>(p);
+}
 
 /// The sampling covariance of an unpenalized fit with one score a row, for any smooth loss. With H the Hessian of the
 /// summed loss and g_i the gradient of row i, it is a multiple of H^-1, or the sandwich H^-1 (sum_i g_i g_i') H^-1.

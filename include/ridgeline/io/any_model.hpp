@@ -193,7 +193,7 @@ class AnyModel {
         return Eigen::ColMajor;
     }();
     if constexpr (Dense<Data>) {
-      data.emplace<Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, order>>(X.template cast<double>());
+      data.emplace<Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, order>>(readable(X).template cast<double>());
     } else if constexpr (Sparse<Data>) {
       data.emplace<Eigen::SparseMatrix<double, order>>(X.template cast<double>());
     } else if constexpr (Texts<Data>) {
@@ -210,7 +210,7 @@ class AnyModel {
     if (first_step().kind == detail::InputKind::table) return table;
     if (wanted.empty()) detail::reject("this model has no names of features to find in a table");
     if (first_step().kind == detail::InputKind::text) return table.text(wanted[0]);
-    return detail::AnyData(std::in_place_type<Eigen::MatrixXd>, table.matrix(wanted));
+    return detail::AnyData(std::in_place_type<detail::Matrix>, table.matrix(wanted));
   }
 
   std::shared_ptr<const State> state_;

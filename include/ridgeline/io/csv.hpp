@@ -45,7 +45,7 @@ inline void append_field(std::string& row, const std::string& text) {
   const bool is_formula = first != std::string::npos &&
                           std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos &&
                           std::isnan(plain_number(text));
-  const bool needs_quotes = first != 0 || text.back() == ' ' || text.find_first_of(",;\"\t\r\n") != std::string::npos;
+  const bool needs_quotes = first != 0 || text.back() == ' ' || text.find_first_of(",;|\"\t\r\n") != std::string::npos;
   if (needs_quotes) row += '"';
   if (is_formula) row += '\'';
   for (const char c : text) row.append(c == '"' ? 2 : 1, c);

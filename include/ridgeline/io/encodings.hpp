@@ -2,8 +2,6 @@
 
 // From a file's bytes to UTF-8.
 
-#include <iconv.h>
-
 #include <ridgeline/core/utf8.hpp>
 #include <ridgeline/io/files.hpp>
 
@@ -50,13 +48,9 @@ inline Index count_lines(std::string_view text) {
 /// Turns a file into UTF-8 without a byte-order mark, a block at a time.
 class Decoder {
  public:
-  explicit Decoder(std::string encoding)
-      : encoding_(std::move(encoding)), converter_(iconv_open("UTF-8", encoding_.c_str())) {
-    if (reinterpret_cast<std::intptr_t>(converter_) == -1) reject("the encoding ", in_quotes(encoding_), " is unknown");
+  explicit Decoder(std::string encoding) : encoding_(std::move(encoding)), converter_(encoding_) {
+    if (!converter_.is_known()) reject("the encoding ", in_quotes(encoding_), " is unknown");
   }
-  Decoder(const Decoder&) = delete;
-  Decoder& operator=(const Decoder&) = delete;
-  ~Decoder() { iconv_close(converter_); }
 
   /// Moves `bytes` to the end of `text`, which starts on `line` of `source`. Unless they are the file's last, a cut
   /// character stays behind.
@@ -64,7 +58,7 @@ class Decoder {
     const std::size_t before = text.size();
     const std::size_t whole = are_last ? bytes.size() : whole_characters(bytes).size();
     if (encoding_ != "UTF-8" || !is_utf8({bytes.data(), whole})) {
-      if (!convert_slowly(bytes, are_last, text))
+      if (!converter_.convert(bytes, are_last, text) || !is_utf8(std::string_view(text).substr(before)))
         fail_to_parse(source, ", line ", line + count_lines(text), ": the text is not ", encoding_);
     } else if (text.empty() && whole == bytes.size()) {
       text.swap(bytes);
@@ -79,21 +73,8 @@ class Decoder {
   }
 
  private:
-  bool convert_slowly(std::string& bytes, bool are_last, std::string& text) {
-    const std::size_t before = text.size();
-    std::size_t unread = bytes.size();
-    std::size_t room = 3 * unread + 16;
-    text.resize(before + room);
-    char* in = bytes.data();
-    char* out = &text[before];
-    const bool is_cut = iconv(converter_, &in, &unread, &out, &room) == static_cast<std::size_t>(-1) && errno == EINVAL;
-    text.resize(text.size() - room);
-    bytes.erase(0, bytes.size() - unread);
-    return (unread == 0 || (is_cut && !are_last)) && is_utf8(std::string_view(text).substr(before));
-  }
-
   std::string encoding_;
-  iconv_t converter_;
+  system::Converter converter_;
   bool is_at_start_ = true;
 };
 

@@ -2,15 +2,18 @@
 
 // Whole files in, and whole files out.
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <ridgeline/core/memory.hpp>
+
+#ifdef _WIN32
+#include <ridgeline/io/system/windows.hpp>
+#else
+#include <ridgeline/io/system/posix.hpp>
+#endif
 
 namespace ridgeline::detail {
 
@@ -25,9 +28,10 @@ inline std::string in_quotes(std::string_view text) {
 }
 
 inline std::ifstream open_file(const std::filesystem::path& path) {
+  std::error_code unknown;
+  if (std::filesystem::is_directory(path, unknown)) fail_to_parse("cannot open ", path.string(), ": it is a folder");
   std::ifstream in(path, std::ios::binary);
   if (!in) fail_to_parse("cannot open ", path.string(), ": ", std::generic_category().message(errno));
-  if (std::filesystem::is_directory(path)) fail_to_parse("cannot open ", path.string(), ": it is a folder");
   return in;
 }
 
@@ -55,30 +59,56 @@ inline std::string read_all(const std::filesystem::path& path) {
   return read_all(in, unknown ? 0 : size);
 }
 
+[[noreturn]] inline void fail_to_write(const std::filesystem::path& path, std::error_code error) {
+  throw Error(concat("cannot write ", path.string(), ": ", error.message()));
+}
+
+/// Where a chain of symbolic links ends, whether or not a file is there yet.
+inline std::filesystem::path end_of_links(const std::filesystem::path& path) {
+  constexpr int most_links = 40;  // as Linux allows
+  std::filesystem::path end = path;
+  std::error_code error;
+  for (int links = 0; std::filesystem::is_symlink(end, error); ++links) {
+    if (links == most_links) fail_to_write(path, std::make_error_code(std::errc::too_many_symbolic_link_levels));
+    end = end.parent_path() / std::filesystem::read_symlink(end);
+  }
+  return end;
+}
+
+/// Writes all of `bytes` to an open file, and closes it.
+inline std::error_code write_and_close(int file, std::string_view bytes, bool syncs) {
+  int failure = 0;
+  while (failure == 0 && !bytes.empty()) {
+    const std::ptrdiff_t done = system::write_some(file, bytes);
+    if (done < 0 && errno != EINTR) failure = errno;
+    if (done > 0) bytes.remove_prefix(static_cast<std::size_t>(done));
+  }
+  if (failure == 0 && syncs && system::sync_file(file) != 0) failure = errno;
+  if (system::close_file(file) != 0 && failure == 0) failure = errno;
+  return {failure, std::generic_category()};
+}
+
 /// Writes beside `path`, and renames once all is on the disk, so a failure leaves what was there. A link is followed,
 /// and an old file's permissions are kept.
 inline void write_atomically(const std::filesystem::path& path, std::string_view bytes) {
   namespace fs = std::filesystem;
   static std::atomic<unsigned> count = 0;
-  std::error_code error;
-  const fs::file_status old = fs::status(path, error);
+  std::error_code ignored;
+  const fs::file_status old = fs::status(path, ignored);
   const bool in_place = fs::exists(old) && !fs::is_regular_file(old);  // a pipe or a device cannot be replaced
-  const fs::path target = fs::is_regular_file(old) ? fs::canonical(path) : path;
-  const fs::path written = in_place ? target : target.parent_path() / concat(".ridgeline-", getpid(), "-", count++);
-  const int file = open(written.c_str(), O_WRONLY | O_CLOEXEC | (in_place ? 0 : O_CREAT | O_EXCL), 0666);
-  int failure = file < 0 ? errno : 0;
-  if (failure == 0 && fs::is_regular_file(old)) fs::permissions(written, old.permissions(), error);
-  while (failure == 0 && !bytes.empty()) {
-    const auto done = write(file, bytes.data(), bytes.size());
-    if (done < 0 && errno != EINTR) failure = errno;
-    if (done > 0) bytes.remove_prefix(static_cast<std::size_t>(done));
+  const fs::path target = in_place ? path : end_of_links(path);
+  const fs::path folder = target.has_parent_path() ? target.parent_path() : ".";
+  const fs::path written = in_place ? target : folder / concat(".ridgeline-", system::process_number(), "-", count++);
+  const int file = system::open_to_write(written, !in_place);
+  if (file < 0) fail_to_write(path, {errno, std::generic_category()});
+  if (fs::is_regular_file(old)) fs::permissions(written, old.permissions(), ignored);
+  std::error_code error = write_and_close(file, bytes, !in_place);
+  if (!in_place) {
+    if (!error) fs::rename(written, target, error);
+    if (error) fs::remove(written, ignored);
+    if (!error && system::sync_folder(folder) != 0) error.assign(errno, std::generic_category());
   }
-  if (failure == 0 && !in_place && fsync(file) != 0) failure = errno;
-  if (file >= 0 && close(file) != 0 && failure == 0) failure = errno;
-  if (failure == 0 && !in_place && std::rename(written.c_str(), target.c_str()) != 0) failure = errno;
-  if (failure == 0) return;
-  if (file >= 0 && !in_place) fs::remove(written, error);
-  throw Error(concat("cannot write ", path.string(), ": ", std::generic_category().message(failure)));
+  if (error) fail_to_write(path, error);
 }
 
 }  // namespace ridgeline::detail

@@ -27,14 +27,12 @@ class Table {
   /// Whether at least half of the column's values, in the whole file, are numbers.
   [[nodiscard]] bool is_numeric(std::string_view name) const { return column(name).is_numeric; }
 
-  [[nodiscard]] Eigen::VectorXd numbers(std::string_view name) const {
-    return detail::flat(matrix({std::string(name)}));
-  }
+  [[nodiscard]] Eigen::VectorXd numbers(std::string_view name) const { return matrix({std::string(name)}).col(0); }
 
   [[nodiscard]] Eigen::MatrixXd matrix(const Names& wanted) const {
     std::vector<const detail::TableColumn*> columns;
     for (const std::string& name : wanted) cells_->check_no_doubt(*columns.emplace_back(&column(name)));
-    Eigen::MatrixXd X = detail::large_matrix(rows(), std::ssize(wanted));
+    detail::Matrix X = detail::large_matrix(rows(), std::ssize(wanted));
     detail::for_blocks({0, rows()}, 64, [&](detail::Range some) {
       for (Eigen::Index j = 0; j < X.cols(); ++j) {
         for (Eigen::Index i = some.first; i < some.end(); ++i) {

@@ -35,7 +35,7 @@ class TextPieces {
   static constexpr std::size_t longest_record = std::size_t{40} << 20U;
 
   TextPieces(const std::filesystem::path& path, std::optional<std::string> encoding, ChunkOptions options)
-      : source(path.string()), encoding_(std::move(encoding)), options_(std::move(options)) {
+      : source(path.string()), path_(path), encoding_(std::move(encoding)), options_(std::move(options)) {
     check_at_least("bytes", options_.bytes, 1);
     std::error_code error;
     if (std::filesystem::is_other(path, error))
@@ -65,8 +65,8 @@ class TextPieces {
   }
 
   void read(const ChunkOptions& options, std::size_t skipped, Index line, Cut cut, Use use) const {
-    std::ifstream in = open_file(source);
-    const auto size = static_cast<double>(std::filesystem::file_size(source));
+    std::ifstream in = open_file(path_);
+    const auto size = static_cast<double>(std::filesystem::file_size(path_));
     std::optional<Decoder> decoder;
     if (encoding_) decoder.emplace(*encoding_);
     std::string bytes;
@@ -102,6 +102,7 @@ class TextPieces {
     if (options.on_read) options.on_read(1);
   }
 
+  std::filesystem::path path_;
   std::optional<std::string> encoding_;
   ChunkOptions options_;
 };

@@ -117,7 +117,7 @@ struct KernelRules<Kernel> {
     const Matrix values = profile(kernel, squares, &slopes);
     slopes.array() *= W.array();
     if constexpr (std::same_as<Kernel, RationalQuadraticKernel>) {
-      const Eigen::ArrayXXd logs = kernel.alpha * (squares.array() / (2 * kernel.alpha)).log1p();
+      const Array logs = kernel.alpha * (squares.array() / (2 * kernel.alpha)).log1p();
       *gradient++ += (slopes.array() * squares.array() / 2 - W.array() * values.array() * logs).sum();
     }
     if (kernel.length_scale.size() == 1) {

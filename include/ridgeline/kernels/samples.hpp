@@ -130,6 +130,7 @@ Observations<Samples> observe(Samples samples, const Y& y, const Vector& weights
   if (n == 0) reject("X is empty: it has no rows");
   Observations<Samples> all{std::move(samples), checked_targets(y, n), checked_weights(weights, n), identity_order(n)};
   const Indices kept = positive_entries(all.weights);
+  if constexpr (std::same_as<Samples, Points>) all.samples.flatten_constants(kept);
   return std::move(all).select(kept);
 }
 

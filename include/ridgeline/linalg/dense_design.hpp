@@ -138,14 +138,25 @@ class DenseDesign final : public Design {
       const double unit = size > safe || size < 1 / safe ? reciprocal_power_of_two(size) : 1.0;
       const double square = unit == 1 ? sums(j, 2) : mean_square(j, reference[j], unit);
       const double offset = sums(j, 0) * unit;
-      set_moments(j, reference[j], sums(j, 0), std::sqrt(std::max(square - offset * offset, 0.0)) / unit);
+      const double deviation = std::sqrt(std::max(square - offset * offset, 0.0)) / unit;
+      const bool is_rounding =
+          deviation > 0 && deviation <= rounding_of(reference[j], input_epsilon()) && is_constant(column(j));
+      set_moments(j, reference[j], sums(j, 0), is_rounding ? 0.0 : deviation);
     }
   }
 
-  [[nodiscard]] double mean_square(Index j, double reference, double unit) const {
+  [[nodiscard]] Vector column(Index j) const {
     Vector x(rows());
     X_.copy(Range{0, rows()}, Range{j, 1}, x.data(), 1, rows());
-    x = (x.array() - reference) * unit;
+    return x;
+  }
+
+  [[nodiscard]] bool is_constant(const Vector& x) const {
+    return detail::is_constant({x.data(), x.data() + x.size()}, input_epsilon());
+  }
+
+  [[nodiscard]] double mean_square(Index j, double reference, double unit) const {
+    const Vector x = (column(j).array() - reference) * unit;
     return weights().dot(x.cwiseAbs2());
   }
 

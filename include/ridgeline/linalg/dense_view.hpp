@@ -15,8 +15,8 @@ class DenseView {
   /// Refers to `X` if it is stored, and evaluates it if it is an expression.
   template <Dense Data>
   explicit DenseView(const Data& X) : rows_(X.rows()), cols_(X.cols()) {
-    if constexpr ((Data::Flags & Eigen::DirectAccessBit) != 0) {
-      refer_to(X);
+    if constexpr (Stored<Data>) {
+      refer_to(readable(X));
     } else {
       check_memory("the expression X, once evaluated,", rows_, cols_, 1.0 * sizeof(ScalarOf<Data>) / sizeof(double));
       auto evaluated = std::make_shared<const typename Data::PlainObject>(X);
@@ -124,13 +124,13 @@ class DenseView {
     return std::max(tile_entries / std::max<Index>(length, 1) / 8 * 8, cuts_runs ? least_run : least_lines);
   }
 
-  template <class Stored>
-  void refer_to(const Stored& X) {
-    using Scalar = ScalarOf<Stored>;
+  template <Stored Data>
+  void refer_to(const Data& X) {
+    using Scalar = ScalarOf<Data>;
     data_ = X.data();
     row_stride_ = X.rowStride();
     col_stride_ = X.colStride();
-    row_major_ = Stored::IsRowMajor;
+    row_major_ = Data::IsRowMajor;
     in_place_ = std::same_as<Scalar, double> && X.innerStride() == 1 && X.outerStride() >= X.innerSize();
     copy_ = &DenseView::copy_from<Scalar>;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/core/rounding.hpp>
 #include <ridgeline/linalg/dense_view.hpp>
 #include <ridgeline/linalg/sparse_input.hpp>
 
@@ -33,6 +34,7 @@ class Points {
         for (Index i = 0; i < X.rows(); ++i) push_back(sparse[i]);
       }
     }
+    input_epsilon_ = std::numeric_limits<ScalarOf<Data>>::epsilon();
   }
 
   static Points no_rows(Index features, bool dense) { return Points(Compressed{.length = features, .dense = dense}); }
@@ -72,10 +74,41 @@ class Points {
     rows_.end_line();
   }
 
+  /// Makes each feature that is constant up to rounding on these rows exactly so, at its largest value there.
+  void flatten_constants(const Indices& rows) {
+    struct Span {
+      Index feature;
+      double least, most;
+    };
+    std::vector<Span> constants;
+    rows_[rows[0]].for_each([&](Index j, double x) { constants.push_back({j, x, x}); });
+    for (std::size_t at = 1; at < rows.size() && !constants.empty(); ++at) {
+      for (Span& span : constants) {
+        const double* x = entry(rows[at], span.feature);
+        span.least = std::min(span.least, x != nullptr ? *x : 0.0);
+        span.most = std::max(span.most, x != nullptr ? *x : 0.0);
+      }
+      std::erase_if(constants,
+                    [&](const Span& span) { return !equal_but_for_rounding(span.least, span.most, input_epsilon_); });
+    }
+    for (const Span& span : constants) {
+      for (std::size_t at = 0; span.least < span.most && at < rows.size(); ++at)
+        *entry(rows[at], span.feature) = span.most;
+    }
+  }
+
  private:
   static constexpr Index block_rows = 64;  // transposes within the cache
 
+  /// Null if it is not stored.
+  double* entry(Index i, Index j) {
+    const Line line = rows_[i];
+    const Index at = is_dense() ? j : std::lower_bound(line.index, line.index + line.size, j) - line.index;
+    return is_dense() || (at < line.size && line.index[at] == j) ? &rows_.value[rows_.start[i] + at] : nullptr;
+  }
+
   Compressed rows_;
+  double input_epsilon_ = epsilon;
 };
 
 /// The points in the columns of `A`.

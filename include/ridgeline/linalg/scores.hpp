@@ -31,13 +31,10 @@ void check_parameters(const Coef& W, const typename Coef::Scalar* b) {
   }
 }
 
-/// A copy of the column-major `A` with another scalar, or another shape at compile time.
-template <class Result, class Stored>
-Result converted(const Stored& A) {
-  Result result;
-  result.resize(A.rows(), A.cols());
-  std::copy_n(A.data(), A.size(), result.data());
-  return result;
+/// A copy of `A` with another scalar or storage order, or another shape at compile time.
+template <class Result, class Source>
+Result converted(const Source& A) {
+  return A.template cast<typename Result::Scalar>();
 }
 
 /// A number for each output, as a model with `Outputs` of them gives it: alone, or in a vector.
@@ -53,13 +50,14 @@ auto one_or_each(const Eigen::VectorX<Scalar>& values) {
 template <class Values>
 void check_results(const Values& values) {
   for (Index at = 0; at < values.size(); ++at) {
-    if (!std::isfinite(values(at))) reject("the result for row ", at % values.rows(), " overflows");
+    const Index i = at % values.rows();
+    if (!std::isfinite(values(i, at / values.rows()))) reject("the result for row ", i, " overflows");
   }
 }
 
 /// `values` in a model's scalar, checked.
-template <class Result, class Stored>
-Result as_result(const Stored& values) {
+template <class Result, class Source>
+Result as_result(const Source& values) {
   auto result = converted<Result>(values);
   check_results(result);
   return result;

@@ -157,7 +157,9 @@ class SparseDesign final : public Design {
     const double unit = reciprocal_power_of_two(largest);
     double variance = line.size == rows() ? 0.0 : std::max(on_zeros, epsilon) * square(offset * unit);
     line.for_each([&](Index i, double x) { variance += weights()[i] * square((x - reference - offset) * unit); });
-    set_moments(j, reference, offset, std::sqrt(variance) / unit);
+    const bool is_rounding = line.size == rows() && largest <= rounding_of(reference, input_epsilon()) &&
+                             is_constant({line.value, line.value + line.size}, input_epsilon());
+    set_moments(j, reference, offset, is_rounding ? 0.0 : std::sqrt(variance) / unit);
   }
 
   /// An anchor fills its column, so only columns that are mostly full get one.

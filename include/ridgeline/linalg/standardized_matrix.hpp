@@ -70,7 +70,7 @@ class StandardizedMatrix {
 
   /// How much of a column of Z, relative to its norm, may be the rounding of the user's numbers.
   [[nodiscard]] double resolution(Index j) const {
-    constexpr double most = 1e-3;  // a column that varies at all is never taken for a constant
+    constexpr double most = 1e-3;  // which columns are constant was decided by the range of their entries
     if (j == features_ || spread_[j] == 0) return 0;
     return std::min(most,
                     resolutions_.size() > 0 ? resolutions_[j] : rounding_share(input_epsilon_, mean_[j], spread_[j]));
@@ -82,7 +82,8 @@ class StandardizedMatrix {
   /// `Moments` for each feature, before `standardize`.
   [[nodiscard]] Matrix moments() const {
     Matrix all(Moments::size, features_);
-    for (Index j = 0; j < features_; ++j) Moments{total_weight_, {mean_[j], mean_error_[j]}, spread_[j]}.write(all, j);
+    for (Index j = 0; j < features_; ++j)
+      Moments{total_weight_, {mean_[j], mean_error_[j]}, spread_[j], input_epsilon_}.write(all, j);
     return all;
   }
 

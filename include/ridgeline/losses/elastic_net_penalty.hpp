@@ -25,6 +25,8 @@ class CustomPenalty {
   virtual ~CustomPenalty() = default;
 
   [[nodiscard]] virtual double value(const Matrix& W) const = 0;
+  /// Whether it may be more than a sum over the columns of W.
+  [[nodiscard]] virtual bool couples_outputs() const = 0;
   /// Whether the steps of `prox` may differ.
   [[nodiscard]] virtual bool takes_any_steps() const = 0;
   /// With a step for each coefficient.
@@ -38,6 +40,7 @@ struct PenaltyWeights {
   std::shared_ptr<const CustomPenalty> custom{};
 
   [[nodiscard]] bool is_zero() const { return custom == nullptr && l1.sum() + l2.sum() == 0; }
+  [[nodiscard]] bool couples_outputs() const { return custom != nullptr && custom->couples_outputs(); }
   /// Only the multipliers are scaled.
   [[nodiscard]] PenaltyWeights times(double factor) const { return {factor * l1, factor * l2, custom}; }
 };

@@ -14,9 +14,9 @@ namespace detail {
 /// that `1 + e` loses are added back.
 template <class Derived>
 typename Derived::PlainObject softplus(const Eigen::ArrayBase<Derived>& z) {
-  using Array = typename Derived::PlainObject;
-  const Array e = (-z.abs()).exp();
-  const Array sum = e + 1.0;
+  using Plain = typename Derived::PlainObject;
+  const Plain e = (-z.abs()).exp();
+  const Plain sum = e + 1.0;
   return z.max(0.0) + sum.log() + (e - (sum - 1.0)) / sum;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <Eigen/Core>
-#include <concepts>
+#include <ridgeline/core/types.hpp>
 
 namespace ridgeline {
 
@@ -22,7 +21,20 @@ inline constexpr Task task_of<L> = L::task;
 
 /// A block of scores, with a row a sample.
 template <class L>
-using ScoresOf = std::conditional_t<task_of<L> == Task::multiclass, Eigen::ArrayXXd, Eigen::ArrayXd>;
+using ScoresOf = std::conditional_t<task_of<L> == Task::multiclass, Array, Eigen::ArrayXd>;
+
+/// For each row, how far the score of its own class lies above the largest of the others.
+template <class Scores>
+Eigen::ArrayXd lead_of_own_class(const Scores& score, const Eigen::ArrayXd& target) {
+  Eigen::ArrayXd lead = Eigen::ArrayXd::Constant(score.rows(), infinity);
+  for (Index k = 0; k < score.cols(); ++k) {
+    for (Index i = 0; i < score.rows(); ++i) {
+      const auto own = static_cast<Index>(target[i]);
+      if (k != own) lead[i] = std::min(lead[i], score(i, own) - score(i, k));
+    }
+  }
+  return lead;
+}
 
 template <class L>
 concept HasCurvature =
@@ -35,6 +47,17 @@ concept HasProx = requires(const L& loss, const Eigen::ArrayXd& z) { loss.prox(z
 template <class L>
 concept HasCheck = requires(const L& loss, const Eigen::VectorXd& targets) { loss.check(targets); };
 
+template <class L>
+concept HasMargin = requires(const L& loss, const ScoresOf<L>& z, const Eigen::ArrayXd& y) { loss.margin(z, y); };
+
+/// Whether an optional member would be passed over, because it cannot be called on a const loss.
+template <class L>
+concept HasNonConstMember =
+    (!HasCurvature<L> && requires(L& loss, const ScoresOf<L>& z, const Eigen::ArrayXd& y) { loss.curvature(z, y); }) ||
+    (!HasMargin<L> && requires(L& loss, const ScoresOf<L>& z, const Eigen::ArrayXd& y) { loss.margin(z, y); }) ||
+    (!HasProx<L> && requires(L& loss, const Eigen::ArrayXd& z) { loss.prox(z, z, 1.0); }) ||
+    (!HasCheck<L> && requires(L& loss, const Eigen::VectorXd& y) { loss.check(y); });
+
 }  // namespace detail
 
 /// A convex loss that is never negative. Its members take Eigen arrays with a row a sample, and never see X:
@@ -44,8 +67,8 @@ concept HasCheck = requires(const L& loss, const Eigen::VectorXd& targets) { los
 /// - optionally `curvature(score, target)`, the second derivative, which is otherwise differenced. A
 ///   multiclass loss returns `a >= 0` such that a row's Hessian is `diag(a) - a a' / sum(a)`;
 /// - optionally `margin(direction, target)`, if the loss can fall forever: at least zero for the rows
-///   whose loss never rises as their scores move along `direction`. It detects separable data. A binary
-///   loss needs none;
+///   whose loss never rises as their scores move along `direction`. It detects separable data. Without
+///   it, the derivative is probed at extreme scores;
 /// - if it has a kink, `prox(score, target, step)`, the v that minimizes `value(v) + (v - score)^2 / (2 step)`.
 ///   Without it `Auto` is slower, and optimizers for smooth objectives are not refused;
 /// - optionally `check(targets)`, which throws for settings or targets that it cannot take.

@@ -33,12 +33,8 @@ struct SoftmaxLoss {
   }
 
   template <class Scores>
-  static Eigen::ArrayXd margin(Scores direction, const Eigen::ArrayXd& target) {
-    Eigen::ArrayXd own(direction.rows());
-    for (Eigen::Index i = 0; i < own.size(); ++i) {
-      own[i] = std::exchange(direction(i, static_cast<Eigen::Index>(target[i])), -detail::infinity);
-    }
-    return own - row_maxima(direction);
+  static Eigen::ArrayXd margin(const Scores& direction, const Eigen::ArrayXd& target) {
+    return detail::lead_of_own_class(direction, target);
   }
 
  private:

@@ -46,7 +46,7 @@ class LinearPosterior {
   [[nodiscard]] const Eigen::MatrixXd& root() const { return root_; }
 
   [[nodiscard]] Eigen::MatrixXd covariance() const {
-    Eigen::MatrixXd C = detail::Matrix::Zero(root_.rows(), root_.rows());
+    detail::Matrix C = detail::Matrix::Zero(root_.rows(), root_.rows());
     detail::rank_update(C.data(), C.rows(), 1, detail::rows_in(root_));
     detail::symmetrize(C);
     return C;

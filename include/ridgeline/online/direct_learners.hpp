@@ -5,6 +5,7 @@
 #include <ridgeline/classification/class_sums.hpp>
 #include <ridgeline/classification/linear_discriminant.hpp>
 #include <ridgeline/classification/perceptron.hpp>
+#include <ridgeline/core/rounding.hpp>
 #include <ridgeline/linalg/inverse.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 #include <ridgeline/online/gradient_learner.hpp>
@@ -106,7 +107,11 @@ class DiscriminantLearner {
 
   void update(const OnlineBatch& batch) {
     const Index p = means_.rows();
-    for_dense_rows(batch, p, [&](const Vector& x, Index i) {
+    for_dense_rows(batch, p, [&](Vector& x, Index i) {
+      if (first_row_.size() == 0) first_row_ = x;
+      for (Index j = 0; j < p; ++j) {
+        if (equal_but_for_rounding(first_row_[j], x[j], batch.input_epsilon)) x[j] = first_row_[j];
+      }
       const auto k = static_cast<Index>(batch.targets[i]);
       const double before = std::exchange(totals_[k], totals_[k] + batch.weights[i]);
       const Vector change = x.head(p) - means_.col(k);
@@ -137,6 +142,7 @@ class DiscriminantLearner {
 
  private:
   Vector priors_;
+  Vector first_row_;  // an entry within rounding of it counts as equal, so that a constant has no scatter
   Matrix means_;
   Vector totals_;
   Matrix scatter_;

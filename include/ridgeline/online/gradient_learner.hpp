@@ -4,6 +4,7 @@
 #include <ridgeline/losses/constraint.hpp>
 #include <ridgeline/optim/adagrad.hpp>
 #include <ridgeline/optim/sgd.hpp>
+#include <ridgeline/solvers/problem/joint_loss.hpp>
 
 namespace ridgeline::detail {
 
@@ -20,6 +21,7 @@ struct OnlineBatch {
   const Rows& rows;
   const Vector& targets;
   const Vector& weights;
+  double input_epsilon;  ///< the rounding of the rows' entries
 };
 
 /// The online state of an estimator that follows gradients.
@@ -47,6 +49,7 @@ class GradientLearner {
     if (!TakesAnySteps<P> && requires(Rule<Method> rule) { rule.scales(); }) reject_scalar_prox();
     parts_ = settings_.parts(1, classes_);
     penalty_ = penalty_weights(settings_.penalty, setup.features);
+    if (penalty_.couples_outputs() && parts_.size() > 1) joined_ = std::exchange(parts_, {parts_[0]});
     if (!constraint_.empty()) {
       if (penalty_.custom != nullptr) reject("a constraint cannot be combined with a penalty of your own");
       penalty_.custom = std::make_shared<const UserPenalty<Constraint>>(constraint_);
@@ -68,8 +71,10 @@ class GradientLearner {
     const Indices order = positive_entries(batch.weights);
     const double total = weight_ + batch.weights.sum();
     Clock clock;
+    const std::shared_ptr<const LossFunction> function =
+        joined_.empty() ? loss_ : std::make_shared<const JointLoss>(loss_, targets, joined_);
     for (Index k = 0; k < std::ssize(parts_); ++k) {
-      const RowLoss loss(*loss_, batch.weights, targets, parts_[k], outputs());
+      const RowLoss loss(*function, batch.weights, targets, parts_[k], outputs());
       LinearSum f(batch.rows, loss, penalty_, settings_.fit_intercept, 1);
       if (k == std::ssize(steppers_)) {
         steppers_.emplace_back(settings_.optimizer, f, ConstVectorMap(&safe_(0, k), safe_.rows() * outputs()));
@@ -98,7 +103,7 @@ class GradientLearner {
       solution.parameters = safe_;
       solution.report.status = Status::diverged;
     }
-    if (outputs() > 1) centre_classes(solution.parameters);
+    if (task_of<L> == Task::multiclass) centre_classes(solution.parameters);
     solution.report.objective = average_loss();
     return solution;
   }
@@ -120,7 +125,7 @@ class GradientLearner {
 
  private:
   /// The scores that one stepper has for a row.
-  [[nodiscard]] Index outputs() const { return task_of<L> == Task::multiclass ? classes_ : 1; }
+  [[nodiscard]] Index outputs() const { return task_of<L> == Task::multiclass || !joined_.empty() ? classes_ : 1; }
 
   /// Of problem `k` on these rows, at the parameters that the learner began with.
   [[nodiscard]] double initial_loss(LinearSum& f, const RowLoss& loss, const Indices& rows, Index k) const {
@@ -158,6 +163,7 @@ class GradientLearner {
   Statement<L, Method, P> settings_;
   std::shared_ptr<const LossFunction> loss_;
   std::vector<TargetCoding> parts_;
+  std::vector<TargetCoding> joined_;  // the classes that one part holds, if the penalty ties them together
   Constraint constraint_;
   Index classes_;
   bool sum_form_;

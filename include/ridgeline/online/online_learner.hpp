@@ -77,11 +77,11 @@ class OnlineLearner {
     if constexpr (classifies) totals += class_totals(targets, weights, totals.size());
     apply_class_weights(weights, targets, totals);
     if (state_) {
-      state_->update({rows, targets, weights});
+      state_->update({rows, targets, weights, std::numeric_limits<ScalarOf<Data>>::epsilon()});
     } else {
       warn_of_idle_settings(estimator_, options_.warn);
       State fresh = make_learner(estimator_, {X.cols(), std::ssize(classes_), options_.constraint, options_.start});
-      fresh.update({rows, targets, weights});
+      fresh.update({rows, targets, weights, std::numeric_limits<ScalarOf<Data>>::epsilon()});
       state_.emplace(std::move(fresh));
     }
     features_ = X.cols();

@@ -34,6 +34,9 @@ Point evaluate_start(F& f, Vector x0) {
   return at;
 }
 
+/// Only overflow stops a fall this far.
+inline constexpr double bottomless = -1e300;
+
 /// Whether a run that began at the value `first` and ended at `last` blew up.
 inline bool blew_up(double first, double last) {
   constexpr double growth = 100;  // noisy steps near an optimum do not come close to this
@@ -55,10 +58,12 @@ inline Progress progress_of(const Report& report, const Vector& x) {
 }
 
 /// The loop of every deterministic optimizer: `step(at)` moves the point, and this decides when to stop.
-/// A run that diverges returns the best point that it saw.
-template <Differentiable F, class Settings, class TakeStep>
-Minimum descend(const char* name, const Settings& settings, F& f, Vector x0, const IterationCallback& on_iteration,
-                TakeStep step) {
+/// Where the gradient is small, `leave_saddle(at)` may still find a lower point. A run that diverges returns the best
+/// point that it saw.
+template <Differentiable F, class Settings, class TakeStep, class LeaveSaddle = bool (*)(Point&)>
+Minimum descend(
+    const char* name, const Settings& settings, F& f, Vector x0, const IterationCallback& on_iteration, TakeStep step,
+    LeaveSaddle leave_saddle = [](Point&) { return false; }) {
   constexpr int most_idle = 500;  // methods with momentum circle an optimum for hundreds of steps
   check_stopping_rule(settings.tolerance, settings.max_iterations);
   if (is_smooth_only<Settings> && has_penalty(f)) {
@@ -71,13 +76,17 @@ Minimum descend(const char* name, const Settings& settings, F& f, Vector x0, con
   Patience patience(most_idle);
   const auto run = [&] {
     bool wanted = true;
-    while (!(report.optimality <= settings.tolerance)) {
+    while (true) {
+      const bool is_flat = report.optimality <= settings.tolerance;
+      Point beyond = is_flat ? at : Point{};
+      if (is_flat && !leave_saddle(beyond)) return Status::converged;
       if (!wanted) return Status::cancelled;
       if (patience.is_exhausted(report.objective, report.optimality)) return Status::stalled;
       if (report.iterations == settings.max_iterations) {
         return blew_up(first, report.objective) ? Status::diverged : Status::max_iterations;
       }
-      const Step outcome = step(at);
+      if (is_flat) at = std::move(beyond);
+      const Step outcome = is_flat ? Step::taken : step(at);
       if (outcome == Step::failed) return Status::stalled;
       ++report.iterations;
       if (outcome == Step::unbounded || !is_finite(at)) return Status::diverged;
@@ -86,10 +95,9 @@ Minimum descend(const char* name, const Settings& settings, F& f, Vector x0, con
       if (report.objective < best.report.objective) best = {at.x, report};
       wanted = on_iteration(progress_of(report, at.x));
     }
-    return Status::converged;
   };
   report.status = run();
-  constexpr double bottomless = -1e300;  // only overflow stops a fall this far
+
   if (report.status == Status::stalled && report.objective < bottomless) report.status = Status::diverged;
   if (report.status != Status::diverged) return {std::move(at.x), std::move(report)};
   best.report.status = report.status;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/optim/auto_minimize.hpp>
 #include <ridgeline/optim/lbfgs.hpp>
 #include <ridgeline/optim/proximal_gradient.hpp>
 
@@ -12,7 +13,7 @@ struct MinimizeOptions {
   std::function<void(std::string_view)> warn = detail::warn_on_stderr;
 };
 
-/// Minimizes `f` from `x0`. `Auto` means `ProximalGradient` if `f` has a penalty, and else `LBFGS`.
+/// Minimizes `f` from `x0`.
 ///
 ///     auto f = [](const Eigen::VectorXd& x, Eigen::VectorXd& gradient) {
 ///       gradient = x.array().exp() - 2;
@@ -20,22 +21,22 @@ struct MinimizeOptions {
 ///     };
 ///     auto result = ridgeline::minimize(f, Eigen::VectorXd::Zero(3), ridgeline::LBFGS{});
 ///
-/// `converged` means that no entry of the gradient exceeds the optimizer's `tolerance`. That is an
-/// absolute test, so scale the tolerance with `f`, or give `f` a member `optimality(x, gradient, value)`.
+/// Under `Auto`, the units of f and of each variable do not matter. Under a named optimizer, `converged` means that no
+/// entry of the gradient exceeds its `tolerance`. That is an absolute test, so scale the tolerance with `f`, or give
+/// `f` a member `optimality(x, gradient, value)`.
 template <Differentiable F, Optimizer Method = Auto>
 [[nodiscard]] Minimum minimize(F&& f, const Eigen::VectorXd& x0, const Method& optimizer = {},
                                const MinimizeOptions& options = {}) {
+  if (x0.size() == 0) detail::reject("x0 is empty");
+  detail::check_finite("x0", x0);
+  Minimum result;
   if constexpr (std::same_as<Method, Auto>) {
-    using Chosen = std::conditional_t<Proximal<F>, ProximalGradient, LBFGS>;
-    const Chosen chosen{.tolerance = optimizer.tolerance, .max_iterations = optimizer.max_iterations};
-    return minimize(f, x0, chosen, options);
+    result = detail::minimize_by_auto(f, x0, optimizer, options.on_iteration);
   } else {
-    if (x0.size() == 0) detail::reject("x0 is empty");
-    detail::check_finite("x0", x0);
-    Minimum result = optimizer.minimize(f, x0, options.on_iteration);
-    detail::warn_if_unfinished(result.report, options.warn);
-    return result;
+    result = optimizer.minimize(f, x0, options.on_iteration);
   }
+  detail::warn_with(detail::advice_on_function(result.report), result.report, options.warn);
+  return result;
 }
 
 }  // namespace ridgeline

@@ -2,6 +2,7 @@
 
 #include <ridgeline/linalg/inverse.hpp>
 #include <ridgeline/optim/descent.hpp>
+#include <ridgeline/optim/measured_curvature.hpp>
 
 namespace ridgeline {
 namespace detail {
@@ -48,7 +49,7 @@ inline Vector damped_newton_direction(const Matrix& H, const Vector& gradient, d
 
 /// Newton's method with a line search, damped where the Hessian is not positive definite; the report's
 /// `jitter` is the last damping. It takes few steps, each cubic in the number of variables. Without
-/// `f.hessian(x)` it differences the gradient.
+/// `f.hessian(x)` it differences the gradient. It does not stop at a saddle.
 struct Newton {
   [[no_unique_address]] detail::ByName by_name{};
   /// Stops when the gradient is this small; see `minimize`.
@@ -61,10 +62,15 @@ struct Newton {
   Minimum minimize(F& f, Eigen::VectorXd x0, const IterationCallback& on_iteration) const {
     double damping = 0;
     const auto evaluate = [&](detail::Vector x) { return detail::evaluate(f, std::move(x)); };
-    Minimum result = detail::descend("Newton", *this, f, std::move(x0), on_iteration, [&](detail::Point& at) {
+    const auto step = [&](detail::Point& at) {
       const auto direction = detail::damped_newton_direction(detail::hessian_of(f, at.x), at.gradient, damping);
       return detail::wolfe_search(evaluate, at, direction, 1);
-    });
+    };
+    const auto leave_saddle = [&](detail::Point& at) {
+      return detail::ScaledHessian(detail::hessian_of(f, at.x), detail::first_steps(at.x, at.x))
+          .leave_saddle(evaluate, at);
+    };
+    Minimum result = detail::descend("Newton", *this, f, std::move(x0), on_iteration, step, leave_saddle);
     result.report.jitter = damping;
     return result;
   }

@@ -5,11 +5,31 @@
 
 namespace ridgeline {
 
-/// `f(x, gradient)` returns the value at `x` and writes the gradient, which arrives sized and zeroed.
+namespace detail {
+
+/// A vector that can only be passed by reference.
+struct Uncopyable : Eigen::VectorXd {
+  using Eigen::VectorXd::Matrix;
+  using Eigen::VectorXd::operator=;
+  Uncopyable(const Uncopyable&) = delete;
+};
+
+/// Whether `f` would write its gradient to a copy. Braces reach a parameter that names a vector's type, and never a
+/// generic one. Of those, `auto&` takes no temporary, and `auto` nothing that cannot be copied.
+template <class F>
+concept TakesGradientByValue = requires(F& f, const Vector& x) {
+  f(x, {});
+  f(x, {Vector()});
+} || (std::invocable<F&, const Vector&, Vector> && !std::invocable<F&, const Vector&, Uncopyable&>);
+
+}  // namespace detail
+
+/// `f(x, gradient)` returns the value at `x` and writes the gradient, which arrives sized and zeroed. It must take the
+/// gradient by reference: as `Eigen::VectorXd&`, `Eigen::Ref<Eigen::VectorXd>` or `auto&`.
 template <class F>
 concept Differentiable = requires(F& f, const Eigen::VectorXd& x, Eigen::VectorXd& gradient) {
   { f(x, gradient) } -> std::convertible_to<double>;
-};
+} && !detail::TakesGradientByValue<F>;
 
 /// `f.hessian(x)` returns the matrix of second derivatives.
 template <class F>
@@ -55,6 +75,16 @@ inline void check_gradient_size(const Vector& gradient, const Vector& x) {
 
 template <Differentiable F>
 Point evaluate(F& f, Vector x) {
+  static_assert(
+      !requires(Vector& v, std::span<const Index> batch) {
+        f.batch_gradient(v, batch, {});
+        f.batch_gradient(v, batch, {Vector()});
+      }, "batch_gradient must take its gradient as an Eigen::VectorXd&");
+  static_assert(
+      !requires(Vector& v) {
+        f.prox({}, v);
+        f.prox({Vector()}, v);
+      }, "prox must change x, so it takes an Eigen::VectorXd&");
   Point at{.x = std::move(x)};
   at.gradient = Vector::Zero(at.x.size());
   at.value = f(std::as_const(at.x), at.gradient);

@@ -6,7 +6,8 @@
 
 namespace ridgeline {
 
-/// `ElasticNet` at the lambda of least cross-validated squared error, among those of `lasso_path` on all rows.
+/// `ElasticNet` at the lambda of least cross-validated squared error, among those of `lasso_path` on all rows. The
+/// default grid goes on, at the same spacing, while the error could still fall.
 template <Optimizer Method = Auto>
 struct ElasticNetCV {
   [[no_unique_address]] detail::ByName by_name{};
@@ -35,7 +36,8 @@ struct ElasticNetCV {
                                                                    .penalty_factors = penalty_factors,
                                                                    .optimizer = optimizer});
     const LambdaChoice choice(at_one, X, y, options);
-    return choice.choose(lambdas_of<decltype(at_one)>(grid, choice.problem()), folds, one_standard_error);
+    return choice.choose(lambdas_of<decltype(at_one)>(grid, choice.problem()), has_default_grid(*this), folds,
+                         one_standard_error);
   }
 };
 

@@ -7,7 +7,8 @@ namespace ridgeline {
 
 /// `LogisticRegression` at the lambda of least cross-validated log loss. With g the least L1 penalty that zeroes every
 /// coefficient, the candidates fall from g / max(l1_ratio, 0.01) to g * min_ratio, and each fit starts from the last.
-/// On dense data they go further if a feature is in small units.
+/// On dense data they go further if a feature is in small units. The default grid also goes on at either end, at the
+/// same spacing, while the error could still fall.
 template <Optimizer Method = Auto>
 struct LogisticRegressionCV {
   [[no_unique_address]] detail::ByName by_name{};
@@ -39,7 +40,8 @@ struct LogisticRegressionCV {
     at_one.name = "LogisticRegressionCV";
     at_one.advice = "";
     const LambdaChoice choice(at_one, X, y, options);
-    return choice.choose(lambdas.empty() ? grid(choice.problem()) : lambdas, folds, one_standard_error);
+    return choice.choose(lambdas.empty() ? grid(choice.problem()) : lambdas, has_default_grid(*this), folds,
+                         one_standard_error);
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <ostream>
 #include <ridgeline/core/folds.hpp>
 #include <ridgeline/core/memory.hpp>
+#include <ridgeline/core/rounding.hpp>
 #include <ridgeline/linalg/index_set.hpp>
 #include <ridgeline/linalg/tile.hpp>
 
@@ -92,7 +93,11 @@ template <Targets Y, Targets P>
   double unexplained = 0;
   for (Index k = 0; k < r.truth.cols(); ++k) {
     auto centred = r.truth.col(k);
-    centred.array() -= centred[heaviest];  // which makes a constant exactly zero
+    const Vector counted = gather(centred, positive_entries(r.shares));
+    const double rounding = std::numeric_limits<std::remove_const_t<typename Y::value_type>>::epsilon();
+    if (is_constant({counted.data(), counted.data() + counted.size()}, rounding))
+      return Score::undefined("y is constant");
+    centred.array() -= centred[heaviest];  // keeps the digits of a y that is far from zero
     centred.array() -= centred.dot(r.shares);
     const double variance = r.shares.cwiseProduct(centred).dot(centred);
     if (variance == 0) return Score::undefined("y is constant");

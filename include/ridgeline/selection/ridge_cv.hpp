@@ -10,7 +10,8 @@ namespace ridgeline {
 ///     auto model = ridgeline::RidgeCV{.lambdas = {0.1, 1, 10}}.fit(X, y);
 struct RidgeCV {
   [[no_unique_address]] detail::ByName by_name{};
-  /// Each > 0. Empty for 50, from 1e3 times the largest sum of squares of a feature down to 1e-6 times the least.
+  /// Each > 0. Empty for 50, from 1e3 times the largest sum of squares of a feature down to 1e-6 times the least,
+  /// and for more if the error could still fall.
   std::vector<double> lambdas{};
   bool fit_intercept = true;
   /// Empty for leave-one-out, which has a closed form.
@@ -27,10 +28,11 @@ struct RidgeCV {
     const auto [least, most] = choice.problem().rows->range_of_squares();
     std::vector<double> candidates = lambdas;
     if (lambdas.empty()) candidates = most > 0 ? geometric_grid(1e3 * most, 1e-9 * least / most, 50) : std::vector{1.0};
-    if (folds) return choice.choose(candidates, *folds, one_standard_error);
-    return choice.refit(
-        leave_one_out<Data>(choice, candidates, checked_weights(options.weights, X.rows()), options.warn),
-        one_standard_error);
+    if (folds) return choice.choose(candidates, lambdas.empty(), *folds, one_standard_error);
+    const auto measure = [&](const std::vector<double>& some) {
+      return MeasuredGrid{leave_one_out<Data>(choice, some, checked_weights(options.weights, X.rows()), options.warn)};
+    };
+    return choice.choose_by(measure, candidates, lambdas.empty(), one_standard_error);
   }
 
  private:

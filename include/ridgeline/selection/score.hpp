@@ -45,6 +45,29 @@ inline Score over_classes(Index classes, FunctionRef<Score(Index)> of_class) {
   return sum / static_cast<double>(classes);
 }
 
+/// Numbers in the same order as each class's probabilities under a multiclass `link`. Unlike those, they do not tie at
+/// 0 and 1.
+inline Matrix ranking_scores(Link link, const Matrix& z) {
+  const Matrix p = link == Link::softmax ? log_probabilities(link, z) : probabilities(link, z);
+  Matrix ranks(z.rows(), z.cols());
+  for (Index i = 0; i < z.rows(); ++i) {
+    Vector others = z.row(i);
+    const Index top = place_of_largest(others);
+    others[top] = -infinity;
+    const double second = others.maxCoeff();
+    for (Index k = 0; k < z.cols(); ++k) {
+      // Under softmax, the log odds. Under sparsemax, the probability, continued beyond 0 and 1 by the scores.
+      if (link == Link::softmax) {
+        ranks(i, k) = k == top ? z(i, k) - second - std::log((others.array() - second).exp().sum())
+                               : p(i, k) - std::log1p(-std::exp(p(i, k)));
+      } else {
+        ranks(i, k) = k == top ? std::max(p(i, k), z(i, k) - second) : z(i, k) - z(i, top) + p(i, top);
+      }
+    }
+  }
+  return ranks;
+}
+
 template <class Model, class Data, class Label>
 Score score_classifier(const Model& model, const Data& X, const std::vector<Label>& y, Metric metric,
                        const Vector& weights) {
@@ -62,7 +85,8 @@ Score score_classifier(const Model& model, const Data& X, const std::vector<Labe
   if (metric == Metric::roc_auc) {
     // A multiclass score means something only beside the others.
     const bool is_joint = model.link() == Link::softmax || model.link() == Link::sparsemax;
-    const Matrix z = is_joint ? in_double(model.predict_proba(X)) : in_double(model.decision_function(X));
+    Matrix z = in_double(model.decision_function(X));
+    if (is_joint) z = z.cols() == 2 ? Matrix(z.col(1) - z.col(0)) : ranking_scores(model.link(), z);
     return over_classes(std::ssize(classes),
                         [&](Index k) { return roc_auc(y, Vector(z.col(z.cols() == 1 ? 0 : k)), classes[k], weights); });
   }

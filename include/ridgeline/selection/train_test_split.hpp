@@ -20,7 +20,7 @@ template <class Data>
     if constexpr (is_vector) {
       return Copy(X.derived()(rows));
     } else {
-      return Copy(X.derived()(rows, Eigen::indexing::all));
+      return Copy(readable(X)(rows, Eigen::indexing::all));
     }
   } else if constexpr (Sparse<Data>) {
     return to_sparse<ScalarOf<Data>>(rows_of(X).select(rows));

@@ -12,6 +12,7 @@ namespace ridgeline::detail {
 struct PathProgress {
   std::span<const double> lambdas;
   PathVisitor visit;
+  const Latch& latch;
   std::size_t done = 0;
   bool is_cancelled = false;
   Matrix last{};
@@ -19,7 +20,7 @@ struct PathProgress {
   /// Visits `fit(lambda, the last parameters)` for each penalty before the one at `end`.
   void advance_to(std::size_t end, FunctionRef<Solution(double, const Matrix&)> fit) {
     for (; done < end && !is_cancelled; ++done) {
-      Solution solution = fit(lambdas[done], last);
+      Solution solution = latch.run([&] { return fit(lambdas[done], last); });
       last = solution.parameters;
       is_cancelled = solution.report.status == Status::cancelled;
       visit(static_cast<Index>(done), std::move(solution));
@@ -49,7 +50,8 @@ double Solvers<reach>::largest_lambda(const Problem& problem) {
 template <Reach reach>
 void Solvers<reach>::follow_path(const Problem& problem, std::span<const double> lambdas, const Auto& settings,
                                  const IterationCallback& on_iteration, PathVisitor visit) {
-  PathProgress path{lambdas, visit};
+  const Latch latch(on_iteration);
+  PathProgress path{lambdas, visit, latch};
   if constexpr (reaches(reach, Algorithm::proximal_newton)) {
     const Shape shape = shape_of(*problem.rows, problem.scores, std::ssize(problem.parts), false);
     const PathMethod method = plan_path(shape, problem.loss->properties(), properties_of(problem.penalty));
@@ -59,10 +61,11 @@ void Solvers<reach>::follow_path(const Problem& problem, std::span<const double>
       problem.rows->standardize(Vector::Zero(shape.features));
       const RowLoss loss = problem.standardized_loss();
       const Subproblem part{*problem.rows, {&loss, 1}, problem.penalty};
-      const Monitor fresh(settings, on_iteration, problem.objective_factor, part.target_unit());
+      const Monitor fresh(settings, latch.callback(), problem.objective_factor, part.target_unit());
       const auto follow = [&](auto solver) {
         path.advance_to(positive.size(), [&](double /*lambda*/, const Matrix& /*last*/) {
           auto [monitor, parameters] = solver.next();
+          verify_optimum_is_finite(part, monitor, parameters);
           return in_user_terms(part, monitor, {std::move(parameters)});
         });
       };
@@ -71,7 +74,7 @@ void Solvers<reach>::follow_path(const Problem& problem, std::span<const double>
     }
   }
   path.advance_to(lambdas.size(), [&](double lambda, const Matrix& last) {
-    return solve(problem.with_penalty_times(lambda), settings, last, on_iteration);
+    return solve(problem.with_penalty_times(lambda), settings, last, latch.callback());
   });
 }
 
@@ -79,8 +82,9 @@ template <Reach reach>
 void Solvers<reach>::follow_path(const Problem& problem, std::span<const double> lambdas,
                                  const NamedOptimizer& optimizer, const IterationCallback& on_iteration,
                                  PathVisitor visit) {
-  PathProgress{lambdas, visit}.advance_to(lambdas.size(), [&](double lambda, const Matrix& last) {
-    return solve(problem.with_penalty_times(lambda), optimizer, last, on_iteration);
+  const Latch latch(on_iteration);
+  PathProgress{lambdas, visit, latch}.advance_to(lambdas.size(), [&](double lambda, const Matrix& last) {
+    return solve(problem.with_penalty_times(lambda), optimizer, last, latch.callback());
   });
 }
 
@@ -90,7 +94,7 @@ template <Reach reach>
 void Solvers<reach>::follow_ridge_path(const Problem& problem, std::span<const double> lambdas, PathVisitor visit) {
   std::optional<RidgeSpectrum> spectrum;
   if (spectrum_is_affordable(size_of(*problem.rows))) spectrum.emplace(spectrum_of(problem));
-  PathProgress{lambdas, visit}.advance_to(lambdas.size(), [&](double lambda, const Matrix& last) {
+  PathProgress{lambdas, visit, Latch({})}.advance_to(lambdas.size(), [&](double lambda, const Matrix& last) {
     if (spectrum && spectrum->resolves(lambda)) return Solution{spectrum->parameters(lambda), {}};
     return solve(problem.with_penalty_times(lambda), Auto{}, last, {});
   });

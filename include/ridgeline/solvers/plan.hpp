@@ -124,7 +124,9 @@ enum class PathMethod {
 
 constexpr PathMethod plan_path(const Shape& shape, const LossProperties& loss, const PenaltyProperties& penalty) {
   const bool is_smooth = loss.smoothness == Smoothness::smooth && loss.allows_newton;
-  if (!is_smooth || !penalty.has_l1 || penalty.is_custom || shape.parts > 1) return PathMethod::warm_starts;
+  // Only `solve` guards against wild targets.
+  if (!is_smooth || loss.has_straight_tail || !penalty.has_l1 || penalty.is_custom || shape.parts > 1)
+    return PathMethod::warm_starts;
   return is_very_wide(shape) && shape.scores == 1 && !shape.is_pooled ? PathMethod::screened : PathMethod::continued;
 }
 

@@ -3,11 +3,13 @@
 #include <ridgeline/solvers/dual/dual_ascent.hpp>
 #include <ridgeline/solvers/dual/multipliers.hpp>
 #include <ridgeline/solvers/first_order/custom_penalty.hpp>
+#include <ridgeline/solvers/first_order/penalty_check.hpp>
 #include <ridgeline/solvers/l1/l1_solver.hpp>
 #include <ridgeline/solvers/least_squares/dual_cholesky.hpp>
 #include <ridgeline/solvers/least_squares/least_squares.hpp>
 #include <ridgeline/solvers/newton/newton.hpp>
 #include <ridgeline/solvers/solvers.hpp>
+#include <ridgeline/solvers/stopping/wild_targets.hpp>
 
 // From a `Problem` to a `Solution`: `solve` splits the problem into its parts, asks `plan` which methods suit, and runs
 // them in turn under one `Monitor`.
@@ -59,7 +61,11 @@ bool run(Algorithm method, const Plan& chosen, const Subproblem& part, Monitor& 
     }
   }
   if constexpr (reaches(reach, proximal_gradient)) {
-    if (method == proximal_gradient) return solve_by_proximal_gradient(part, monitor, estimate);
+    if (method == proximal_gradient) {
+      const bool is_over = solve_by_proximal_gradient(part, monitor, estimate);
+      verify_custom_penalty(part, monitor, estimate);
+      return is_over;
+    }
   }
   if constexpr (reaches(reach, multipliers)) {
     if (method == multipliers) return solve_by_multipliers(part, &follow_plan<reach>, monitor, estimate);
@@ -83,9 +89,11 @@ inline Solution in_user_terms(const Subproblem& part, const Monitor& monitor, Es
   Matrix& W = estimate.parameters;
   for (Index k = 0; k < std::ssize(part.losses); ++k) part.losses[k].coding().to_user(W, k);
   // A multiclass loss with `curvature` promises to ignore a shift of all the scores.
-  if (part.loss().outputs() > 1 && part.loss().properties().allows_newton) centre_classes(W, !part.penalty.is_zero());
+  if (part.loss().is_multiclass() && part.loss().properties().allows_newton) centre_classes(W, !part.penalty.is_zero());
   Solution solution{std::move(W), monitor.report(), monitor.reported_null_value()};
   solution.duals.push_back(std::move(estimate.duals));
+  if (solution.report.status == Status::separable) solution.separating = monitor.separating;
+  solution.wild_loss = monitor.reported_wild_loss();
   return solution;
 }
 
@@ -93,10 +101,11 @@ inline Solution in_user_terms(const Subproblem& part, const Monitor& monitor, Es
 template <Reach reach>
 Solution Solvers<reach>::solve(const Problem& problem, const Auto& settings, const Matrix& start,
                                const IterationCallback& on_iteration) {
+  const Latch latch(on_iteration);
   const bool together =
       is_least_squares(size_of(*problem.rows), problem.loss->properties(), properties_of(problem.penalty));
   const Index count = together ? std::ssize(problem.parts) : 1;
-  return solve_separately(std::ssize(problem.parts) / count, start, [&](Index first, const Matrix& from) {
+  return solve_separately(std::ssize(problem.parts) / count, start, latch, [&](Index first, const Matrix& from) {
     std::vector<RowLoss> losses;
     Estimate estimate{from};
     for (Index k = 0; k < count; ++k) {
@@ -104,32 +113,36 @@ Solution Solvers<reach>::solve(const Problem& problem, const Auto& settings, con
       if (from.size() > 0) losses[k].coding().from_user(estimate.parameters, k);
     }
     const Subproblem part{*problem.rows, losses, problem.penalty};
-    Monitor monitor(settings, on_iteration, problem.objective_factor, part.target_unit());
-    follow_plan<reach>(part, monitor, estimate);
-    if constexpr (reaches(reach, Algorithm::proximal_gradient)) verify_custom_penalty(part, monitor, estimate);
+    Monitor monitor(settings, latch.callback(), problem.objective_factor, part.target_unit());
+    if (problem.loss->properties().has_straight_tail && problem.scores == 1) {
+      solve_despite_wild_targets(part, &follow_plan<reach>, monitor, estimate);
+    } else {
+      follow_plan<reach>(part, monitor, estimate);
+    }
+    verify_optimum_is_finite(part, monitor, estimate.parameters);
     return in_user_terms(part, monitor, std::move(estimate));
   });
 }
 
 /// A gradient is also small on a plateau, in a narrow valley, and on the way to infinity. So `Auto` goes on from a
-/// named optimizer's result, and the status changes if it finds much to gain or no optimum at all. The result stays.
+/// named optimizer's result, and the status changes if it finds much to gain, no optimum, or no proof. The result
+/// stays.
 template <Reach reach>
 void verify_named(const Problem& problem, Index k, Monitor& monitor, const Estimate& estimate) {
   const Report& report = monitor.report();
   const LossProperties& loss = problem.loss->properties();
   const bool claims = report.status == Status::converged;
   const bool ended_short = report.status == Status::stalled || report.status == Status::max_iterations;
-  const bool may_separate = loss.may_be_unbounded && problem.penalty.is_zero();
-  if ((!claims && !(ended_short && may_separate)) || problem.penalty.custom != nullptr || !loss.allows_newton) return;
-
+  const bool may_separate = may_run_off(loss, problem.penalty);
+  if ((!claims && !(ended_short && may_separate)) || problem.penalty.custom != nullptr) return;
   const Auto settings{.tolerance = may_separate ? Auto{}.tolerance : unverified_share / 16};
-  const Report check = Solvers<reach>::solve(problem.part(k).with_own_rows(), settings, estimate.parameters, {}).report;
-  const double allowed =
-      std::max(unverified_share, report.optimality) * objective_scale(report.objective, monitor.reported_null_value());
-  if (check.status == Status::separable) {
-    monitor.end(Status::separable);
+  Solution check = Solvers<reach>::solve(problem.part(k).with_own_rows(), settings, estimate.parameters, {});
+  const double allowed = std::max(unverified_share, report.optimality) *
+                         objective_scale(report.objective - check.wild_loss, check.null_value);
+  if (check.report.status == Status::separable) {
+    monitor.end_as_separable(std::move(check.separating));
   } else if (claims &&
-             (report.objective - check.objective > allowed || (may_separate && check.status != Status::converged))) {
+             (report.objective - check.report.objective > allowed || check.report.status != Status::converged)) {
     monitor.end(Status::stalled);
   }
 }
@@ -138,10 +151,11 @@ void verify_named(const Problem& problem, Index k, Monitor& monitor, const Estim
 template <Reach reach>
 Solution Solvers<reach>::solve(const Problem& problem, const NamedOptimizer& optimizer, const Matrix& start,
                                const IterationCallback& on_iteration) {
-  return solve_separately(std::ssize(problem.parts), start, [&](Index k, const Matrix& from) {
+  const Latch latch(on_iteration);
+  return solve_separately(std::ssize(problem.parts), start, latch, [&](Index k, const Matrix& from) {
     const RowLoss loss = problem.row_loss(k);
     const Subproblem part{*problem.rows, {&loss, 1}, problem.penalty};
-    Monitor monitor({}, on_iteration, problem.objective_factor);
+    Monitor monitor({}, latch.callback(), problem.objective_factor);
     Estimate estimate{from};
     solve_by_named(part, optimizer, monitor, estimate);
     verify_named<reach>(problem, k, monitor, estimate);

@@ -77,12 +77,12 @@ LinearRegressor<Scalar, Outputs> fit_pooled_regression(const Stated& statement, 
     supply.feed([&](Chunk& chunk) { census.add(chunk); });
     census.share(supply.team);
   }
-  // Two stand-in rows have the targets' mean, and under the squared loss their variance. For another loss, a step from
-  // the mean could leave the range that it takes.
+  // Two stand-in rows have the targets' mean, and their variance too if the loss is known to take any number.
+  const bool takes_any = is_summable<Stated> || ErasedLoss(statement.loss).properties().has_straight_tail;
   Matrix targets(2, census.widths.outputs);
   for (Index k = 0; k < targets.cols(); ++k) {
     const Moments y = Moments::read(census.moments, census.widths.features + k);
-    const double step = is_summable<Stated> ? y.deviation : 0.0;
+    const double step = takes_any ? y.deviation : 0.0;
     targets(0, k) = y.mean.hi - step;
     targets(1, k) = y.mean.hi + step;
   }

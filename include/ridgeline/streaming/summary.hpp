@@ -144,7 +144,7 @@ class Summary {
       const Moments after = Moments::read(joined, j);
       kept[j] = before.deviation > 0 ? unit(after) / unit(before) * old_root : 0.0;
       part.factors[j] = added.deviation > 0 ? unit(after) / unit(added) * new_root : 0.0;
-      part.shift(j) = old_root * new_root * before.distance_to(added) * unit(after);
+      part.shift(j) = after.deviation > 0 ? old_root * new_root * before.distance_to(added) * unit(after) : 0.0;
     }
     moments_ = std::move(joined);
     for (Index j = 0; j < size(); ++j) root_.col(j).array() *= kept.array();

@@ -10,13 +10,15 @@ namespace ridgeline::detail {
 class Envelope final : public LossFunction {
  public:
   /// `slope` is the typical size of the loss's derivative. `loss` must outlive this object.
-  Envelope(const LossFunction& loss, Index rows, double slope)
-      : LossFunction({}), multipliers(Vector::Zero(rows)), loss_(loss), slope_(slope) {}
+  Envelope(const LossFunction& loss, Index rows, Index outputs, double slope)
+      : LossFunction({}), multipliers(Matrix::Zero(rows, outputs)), loss_(loss), slope_(slope) {}
 
-  Vector multipliers;
+  Matrix multipliers;
   double width = 1;
 
-  [[nodiscard]] double offset(const Vector& weights) const { return width * multipliers.cwiseAbs2().dot(weights) / 2; }
+  [[nodiscard]] double offset(const Vector& weights) const {
+    return width * multipliers.rowwise().squaredNorm().dot(weights) / 2;
+  }
 
   double differentiate(RowBlock rows, Matrix& block) const override {
     const Matrix shifted = shift(rows.first, block, 0);
@@ -24,8 +26,8 @@ class Envelope final : public LossFunction {
     loss_.prox(rows, nearest, width);
     block = nearest;
     double value = loss_.differentiate(rows, block);
-    for (Index i = 0; i < block.rows(); ++i) {
-      const double s = rows.weights[i];
+    for (Index i = 0, row = 0; i < block.size(); ++i, row = row + 1 < block.rows() ? row + 1 : 0) {
+      const double s = rows.weights[row];
       double a = (shifted(i) - nearest(i)) / width;
       // Away from a kink the loss's own derivative is the same number, without the cancellation.
       if (std::abs(block(i) / s - a) * width <= 4 * epsilon * std::abs(shifted(i))) a = block(i) / s;
@@ -43,18 +45,18 @@ class Envelope final : public LossFunction {
     Matrix low = behind;
     loss_.prox(rows, high, width);
     loss_.prox(rows, low, width);
-    for (Index i = 0; i < block.rows(); ++i) {
+    for (Index i = 0; i < block.size(); ++i) {
       const double stuck = (ahead(i) - behind(i)) - (high(i) - low(i));
       const bool is_rounding = stuck <= 8 * epsilon * (std::abs(ahead(i)) + std::abs(high(i)));
-      block(i) = is_rounding ? 0.0 : rows.weights[i] * stuck / (ahead(i) - behind(i)) / width;
+      block(i) = is_rounding ? 0.0 : rows.weights[i % block.rows()] * stuck / (ahead(i) - behind(i)) / width;
     }
   }
 
  private:
   /// The shifted scores, moved by a small step to the given `side`.
   [[nodiscard]] Matrix shift(Index first, Matrix scores, double side) const {
-    auto z = scores.col(0).array();
-    z += width * multipliers.segment(first, z.size()).array();
+    auto z = scores.array();
+    z += width * multipliers.middleRows(first, z.rows()).array();
     if (side != 0) z += side * (1e3 * epsilon * z.abs()).max(1e-9 * width * slope_);
     return scores;
   }
@@ -63,10 +65,13 @@ class Envelope final : public LossFunction {
   double slope_;
 };
 
-/// The best intercept with all coefficients zero, by bisection on its derivative.
-inline double best_intercept(const Objective& objective) {
+/// The best intercept of output `k` with all coefficients zero, by bisection on its derivative.
+inline double best_intercept(const Objective& objective, Index k) {
   const auto slope = [&](double b) {
-    return objective.loss().derivatives(Matrix::Constant(objective.design().rows(), 1, b)).sum();
+    return objective.loss()
+        .derivatives(Matrix::Constant(objective.design().rows(), objective.outputs(), b))
+        .col(k)
+        .sum();
   };
   if (!objective.design().has_intercept() || slope(0) == 0) return 0;
   const double downhill = slope(0) > 0 ? -1 : 1;
@@ -80,9 +85,6 @@ inline double best_intercept(const Objective& objective) {
   return downhill * high;
 }
 
-/// Solves a problem whose loss is smooth.
-using SmoothSolve = void (*)(const Subproblem&, Monitor&, Estimate&);
-
 /// The method of multipliers, for a loss with kinks (Rockafellar, 1976).
 ///
 /// 1. Minimize the loss's `Envelope` plus the penalty, with `solve_smooth`.
@@ -90,25 +92,25 @@ using SmoothSolve = void (*)(const Subproblem&, Monitor&, Estimate&);
 /// 3. Take the envelope's derivatives as the next multipliers, narrow it if the gap fell little, and repeat.
 ///
 /// The estimate's `duals` are the sizes of the last multipliers.
-inline bool solve_by_multipliers(const Subproblem& part, SmoothSolve solve_smooth, Monitor& monitor,
-                                 Estimate& estimate) {
+inline bool solve_by_multipliers(const Subproblem& part, Solve solve_smooth, Monitor& monitor, Estimate& estimate) {
   const Design& design = part.design();
   const RowLoss& loss = part.loss();
   Matrix& parameters = estimate.parameters;
   if (part.penalty.custom == nullptr) part.rows.standardize(part.penalty.l2);  // once, for all the rounds
   const Objective objective(design, loss, part.penalty);
-  const double intercept = best_intercept(objective);
-  const ProblemScale null(objective, {{}, Matrix::Constant(design.rows(), 1, intercept)});
+  Matrix intercepts(1, loss.outputs());
+  for (Index k = 0; k < loss.outputs(); ++k) intercepts(k) = best_intercept(objective, k);
+  const ProblemScale null(objective, {{}, design.times(Range{}, intercepts)});
   null.check_range();
   monitor.null_value = null.value;
   if (parameters.size() == 0) {
-    parameters = Matrix::Zero(design.cols(), 1);
-    parameters(design.features()) = intercept;
+    parameters = Matrix::Zero(design.cols(), loss.outputs());
+    parameters.row(design.features()) = intercepts.row(0);
   }
   // A narrow envelope needs fewer rounds, and more Newton steps in each. So it narrows only while rounds gain little.
   constexpr double narrowing = 0.25;
   constexpr double narrowest = 1e-8;
-  Envelope envelope(loss.function(), design.rows(), null.derivative > 0 ? null.derivative : 1.0);
+  Envelope envelope(loss.function(), design.rows(), loss.outputs(), null.derivative > 0 ? null.derivative : 1.0);
   const RowLoss rounded_loss = loss.with(envelope);
   double share = narrowing;
   double error = 1;
@@ -125,8 +127,15 @@ inline bool solve_by_multipliers(const Subproblem& part, SmoothSolve solve_smoot
   while (true) {
     envelope.width = share / null.curvature;
     // An error in the scores enters the gap as it is, and the envelope's minimum by its square.
-    Monitor inner({.tolerance = std::clamp(error * error / (1e3 * share), 1e-15, 1e-4), .max_iterations = 200}, silent);
-    solve_smooth({part.rows, {&rounded_loss, 1}, part.penalty}, inner, estimate);
+    const auto solve_within = [&](double tolerance) {
+      Monitor own({.tolerance = tolerance, .max_iterations = 200}, silent);
+      solve_smooth({part.rows, {&rounded_loss, 1}, part.penalty}, own, estimate);
+      return own;
+    };
+    Monitor inner = solve_within(std::clamp(error * error / (1e3 * share), 1e-15, 1e-4));
+    // If rounding kept it from that, a proof of less is enough for the gap.
+    if (inner.report().status != Status::converged && inner.report().optimality < monitor.tolerance() / 2)
+      inner = solve_within(monitor.tolerance() / 2);
     const Report& smooth = inner.report();
 
     const Matrix scores = design.times(design.from_user(parameters));
@@ -136,8 +145,8 @@ inline bool solve_by_multipliers(const Subproblem& part, SmoothSolve solve_smoot
     const double inexact = smooth.optimality * objective_scale(smooth.objective, inner.null_value);
     const double gap = excess + envelope.offset(design.weights()) + inexact;
     const double last = std::exchange(error, relative_error(gap, value, null.value));
-    envelope.multipliers = derivatives.col(0).cwiseQuotient(design.weights());
-    estimate.duals = envelope.multipliers.cwiseAbs();
+    envelope.multipliers = derivatives.array().colwise() / design.weights().array();
+    estimate.duals = flat(envelope.multipliers).cwiseAbs();
 
     const bool is_bound = smooth.status == Status::converged || smooth.optimality <= monitor.tolerance() / 1e3;
     if (monitor.ends_at(value, error, is_bound && error <= monitor.tolerance())) return true;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What it takes to trust a fit whose penalty is known only by its value and its proximal map.
+// The method for a penalty that is known only by its value and its proximal map.
 
 #include <ridgeline/optim/proximal_gradient.hpp>
 #include <ridgeline/solvers/first_order/named.hpp>
@@ -87,68 +87,6 @@ inline bool solve_by_proximal_gradient(const Subproblem& part, Monitor& monitor,
   };
   solve_by_named(part, {minimize}, monitor, estimate);
   return !monitor.gave_up();
-}
-
-/// The status that a `converged` fit with a custom penalty deserves. A small proximal step is no proof in a narrow
-/// valley or on the way to infinity. So this looks, by Newton's method, along the features on which the penalty does
-/// not act at the result.
-inline Status status_with_custom_penalty(const Subproblem& part, const Matrix& parameters, double null_value) {
-  constexpr double outward_factor = 1e9;  // on the result; a penalty that has not grown by then never holds it back
-  const Design& design = part.design();
-  const RowLoss& loss = part.loss();
-  const PenaltyWeights& penalty = part.penalty;
-  const Index p = design.features();
-  Objective objective(design, loss, penalty);
-  const LinearSum f(design, loss, penalty, design.has_intercept(), 1);
-  const Point at = objective.evaluate(flat(parameters));
-  const Vector tiny = Vector::Constant(at.x.size(), epsilon * epsilon);
-  const auto allowed = [&](Vector x) {
-    f.prox(x, tiny);
-    return x;
-  };
-  // 1 for each feature that the map left as it was in `moved`.
-  const auto untouched = [&](const Vector& moved, const Vector& step) {
-    Vector mapped = moved;
-    f.prox(mapped, step);
-    Vector result = Vector::Ones(p);
-    for (Index i = 0; i < moved.size(); ++i) {
-      if (i % (p + 1) < p && mapped[i] != moved[i]) result[i % (p + 1)] = 0;
-    }
-    return result;
-  };
-
-  const Vector outward = outward_factor * at.x;
-  if (loss.properties().may_be_unbounded && f.penalty(allowed(outward)) <= f.penalty(at.x)) {
-    Vector is_held = Vector::Ones(p) - untouched(outward, tiny);
-    for (Index j = 0; j < p; ++j) {
-      if (gather_rows(parameters, Range{j, 1}).lpNorm<Eigen::Infinity>() == 0) is_held[j] = 1;
-    }
-    Objective held(design, loss, {Vector::Zero(p), is_held});
-    held.evaluate(at.x);
-    if (find_separation(held, at.x, true) == Separation::found) return Status::separable;
-  }
-
-  const double widest = design.spread().lpNorm<Eigen::Infinity>();
-  const double length =
-      widest > 0 ? 1 / (ProblemScale(objective, objective.iterate()).curvature * widest * widest) : 1.0;
-  Vector best = at.x;
-  Matrix scores = objective.scores();
-  const Vector is_free = untouched(at.x - length * at.gradient, Vector::Constant(at.x.size(), length));
-  minimize_unpenalized(objective, positive_entries(is_free), best, scores);
-  const double value = at.value + f.penalty(at.x);
-  for (int quarterings = 0; quarterings < 6; ++quarterings) {
-    const Vector trial = allowed(at.x + std::ldexp(1.0, -2 * quarterings) * (best - at.x));
-    const double gain = value - objective.evaluate(trial).value - f.penalty(trial);
-    if (gain > unverified_share * objective_scale(value, null_value)) return Status::stalled;
-  }
-  return Status::converged;
-}
-
-/// Applies that test where Newton's method can run: on a smooth loss, with few enough features to factor.
-inline void verify_custom_penalty(const Subproblem& part, Monitor& monitor, const Estimate& estimate) {
-  if (part.penalty.custom == nullptr || monitor.report().status != Status::converged) return;
-  if (part.loss().properties().smoothness != Smoothness::smooth || part.rows.features() > direct_size) return;
-  monitor.end(status_with_custom_penalty(part, estimate.parameters, monitor.null_value));
 }
 
 }  // namespace ridgeline::detail

@@ -43,27 +43,14 @@ class ProximalNewton {
 
   void solve(Monitor& monitor) {
     monitor.name_method(objective_.loss().properties().is_quadratic ? "coordinate descent" : "proximal Newton");
-    int tiny_steps = 0;  // exact, in a row, and within the tolerance
-    bool polished = false;
-    ill_steps_ = 0;
-    double decrement = infinity;
-    while (true) {
-      const double gap = certified_gap(objective_, at_, null_, monitor.tolerance());
-      const bool by_gap = gap <= monitor.tolerance();
-      monitor.has_certificate = by_gap;
-      const double violation = worst_violation();
-      // A small problem takes one more step after the gap has passed, for the last digits.
-      const bool finished = by_gap && (polished || !step_is_small() || violation <= null_.size.gradient_noise(at_.x));
-      const bool by_steps = !by_gap && tiny_steps >= 2;
-      if (monitor.ends_at(value(), by_steps ? decrement : gap, finished || by_steps)) return;
-      polished = by_gap;
-
-      const Outcome outcome = step(violation, monitor.tolerance(), gap);
-      decrement = outcome.decrement;
-      tiny_steps = outcome.is_tiny ? tiny_steps + 1 : 0;
-      if (!outcome.moved && !by_gap && !outcome.is_tiny) break;
-    }
-    monitor.end(Status::stalled);
+    descend(monitor, true);
+    if (monitor.report().status != Status::stalled) return;
+    // A tiny L1 penalty can be within a few digits of the gradient's rounding, and the gap cannot close past their
+    // ratio.
+    const double gap = certified_gap(objective_, at_, null_, monitor.tolerance(), gradient_noise_at(objective_, at_));
+    if (!(gap <= monitor.tolerance())) return;
+    monitor.record(value(), gap);
+    monitor.end(Status::converged);
   }
 
  private:
@@ -74,10 +61,58 @@ class ProximalNewton {
   };
 
   static constexpr int most_ill_steps = 3;  // then the Gram matrix gives way to QR
+  static constexpr int slow_steps = 40;     // most fits end in half as many
 
   [[nodiscard]] double value() const { return at_.value + objective_.l1_value(at_.x); }
 
   [[nodiscard]] bool step_is_small() const { return is_small(partial_step_cost(objective_.shape())); }
+
+  /// Where the loss is flat on some rows, the quadratic model cannot see the corners ahead. Under a weak penalty there
+  /// is
+  /// little else to hold a step back, so each is cut short at the next corner. From the solution for a somewhat
+  /// stronger penalty, few corners lie between.
+  void restart_from_strong_penalty() {
+    constexpr double ratio = 8;
+    constexpr int most_stages = 20;
+    const IterationCallback silent;
+    const double value_before = value();
+    const Vector before = at_.x;
+    at_ = objective_.evaluate(null_.x, null_.scores);
+    int stages = 0;
+    for (; stages < most_stages && worst_violation() > null_.size.gradient_noise(at_.x); ++stages)
+      objective_.multiply_penalty(ratio);
+    while (stages-- > 0) {
+      objective_.multiply_penalty(1 / ratio);
+      move_to(at_.x, objective_.scores());
+      Monitor stage({.tolerance = 1e-3, .max_iterations = slow_steps}, silent);
+      descend(stage, false);
+    }
+    if (value_before < value()) at_ = objective_.evaluate(before);
+  }
+
+  void descend(Monitor& monitor, bool may_restart) {
+    int tiny_steps = 0;  // exact, in a row, and within the tolerance
+    bool polished = false;
+    ill_steps_ = 0;
+    double decrement = infinity;
+    for (int steps = 0;; ++steps) {
+      if (may_restart && steps == slow_steps && has_flat_rows_) restart_from_strong_penalty();
+      const double gap = certified_gap(objective_, at_, null_, monitor.tolerance());
+      const bool by_gap = gap <= monitor.tolerance();
+      monitor.has_certificate = by_gap;
+      const double violation = worst_violation();
+      // A small problem takes one more step after the gap has passed, for the last digits.
+      const bool finished = by_gap && (polished || !step_is_small() || violation <= null_.size.gradient_noise(at_.x));
+      const bool by_steps = !by_gap && tiny_steps >= 2;
+      if (monitor.ends_at(value(), by_steps ? decrement : gap, finished || by_steps)) return;
+      polished = by_gap;
+      const Outcome outcome = step(violation, monitor.tolerance(), gap);
+      decrement = outcome.decrement;
+      tiny_steps = outcome.is_tiny ? tiny_steps + 1 : 0;
+      if (!outcome.moved && !by_gap && !outcome.is_tiny) break;
+    }
+    monitor.end(Status::stalled);
+  }
 
   [[nodiscard]] double worst_violation() const {
     const Vector& l1 = objective_.l1();
@@ -127,6 +162,7 @@ class ProximalNewton {
       model.l2[i] = objective_.l2()[set.parameters[i] % design.cols()];
     }
     const NewtonCurvature local(objective_, objective_.iterate(), null_.size, violation, reach(set, gap));
+    has_flat_rows_ = local.has_flat_rows;
     // Solving further is wasted while the set or the curvature still changes. Once neither does, the gap falls in step
     // with the violation.
     const bool is_final = objective_.loss().properties().is_quadratic && set.has_all_violators && gap < 1;
@@ -162,6 +198,32 @@ class ProximalNewton {
     return false;
   }
 
+  [[nodiscard]] double value_at(const Vector& x, const Matrix& scores) const {
+    const Matrix loss = objective_.reduce(
+        {x, scores}, by_sum, [](const ScoredRows& some) { return as_column({some.loss.value(some.scores)}); });
+    return loss(0) + objective_.l2_value(x) + objective_.l1_value(x);
+  }
+
+  /// A step that was cut short may end before the corner that cut it, and the next would then meet the same one. So
+  /// this lengthens it to the minimum along its line, which lies just past the corner, by golden sections.
+  void move_to_corner(Vector& x, Matrix& scores) const {
+    constexpr int sections = 24;
+    const Vector step = x - at_.x;
+    const Matrix moves = scores - objective_.scores();
+    double low = -1;  // lengths beyond x; twice the step was too long
+    double high = 1;
+    double best = 0;
+    double least = value_at(x, scores);
+    for (int section = 0; section < sections && !objective_.matrix().is_pooled(); ++section) {
+      const double trial = best + (2 - std::numbers::phi) * (high - best >= best - low ? high - best : low - best);
+      const double reached = value_at(x + trial * step, scores + trial * moves);
+      (reached < least ? (trial > best ? low : high) : (trial > best ? high : low)) = reached < least ? best : trial;
+      if (reached < least) std::tie(best, least) = std::pair(trial, reached);
+    }
+    x += best * step;
+    scores += best * moves;
+  }
+
   /// Halves the step to `x` until the objective falls by a share of what was `promised`. It works on the
   /// scores, so only the accepted point costs a pass.
   bool backtrack(Vector x, Matrix scores, double promised) {
@@ -170,10 +232,8 @@ class ProximalNewton {
     const double noise =
         value_noise * std::sqrt(std::abs(before)) * std::sqrt(std::abs(before) + std::abs(null_.size.value));
     for (int halving = 0; halving < most_halvings; ++halving) {
-      const Matrix loss = objective_.reduce(
-          {x, scores}, by_sum, [](const ScoredRows& some) { return as_column({some.loss.value(some.scores)}); });
-      const double reached = loss(0) + objective_.l2_value(x) + objective_.l1_value(x);
-      if (reached <= before - sufficient_decrease * promised + noise) {
+      if (value_at(x, scores) <= before - sufficient_decrease * promised + noise) {
+        if (halving > 0 && has_flat_rows_) move_to_corner(x, scores);
         move_to(std::move(x), std::move(scores));
         return true;
       }
@@ -250,6 +310,7 @@ class ProximalNewton {
   Point at_;
   DescentMemory descent_memory_;
   bool descent_is_slow_ = false;
+  bool has_flat_rows_ = false;
   bool takes_all_ = false;
   Indices gram_features_;
   Matrix gram_;

@@ -69,6 +69,11 @@ class NewtonSolver {
     return monitor_.end(status);
   }
 
+  bool end_as_separable(Indices features) {
+    monitor_.separating = std::move(features);
+    return end(Status::separable);
+  }
+
   /// Returns true if the fit is over, and false to hand over to Newton's method.
   bool run_quasi_newton() {
     constexpr int memory = 20;
@@ -81,7 +86,7 @@ class NewtonSolver {
     double built_at = infinity;
     int next_build = 0;
     for (int step = 0; step < most_steps; ++step) {
-      if (separates_all(objective_)) return end(Status::separable);
+      if (separates_all(objective_)) return end_as_separable(features_along(objective_.matrix(), at_.x));
       const double error = gap();
       const bool done = error <= monitor_.tolerance();
       if (done && route_.ends_with_newton) return false;
@@ -111,7 +116,7 @@ class NewtonSolver {
       const bool by_gap = error <= monitor_.tolerance() || (!done && error < infinity);
       if (monitor_.ends_at(at_.value, by_gap ? error : decrement, done) || newton_step(decrement)) return;
     }
-    end(Status::separable);
+    end_as_separable(features_along(objective_.matrix(), at_.x));
   }
 
   /// Returns true if the fit is over.
@@ -136,14 +141,14 @@ class NewtonSolver {
     });
     // The route changes if the factorization was out of reach, or if conjugate gradients did not finish.
     route_.factors = inverse || (!solution.done && !route_.factors && objective_.size() <= 2 * direct_size);
-    const Vector direction = -solution.x;
+    const Vector direction = without_common_shift(-solution.x);
     decrement = relative(at_.gradient.dot(solution.x) / 2);
 
     const bool gains_little = decrement <= monitor_.tolerance();
-    Separation separation = Separation::none;
+    Separation separation;
     if (gains_little && may_separate(objective_)) separation = find_separation(objective_, at_.x, inverse.has_value());
-    if (separation == Separation::found) return end(Status::separable);
-    const bool is_last = gains_little && separation == Separation::none && (exact || slope == 0) && sees_all;
+    if (separation.is_found()) return end_as_separable(std::move(separation.features));
+    const bool is_last = gains_little && separation.is_ruled_out() && (exact || slope == 0) && sees_all;
     flat_steps_ = is_last && local.has_flat_rows && local.is_exact ? flat_steps_ + 1 : 0;
     const Range all = objective_.matrix().all_features();
     const bool tiny = is_last && null_.size.barely_moves(objective_, objective_.iterate(), all, direction);
@@ -152,6 +157,16 @@ class NewtonSolver {
     const Step step = wolfe_search([&](Vector x) { return objective_.evaluate(std::move(x)); }, at_, direction, 1);
     if (step == Step::taken || (step == Step::failed && (flat_steps_ > 0 || tiny_steps_ > 0))) return false;
     return end(step == Step::failed ? Status::stalled : Status::diverged);
+  }
+
+  /// Without a penalty, a shift of all classes' parameters changes nothing, but a large one would cost the scores
+  /// digits.
+  [[nodiscard]] Vector without_common_shift(Vector step) const {
+    Eigen::Map<Matrix> by_class(step.data(), objective_.matrix().cols(), objective_.outputs());
+    for (Index j = 0; objective_.loss().is_multiclass() && j < by_class.rows(); ++j) {
+      if (objective_.is_free(j)) by_class.row(j).array() -= by_class.row(j).mean();
+    }
+    return step;
   }
 
   /// The rank of the Hessian while every row has curvature. A lower one means that rows have saturated

@@ -5,26 +5,28 @@
 
 namespace ridgeline::detail {
 
-/// The second derivatives of the weighted loss by the scores, given by `a` with a row a sample. With one
-/// output, a row's is its `a`. With several it is `diag(a) - a a' / sum(a)`, which ignores a shift of all
-/// the row's scores.
+/// The second derivatives of the weighted loss by the scores, given by `a` with a row a sample. A row's is
+/// `diag(a)`. If its scores are those of classes, it is `diag(a) - a a' / sum(a)`, which ignores a shift of them all.
 class Curvature {
  public:
-  explicit Curvature(Matrix a) : a_(std::move(a)) {
-    if (outputs() == 1) return;
+  explicit Curvature(Matrix a, bool of_classes = false) : a_(std::move(a)), of_classes_(of_classes) {
+    if (!of_classes) return;
     const Eigen::ArrayXd total = a_.rowwise().sum();
     inverse_total_ = (total > std::numeric_limits<double>::min()).select(total.inverse(), 0.0);
   }
 
   [[nodiscard]] Index outputs() const { return a_.cols(); }
   [[nodiscard]] const Matrix& a() const { return a_; }
-  /// a(i, k) over its row's sum; zero with one output.
-  [[nodiscard]] double share(Index i, Index k) const { return outputs() > 1 ? a_(i, k) * inverse_total_[i] : 0.0; }
+  [[nodiscard]] bool is_of_classes() const { return of_classes_; }
+
+  /// a(i, k) over its row's sum; zero unless the scores are those of classes.
+  [[nodiscard]] double share(Index i, Index k) const { return of_classes_ ? a_(i, k) * inverse_total_[i] : 0.0; }
 
   /// The absolute value of entry (k, l) of each row's matrix. Off the diagonal the entry is negative.
   [[nodiscard]] Vector entry(Index k, Index l) const {
-    if (outputs() == 1) return flat(a_);
+    if (!of_classes_ && k == l) return a_.col(k);
     Vector others = Vector::Zero(a_.rows());
+    if (!of_classes_) return others;
     for (Index m = 0; m < outputs(); ++m) {
       if (k == l ? m != k : m == l) others += a_.col(m);
     }
@@ -41,7 +43,7 @@ class Curvature {
   /// Multiplies each row of `block`, which starts at row `first`, by its matrix.
   void apply(Index first, Matrix& block) const {
     const auto a = a_.middleRows(first, block.rows()).array();
-    if (outputs() > 1) {
+    if (of_classes_) {
       // Shares come first, so that a row with curvature for one output alone cancels, however large its scores are.
       const auto shares = a.colwise() * inverse_total_.segment(first, block.rows()).array();
       block.array().colwise() -= (shares * block.array()).rowwise().sum().eval();
@@ -56,6 +58,7 @@ class Curvature {
 
  private:
   Matrix a_;
+  bool of_classes_;
   Vector inverse_total_;
 };
 
@@ -77,6 +80,8 @@ class CurvedRows {
 
   [[nodiscard]] const StandardizedMatrix& matrix() const { return *matrix_; }
   [[nodiscard]] Index outputs() const { return outputs_; }
+  /// A pool's rows have several scores only under a multiclass loss.
+  [[nodiscard]] bool is_of_classes() const { return reduce_ ? outputs_ > 1 : curvature_->is_of_classes(); }
   /// Only for rows in memory.
   [[nodiscard]] const Curvature& curvature() const { return *curvature_; }
 
@@ -87,7 +92,7 @@ class CurvedRows {
   /// The same rows, each with `floor` times its weight added to its curvature.
   [[nodiscard]] CurvedRows raised_by(double floor) const {
     const auto raised = [floor](const Design& design, const Curvature& curvature) {
-      return Curvature(curvature.a().colwise() + floor * design.weights());
+      return Curvature(curvature.a().colwise() + floor * design.weights(), curvature.is_of_classes());
     };
     if (!reduce_) return {*design_, std::make_shared<const Curvature>(raised(*design_, *curvature_))};
     return {*matrix_, outputs_, [raised, inner = reduce_](Merge merge, Term term) {

@@ -143,7 +143,7 @@ class Hessian {
     Matrix H = matrix(precision);
     const Index m = block_size();
     const Index outputs = rows_.outputs();
-    for (Index j = 0; outputs > 1 && j < m; ++j) {
+    for (Index j = 0; rows_.is_of_classes() && j < m; ++j) {
       Indices places;
       for (Index k = 0; k < outputs; ++k) places.push_back(k * m + j);
       if (l2_[column_of(j)] == 0) pin_common_shift(H, places);
@@ -159,7 +159,7 @@ class Hessian {
     check_memory("the Hessian", size(), size());
     Matrix H = large_zeros(size(), size());
     for (Index k = 0; k < curvature.outputs(); ++k) {
-      for (Index l = k; l < curvature.outputs(); ++l) {
+      for (Index l = k; l < (curvature.is_of_classes() ? curvature.outputs() : k + 1); ++l) {
         H.block(l * m, k * m, m, m) = (k == l ? 1.0 : -1.0) * design.gram(curvature.entry(k, l), features_, precision);
       }
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/losses/hinge_loss.hpp>
+#include <ridgeline/losses/link.hpp>
 #include <ridgeline/losses/logistic_loss.hpp>
 #include <ridgeline/losses/squared_loss.hpp>
 
@@ -20,6 +21,8 @@ struct LossProperties {
   bool is_quadratic = false;
   DualForm dual = DualForm::none;
   bool may_be_unbounded = false;  ///< It can keep falling as a score grows, so the best coefficients may be infinite.
+  bool has_straight_tail =
+      false;  ///< Beyond some distance, a target pulls on its score no harder for being further away.
 };
 
 /// The properties that the type alone shows.
@@ -139,28 +142,51 @@ class ErasedLoss final : public LossFunction {
 
   [[nodiscard]] double least_margin(RowBlock rows, const Matrix& direction) const override {
     [[maybe_unused]] const auto [d, y] = arguments(rows, direction);
-    if constexpr (has_margin) {
+    if constexpr (HasMargin<L>) {
       return Eigen::ArrayXd(loss_.margin(d, y)).minCoeff();
     } else if constexpr (task_of<L> == Task::binary) {
-      if (properties().may_be_unbounded) return Eigen::ArrayXd(y * d).minCoeff();
+      return Eigen::ArrayXd(y * d).minCoeff();
+    } else if constexpr (task_of<L> == Task::multiclass) {
+      return lead_of_own_class(d, y).minCoeff();
+    } else {
+      // A row gains from a move if its loss has not begun to rise even at the end of that road.
+      const Scores end = far_score * d.sign();
+      const Scores slopes = loss_.derivative(end, y);
+      return Eigen::ArrayXd((slopes * d.sign() <= std::numeric_limits<double>::min()).select(d.abs(), -d.abs()))
+          .minCoeff();
     }
-    return -infinity;
   }
 
  private:
   using Scores = ScoresOf<L>;
   static constexpr bool has_one_score = task_of<L> != Task::multiclass;
-  static constexpr bool has_margin =
-      requires(const L& loss, const Scores& z, const Eigen::ArrayXd& y) { loss.margin(z, y); };
+  static constexpr double far_score = 1e100;
 
+  /// Those that the type does not show come from the derivative at a few scores.
   static LossProperties all_properties([[maybe_unused]] const L& loss) {
     LossProperties properties = properties_of_loss<L>;
-    properties.may_be_unbounded = has_margin;
-    if constexpr (task_of<L> == Task::binary && !has_margin) {
-      // A binary loss that still falls at a wide margin is taken to fall forever.
-      const Scores wide = Scores::Constant(1, 15);
-      const Scores target = Scores::Constant(1, 1);
-      properties.may_be_unbounded = Scores(loss.derivative(wide, target))[0] < 0;
+    [[maybe_unused]] const auto slope = [&](double score, double target) {
+      Scores scores = Scores::Zero(1, has_one_score ? 1 : 2);
+      scores(0) = score;
+      const Eigen::ArrayXd targets = Eigen::ArrayXd::Constant(1, target);
+      const Scores slopes = loss.derivative(std::as_const(scores), targets);
+      return slopes.size() > 0 ? slopes(0) : 0.0;
+    };
+    constexpr double wide = 15;  // a margin; a loss that still falls there is taken to fall forever
+    if constexpr (HasMargin<L>) {
+      properties.may_be_unbounded = true;
+    } else if constexpr (task_of<L> != Task::regression) {
+      properties.may_be_unbounded = slope(wide, task_of<L> == Task::binary ? 1 : 0) < 0;
+    } else if constexpr (!properties_of_loss<L>.is_quadratic) {
+      for (const double side : {-1.0, 1.0}) {
+        // It can at the end of the targets' range: a count of 0, or a share of 0 or 1.
+        const double target = std::max(side, 0.0);
+        const double pull = -side * slope(side * wide, target);
+        properties.may_be_unbounded |= pull > 0 && pull < 1e-3 * -side * slope(0, target);
+        const double tail = slope(side * far_score, 1);
+        properties.has_straight_tail |=
+            link_of<L> == Link::none && std::isfinite(tail) && tail == slope(side * far_score / 2, 1);
+      }
     }
     return properties;
   }

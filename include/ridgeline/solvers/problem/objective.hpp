@@ -65,6 +65,12 @@ class Objective {
     }
   }
 
+  /// By a power of two, this is exact, and can be undone.
+  void multiply_penalty(double factor) {
+    l1_ *= factor;
+    l2_ *= factor;
+  }
+
   [[nodiscard]] const StandardizedMatrix& matrix() const { return matrix_; }
   /// Only for rows in memory.
   [[nodiscard]] const Design& design() const { return *design_; }
@@ -78,6 +84,16 @@ class Objective {
   /// Whether column `j` of the design has no penalty; and the live features that have none.
   [[nodiscard]] bool is_free(Index j) const { return l1_[j] == 0 && l2_[j] == 0; }
   [[nodiscard]] const Indices& free_features() const { return free_features_; }
+
+  /// The positions in x of the parameters of `features` and of the intercepts.
+  [[nodiscard]] Indices places_of(const Indices& features) const {
+    Indices places;
+    for (Index base = 0; base < size(); base += matrix_.cols()) {
+      for (const Index j : features) places.push_back(base + j);
+      places.push_back(base + matrix_.features());
+    }
+    return places;
+  }
 
   [[nodiscard]] const Matrix& scores() const { return scores_; }
   [[nodiscard]] Iterate iterate() const { return {pool_x_, scores_}; }
@@ -125,10 +141,12 @@ class Objective {
 
   /// The rows with the curvatures that `rule` gives them. Those in memory get them now; a pool's get them in each pass.
   [[nodiscard]] CurvedRows curved(Iterate at, std::function<Matrix(const ScoredRows&)> rule) const {
-    if (pool_ == nullptr) return {*design_, std::make_shared<const Curvature>(rule({*design_, loss_, at.scores}))};
+    if (pool_ == nullptr)
+      return {*design_, std::make_shared<const Curvature>(rule({*design_, loss_, at.scores}), loss_.is_multiclass())};
     return {matrix_, outputs(), [this, x = at.x, rule = std::move(rule)](Merge merge, CurvedRows::Term term) {
-              return reduce({x, scores_}, merge,
-                            [&](const ScoredRows& some) { return term(some.design, Curvature(rule(some))); });
+              return reduce({x, scores_}, merge, [&](const ScoredRows& some) {
+                return term(some.design, Curvature(rule(some), loss_.is_multiclass()));
+              });
             }};
   }
 

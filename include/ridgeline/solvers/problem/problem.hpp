@@ -18,7 +18,7 @@ struct Problem {
   std::shared_ptr<const LossFunction> loss;
   PenaltyWeights penalty;
   std::vector<TargetCoding> parts;
-  Index scores = 1;  ///< A row has this many in one part: one, or under a multiclass loss one for each class.
+  Index scores = 1;  ///< A row has this many in one part: one, unless the loss is multiclass or a `JointLoss`.
   double objective_factor = 1;  ///< The objective is reported times this.
 
   /// Only for rows in memory.
@@ -49,15 +49,23 @@ struct Problem {
   /// The loss of part `k`, in the user's units.
   [[nodiscard]] RowLoss row_loss(Index k = 0) const { return row_loss(parts[k]); }
 
-  /// The same with the target brought to a size of about 1, if that is an equivalent problem: under the squared loss
-  /// the coefficients scale with the target, and a known penalty can follow them. The result then depends neither on
-  /// the units of y nor on its offset. Like a feature, a target has an anchor only if it is far from zero.
+  /// The same with the target moved and scaled, as far as that leaves an equivalent problem. The result then depends
+  /// neither on the offset of y nor on its units.
+  ///
+  /// - Under a loss of the residual alone, the intercept takes up any shift. Like a feature, a target has such an
+  /// anchor
+  ///   only if it is far from zero.
+  /// - Under the squared loss the coefficients scale with the target, and a known penalty can follow them.
   [[nodiscard]] RowLoss standardized_loss(Index k = 0) const {
     TargetCoding coding = parts[k];
-    if (!loss->properties().is_quadratic || penalty.custom != nullptr) return row_loss(coding);
-    const double* y = targets->data() + coding.column * targets->rows();
+    if (loss->properties().task != Task::regression || scores > 1) return row_loss(coding);
+    const std::span<const double> y(&(*targets)(0, coding.column), targets->rows());
+    if (!loss->properties().is_quadratic || penalty.custom != nullptr) {
+      if (rows->has_intercept()) coding.anchor = robust_anchor(y);
+      return row_loss(coding);
+    }
     const double reference = rows->has_intercept() ? y[0] : 0.0;
-    const auto [least, most] = std::minmax_element(y, y + targets->rows());
+    const auto [least, most] = std::minmax_element(y.begin(), y.end());
     const double half_range = std::max(*most / 2 - reference / 2, reference / 2 - *least / 2);  // cannot overflow
     coding.unit = reciprocal_power_of_two(half_range);
     if (std::abs(reference) > far_from_zero * half_range) coding.anchor = reference;
@@ -68,6 +76,29 @@ struct Problem {
   [[nodiscard]] Matrix scores_at(const Matrix& W) const { return design().times(design().from_user(W)); }
 
  private:
+  /// The median of a sample of `y`, if most of `y` lies close to it and the loss is the same after that shift. Else
+  /// zero.
+  [[nodiscard]] double robust_anchor(std::span<const double> y) const {
+    constexpr std::size_t most = 101;  // rows; a median of that many is within the bulk
+    std::vector<double> sample(std::min(y.size(), most));
+    for (std::size_t at = 0; at < sample.size(); ++at) sample[at] = y[at * y.size() / sample.size()];
+    std::sort(sample.begin(), sample.end());
+    const double median = sample[sample.size() / 2];
+    const double width = sample[3 * sample.size() / 4] - sample[sample.size() / 4];
+    if (!(std::abs(median) > far_from_zero * width) || (rows->is_pooled() && width == 0)) return 0;
+    const Vector ones = Vector::Ones(std::ssize(sample));
+    const Vector shifted = as_vector(sample).array() - median;
+    const double step = std::max(width, 1e-6 * std::abs(median));
+    for (const double score : {median - step, median + step}) {
+      Matrix before = Matrix::Constant(ones.size(), 1, score);
+      Matrix after = Matrix::Constant(ones.size(), 1, score - median);
+      const double value = loss->differentiate({0, sample.data(), ones.data()}, before);
+      const double change = loss->differentiate({0, shifted.data(), ones.data()}, after) - value;
+      if (!(std::abs(change) <= 1e-12 * value && (after - before).norm() <= 1e-12 * before.norm())) return 0;
+    }
+    return median;
+  }
+
   void check_penalty_is_finite() const {
     if (!std::isfinite(penalty.l2[0])) reject("lambda divided by the total weight overflows");
   }

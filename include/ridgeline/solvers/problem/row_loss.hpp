@@ -57,7 +57,9 @@ class RowLoss {
 
   /// The same loss on other rows; and another loss on the same rows.
   [[nodiscard]] RowLoss on(const Design& design, const Matrix& Y) const {
-    return {*function_, design.weights(), Y, coding_, outputs_};
+    RowLoss other(*function_, design.weights(), Y, coding_, outputs_);
+    if (reach_ < infinity) other.clip(design, reference_, reach_);
+    return other;
   }
   [[nodiscard]] RowLoss with(const LossFunction& function) const {
     RowLoss other = *this;
@@ -65,6 +67,19 @@ class RowLoss {
     return other;
   }
 
+  /// Moves each target to within `reach` of the score that `reference` gives its row: parameters for the user's
+  /// features.
+  /// A pool's rows are clipped as `on` meets them.
+  void clip(const StandardizedMatrix& rows, Matrix reference, double reach) {
+    reference_ = std::move(reference);
+    reach_ = reach;
+    if (rows.is_pooled()) return;
+    const Matrix scores = static_cast<const Design&>(rows).times(rows.from_user(reference_));
+    for (Index i = 0; i < targets_.size(); ++i)
+      targets_[i] = std::clamp(targets_[i], scores(i) - reach, scores(i) + reach);
+  }
+
+  [[nodiscard]] bool is_multiclass() const { return properties().task == Task::multiclass; }
   [[nodiscard]] const LossFunction& function() const { return *function_; }
   [[nodiscard]] const LossProperties& properties() const { return function_->properties(); }
   [[nodiscard]] const TargetCoding& coding() const { return coding_; }
@@ -96,6 +111,11 @@ class RowLoss {
     return function_->least_margin(from(0), direction);
   }
 
+  /// Of a single score that moves by `move`.
+  [[nodiscard]] double margin_of_row(Index i, double move) const {
+    return function_->least_margin(from(i), Matrix::Constant(1, 1, move));
+  }
+
   void prefetch(Index row) const {
     prefetch_address(targets_.data() + row);
     prefetch_address(weights_->data() + row);
@@ -109,6 +129,8 @@ class RowLoss {
   Vector targets_;
   TargetCoding coding_;
   Index outputs_;
+  Matrix reference_;
+  double reach_ = infinity;
 };
 
 }  // namespace ridgeline::detail

@@ -12,6 +12,8 @@ struct Solution {
   Report report;
   double null_value = 0;        ///< the objective with all coefficients zero
   std::vector<Vector> duals{};  ///< for each part, its rows' dual variables; empty unless the method has them
+  Indices separating{};         ///< if the status is `separable`, the features whose coefficients run off
+  double wild_loss = 0;  ///< the part of the objective that wild targets add, and that no tolerance is relative to
 };
 
 /// A warm start as parameters in the user's coordinates, checked; empty if there is none.
@@ -30,7 +32,8 @@ inline Matrix checked_start(const Start& start, Index features, Index outputs) {
 
 /// Solves `parts` independent problems with `solve(k, start)`, and joins the solutions. The objectives add up, and the
 /// first status that falls short stands for all. After a cancelled part, the rest stay zero.
-inline Solution solve_separately(Index parts, const Matrix& start, FunctionRef<Solution(Index, const Matrix&)> solve) {
+inline Solution solve_separately(Index parts, const Matrix& start, const Latch& latch,
+                                 FunctionRef<Solution(Index, const Matrix&)> solve) {
   if (parts == 1) return solve(0, start);
   const auto start_of = [&](Index k) { return start.size() > 0 ? Matrix(start.col(k)) : Matrix(); };
   Solution all = solve(0, start_of(0));
@@ -39,10 +42,11 @@ inline Solution solve_separately(Index parts, const Matrix& start, FunctionRef<S
   all.duals.resize(parts);
   Report& report = all.report;
   for (Index k = 1; k < parts && report.status != Status::cancelled; ++k) {
-    Solution one = solve(k, start_of(k));
+    Solution one = latch.run([&] { return solve(k, start_of(k)); });
     W.col(k) = one.parameters.col(0);
     if (!one.duals.empty()) all.duals[k] = std::move(one.duals[0]);
     all.null_value += one.null_value;
+    if (all.separating.empty()) all.separating = std::move(one.separating);
     const bool is_fine = report.status == Status::converged || report.status == Status::completed;
     if (is_fine || one.report.status == Status::cancelled) report.status = one.report.status;
     report.iterations = std::max(report.iterations, one.report.iterations);

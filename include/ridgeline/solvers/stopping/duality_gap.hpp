@@ -50,9 +50,20 @@ inline double duality_gap(const Objective& objective, const Point& at, double no
   return inside < needed ? std::min(gap_at(needed), gap_at(inside)) : gap_at(needed);
 }
 
-/// The duality gap at `at`, relative to the objective. Before it reports one within `tolerance`, it
-/// minimizes over the unpenalized parameters, which may move `at`. Infinite if there is no usable gap.
-inline double certified_gap(Objective& objective, Point& at, const NullModel& null, double tolerance) {
+/// The error that rounding leaves in an entry of the gradient at `at`, the point that `objective` last evaluated. It
+/// comes from the rows' own derivatives and curvatures there, which may be far below those at the null model.
+inline double gradient_noise_at(const Objective& objective, const Point& at) {
+  const Matrix sums = objective.reduce(objective.iterate(), by_sum, [](const ScoredRows& some) {
+    return as_column({some.loss.derivatives(some.scores).lpNorm<1>(), some.loss.curvatures(some.scores).sum()});
+  });
+  return 4 * epsilon * (sums(0) + sums(1) * at.x.lpNorm<1>());
+}
+
+/// The duality gap at `at`, relative to the objective. Before it reports one within `tolerance`, it minimizes over the
+/// unpenalized parameters, which may move `at`. Infinite if there is no usable gap. `known_noise` is as in
+/// `duality_gap`.
+inline double certified_gap(Objective& objective, Point& at, const NullModel& null, double tolerance,
+                            double known_noise = 0) {
   const Index cols = objective.matrix().cols();
   if (!objective.loss().properties().may_be_unbounded) {
     // A loss is never negative, so the objective bounds its own gap.
@@ -60,9 +71,9 @@ inline double certified_gap(Objective& objective, Point& at, const NullModel& nu
     if (whole <= tolerance * tolerance) return whole;
   }
   if (objective.is_smooth() && !objective.free_features().empty() && objective.l2().sum() == 0) return infinity;
-  // Only a quadratic's noise is known: other losses can shrink a gradient far below it and still mean it.
+  // Only a quadratic's noise is the same everywhere: other losses can shrink a gradient far below it and still mean it.
   const double noise = null.size.gradient_noise(at.x);
-  const double excused = objective.loss().properties().is_quadratic && !objective.is_smooth() ? noise : 0.0;
+  const double excused = objective.loss().properties().is_quadratic && !objective.is_smooth() ? noise : known_noise;
   const auto relative_gap = [&] {
     return relative_error(duality_gap(objective, at, excused), at.value + objective.l1_value(at.x), null.size.value);
   };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/optim/descent.hpp>
+#include <ridgeline/solvers/problem/problem.hpp>
 
 namespace ridgeline::detail {
 
@@ -18,8 +19,8 @@ inline double relative_error(double error, double value, double null_value) {
 /// The share of the objective that may be left to gain when an optimizer with no certificate says `converged`.
 inline constexpr double unverified_share = 1e-4;
 
-/// Keeps the report of one fit, whichever methods take part in it. It counts iterations against the budget, tells the
-/// user, and is the only place where a status is set.
+/// Keeps the report of one solve, whichever methods take part in it. It counts iterations against the budget, tells the
+/// user, and sets the status.
 class Monitor {
  public:
   static constexpr int no_limit = std::numeric_limits<int>::max();
@@ -35,13 +36,22 @@ class Monitor {
   bool has_certificate = false;
   /// The objective with all coefficients zero, in the methods' units.
   double null_value = 0;
+  /// After `end_as_separable`, the features whose coefficients run off.
+  Indices separating;
   /// If set, it is asked after each iteration whether to stop the method, which then ends as if cancelled.
   std::function<bool(int iteration)> interrupts;
 
   [[nodiscard]] double tolerance() const { return settings_.tolerance; }
   [[nodiscard]] int max_iterations() const { return std::min(settings_.max_iterations, limit_); }
   [[nodiscard]] const Report& report() const { return report_; }
-  [[nodiscard]] double reported_null_value() const { return reported(null_value); }
+  [[nodiscard]] double reported_null_value() const { return in_user_units(null_value); }
+  [[nodiscard]] double reported_wild_loss() const { return in_user_units(wild_loss_); }
+
+  /// Sets the part of the objective that the methods do not see, because wild targets are clipped.
+  void set_wild_loss(double loss) {
+    report_.objective += in_user_units(loss - wild_loss_);
+    wild_loss_ = loss;
+  }
 
   /// Gives the next method a fresh chance to make progress, up to iteration `limit`.
   void begin_method(int limit) {
@@ -77,6 +87,11 @@ class Monitor {
     return true;
   }
 
+  bool end_as_separable(Indices features) {
+    separating = std::move(features);
+    return end(Status::separable);
+  }
+
   /// Whether the method gave up while the user's budget would let another go on.
   [[nodiscard]] bool gave_up() const {
     const bool is_unfinished = report_.status == Status::stalled || report_.status == Status::max_iterations;
@@ -97,7 +112,8 @@ class Monitor {
  private:
   static constexpr int most_idle = 8;  // these methods gain digits at every step until rounding stops them
 
-  [[nodiscard]] double reported(double value) const { return factor_ * (value / target_unit_ / target_unit_); }
+  [[nodiscard]] double in_user_units(double value) const { return factor_ * (value / target_unit_ / target_unit_); }
+  [[nodiscard]] double reported(double value) const { return in_user_units(value + wild_loss_); }
   [[nodiscard]] bool show(Progress progress) const {
     progress.objective = reported(progress.objective);
     return (*on_iteration_)(progress);
@@ -107,10 +123,14 @@ class Monitor {
   const IterationCallback* on_iteration_;
   double factor_;
   double target_unit_;
+  double wild_loss_ = 0;
   int limit_ = no_limit;
   int last_shown_ = 0;
   Patience patience_{most_idle};
   Report report_;
 };
+
+/// A whole solve, for a method that solves other problems on its way.
+using Solve = void (*)(const Subproblem&, Monitor&, Estimate&);
 
 }  // namespace ridgeline::detail

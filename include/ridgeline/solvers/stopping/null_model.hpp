@@ -15,13 +15,12 @@ inline bool minimize_unpenalized(const Objective& objective, const Indices& feat
   rows.push_back(design.features());
   const Index m = std::ssize(rows);
   const Index count = m * objective.outputs();
-  const auto place = [&](Index i) { return i / m * design.cols() + rows[i % m]; };
-  Vector first(count);
-  for (Index i = 0; i < count; ++i) first[i] = x[place(i)];
+  const Indices places = objective.places_of(features);
+  const Vector first = gather(x, places);
   const Matrix base = scores;
   const Iterate here{x, scores};
   const auto evaluate = [&](Vector change) {
-    for (Index i = 0; i < count; ++i) x[place(i)] = first[i] + change[i];
+    for (Index i = 0; i < count; ++i) x[places[i]] = first[i] + change[i];
     scores = objective.scores_of(features, as_matrix(change, m));
     scores += base;
     const Matrix sums = objective.reduce(here, by_sum, [&](const ScoredRows& some) {
