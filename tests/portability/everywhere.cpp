@@ -11,6 +11,7 @@
 #define small char
 
 #include <iostream>
+#include <ridgeline/io/csv.hpp>
 #include <ridgeline/io/csv_chunks.hpp>
 #include <ridgeline/io/model_file.hpp>
 #include <ridgeline/ridgeline.hpp>

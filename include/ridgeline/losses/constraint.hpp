@@ -47,11 +47,12 @@ class Constraint {
   /// The nearest point by the distance sum_j change_j^2 / step_j, which adaptive optimizers need.
   void prox(Eigen::MatrixXd& W, const Eigen::MatrixXd& step) const {
     for (Eigen::Index k = 0; k < W.cols(); ++k) {
-      auto w = W.col(k);
+      Eigen::VectorXd w = W.col(k);
       if (kind_ == Kind::ball) project_on_ball(w, step.col(k));
       if (kind_ == Kind::l1_ball) project_on_l1_ball(w, step.col(k));
       if (kind_ == Kind::simplex) project_on_simplex(w, step.col(k));
       for (Eigen::Index j = 0; kind_ == Kind::box && j < w.size(); ++j) w[j] = std::clamp(w[j], low_, high_);
+      W.col(k) = w;
     }
   }
 

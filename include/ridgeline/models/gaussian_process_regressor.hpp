@@ -183,17 +183,18 @@ class GaussianProcessRegressor {
     const Index m = std::ssize(queries);
     const Index n = state().data.size();
     check_memory("the joint covariance", m, m, 3 + static_cast<double>(n) / static_cast<double>(std::max<Index>(m, 1)));
-    Joint<double> result{prior_mean(queries), large_matrix(m, m)};
+    detail::Vector mean = prior_mean(queries);
+    detail::Matrix covariance = large_matrix(m, m);
     detail::Matrix V = large_matrix(m, n);
     parallel_blocks(m, inverse_tile, n * n,
-                    [&](Range some) { V.middleRows(some.first, some.size) = explained(queries, some, result.mean); });
-    fill_lower(state().kernel, queries, result.covariance);
+                    [&](Range some) { V.middleRows(some.first, some.size) = explained(queries, some, mean); });
+    fill_lower(state().kernel, queries, covariance);
     for_lower_tiles(m, inverse_tile, [&](Index, Range rows, Range cols) {
-      subtract_product(result.covariance, rows.first, cols.first, panel(V, rows, {0, n}), panel(V, cols, {0, n}));
+      subtract_product(covariance, rows.first, cols.first, panel(V, rows, {0, n}), panel(V, cols, {0, n}));
     });
-    symmetrize(result.covariance);
-    for (double& variance : result.covariance.diagonal()) variance = observed(variance, added);
-    return result;
+    symmetrize(covariance);
+    for (double& variance : covariance.diagonal()) variance = observed(variance, added);
+    return {std::move(mean), std::move(covariance)};
   }
 
   std::shared_ptr<const State> state_;

@@ -57,7 +57,7 @@ class GradientLearner {
     const Index columns = outputs() * std::ssize(parts_);
     safe_ = checked_start(setup.start, setup.features, columns);
     if (safe_.size() == 0) safe_ = Matrix::Zero(setup.features + 1, columns);
-    Matrix coef = gather_rows(safe_, Range{0, setup.features});
+    Eigen::MatrixXd coef = gather_rows(safe_, Range{0, setup.features});
     constraint_.prox(coef, 1.0);
     safe_.topRows(setup.features) = coef;
     if (!settings_.fit_intercept) safe_.row(setup.features).setZero();

@@ -20,8 +20,9 @@ template <InputKind kind, class F>
 auto with_input(const AnyData& data, const F& f) {
   using Own =
       std::conditional_t<kind == InputKind::matrix, Matrix, std::conditional_t<kind == InputKind::text, Names, Table>>;
+  using Result = std::invoke_result_t<const F&, const Own&>;
   return std::visit(
-      [&]<class Data>(const Data& X) -> decltype(f(std::declval<const Own&>())) {
+      [&]<class Data>(const Data& X) -> Result {
         if constexpr (kind == InputKind::matrix ? DesignMatrix<Data> : std::same_as<Data, Own>)
           return f(X);
         else
