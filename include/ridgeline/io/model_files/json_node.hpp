@@ -166,8 +166,8 @@ struct Codec<Vector> {
 };
 
 /// As a list of its columns.
-template <>
-struct Codec<Matrix> {
+template <int order>
+struct Codec<Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, order>> {
   static Json write(const Matrix& A) {
     Json columns = Json::array();
     for (Index j = 0; j < A.cols(); ++j) columns.push_back(write_numbers(A.col(j)));

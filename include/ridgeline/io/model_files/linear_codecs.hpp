@@ -118,7 +118,7 @@ struct Codec<LinearClassifier<Scalar, Label>> {
 template <>
 struct Codec<LinearPosterior> {
   static Json write(const LinearPosterior& posterior) {
-    return {{"mean", write_json(posterior.mean())}, {"root", write_json<Matrix>(posterior.root())}};
+    return {{"mean", write_json(posterior.mean())}, {"root", write_json(posterior.root())}};
   }
   static LinearPosterior read(const Node& node) { return {node["mean"].as<Vector>(), node["root"].as<Matrix>()}; }
 };

@@ -86,7 +86,7 @@ struct Codec<Map> {
   static Json write(const Map& map) {
     return {{"type", type},
             {"activation", activation_names.write(map.activation())},
-            {"directions", write_json(Matrix(map.directions()))},
+            {"directions", write_json(map.directions())},
             {"offsets", write_json(map.offsets())},
             {"amplitude", map.amplitude()}};
   }
