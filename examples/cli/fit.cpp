@@ -126,7 +126,7 @@ int run_fit(const Flags& flags) {
   if (!is_stochastic && flags.optimizer != "auto" && (flags.model == "svm" || flags.model == "absolute")) {
     throw rl::InvalidArgument("this model's loss has a kink, so it needs auto or a stochastic --optimizer");
   }
-  if (std::error_code absent; std::filesystem::equivalent(flags.file, flags.model_file, absent))
+  if (std::error_code absent; std::filesystem::equivalent(path_of(flags.file), path_of(flags.model_file), absent))
     throw rl::InvalidArgument("--output would overwrite the data");
   Prepared prepared;
   prepared.problem.options.warn = [&](std::string_view message) { prepared.notes.emplace_back(message); };
@@ -145,7 +145,7 @@ int run_fit(const Flags& flags) {
   if (prepared.columns) model = model.after(*prepared.columns);
   const rl::Report& report = fitted.report;
   const bool is_good = report.status == rl::Status::converged || report.status == rl::Status::completed;
-  if (!flags.model_file.empty() && is_good) rl::save(flags.model_file, model, prepared.info);
+  if (!flags.model_file.empty() && is_good) rl::save(path_of(flags.model_file), model, prepared.info);
   if (!flags.model_file.empty() && !is_good) prepared.notes.push_back(flags.model_file + " was not written");
   for (const std::string& text : prepared.notes) note(text);
 

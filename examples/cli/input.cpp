@@ -49,7 +49,7 @@ bool is_libsvm(const Flags& flags, std::string_view top) {
 }
 
 std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm) {
-  std::string bytes = flags.file == "-" ? rl::detail::read_all(std::cin) : rl::detail::read_all(flags.file);
+  std::string bytes = flags.file == "-" ? rl::detail::read_all(std::cin) : rl::detail::read_all(path_of(flags.file));
   if (is_libsvm(flags, bytes)) return rl::parse_libsvm(std::move(bytes), libsvm, source_of(flags));
   return rl::parse_csv(std::move(bytes), flags.csv, source_of(flags));
 }

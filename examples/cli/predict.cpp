@@ -65,7 +65,7 @@ void print_scores(const Flags& flags, Eigen::Index rows, const std::vector<std::
 }  // namespace
 
 int run_predict(const Flags& flags) {
-  const rl::AnyModel model = rl::load_any(flags.model_file);
+  const rl::AnyModel model = rl::load_any(path_of(flags.model_file));
   with_rows(flags, model, [&](const auto& X, const auto&) {
     std::vector<rl::CsvColumn> columns;
     if (model.is_classifier()) {
@@ -92,7 +92,7 @@ int run_predict(const Flags& flags) {
 
 int run_evaluate(const Flags& flags) {
   using enum rl::Metric;
-  const rl::AnyModel model = rl::load_any(flags.model_file);
+  const rl::AnyModel model = rl::load_any(path_of(flags.model_file));
   with_rows(flags, model, [&]<class Input>(const auto& X, const Input& input) {
     Eigen::VectorXd y;
     rl::Names labels;

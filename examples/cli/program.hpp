@@ -91,6 +91,11 @@ Fitted fit_stream(const Flags& flags, Prepared& prepared);
 
 void note(const std::string& text);
 
+/// Arguments are in UTF-8 on every system.
+inline std::filesystem::path path_of(const std::string& argument) {
+  return std::u8string(argument.begin(), argument.end());
+}
+
 // Each returns the exit code.
 int run_fit(const Flags& flags);
 int run_predict(const Flags& flags);

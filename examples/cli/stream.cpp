@@ -14,14 +14,16 @@ using Stream = std::variant<rl::Chunks<double>, rl::Chunks<std::string>>;
 /// Counts the rows of a pass, and scales them once `prepared` has a scaling.
 template <class Label, class ForEach>
 rl::Chunks<Label> stream_of(Prepared& prepared, const ForEach& for_each) {
-  return rl::Chunks<Label>([&prepared, for_each](const auto& add) {
-    prepared.rows = 0;
-    for_each([&](const auto& X, const auto& y, const Eigen::VectorXd& weights) {
-      const rl::UpdateOptions options{.weights = weights};
-      prepared.rows += X.rows();
-      prepared.scaling ? add(prepared.scaling->transform(X), y, options) : add(X, y, options);
-    });
-  });
+  return rl::Chunks<Label>(
+      [&prepared, for_each](const auto& add) {
+        prepared.rows = 0;
+        for_each([&](const auto& X, const auto& y, const Eigen::VectorXd& weights) {
+          const rl::UpdateOptions options{.weights = weights};
+          prepared.rows += X.rows();
+          prepared.scaling ? add(prepared.scaling->transform(X), y, options) : add(X, y, options);
+        });
+      },
+      rl::detail::Rereading::costly);
 }
 
 /// `Read` is how the file is told to take the target, which decides the rows that lack one.
@@ -32,7 +34,7 @@ Stream open_csv(const Flags& flags, Prepared& prepared, const rl::ChunkOptions& 
                            .encoder = encoder_of(flags),
                            .drop_incomplete = flags.missing != "error",
                            .warn = prepared.problem.options.warn};
-  const rl::CsvChunks<Read> file(flags.file, roles, flags.csv, reading);
+  const rl::CsvChunks<Read> file(path_of(flags.file), roles, flags.csv, reading);
   for (const std::string& text : file.head().notes()) prepared.notes.push_back(text);
 
   prepared.columns = file.columns();
@@ -58,10 +60,10 @@ Stream open_csv(const Flags& flags, Prepared& prepared, const rl::ChunkOptions& 
 Stream open_stream(const Flags& flags, Prepared& prepared, const rl::ChunkOptions& reading) {
   if (flags.file == "-") throw rl::InvalidArgument("--stream needs a file that it can read again, and not stdin");
   std::string top(2000, '\0');
-  if (std::filesystem::is_regular_file(flags.file))
-    std::ifstream(std::filesystem::path(flags.file), std::ios::binary).read(top.data(), std::ssize(top));
-  if (std::filesystem::is_regular_file(flags.file) && is_libsvm(flags, top)) {
-    const rl::LibsvmChunks file(flags.file, {}, reading);
+  if (std::filesystem::is_regular_file(path_of(flags.file)))
+    std::ifstream(path_of(flags.file), std::ios::binary).read(top.data(), std::ssize(top));
+  if (std::filesystem::is_regular_file(path_of(flags.file)) && is_libsvm(flags, top)) {
+    const rl::LibsvmChunks file(path_of(flags.file), {}, reading);
     prepared.problem.features = libsvm_names(file.features(), file.first_index());
     prepared.info.first_index = file.first_index();
     return stream_of<double>(prepared, [file](const auto& use) {

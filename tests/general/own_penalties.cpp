@@ -41,6 +41,20 @@ TEST_CASE("a penalty of one's own ties the outputs of a regression together") {
   CHECK(test::error(joint.report().objective, 2 * single.report().objective) < 1e-7);
 }
 
+TEST_CASE("outputs that a penalty ties together are safe from a wild target and from an offset") {
+  const MatrixXd X = test::Random(1).normal(100, 4);
+  MatrixXd Y = (1024 * (X.leftCols(2) + test::Random(3).normal(100, 2))).array().round() / 1024;
+  const rl::LinearEstimator huber{.loss = rl::HuberLoss{}, .penalty = SumOfRowNorms{0.05}};
+  Y(7, 0) = 100;
+  const MatrixXd mild = huber.fit(X, Y).coef();
+  Y(7, 0) = 1e12;
+  Y.col(1).array() += 1.7e12;
+  const auto model = huber.fit(X, Y);
+  CHECK(model.report().status == Status::converged);
+  CHECK(test::error(model.coef(), mild) < 1e-6);
+  CHECK(std::abs(model.intercept()[1] - 1.7e12) < 1);
+}
+
 TEST_CASE("a penalty of one's own ties together classes that are each fitted against the rest") {
   const auto [X, labels] = test::multiclass_data(150, 5, 3, 1);
   const rl::LinearEstimator estimator{.loss = rl::SquaredMarginLoss{}, .penalty = SumOfRowNorms{0.2}};

@@ -92,6 +92,16 @@ TEST_CASE("a start that is far too high does not loosen Auto's test") {
   const rl::Minimum result = rl::minimize(f, Eigen::Vector3d(0, 40, 80));
   CHECK(result.report.status == Status::converged);
   CHECK(test::error(result.x, VectorXd::Constant(3, std::log(2))) < 1e-6);
+  const VectorXd sparse = rl::minimize(rl::Penalized{.objective = f, .l1 = 0.1}, Eigen::Vector2d(60, 60)).x;
+  CHECK(test::error(sparse, VectorXd::Constant(2, std::log(1.9))) < 1e-6);
+  CHECK(test::error(rl::minimize(f, VectorXd::LinSpaced(102, -10, 10)).x, VectorXd::Constant(102, std::log(2))) < 1e-6);
+  const auto valley = [](const VectorXd& x, VectorXd& gradient) {
+    const double across = x[0] + x[1] - 2;
+    const double along = x[0] - x[1] - 5;
+    gradient << 2e10 * across + 2 * along, 2e10 * across - 2 * along, 2 * x.tail(100);
+    return 1e10 * across * across + along * along + x.tail(100).squaredNorm();
+  };
+  CHECK(rl::minimize(valley, VectorXd::Zero(102)).report.objective < 1e-9);
 }
 
 TEST_CASE("a warning's advice suits the optimizer") {
@@ -103,6 +113,10 @@ TEST_CASE("a warning's advice suits the optimizer") {
   };
   const auto slope = [](const VectorXd& x, VectorXd& gradient) { return gradient.setOnes().dot(x); };
   const auto uphill = [](const VectorXd& x, VectorXd& gradient) { return (gradient = -x).squaredNorm(); };
+  const auto shifted = [](const VectorXd& x, VectorXd& gradient) {
+    return (gradient = 2 * x.array() - 3, (x.array() - 1).square().sum() + 1);
+  };
+  says(rl::minimize(shifted, VectorXd::Zero(2), rl::Auto{}, options), Status::stalled, "check_gradient");
   const test::Bowl bowl{VectorXd::Ones(2)};
   says(rl::minimize(slope, VectorXd::Zero(2), rl::Auto{}, options), Status::diverged, "no lower bound");
   says(rl::minimize(uphill, VectorXd::Ones(2), rl::Auto{}, options), Status::stalled, "check_gradient");

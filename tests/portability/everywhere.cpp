@@ -129,7 +129,7 @@ void posteriors_and_maps() {
   check_zero("minimize finds the minimum", rl::minimize(bowl, VectorXd::Zero(3)).x.array() - 3);
 }
 
-void files(const std::filesystem::path& folder) {
+void encoded_files(const std::filesystem::path& folder) {
   const auto in_column = [](const std::string& bytes, const rl::CsvOptions& options) {
     return rl::parse_csv(bytes, options).names()[0];
   };
@@ -156,21 +156,25 @@ void files(const std::filesystem::path& folder) {
   check_zero("a table comes back", rl::read_csv(table).matrix({"a", "b"}) - X.leftCols(2), 0);
   const auto streamed = rl::Ridge{}.fit(rl::CsvChunks(table, {.target = "y"}, {}, {.bytes = 1001}));
   check_zero("chunks give the same fit", streamed.coef() - rl::Ridge{}.fit(MatrixXd(X.leftCols(2)), y).coef());
+}
 
+void model_files(const std::filesystem::path& folder) {
+  const auto newer = rl::Ridge{.lambda = 3}.fit(X, y);
   const std::filesystem::path saved = folder / u8"model-\u0142.json";
   rl::save(saved, rl::Ridge{}.fit(X, y));
-  rl::save(saved, streamed);
-  check_zero("a model replaces an older one", rl::load<rl::LinearRegressor<double>>(saved).coef() - streamed.coef(), 0);
+  rl::save(saved, newer);
+  check_zero("a model replaces an older one", rl::load<rl::LinearRegressor<double>>(saved).coef() - newer.coef(), 0);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 2) return 2;
+  if (argc < 2) return 2;
   regressions();
   classifiers();
   posteriors_and_maps();
-  files(argv[1]);
+  model_files(argv[1]);
+  if (argc == 2 || std::string_view(argv[2]) != "--no-encodings") encoded_files(argv[1]);
   std::cout << failures << " checks failed\n";
   return failures == 0 ? 0 : 1;
 }

@@ -32,6 +32,12 @@ TEST_CASE("the default grid goes on while the error could still fall") {
     check_grid_is_no_accident(rl::LassoCV{}, X, y);
     check_grid_is_no_accident(rl::RidgeCV{}, X, y);
   }
+  SECTION("with a year and its square, whose difference matters") {
+    y += 3 * X.col(0).cwiseAbs2();
+    X.col(0) = 2000 + 10 * X.col(0).array();
+    X.col(1) = X.col(0).cwiseAbs2();
+    check_grid_is_no_accident(rl::LassoCV{}, X, y);
+  }
   SECTION("upward, with features in large units") {
     const auto wide = test::binary_data(60, 40, 2);
     check_grid_is_no_accident(rl::LogisticRegressionCV{}, 1e6 * wide.X, wide.y);

@@ -13,7 +13,7 @@ namespace detail {
 /// The user's rows with a positive dual variable in part `k`; or, if those are unknown, with a margin under 1.
 inline Indices support_rows(const Problem& problem, const Solution& solution, Index k) {
   const Design& design = problem.design();
-  Vector duals = solution.duals[k];
+  Vector duals = solution.duals[k].cwiseAbs();
   // A large intercept rounds the margins, and with them the dual variables of the rows on the margin.
   const double rounding = 64 * epsilon * std::abs(solution.parameters(design.features(), k));
   if (duals.size() == 0 || rounding > 1e-12) {

@@ -54,7 +54,8 @@ struct Perceptron {
         const double weight = options.weights.size() > 0 ? options.weights[design.kept_rows()[i]] : 1.0;
         wrong += rule.visit(design.row(i, buffer), static_cast<Index>(codes[i]), weight) ? 1 : 0;
       }
-      if (!options.on_iteration({.iteration = ++report.iterations, .objective = wrong, .optimality = wrong}))
+      if (!show_iteration(options.on_iteration,
+                          {.iteration = ++report.iterations, .objective = wrong, .optimality = wrong}))
         report.status = Status::cancelled;
       if (wrong > 0) continue;
       rule.idle(static_cast<double>(epochs - report.iterations) * static_cast<double>(design.rows()));

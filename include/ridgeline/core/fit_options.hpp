@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/core/progress.hpp>
+#include <ridgeline/core/threads.hpp>
 
 namespace ridgeline {
 
@@ -43,6 +44,8 @@ struct FitOptions {
   /// The most threads to use; 0 takes OpenMP's default.
   int threads = 0;
   IterationCallback on_iteration{};
+  /// Called on your thread at least once a second, also in folds, along paths and within long steps. False cancels.
+  IterationCallback on_progress{};
   /// Told when a fit ends short of its goal. This is the only printing that the library does.
   std::function<void(std::string_view)> warn = detail::warn_on_stderr;
 };
@@ -55,6 +58,16 @@ struct UpdateOptions {
 };
 
 namespace detail {
+
+/// Puts a fit's `threads` and `on_progress` in force on the calling thread. `options` must outlive this object.
+class FitScope {
+ public:
+  explicit FitScope(const FitOptions& options) : threads_(options.threads), heartbeat_(options.on_progress) {}
+
+ private:
+  ThreadLimit threads_;
+  Heartbeat heartbeat_;
+};
 
 inline void check_no_start(const FitOptions& options, const char* who) {
   if (!options.start.empty()) reject(who, " takes no start");

@@ -44,34 +44,4 @@ class IterationCallback {
   std::function<bool(const Progress&)> call_;
 };
 
-namespace detail {
-
-/// Remembers that a callback has returned false, and does not call it again. A fit in several stages may finish one on
-/// the very iteration that is refused, and the next must then stop too.
-class Latch {
- public:
-  /// `callback` must outlive this object.
-  explicit Latch(const IterationCallback& callback) {
-    if (callback)
-      callback_ = [this, &callback](const Progress& progress) { return is_wanted_ = is_wanted_ && callback(progress); };
-  }
-  Latch(const Latch&) = delete;
-  Latch& operator=(const Latch&) = delete;
-
-  [[nodiscard]] const IterationCallback& callback() const { return callback_; }
-
-  /// The result of `stage()`, whose report says `cancelled` if the refusal came before it.
-  auto run(const auto& stage) const {
-    const bool was_wanted = is_wanted_;
-    auto result = stage();
-    if (!was_wanted) result.report.status = Status::cancelled;
-    return result;
-  }
-
- private:
-  mutable bool is_wanted_ = true;
-  IterationCallback callback_;
-};
-
-}  // namespace detail
 }  // namespace ridgeline

@@ -18,7 +18,7 @@ enum class Status {
   stalled,         ///< Rounding stopped progress short of the tolerance.
   diverged,        ///< The objective blew up.
   separable,       ///< There is no finite optimum: the coefficients can grow forever.
-  cancelled,       ///< `on_iteration` returned false.
+  cancelled,       ///< `on_iteration` or `on_progress` returned false.
   inseparable,     ///< A hard margin was asked for, and no hyperplane separates the classes.
 };
 

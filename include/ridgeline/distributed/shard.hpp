@@ -40,6 +40,7 @@ template <class Request, class Fit>
 auto fit_on_ranks(MPI_Comm communicator, const Request& request, FitOptions options, const Fit& fit) {
   const MpiTeam team(communicator);
   std::optional<decltype(fit(team, options))> model;
+  bool is_wanted = true;
   team.together([&] {
     team.agree("the settings of the fit",
                digest_of(request).add(options.start.coef()).add(options.start.intercept()).value());
@@ -48,8 +49,12 @@ auto fit_on_ranks(MPI_Comm communicator, const Request& request, FitOptions opti
     options.threads = static_cast<int>(-team.combine(as_column({-1.0 * threads}), by_max)(0));
     team.agree("whether their processors have AVX2 and FMA, so they would round differently",
                best_kernel<double>().is_fused ? 1 : 0);
-    options.on_iteration = [&team, own = options.on_iteration](const Progress& progress) {
-      return team.combine(as_column({own(progress) ? 0.0 : 1.0}), by_max)(0) == 0;
+    // A rank hears its own `on_progress` at its own times, but all must stop at the same step.
+    options.on_progress = [&is_wanted, own = options.on_progress](const Progress& progress) {
+      is_wanted = is_wanted && own(progress);
+    };
+    options.on_iteration = [&team, &is_wanted, own = options.on_iteration](const Progress& progress) {
+      return team.combine(as_column({own(progress) && is_wanted ? 0.0 : 1.0}), by_max)(0) == 0;
     };
     model.emplace(fit(team, options));
     if constexpr (std::convertible_to<decltype(*model), Start>) {
@@ -99,7 +104,7 @@ class Shard : detail::RowSourceBase {
       const auto feed = [&](FunctionRef<void(const RawChunk&, const Own&)> use) {
         offer(X_, y_, options.weights, use);
       };
-      return fit_rows<ScalarOf<std::remove_cvref_t<Data>>, Own>(request, feed, team, true, options);
+      return fit_rows<ScalarOf<std::remove_cvref_t<Data>>, Own>(request, feed, team, Rereading::free, options);
     }
   }
 

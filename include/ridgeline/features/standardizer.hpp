@@ -78,7 +78,7 @@ struct Standardizer {
   template <DesignMatrix Data>
   [[nodiscard]] ScalingMap fit(const Data& X, const FitOptions& options = {}) const {
     using namespace detail;
-    const ThreadLimit threads(options.threads);
+    const FitScope scope(options);
     check_no_start(options, "a feature map");
     return scaling_of(make_design(X, options.weights, true)->moments(), X.cols(), center && Dense<Data>);
   }

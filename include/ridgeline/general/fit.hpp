@@ -17,7 +17,7 @@ class Fit {
   using Solvers = typename Stated::template Solvers<Data>;
 
   Fit(const Stated& statement, const Data& X, const Y& y, const FitOptions& options)
-      : statement_(statement), options_(options), threads_(options.threads) {
+      : statement_(statement), options_(options), scope_(options) {
     auto response = checked_response(statement, X, y);
     const Vector weights = row_weights(response, options.weights, statement.class_weights);
     classes_ = std::move(response.classes);
@@ -42,7 +42,7 @@ class Fit {
  private:
   Stated statement_;
   const FitOptions& options_;
-  ThreadLimit threads_;
+  FitScope scope_;
   decltype(ResponseOf<Stated, Y>::classes) classes_;
 };
 
@@ -58,7 +58,7 @@ auto fit_linear(const Stated& statement, const Data& X, const Y& y, const FitOpt
 template <DesignMatrix Data, Labels Y>
 ClassifierOf<Data, Y> fit_classifier(const Data& X, const Y& y, bool fit_intercept, Link link,
                                      const FitOptions& options, const auto& train) {
-  const ThreadLimit threads(options.threads);
+  const FitScope scope(options);
   check_not_empty(X.rows(), X.cols());
   auto response = encode_labels(y, X.rows());
   const auto design = make_design(X, row_weights(response, options.weights, {}), fit_intercept);

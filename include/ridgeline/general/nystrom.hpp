@@ -68,7 +68,7 @@ struct Nystrom {
   [[nodiscard]] NystromMap<Kernel, detail::ItemOf<Data>> fit(const Data& X, const FitOptions& options = {}) const {
     using namespace detail;
     constexpr double least_pivot = 1e-12;  // relative; a smaller one would magnify rounding into a feature
-    const ThreadLimit threads(options.threads);
+    const FitScope scope(options);
     check_at_least("count", count, 1);
     check_no_start(options, "a feature map");
     auto samples = samples_of(X);

@@ -5,7 +5,6 @@
 #include <ridgeline/linalg/make_design.hpp>
 #include <ridgeline/losses/link.hpp>
 #include <ridgeline/losses/penalty.hpp>
-#include <ridgeline/solvers/problem/joint_loss.hpp>
 
 // From an estimator's settings and a user's data to a `Problem`.
 
@@ -68,11 +67,7 @@ struct Statement {
     if (sum_factor > 0) made.divide_penalty_by_weight(sum_factor);
     if (classifies && HasCheck<L>) check_targets(made.parts[0](*made.targets));
     if constexpr (kind == PenaltyKind::custom) {
-      if (made.penalty.couples_outputs() && made.parts.size() > 1) {
-        made.loss = std::make_shared<const JointLoss>(made.loss, *made.targets, made.parts);
-        made.scores = std::ssize(made.parts);
-        made.parts.resize(1);
-      }
+      if (made.penalty.couples_outputs() && made.parts.size() > 1) made.join_parts();
     }
     return made;
   }

@@ -117,15 +117,17 @@ class CsvChunks : public Chunks<Label> {
   };
 
   explicit CsvChunks(std::shared_ptr<const File> file)
-      : Chunks<Label>([file](const auto& add) {
-          file->for_each([&](const Eigen::MatrixXd& X, const Table& rows) {
-            if constexpr (is_text) {
-              add(X, rows.labels(file->roles.target), {.weights = file->weights_of(rows)});
-            } else {
-              add(X, rows.numbers(file->roles.target), {.weights = file->weights_of(rows)});
-            }
-          });
-        }),
+      : Chunks<Label>(
+            [file](const auto& add) {
+              file->for_each([&](const Eigen::MatrixXd& X, const Table& rows) {
+                if constexpr (is_text) {
+                  add(X, rows.labels(file->roles.target), {.weights = file->weights_of(rows)});
+                } else {
+                  add(X, rows.numbers(file->roles.target), {.weights = file->weights_of(rows)});
+                }
+              });
+            },
+            detail::Rereading::costly),
         file_(std::move(file)) {}
 
   std::shared_ptr<const File> file_;

@@ -147,7 +147,7 @@ class LayoutGuesser {
       const std::vector<Record> records = sample(delimiter, false);
       const auto [size, count] = usual_size(records);
       const auto first = std::find_if(records.begin(), records.end(),
-                                      [size = size](const Record& r) { return r.cells.size() == size; });
+                                      [usual = size](const Record& r) { return r.cells.size() == usual; });
       const std::pair<Index, Index> merit{count, count > 0 ? -first->line : 0};
       if (2 * count < std::ssize(records) && delimiter != ',' && count < 3) continue;
       if (merit > best_merit) best = delimiter;

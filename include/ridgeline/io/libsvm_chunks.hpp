@@ -57,7 +57,8 @@ class LibsvmChunks : public Chunks<> {
   };
 
   explicit LibsvmChunks(const File& file)
-      : Chunks([file](const Sink& add) { file.for_each([&](const LibsvmData& data) { add(data.X, data.y); }); }),
+      : Chunks([file](const Sink& add) { file.for_each([&](const LibsvmData& data) { add(data.X, data.y); }); },
+               detail::Rereading::costly),
         file_(file) {}
 
   File file_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/core/function_ref.hpp>
+#include <ridgeline/core/heartbeat.hpp>
 #include <ridgeline/core/types.hpp>
 
 namespace ridgeline::detail {
@@ -23,7 +24,7 @@ inline LinearSolution conjugate_gradient(LinearMap H, LinearMap precondition, Ve
   double size = residual.dot(direction);
   while (true) {
     solution.done = size == 0 || is_done(residual);
-    if (solution.done || solution.steps == max_steps) return solution;
+    if (solution.done || solution.steps == max_steps || !Heartbeat::pulse()) return solution;
     const Vector image = H(direction);
     const double curvature = direction.dot(image);
     if (!(curvature > 0)) return solution;

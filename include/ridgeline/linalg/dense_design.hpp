@@ -29,12 +29,13 @@ class DenseDesign final : public Design {
     const Matrix W = unscaled(all_features(), U);
     const Index outputs = U.cols();
     const TileProducts factors(W, all_features());
+    const bool has_coefficients = !W.topRows(features()).isZero(0);  // most fits start without
     // One more row than the gradient has: it carries the loss.
     const Matrix sum = sum_over_tiles(cols() + 1, outputs, [&](Range rows, Range, Buffers& own, Matrix& partial) {
       const Tile tile = X_.tile(rows, all_features(), own.tile);
       own.scores.resize(rows.size, outputs);
       for (Index k = 0; k < outputs; ++k) own.scores.col(k).setConstant(W(features(), k));
-      factors.add_times(tile, false, own.scores, 0);
+      if (has_coefficients) factors.add_times(tile, false, own.scores, 0);
       partial(cols(), 0) += f(rows.first, own.scores);
       TileProducts(own.scores, {0, rows.size}).add_times(tile, true, partial, 0);
       for (Index k = 0; k < outputs; ++k) partial(features(), k) += own.scores.col(k).sum();

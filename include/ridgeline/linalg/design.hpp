@@ -112,6 +112,9 @@ class Design : public StandardizedMatrix, public Rows {
   [[nodiscard]] virtual Compressed columns(IndexSet features) const = 0;
   /// A new design that has those `columns` as its X.
   [[nodiscard]] virtual std::shared_ptr<Design> subset(IndexSet features) const = 0;
+  /// The longest run of features of which no row has two, as with the indicators of one categorical column.
+  [[nodiscard]] virtual Range exclusive_features() const { return {}; }
+
   /// A design on the same X, whose coordinates can change apart from these.
   [[nodiscard]] virtual std::shared_ptr<Design> clone() const = 0;
 

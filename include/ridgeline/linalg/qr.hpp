@@ -25,6 +25,7 @@ inline void absorb_vectors(Matrix& L, Matrix& B) {
   Vector v(B.cols());
   Vector w(size);
   for (Index j = 0; j < size; ++j) {
+    if (j % 64 == 0) Heartbeat::pulse();
     v = B.row(j);
     const double tail = v.squaredNorm();
     if (tail < std::numeric_limits<double>::min()) continue;

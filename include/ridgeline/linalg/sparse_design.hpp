@@ -30,6 +30,36 @@ class SparseDesign final : public Design {
     by_row().prefetch(order, at, w);
   }
 
+  /// With several outputs, all that a row needs of one feature lies side by side, and its scores stay in the cache.
+  double pass(const Matrix& U, BlockFunction f, Matrix& G) const override {
+    const Index outputs = U.cols();
+    if (outputs < 3) return Design::pass(U, f, G);
+    const Matrix W = unscaled(all_features(), U).transpose();
+    const Compressed& lines = by_row();
+    // One more column than the gradient has: it carries the loss.
+    const Matrix sum = parallel_sum(
+        rows(), std::min(parts_for(rows(), 16 * outputs), parts_for(stored_ / cols() + 1, 16384)), outputs, cols() + 1,
+        [&](Range range, Matrix& partial) {
+          Matrix by_row;
+          Matrix block;
+          for_blocks(range, std::max<Index>(4096 / outputs, 32), [&](Range some) {
+            by_row = W.col(features()).replicate(1, some.size);
+            for (Index i = 0; i < some.size; ++i)
+              lines[some.first + i].for_each([&](Index j, double x) { by_row.col(i) += x * W.col(j); });
+            block = by_row.transpose();
+            partial(0, cols()) += f(some.first, block);
+            by_row = block.transpose();
+            for (Index i = 0; i < some.size; ++i) {
+              lines[some.first + i].for_each([&](Index j, double x) { partial.col(j) += x * by_row.col(i); });
+              partial.col(features()) += by_row.col(i);
+            }
+          });
+        });
+    G = sum.leftCols(cols()).transpose();
+    scale_gradient(G);
+    return sum(0, cols());
+  }
+
   [[nodiscard]] Vector gram_diagonal(const Vector& h) const override {
     const double total = h.sum();
     const Matrix sums = column_sums(2, [&](Index i, Index j, double x, double* sum) {
@@ -70,6 +100,21 @@ class SparseDesign final : public Design {
   [[nodiscard]] std::shared_ptr<Design> subset(IndexSet features) const override {
     return std::make_shared<SparseDesign>(SparseLines{columns(features), false}, weights(), has_intercept(),
                                           input_epsilon());
+  }
+
+  [[nodiscard]] Range exclusive_features() const override {
+    Indices earliest(features(), 0);  // where a run that holds each feature can start
+    for (Index i = 0; i < rows(); ++i) {
+      const Line x = by_row()[i];
+      for (Index e = 1; e < x.size; ++e)
+        earliest[x.index[e]] = std::max<Index>(earliest[x.index[e]], x.index[e - 1] + 1);
+    }
+    Range longest;
+    for (Index j = 0, first = 0; j < features(); ++j) {
+      first = std::max(first, earliest[j]);
+      if (j + 1 - first > longest.size) longest = {first, j + 1 - first};
+    }
+    return longest;
   }
 
   [[nodiscard]] std::shared_ptr<Design> clone() const override { return std::make_shared<SparseDesign>(*this); }
@@ -211,12 +256,10 @@ class SparseDesign final : public Design {
 
   [[nodiscard]] Matrix lower_gram(const Vector& h, IndexSet features, Precision /*precision*/) const override {
     const Index count = features.size();
-    const Compressed A = columns(features);
     const double total = h.sum();
     const Vector shift = gather(center(), features).cwiseProduct(gather(scale(), features));
-    Vector sums(count);
-    for (Index j = 0; j < count; ++j) sums[j] = A[j].dot(h.data());
-    Matrix G = A.transposed().outer_products(h, count + 1);
+    Matrix G = raw_gram(h, features);
+    const Vector sums = G.row(count);
     const double ones = scale()[this->features()];
     for (Index j = 0; j < count; ++j) {
       const double centred_sum = sums[j] - total * shift[j];
@@ -225,6 +268,49 @@ class SparseDesign final : public Design {
     }
     G(count, count) = ones * total;
     return G;
+  }
+
+  /// The lower triangle of the sum of h x x', with x the scaled but uncentred `features` and a last entry of 1.
+  [[nodiscard]] Matrix raw_gram(const Vector& h, IndexSet features) const {
+    const Index count = features.size();
+    Index entries = stored_;
+    if (has_columns() && count < this->features()) {
+      entries = 0;
+      for (Index j = 0; j < count; ++j) entries += by_column_[features[j]].size;
+    }
+    // Copying an entry into rows costs about as much as passing over 8 in the rows that are there.
+    const bool copies = 8 * entries < stored_;
+    const Compressed copy = copies ? by_column_.select(features).transposed() : Compressed();
+    const Compressed& lines = copies ? copy : by_row();
+    std::vector<std::int32_t> places(lines.length, -1);
+    for (Index j = 0; j < count; ++j) places[copies ? j : features[j]] = static_cast<std::int32_t>(j);
+    const Vector factors = gather(scale(), features);
+    const Index per_row = entries / rows() + 1;
+    const int parts = parts_for(rows(), rows() * per_row * per_row > 4 * count * count ? per_row * per_row : 0);
+    check_memory("the Gram matrix", count + 1, count + 1, parts + 1);
+    return parallel_sum(rows(), parts, count + 1, count + 1, [&](Range some, Matrix& sum) {
+      Indices at(count + 1);
+      Vector x(count + 1);
+      for_blocks(some, 4096, [&](Range block) {
+        for (Index i = block.first; i < block.end(); ++i) {
+          if (h[i] == 0) continue;
+          Index size = 0;
+          lines[i].for_each([&](Index j, double value) {
+            at[size] = places[j];
+            x[size] = value;
+            size += places[j] >= 0 ? 1 : 0;
+          });
+          for (Index a = 0; a < size; ++a) x[a] *= factors[at[a]];
+          at[size] = count;
+          x[size] = 1;
+          for (Index a = 0; a < size; ++a) {
+            const double weighted = h[i] * x[a];
+            double* column = &sum(0, at[a]);
+            for (Index b = a; b <= size; ++b) column[at[b]] += weighted * x[b];
+          }
+        }
+      });
+    });
   }
 
   Index stored_ = 0;

@@ -124,7 +124,7 @@ class GaussianProcessRegressor {
   template <KernelInput Data, Targets Y>
   [[nodiscard]] GaussianProcessRegressor updated(const Data& X, const Y& y, const FitOptions& options = {}) const {
     using namespace detail;
-    const ThreadLimit threads(options.threads);
+    const FitScope scope(options);
     check_no_start(options, "an update");
     const State& old = state();
     auto more = observe(checked(queries_of<Item>(X)), y, options.weights);

@@ -71,10 +71,10 @@ class GradientLearner {
     const Indices order = positive_entries(batch.weights);
     const double total = weight_ + batch.weights.sum();
     Clock clock;
-    const std::shared_ptr<const LossFunction> function =
-        joined_.empty() ? loss_ : std::make_shared<const JointLoss>(loss_, targets, joined_);
+    const JointLoss joint(loss_, targets.rows());
     for (Index k = 0; k < std::ssize(parts_); ++k) {
-      const RowLoss loss(*function, batch.weights, targets, parts_[k], outputs());
+      const RowLoss loss = joined_.empty() ? RowLoss(*loss_, batch.weights, targets, parts_[k], outputs())
+                                           : RowLoss(joint, batch.weights, targets, joined_);
       LinearSum f(batch.rows, loss, penalty_, settings_.fit_intercept, 1);
       if (k == std::ssize(steppers_)) {
         steppers_.emplace_back(settings_.optimizer, f, ConstVectorMap(&safe_(0, k), safe_.rows() * outputs()));

@@ -3,6 +3,7 @@
 // `minimize` under `Auto`. Its steps and its tests are in the units that the function's own curvature gives, so scaling
 // f or any variable changes neither.
 
+#include <ridgeline/core/heartbeat.hpp>
 #include <ridgeline/optim/lbfgs.hpp>
 #include <ridgeline/optim/measured_curvature.hpp>
 #include <ridgeline/optim/proximal_gradient.hpp>
@@ -27,7 +28,8 @@ ScaledHessian measure_curvature(F& f, const Point& at, const Vector& travel, dou
 
 /// For a smooth function:
 ///
-/// 1. Measure the curvature, and take L-BFGS steps preconditioned by it.
+/// 1. Measure the curvature, and take L-BFGS steps preconditioned by it. A diagonal alone can also mislead, so it takes
+///    turns with no preconditioner, which goes first.
 /// 2. When a Newton step would gain next to nothing, when progress stops, and every so often, measure it again.
 /// 3. End only on a fresh measurement, and only if it shows no way down from a saddle.
 template <Differentiable F>
@@ -52,21 +54,24 @@ class SmoothMinimizer {
 
   Status descend(const IterationCallback& on_iteration) {
     const auto evaluate_f = [&](Vector x) { return evaluate(f_, std::move(x)); };
-    const auto precondition = [&](const Vector& v) { return curvature_.solve(v); };
     const bool is_whole = at_.x.size() <= most_for_hessian;
+    bool is_plain = !is_whole;
+    const auto precondition = [&](const Vector& v) {
+      return is_plain ? Vector(v / curvature_.diagonal().maxCoeff()) : curvature_.solve(v);
+    };
     const Index period =
-        is_whole ? std::max<Index>(30, 5 * at_.x.size()) : 50;  // steps; they cost more than a measurement
+        is_whole ? std::max<Index>(30, 5 * at_.x.size()) : 150;  // steps; they cost more than a measurement
     QuasiNewton method(memory);
     record();
-    for (bool is_stuck = false;;) {
+    for (bool is_idle = false, is_stuck = false;;) {
       const bool is_small = report_.optimality <= settings_.tolerance;
       const bool left_saddle = (is_small || is_stuck) && report_.iterations < settings_.max_iterations &&
                                curvature_.leave_saddle(evaluate_f, at_);
-      if (!left_saddle && is_small) return Status::converged;
-      if (!left_saddle && is_stuck) return status_when_stuck();
+      if (!left_saddle && (is_small || is_stuck))
+        return (is_small || passes_when_stuck()) && !has_lower_neighbour() ? Status::converged : Status::stalled;
       const double value_before = at_.value;
       const double optimality_before = report_.optimality;
-      if (is_whole) method.forget();
+
       Patience patience(most_idle);
       for (Index steps = 0; steps < period; ++steps) {
         if (report_.iterations == settings_.max_iterations) return Status::max_iterations;
@@ -82,8 +87,13 @@ class SmoothMinimizer {
       }
       curvature_ = measure_curvature(f_, at_, travel_, first_.value);
       record();
-      is_stuck =
-          !left_saddle && value_before - at_.value <= rounding() && !(report_.optimality < optimality_before / 2);
+      const bool was_idle = std::exchange(is_idle, !left_saddle && value_before - at_.value <= rounding() &&
+                                                       !(report_.optimality < optimality_before / 2));
+      is_stuck = is_idle && (is_whole || was_idle);
+      const bool switches = !is_whole && (is_plain || is_idle || at_.value > value_before / 2) &&
+                            curvature_.diagonal().maxCoeff() > curvature_.diagonal().minCoeff();
+      is_plain = is_plain != switches;
+      if (is_whole || switches) method.forget();
     }
   }
 
@@ -95,11 +105,10 @@ class SmoothMinimizer {
   }
 
   /// The optimality is like a relative gradient: the root of the decrease that a Newton step promises, over the size of
-  /// the value. Where the minimum is zero that ratio stays near 1, so a step that is tiny beside the way come counts
-  /// too.
+  /// the value. Where the minimum is zero that ratio stays large, so a step that is tiny beside the way come counts
+  /// too, if the value is all but gone.
   void record() {
-    // Of the way. With the whole Hessian, two more digits cost about one step.
-    const double least_share = at_.x.size() <= most_for_hessian ? 1e-2 : 1.0;
+    constexpr double least_share = 1e-2;  // of the way
     travel_ = travel_.cwiseMax((at_.x - first_.x).cwiseAbs());
     const Vector step = curvature_.solve(at_.gradient);
     promised_ = at_.gradient.dot(step) / 2;
@@ -107,16 +116,28 @@ class SmoothMinimizer {
     const double by_step =
         (step.array() != 0).select(step.array() / (least_share * travel_.array()), 0.0).square().maxCoeff();
     report_.objective = at_.value;
+    const double by_fall = std::cbrt(std::abs(at_.value) / fall());
     report_.optimality =
-        at_.gradient.isZero(0) ? 0.0 : std::sqrt(std::min(by_value, std::max(by_step, promised_ / fall())));
+        at_.gradient.isZero(0) ? 0.0 : std::min(std::sqrt(by_value), std::max(std::sqrt(by_step), by_fall));
   }
 
   /// Rounding often ends the descent first. The promised decrease itself is then held to the tolerance.
-  Status status_when_stuck() {
+  bool passes_when_stuck() {
     const double size = size_of_value(at_.value, first_.value);
-    if (!(promised_ <= settings_.tolerance * size + rounding())) return Status::stalled;
+    if (!(promised_ <= settings_.tolerance * size + rounding())) return false;
     report_.optimality = promised_ > rounding() ? (promised_ - rounding()) / size : 0.0;
-    return Status::converged;
+    return true;
+  }
+
+  /// A wrong gradient vanishes where the values still fall, most likely along the way that it led.
+  [[nodiscard]] bool has_lower_neighbour() const {
+    constexpr double share = 1e-3;  // of the way
+    const double noticed =
+        std::max(settings_.tolerance, 1e-6) * size_of_value(at_.value, first_.value) + rounding() + 4 * promised_;
+    const auto gain_at = [&](double side) {
+      return at_.value - evaluate(f_, at_.x + side * share * (at_.x - first_.x)).value;
+    };
+    return gain_at(-1) > noticed || gain_at(1) > noticed;
   }
 
   F& f_;
@@ -134,7 +155,8 @@ class SmoothMinimizer {
 template <Proximal F>
 class InNaturalUnits {
  public:
-  InNaturalUnits(F& f, const Point& at, const Vector& diagonal, double first_value) : f_(f), first_value_(first_value) {
+  InNaturalUnits(F& f, const Point& at, const Vector& diagonal, double first_value)
+      : f_(f), first_value_(first_value), own_first_value_(total_value(f, at)) {
     const double promised = at.gradient.cwiseAbs2().dot(diagonal.cwiseInverse()) + f.penalty(at.x);
     value_unit = promised > 0 && promised < infinity ? power_of_two(promised) : 1.0;
     units = diagonal.unaryExpr([&](double curvature) { return power_of_two(std::sqrt(value_unit / curvature)); });
@@ -162,10 +184,12 @@ class InNaturalUnits {
     Vector moved = u - gradient;
     prox(moved, Vector::Ones(u.size()));
     const double total = value + penalty(u);
-    const double first = first_value_ / value_unit;
-    const double size = std::max(size_of_value(total, first), first < infinity ? 1e-6 * (first - total) : 0.0);
+    // Where the minimum is zero, the fall in this run gives a size. The next run starts without it.
+    const double own_fall = own_first_value_ / value_unit - total;
+    const double size =
+        std::max(size_of_value(total, first_value_ / value_unit), own_fall < infinity ? 1e-6 * own_fall : 0.0);
     const double length = (moved - u).norm();
-    return length <= 4 * epsilon * u.norm() ? 0.0 : length / std::sqrt(size);
+    return length <= value_noise * u.norm() ? 0.0 : length / std::sqrt(size);
   }
 
   Vector units;
@@ -177,6 +201,7 @@ class InNaturalUnits {
 
   F& f_;
   double first_value_;
+  double own_first_value_;
 };
 
 /// `ProximalGradient` in those units, which are measured anew where it stops, until it has nothing left to do.

@@ -133,6 +133,8 @@ Vector hessian_column(F& f, const Point& at, Index j, double& step) {
         std::tie(least_doubt, best, step) = std::tuple(doubt, Vector(change / (2 * trial)), trial);
     }
     if (factor != 1 && is_flat != (factor > 1)) break;
+    if (count == 2 && is_flat && at.gradient[j] == 0)
+      break;  // f may not use this variable, and may not take any value of it
     factor = is_flat ? 1e3 : 1e-2;
   }
   if (best.size() > 0) return best;

@@ -2,6 +2,7 @@
 
 // The loop that all stochastic optimizers share. Each adds its settings and a `Rule`.
 
+#include <ridgeline/core/heartbeat.hpp>
 #include <ridgeline/core/random.hpp>
 #include <ridgeline/optim/averaging.hpp>
 #include <ridgeline/optim/descent.hpp>
@@ -103,6 +104,8 @@ struct Clock {
   void run_epoch(const Method& method, AnyStepper& stepper, F& f, Batch order) {
     const auto size = static_cast<std::size_t>(method.batch_size);
     for (std::size_t first = 0; first < order.size(); first += size) {
+      constexpr Index steps_per_pulse = 256;  // reading the clock would slow a short step
+      if (steps % steps_per_pulse == 0) Heartbeat::pulse();
       const Batch batch = order.subspan(first, std::min(size, order.size() - first));
       if constexpr (requires { stepper.prefetch(f, order, first); }) {
         for (std::size_t at = first; at < first + batch.size(); ++at) stepper.prefetch(f, order, at);

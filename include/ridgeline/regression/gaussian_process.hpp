@@ -41,7 +41,7 @@ struct GaussianProcess {
   [[nodiscard]] GaussianProcessRegressor<Kernel, detail::ResultOf<Data>, detail::ItemOf<Data>> fit(
       const Data& X, const Y& y, const FitOptions& options = {}) const {
     using namespace detail;
-    const ThreadLimit threads(options.threads);
+    const FitScope scope(options);
     auto state = prepare(X, y, options);
     Report tuning;
     if (tune)
@@ -62,7 +62,7 @@ struct GaussianProcess {
   template <KernelInput Data, Targets Y>
   [[nodiscard]] Evidence evidence(const Data& X, const Y& y, const FitOptions& options = {}) const {
     using namespace detail;
-    const ThreadLimit threads(options.threads);
+    const FitScope scope(options);
     auto state = prepare(X, y, options);
     Evidence result;
     for (const Parameter& parameter : parameters_of(state.kernel, features_of(state.data.samples)).list) {

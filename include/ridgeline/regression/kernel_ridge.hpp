@@ -22,7 +22,7 @@ struct KernelRidge {
   template <KernelInput Data, Targets Y>
   [[nodiscard]] KernelRegressor<Kernel, detail::ResultOf<Data>, detail::outputs_of<Y>, detail::ItemOf<Data>> fit(
       const Data& X, const Y& y, const FitOptions& options = {}) const {
-    const detail::ThreadLimit threads(options.threads);
+    const detail::FitScope scope(options);
     auto data = detail::observe(detail::samples_of(X), y, options.weights);
     detail::KernelRidgeSolution solution = solve(data, options);
     return detail::Access::make<decltype(fit(X, y))>(detail::KernelExpansion<Kernel, decltype(data.samples)>{
@@ -34,7 +34,7 @@ struct KernelRidge {
   [[nodiscard]] Eigen::Matrix<detail::ResultOf<Data>, Eigen::Dynamic, detail::outputs_of<Y>> leave_one_out(
       const Data& X, const Y& y, const FitOptions& options = {}) const {
     using namespace detail;
-    const ThreadLimit threads(options.threads);
+    const FitScope scope(options);
     const auto all = samples_of(X);
     const auto data = observe(all, y, options.weights);
     if (data.size() < 2) reject("leave-one-out needs at least two rows with weight");

@@ -44,7 +44,7 @@ class LambdaChoice {
       : statement_(at_one),
         X_(X),
         options_(options),
-        threads_(options.threads),
+        scope_(options),
         response_(checked_response(at_one, X, y)),
         sample_weights_(checked_weights(options.weights, X.rows())) {
     check_one_output(response_.targets, "choosing lambda needs");
@@ -76,6 +76,7 @@ class LambdaChoice {
     constexpr int most_extensions = 60;  // at least as many powers of ten
     MeasuredGrid grid = measure(lambdas);
     for (int extensions = 0;; ++extensions) {
+      if (Heartbeat::is_refused()) break;
       const bool goes_lower = could_fall_below(grid);
       if (!goes_lower && !could_fall_above(grid.curve, may_extend)) break;
       const double end = GridEnd(grid.curve, goes_lower).lambda();
@@ -100,10 +101,16 @@ class LambdaChoice {
     const GridEnd end(grid.curve, true);
     if (!end.is_open()) return false;
     if (end.slopes_down()) return true;
-    if (!may_hold_back(all_, end.lambda(), end.error())) return false;
-    const Solution fit =
-        Solvers::solve(all_.with_penalty_times(end.lambda()), Auto{.tolerance = 1e-6}, grid.starts.back(), {});
-    return holds_back(all_, fit.parameters, end.error() / (is_squared ? 2 : 1));
+    if (!can_drop_penalty(all_) && !may_hold_back(all_, end.lambda(), end.error())) return false;
+    const Auto rough{.tolerance = 1e-6, .max_iterations = 100};
+    const Solution fit = Solvers::solve(all_.with_penalty_times(end.lambda()), rough, grid.starts.back(), {});
+    if (holds_back(all_, fit.parameters, end.error() / (is_squared ? 2 : 1))) return true;
+    if (!can_drop_penalty(all_)) return false;
+    const Solution free = Solvers::solve(all_.with_penalty_times(0), rough, fit.parameters, {});
+    const auto loss_of = [&](const Solution& solution) {
+      return all_.row_loss().value(all_.scores_at(solution.parameters));
+    };
+    return free.report.status == Status::converged && gains_without_penalty(all_, loss_of(free), loss_of(fit));
   }
 
   [[nodiscard]] bool could_fall_above(const ErrorCurve& curve, bool may_extend) const {
@@ -124,7 +131,8 @@ class LambdaChoice {
     Stated best = statement_;
     best.penalty.lambda = lambda;
     const Problem problem = make_problem(best, X_, response_.targets, classes(), with_classes(options_.weights));
-    Solution solution = Solvers::solve(problem, erased(best.optimizer), start, options_.on_iteration);
+    Solution solution =
+        Latch({}).run([&] { return Solvers::solve(problem, erased(best.optimizer), start, options_.on_iteration); });
     auto model = make_model<ScalarOf<Data>, 1>(best, response_.classes, std::move(solution), options_.warn);
     return CrossValidated<decltype(model)>(std::move(model), lambda, std::move(grid.curve));
   }
@@ -152,6 +160,8 @@ class LambdaChoice {
     Matrix last;
     Index fold = 0;  // those without a test row that has weight are skipped
     for_splits(splits, sample_weights_, options_.warn, [&](const Split& split, const Warn& warn) {
+      if (fold > 0 && Heartbeat::is_refused()) return;
+      Index reached = 0;
       if constexpr (Stated::classifies) check_all_trained(response_, sample_weights_, split.train);
       Vector training = Vector::Zero(X_.rows());
       for (const Index i : split.train) training[i] = sample_weights_[i];
@@ -163,6 +173,7 @@ class LambdaChoice {
       const auto score = [&](Index l, const Solution& solution) {
         warn_if_unfinished(solution.report, warn, solution.separating);
         if (l + 1 == errors.cols()) last = solution.parameters;
+        reached = l + 1;
         errors(fold, l) = (is_squared ? 2 : 1) * mean_loss(test, solution.parameters);
       };
       if constexpr (is_squared && Stated::is_auto && Stated::penalty_kind == PenaltyKind::even_l2) {
@@ -170,9 +181,13 @@ class LambdaChoice {
       } else {
         Solvers::follow_path(train, lambdas, erased(statement_.optimizer), {}, score);
       }
+      // After a cancellation, the curve has the folds that were finished, or else what the first had reached.
+      if (fold > 0 && reached < errors.cols()) return;
+      errors.conservativeResize(Eigen::NoChange, reached);
       shares[fold++] = test.rows->total_weight();
     });
-    MeasuredGrid grid{make_curve(lambdas, gather_rows(errors, Range{0, fold}), gather(shares, Range{0, fold}))};
+    MeasuredGrid grid{make_curve({lambdas.begin(), lambdas.begin() + errors.cols()},
+                                 gather_rows(errors, Range{0, fold}), gather(shares, Range{0, fold}))};
     grid.starts.back() = std::move(last);
     return grid;
   }
@@ -180,7 +195,7 @@ class LambdaChoice {
   Stated statement_;
   const Data& X_;
   const FitOptions& options_;
-  ThreadLimit threads_;
+  FitScope scope_;
   ResponseOf<Stated, Y> response_;
   Vector sample_weights_;
   Problem all_;

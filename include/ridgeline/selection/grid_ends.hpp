@@ -3,6 +3,7 @@
 // Whether a cross-validated error could still fall beyond the ends of its grid of penalties.
 
 #include <ridgeline/models/cross_validated.hpp>
+#include <ridgeline/solvers/problem/costs.hpp>
 #include <ridgeline/solvers/problem/problem.hpp>
 
 namespace ridgeline::detail {
@@ -31,7 +32,7 @@ class GridEnd {
 
   /// False if the grid is one value or ends at zero, or if the error there is as small as a fit can resolve.
   [[nodiscard]] bool is_open() const {
-    constexpr double resolution = 1e-12;
+    constexpr double resolution = 1e-16;
     return neighbour_ && lambda() > 0 &&
            error() > resolution * *std::max_element(curve_.errors.begin(), curve_.errors.end());
   }
@@ -85,6 +86,23 @@ inline bool holds_back(const Problem& problem, const Matrix& parameters, double 
     if (gradient.row(j).squaredNorm() > spread * spread * std::max(noise, least_fall * mean_square)) return true;
   }
   return false;
+}
+
+/// That test misses what only a difference of similar features explains, as with a year and its square. Where the fit
+/// without a penalty is sound and cheap, `gains_without_penalty` can see it.
+inline bool can_drop_penalty(const Problem& problem) {
+  const Shape shape = size_of(*problem.rows, problem.scores);
+  return shape.rows > 2 * shape.features && is_small(newton_step_cost(shape) / 10);
+}
+
+/// The likelihood ratio test of the fit without a penalty against a penalized one, by their mean losses.
+inline bool gains_without_penalty(const Problem& problem, double free_loss, double penalized_loss) {
+  const auto p = static_cast<double>(problem.rows->features());
+  const double n = 1 / problem.design().weights().squaredNorm();
+  const double dispersion = problem.loss->properties().task == Task::regression ? 2 * free_loss * n / (n - p) : 1.0;
+  const double gain = penalized_loss - free_loss;
+  // Pure noise gives a statistic of p, with the variance 2 p.
+  return n > 2 * p && gain > least_fall * penalized_loss && 2 * n * gain > dispersion * (p + 4 * std::sqrt(2 * p) + 5);
 }
 
 }  // namespace ridgeline::detail

@@ -16,7 +16,7 @@ struct Pipeline {
   /// Every step gets the weights and `warn`; the other options are the estimator's.
   template <class Data, class Y>
   [[nodiscard]] auto fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
-    const detail::ThreadLimit threads(options.threads);
+    const detail::FitScope scope(options);
     return fit_from(X, y, options);
   }
 

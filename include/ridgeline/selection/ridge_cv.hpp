@@ -60,6 +60,9 @@ struct RidgeCV {
         warn_if_unfinished(fit.report, warn);
         return *problem.targets - problem.scores_at(fit.parameters);
       };
+      if (residuals[l].size() == 0 && l > 0 && Heartbeat::is_refused()) {
+        return make_curve({candidates.begin(), candidates.begin() + l}, squares.leftCols(l), s);
+      }
       if (residuals[l].size() == 0) {
         residuals[l] = misses();
         Vector leverage = Vector::Ones(design.rows());

@@ -14,7 +14,8 @@
 //                         other                     dual ascent if it suits, Newton with conjugate gradients
 //   smooth, with L1       any                       proximal Newton; if very wide, without features too rare to enter
 //   smooth, a user's      any                       proximal gradient
-//   with a kink           any                       dual ascent if it suits, the method of multipliers
+//   with a straight tail  any                       a few such steps, interior point if it is nearly kinked, them again
+//   with a kink           any                       dual ascent if it suits, interior point, the method of multipliers
 //   not known to be smooth                          a trial as if it were, the method of multipliers
 //
 // Rows in chunks allow only sums, so there the squared loss is treated as any smooth one.
@@ -30,6 +31,7 @@ enum class Algorithm {
   newton_cg,
   proximal_newton,
   proximal_gradient,
+  interior_point,
   multipliers,
 };
 
@@ -43,7 +45,7 @@ struct PenaltyProperties {
 
 struct Plan {
   std::vector<Algorithm> methods;  ///< in the order in which they are tried
-  /// The iterations that a method gets if another follows it.
+  /// The iterations that Newton's methods get if another method follows.
   int trial_iterations = std::numeric_limits<int>::max();
   bool starts_with_lbfgs = false;    ///< L-BFGS goes before Newton's method.
   bool ends_with_newton = false;     ///< Steps are small work, so they go on to the last digits.
@@ -54,14 +56,17 @@ struct Plan {
 constexpr bool dual_is_quick(const Shape& shape, const LossProperties& loss, const PenaltyProperties& penalty) {
   const bool is_ridge = !penalty.is_custom && !penalty.has_l1 && penalty.is_even && penalty.l2 > 0;
   if (loss.dual == DualForm::none || !is_ridge || shape.is_pooled || !shape.is_fresh) return false;
-  if (loss.dual == DualForm::hinge) {
-    constexpr Index most_narrow = 256;  // features whose Hessian costs a few passes
-    return (shape.is_sparse || shape.rows < 2 * shape.features) && shape.features > most_narrow;
-  }
+  const auto repeats = static_cast<double>(shape.repeats);
+  // For the hinge it is the cheapest start on anything, and it watches its own progress.
+  if (loss.dual == DualForm::hinge) return !is_small(repeats * barrier_fit_cost(shape, newton_step_cost(shape)));
   // For a smooth loss, the gap falls by a factor e in about 1 + kappa sweeps (Shalev-Shwartz and Zhang, 2013).
   constexpr double most_kappa = 10;
-  const double kappa = (loss.dual == DualForm::logistic ? 0.25 : 1.0) * shape.row_influence / penalty.l2;
-  return shape.is_sparse && !is_small(sparse_fit_cost(shape)) && 4 * shape.features >= shape.rows && kappa < most_kappa;
+  const double kappa = (loss.dual == DualForm::logistic  ? 0.25
+                        : loss.dual == DualForm::squared ? 1.0
+                                                         : 2.0) *
+                       shape.row_influence / penalty.l2;
+  return shape.is_sparse && !is_small(repeats * sparse_fit_cost(shape)) && 4 * shape.features >= shape.rows &&
+         kappa < most_kappa;
 }
 
 /// Whether the problem is a linear system, which one method solves for all outputs at once.
@@ -90,7 +95,9 @@ inline Plan plan(const Shape& shape, const LossProperties& loss, const PenaltyPr
 
   add(dual_ascent, dual_is_quick(shape, loss, penalty));
   const bool may_have_kink = loss.smoothness != Smoothness::smooth && loss.task != Task::multiclass && !shape.is_pooled;
+  const bool may_be_straight = !penalty.is_custom && shape.scores == 1 && !shape.is_pooled;
   if (may_have_kink && loss.smoothness == Smoothness::kinked) {
+    add(interior_point, may_be_straight);
     add(multipliers);
     return chosen;
   }
@@ -109,6 +116,10 @@ inline Plan plan(const Shape& shape, const LossProperties& loss, const PenaltyPr
                                shape.rows >= 2 * columns && columns <= 2 * direct_size;
     const bool factors = chosen.ends_with_newton || (chosen.starts_with_lbfgs && columns * shape.scores <= direct_size);
     add(factors ? newton : newton_cg);
+  }
+  if (may_be_straight && loss.has_straight_tail && !may_have_kink) {
+    chosen.methods = {chosen.methods[0], interior_point, chosen.methods[0]};
+    chosen.trial_iterations = 6;  // enough for the residuals to have about their final sizes
   }
   add(multipliers, may_have_kink);
   if (may_have_kink) chosen.trial_iterations = 60;  // Newton's method needs far fewer on a smooth loss
@@ -157,6 +168,9 @@ constexpr Reach reach_of(Storage storage, const LossProperties& loss, PenaltyKin
   add(newton_cg, !is_system && !by_gradient);
   add(proximal_newton, penalty == PenaltyKind::elastic_net && !by_gradient);
   add(proximal_gradient, by_gradient);
+  const bool may_be_straight =
+      loss.smoothness == Smoothness::kinked || (loss.task == Task::regression && !loss.is_quadratic);
+  add(interior_point, may_be_straight && in_memory && !by_gradient);
   add(multipliers, loss.smoothness != Smoothness::smooth && loss.task != Task::multiclass && in_memory);
   return Reach{bits};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/solvers/dual/barrier_solver.hpp>
 #include <ridgeline/solvers/dual/dual_ascent.hpp>
 #include <ridgeline/solvers/dual/multipliers.hpp>
 #include <ridgeline/solvers/first_order/custom_penalty.hpp>
@@ -67,6 +68,9 @@ bool run(Algorithm method, const Plan& chosen, const Subproblem& part, Monitor& 
       return is_over;
     }
   }
+  if constexpr (reaches(reach, interior_point)) {
+    if (method == interior_point) return solve_by_interior_point(part, monitor, estimate);
+  }
   if constexpr (reaches(reach, multipliers)) {
     if (method == multipliers) return solve_by_multipliers(part, &follow_plan<reach>, monitor, estimate);
   }
@@ -75,11 +79,12 @@ bool run(Algorithm method, const Plan& chosen, const Subproblem& part, Monitor& 
 
 template <Reach reach>
 void follow_plan(const Subproblem& part, Monitor& monitor, Estimate& estimate) {
-  const Shape shape =
-      shape_of(part.rows, part.loss().outputs(), std::ssize(part.losses), estimate.parameters.size() > 0);
+  Shape shape = shape_of(part.rows, part.loss().outputs(), std::ssize(part.losses), estimate.parameters.size() > 0);
+  shape.repeats = part.repeats;
   const Plan chosen = plan(shape, part.loss().properties(), properties_of(part.penalty));
-  for (const Algorithm method : chosen.methods) {
-    monitor.begin_method(method == chosen.methods.back() ? Monitor::no_limit : chosen.trial_iterations);
+  for (const Algorithm& method : chosen.methods) {
+    const bool is_trial = &method == &chosen.methods.front() && chosen.methods.size() > 1;
+    monitor.begin_method(is_trial ? chosen.trial_iterations : Monitor::no_limit);
     if (run<reach>(method, chosen, part, monitor, estimate)) return;
   }
 }
@@ -87,7 +92,7 @@ void follow_plan(const Subproblem& part, Monitor& monitor, Estimate& estimate) {
 /// A method's result, which is for the user's features already, as the solution for the user's target.
 inline Solution in_user_terms(const Subproblem& part, const Monitor& monitor, Estimate estimate) {
   Matrix& W = estimate.parameters;
-  for (Index k = 0; k < std::ssize(part.losses); ++k) part.losses[k].coding().to_user(W, k);
+  for (Index k = 0; k < std::ssize(part.losses); ++k) part.losses[k].to_user(W, k);
   // A multiclass loss with `curvature` promises to ignore a shift of all the scores.
   if (part.loss().is_multiclass() && part.loss().properties().allows_newton) centre_classes(W, !part.penalty.is_zero());
   Solution solution{std::move(W), monitor.report(), monitor.reported_null_value()};
@@ -102,19 +107,25 @@ template <Reach reach>
 Solution Solvers<reach>::solve(const Problem& problem, const Auto& settings, const Matrix& start,
                                const IterationCallback& on_iteration) {
   const Latch latch(on_iteration);
-  const bool together =
-      is_least_squares(size_of(*problem.rows), problem.loss->properties(), properties_of(problem.penalty));
+  Shape each = shape_of(*problem.rows, problem.scores, 1, start.size() > 0);
+  each.repeats = std::ssize(problem.parts);
+  const bool by_duals =
+      each.repeats > 1 &&
+      plan(each, problem.loss->properties(), properties_of(problem.penalty)).methods[0] == Algorithm::dual_ascent;
+  const bool together = !by_duals && is_least_squares(each, problem.loss->properties(), properties_of(problem.penalty));
   const Index count = together ? std::ssize(problem.parts) : 1;
   return solve_separately(std::ssize(problem.parts) / count, start, latch, [&](Index first, const Matrix& from) {
     std::vector<RowLoss> losses;
     Estimate estimate{from};
     for (Index k = 0; k < count; ++k) {
       losses.push_back(problem.standardized_loss(first + k));
-      if (from.size() > 0) losses[k].coding().from_user(estimate.parameters, k);
+      if (from.size() > 0) losses[k].from_user(estimate.parameters, k);
     }
-    const Subproblem part{*problem.rows, losses, problem.penalty};
+    // Dual ascent needs rows that no other part has standardized.
+    const std::shared_ptr<StandardizedMatrix> rows = by_duals ? problem.design().clone() : problem.rows;
+    const Subproblem part{*rows, losses, problem.penalty, each.repeats / count};
     Monitor monitor(settings, latch.callback(), problem.objective_factor, part.target_unit());
-    if (problem.loss->properties().has_straight_tail && problem.scores == 1) {
+    if (problem.loss->properties().has_straight_tail) {
       solve_despite_wild_targets(part, &follow_plan<reach>, monitor, estimate);
     } else {
       follow_plan<reach>(part, monitor, estimate);
@@ -137,6 +148,7 @@ void verify_named(const Problem& problem, Index k, Monitor& monitor, const Estim
   if ((!claims && !(ended_short && may_separate)) || problem.penalty.custom != nullptr) return;
   const Auto settings{.tolerance = may_separate ? Auto{}.tolerance : unverified_share / 16};
   Solution check = Solvers<reach>::solve(problem.part(k).with_own_rows(), settings, estimate.parameters, {});
+  if (check.report.status == Status::cancelled) return static_cast<void>(monitor.end(Status::cancelled));
   const double allowed = std::max(unverified_share, report.optimality) *
                          objective_scale(report.objective - check.wild_loss, check.null_value);
   if (check.report.status == Status::separable) {

@@ -42,6 +42,14 @@ struct Chunk {
     targets = gather_rows(Y, design->kept_rows());
   }
 
+  /// A copy of a chunk that had this digest.
+  Chunk(std::shared_ptr<Design> rows, Matrix Y, std::uint64_t digest)
+      : features(rows->features()),
+        outputs(Y.cols()),
+        design(std::move(rows)),
+        targets(std::move(Y)),
+        known_digest(digest) {}
+
   /// The targets as a design of their own, whose weights add up to 1. It refers to this object.
   [[nodiscard]] std::shared_ptr<Design> target_design() const { return make_design(targets, design->weights(), true); }
 
@@ -55,6 +63,7 @@ struct Chunk {
   }
 
   [[nodiscard]] std::uint64_t digest() const {
+    if (known_digest) return *known_digest;
     return Digest()
         .add(design->mean())
         .add(design->spread())
@@ -68,11 +77,19 @@ struct Chunk {
   Index outputs;
   std::shared_ptr<Design> design;  ///< null if no row has weight
   Matrix targets;                  ///< of the design's rows
+  std::optional<std::uint64_t> known_digest;
 };
 
 [[noreturn]] inline void reject_changed_rows() {
   reject("the rows changed between two passes: a source must give the same chunks each time");
 }
+
+/// What it costs to go through a source's rows again.
+enum class Rereading {
+  free,    ///< There is at most one chunk, and it stays in memory.
+  plain,   ///< The source is asked each time.
+  costly,  ///< It parses text, so a fit that takes several passes keeps a binary copy.
+};
 
 /// Calls its argument on each chunk in turn.
 using Feed = FunctionRef<void(FunctionRef<void(Chunk&)>)>;

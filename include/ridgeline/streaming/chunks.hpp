@@ -49,18 +49,24 @@ class Chunks : detail::RowSourceBase {
     if (!read_) detail::reject("Chunks needs a function that reads them");
   }
 
+  /// For the readers of files.
+  Chunks(std::function<void(const Sink&)> read, detail::Rereading rereading) : Chunks(std::move(read)) {
+    rereading_ = rereading;
+  }
+
  private:
   template <class Request>
   friend auto fit_source(const Request& request, const Chunks& chunks, const FitOptions& options,
                          const detail::Team& team = detail::Team()) {
     detail::check_no_weights(options);
     return detail::fit_rows<Scalar, std::vector<Label>>(
-        request, [&](Use use) { chunks.feed(use); }, team, false, options);
+        request, [&](Use use) { chunks.feed(use); }, team, chunks.rereading_, options);
   }
 
   void feed(Use use) const { read_(Sink(use)); }
 
   std::function<void(const Sink&)> read_;
+  detail::Rereading rereading_ = detail::Rereading::plain;
 };
 
 }  // namespace ridgeline

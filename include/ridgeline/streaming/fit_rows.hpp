@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/features/standardizer.hpp>
+#include <ridgeline/streaming/chunk_cache.hpp>
 #include <ridgeline/streaming/fit_pooled.hpp>
 
 namespace ridgeline::detail {
@@ -28,21 +29,30 @@ void offer(const Data& X, const Y& y, const Vector& weights, const Use& use) {
 
 /// Calls `fit` on the supply of the chunks that `encode(y, rows)` gives their targets.
 template <class Y>
-auto with_supply(RawFeed<Y> raw_feed, const Team& team, bool is_resident, const FitOptions& options, const auto& encode,
-                 const auto& fit) {
-  const ThreadLimit threads(options.threads);
+auto with_supply(RawFeed<Y> raw_feed, const Team& team, Rereading rereading, const FitOptions& options,
+                 const auto& encode, const auto& fit) {
+  const FitScope scope(options);
   const auto feed = [&](FunctionRef<void(Chunk&)> use) {
     raw_feed([&](const RawChunk& raw, const Y& y) {
       Chunk chunk = raw.with_targets(encode(y, raw.rows));
       use(chunk);
     });
   };
-  return fit(RowSupply{feed, team, is_resident});
+  ChunkCache cache(feed);
+  const auto cached_feed = [&](FunctionRef<void(Chunk&)> use) {
+    rereading == Rereading::costly ? cache.feed(use) : feed(use);
+  };
+  return fit(RowSupply{cached_feed, team, rereading == Rereading::free});
+}
+
+/// For a fit that takes one pass, unless its rows are very wide.
+constexpr Rereading in_one_pass(Rereading rereading) {
+  return rereading == Rereading::costly ? Rereading::plain : rereading;
 }
 
 /// The fit of a statement to rows that the members of `team` read.
 template <class Scalar, class Y, class Stated>
-auto fit_rows(const Stated& statement, RawFeed<Y> raw_feed, const Team& team, bool is_resident,
+auto fit_rows(const Stated& statement, RawFeed<Y> raw_feed, const Team& team, Rereading rereading,
               const FitOptions& options) {
   check_can_stream<Stated>();
   statement.check();
@@ -52,7 +62,7 @@ auto fit_rows(const Stated& statement, RawFeed<Y> raw_feed, const Team& team, bo
       check_rows("y", static_cast<Index>(y.size()), rows);
       return labels.encode(label_list(y));
     };
-    return with_supply(raw_feed, team, is_resident, options, encode, [&](const RowSupply& supply) {
+    return with_supply(raw_feed, team, rereading, options, encode, [&](const RowSupply& supply) {
       return fit_pooled_classifier<Scalar>(statement, supply, labels, options);
     });
   } else {
@@ -62,20 +72,21 @@ auto fit_rows(const Stated& statement, RawFeed<Y> raw_feed, const Team& team, bo
       statement.check_targets(targets);
       return targets;
     };
-    return with_supply(raw_feed, team, is_resident, options, encode, [&](const RowSupply& supply) {
-      return fit_pooled_regression<Scalar, outputs_of<Y>>(statement, supply, options);
-    });
+    return with_supply(raw_feed, team, is_summable<Stated> ? in_one_pass(rereading) : rereading, options, encode,
+                       [&](const RowSupply& supply) {
+                         return fit_pooled_regression<Scalar, outputs_of<Y>>(statement, supply, options);
+                       });
   }
 }
 
 /// The same for a path, which always sums up the rows.
 template <class Scalar, class Y, class Stated>
-auto fit_rows(const PathStatement<Stated>& path, RawFeed<Y> raw_feed, const Team& team, bool is_resident,
+auto fit_rows(const PathStatement<Stated>& path, RawFeed<Y> raw_feed, const Team& team, Rereading rereading,
               const FitOptions& options) {
   static_assert(Targets<Y>, "a regression needs numbers as its targets");
   path.statement.check();
   const auto encode = [](const Y& y, Index rows) { return checked_targets(y, rows); };
-  return with_supply(raw_feed, team, is_resident, options, encode, [&](const RowSupply& supply) {
+  return with_supply(raw_feed, team, in_one_pass(rereading), options, encode, [&](const RowSupply& supply) {
     Census census;
     return fit_summary<Scalar, 1>(path, summarize_rows(supply, census, true).value(), options);
   });
@@ -83,11 +94,11 @@ auto fit_rows(const PathStatement<Stated>& path, RawFeed<Y> raw_feed, const Team
 
 /// The same for a standardizer, which needs only the census.
 template <class Scalar, class Y>
-ScalingMap fit_rows(const Standardizer& settings, RawFeed<Y> raw_feed, const Team& team, bool is_resident,
+ScalingMap fit_rows(const Standardizer& settings, RawFeed<Y> raw_feed, const Team& team, Rereading rereading,
                     const FitOptions& options) {
   check_no_start(options, "a feature map");
   const auto encode = [](const Y&, Index rows) -> Matrix { return Matrix::Zero(rows, 1); };
-  return with_supply(raw_feed, team, is_resident, options, encode, [&](const RowSupply& supply) {
+  return with_supply(raw_feed, team, in_one_pass(rereading), options, encode, [&](const RowSupply& supply) {
     Census census;
     supply.feed([&](Chunk& chunk) { census.add(chunk); });
     census.share(team);

@@ -46,7 +46,7 @@ Problem summary_problem(const Stated& statement, const Summary& summary) {
 template <class Scalar, int Outputs, class Stated>
 LinearRegressor<Scalar, Outputs> fit_summary(const Stated& statement, const Summary& summary,
                                              const FitOptions& options) {
-  const ThreadLimit threads(options.threads);
+  const FitScope scope(options);
   const Problem problem = summary_problem(statement, summary);
   const Matrix start = checked_start(options.start, problem.rows->features(), problem.outputs());
   Solution solution = Stated::template SolversOn<Storage::dense>::solve(problem, erased(statement.optimizer), start,
@@ -58,7 +58,7 @@ LinearRegressor<Scalar, Outputs> fit_summary(const Stated& statement, const Summ
 template <class Scalar, int Outputs, class Stated>
 RegressionPath<Scalar> fit_summary(const PathStatement<Stated>& path, const Summary& summary,
                                    const FitOptions& options) {
-  const ThreadLimit threads(options.threads);
+  const FitScope scope(options);
   const auto add_intercepts = [&](Solution& solution) {
     if (path.statement.fit_intercept) summary.set_intercepts(solution.parameters);
   };

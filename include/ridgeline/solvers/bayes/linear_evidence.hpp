@@ -45,7 +45,8 @@ class LinearEvidence {
       if (!wanted) return;
       const Trial trial = evaluate(std::clamp(log_rho, low, high));
       if (trial.cost < best.cost) best = trial;
-      wanted = on_iteration({.iteration = ++count, .objective = best.cost / 2, .optimality = std::nan("")});
+      wanted =
+          show_iteration(on_iteration, {.iteration = ++count, .objective = best.cost / 2, .optimality = std::nan("")});
     };
     for (int i = 0; high - i * spacing > low - spacing; ++i) consider(high - i * spacing);
     for (int halvings = 1; halvings <= 22; ++halvings) {

@@ -172,9 +172,9 @@ class Tuner {
           method.step(at_point, at, [](const Vector& v) { return v; }, 1 / at.gradient.lpNorm<Eigen::Infinity>());
       accepted = at.x;
       idle = outcome == Step::failed ? most_idle : before - at.value <= rounding ? idle + 1 : 0;
-      cancelled_ = !on_iteration_({.iteration = ++iterations_,
-                                   .objective = at.value,
-                                   .optimality = at.gradient.lpNorm<Eigen::Infinity>() / rows});
+      cancelled_ = !show_iteration(on_iteration_, {.iteration = ++iterations_,
+                                                   .objective = at.value,
+                                                   .optimality = at.gradient.lpNorm<Eigen::Infinity>() / rows});
       if (steps + 1 == most_steps) report.status = Status::max_iterations;
       if (cancelled_ || steps + 1 == most_steps) break;
     }

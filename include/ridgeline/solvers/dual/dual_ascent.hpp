@@ -1,18 +1,20 @@
 #pragma once
 
 #include <ridgeline/optim/stochastic.hpp>
+#include <ridgeline/solvers/dual/barrier_system.hpp>
 #include <ridgeline/solvers/dual/dual_rows.hpp>
 #include <ridgeline/solvers/problem/problem.hpp>
 #include <ridgeline/solvers/stopping/monitor.hpp>
 
 namespace ridgeline::detail {
 
-/// Coordinate ascent on the dual of the hinge, logistic or squared loss with an L2 penalty (Hsieh and others, 2008; Yu,
-/// Huang and Lin, 2011). With C_i = s_i / lambda and w = sum_i alpha_i y_i x_i, the dual is
+/// Coordinate ascent on the dual of the hinge, squared hinge, logistic or squared loss with an L2 penalty (Hsieh and
+/// others, 2008; Yu, Huang and Lin, 2011). With C_i = s_i / lambda and w = sum_i alpha_i y_i x_i, the dual is
 ///
 ///     maximize  sum_i C_i g(alpha_i / C_i) - |w|^2 / 2,   for 0 <= alpha_i <= C_i,
 ///
-/// where g(a) is a, or the entropy of a. For the squared loss, alpha has no bounds or sign, and g(a) is a y - a^2 / 2.
+/// where g(a) is a, or the entropy of a. For the squared hinge, alpha has no upper bound and g(a) is a - a^2 / 4. For
+/// the squared loss, it has no bounds or sign, and g(a) is a y - a^2 / 2.
 ///
 /// 1. Visit the rows in a random order, maximize over each one's alpha, and update w by that row.
 /// 2. Update the intercept, which is the multiplier of the constraint sum_i alpha_i y_i = 0 in an augmented Lagrangian.
@@ -39,14 +41,16 @@ class DualAscent {
     constexpr double coupling = 0.05;  // of a row's square: holds the constraint, and barely slows a sweep
     stiffness_ = design.has_intercept() ? coupling * mean_square : 0.0;
     const double share = design.has_intercept() ? positive : 0.5;
-    null_value_ = is_squared ? y.cwiseAbs2().dot(design.weights()) / 2
-                  : is_hinge ? 2 * std::min(share, 1 - share)
-                             : entropy(share);
+    null_value_ = is_squared         ? y.cwiseAbs2().dot(design.weights()) / 2
+                  : is_hinge         ? 2 * std::min(share, 1 - share)
+                  : is_squared_hinge ? 4 * share * (1 - share)
+                                     : entropy(share);
     first_value_ = is_squared ? null_value_ : row_loss({}, 0);
   }
 
-  /// Returns true if the fit is over, and false if the gap falls so slowly that Newton's method should go on.
-  bool solve(Monitor& monitor) {
+  /// Returns true if the fit is over, and false if another method should go on: because the gap falls slowly, or is
+  /// `close_enough`. With a finite `budget` of operations, it goes on until that is spent, however slowly.
+  bool solve(Monitor& monitor, double budget, double close_enough) {
     constexpr int window = is_hinge ? 6 : 2;  // rounds in which the gap must halve
     monitor.name_method("dual coordinate descent");
     monitor.null_value = null_value_;
@@ -57,7 +61,8 @@ class DualAscent {
       if (!std::isfinite(error)) return false;
       if (monitor.ends_at(value, error, error <= monitor.tolerance()))
         return monitor.report().status != Status::stalled;
-      if (round % window == 1 && error > std::exchange(earlier, error) / 2) return false;
+      if (error <= close_enough || static_cast<double>(visits_) * visit_cost(size_of(design_)) > budget) return false;
+      if (budget == infinity && round % window == 1 && error > std::exchange(earlier, error) / 2) return false;
       ascend(error / monitor.tolerance());
     }
   }
@@ -79,6 +84,7 @@ class DualAscent {
  private:
   static constexpr bool is_hinge = loss == DualForm::hinge;
 
+  static constexpr bool is_squared_hinge = loss == DualForm::squared_hinge;
   static constexpr bool is_squared = loss == DualForm::squared;
 
   struct Row {
@@ -89,6 +95,7 @@ class DualAscent {
   static double entropy(double a) { return a > 0 && a < 1 ? -a * std::log(a) - (1 - a) * std::log1p(-a) : 0.0; }
   static double row_loss(const Row& row, double m) {
     if (is_squared) return (m - row.own) * (m - row.own) / 2;
+    if (is_squared_hinge) return m < 1 ? (1 - m) * (1 - m) : 0.0;
     return is_hinge ? std::max(1 - m, 0.0) : std::max(-m, 0.0) + std::log1p(std::exp(-std::abs(m)));
   }
 
@@ -103,7 +110,7 @@ class DualAscent {
     Indices active = identity_order(design_.rows());
     const double first = sweep(active);
     const auto is_far = [&](Index work) {
-      return is_hinge ? violation_ > first / 10 : work < 4 * design_.rows() && (shortfall /= 4) > 1;
+      return is_hinge || is_squared_hinge ? violation_ > first / 10 : work < 4 * design_.rows() && (shortfall /= 4) > 1;
     };
     for (Index work = 0; work < most_work * design_.rows() && is_far(work);) {
       work += std::ssize(active) + 1;
@@ -144,6 +151,8 @@ class DualAscent {
   double sweep(Indices& active) {
     shuffle(active);
     double worst = 0;
+    visits_ += std::ssize(active);
+    Heartbeat::pulse();
     std::size_t kept = 0;
     for (std::size_t at = 0; at < active.size(); ++at) {
       constexpr std::size_t ahead = 4;
@@ -153,13 +162,16 @@ class DualAscent {
       Row& row = rows_[i];
       const Line x = X_.row(i, buffer_);
       const double m = margin(row, x);
-      const double slope = 1 - m;
-      const bool held = is_hinge && (slope < 0 ? row.alpha == 0 : row.alpha == row.bound);
+      const double softness = is_squared_hinge ? 0.5 / row.bound : 0.0;
+      const double slope = 1 - m - softness * row.alpha;
+      const bool held =
+          (is_hinge || is_squared_hinge) && (slope < 0 ? row.alpha == 0 : is_hinge && row.alpha == row.bound);
       if (!held || std::abs(slope) <= violation_) active[kept++] = i;
       if (held || (is_hinge && slope == 0)) continue;
       worst = std::max(worst, std::abs(slope));
       const double curvature = row.square + stiffness_;
-      const double next = is_hinge     ? std::clamp(row.alpha + slope / curvature, 0.0, row.bound)
+      const double next = is_hinge           ? std::clamp(row.alpha + slope / curvature, 0.0, row.bound)
+                          : is_squared_hinge ? std::max(row.alpha + slope / (curvature + softness), 0.0)
                           : is_squared ? row.alpha + (row.own - m - row.alpha / row.bound) / (curvature + 1 / row.bound)
                                        : logistic_step(row, m, curvature);
       const double change = row.sign * (next - row.alpha);
@@ -192,9 +204,10 @@ class DualAscent {
             const double a = alpha / row.bound;
             if (alpha != 0) x.add_to(row.sign * alpha, sum.data());
             sum(p) += row.bound * row_loss(row, margin(row, x)) + row.alpha * row.alpha * row.own_square / 2;
-            sum(p + 1) += row.bound * (is_hinge     ? a
-                                       : is_squared ? a * (row.own - a / 2)
-                                                    : entropy(a)) -
+            sum(p + 1) += row.bound * (is_hinge           ? a
+                                       : is_squared_hinge ? a - a * a / 4
+                                       : is_squared       ? a * (row.own - a / 2)
+                                                          : entropy(a)) -
                           alpha * alpha * row.own_square / 2;
           }
         });
@@ -215,6 +228,7 @@ class DualAscent {
   double first_value_ = 1;
   double imbalance_ = 0;
   double violation_ = infinity;
+  Index visits_ = 0;
   Vector buffer_;
 };
 
@@ -225,15 +239,22 @@ inline bool solve_by_dual_ascent(const Subproblem& part, Monitor& monitor, Estim
   const Vector& targets = part.loss().targets();
   const double centre = form == DualForm::squared && design.has_intercept() ? targets.dot(design.weights()) : 0.0;
   const Vector y = targets.array() - centre;
+  // Where the interior-point method could take over, ascent gets half of what that would cost.
+  const Shape shape = size_of(design);
+  const double rival = form == DualForm::hinge ? BarrierSystem(design, with_last(part.penalty.l2, 0)).cost() : infinity;
+  const bool has_rival = barrier_is_affordable(shape, rival);
   const auto ascend = [&](auto dual) {
-    const bool is_over = dual.solve(monitor);
-    estimate = {dual.parameters(), dual.signed_alphas().cwiseAbs()};
+    const bool is_over = dual.solve(monitor, has_rival ? barrier_fit_cost(shape, rival) / 2 : infinity,
+                                    has_rival && screening_pays(shape) ? screening_gap : 0);
+    estimate = {dual.parameters(), -part.penalty.l2[0] * dual.signed_alphas().cwiseQuotient(design.weights()),
+                monitor.report().optimality};
     estimate.parameters(design.features()) += centre;
     if (!is_over && !std::isfinite(estimate.parameters.sum())) estimate = {};
     return is_over;
   };
   const double lambda = part.penalty.l2[0];
   if (form == DualForm::hinge) return ascend(DualAscent<DualForm::hinge>(design, y, lambda));
+  if (form == DualForm::squared_hinge) return ascend(DualAscent<DualForm::squared_hinge>(design, y, lambda));
   if (form == DualForm::logistic) return ascend(DualAscent<DualForm::logistic>(design, y, lambda));
   return ascend(DualAscent<DualForm::squared>(design, y, lambda));
 }

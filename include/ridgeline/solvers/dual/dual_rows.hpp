@@ -17,7 +17,10 @@ class DualRows {
       : order(identity_order(design.rows())), own_squares(Vector::Zero(design.rows())), design_(design) {
     random.shuffle(order.data(), design.rows());
     copy_.length = design.features();
-    if (!design.is_sparse()) return;
+    if (!design.is_sparse()) {
+      if (design.stored_row(0) == nullptr) copy_dense_rows();
+      return;
+    }
     places_ = place_features();
     copy_.reserve(design.stored());
     copy_.start.reserve(order.size() + 1);
@@ -52,6 +55,27 @@ class DualRows {
   Vector own_squares;
 
  private:
+  /// Gathering a row from columns at each visit would take longer than all the arithmetic.
+  void copy_dense_rows() {
+    constexpr Index block_rows = 64;
+    const Index p = design_.features();
+    check_memory("X, copied by rows,", design_.rows(), p);
+    copy_.dense = true;
+    reserve_large(copy_.value, design_.stored());
+    copy_.value.resize(design_.stored());
+    Indices places(order.size());
+    for (Index at = 0; at < design_.rows(); ++at) {
+      places[order[at]] = at;
+      copy_.start.push_back((at + 1) * p);
+    }
+    Matrix block;
+    for_blocks({0, design_.rows()}, block_rows, [&](Range rows) {
+      design_.copy_rows(rows, design_.all_features(), block, false);
+      for (Index i = 0; i < rows.size; ++i)
+        VectorMap(&copy_.value[places[rows.first + i] * p], p) = block.col(i).head(p);
+    });
+  }
+
   /// By the power of two of their counts, which needs no sort.
   std::vector<std::int32_t> place_features() {
     std::vector<std::int32_t> counts(design_.features(), 0);

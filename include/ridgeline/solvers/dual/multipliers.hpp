@@ -66,7 +66,7 @@ class Envelope final : public LossFunction {
 };
 
 /// The best intercept of output `k` with all coefficients zero, by bisection on its derivative.
-inline double best_intercept(const Objective& objective, Index k) {
+inline double best_intercept(const Objective& objective, Index k, int bits = 60) {
   const auto slope = [&](double b) {
     return objective.loss()
         .derivatives(Matrix::Constant(objective.design().rows(), objective.outputs(), b))
@@ -81,7 +81,7 @@ inline double best_intercept(const Objective& objective, Index k) {
   while (high < largest && is_short(high)) high *= 256;
   while (high > 1 / largest && !is_short(high / 256)) high /= 256;
   double low = high / 256;
-  for (int bit = 0; bit < 60; ++bit) (is_short((low + high) / 2) ? low : high) = (low + high) / 2;
+  for (int bit = 0; bit < bits; ++bit) (is_short((low + high) / 2) ? low : high) = (low + high) / 2;
   return downhill * high;
 }
 
@@ -91,7 +91,7 @@ inline double best_intercept(const Objective& objective, Index k) {
 /// 2. That minimum is a lower bound on the true one, which gives a duality gap for any penalty or none.
 /// 3. Take the envelope's derivatives as the next multipliers, narrow it if the gap fell little, and repeat.
 ///
-/// The estimate's `duals` are the sizes of the last multipliers.
+/// The multipliers are the estimate's `duals`. If another method has left some, it starts from them.
 inline bool solve_by_multipliers(const Subproblem& part, Solve solve_smooth, Monitor& monitor, Estimate& estimate) {
   const Design& design = part.design();
   const RowLoss& loss = part.loss();
@@ -114,6 +114,11 @@ inline bool solve_by_multipliers(const Subproblem& part, Solve solve_smooth, Mon
   const RowLoss rounded_loss = loss.with(envelope);
   double share = narrowing;
   double error = 1;
+  if (estimate.duals.size() == envelope.multipliers.size() && estimate.gap < 1) {
+    flat(envelope.multipliers) = estimate.duals;
+    error = estimate.gap;
+    share = std::clamp(std::sqrt(error), 1e-3, narrowing);
+  }
   constexpr int most_idle = 15;  // rounds in which the gap does not halve; the envelope reaches its narrowest in fewer
   double gap_to_halve = infinity;
   int idle = 0;
@@ -122,13 +127,13 @@ inline bool solve_by_multipliers(const Subproblem& part, Solve solve_smooth, Mon
     double error = infinity;
     Estimate estimate;
   } best;
-  const IterationCallback silent;
+
   monitor.name_method("method of multipliers");
   while (true) {
     envelope.width = share / null.curvature;
     // An error in the scores enters the gap as it is, and the envelope's minimum by its square.
     const auto solve_within = [&](double tolerance) {
-      Monitor own({.tolerance = tolerance, .max_iterations = 200}, silent);
+      Monitor own = Monitor::inner({.tolerance = tolerance, .max_iterations = 200});
       solve_smooth({part.rows, {&rounded_loss, 1}, part.penalty}, own, estimate);
       return own;
     };
@@ -146,7 +151,7 @@ inline bool solve_by_multipliers(const Subproblem& part, Solve solve_smooth, Mon
     const double gap = excess + envelope.offset(design.weights()) + inexact;
     const double last = std::exchange(error, relative_error(gap, value, null.value));
     envelope.multipliers = derivatives.array().colwise() / design.weights().array();
-    estimate.duals = flat(envelope.multipliers).cwiseAbs();
+    estimate.duals = flat(envelope.multipliers);
 
     const bool is_bound = smooth.status == Status::converged || smooth.optimality <= monitor.tolerance() / 1e3;
     if (monitor.ends_at(value, error, is_bound && error <= monitor.tolerance())) return true;

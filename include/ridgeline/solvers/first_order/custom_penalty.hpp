@@ -74,8 +74,10 @@ class StandardizedObjective {
 /// Newton's method too little.
 inline bool solve_by_proximal_gradient(const Subproblem& part, Monitor& monitor, Estimate& estimate) {
   constexpr int steps_per_iteration = 100;  // gradient steps, for the work of one of `Auto`'s iterations
-  const int iterations = std::min(monitor.max_iterations(), Monitor::no_limit / steps_per_iteration);
-  const ProximalGradient method{.tolerance = monitor.tolerance(), .max_iterations = iterations * steps_per_iteration};
+  const int iterations = std::min(monitor.max_iterations(), Monitor::no_limit / 2 / steps_per_iteration);
+  const ProximalGradient method{
+      .tolerance = monitor.tolerance(),
+      .max_iterations = std::max(iterations * steps_per_iteration - monitor.report().iterations, 0)};
   const auto minimize = [&](ModelObjective& f, const Vector& x0, const IterationCallback& on_iteration) {
     StandardizedObjective standardized(f, part.design());
     Minimum result = method.minimize(standardized, standardized.from_user(x0), [&](Progress progress) {

@@ -58,6 +58,7 @@ inline std::optional<Matrix> follow_gram_path(const RowSums& sums, double weight
   QuadraticModel model{Vector::Zero(size), {}, {}, Vector::Zero(size)};
   SubsetCholesky factor;
   for (Index l = 0; l < path.cols(); ++l) {
+    if (!Heartbeat::pulse()) return std::nullopt;
     model.l1 = weight * lambdas[l] * unit.l1;
     if (unit.l2.lpNorm<Eigen::Infinity>() > 0) {
       model.l2 = weight * lambdas[l] * unit.l2;

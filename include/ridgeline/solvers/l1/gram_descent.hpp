@@ -23,6 +23,7 @@ class GramDescent {
     constexpr Index cheap_support = 128;  // its factorization costs no more than a few sweeps
     bool well_conditioned = true;
     for (int round = 0; round < most_rounds; ++round) {
+      if (!Heartbeat::pulse()) break;
       // Sweep for about as long as a factorization, or its update, takes.
       bool signs_changed = sweep();
       const Index support = std::ssize(this->support());

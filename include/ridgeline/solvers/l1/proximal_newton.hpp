@@ -74,7 +74,7 @@ class ProximalNewton {
   void restart_from_strong_penalty() {
     constexpr double ratio = 8;
     constexpr int most_stages = 20;
-    const IterationCallback silent;
+
     const double value_before = value();
     const Vector before = at_.x;
     at_ = objective_.evaluate(null_.x, null_.scores);
@@ -84,7 +84,7 @@ class ProximalNewton {
     while (stages-- > 0) {
       objective_.multiply_penalty(1 / ratio);
       move_to(at_.x, objective_.scores());
-      Monitor stage({.tolerance = 1e-3, .max_iterations = slow_steps}, silent);
+      Monitor stage = Monitor::inner({.tolerance = 1e-3, .max_iterations = slow_steps});
       descend(stage, false);
     }
     if (value_before < value()) at_ = objective_.evaluate(before);
@@ -249,7 +249,10 @@ class ProximalNewton {
     const double accuracy = reduction * violation;
     const StandardizedMatrix& design = objective_.matrix();
     if (outgrows_gram(set)) {
-      if (design.is_pooled()) return descend_in_orthant(objective_, rows, set, model, accuracy);
+      // One pass over dense rows serves all classes at the pace of a matrix product.
+      if (design.is_pooled() ||
+          (!design.is_sparse() && objective_.outputs() > 2 && 16 * set.size() > objective_.size()))
+        return descend_in_orthant(objective_, rows, set, model, accuracy);
       ColumnDescent descent(objective_.design(), rows.curvature(), set, model, descent_memory_);
       ModelSolution solution = descent.solve(accuracy);
       descent_is_slow_ = descent_is_slow_ || (!solution.reached && descent.worst_violation() > violation / 10);

@@ -19,7 +19,7 @@ inline bool solve_by_factorization(const Subproblem& part, Monitor& monitor, Est
   const SquaredResiduals residuals(part);
   const Design& design = residuals.design();
   const Curvature curvature(design.weights());
-  const auto inverse = Hessian(design, curvature, residuals.l2(), design.all_features()).inverse();
+  const auto inverse = Hessian(design, curvature, residuals.l2(), design.all_features()).inverse(residuals.outputs());
   if (!inverse) return false;
   monitor.name_method(inverse->used_qr() ? "QR with refinement" : "Cholesky with refinement");
   residuals.report_rank(monitor, inverse->rank());
@@ -49,9 +49,9 @@ inline bool solve_by_factorization(const Subproblem& part, Monitor& monitor, Est
 }
 
 /// Turns a least-squares solution from conjugate gradients into the one of least norm in the user's
-/// units. It is that already if the design has full rank, which a random vector tests.
-inline void take_least_norm(const SquaredResiduals& residuals, const NewtonSystem& system, PreciseParameters& u,
-                            Monitor& monitor) {
+/// units. It is that already if it `is_least`, or if the design has full rank, which a random vector tests.
+inline void take_least_norm(const SquaredResiduals& residuals, const NewtonSystem& system, bool is_least,
+                            PreciseParameters& u, Monitor& monitor) {
   constexpr double recovered = 1e-3;  // a null direction would leave an error of about 1
   const Design& design = residuals.design();
   const Indices varying = positive_entries(design.scale());
@@ -62,10 +62,9 @@ inline void take_least_norm(const SquaredResiduals& residuals, const NewtonSyste
     if ((probe - system.visible_part(probe).x).norm() < recovered)
       return residuals.report_rank(monitor, std::ssize(varying));
   }
-  Vector units = residuals.user_units();
-  units[design.features()] = design.scale()[design.features()];
+  if (is_least) return;
   for (Index k = 0; k < residuals.outputs(); ++k) {
-    const LinearSolution least = system.visible_part(u.high.col(k), units.cwiseAbs2());
+    const LinearSolution least = system.visible_part(u.high.col(k), residuals.norm_weights());
     if (!least.done) {
       monitor.end(Status::stalled);
       continue;
@@ -82,16 +81,22 @@ inline bool solve_by_conjugate_gradients(const Subproblem& part, Monitor& monito
   const SquaredResiduals residuals(part);
   const Design& design = residuals.design();
   const Curvature curvature(design.weights());
-  const NewtonSystem system(CurvedRows(design, curvature), residuals.l2(), false);
+  NewtonSystem system(CurvedRows(design, curvature), residuals.l2(), false);
+  system.prepare_for_many_steps();
+  const bool is_wide = std::ssize(positive_entries(design.scale())) > design.rows();
+  if (part.penalty.is_zero() && is_wide && !system.gives_least_norm()) system.keep_norm_least(residuals.norm_weights());
+  // Only steps from zero keep the norm least.
+  const bool is_least = part.penalty.is_zero() && system.gives_least_norm();
   monitor.name_method("conjugate gradients");
 
   PreciseParameters u = residuals.null_parameters();
-  if (estimate.parameters.size() > 0) u.high = design.from_user(estimate.parameters);
+  if (estimate.parameters.size() > 0 && !is_least) u.high = design.from_user(estimate.parameters);
   Matrix G;
   while (true) {
     const Vector values = residuals.evaluate(u.high, G);
     const auto error_of = [&](Index k, const Vector& gradient) {
-      return residuals.relative(system.error_bound(gradient), values, k);
+      return residuals.relative(std::min(system.error_bound(gradient), values[k]), values,
+                                k);  // a loss is never negative
     };
     double error = 0;
     for (Index k = 0; k < G.cols(); ++k) error = std::max(error, error_of(k, G.col(k)));
@@ -102,7 +107,7 @@ inline bool solve_by_conjugate_gradients(const Subproblem& part, Monitor& monito
     }
   }
   if (part.penalty.is_zero() && monitor.report().status == Status::converged)
-    take_least_norm(residuals, system, u, monitor);
+    take_least_norm(residuals, system, is_least, u, monitor);
   estimate = {residuals.to_user(u)};
   return true;
 }

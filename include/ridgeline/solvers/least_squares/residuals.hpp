@@ -76,6 +76,14 @@ class SquaredResiduals {
     return units;
   }
 
+  /// The weights with which the sum of u^2 / weight is a multiple of the user's |w|^2, plus the centred intercept's
+  /// square.
+  [[nodiscard]] Vector norm_weights() const {
+    Vector units = user_units();
+    units[design_.features()] = design_.scale()[design_.features()];
+    return units.cwiseAbs2();
+  }
+
   /// The best parameters with all coefficients zero.
   [[nodiscard]] PreciseParameters null_parameters() const {
     const Matrix zero = Matrix::Zero(design_.cols(), outputs());

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <ridgeline/linalg/inverse.hpp>
+#include <ridgeline/linalg/large_cholesky.hpp>
 #include <ridgeline/solvers/problem/objective.hpp>
 
 namespace ridgeline::detail {
 
 /// An approximate inverse Hessian for tall data: for each output, a float Gram matrix of rows drawn in
-/// proportion to their curvature. It costs a few passes, and leaves L-BFGS a nearly round problem.
+/// proportion to their curvature. It costs a few passes, and leaves L-BFGS a nearly round problem. Where so many
+/// matrices would take too much time or memory, the outputs share one, each at its own scale.
 class SampledPreconditioner {
  public:
   SampledPreconditioner(const Objective& objective, const CurvedRows& rows, Random& random)
@@ -16,6 +18,10 @@ class SampledPreconditioner {
       for (Index k = 0; k < sums.size(); ++k) sums(k) = curvature.entry(k, k).sum();
       return sums;
     });
+    if (!own_blocks_pay(objective.shape())) {
+      share_one_block(objective, rows, flat(totals), random);
+      return;
+    }
     const Index size = cols_ * cols_;
     // With 8, the sample's eigenvalues are within a factor 2 or so. Several blocks leave out the coupling between
     // outputs anyway, and do as well with fewer.
@@ -28,13 +34,18 @@ class SampledPreconditioner {
     });
     blocks_.resize(totals.size());
     parallel_tasks(totals.size(), size * cols_ / 16, [&](Index k) {
-      blocks_[k] = block(objective, Eigen::Map<const Matrix>(&grams(0, k), cols_, cols_), totals(k));
+      blocks_[k] =
+          Inverse::by_cholesky(lifted(objective, Eigen::Map<const Matrix>(&grams(0, k), cols_, cols_), totals(k)), 0);
     });
   }
 
   Vector operator()(const Vector& v) const {
     Vector result = v;
     remove_shift(result);
+    if (shared_root_.size() > 0) {
+      const Matrix V = as_matrix(result, cols_) * shared_factors_.asDiagonal();
+      result = flat(products(rows_in(shared_root_), columns_in(products(columns_in(shared_root_), columns_in(V)))));
+    }
     parallel_tasks(std::ssize(blocks_), cols_ * cols_, [&](Index k) {
       VectorMap part(&result[k * cols_], cols_);
       if (blocks_[k]) part = blocks_[k]->solve(part);
@@ -44,6 +55,21 @@ class SampledPreconditioner {
   }
 
  private:
+  void share_one_block(const Objective& objective, const CurvedRows& rows, const Vector& totals, Random& random) {
+    const Matrix gram = rows.reduce(by_sum, [&](const Design& design, const Curvature& curvature) {
+      return sampled_gram(design, curvature.mean_diagonal(), totals.mean(), 8, random);
+    });
+    shared_root_ = lifted(objective, gram, totals.mean());
+    const double penalty = objective.l2().mean();
+    shared_factors_ = (totals.mean() + penalty) / (totals.array() + penalty).max(1e-3 * totals.mean());
+    const Vector is_live = (shared_root_.diagonal().array() > 0).cast<double>();
+    shared_root_.diagonal().array() += 1 - is_live.array();
+    if (!factor_large_cholesky(shared_root_)) return shared_root_.resize(0, 0);
+    invert_factor(shared_root_);
+    for (Index j = 0; j < cols_; ++j) shared_root_.col(j).tail(cols_ - j - 1).setZero();
+    shared_root_.diagonal().array() *= is_live.array();
+  }
+
   /// `total` is the sum of `h` over all parts.
   static Matrix sampled_gram(const Design& design, Vector h, double total, double rows_per_column, Random& random) {
     constexpr double least_rows = 4096;  // cheap anyway, and they make narrow problems nearly exact
@@ -56,7 +82,7 @@ class SampledPreconditioner {
     return design.gram(h, design.all_features(), Precision::single);
   }
 
-  static std::optional<Inverse> block(const Objective& objective, Matrix H, double total) {
+  static Matrix lifted(const Objective& objective, Matrix H, double total) {
     const StandardizedMatrix& design = objective.matrix();
     for (Index j = 0; j < design.cols(); ++j) {
       if (design.scale()[j] == 0) continue;
@@ -67,17 +93,19 @@ class SampledPreconditioner {
       const double spread = j < design.features() ? design.spread()[j] * design.scale()[j] : 1.0;
       H(j, j) = std::max(H(j, j), least_share * total * spread * spread) * (1 + lift) + objective.l2()[j];
     }
-    return Inverse::by_cholesky(std::move(H), 0);
+    return H;
   }
 
   /// A multiclass optimum has coefficients that sum to zero over the classes; steps keep to that.
   void remove_shift(Vector& v) const {
-    Eigen::Map<Matrix> V(v.data(), cols_, std::ssize(blocks_));
+    Eigen::Map<Matrix> V(v.data(), cols_, v.size() / cols_);
     if (V.cols() > 1) V.colwise() -= Vector(V.rowwise().mean());
   }
 
   Index cols_;
   std::vector<std::optional<Inverse>> blocks_;
+  Matrix shared_root_;  // times its transpose, it is the inverse of the shared block
+  Vector shared_factors_;
 };
 
 }  // namespace ridgeline::detail

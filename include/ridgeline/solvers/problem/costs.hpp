@@ -14,8 +14,9 @@ struct Shape {
   Index stored = rows * features;  ///< the entries that a pass reads
   bool is_sparse = false;
   bool is_pooled = false;
-  Index scores = 1;                      ///< that each row has
-  Index parts = 1;                       ///< independent problems on these rows
+  Index scores = 1;   ///< that each row has
+  Index parts = 1;    ///< independent problems on these rows
+  Index repeats = 1;  ///< The fit solves this many such problems in turn, so work is small only if their sum is.
   Index varying_columns = features + 1;  ///< the features that are not constant, and the intercept if there is one
   /// The typical |x|^2 of a row, times its share of the weight. Over the L2 penalty, it is how far one row can move its
   /// own score.
@@ -50,9 +51,39 @@ constexpr double partial_step_cost(const Shape& shape) {
   return 512.0 * static_cast<double>((shape.stored + shape.features + 1) * shape.scores);
 }
 
-/// Of a whole fit by conjugate gradients on sparse rows: about 50 passes, in which a scattered entry takes as long as
-/// 50 operations of a matrix product.
+/// Of a step of conjugate gradients on sparse rows, in which a scattered entry takes as long as 50 operations of a
+/// matrix product.
+constexpr double sparse_step_cost(const Shape& shape) {
+  return 50.0 * static_cast<double>(shape.stored + shape.rows + 2 * shape.features);
+}
+
+/// Of a whole fit by them, which takes about 50.
 constexpr double sparse_fit_cost(const Shape& shape) { return 50.0 * 50.0 * static_cast<double>(shape.stored); }
+
+/// Of visiting one row in a random order, to multiply by it and perhaps add it.
+constexpr double visit_cost(const Shape& shape) {
+  return 500 + (shape.is_sparse ? 40.0 : 10.0) * static_cast<double>(shape.stored) / static_cast<double>(shape.rows);
+}
+
+/// Of a whole interior-point fit whose factorizations cost this much: about 20 steps, each with five passes and some
+/// dozens of operations on each row.
+constexpr double barrier_fit_cost(const Shape& shape, double factorization) {
+  return 20 * (factorization + (shape.is_sparse ? 125.0 : 50.0) * static_cast<double>(shape.stored) +
+               2000.0 * static_cast<double>(shape.rows));
+}
+
+/// Whether such a factorization takes under a second, or else no longer than a thousand passes.
+constexpr bool barrier_is_affordable(const Shape& shape, double factorization) {
+  return factorization <= std::max(2e10, (shape.is_sparse ? 0.0 : 4000.0) * static_cast<double>(shape.stored));
+}
+
+/// Whether most rows of a kinked loss can be set aside once the relative gap is under `screening_gap`: a few for each
+/// feature always stay, in a dense copy.
+constexpr bool screening_pays(const Shape& shape) {
+  return shape.rows >= 16 * (shape.features + 1) && shape.rows > 1000 &&
+         (!shape.is_sparse || shape.features * shape.features < 4 * shape.stored);
+}
+inline constexpr double screening_gap = 1e-3;
 
 /// The most unknowns for which a factorization takes a fraction of a second.
 inline constexpr Index direct_size = 2048;
@@ -61,6 +92,14 @@ inline constexpr Index direct_size = 2048;
 inline constexpr Index largest_spectrum = 5000;
 constexpr bool spectrum_is_affordable(const Shape& shape) {
   return std::min(shape.rows, shape.features) <= largest_spectrum;
+}
+
+/// Whether each class can have a sampled Gram matrix of its own: together they take at most half as much memory as X,
+/// or 16 MB, and as much time as ten passes.
+constexpr bool own_blocks_pay(const Shape& shape) {
+  const Index entries = shape.scores * shape.features * shape.features;
+  return shape.scores == 1 || (entries <= std::max<Index>(shape.stored / 4, 1 << 20) &&
+                               shape.features * std::max<Index>(5 * shape.features, 4096) <= 80 * shape.rows);
 }
 
 /// Whether the Gram matrix of all features costs only some tens of passes, and is far smaller than X.

@@ -11,7 +11,8 @@ class Curvature {
  public:
   explicit Curvature(Matrix a, bool of_classes = false) : a_(std::move(a)), of_classes_(of_classes) {
     if (!of_classes) return;
-    const Eigen::ArrayXd total = a_.rowwise().sum();
+    Eigen::ArrayXd total = Eigen::ArrayXd::Zero(a_.rows());
+    for (const auto column : a_.colwise()) total += column.array();
     inverse_total_ = (total > std::numeric_limits<double>::min()).select(total.inverse(), 0.0);
   }
 
@@ -25,12 +26,16 @@ class Curvature {
   /// The absolute value of entry (k, l) of each row's matrix. Off the diagonal the entry is negative.
   [[nodiscard]] Vector entry(Index k, Index l) const {
     if (!of_classes_ && k == l) return a_.col(k);
-    Vector others = Vector::Zero(a_.rows());
-    if (!of_classes_) return others;
-    for (Index m = 0; m < outputs(); ++m) {
-      if (k == l ? m != k : m == l) others += a_.col(m);
+    if (!of_classes_) return Vector::Zero(a_.rows());
+    Vector entries = a_.col(k).cwiseProduct(inverse_total_);
+    if (k != l) return entries.cwiseProduct(a_.col(l));
+    for (Index i = 0; i < entries.size(); ++i) {
+      // Where class k has nearly all of the row's sum, the rest must be added up, since a difference would cancel.
+      const bool dominates = entries[i] > 0.999;
+      entries[i] = dominates ? entries[i] * (a_.row(i).head(k).sum() + a_.row(i).tail(outputs() - k - 1).sum())
+                             : a_(i, k) * (1 - entries[i]);
     }
-    return others.cwiseProduct(a_.col(k).cwiseProduct(inverse_total_));
+    return (inverse_total_.array() > 0).select(entries, 0.0);
   }
 
   /// The mean of the diagonal entries of each row's matrix.
@@ -45,8 +50,10 @@ class Curvature {
     const auto a = a_.middleRows(first, block.rows()).array();
     if (of_classes_) {
       // Shares come first, so that a row with curvature for one output alone cancels, however large its scores are.
-      const auto shares = a.colwise() * inverse_total_.segment(first, block.rows()).array();
-      block.array().colwise() -= (shares * block.array()).rowwise().sum().eval();
+      const auto inverse_total = inverse_total_.segment(first, block.rows()).array();
+      Eigen::ArrayXd mean = Eigen::ArrayXd::Zero(block.rows());
+      for (Index k = 0; k < outputs(); ++k) mean += a.col(k) * inverse_total * block.col(k).array();
+      for (Index k = 0; k < outputs(); ++k) block.col(k).array() -= mean;
     }
     block.array() *= a;
   }
@@ -83,6 +90,7 @@ class CurvedRows {
   /// A pool's rows have several scores only under a multiclass loss.
   [[nodiscard]] bool is_of_classes() const { return reduce_ ? outputs_ > 1 : curvature_->is_of_classes(); }
   /// Only for rows in memory.
+  [[nodiscard]] const Design& design() const { return *design_; }
   [[nodiscard]] const Curvature& curvature() const { return *curvature_; }
 
   [[nodiscard]] Matrix reduce(Merge merge, Term term) const {

@@ -58,13 +58,15 @@ class Hessian {
   }
 
   /// The inverse by the cheapest factorization that is accurate: Cholesky of a float Gram matrix, of a
-  /// double one, or QR. Nothing if it takes QR and that costs too much.
-  [[nodiscard]] std::optional<Inverse> inverse() const {
+  /// double one, or QR. Nothing if it takes QR and that costs too much. Each of the `systems` to be solved adds to the
+  /// cost of
+  /// the further refinement that floats need.
+  [[nodiscard]] std::optional<Inverse> inverse(Index systems = 1) const {
     constexpr double float_error = 1e-6;  // 16 roundings, so that a step of refinement gains over a digit
     // Past this width a Gram matrix is singular, or far larger than X.
     const Index widest = is_penalized() ? std::max(4 * design_.rows(), direct_size) : design_.rows();
     if (live_columns() <= widest) {
-      if (!design_.is_sparse() && float_pays(design_.rows(), size())) {
+      if (!design_.is_sparse() && float_pays(design_.rows(), size()) && size() > 16 * systems) {
         if (auto found = by_cholesky(Precision::single, float_error)) return found;
       }
       if (auto found = by_cholesky(Precision::full, gram_error)) return found;

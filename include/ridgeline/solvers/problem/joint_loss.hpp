@@ -1,18 +1,15 @@
 #pragma once
 
-#include <ridgeline/solvers/problem/row_loss.hpp>
+#include <ridgeline/solvers/problem/loss_function.hpp>
 
 namespace ridgeline::detail {
 
 /// The parts of a problem as one loss, with a score for each. It serves a penalty that ties their coefficients
-/// together.
+/// together. The targets of all `rows` for one part follow those for the last.
 class JointLoss final : public LossFunction {
  public:
-  /// `Y` has a row for each row of the problem.
-  JointLoss(std::shared_ptr<const LossFunction> one, const Matrix& Y, const std::vector<TargetCoding>& parts)
-      : LossFunction(one->properties()), one_(std::move(one)) {
-    for (const TargetCoding& coding : parts) targets_.push_back(coding(Y));
-  }
+  JointLoss(std::shared_ptr<const LossFunction> one, Index rows)
+      : LossFunction(one->properties()), one_(std::move(one)), rows_(rows) {}
 
   double differentiate(RowBlock rows, Matrix& scores) const override {
     double sum = 0;
@@ -37,7 +34,7 @@ class JointLoss final : public LossFunction {
 
  private:
   [[nodiscard]] RowBlock of_part(RowBlock rows, Index k) const {
-    return {rows.first, targets_[k].data() + rows.first, rows.weights};
+    return {rows.first, rows.targets + k * rows_, rows.weights};
   }
 
   void for_parts(RowBlock rows, Matrix& scores, FunctionRef<void(RowBlock, Matrix&)> f) const {
@@ -50,7 +47,7 @@ class JointLoss final : public LossFunction {
   }
 
   std::shared_ptr<const LossFunction> one_;
-  std::vector<Vector> targets_;
+  Index rows_;
 };
 
 }  // namespace ridgeline::detail

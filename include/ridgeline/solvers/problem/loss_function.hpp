@@ -11,7 +11,7 @@ namespace ridgeline::detail {
 enum class Smoothness { smooth, kinked, unknown };
 
 /// The losses whose dual `DualAscent` can solve.
-enum class DualForm { none, hinge, logistic, squared };
+enum class DualForm { none, hinge, squared_hinge, logistic, squared };
 
 /// All that `plan` and the stopping rules know about a loss.
 struct LossProperties {
@@ -33,10 +33,11 @@ inline constexpr LossProperties properties_of_loss{.task = task_of<L>,
                                                                                    : Smoothness::unknown,
                                                    .allows_newton = HasCurvature<L> || task_of<L> != Task::multiclass,
                                                    .is_quadratic = std::same_as<L, SquaredLoss>,
-                                                   .dual = std::same_as<L, HingeLoss>      ? DualForm::hinge
-                                                           : std::same_as<L, LogisticLoss> ? DualForm::logistic
-                                                           : std::same_as<L, SquaredLoss>  ? DualForm::squared
-                                                                                           : DualForm::none};
+                                                   .dual = std::same_as<L, HingeLoss>          ? DualForm::hinge
+                                                           : std::same_as<L, SquaredHingeLoss> ? DualForm::squared_hinge
+                                                           : std::same_as<L, LogisticLoss>     ? DualForm::logistic
+                                                           : std::same_as<L, SquaredLoss>      ? DualForm::squared
+                                                                                               : DualForm::none};
 
 /// The targets and weights of consecutive rows, from row `first` on.
 struct RowBlock {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/linalg/conjugate_gradient.hpp>
+#include <ridgeline/solvers/problem/elimination.hpp>
 #include <ridgeline/solvers/problem/hessian.hpp>
 
 namespace ridgeline::detail {
@@ -10,7 +11,7 @@ namespace ridgeline::detail {
 class NewtonSystem {
  public:
   NewtonSystem(const CurvedRows& rows, const Vector& l2, bool factor)
-      : hessian_(rows, l2, rows.matrix().all_features()) {
+      : hessian_(rows, l2, rows.matrix().all_features()), rows_(rows), l2_(l2) {
     if (factor) inverse_ = hessian_.inverse();
     if (inverse_) return;
     const StandardizedMatrix& design = rows.matrix();
@@ -18,14 +19,15 @@ class NewtonSystem {
       const Vector h = curvature.mean_diagonal();
       return with_last(part.gram_diagonal(h), h.sum());
     });
-    const Vector diagonal = ConstVectorMap(sums.data(), design.cols());
-    set_preconditioner(design, diagonal, l2);
+    diagonal_ = ConstVectorMap(sums.data(), design.cols());
+    set_preconditioner(design, diagonal_, l2);
     constexpr double least_eigenvalue = 1e-10;
     const double mean_curvature = std::max(sums(design.cols()), std::numeric_limits<double>::min() / least_eigenvalue);
     inverse_curvature_ = Vector::Constant(design.cols(), 1 / mean_curvature);
     for (Index j = 0; j < design.features(); ++j)
       inverse_curvature_[j] = 1 / std::max(l2[j], least_eigenvalue * mean_curvature);
-    factor_loose_block(rows, diagonal, l2);
+    factor_loose_block(rows, diagonal_, l2);
+    if (design.is_sparse() && !design.is_pooled() && rows.outputs() == 1) elimination_.emplace(rows.design());
   }
 
   [[nodiscard]] const std::optional<Inverse>& inverse() const { return inverse_; }
@@ -43,12 +45,38 @@ class NewtonSystem {
     return (outside + coupling * inside.dot(loose_inverse_->solve(inside))) / 2;
   }
 
-  /// H^-1 b. Conjugate gradients stop once the residual has shrunk by `reduction`, or `is_enough` of it.
+  /// H^-1 b. Conjugate gradients stop once the residual has shrunk by `reduction`, or `is_enough` of it. When they have
+  /// cost as much as an `Elimination`, they go on with that as their preconditioner.
   [[nodiscard]] LinearSolution solve(const Vector& b, double reduction,
                                      FunctionRef<bool(const Vector&)> is_enough) const {
     if (inverse_) return {.x = inverse_->solve(b), .done = true};
-    return iterate(b, [&](const Vector& r) { return precondition(r); }, reduction, is_enough);
+    const auto by_current = [&](const Vector& r) { return precondition(r); };
+    const int steps = is_eliminated_ ? most_steps : steps_for_elimination();
+    LinearSolution first = iterate(b, by_current, reduction, is_enough, steps);
+    if (first.done || first.steps < steps || steps == most_steps) return first;
+    eliminate();
+    const Vector rest = b - times(first.x);
+    LinearSolution second = iterate(rest, by_current, reduction * b.norm() / rest.norm(), is_enough, most_steps);
+    second.x += first.x;
+    return second;
   }
+
+  /// For a system that will be solved to many digits: eliminates at once if that costs less than such a solve is likely
+  /// to.
+  void prepare_for_many_steps() {
+    constexpr int likely_steps = 150;
+    if (steps_for_elimination() < likely_steps) eliminate();
+  }
+
+  /// From now on, steps have the least sum of `x[j]^2 / weights[j]`, whatever that does to their number.
+  void keep_norm_least(Vector weights) {
+    preconditioner_ = std::move(weights);
+    has_own_norm_ = true;
+    elimination_.reset();
+  }
+
+  /// Whether solutions have the least norm in the user's units by construction.
+  [[nodiscard]] bool gives_least_norm() const { return has_own_norm_ || is_eliminated_; }
 
   /// The part of `x` that the Hessian sees: a vector with the same product and no part in the null space.
   [[nodiscard]] LinearSolution visible_part(const Vector& x) const {
@@ -61,10 +89,11 @@ class NewtonSystem {
 
   /// The same by conjugate gradients, with the least sum of `x[j]^2 / weights[j]`.
   [[nodiscard]] LinearSolution visible_part(const Vector& x, const Vector& weights) const {
-    return iterate(times(x), [&](const Vector& r) { return scaled(r, weights); }, least_reduction, never);
+    return iterate(times(x), [&](const Vector& r) { return scaled(r, weights); }, least_reduction, never, most_steps);
   }
 
  private:
+  static constexpr int most_steps = 2000;           // then the caller restarts, factors the Hessian, or gives up
   static constexpr double least_reduction = 1e-12;  // near the least that rounding lets a singular system reach
   static constexpr auto never = [](const Vector&) { return false; };
 
@@ -74,9 +103,32 @@ class NewtonSystem {
     return z;
   }
 
+  /// The steps that cost as much as it.
+  [[nodiscard]] int steps_for_elimination() const {
+    return elimination_ ? static_cast<int>(std::min<double>(
+                              elimination_->cost() / sparse_step_cost(size_of(rows_.matrix())), most_steps))
+                        : most_steps;
+  }
+
+  /// H may be singular, so a little of the norm in the user's units is added to it. Preconditioned by the sum,
+  /// conjugate gradients stay among the solutions of least such norm.
+  void eliminate() const {
+    constexpr double share = 1e-3;  // of the least curvature of a feature, so that few eigenvalues are below it
+    const StandardizedMatrix& design = rows_.matrix();
+    const Eigen::ArrayXd squares = design.scale().array().square();
+    const double least = (diagonal_.array() > 0).select(diagonal_.array() / squares, infinity).minCoeff();
+    Vector lifted = l2_.array().max(share * least * squares);
+    lifted[design.features()] = 0;
+    // Where the features' units differ so much that this is lost in rounding, the factor cannot be trusted.
+    is_eliminated_ = (lifted.array() >= 1e-11 * diagonal_.array()).head(design.features()).all() &&
+                     elimination_->factor(flat(rows_.curvature().a()), lifted);
+    if (!is_eliminated_) elimination_.reset();
+  }
+
   [[nodiscard]] Vector precondition(const Vector& r) const {
+    if (is_eliminated_) return elimination_->solve(r);
     Vector z = scaled(r, preconditioner_);
-    if (!loose_inverse_) return z;
+    if (!loose_inverse_ || has_own_norm_) return z;
     const Vector inside = loose_inverse_->solve(gather(r, loose_));
     for (Index i = 0; i < inside.size(); ++i) z[loose_[i]] = inside[i];
     return z;
@@ -124,16 +176,20 @@ class NewtonSystem {
   }
 
   [[nodiscard]] LinearSolution iterate(const Vector& b, LinearMap precondition, double reduction,
-                                       FunctionRef<bool(const Vector&)> is_enough) const {
-    constexpr int most_steps = 2000;  // then the caller restarts, factors the Hessian, or gives up
-
+                                       FunctionRef<bool(const Vector&)> is_enough, int steps) const {
     const double goal = reduction * reduction * b.squaredNorm();
-    return conjugate_gradient([&](const Vector& v) { return times(v); }, precondition, b, most_steps,
+    return conjugate_gradient([&](const Vector& v) { return times(v); }, precondition, b, steps,
                               [&](const Vector& r) { return r.squaredNorm() <= goal || is_enough(r); });
   }
 
   Hessian hessian_;
+  CurvedRows rows_;
+  const Vector& l2_;
   std::optional<Inverse> inverse_;
+  Vector diagonal_;
+  mutable std::optional<Elimination> elimination_;
+  mutable bool is_eliminated_ = false;
+  bool has_own_norm_ = false;
   Vector preconditioner_;
   Vector inverse_curvature_;  // the reciprocal of each column's least curvature
   Indices loose_;             // the parameters of the loose block

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/losses/elastic_net_penalty.hpp>
+#include <ridgeline/solvers/problem/joint_loss.hpp>
 #include <ridgeline/solvers/problem/pool.hpp>
 #include <ridgeline/solvers/problem/row_loss.hpp>
 
@@ -18,8 +19,11 @@ struct Problem {
   std::shared_ptr<const LossFunction> loss;
   PenaltyWeights penalty;
   std::vector<TargetCoding> parts;
-  Index scores = 1;  ///< A row has this many in one part: one, unless the loss is multiclass or a `JointLoss`.
+  Index scores = 1;  ///< A row has this many in one part: one, unless the loss is multiclass or parts are joined.
   double objective_factor = 1;  ///< The objective is reported times this.
+  std::vector<TargetCoding>
+      joined{};  ///< If not empty, a row has a score for each of these, which `loss` takes one by one.
+  std::shared_ptr<const LossFunction> joint_loss{};
 
   /// Only for rows in memory.
   [[nodiscard]] Design& design() const { return static_cast<Design&>(*rows); }
@@ -27,16 +31,28 @@ struct Problem {
   [[nodiscard]] Index outputs() const { return scores * std::ssize(parts); }
 
   [[nodiscard]] Problem part(Index k) const {
-    return {rows, targets, loss, penalty, {parts[k]}, scores, objective_factor};
+    Problem one = *this;
+    one.parts = {parts[k]};
+    return one;
   }
   [[nodiscard]] Problem with_penalty_times(double factor) const {
-    Problem scaled{rows, targets, loss, penalty.times(factor), parts, scores, objective_factor};
+    Problem scaled = *this;
+    scaled.penalty = penalty.times(factor);
     scaled.check_penalty_is_finite();
     return scaled;
   }
   /// The same problem on rows of its own, which can be standardized without changing these.
   [[nodiscard]] Problem with_own_rows() const {
-    return {design().clone(), targets, loss, penalty, parts, scores, objective_factor};
+    Problem own = *this;
+    own.rows = design().clone();
+    return own;
+  }
+
+  /// Makes all parts one, for a penalty that ties them together. Only for rows in memory.
+  void join_parts() {
+    joined = std::exchange(parts, {TargetCoding{}});
+    scores = std::ssize(joined);
+    joint_loss = std::make_shared<const JointLoss>(loss, rows->rows());
   }
 
   /// Makes this the problem of `factor` times the summed loss plus the L2 penalty.
@@ -47,7 +63,9 @@ struct Problem {
   }
 
   /// The loss of part `k`, in the user's units.
-  [[nodiscard]] RowLoss row_loss(Index k = 0) const { return row_loss(parts[k]); }
+  [[nodiscard]] RowLoss row_loss(Index k = 0) const {
+    return joined.empty() ? row_loss(parts[k]) : RowLoss(*joint_loss, design().weights(), *targets, joined);
+  }
 
   /// The same with the target moved and scaled, as far as that leaves an equivalent problem. The result then depends
   /// neither on the offset of y nor on its units.
@@ -58,10 +76,15 @@ struct Problem {
   /// - Under the squared loss the coefficients scale with the target, and a known penalty can follow them.
   [[nodiscard]] RowLoss standardized_loss(Index k = 0) const {
     TargetCoding coding = parts[k];
-    if (loss->properties().task != Task::regression || scores > 1) return row_loss(coding);
-    const std::span<const double> y(&(*targets)(0, coding.column), targets->rows());
+    if (loss->properties().task != Task::regression) return row_loss(k);
+    if (!joined.empty()) {
+      std::vector<TargetCoding> anchored = joined;
+      for (TargetCoding& own : anchored) own.anchor = robust_anchor(target_of(own));
+      return {*joint_loss, design().weights(), *targets, std::move(anchored)};
+    }
+    const std::span<const double> y = target_of(coding);
     if (!loss->properties().is_quadratic || penalty.custom != nullptr) {
-      if (rows->has_intercept()) coding.anchor = robust_anchor(y);
+      coding.anchor = robust_anchor(y);
       return row_loss(coding);
     }
     const double reference = rows->has_intercept() ? y[0] : 0.0;
@@ -76,6 +99,10 @@ struct Problem {
   [[nodiscard]] Matrix scores_at(const Matrix& W) const { return design().times(design().from_user(W)); }
 
  private:
+  [[nodiscard]] std::span<const double> target_of(const TargetCoding& coding) const {
+    return {&(*targets)(0, coding.column), static_cast<std::size_t>(targets->rows())};
+  }
+
   /// The median of a sample of `y`, if most of `y` lies close to it and the loss is the same after that shift. Else
   /// zero.
   [[nodiscard]] double robust_anchor(std::span<const double> y) const {
@@ -85,7 +112,8 @@ struct Problem {
     std::sort(sample.begin(), sample.end());
     const double median = sample[sample.size() / 2];
     const double width = sample[3 * sample.size() / 4] - sample[sample.size() / 4];
-    if (!(std::abs(median) > far_from_zero * width) || (rows->is_pooled() && width == 0)) return 0;
+    if (!rows->has_intercept() || !(std::abs(median) > far_from_zero * width) || (rows->is_pooled() && width == 0))
+      return 0;
     const Vector ones = Vector::Ones(std::ssize(sample));
     const Vector shifted = as_vector(sample).array() - median;
     const double step = std::max(width, 1e-6 * std::abs(median));
@@ -112,6 +140,7 @@ struct Subproblem {
   StandardizedMatrix& rows;
   std::span<const RowLoss> losses;
   const PenaltyWeights& penalty;  ///< on the coefficients that fit the user's target, not the coded one
+  Index repeats = 1;              ///< see `Shape`
 
   [[nodiscard]] const RowLoss& loss() const { return losses.front(); }
   /// Only for rows in memory.
@@ -127,7 +156,8 @@ struct Subproblem {
 /// What a method starts from, improves, and may hand on to the next.
 struct Estimate {
   Matrix parameters;  ///< for the user's features and the coded target, with the intercepts last; empty at a cold start
-  Vector duals{};     ///< each row's dual variable, from the methods that have them
+  Vector duals{};     ///< from the methods that have them: the derivative of each row's loss, chosen within any kink
+  double gap = 1;     ///< the relative duality gap of that pair
 };
 
 }  // namespace ridgeline::detail

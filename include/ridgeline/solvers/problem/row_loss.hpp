@@ -55,6 +55,26 @@ class RowLoss {
           Index outputs = 1)
       : function_(&function), weights_(&weights), targets_(coding(Y)), coding_(coding), outputs_(outputs) {}
 
+  /// For a `JointLoss`, with a score for each of these codings.
+  RowLoss(const LossFunction& function, const Vector& weights, const Matrix& Y, std::vector<TargetCoding> joined)
+      : function_(&function),
+        weights_(&weights),
+        targets_(Y.rows() * std::ssize(joined)),
+        outputs_(std::ssize(joined)),
+        joined_(std::move(joined)) {
+    for (Index k = 0; k < outputs_; ++k) targets_.segment(k * Y.rows(), Y.rows()) = joined_[k](Y);
+  }
+
+  /// As `TargetCoding`'s, for the columns of `W` that belong to this loss, which is that of part `k`.
+  void to_user(Matrix& W, Index k) const {
+    coding_.to_user(W, k);
+    for (Index own = 0; own < std::ssize(joined_); ++own) joined_[own].to_user(W, own);
+  }
+  void from_user(Matrix& W, Index k) const {
+    coding_.from_user(W, k);
+    for (Index own = 0; own < std::ssize(joined_); ++own) joined_[own].from_user(W, own);
+  }
+
   /// The same loss on other rows; and another loss on the same rows.
   [[nodiscard]] RowLoss on(const Design& design, const Matrix& Y) const {
     RowLoss other(*function_, design.weights(), Y, coding_, outputs_);
@@ -129,6 +149,7 @@ class RowLoss {
   Vector targets_;
   TargetCoding coding_;
   Index outputs_;
+  std::vector<TargetCoding> joined_;
   Matrix reference_;
   double reach_ = infinity;
 };

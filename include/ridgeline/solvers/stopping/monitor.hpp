@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/core/heartbeat.hpp>
 #include <ridgeline/optim/descent.hpp>
 #include <ridgeline/solvers/problem/problem.hpp>
 
@@ -32,6 +33,14 @@ class Monitor {
     check_stopping_rule(settings.tolerance, settings.max_iterations);
   }
 
+  /// For a problem that a method solves on its way. Its objective means nothing to the user, so it shows none.
+  static Monitor inner(const Auto& settings) {
+    static const IterationCallback silent;
+    Monitor monitor(settings, silent);
+    monitor.is_inner_ = true;
+    return monitor;
+  }
+
   /// Whether the last optimality was a duality gap within the tolerance, which no conditioning can fool.
   bool has_certificate = false;
   /// The objective with all coefficients zero, in the methods' units.
@@ -53,9 +62,9 @@ class Monitor {
     wild_loss_ = loss;
   }
 
-  /// Gives the next method a fresh chance to make progress, up to iteration `limit`.
-  void begin_method(int limit) {
-    limit_ = limit;
+  /// Gives the next method a fresh chance to make progress, for at most that many more `iterations`.
+  void begin_method(int iterations) {
+    limit_ = iterations == no_limit ? no_limit : report_.iterations + iterations;
     patience_ = Patience(most_idle);
   }
   void name_method(const char* name) { report_.solver = name; }
@@ -71,8 +80,9 @@ class Monitor {
     record(value, optimality);
     const int iteration = report_.iterations;
     const bool is_new = std::exchange(last_shown_, iteration) != iteration;
-    const bool wanted = !is_new || (show({.iteration = iteration, .objective = value, .optimality = optimality}) &&
-                                    !(interrupts && interrupts(iteration)));
+    const bool wanted = is_new ? show({.iteration = iteration, .objective = value, .optimality = optimality}) &&
+                                     !(interrupts && interrupts(iteration))
+                               : !Heartbeat::is_refused();
     if (converged) return end(Status::converged);
     if (!wanted) return end(Status::cancelled);
     if (iteration >= max_iterations()) return end(Status::max_iterations);
@@ -83,7 +93,8 @@ class Monitor {
 
   /// For an outcome that only the method can see, such as a failed line search. Returns true, for "the method ends".
   bool end(Status status) {
-    report_.status = status;
+    report_.status =
+        status == Status::stalled && Heartbeat::is_refused() ? Status::cancelled : status;  // a step was cut short
     return true;
   }
 
@@ -100,10 +111,11 @@ class Monitor {
 
   /// For an optimizer that counts its own iterations: the callback to give it, and the way to take over its report.
   [[nodiscard]] IterationCallback callback() const {
-    if (!*on_iteration_) return {};
+    if (!*on_iteration_ && !Heartbeat::is_heard()) return {};
     return [this](const Progress& progress) { return show(progress); };
   }
   void adopt(Report report) {
+    report.iterations += report_.iterations;
     report_ = std::move(report);
     report_.objective = reported(report_.objective);
     last_shown_ = report_.iterations;
@@ -116,7 +128,7 @@ class Monitor {
   [[nodiscard]] double reported(double value) const { return in_user_units(value + wild_loss_); }
   [[nodiscard]] bool show(Progress progress) const {
     progress.objective = reported(progress.objective);
-    return (*on_iteration_)(progress);
+    return is_inner_ ? Heartbeat::pulse() : show_iteration(*on_iteration_, progress);
   }
 
   Auto settings_;
@@ -124,6 +136,7 @@ class Monitor {
   double factor_;
   double target_unit_;
   double wild_loss_ = 0;
+  bool is_inner_ = false;
   int limit_ = no_limit;
   int last_shown_ = 0;
   Patience patience_{most_idle};

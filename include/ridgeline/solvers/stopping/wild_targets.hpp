@@ -23,13 +23,14 @@ class ScoredTargets {
         parameters_(parameters),
         objective_(part.rows, part.loss(), part.penalty),
         x_(flat(part.rows.from_user(parameters))),
-        scores_(objective_.scores_of(part.rows.all_features(), x_)) {
+        scores_(objective_.scores_of(part.rows.all_features(), as_matrix(x_, part.rows.cols()))) {
     weights_ = objective_.reduce({x_, scores_}, by_sum, [](const ScoredRows& some) {
       Matrix weights = Matrix::Zero(bins, 1);
       for (Index i = 0; i < some.scores.size(); ++i) {
         const double residual = some.scores(i) - some.loss.targets()[i];
         if (residual != 0)
-          weights(std::clamp(std::ilogb(residual), -widest, widest) + widest) += some.design.weights()[i];
+          weights(std::clamp(std::ilogb(residual), -widest, widest) + widest) +=
+              some.design.weights()[i % some.scores.rows()];
       }
       return weights;
     });
@@ -63,7 +64,7 @@ class ScoredTargets {
   /// How much less loss the rows have under `clipped`. Nothing if its derivatives are not the true ones.
   [[nodiscard]] std::optional<double> loss_hidden_by(const RowLoss& clipped) const {
     const auto compare = [&](const Design& design, const RowLoss& whole, const RowLoss& cut) {
-      Matrix pulls = design.times(x_);
+      Matrix pulls = design.times(as_matrix(x_, design.cols()));
       Matrix cut_pulls = pulls;
       const double hidden = whole.differentiate_all(pulls) - cut.differentiate_all(cut_pulls);
       return as_column({hidden, (pulls - cut_pulls).lpNorm<1>(), pulls.lpNorm<1>()});
@@ -91,12 +92,13 @@ class ScoredTargets {
   Vector weights_;  // of the rows whose residuals have each binary exponent
 };
 
-/// Solves `part` by `solve`, with its wild targets clipped. The loss must have one score and a straight tail.
+/// Solves `part` by `solve`, with its wild targets clipped. The loss must have a straight tail.
 inline void solve_despite_wild_targets(const Subproblem& part, Solve solve, Monitor& monitor, Estimate& estimate) {
   constexpr int most_rounds = 8;
   constexpr double medians = 64;  // the reach; a normal or a Laplace residual never gets there
   constexpr double dominant = 4;  // clipping is worth a solve if it tightens the tolerance by this factor
-  const Matrix start = estimate.parameters.size() > 0 ? estimate.parameters : Matrix::Zero(part.rows.cols(), 1);
+  const Matrix start =
+      estimate.parameters.size() > 0 ? estimate.parameters : Matrix::Zero(part.rows.cols(), part.loss().outputs());
   std::optional<ScoredTargets> here(std::in_place, part, start);
   // Rows that the fit passes through say nothing about the noise.
   const double exact = 1e-9 * here->median_above(0);
@@ -112,7 +114,7 @@ inline void solve_despite_wild_targets(const Subproblem& part, Solve solve, Moni
     used = reach = tightens(infinity) ? reach : infinity;
     const RowLoss loss = here->clipped(reach);
     monitor.set_wild_loss(reach < infinity ? here->loss_hidden_by(loss).value_or(0) : 0.0);
-    solve({part.rows, {&loss, 1}, part.penalty}, monitor, estimate);
+    solve({part.rows, {&loss, 1}, part.penalty, part.repeats}, monitor, estimate);
     if (monitor.report().status == Status::cancelled || monitor.report().status == Status::diverged) return;
     here.emplace(part, estimate.parameters);
     is_valid = reach == infinity || here->loss_hidden_by(loss);

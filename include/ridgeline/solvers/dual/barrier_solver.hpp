@@ -1,0 +1,129 @@
+#pragma once
+
+#include <ridgeline/solvers/dual/interior_point.hpp>
+#include <ridgeline/solvers/dual/multipliers.hpp>
+#include <ridgeline/solvers/dual/screened_rows.hpp>
+
+namespace ridgeline::detail {
+
+/// Runs an `InteriorPoint` method on all rows; or, on tall data, only until it is close, and then on `ScreenedRows`.
+class BarrierSolver {
+ public:
+  /// The rows must be standardized. The arguments must outlive this object.
+  BarrierSolver(const Subproblem& part, const StraightPieces& pieces, Monitor& monitor, Estimate& estimate)
+      : part_(part),
+        design_(part.design()),
+        pieces_(pieces),
+        monitor_(monitor),
+        estimate_(estimate),
+        penalty_(in_design_units(part.penalty, design_)),
+        objective_(design_, part.loss(), part.penalty) {}
+
+  /// Returns false, for another method to go on, if the factorizations are out of reach. It does the same where exact
+  /// zeros or the last digits are wanted, which a point in the interior lacks.
+  bool solve() {
+    BarrierSystem system(design_, fixed_l2());
+    if (!barrier_is_affordable(objective_.shape(), system.cost())) return false;
+    const double whole_cost = barrier_fit_cost(objective_.shape(), system.cost());
+    may_finish_ = objective_.is_smooth() && !is_small(whole_cost * static_cast<double>(part_.repeats));
+    goal_ = may_finish_ ? monitor_.tolerance() : std::min(monitor_.tolerance() / 10, 1e-7);
+    monitor_.name_method("interior point");
+    monitor_.null_value = part_.loss().value(Matrix::Constant(design_.rows(), 1, best_intercept(objective_, 0, 10)));
+    const bool screens = screening_pays(objective_.shape());
+    if (screens && estimate_.gap <= 10 * screening_gap && solve_screened()) return is_over_;
+    InteriorPoint method(design_, penalty_, std::move(system), pieces_);
+    bool has_screened = !screens;
+    for (int steps = 0; steps < most_steps && method.step(); ++steps) {
+      const double error = relative(method.gap(), method.value());
+      if (ends_at(method, method.value(), error, method.row_duals())) return is_over_;
+      if (error <= screening_gap && !std::exchange(has_screened, true) && solve_screened()) return is_over_;
+    }
+    return false;
+  }
+
+ private:
+  static constexpr int most_steps = 80;
+
+  [[nodiscard]] Vector fixed_l2() const { return objective_.is_smooth() ? penalty_.l2 : Vector(); }
+
+  /// A loss is never negative, so the objective bounds its own gap.
+  [[nodiscard]] double relative(double gap, double value) const {
+    return relative_error(std::min(gap, value), value, monitor_.null_value);
+  }
+
+  /// Keeps the point if it is the best so far. Returns true if this method has no more to do.
+  bool ends_at(const InteriorPoint& method, double value, double error, const Eigen::ArrayXd& duals) {
+    const auto keep = [&] {
+      estimate_ = {design_.to_user(method.sparse_parameters()), duals / design_.weights().array(), error};
+    };
+    if (error < estimate_.gap) keep();
+    const bool can_finish = may_finish_ && method.is_feasible();
+    // Where feasibility is missing, a few more steps may bring it.
+    if (!can_finish && error <= (may_finish_ ? goal_ / 100 : goal_)) return true;
+    if (!monitor_.ends_at(value, error, can_finish && error <= goal_)) return false;
+    keep();
+    is_over_ = !monitor_.gave_up();
+    return true;
+  }
+
+  /// Near the estimate, on ever more doubtful rows. Returns false if they become too many to gain anything.
+  bool solve_screened() {
+    Eigen::ArrayXd residuals = design_.times(design_.from_user(estimate_.parameters)).array() - pieces_.corner;
+    Eigen::ArrayXd doubts = residuals.abs();
+    // The error in the scores is about the root of that in the objective.
+    const double typical = design_.weights().dot(doubts.matrix());
+    Index count = (doubts < std::sqrt(estimate_.gap) * typical).count() + 2 * design_.cols();
+    for (; 2 * count < design_.rows(); count += count / 2) {
+      Indices order = identity_order(design_.rows());
+      std::nth_element(order.begin(), order.begin() + count, order.end(),
+                       [&](Index a, Index b) { return doubts[a] < doubts[b]; });
+      order.resize(count);
+      std::sort(order.begin(), order.end());
+      const ScreenedRows rows(design_, pieces_, residuals, std::move(order));
+      InteriorPoint method(*rows.design, penalty_, BarrierSystem(*rows.design, fixed_l2()), rows.pieces);
+      const auto is_done = [&] {
+        const double error = relative(method.gap(), method.value());
+        return error <= goal_ / 4 && (method.is_feasible() || error <= goal_ / 1000);
+      };
+      for (int steps = 0; steps < most_steps && method.step() && !is_done() && Heartbeat::pulse();) ++steps;
+      const Vector& u = method.parameters();
+      const Matrix scores = design_.times(u);
+      const double value = part_.loss().value(scores) + objective_.l1_value(u) + objective_.l2_value(u);
+      const double error = relative(method.gap() + std::max(value - method.value(), 0.0), value);
+      if (ends_at(method, value, error, rows.all_duals(method.row_duals()))) return true;
+      // If only a few rows changed sides, they are the ones that were missing.
+      const auto crossed = ((scores.col(0).array() - pieces_.corner) * residuals < 0).eval();
+      if (crossed.count() < count / 2) doubts = crossed.select(0.0, doubts);
+    }
+    return false;
+  }
+
+  const Subproblem& part_;
+  const Design& design_;
+  const StraightPieces& pieces_;
+  Monitor& monitor_;
+  Estimate& estimate_;
+  PenaltyWeights penalty_;  // in the design's coordinates
+  Objective objective_;
+  bool may_finish_ = false;
+  double goal_ = 0;
+  bool is_over_ = false;
+};
+
+/// A smooth loss comes here after a few of Newton's steps, and stays only if hardly any row is on its curved piece.
+inline bool solve_by_interior_point(const Subproblem& part, Monitor& monitor, Estimate& estimate) {
+  constexpr double most_curved = 0.02;  // share of the rows
+  const Design& design = part.design();
+  if (part.loss().properties().smoothness == Smoothness::smooth && estimate.parameters.size() > 0) {
+    const Index curved =
+        (part.loss().curvatures(design.times(design.from_user(estimate.parameters))).array() > 0).count();
+    if (curved > design.cols() && static_cast<double>(curved) > most_curved * static_cast<double>(design.rows()))
+      return false;
+  }
+  const std::optional<StraightPieces> pieces = StraightPieces::of(part.loss(), design.weights());
+  if (!pieces) return false;
+  part.rows.standardize(part.penalty.l2);
+  return BarrierSolver(part, *pieces, monitor, estimate).solve();
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <ridgeline/linalg/design.hpp>
+#include <ridgeline/linalg/large_cholesky.hpp>
+
+namespace ridgeline::detail {
+
+/// Factors H = Z' diag(h) Z + diag(l2) for a sparse design that has a long run of exclusive features, such as the
+/// levels of a categorical column. Their block D of H is diagonal, so they can be eliminated exactly:
+///
+///     H = [D  B'],   and only  S = C - B D^-1 B'  is factored, which has a row for each of the other features.
+///         [B  C ]
+///
+/// It works on the uncentred features, which are sparse. Centring only moves the intercept.
+class Elimination {
+ public:
+  /// `design` must outlive this object.
+  explicit Elimination(const Design& design)
+      : design_(design), levels_(design.exclusive_features()), others_(design.cols() - levels_.size) {}
+
+  /// Of `factor`, in operations of a matrix product, of which a scattered one takes as long as 30.
+  [[nodiscard]] double cost() const {
+    const auto others = static_cast<double>(others_);
+    const auto entries = static_cast<double>(design_.stored() + design_.rows());
+    const double per_row = entries / static_cast<double>(design_.rows());
+    const double per_level = std::min(others, entries / static_cast<double>(std::max<Index>(levels_.size, 1)));
+    return others * others * others / 3 + 30 * entries * (per_row + per_level + 10);
+  }
+
+  /// Returns false if H is not positive definite.
+  [[nodiscard]] bool factor(const Vector& h, const Vector& l2) {
+    if (rest_.lines() == 0) split_rows();
+    links_ = {.length = others_};
+    inverse_diagonal_.resize(levels_.size);
+    Vector link = Vector::Zero(others_);
+    std::vector<std::int32_t> touched;
+    for (Index level = 0; level < levels_.size; ++level) {
+      double diagonal = l2[levels_.first + level];
+      members_[level].for_each([&](Index i, double x) {
+        if (h[i] == 0) return;
+        diagonal += h[i] * x * x;
+        rest_[i].for_each([&](Index j, double other) {
+          if (link[j] == 0) touched.push_back(static_cast<std::int32_t>(j));
+          link[j] += h[i] * x * other;
+        });
+      });
+      std::sort(touched.begin(), touched.end());
+      for (const std::int32_t j : touched) {
+        if (link[j] != 0) links_.push(j, std::exchange(link[j], 0.0));
+      }
+      links_.end_line();
+      touched.clear();
+      inverse_diagonal_[level] = diagonal > 0 ? 1 / diagonal : 0.0;
+    }
+    lower_ = rest_.outer_products(h, others_);
+    lower_ -= links_.outer_products(inverse_diagonal_, others_);
+    for (Index at = 0; at < others_; ++at)
+      lower_(at, at) += design_.scale()[column_at(at)] != 0 ? l2[column_at(at)] : 1.0;
+    return factor_large_cholesky(lower_);
+  }
+
+  /// H^-1 g
+  [[nodiscard]] Vector solve(Vector g) const {
+    const Index p = design_.features();
+    const Vector shift = design_.center().cwiseProduct(design_.scale().head(p));
+    g.head(p) += g[p] * shift;
+    Vector rest(others_);
+    for (Index at = 0; at < others_; ++at) rest[at] = g[column_at(at)];
+    auto own = g.segment(levels_.first, levels_.size);
+    for (Index level = 0; level < own.size(); ++level)
+      links_[level].add_to(-own[level] * inverse_diagonal_[level], rest.data());
+    solve_cholesky(lower_, rest);
+    for (Index level = 0; level < own.size(); ++level)
+      own[level] = (own[level] - links_[level].dot(rest.data())) * inverse_diagonal_[level];
+    for (Index at = 0; at < others_; ++at) g[column_at(at)] = rest[at];
+    g[p] += shift.dot(g.head(p));
+    return g;
+  }
+
+ private:
+  /// The design's column at this place among the others.
+  [[nodiscard]] Index column_at(Index place) const { return place < levels_.first ? place : place + levels_.size; }
+
+  void split_rows() {
+    Compressed by_row{.length = levels_.size};
+    rest_.length = others_;
+    rest_.reserve(design_.stored() + design_.rows());
+    Vector unused;
+    for (Index i = 0; i < design_.rows(); ++i) {
+      design_.row(i, unused).for_each([&](Index j, double x) {
+        if (j >= levels_.first && j < levels_.end()) return by_row.push(j - levels_.first, x * design_.scale()[j]);
+        rest_.push(j < levels_.first ? j : j - levels_.size, x * design_.scale()[j]);
+      });
+      if (design_.has_intercept()) rest_.push(others_ - 1, 1);
+      rest_.end_line();
+      by_row.end_line();
+    }
+    members_ = by_row.transposed();
+  }
+
+  const Design& design_;
+  Range levels_;
+  Index others_;        // the number of other columns, with the intercept last
+  Compressed members_;  // the rows of each level
+  Compressed rest_;     // each row's entries in the other columns
+  Compressed links_;    // the columns of B
+  Vector inverse_diagonal_;
+  Matrix lower_;  // the factor of S
+};
+
+}  // namespace ridgeline::detail
