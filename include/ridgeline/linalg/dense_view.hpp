@@ -31,11 +31,19 @@ class DenseView {
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
 
-  /// From now on the view holds only these rows. May be called once.
+  /// From now on the view holds only these rows. May be called once. Gathering them takes several times as long as a
+  /// product, so they are copied if that takes little memory.
   void keep_rows(const Indices& rows) {
     if (std::ssize(rows) == rows_) return;
     kept_ = rows;
     rows_ = std::ssize(rows);
+    constexpr Index most_copied = Index{1} << 23;  // entries: 64 MB
+    if (rows_ * cols_ > most_copied) return;
+    const auto some = std::make_shared<Matrix>(large_matrix(row_major_ ? cols_ : rows_, row_major_ ? rows_ : cols_));
+    copy(Range{0, rows_}, Range{0, cols_}, some->data(), row_major_ ? cols_ : 1, row_major_ ? 1 : rows_);
+    row_major_ ? refer_to(some->transpose()) : refer_to(*some);
+    owner_ = some;
+    kept_ = {};
   }
 
   /// From now on `anchor` is subtracted from every row as it is read. Empty for none.
@@ -168,25 +176,24 @@ class DenseView {
       }
       return;
     }
-    const bool runs = rows.is_contiguous() && kept_.empty() && row_stride_ == 1 && row_step == 1;
+    const bool is_run = rows.is_contiguous() && kept_.empty() && row_stride_ == 1;
+    Indices offsets(is_run && row_step == 1 ? 0 : rows.size());
+    for (Index i = 0; i < std::ssize(offsets); ++i) offsets[i] = source_row(rows[i]) * row_stride_;
     for (Index j = 0; j < cols.size(); ++j, out += col_step) {
       const Scalar* col = data + cols[j] * col_stride_;
       const double shift = anchor(cols[j]);
       // A short run of a column is over before the hardware starts to prefetch it.
       constexpr Index ahead = 4;
-      for (Index i = 0; rows.size() < least_run && j + ahead < cols.size() && i < rows.size();
-           i += rows.is_contiguous() ? 8 : 1) {
-        prefetch_address(data + cols[j + ahead] * col_stride_ + source_row(rows[i]) * row_stride_);
+      if (rows.size() < least_run && j + ahead < cols.size()) {
+        const Scalar* later = data + cols[j + ahead] * col_stride_;
+        const Index step = rows.is_contiguous() ? 8 : 1;
+        for (Index i = 0; i < rows.size(); i += step) prefetch_address(later + (is_run ? rows[0] + i : offsets[i]));
       }
-      if (runs) {
+      if (offsets.empty() && rows.size() > 0) {
         std::copy_n(col + rows[0], rows.size(), out);
         if (shift != 0) VectorMap(out, rows.size()).array() -= shift;
-      } else if (rows.is_contiguous() && kept_.empty()) {
-        col += rows[0] * row_stride_;
-        for (Index i = 0; i < rows.size(); ++i) out[i * row_step] = col[i * row_stride_] - shift;
-      } else {
-        for (Index i = 0; i < rows.size(); ++i) out[i * row_step] = col[source_row(rows[i]) * row_stride_] - shift;
       }
+      for (Index i = 0; i < std::ssize(offsets); ++i) out[i * row_step] = col[offsets[i]] - shift;
     }
   }
 

@@ -30,31 +30,34 @@ class SparseDesign final : public Design {
     by_row().prefetch(order, at, w);
   }
 
-  /// With several outputs, all that a row needs of one feature lies side by side, and its scores stay in the cache.
+  /// By blocks of rows, whose scores stay in the cache. With several outputs, all that a row needs of one feature lies
+  /// side by side.
   double pass(const Matrix& U, BlockFunction f, Matrix& G) const override {
     const Index outputs = U.cols();
-    if (outputs < 3) return Design::pass(U, f, G);
+    const bool by_rows =
+        cols() <= cached_length && rows() > cached_length && (by_row_.lines() > 0 || passes_++ >= cheap_passes);
+    if (outputs < 3 && !by_rows) return Design::pass(U, f, G);
     const Matrix W = unscaled(all_features(), U).transpose();
     const Compressed& lines = by_row();
     // One more column than the gradient has: it carries the loss.
-    const Matrix sum = parallel_sum(
-        rows(), std::min(parts_for(rows(), 16 * outputs), parts_for(stored_ / cols() + 1, 16384)), outputs, cols() + 1,
-        [&](Range range, Matrix& partial) {
-          Matrix by_row;
-          Matrix block;
-          for_blocks(range, std::max<Index>(4096 / outputs, 32), [&](Range some) {
-            by_row = W.col(features()).replicate(1, some.size);
-            for (Index i = 0; i < some.size; ++i)
-              lines[some.first + i].for_each([&](Index j, double x) { by_row.col(i) += x * W.col(j); });
-            block = by_row.transpose();
-            partial(0, cols()) += f(some.first, block);
-            by_row = block.transpose();
-            for (Index i = 0; i < some.size; ++i) {
-              lines[some.first + i].for_each([&](Index j, double x) { partial.col(j) += x * by_row.col(i); });
-              partial.col(features()) += by_row.col(i);
-            }
-          });
-        });
+    const Matrix sum =
+        parallel_sum(rows(), std::min(parts_for(rows(), 16 * outputs), parts_for(stored_ / cols() + 1, 16384)), outputs,
+                     cols() + 1, [&](Range range, Matrix& partial) {
+                       Matrix by_row;
+                       Matrix block;
+                       for_blocks(range, std::clamp<Index>(12288 / outputs, 32, 512), [&](Range some) {
+                         by_row.resize(outputs, some.size);
+                         for (Index i = 0; i < some.size; ++i)
+                           lines[some.first + i].multiply(W.data(), outputs, &by_row(0, i));
+                         block = by_row.transpose();
+                         block.rowwise() += W.col(features()).transpose();
+                         partial(0, cols()) += f(some.first, block);
+                         partial.col(features()) += block.colwise().sum().transpose();
+                         by_row = block.transpose();
+                         for (Index i = 0; i < some.size; ++i)
+                           lines[some.first + i].add_products(&by_row(0, i), outputs, partial.data());
+                       });
+                     });
     G = sum.leftCols(cols()).transpose();
     scale_gradient(G);
     return sum(0, cols());
@@ -120,6 +123,9 @@ class SparseDesign final : public Design {
   [[nodiscard]] std::shared_ptr<Design> clone() const override { return std::make_shared<SparseDesign>(*this); }
 
  private:
+  static constexpr int cheap_passes = 4;         // a solver that goes on past them gains from the other order
+  static constexpr Index cached_length = 32768;  // of a vector that stays in the L2 cache
+
   static double square(double x) { return x * x; }
 
   [[nodiscard]] bool has_columns() const { return by_column_.lines() > 0; }
@@ -239,8 +245,8 @@ class SparseDesign final : public Design {
   }
 
   [[nodiscard]] Matrix storage_transposed_times(const Matrix& D) const override {
-    constexpr int cheap_scatters = 4;  // a solver that goes on past them gains from gathers
-    if (!has_columns() && scatters_++ >= cheap_scatters) by_column_ = by_row_.transposed();
+    if (!has_columns() && passes_++ >= (cols() > cached_length ? 1 : 4) * cheap_passes)
+      by_column_ = by_row_.transposed();
     return has_columns() ? by_column_.times(D, 1) : by_row_.combined(D, 1);
   }
 
@@ -317,7 +323,7 @@ class SparseDesign final : public Design {
   mutable Compressed by_column_;
   mutable Compressed by_row_;
   mutable int scans_ = 0;
-  mutable int scatters_ = 0;
+  mutable int passes_ = 0;
   mutable std::atomic<bool> has_rows_ = false;
   mutable std::mutex building_;
 };

@@ -10,7 +10,8 @@
 //                         wide                      dual Cholesky, factorization
 //                         large and sparse          dual ascent if the penalty is strong, conjugate gradients
 //   smooth, L2 or none    small                     Newton
-//                         tall and dense            L-BFGS on a sampled Hessian, then Newton
+//                         tall                      L-BFGS on a sampled Hessian, then Newton
+//                         wide and dense            the same plan in the span of the rows, then as for any other
 //                         other                     dual ascent if it suits, Newton with conjugate gradients
 //   smooth, with L1       any                       proximal Newton; if very wide, without features too rare to enter
 //   smooth, a user's      any                       proximal gradient
@@ -24,6 +25,7 @@ namespace ridgeline::detail {
 
 enum class Algorithm {
   dual_ascent,
+  row_space,
   dual_cholesky,
   factorization,
   conjugate_gradients,
@@ -85,11 +87,15 @@ inline Plan plan(const Shape& shape, const LossProperties& loss, const PenaltyPr
     const bool is_wide = shape.varying_columns > shape.rows;
     const bool has_dual_system = is_wide && penalty.is_even;
     const Index unknowns = has_dual_system ? shape.rows : shape.varying_columns;
-    const bool factors = unknowns <= direct_size || (!shape.is_sparse && (!is_wide || has_dual_system));
+    // Under a penalty, conjugate gradients prove as much. And sparse columns are seldom independent without spare rows.
+    const bool is_tall_and_free = !(penalty.l2 > 0 && penalty.is_even) && shape.rows >= 2 * shape.varying_columns;
+    const Index most = shape.is_sparse && !is_tall_and_free && shape.parts == 1 ? direct_size / 2 : direct_size;
+    const bool factors = unknowns <= most || (!shape.is_sparse && (!is_wide || has_dual_system));
     add(dual_ascent, !factors && shape.parts == 1 && dual_is_quick(shape, loss, penalty));
     add(dual_cholesky, factors && has_dual_system);
     add(factorization, factors);
     add(conjugate_gradients, !factors || shape.is_sparse);  // sparse rows may be too many for QR
+    add(factorization, !factors && unknowns <= direct_size);
     return chosen;
   }
 
@@ -102,6 +108,8 @@ inline Plan plan(const Shape& shape, const LossProperties& loss, const PenaltyPr
     return chosen;
   }
 
+  add(row_space, !penalty.is_custom && !penalty.has_l1 && penalty.is_even && penalty.l2 > 0 && loss.allows_newton &&
+                     !may_have_kink && !loss.has_straight_tail && shape.is_fresh && row_space_pays(shape));
   if (penalty.is_custom || !loss.allows_newton) {
     add(proximal_gradient);
   } else if (penalty.has_l1) {
@@ -112,8 +120,10 @@ inline Plan plan(const Shape& shape, const LossProperties& loss, const PenaltyPr
     constexpr double least_sampled_cost = 2e7;  // of a Newton step; below it, a sample saves less than it costs
     const Index columns = shape.features + 1;
     chosen.ends_with_newton = is_small(newton_step_cost(shape));
-    chosen.starts_with_lbfgs = !shape.is_sparse && newton_step_cost(shape) > least_sampled_cost &&
-                               shape.rows >= 2 * columns && columns <= 2 * direct_size;
+    // Applying a dense factor must cost less than a pass.
+    const bool is_narrow = shape.is_sparse ? !shape.is_pooled && shape.scores == 1 && columns * columns <= shape.stored
+                                           : columns <= 2 * direct_size;
+    chosen.starts_with_lbfgs = is_narrow && newton_step_cost(shape) > least_sampled_cost && shape.rows >= 2 * columns;
     const bool factors = chosen.ends_with_newton || (chosen.starts_with_lbfgs && columns * shape.scores <= direct_size);
     add(factors ? newton : newton_cg);
   }
@@ -161,6 +171,7 @@ constexpr Reach reach_of(Storage storage, const LossProperties& loss, PenaltyKin
   unsigned bits = 0;
   const auto add = [&](Algorithm method, bool can) { bits |= can ? bit_of(method) : 0; };
   add(dual_ascent, has_dual && in_memory && !by_gradient);
+  add(row_space, storage == Storage::dense && !is_system && !by_gradient);
   add(dual_cholesky, is_system);
   add(factorization, is_system);
   add(conjugate_gradients, is_system && (storage == Storage::sparse || penalty == PenaltyKind::elastic_net));

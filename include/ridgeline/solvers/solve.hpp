@@ -9,6 +9,7 @@
 #include <ridgeline/solvers/least_squares/dual_cholesky.hpp>
 #include <ridgeline/solvers/least_squares/least_squares.hpp>
 #include <ridgeline/solvers/newton/newton.hpp>
+#include <ridgeline/solvers/newton/row_space.hpp>
 #include <ridgeline/solvers/solvers.hpp>
 #include <ridgeline/solvers/stopping/wild_targets.hpp>
 
@@ -43,6 +44,9 @@ bool run(Algorithm method, const Plan& chosen, const Subproblem& part, Monitor& 
   using enum Algorithm;
   if constexpr (reaches(reach, dual_ascent)) {
     if (method == dual_ascent) return solve_by_dual_ascent(part, monitor, estimate);
+  }
+  if constexpr (reaches(reach, row_space)) {
+    if (method == row_space) return start_in_row_space(part, &follow_plan<reach>, monitor, estimate);
   }
   if constexpr (reaches(reach, factorization)) {
     if (method == dual_cholesky) return solve_by_dual_cholesky(part, monitor, estimate);

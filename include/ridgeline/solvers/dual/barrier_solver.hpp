@@ -1,8 +1,10 @@
 #pragma once
 
+#include <ridgeline/optim/lbfgs.hpp>
 #include <ridgeline/solvers/dual/interior_point.hpp>
 #include <ridgeline/solvers/dual/multipliers.hpp>
 #include <ridgeline/solvers/dual/screened_rows.hpp>
+#include <ridgeline/solvers/newton/sampled_preconditioner.hpp>
 
 namespace ridgeline::detail {
 
@@ -19,24 +21,33 @@ class BarrierSolver {
         penalty_(in_design_units(part.penalty, design_)),
         objective_(design_, part.loss(), part.penalty) {}
 
-  /// Returns false, for another method to go on, if the factorizations are out of reach. It does the same where exact
-  /// zeros or the last digits are wanted, which a point in the interior lacks.
+  /// Returns false, for another method to go on, if the factorizations are out of reach. It does the same where the
+  /// last digits are wanted, which a point in the interior lacks.
   bool solve() {
     BarrierSystem system(design_, fixed_l2());
     if (!barrier_is_affordable(objective_.shape(), system.cost())) return false;
-    const double whole_cost = barrier_fit_cost(objective_.shape(), system.cost());
-    may_finish_ = objective_.is_smooth() && !is_small(whole_cost * static_cast<double>(part_.repeats));
+    // The method that would go on factors a matrix over the features.
+    const double last_digits = barrier_fit_cost(objective_.shape(), newton_step_cost(objective_.shape()));
+    may_finish_ = !monitor_.can_spare(last_digits * static_cast<double>(part_.repeats));
     goal_ = may_finish_ ? monitor_.tolerance() : std::min(monitor_.tolerance() / 10, 1e-7);
     monitor_.name_method("interior point");
-    monitor_.null_value = part_.loss().value(Matrix::Constant(design_.rows(), 1, best_intercept(objective_, 0, 10)));
+    intercept_ = best_intercept(objective_, 0, 10);
+    monitor_.null_value = part_.loss().value(Matrix::Constant(design_.rows(), 1, intercept_));
     const bool screens = screening_pays(objective_.shape());
-    if (screens && estimate_.gap <= 10 * screening_gap && solve_screened()) return is_over_;
+    const bool is_close = estimate_.gap <= 10 * screening_gap;
+    if (screens && is_close && solve_screened(estimate_.gap)) return is_over_;
+    if (screens && !is_close && objective_.is_smooth() && solve_screened(approach())) return is_over_;
     InteriorPoint method(design_, penalty_, std::move(system), pieces_);
     bool has_screened = !screens;
     for (int steps = 0; steps < most_steps && method.step(); ++steps) {
       const double error = relative(method.gap(), method.value());
-      if (ends_at(method, method.value(), error, method.row_duals())) return is_over_;
-      if (error <= screening_gap && !std::exchange(has_screened, true) && solve_screened()) return is_over_;
+      // Under an L1 penalty, the result is the point with its zeros set, which needs a pass of its own.
+      const bool is_measured = objective_.is_smooth() || error > goal_;
+      if (is_measured ? ends_at(method, method.value(), error, method.row_duals())
+                      : ends_near(method, method.row_duals()))
+        return is_over_;
+      if (error <= screening_gap && !std::exchange(has_screened, true) && solve_screened(estimate_.gap))
+        return is_over_;
     }
     return false;
   }
@@ -66,13 +77,45 @@ class BarrierSolver {
     return true;
   }
 
-  /// Near the estimate, on ever more doubtful rows. Returns false if they become too many to gain anything.
-  bool solve_screened() {
+  /// The same for a point whose true objective the method does not know.
+  bool ends_near(const InteriorPoint& method, const Eigen::ArrayXd& duals) {
+    const Vector u = method.sparse_parameters();
+    scores_ = design_.times(u);
+    const double value = part_.loss().value(scores_) + objective_.l1_value(u) + objective_.l2_value(u);
+    return ends_at(method, value, relative(method.gap() + std::max(value - method.value(), 0.0), value), duals);
+  }
+
+  /// With many rows for each feature, the objective looks smooth until close to its minimum. So L-BFGS moves the
+  /// estimate there, for far less than a factorization a step. Returns a guess at the relative gap that is left.
+  double approach() {
+    constexpr int most_passes = 40;
+    if (estimate_.parameters.size() == 0)
+      estimate_.parameters = with_last(Vector::Zero(design_.features()), intercept_);
+    Point at = objective_.evaluate(design_.from_user(estimate_.parameters));
+    const Curvature uniform(ProblemScale(objective_, objective_.iterate()).curvature * design_.weights());
+    Random random(0);
+    const SampledPreconditioner preconditioner(objective_, {design_, uniform}, random);
+    QuasiNewton method(most_passes);
+    double gain = 1;
+    for (int step = 0; step < most_passes && gain > screening_gap / 30 && Heartbeat::pulse(); ++step) {
+      const double before = at.value;
+      if (method.step([&](Vector x) { return objective_.evaluate(std::move(x)); }, at, preconditioner, 1) !=
+          Step::taken)
+        break;
+      gain = std::min(gain, 1e-2) / 4 + relative(before - at.value, at.value);
+    }
+    estimate_ = {design_.to_user(at.x)};
+    return 10 * gain;
+  }
+
+  /// Near the estimate, which is about `gap` from the minimum, on ever more doubtful rows. Returns false if they become
+  /// too many to gain anything.
+  bool solve_screened(double gap) {
     Eigen::ArrayXd residuals = design_.times(design_.from_user(estimate_.parameters)).array() - pieces_.corner;
     Eigen::ArrayXd doubts = residuals.abs();
     // The error in the scores is about the root of that in the objective.
     const double typical = design_.weights().dot(doubts.matrix());
-    Index count = (doubts < std::sqrt(estimate_.gap) * typical).count() + 2 * design_.cols();
+    Index count = (doubts < std::sqrt(gap) * typical).count() + 2 * design_.cols();
     for (; 2 * count < design_.rows(); count += count / 2) {
       Indices order = identity_order(design_.rows());
       std::nth_element(order.begin(), order.begin() + count, order.end(),
@@ -86,13 +129,9 @@ class BarrierSolver {
         return error <= goal_ / 4 && (method.is_feasible() || error <= goal_ / 1000);
       };
       for (int steps = 0; steps < most_steps && method.step() && !is_done() && Heartbeat::pulse();) ++steps;
-      const Vector& u = method.parameters();
-      const Matrix scores = design_.times(u);
-      const double value = part_.loss().value(scores) + objective_.l1_value(u) + objective_.l2_value(u);
-      const double error = relative(method.gap() + std::max(value - method.value(), 0.0), value);
-      if (ends_at(method, value, error, rows.all_duals(method.row_duals()))) return true;
+      if (ends_near(method, rows.all_duals(method.row_duals()))) return true;
       // If only a few rows changed sides, they are the ones that were missing.
-      const auto crossed = ((scores.col(0).array() - pieces_.corner) * residuals < 0).eval();
+      const auto crossed = ((scores_.col(0).array() - pieces_.corner) * residuals < 0).eval();
       if (crossed.count() < count / 2) doubts = crossed.select(0.0, doubts);
     }
     return false;
@@ -105,6 +144,8 @@ class BarrierSolver {
   Estimate& estimate_;
   PenaltyWeights penalty_;  // in the design's coordinates
   Objective objective_;
+  double intercept_ = 0;  // the best without coefficients
+  Matrix scores_;         // at the last point that `ends_near` saw
   bool may_finish_ = false;
   double goal_ = 0;
   bool is_over_ = false;

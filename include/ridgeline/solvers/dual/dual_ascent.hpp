@@ -49,20 +49,27 @@ class DualAscent {
   }
 
   /// Returns true if the fit is over, and false if another method should go on: because the gap falls slowly, or is
-  /// `close_enough`. With a finite `budget` of operations, it goes on until that is spent, however slowly.
-  bool solve(Monitor& monitor, double budget, double close_enough) {
+  /// `close_enough`. If a `rival` could solve the problem in that many operations, slowly means at a greater cost.
+  bool solve(Monitor& monitor, double rival, double close_enough) {
     constexpr int window = is_hinge ? 6 : 2;  // rounds in which the gap must halve
     monitor.name_method("dual coordinate descent");
     monitor.null_value = null_value_;
-    double earlier = infinity;
+    std::vector<double> errors;  // the least so far, after each round
     for (int round = 0;; ++round) {
       const auto [value, gap] = round == 0 ? std::pair(first_value_, first_value_) : measure();
       const double error = relative_error(gap, value, null_value_);
       if (!std::isfinite(error)) return false;
       if (monitor.ends_at(value, error, error <= monitor.tolerance()))
         return monitor.report().status != Status::stalled;
-      if (error <= close_enough || static_cast<double>(visits_) * visit_cost(size_of(design_)) > budget) return false;
-      if (budget == infinity && round % window == 1 && error > std::exchange(earlier, error) / 2) return false;
+      errors.push_back(round == 0 ? error : std::min(error, errors.back()));
+      const double spent = static_cast<double>(visits_) * visit_cost(size_of(design_));
+      if (error <= close_enough || spent > rival) return false;
+      if (rival == infinity && round > window && round % window == 1 && errors[round] > errors[round - window] / 2)
+        return false;
+      // The second half of the rounds so far sets the pace that is expected of the rest.
+      const double gained = std::log(errors[round / 2] / errors[round]);
+      const double wanted = std::log(errors[round] / std::max(monitor.tolerance(), close_enough));
+      if (spent > rival / 8 && round >= 4 && spent / 2 * wanted > rival * gained) return false;
       ascend(error / monitor.tolerance());
     }
   }
@@ -239,12 +246,12 @@ inline bool solve_by_dual_ascent(const Subproblem& part, Monitor& monitor, Estim
   const Vector& targets = part.loss().targets();
   const double centre = form == DualForm::squared && design.has_intercept() ? targets.dot(design.weights()) : 0.0;
   const Vector y = targets.array() - centre;
-  // Where the interior-point method could take over, ascent gets half of what that would cost.
+
   const Shape shape = size_of(design);
   const double rival = form == DualForm::hinge ? BarrierSystem(design, with_last(part.penalty.l2, 0)).cost() : infinity;
   const bool has_rival = barrier_is_affordable(shape, rival);
   const auto ascend = [&](auto dual) {
-    const bool is_over = dual.solve(monitor, has_rival ? barrier_fit_cost(shape, rival) / 2 : infinity,
+    const bool is_over = dual.solve(monitor, has_rival ? barrier_fit_cost(shape, rival) : infinity,
                                     has_rival && screening_pays(shape) ? screening_gap : 0);
     estimate = {dual.parameters(), -part.penalty.l2[0] * dual.signed_alphas().cwiseQuotient(design.weights()),
                 monitor.report().optimality};

@@ -23,6 +23,7 @@ class InteriorPoint {
   /// `penalty` is in the coordinates of the `design`, which must be well scaled. They must outlive this object.
   InteriorPoint(const Design& design, const PenaltyWeights& penalty, BarrierSystem system, StraightPieces pieces)
       : design_(design),
+        l1_(penalty.l1),
         l2_(penalty.l2),
         system_(std::move(system)),
         items_(std::move(pieces)),
@@ -47,10 +48,10 @@ class InteriorPoint {
   /// An upper bound on the distance to the minimum, if `is_feasible`.
   [[nodiscard]] double gap() const { return gap_; }
 
-  /// Whether the duals meet the conditions of the unpenalized parameters, up to rounding.
+  /// Whether the duals meet the conditions of the unpenalized features, up to rounding.
   [[nodiscard]] bool is_feasible() const {
     const double noise = 16 * epsilon * duals().head(rows_).abs().sum();
-    return (l2_.array() > 0 || residual_.array().abs() <= noise).all();
+    return (l2_.array() > 0 || l1_.array() > 0 || residual_.array().abs() <= noise).head(design_.features()).all();
   }
 
   /// Returns false if rounding leaves no step.
@@ -137,6 +138,11 @@ class InteriorPoint {
            (l2_.array() > 0)
                .select(residual_.array().square() / (2 * l2_.array()), (residual_.array() * u_.array()).abs())
                .sum();
+    // Without an L2 term, a residual also costs its product with the optimum's parameter. The L1 term there is at most
+    // the objective, and the intercept is the mean score.
+    gap_ +=
+        value_ * (l2_.array() == 0 && l1_.array() > 0).select(residual_.array().abs() / l1_.array(), 0.0).maxCoeff() +
+        std::abs(residual_[design_.features()]) * (r_.abs() + items_.corner.abs()).head(rows_).maxCoeff();
   }
 
   /// Newton's step, where the slacks would change by `above` and `below` if the duals stood still.
@@ -159,6 +165,7 @@ class InteriorPoint {
   }
 
   const Design& design_;
+  const Vector& l1_;
   const Vector& l2_;
   BarrierSystem system_;
   StraightPieces items_;

@@ -14,6 +14,8 @@ struct DescentMemory {
   /// The share of its diagonal that is added to the Hessian of a support. With dependent columns, as when there are
   /// more of them than rows, that Hessian is singular, and an undamped step runs off along its null space.
   double damping = 0;
+  /// The steps of conjugate gradients after which the signs are revised. They grow while the signs hold.
+  int steps = 25;
 };
 
 /// Solves a `QuadraticModel` on the columns themselves, for working sets too large for a Gram matrix.
@@ -204,7 +206,6 @@ class ColumnDescent {
   /// Heads for the minimum with the current signs by conjugate gradients, which correlated columns slow
   /// far less than they slow sweeps. Coordinates that would change sign stop at zero.
   void descend_on_support(const Vector& violations, double accuracy) {
-    constexpr int most_steps = 25;  // then the signs are worth revising
     Indices active;
     for (Index i = 0; i < std::ssize(coordinates_); ++i) {
       if (state_.x[coordinates_[i].at] != 0 || model_.l1[coordinates_[i].at] == 0) active.push_back(i);
@@ -236,8 +237,10 @@ class ColumnDescent {
     const auto damped = [&](const Vector& v) -> Vector {
       return hessian_times(v) + memory_.damping * diagonal.cwiseProduct(v);
     };
-    const int halvings =
-        advance(active, from, signs, conjugate_gradient(damped, precondition, pull, most_steps, is_done).x);
+    const LinearSolution step = conjugate_gradient(damped, precondition, pull, memory_.steps, is_done);
+    const int halvings = advance(active, from, signs, step.x);
+    if (halvings > 0) memory_.steps = std::max(memory_.steps / 2, DescentMemory{}.steps);
+    if (halvings == 0 && !step.done) memory_.steps = std::min(2 * memory_.steps, 16 * DescentMemory{}.steps);
     constexpr double least_damping = 1e-2;  // after a step that was too long
     const double growth = halvings == most_halvings ? 10 : 3;
     memory_.damping = halvings == 0 ? memory_.damping / 10 : std::clamp(growth * memory_.damping, least_damping, 1.0);

@@ -23,15 +23,21 @@ struct RowSums {
     return square + U.cwiseProduct(images.colwise() - 2 * right).colwise().sum().array();
   }
 
-  /// Whether these sums, about the centre of `all`, keep 10 digits of each column's variation and of the target's.
-  [[nodiscard]] bool resolves(const RowSums& all) const {
+  /// Whether these sums, about the centre of `all`, keep 10 digits of the target's variation and of each column's. A
+  /// column with less is cleared if it cannot pull as hard as its penalty `l1`, as when no row here has its category.
+  [[nodiscard]] bool resolve(const RowSums& all, const Vector& l1) {
     constexpr double least = 1e-6;
     const Index p = right.size() - 1;
     const auto variation = [&](double squares, double sum) {
       return squares - (gram(p, p) > 0 ? sum * sum / gram(p, p) : 0.0);
     };
     for (Index j = 0; j < p; ++j) {
-      if (variation(gram(j, j), gram(p, j)) < least * all.gram(j, j)) return false;
+      const double own = variation(gram(j, j), gram(p, j));
+      if (own >= least * all.gram(j, j)) continue;
+      if (!(std::sqrt((std::abs(own) + gram_error * all.gram(j, j)) * square) < l1[j])) return false;
+      gram.row(j).setZero();
+      gram.col(j).setZero();
+      right[j] = 0;
     }
     return variation(square, right[p]) > least * all.square;
   }
@@ -105,11 +111,12 @@ std::optional<FoldErrors> Solvers<reach>::fold_errors_by_gram(const Problem& pro
   FoldErrors result{Matrix::Zero(folds, std::ssize(lambdas)), Vector(folds), {}};
   std::vector<RowSums> tests;
   Matrix weighted = large_matrix(design.rows(), folds);
-  Vector h(design.rows());
+
   for (Index k = 0; k < folds; ++k) {
     const Indices test = splits[k].test;
-    for (Index i = 0; i < h.size(); ++i)
-      h[i] = IndexSet(test).find(design.kept_rows()[i]) >= 0 ? design.weights()[i] : 0.0;
+    Vector is_tested = Vector::Zero(splits.rows());
+    for (const Index i : test) is_tested[i] = 1;
+    const Vector h = gather(is_tested, design.kept_rows()).cwiseProduct(design.weights());
     result.weights[k] = h.sum();
     weighted.col(k) = h.cwiseProduct(y);
     tests.push_back({design.gram(h, design.all_features()), {}, weighted.col(k).dot(y)});
@@ -128,7 +135,7 @@ std::optional<FoldErrors> Solvers<reach>::fold_errors_by_gram(const Problem& pro
     }
     RowSums train = all;
     train.add(-1, tests[k]);
-    if (result.weights[k] == 0 || !train.resolves(all)) return;
+    if (result.weights[k] == 0 || !train.resolve(all, (1 - result.weights[k]) * lambdas.back() * penalty.l1)) return;
     if (const auto path = follow_gram_path(train, 1 - result.weights[k], penalty, lambdas)) {
       result.errors.row(k) = tests[k].squared_errors(*path).transpose() / result.weights[k];
     }

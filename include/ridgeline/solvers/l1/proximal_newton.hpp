@@ -2,6 +2,7 @@
 
 #include <ridgeline/solvers/l1/column_descent.hpp>
 #include <ridgeline/solvers/l1/gram_descent.hpp>
+#include <ridgeline/solvers/l1/kept_gram.hpp>
 #include <ridgeline/solvers/l1/orthant_descent.hpp>
 #include <ridgeline/solvers/stopping/duality_gap.hpp>
 
@@ -21,7 +22,7 @@ class ProximalNewton {
  public:
   /// Starts at `start`, or at the null fit if that is empty or worse.
   ProximalNewton(Objective& objective, const NullModel& null, const Vector& start)
-      : objective_(objective), null_(null) {
+      : objective_(objective), null_(null), gram_(objective) {
     if (start.size() > 0) at_ = objective.evaluate(start);
     if (start.size() == 0 || !(value() <= null.size.value)) at_ = objective.evaluate(null.x, null.scores);
   }
@@ -65,11 +66,10 @@ class ProximalNewton {
 
   [[nodiscard]] double value() const { return at_.value + objective_.l1_value(at_.x); }
 
-  [[nodiscard]] bool step_is_small() const { return is_small(partial_step_cost(objective_.shape())); }
+  [[nodiscard]] double step_cost() const { return partial_step_cost(objective_.shape()); }
 
   /// Where the loss is flat on some rows, the quadratic model cannot see the corners ahead. Under a weak penalty there
-  /// is
-  /// little else to hold a step back, so each is cut short at the next corner. From the solution for a somewhat
+  /// is little else to hold a step back, so each is cut short at the next corner. From the solution for a somewhat
   /// stronger penalty, few corners lie between.
   void restart_from_strong_penalty() {
     constexpr double ratio = 8;
@@ -95,6 +95,8 @@ class ProximalNewton {
     bool polished = false;
     ill_steps_ = 0;
     double decrement = infinity;
+    double last_gap = infinity;
+    double last_violation = infinity;
     for (int steps = 0;; ++steps) {
       if (may_restart && steps == slow_steps && has_flat_rows_) restart_from_strong_penalty();
       const double gap = certified_gap(objective_, at_, null_, monitor.tolerance());
@@ -102,14 +104,26 @@ class ProximalNewton {
       monitor.has_certificate = by_gap;
       const double violation = worst_violation();
       // A small problem takes one more step after the gap has passed, for the last digits.
-      const bool finished = by_gap && (polished || !step_is_small() || violation <= null_.size.gradient_noise(at_.x));
+      const bool finished =
+          by_gap && (polished || !monitor.can_spare(step_cost()) || violation <= null_.size.gradient_noise(at_.x));
       const bool by_steps = !by_gap && tiny_steps >= 2;
       if (monitor.ends_at(value(), by_steps ? decrement : gap, finished || by_steps)) return;
       polished = by_gap;
+      // Equal columns make every step ill-conditioned, and do no harm. So costly QR waits until steps gain little.
+      const bool gains = gap < last_gap / 2 || decrement > 1e-3;
+      if (gains && ill_steps_ < most_ill_steps && !is_small(32 * step_cost())) ill_steps_ = 0;
+      const bool keeps_pace = violation < last_violation / 5 && !by_gap && !has_flat_rows_ &&
+                              tiny_steps == 0 && ill_steps_ == 0;
+      if (!objective_.loss().properties().is_quadratic && (!keeps_pace || is_small(32 * step_cost()))) gram_.forget();
+      last_gap = gap;
+      last_violation = violation;
+      const Point before = at_;
       const Outcome outcome = step(violation, monitor.tolerance(), gap);
+      const bool was_updated = gram_.is_updated();
+      gram_.update(at_.x - before.x, at_.gradient - before.gradient);
       decrement = outcome.decrement;
       tiny_steps = outcome.is_tiny ? tiny_steps + 1 : 0;
-      if (!outcome.moved && !by_gap && !outcome.is_tiny) break;
+      if (!outcome.moved && !by_gap && !outcome.is_tiny && !was_updated) break;
     }
     monitor.end(Status::stalled);
   }
@@ -173,7 +187,9 @@ class ProximalNewton {
     const double promised = -(model.gradient.cwiseProduct(solution.x - model.x) + model.l1.cwiseProduct(growth)).sum();
     Vector x = at_.x;
     for (Index i = 0; i < set.size(); ++i) x[set.parameters[i]] = solution.x[i];
-    const bool passes_are_costly = design.is_pooled() || (takes_all_ && !step_is_small());
+    const bool reads_most =
+        !design.is_sparse() && 2 * std::ssize(set.any_output) > design.features() && gap < 0.1 && !has_flat_rows_;
+    const bool passes_are_costly = design.is_pooled() || ((takes_all_ || reads_most) && !is_small(32 * step_cost()));
     if (passes_are_costly && promised > 1e3 * epsilon * value() && jump_to(x, promised)) return {.moved = true};
     Indices rows = set.any_output;
     rows.push_back(design.features());
@@ -258,7 +274,7 @@ class ProximalNewton {
       descent_is_slow_ = descent_is_slow_ || (!solution.reached && descent.worst_violation() > violation / 10);
       return solution;
     }
-    const Matrix H = hessian(set, model, rows);
+    const Matrix H = gram_.hessian(set, model, rows);
     Matrix root;
     if (ill_steps_ >= most_ill_steps && objective_.outputs() == 1) {
       const Hessian own(rows, objective_.l2(), set.any_output);
@@ -266,46 +282,9 @@ class ProximalNewton {
     }
     SubsetCholesky factor;
     ModelSolution solution = GramDescent(H, root, model, factor).solve(set.has_all_violators ? 0.0 : accuracy);
-    if (solution.ill_conditioned && gram_precision_ == Precision::full) ++ill_steps_;
-    solution.exact = solution.exact && gram_precision_ == Precision::full;
+    if (solution.ill_conditioned && gram_.is_exact()) ++ill_steps_;
+    solution.exact = solution.exact && gram_.is_exact();
     return solution;
-  }
-
-  /// The model's Hessian, cut from that of the loss over a superset of its features.
-  Matrix hessian(const WorkingSet& set, const QuadraticModel& model, const CurvedRows& rows) {
-    const StandardizedMatrix& design = objective_.matrix();
-    const bool reusable = objective_.loss().properties().is_quadratic;
-    const Index p = design.features();
-    // A float Hessian takes half the time and costs a step or two more. If more, it is too ill-conditioned.
-    const int float_steps = reusable ? 8 : 24;
-    const bool large = !design.is_sparse() && design.rows() >= p && float_pays(design.rows(), p * objective_.outputs());
-    const Precision precision = large && ++gram_steps_ <= float_steps ? Precision::single : Precision::full;
-    if (!reusable || gram_.size() == 0 || precision != gram_precision_ ||
-        !std::includes(gram_features_.begin(), gram_features_.end(), set.any_output.begin(), set.any_output.end())) {
-      gram_features_ = set.any_output;
-      // Once the partial Gram matrices have cost a quarter as much as the whole one, build that and keep it.
-      gram_work_ += std::ssize(gram_features_) * std::ssize(gram_features_);
-      if (reusable && 4 * gram_work_ > p * p && p <= (design.is_sparse() ? sparse_gram_size : design.rows())) {
-        gram_features_ = positive_entries(gather(design.scale(), design.all_features()));
-      }
-      gram_ = Hessian(rows, Vector::Zero(design.cols()), gram_features_).matrix(precision);
-      gram_precision_ = precision;
-    }
-    const Index m = std::ssize(gram_features_) + 1;
-    Indices places;
-    Indices intercepts;
-    for (Index k = 0; k < objective_.outputs(); ++k) {
-      for (const Index j : set.features[k]) places.push_back(k * m + IndexSet(gram_features_).find(j));
-      intercepts.push_back(std::ssize(places));
-      places.push_back(k * m + m - 1);
-    }
-    Matrix H(set.size(), set.size());
-    for (Index j = 0; j < set.size(); ++j) {
-      for (Index i = 0; i < set.size(); ++i) H(i, j) = gram_(places[i], places[j]);
-      H(j, j) += model.l2[j];
-    }
-    if (objective_.outputs() > 1) pin_common_shift(H, intercepts);
-    return H;
   }
 
   Objective& objective_;
@@ -315,11 +294,7 @@ class ProximalNewton {
   bool descent_is_slow_ = false;
   bool has_flat_rows_ = false;
   bool takes_all_ = false;
-  Indices gram_features_;
-  Matrix gram_;
-  Precision gram_precision_ = Precision::full;
-  Index gram_work_ = 0;
-  int gram_steps_ = 0;
+  KeptGram gram_;
   int ill_steps_ = 0;
 };
 

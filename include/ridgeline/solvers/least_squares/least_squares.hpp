@@ -109,7 +109,7 @@ inline bool solve_by_conjugate_gradients(const Subproblem& part, Monitor& monito
   if (part.penalty.is_zero() && monitor.report().status == Status::converged)
     take_least_norm(residuals, system, is_least, u, monitor);
   estimate = {residuals.to_user(u)};
-  return true;
+  return !monitor.gave_up();
 }
 
 }  // namespace ridgeline::detail

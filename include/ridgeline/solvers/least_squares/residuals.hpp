@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <ridgeline/solvers/problem/objective.hpp>
 #include <ridgeline/solvers/problem/problem.hpp>
 
@@ -94,19 +96,24 @@ class SquaredResiduals {
 
   /// The objective of each output, with the gradients in `G`, from one pass.
   Vector evaluate(const Matrix& U, Matrix& G) const {
-    Matrix squares = large_matrix(design_.rows(), outputs());
+    std::map<Index, Vector> squares;  // by each block's first row, so that their sum does not depend on the threads
+    std::mutex adding;
     const auto to_residuals = [&](Index first, Matrix& block) {
+      const auto weights = design_.weights().segment(first, block.rows());
+      Vector sums(block.cols());
       for (Index k = 0; k < block.cols(); ++k) {
-        const auto weights = design_.weights().segment(first, block.rows());
         auto residuals = block.col(k);
         residuals -= target(k).segment(first, block.rows());
-        squares.col(k).segment(first, block.rows()) = weights.cwiseProduct(residuals.cwiseAbs2());
+        sums[k] = weights.dot(residuals.cwiseAbs2());
         residuals = weights.cwiseProduct(residuals);
       }
+      const std::scoped_lock lock(adding);
+      squares.emplace(first, std::move(sums));
       return 0.0;
     };
     design_.pass(U, to_residuals, G);
-    Vector values = squares.colwise().sum() / 2;
+    Vector values = Vector::Zero(outputs());
+    for (const auto& [first, sums] : squares) values += sums / 2;
     add_penalty(U, values, G);
     return values;
   }

@@ -91,7 +91,8 @@ class NewtonSolver {
       const bool done = error <= monitor_.tolerance();
       if (done && route_.ends_with_newton) return false;
       // With no usable gap, go on only while progress is clear; Newton's method gives the proof.
-      const double promised = preconditioner ? relative(at_.gradient.dot((*preconditioner)(at_.gradient))) : infinity;
+      const bool looks_ahead = preconditioner && (error == infinity || step % 8 == 0);
+      const double promised = looks_ahead ? relative(at_.gradient.dot((*preconditioner)(at_.gradient))) : infinity;
       if (!done && promised < monitor_.tolerance() * (error < infinity ? 1e-6 : 1e-2)) return false;
       if (monitor_.ends_at(at_.value, error, done)) return report().status != Status::stalled;
       if (!preconditioner || step == next_build || (at_.value < stale * built_at && step % 2 == 1)) {
@@ -119,10 +120,18 @@ class NewtonSolver {
     end_as_separable(features_along(objective_.matrix(), at_.x));
   }
 
+  /// While steps still promise much, no row may ask its score to move by more than a typical one. A rare feature of a
+  /// badly misclassified row would else take a huge step, and cutting that short would halt all the others.
+  [[nodiscard]] bool holds_rows_back(double decrement) const {
+    const bool is_early = decrement > 1e-2 && report().iterations <= 20;
+    return is_early && !route_.factors && objective_.loss().properties().may_be_unbounded;
+  }
+
   /// Returns true if the fit is over.
   bool newton_step(double& decrement) {
     const double slope = at_.gradient.norm();
-    const NewtonCurvature local(objective_, objective_.iterate(), null_.size, slope);
+    const bool is_held_back = holds_rows_back(decrement);
+    const NewtonCurvature local(objective_, objective_.iterate(), null_.size, slope, is_held_back ? 1 : infinity);
     const NewtonSystem system(local.rows, objective_.l2(), route_.factors);
     const auto& inverse = system.inverse();
     monitor_.name_method(inverse ? "Newton" : "Newton with conjugate gradients");
@@ -131,7 +140,7 @@ class NewtonSolver {
       jump_to(system.visible_part(at_.x).x);  // steps cannot remove what the loss does not see
     }
 
-    const double reduction = std::min(0.1, std::sqrt(slope / null_.size.derivative));
+    const double reduction = is_held_back ? 0.3 : std::min(0.1, std::sqrt(slope / null_.size.derivative));
     bool exact = inverse.has_value();
     const LinearSolution solution = system.solve(at_.gradient, reduction, [&](const Vector& residual) {
       // Never stop before the first step: the point has just failed its test.
@@ -144,7 +153,7 @@ class NewtonSolver {
     const Vector direction = without_common_shift(-solution.x);
     decrement = relative(at_.gradient.dot(solution.x) / 2);
 
-    const bool gains_little = decrement <= monitor_.tolerance();
+    const bool gains_little = decrement <= monitor_.tolerance() && !is_held_back;
     Separation separation;
     if (gains_little && may_separate(objective_)) separation = find_separation(objective_, at_.x, inverse.has_value());
     if (separation.is_found()) return end_as_separable(std::move(separation.features));
@@ -190,6 +199,8 @@ class NewtonSolver {
 };
 
 inline bool solve_by_newton(const Subproblem& part, NewtonRoute route, Monitor& monitor, Estimate& estimate) {
+  route.ends_with_newton =
+      route.ends_with_newton && monitor.can_spare(newton_step_cost(size_of(part.rows, part.loss().outputs())));
   part.rows.standardize(part.penalty.l2);
   PrimalRun run(part);
   const auto newton = [&](const Vector& start) {

@@ -70,13 +70,30 @@ class SampledPreconditioner {
     shared_root_.diagonal().array() *= is_live.array();
   }
 
+  /// For each sparse row, the curvature that makes it sure to be drawn. Every feature keeps some dozens of its rows,
+  /// however rare it is.
+  static Vector sparse_quanta(const Design& design, const Vector& h) {
+    constexpr double rows_per_feature = 32;
+    const Eigen::ArrayXd squares = design.gram_diagonal(h);
+    const Vector rarity = (squares > 0).select(design.scale().array().square() / squares, 0.0);
+    Vector quanta(h.size());
+    Vector unused;
+    for (Index i = 0; i < h.size(); ++i) {
+      double leverage = rarity[design.features()];
+      design.row(i, unused).for_each([&](Index j, double x) { leverage += rarity[j] * x * x; });
+      quanta[i] = leverage > 0 ? 1 / (rows_per_feature * leverage) : 0.0;
+    }
+    return quanta;
+  }
+
   /// `total` is the sum of `h` over all parts.
   static Matrix sampled_gram(const Design& design, Vector h, double total, double rows_per_column, Random& random) {
     constexpr double least_rows = 4096;  // cheap anyway, and they make narrow problems nearly exact
 
     const double wanted = std::max(rows_per_column * static_cast<double>(design.cols()), least_rows);
-    const double quantum = total / wanted;
+    const Vector quanta = design.is_sparse() ? sparse_quanta(design, h) : Vector();
     for (Index i = 0; i < h.size(); ++i) {
+      const double quantum = design.is_sparse() ? quanta[i] : total / wanted;
       if (h[i] < quantum) h[i] = random.uniform() * quantum < h[i] ? quantum : 0.0;
     }
     return design.gram(h, design.all_features(), Precision::single);

@@ -42,7 +42,8 @@ constexpr bool is_small(double operations) { return operations <= 5e8; }
 constexpr double newton_step_cost(const Shape& shape) {
   const auto size = static_cast<double>((shape.features + 1) * shape.scores);
   const double per_row = static_cast<double>(shape.stored * shape.scores) / static_cast<double>(shape.rows);
-  return static_cast<double>(shape.rows) * per_row * per_row + size * size * size / 3;
+  const double pace = shape.is_sparse ? 30 : 1;  // a scattered operation takes that much longer
+  return pace * static_cast<double>(shape.rows) * per_row * per_row + size * size * size / 3;
 }
 
 /// Of a step that reads X and factors a part of it, as on a working set: a Gram matrix of 512 columns has that many
@@ -84,6 +85,13 @@ constexpr bool screening_pays(const Shape& shape) {
          (!shape.is_sparse || shape.features * shape.features < 4 * shape.stored);
 }
 inline constexpr double screening_gap = 1e-3;
+
+/// Whether a problem with an even L2 penalty is cheaper in the span of its rows. Finding that takes as many operations
+/// for each entry as there are rows, and conjugate gradients take a thousand or more.
+constexpr bool row_space_pays(const Shape& shape) {
+  return !shape.is_sparse && !shape.is_pooled && shape.features >= 4 * shape.rows && shape.rows <= 1500 &&
+         !is_small(newton_step_cost(shape));
+}
 
 /// The most unknowns for which a factorization takes a fraction of a second.
 inline constexpr Index direct_size = 2048;

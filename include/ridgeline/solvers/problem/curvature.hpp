@@ -38,6 +38,16 @@ class Curvature {
     return (inverse_total_.array() > 0).select(entries, 0.0);
   }
 
+  /// The sum of all rows' matrices, for classes.
+  [[nodiscard]] Matrix total() const {
+    const Matrix shares = inverse_total_.asDiagonal() * a_;
+    Matrix sum = -products(columns_in(shares), columns_in(a_));
+    // Each row sums to zero, and in this form nothing cancels.
+    sum.diagonal().setZero();
+    sum.diagonal() = -sum.colwise().sum().transpose().eval();
+    return sum;
+  }
+
   /// The mean of the diagonal entries of each row's matrix.
   [[nodiscard]] Vector mean_diagonal() const {
     Vector sum = entry(0, 0);

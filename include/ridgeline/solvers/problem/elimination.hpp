@@ -23,8 +23,7 @@ class Elimination {
     const auto others = static_cast<double>(others_);
     const auto entries = static_cast<double>(design_.stored() + design_.rows());
     const double per_row = entries / static_cast<double>(design_.rows());
-    const double per_level = std::min(others, entries / static_cast<double>(std::max<Index>(levels_.size, 1)));
-    return others * others * others / 3 + 30 * entries * (per_row + per_level + 10);
+    return others * others * others / 3 + 30 * entries * (per_row + 10) + std::min(dense_cost(), scatter_cost(entries));
   }
 
   /// Returns false if H is not positive definite.
@@ -53,7 +52,9 @@ class Elimination {
       inverse_diagonal_[level] = diagonal > 0 ? 1 / diagonal : 0.0;
     }
     lower_ = rest_.outer_products(h, others_);
-    lower_ -= links_.outer_products(inverse_diagonal_, others_);
+    lower_ -= dense_cost() < scatter_cost(static_cast<double>(links_.entries()))
+                  ? dense_link_products()
+                  : links_.outer_products(inverse_diagonal_, others_);
     for (Index at = 0; at < others_; ++at)
       lower_(at, at) += design_.scale()[column_at(at)] != 0 ? l2[column_at(at)] : 1.0;
     return factor_large_cholesky(lower_);
@@ -78,6 +79,20 @@ class Elimination {
   }
 
  private:
+  /// Of B D^-1 B', with B filled in, and with only this many entries.
+  [[nodiscard]] double dense_cost() const { return static_cast<double>(levels_.size * others_ * (others_ + 30)); }
+  [[nodiscard]] double scatter_cost(double entries) const {
+    return 30 * entries * std::min(static_cast<double>(others_), entries / static_cast<double>(levels_.size + 1));
+  }
+
+  [[nodiscard]] Matrix dense_link_products() const {
+    return sum_outer_products(levels_.size, others_, Precision::full, [&](Range some, Matrix& block) {
+      block.setZero();
+      for (Index level = some.first; level < some.end(); ++level)
+        links_[level].add_to(std::sqrt(inverse_diagonal_[level]), &block(0, level - some.first));
+    });
+  }
+
   /// The design's column at this place among the others.
   [[nodiscard]] Index column_at(Index place) const { return place < levels_.first ? place : place + levels_.size; }
 

@@ -59,8 +59,7 @@ class Hessian {
 
   /// The inverse by the cheapest factorization that is accurate: Cholesky of a float Gram matrix, of a
   /// double one, or QR. Nothing if it takes QR and that costs too much. Each of the `systems` to be solved adds to the
-  /// cost of
-  /// the further refinement that floats need.
+  /// cost of the further refinement that floats need.
   [[nodiscard]] std::optional<Inverse> inverse(Index systems = 1) const {
     constexpr double float_error = 1e-6;  // 16 roundings, so that a step of refinement gains over a digit
     // Past this width a Gram matrix is singular, or far larger than X.
@@ -158,6 +157,8 @@ class Hessian {
   [[nodiscard]] Matrix loss_matrix(const Design& design, const Curvature& curvature, Precision precision) const {
     const Index m = block_size();
     if (curvature.outputs() == 1) return design.gram(curvature.entry(0, 0), features_, precision);
+    if (features_.size() == 0 && curvature.is_of_classes())
+      return design.scale()[design.features()] * curvature.total();
     check_memory("the Hessian", size(), size());
     Matrix H = large_zeros(size(), size());
     for (Index k = 0; k < curvature.outputs(); ++k) {

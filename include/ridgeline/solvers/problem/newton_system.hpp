@@ -51,20 +51,21 @@ class NewtonSystem {
                                      FunctionRef<bool(const Vector&)> is_enough) const {
     if (inverse_) return {.x = inverse_->solve(b), .done = true};
     const auto by_current = [&](const Vector& r) { return precondition(r); };
-    const int steps = is_eliminated_ ? most_steps : steps_for_elimination();
+    const int steps = is_eliminated_ ? most_steps_ : steps_for_elimination();
     LinearSolution first = iterate(b, by_current, reduction, is_enough, steps);
-    if (first.done || first.steps < steps || steps == most_steps) return first;
+    if (first.done || first.steps < steps || steps == most_steps_) return first;
     eliminate();
     const Vector rest = b - times(first.x);
-    LinearSolution second = iterate(rest, by_current, reduction * b.norm() / rest.norm(), is_enough, most_steps);
+    LinearSolution second = iterate(rest, by_current, reduction * b.norm() / rest.norm(), is_enough, most_steps_);
     second.x += first.x;
     return second;
   }
 
-  /// For a system that will be solved to many digits: eliminates at once if that costs less than such a solve is likely
-  /// to.
+  /// For a system that will be solved to many digits, where a restart would throw away what the steps have learnt. It
+  /// eliminates at once if that costs less than such a solve is likely to.
   void prepare_for_many_steps() {
     constexpr int likely_steps = 150;
+    most_steps_ += 4 * static_cast<int>(std::min({rows_.matrix().rows(), rows_.matrix().cols(), Index{10000}}));
     if (steps_for_elimination() < likely_steps) eliminate();
   }
 
@@ -89,11 +90,10 @@ class NewtonSystem {
 
   /// The same by conjugate gradients, with the least sum of `x[j]^2 / weights[j]`.
   [[nodiscard]] LinearSolution visible_part(const Vector& x, const Vector& weights) const {
-    return iterate(times(x), [&](const Vector& r) { return scaled(r, weights); }, least_reduction, never, most_steps);
+    return iterate(times(x), [&](const Vector& r) { return scaled(r, weights); }, least_reduction, never, most_steps_);
   }
 
  private:
-  static constexpr int most_steps = 2000;           // then the caller restarts, factors the Hessian, or gives up
   static constexpr double least_reduction = 1e-12;  // near the least that rounding lets a singular system reach
   static constexpr auto never = [](const Vector&) { return false; };
 
@@ -106,8 +106,8 @@ class NewtonSystem {
   /// The steps that cost as much as it.
   [[nodiscard]] int steps_for_elimination() const {
     return elimination_ ? static_cast<int>(std::min<double>(
-                              elimination_->cost() / sparse_step_cost(size_of(rows_.matrix())), most_steps))
-                        : most_steps;
+                              elimination_->cost() / sparse_step_cost(size_of(rows_.matrix())), most_steps_))
+                        : most_steps_;
   }
 
   /// H may be singular, so a little of the norm in the user's units is added to it. Preconditioned by the sum,
@@ -182,6 +182,7 @@ class NewtonSystem {
                               [&](const Vector& r) { return r.squaredNorm() <= goal || is_enough(r); });
   }
 
+  int most_steps_ = 2000;  // then the caller restarts, factors the Hessian, or gives up
   Hessian hessian_;
   CurvedRows rows_;
   const Vector& l2_;

@@ -87,6 +87,21 @@ class RowLoss {
     return other;
   }
 
+  /// The same loss on a row for each class, with these `weights`.
+  [[nodiscard]] RowLoss on_classes(const Vector& weights) const {
+    const auto last = static_cast<double>(weights.size() - 1);
+    return {*function_, weights, Vector::LinSpaced(weights.size(), is_multiclass() ? 0 : -1, last), {}, outputs_};
+  }
+
+  /// The total weight of each class. Empty unless the rows differ in nothing else.
+  [[nodiscard]] Vector class_weights() const {
+    if (properties().task == Task::regression || !joined_.empty()) return {};
+    Vector totals = Vector::Zero(is_multiclass() ? outputs_ : 2);
+    for (Index i = 0; i < targets_.size(); ++i)
+      totals[std::max<Index>(static_cast<Index>(targets_[i]), 0)] += (*weights_)[i];
+    return totals;
+  }
+
   /// Moves each target to within `reach` of the score that `reference` gives its row: parameters for the user's
   /// features.
   /// A pool's rows are clipped as `on` meets them.

@@ -2,6 +2,7 @@
 
 #include <ridgeline/core/heartbeat.hpp>
 #include <ridgeline/optim/descent.hpp>
+#include <ridgeline/solvers/problem/costs.hpp>
 #include <ridgeline/solvers/problem/problem.hpp>
 
 namespace ridgeline::detail {
@@ -51,6 +52,10 @@ class Monitor {
   std::function<bool(int iteration)> interrupts;
 
   [[nodiscard]] double tolerance() const { return settings_.tolerance; }
+  /// Whether that many operations may go into digits beyond the tolerance. A user who has loosened it gets fewer.
+  [[nodiscard]] bool can_spare(double operations) const {
+    return is_small(tolerance() > Auto{}.tolerance ? 32 * operations : operations);
+  }
   [[nodiscard]] int max_iterations() const { return std::min(settings_.max_iterations, limit_); }
   [[nodiscard]] const Report& report() const { return report_; }
   [[nodiscard]] double reported_null_value() const { return in_user_units(null_value); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/linalg/make_design.hpp>
 #include <ridgeline/solvers/problem/hessian.hpp>
 #include <ridgeline/solvers/problem/problem_scale.hpp>
 
@@ -62,16 +63,14 @@ struct NullModel {
       : x(Vector::Zero(objective.size())), scores(large_zeros(objective.scores().rows(), objective.outputs())) {
     const StandardizedMatrix& rows = objective.matrix();
     const LossProperties& loss = objective.loss().properties();
-    if (!rows.is_pooled()) {
+    const Vector classes = rows.is_pooled() ? Vector() : objective.loss().class_weights();
+    if (classes.size() > 0 && classes.minCoeff() > 0) {
+      const auto few = make_design(Matrix::Zero(classes.size(), 1), classes, rows.has_intercept());
+      fit_stand_ins(objective, *few, objective.loss().on_classes(few->weights()));
+    } else if (!rows.is_pooled()) {
       fit_intercepts(objective);
     } else {
-      const Objective few(rows_of_targets(rows), objective.loss(), {Vector::Zero(1), Vector::Zero(1)});
-      scores.setZero(few.scores().rows(), objective.outputs());
-      x.setZero(few.size());
-      fit_intercepts(few);
-      x.setZero(objective.size());
-      for (Index k = 0; k < objective.outputs(); ++k) x[k * rows.cols() + rows.features()] = scores(0, k);
-      scores.resize(0, objective.outputs());
+      fit_stand_ins(objective, rows_of_targets(rows), objective.loss());
       // Class totals, or a mean and a variance under the squared loss, say everything. Else they only give a start.
       if (loss.task == Task::regression && !loss.is_quadratic) fit_intercepts(objective);
     }
@@ -84,6 +83,18 @@ struct NullModel {
   bool separates = false;  ///< Even the intercepts alone have no finite optimum, as when every count is zero.
 
  private:
+  /// From a few rows with one feature, whose targets sum up the objective's.
+  void fit_stand_ins(const Objective& objective, const Design& rows, const RowLoss& loss) {
+    const Objective few(rows, loss, {Vector::Zero(1), Vector::Zero(1)});
+    Matrix all_scores = std::exchange(scores, few.scores());
+    x.setZero(few.size());
+    fit_intercepts(few);
+    const Index cols = objective.matrix().cols();
+    x.setZero(objective.size());
+    for (Index k = 0; k < objective.outputs(); ++k) all_scores.col(k).setConstant(x[(k + 1) * cols - 1] = scores(0, k));
+    scores = std::move(all_scores);
+  }
+
   void fit_intercepts(const Objective& objective) {
     const LossProperties& loss = objective.loss().properties();
     if (loss.smoothness != Smoothness::kinked && loss.allows_newton) minimize_unpenalized(objective, {}, x, scores);
