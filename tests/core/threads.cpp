@@ -35,3 +35,15 @@ TEST_CASE("a thread limit binds Eigen too and ends with its scope") {
   CHECK(max_threads() == before);
   CHECK_REJECTS(ThreadLimit(-1), "threads must be >= 0, got -1");
 }
+
+TEST_CASE("threads pause after a parallel region that lost much time, and then resume") {
+  using namespace std::chrono_literals;
+  using Clock = rl::detail::Contention::Clock;
+  rl::detail::Contention contention;
+  contention.record(Clock::now(), 1h);
+  CHECK(contention.advises_threads(Clock::now()));
+  const Clock::time_point before = Clock::now();
+  contention.record(before - 100ms, 1ms);
+  CHECK_FALSE(contention.advises_threads(before));
+  CHECK(contention.advises_threads(Clock::now() + 1s));
+}

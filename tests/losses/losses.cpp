@@ -1,4 +1,5 @@
 #include <ridgeline/losses/logistic_loss.hpp>
+#include <ridgeline/losses/poisson_loss.hpp>
 #include <ridgeline/losses/squared_loss.hpp>
 
 #include "support/test.hpp"
@@ -42,4 +43,14 @@ TEST_CASE("the logistic loss keeps its digits in both tails") {
   CHECK(rl::LogisticLoss::value(huge, y).allFinite());
   CHECK(rl::LogisticLoss::derivative(huge, y).allFinite());
   CHECK(rl::LogisticLoss::curvature(huge, y).allFinite());
+}
+
+TEST_CASE("the Poisson loss keeps its digits in a close fit") {
+  const double excess = GENERATE(1e-9, -1e-4, 0.1, -0.1249, 0.1251, 3.0);
+  const Eigen::ArrayXd score = Eigen::ArrayXd::Constant(5, excess);
+  const Eigen::ArrayXd one = Eigen::ArrayXd::Ones(5);
+  const long double x = excess;
+  const long double want = std::abs(x) < 1e-3 ? x * x / 2 * (1 + x / 3 * (1 + x / 4)) : std::expm1(x) - x;
+  CHECK(test::error(rl::PoissonLoss::value(score, one)[0], static_cast<double>(want)) < 1e-13);
+  CHECK(test::error(rl::PoissonLoss::value(score, Eigen::ArrayXd(0 * one))[0], std::exp(excess)) < 1e-15);
 }

@@ -34,6 +34,13 @@ constexpr Shape wide{.rows = 500, .features = 20000};
 constexpr Shape categories{.rows = 100000, .features = 300, .stored = 500000, .is_sparse = true};
 constexpr Shape text{.rows = 100000, .features = 500000, .stored = 2000000, .is_sparse = true, .row_influence = 1e-5};
 
+constexpr Shape many_categories{.rows = 100000, .features = 1800, .stored = 500000, .is_sparse = true};
+
+constexpr LossProperties with_straight_tail(LossProperties loss) {
+  loss.has_straight_tail = true;
+  return loss;
+}
+
 constexpr Shape pooled(Shape shape) {
   shape.is_pooled = true;
   return shape;
@@ -58,6 +65,8 @@ TEST_CASE("plan chooses the methods of its table") {
       {"wide ridge", wide, squared, l2, {dual_cholesky, factorization}},
       {"wide ridge with penalty factors", wide, squared, uneven_l2, {conjugate_gradients}},
       {"least squares on categories", categories, squared, none, {factorization, conjugate_gradients}},
+      {"ridge on many categories", many_categories, squared, l2, {conjugate_gradients, factorization}},
+      {"least squares on them", many_categories, squared, none, {factorization, conjugate_gradients}},
       {"ridge on text", text, squared, l2, {dual_ascent, conjugate_gradients}},
       {"weak ridge on text", text, squared, weak_l2, {conjugate_gradients}},
       {"ridge on chunks", pooled(small), squared, l2, {newton}},
@@ -65,18 +74,21 @@ TEST_CASE("plan chooses the methods of its table") {
       {"small logistic", small, logistic, l2, {newton}},
       {"tall logistic", tall, logistic, l2, {newton}},
       {"tall softmax", tall_classes, softmax, l2, {newton_cg}},
-      {"wide logistic", wide, logistic, l2, {newton_cg}},
+      {"wide logistic", wide, logistic, l2, {row_space, newton_cg}},
+      {"wide logistic with penalty factors", wide, logistic, uneven_l2, {newton_cg}},
       {"logistic on text", text, logistic, l2, {dual_ascent, newton_cg}},
       {"weak logistic on text", text, logistic, weak_l2, {newton_cg}},
       {"logistic on text, from a start", warm(text), logistic, l2, {newton_cg}},
       {"logistic on chunks of text", pooled(text), logistic, l2, {newton_cg}},
       {"L1 logistic", text, logistic, l1, {proximal_newton}},
       {"Huber, which has no dual method", text, huber, l2, {newton_cg}},
+      {"Huber, once its tail is known", tall, with_straight_tail(huber), l2, {newton, interior_point, newton}},
       {"a user's penalty", small, squared, custom, {proximal_gradient}},
-      {"narrow hinge", small, hinge, l2, {multipliers}},
-      {"hinge on text", text, hinge, weak_l2, {dual_ascent, multipliers}},
-      {"L1 hinge", text, hinge, l1, {multipliers}},
-      {"median", tall, absolute, none, {multipliers}},
+      {"narrow hinge", small, hinge, l2, {interior_point, multipliers}},
+      {"hinge on text", text, hinge, weak_l2, {dual_ascent, interior_point, multipliers}},
+      {"L1 hinge", text, hinge, l1, {interior_point, multipliers}},
+      {"median", tall, absolute, none, {interior_point, multipliers}},
+      {"median under a user's penalty", tall, absolute, custom, {multipliers}},
       {"a loss that may have a kink", small, unknown, none, {newton, multipliers}},
       {"the same on chunks", pooled(small), unknown, none, {newton}},
       {"a multiclass loss without curvature", small, gradient_only, l2, {proximal_gradient}},
@@ -90,6 +102,8 @@ TEST_CASE("plan chooses the methods of its table") {
 TEST_CASE("plan adds a short cut only where it pays") {
   CHECK(plan(tall, logistic, l2).starts_with_lbfgs);
   CHECK_FALSE(plan(small, logistic, l2).starts_with_lbfgs);
+  CHECK(plan(categories, logistic, l2).starts_with_lbfgs);
+  CHECK_FALSE(plan(many_categories, logistic, l2).starts_with_lbfgs);
   CHECK(plan(small, logistic, l2).ends_with_newton);
   CHECK_FALSE(plan(tall, logistic, l2).ends_with_newton);
   CHECK(plan(text, logistic, l1).drops_rare_features);
@@ -109,7 +123,8 @@ TEST_CASE("a program compiles every method that plan can choose for it") {
   const Shape shape =
       GENERATE(small, tall, tall_classes, wide, categories, text, warm(text), pooled(tall), pooled(text));
   const Storage storage = shape.is_pooled ? Storage::pooled : shape.is_sparse ? Storage::sparse : Storage::dense;
-  for (const LossProperties& loss : {squared, logistic, softmax, huber, hinge, absolute, unknown, gradient_only}) {
+  for (const LossProperties& loss :
+       {squared, logistic, softmax, with_straight_tail(huber), hinge, absolute, unknown, gradient_only}) {
     for (const PenaltyProperties& penalty : {none, weak_l2, l2, uneven_l2, l1, custom}) {
       const PenaltyKind kind = penalty.is_custom                    ? PenaltyKind::custom
                                : penalty.has_l1 || !penalty.is_even ? PenaltyKind::elastic_net

@@ -61,7 +61,8 @@ inline constexpr double infinity = std::numeric_limits<double>::infinity();
 /// The first field of every settings struct. Nothing converts to it, so `Ridge{0.5}` does not
 /// compile, and a release may add fields anywhere without changing what a program means.
 struct ByName {
-  explicit constexpr ByName() = default;
+  // NOLINTNEXTLINE(modernize-use-equals-default): with a trivial one, Clang 17 miscompiles a struct inside another
+  explicit constexpr ByName() {}
 };
 
 /// 0, 1, ..., `count - 1`

@@ -184,9 +184,11 @@ class DenseDesign final : public Design {
   }
 
   [[nodiscard]] Matrix lower_gram(const Vector& h, IndexSet features, Precision precision) const override {
-    const Indices counted = positive_entries(h);
-    return sum_outer_products(std::ssize(counted), features.size() + 1, precision, [&](Range range, Matrix& block) {
-      copy_rows(IndexSet(counted).slice(range), features, block, true, h.data());
+    const bool counts_all = h.minCoeff() > 0;
+    const Indices positive = counts_all ? Indices() : positive_entries(h);
+    const IndexSet counted = counts_all ? IndexSet(Range{0, rows()}) : IndexSet(positive);
+    return sum_outer_products(counted.size(), features.size() + 1, precision, [&](Range range, Matrix& block) {
+      copy_rows(counted.slice(range), features, block, true, h.data());
     });
   }
 

@@ -26,10 +26,8 @@ inline bool start_in_row_space(const Subproblem& part, Solve solve, Monitor& mon
   const Index rank = L.cols();
   const auto rows = make_design(L, design.weights(), design.has_intercept());
   const PenaltyWeights penalty{Vector::Zero(rank), Vector::Constant(rank, part.penalty.l2[0])};
-  Monitor inner =
-      Monitor::inner({.tolerance = monitor.tolerance() / 4, .max_iterations = std::min(monitor.max_iterations(), 200)});
   Estimate own;
-  solve({*rows, part.losses, penalty}, inner, own);
+  solve({*rows, part.losses, penalty}, monitor, own);
 
   const Matrix triangle = gather_rows(L, pivots);
   Matrix multiples = Matrix::Zero(design.rows(), own.parameters.cols());
@@ -39,8 +37,9 @@ inline bool start_in_row_space(const Subproblem& part, Solve solve, Monitor& mon
   }
   Matrix U = units.cwiseAbs2().asDiagonal() * design.transposed_times(multiples);
   U.row(p) = own.parameters.row(rank);
-  if (std::isfinite(U.sum())) estimate = {design.to_user(U)};
-  return false;
+  if (!std::isfinite(U.sum())) return false;
+  estimate = {design.to_user(U)};
+  return monitor.report().status == Status::cancelled;
 }
 
 }  // namespace ridgeline::detail

@@ -25,7 +25,7 @@ class Curvature {
 
   /// The absolute value of entry (k, l) of each row's matrix. Off the diagonal the entry is negative.
   [[nodiscard]] Vector entry(Index k, Index l) const {
-    if (!of_classes_ && k == l) return a_.col(k);
+    if (!of_classes_ && k == l) return std::move(large_vector(a_.rows()) = a_.col(k));
     if (!of_classes_) return Vector::Zero(a_.rows());
     Vector entries = a_.col(k).cwiseProduct(inverse_total_);
     if (k != l) return entries.cwiseProduct(a_.col(l));
