@@ -54,7 +54,7 @@ TEST_CASE("only the support vectors matter") {
   CHECK(again.support() == model.support());
 }
 
-TEST_CASE("the dual solver and the method of multipliers agree") {
+TEST_CASE("dual ascent and the interior-point method agree") {
   const bool intercept = GENERATE(true, false);
   const double lambda = GENERATE(1e-2, 1e-4);
   CAPTURE(intercept, lambda);
@@ -64,7 +64,7 @@ TEST_CASE("the dual solver and the method of multipliers agree") {
   const auto dual = estimator.fit(X, y);
   const auto primal = estimator.fit(
       X, y, {.start = rl::LinearClassifier<double, double>({0, 1}, VectorXd::Zero(700), VectorXd::Zero(1))});
-  CHECK(primal.report().solver == "method of multipliers");
+  CHECK(primal.report().solver == "interior point");
   CHECK((lambda < 1e-3 || dual.report().solver == "dual coordinate descent"));
   for (const auto& model : {dual, primal}) {
     CHECK(model.report().status == Status::converged);

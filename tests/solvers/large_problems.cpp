@@ -114,7 +114,9 @@ TEST_CASE("large logistic fits are within their tolerance of the optimum") {
   check(tall.X, tall.y, 1e-4, "preconditioned L-BFGS");
   check(tall.X, tall.y, 0, "Newton");
   const test::Data wide = test::binary_data(80, 3000, 7);
-  check(wide.X, wide.y, 1e-4, "Newton with conjugate gradients");
+  check(wide.X, wide.y, 1e-4, "Newton");  // in the span of the rows
+  const test::Data less_wide = test::binary_data(600, 1500, 7);
+  check(less_wide.X, less_wide.y, 1e-4, "Newton with conjugate gradients");
   const test::Csr sparse = test::sparse_matrix(40000, 1500, 10, 8);
   check(sparse, noisy_labels(sparse_target(sparse)), 1e-5, "Newton with conjugate gradients");
   check(sparse, noisy_labels(sparse_target(sparse)), 0, "Newton with conjugate gradients");

@@ -30,7 +30,8 @@ static_assert(!__builtin_isnan(0.0) && !__builtin_isinf(0.0));  // Ridgeline can
 #endif
 #endif
 
-static_assert(sizeof(0.1) == sizeof(double), "Ridgeline loses digits under -fsingle-precision-constant: compile without it");
+static_assert(sizeof(0.1) == sizeof(double),
+              "Ridgeline loses digits under -fsingle-precision-constant: compile without it");
 
 #ifdef EIGEN_NO_AUTOMATIC_RESIZING
 #error "Ridgeline needs matrices to resize when they are assigned: compile without EIGEN_NO_AUTOMATIC_RESIZING"

@@ -26,7 +26,7 @@ class Design : public StandardizedMatrix, public Rows {
   /// Makes these rows a part of a standardized `whole`, or catches up with it: they take its coordinates, and their
   /// weights become shares of its total. Sums over the parts are then the whole's.
   void follow(const StandardizedMatrix& whole) {
-    if (!is_standardized()) weights_ *= total_weight_ / whole.total_weight();
+    if (!std::exchange(is_part_, true)) weights_ *= total_weight_ / whole.total_weight();
     take_coordinates(whole);
   }
 
@@ -162,6 +162,7 @@ class Design : public StandardizedMatrix, public Rows {
   virtual void storage_copy(IndexSet rows, IndexSet features, Matrix& block) const = 0;
   [[nodiscard]] virtual Matrix lower_gram(const Vector& h, IndexSet features, Precision precision) const = 0;
 
+  bool is_part_ = false;  // of a whole
   Indices kept_;
   Vector weights_;
 };

@@ -4,7 +4,7 @@
 #include <ridgeline/solvers/dual/interior_point.hpp>
 #include <ridgeline/solvers/dual/multipliers.hpp>
 #include <ridgeline/solvers/dual/screened_rows.hpp>
-#include <ridgeline/solvers/newton/sampled_preconditioner.hpp>
+#include <ridgeline/solvers/problem/sampled_preconditioner.hpp>
 
 namespace ridgeline::detail {
 

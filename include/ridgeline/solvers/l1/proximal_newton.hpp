@@ -112,8 +112,8 @@ class ProximalNewton {
       // Equal columns make every step ill-conditioned, and do no harm. So costly QR waits until steps gain little.
       const bool gains = gap < last_gap / 2 || decrement > 1e-3;
       if (gains && ill_steps_ < most_ill_steps && !is_small(32 * step_cost())) ill_steps_ = 0;
-      const bool keeps_pace = violation < last_violation / 5 && !by_gap && !has_flat_rows_ &&
-                              tiny_steps == 0 && ill_steps_ == 0;
+      const bool keeps_pace =
+          violation < last_violation / 5 && !by_gap && !has_flat_rows_ && tiny_steps == 0 && ill_steps_ == 0;
       if (!objective_.loss().properties().is_quadratic && (!keeps_pace || is_small(32 * step_cost()))) gram_.forget();
       last_gap = gap;
       last_violation = violation;

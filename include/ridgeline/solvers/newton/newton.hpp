@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/optim/lbfgs.hpp>
-#include <ridgeline/solvers/newton/sampled_preconditioner.hpp>
+#include <ridgeline/solvers/problem/sampled_preconditioner.hpp>
 #include <ridgeline/solvers/stopping/duality_gap.hpp>
 #include <ridgeline/solvers/stopping/primal_run.hpp>
 
@@ -33,7 +33,10 @@ class NewtonSolver {
     if (!(at_.value <= null_.size.value)) at_ = objective_.evaluate(null_.x);  // a warm start may be worse than none
     if (route_.starts_with_lbfgs && run_quasi_newton()) return at_.x;
     run_newton();
-    const double last_gap = report().status == Status::stalled ? gap() : infinity;
+    if (report().status != Status::stalled) return at_.x;
+    // A loss is never negative, so the objective bounds its own gap.
+    const double last_gap =
+        std::min(gap(), objective_.loss().properties().may_be_unbounded ? infinity : relative(at_.value));
     if (last_gap <= monitor_.tolerance()) {
       monitor_.record(at_.value, last_gap);
       monitor_.end(Status::converged);
