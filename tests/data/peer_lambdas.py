@@ -65,7 +65,9 @@ for b in (True, False):
             is_pair = name == "SoftmaxRegression" and k == 2
             total = r + (1 - r) / 2 if is_pair else 1
             c = 1 / (S * LAMBDA * total)
-            peer = LogisticRegression(C=c, l1_ratio=r / total, fit_intercept=b, solver="saga", tol=1e-13, max_iter=99999)
+            peer = LogisticRegression(
+                C=c, l1_ratio=r / total, fit_intercept=b, solver="saga", tol=1e-13, max_iter=99999
+            )
             w = peer.fit(X, LABELS[k], WEIGHTS).coef_
             add("scikit-learn", name, np.r_[-w, w] / 2 if is_pair else w, b, r, k)
             family = "binomial" if name == "LogisticRegression" else "multinomial"

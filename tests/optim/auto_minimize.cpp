@@ -6,7 +6,7 @@
 namespace {
 
 /// `factor` times f(x / units).
-auto in_other_units(auto f, double factor, const VectorXd& units) {
+auto in_other_units(const auto& f, double factor, const VectorXd& units) {
   return [=](const VectorXd& x, VectorXd& gradient) {
     const double value = f(VectorXd(x.cwiseQuotient(units)), gradient);
     gradient = factor * gradient.cwiseQuotient(units);

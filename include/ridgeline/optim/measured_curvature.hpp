@@ -30,8 +30,9 @@ class ScaledHessian {
       return factor_cholesky(lower_);
     };
     double lift = least_lift;
-    for (; !factor(lift); lift *= 4) {
+    while (!factor(lift)) {
       if (lift > saddle_lift) downhill_ = units_.cwiseProduct(direction_of_failure());
+      lift *= 4;
     }
     // Just past the most negative eigenvalue, steps would be huge.
     if (lift > least_lift) factor(2 * lift);

@@ -15,8 +15,7 @@ class ChunkCache {
   /// One pass.
   void feed(FunctionRef<void(Chunk&)> use) {
     if (!std::exchange(has_begun_, true)) return fill(use);
-    if (!file_) return source_(use);
-    std::rewind(file_.get());
+    if (!file_ || std::fseek(file_.get(), 0, SEEK_SET) != 0) return source_(use);
     for (Index count = 0; count < chunks_; ++count) {
       Chunk chunk = read_chunk();
       use(chunk);
