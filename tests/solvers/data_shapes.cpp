@@ -89,6 +89,27 @@ TEST_CASE("a tall median regression has as many rows on its plane as it has para
   CHECK(basis.partialPivLu().solve(pull).cwiseAbs().maxCoeff() <= 1);
 }
 
+TEST_CASE("a constant column changes neither a tall median regression nor its pace") {
+  const Data data = regression_data(6000, 8, 5);
+  const rl::LinearEstimator median{.loss = rl::AbsoluteLoss{}};
+  const auto plain = median.fit(data.X, data.y);
+  const auto padded = median.fit(with_ones(data.X), data.y);
+  CHECK(padded.report().status == Status::converged);
+  CHECK(error(padded.report().objective, plain.report().objective) < 1e-8);
+  CHECK(padded.report().iterations <= plain.report().iterations + 2);
+}
+
+TEST_CASE("an interior-point fit that ends early reports the objective of its model") {
+  const Data data = regression_data(300, 40, 6);
+  const rl::Auto few{.max_iterations = GENERATE(1, 4)};
+  const auto model =
+      rl::LinearEstimator{.loss = rl::AbsoluteLoss{}, .penalty = {.lambda = 0.05, .l1_ratio = 1}, .optimizer = few}.fit(
+          data.X, data.y, quiet);
+  CHECK(model.report().status == Status::max_iterations);
+  CHECK(error(model.report().objective,
+              (data.y - model.predict(data.X)).cwiseAbs().mean() + 0.05 * model.coef().cwiseAbs().sum()) < 1e-12);
+}
+
 TEST_CASE("Huber regression is stationary when delta is tiny beside the noise") {
   const Data data = regression_data(5000, 30, 6);
   const VectorXd y = 1e4 * data.y;

@@ -100,7 +100,9 @@ struct Compressed {
   /// triangle of a `size` x `size` matrix.
   [[nodiscard]] Matrix outer_products(const Vector& weights, Index size) const {
     const Index per_line = entries() / std::max<Index>(lines(), 1) + 1;
-    const int parts = parts_for(lines(), per_line * per_line);
+    // A thread gets more work than its sum has entries.
+    const Index affordable = std::max<Index>(entries() * per_line / std::max<Index>(size * size, 1), 1);
+    const int parts = static_cast<int>(std::min<Index>(parts_for(lines(), per_line * per_line), affordable));
     check_memory("the Gram matrix", size, size, parts + 1);
     return parallel_sum(lines(), parts, size, size, [&](Range range, Matrix& sum) {
       for (Index line = range.first; line < range.end(); ++line) {

@@ -29,6 +29,8 @@ class BarrierSolver {
     // The method that would go on factors a matrix over the features.
     const double last_digits = barrier_fit_cost(objective_.shape(), newton_step_cost(objective_.shape()));
     may_finish_ = !monitor_.can_spare(last_digits * static_cast<double>(part_.repeats));
+    // One outlier on the flat side of a margin can mask an unpenalized feature, which only Newton's method looks for.
+    if (part_.loss().properties().task != Task::regression && !objective_.free_features().empty()) may_finish_ = false;
     goal_ = may_finish_ ? monitor_.tolerance() : std::min(monitor_.tolerance() / 10, 1e-7);
     monitor_.name_method("interior point");
     intercept_ = best_intercept(objective_, 0, 10);
@@ -62,6 +64,10 @@ class BarrierSolver {
     return relative_error(std::min(gap, value), value, monitor_.null_value);
   }
 
+  [[nodiscard]] double value_at(const Vector& u, const Matrix& scores) const {
+    return part_.loss().value(scores) + objective_.l1_value(u) + objective_.l2_value(u);
+  }
+
   /// Keeps the point if it is the best so far. Returns true if this method has no more to do.
   bool ends_at(const InteriorPoint& method, double value, double error, const Eigen::ArrayXd& duals) {
     const auto keep = [&] {
@@ -72,7 +78,11 @@ class BarrierSolver {
     // Where feasibility is missing, a few more steps may bring it.
     if (!can_finish && error <= (may_finish_ ? goal_ / 100 : goal_)) return true;
     if (!monitor_.ends_at(value, error, can_finish && error <= goal_)) return false;
-    keep();
+    if (monitor_.report().status == Status::converged || estimate_.parameters.size() == 0) keep();
+    if (monitor_.report().status != Status::converged) {
+      const Vector u = design_.from_user(estimate_.parameters);
+      monitor_.record(value_at(u, design_.times(u)), estimate_.gap);
+    }
     is_over_ = !monitor_.gave_up();
     return true;
   }
@@ -81,7 +91,7 @@ class BarrierSolver {
   bool ends_near(const InteriorPoint& method, const Eigen::ArrayXd& duals) {
     const Vector u = method.sparse_parameters();
     scores_ = design_.times(u);
-    const double value = part_.loss().value(scores_) + objective_.l1_value(u) + objective_.l2_value(u);
+    const double value = value_at(u, scores_);
     return ends_at(method, value, relative(method.gap() + std::max(value - method.value(), 0.0), value), duals);
   }
 

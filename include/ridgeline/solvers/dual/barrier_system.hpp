@@ -76,7 +76,8 @@ class BarrierSystem {
   bool factor_by_columns(const Vector& h, const Vector& l2) {
     if (elimination_) return elimination_->factor(h, l2 + lift_ * design_.gram_diagonal(h));
     lower_ = design_.gram(h, design_.all_features());
-    lower_.diagonal() = (design_.scale().array() != 0).select((1 + lift_) * lower_.diagonal() + l2, 1.0);
+    const Eigen::ArrayXd diagonal = (1 + lift_) * lower_.diagonal() + l2;
+    lower_.diagonal() = (diagonal != 0).select(diagonal, 1.0);  // a column of zeros takes no step
     return factor_large_cholesky(lower_);
   }
 

@@ -2,6 +2,7 @@
 
 #include <ridgeline/linalg/design.hpp>
 #include <ridgeline/linalg/large_cholesky.hpp>
+#include <ridgeline/solvers/problem/costs.hpp>
 
 namespace ridgeline::detail {
 
@@ -18,10 +19,12 @@ class Elimination {
   explicit Elimination(const Design& design)
       : design_(design), levels_(design.exclusive_features()), others_(design.cols() - levels_.size) {}
 
-  /// Of `factor`, in operations of a matrix product, of which a scattered one takes as long as 30.
+  /// Of `factor`, in operations of a matrix product, of which a scattered one takes as long as 30. Infinite if S would
+  /// take more memory than both 128 MB and X.
   [[nodiscard]] double cost() const {
     const auto others = static_cast<double>(others_);
     const auto entries = static_cast<double>(design_.stored() + design_.rows());
+    if (others * others > std::max(4.0 * direct_size * direct_size, entries)) return infinity;
     const double per_row = entries / static_cast<double>(design_.rows());
     return others * others * others / 3 + 30 * entries * (per_row + 10) + std::min(dense_cost(), scatter_cost(entries));
   }
@@ -80,7 +83,9 @@ class Elimination {
 
  private:
   /// Of B D^-1 B', with B filled in, and with only this many entries.
-  [[nodiscard]] double dense_cost() const { return static_cast<double>(levels_.size * others_ * (others_ + 30)); }
+  [[nodiscard]] double dense_cost() const {
+    return static_cast<double>(levels_.size) * static_cast<double>(others_ * (others_ + 30));
+  }
   [[nodiscard]] double scatter_cost(double entries) const {
     return 30 * entries * std::min(static_cast<double>(others_), entries / static_cast<double>(levels_.size + 1));
   }

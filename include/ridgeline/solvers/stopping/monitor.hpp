@@ -85,9 +85,8 @@ class Monitor {
     record(value, optimality);
     const int iteration = report_.iterations;
     const bool is_new = std::exchange(last_shown_, iteration) != iteration;
-    const bool wanted = is_new ? show({.iteration = iteration, .objective = value, .optimality = optimality}) &&
-                                     !(interrupts && interrupts(iteration))
-                               : !Heartbeat::is_refused();
+    if (is_new) is_refused_ = !show({.iteration = iteration, .objective = value, .optimality = optimality});
+    const bool wanted = !is_refused_ && !Heartbeat::is_refused() && !(is_new && interrupts && interrupts(iteration));
     if (converged) return end(Status::converged);
     if (!wanted) return end(Status::cancelled);
     if (iteration >= max_iterations()) return end(Status::max_iterations);
@@ -142,6 +141,7 @@ class Monitor {
   double target_unit_;
   double wild_loss_ = 0;
   bool is_inner_ = false;
+  bool is_refused_ = false;  // at the last iteration, which the next method may take up again
   int limit_ = no_limit;
   int last_shown_ = 0;
   Patience patience_{most_idle};
