@@ -18,10 +18,12 @@ void ridge_loo(State& state) {
       state, [&] { return estimator.fit(X, data::image_labels()); }, [](const auto& model) { return model.lambda(); });
 }
 
-/// The objective is the least cross-validated error.
+/// The objective is the least cross-validated error. The grid is the peer's, spelled out so that it is not extended.
 void lasso_tall_cv(State& state) {
   const MatrixXd X = data::images();
-  const rl::LassoCV estimator{.folds = rl::KFold{.shuffle = false}, .optimizer = accuracy};
+  const VectorXd grid = lambda_max(X, data::image_labels()) * Eigen::pow(10.0, Eigen::ArrayXd::LinSpaced(100, 0, -3));
+  const rl::LassoCV estimator{
+      .lambdas = {grid.begin(), grid.end()}, .folds = rl::KFold{.shuffle = false}, .optimizer = accuracy};
   measure(
       state, [&] { return estimator.fit(X, data::image_labels()); },
       [](const auto& model) { return model.curve().errors[model.curve().best()]; });

@@ -60,7 +60,7 @@ TEST_CASE("a penalty of one's own ties together classes that are each fitted aga
   const rl::LinearEstimator estimator{.loss = rl::SquaredMarginLoss{}, .penalty = SumOfRowNorms{0.2}};
   const auto model = estimator.fit(X, labels);
   const MatrixXd signs = MatrixXd::NullaryExpr(
-      150, 3, [&labels = labels](Index i, Index k) { return labels[i] == static_cast<double>(k) ? 1 : -1; });
+      150, 3, [&truth = labels](Index i, Index k) { return truth[i] == static_cast<double>(k) ? 1 : -1; });
   CHECK(row_norm_violation(model.coef(), 2 * test::times(X.transpose(), model.decision_function(X) - signs) / 150,
                            0.2) < 1e-7);
 

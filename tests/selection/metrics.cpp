@@ -54,14 +54,14 @@ TEST_CASE("the AUC of a model does not depend on whether its probabilities satur
   const Index classes = GENERATE(2, 3);
   const auto [X, labels] = test::multiclass_data(200, 4, classes, 1);
   const MatrixXd distant = 1e6 * X;
-  const auto check = [&, &labels = labels](const auto& model) {
+  const auto check = [&, &truth = labels](const auto& model) {
     // So far out, a class's odds are set by its lead over the strongest other.
     const MatrixXd z = model.decision_function(distant);
     double mean = 0;
     for (Index k = 0; k < classes; ++k) {
       MatrixXd others = z;
       others.col(k).setConstant(-test::inf);
-      mean += rl::roc_auc(labels, VectorXd(z.col(k) - others.rowwise().maxCoeff()), static_cast<double>(k)) /
+      mean += rl::roc_auc(truth, VectorXd(z.col(k) - others.rowwise().maxCoeff()), static_cast<double>(k)) /
               static_cast<double>(classes);
     }
     CHECK(test::error(rl::score(model, distant, labels, rl::Metric::roc_auc), mean) < 1e-12);

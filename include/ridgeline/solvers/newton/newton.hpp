@@ -80,8 +80,9 @@ class NewtonSolver {
   /// Returns true if the fit is over, and false to hand over to Newton's method.
   bool run_quasi_newton() {
     constexpr int memory = 20;
-    constexpr int most_steps = 200;  // far more than a well-preconditioned problem takes
-    constexpr double stale = 0.85;   // the Hessian has changed once the loss falls to this share
+    constexpr int most_steps = 200;      // far more than a well-preconditioned problem takes
+    constexpr double stale = 0.85;       // the Hessian has changed once the loss falls to this share
+    constexpr double nearly_done = 100;  // tolerances; the few steps that are left would not repay a new Hessian
     monitor_.name_method("preconditioned L-BFGS");
     QuasiNewton method(memory);
     Random random(0);
@@ -98,7 +99,8 @@ class NewtonSolver {
       const double promised = looks_ahead ? relative(at_.gradient.dot((*preconditioner)(at_.gradient))) : infinity;
       if (!done && promised < monitor_.tolerance() * (error < infinity ? 1e-6 : 1e-2)) return false;
       if (monitor_.ends_at(at_.value, error, done)) return report().status != Status::stalled;
-      if (!preconditioner || step == next_build || (at_.value < stale * built_at && step % 2 == 1)) {
+      const bool is_due = step == next_build && error > nearly_done * monitor_.tolerance();
+      if (!preconditioner || is_due || (at_.value < stale * built_at && step % 2 == 1)) {
         const NewtonCurvature local(objective_, objective_.iterate(), null_.size, at_.gradient.norm());
         preconditioner.emplace(objective_, local.rows, random);
         method.forget();
