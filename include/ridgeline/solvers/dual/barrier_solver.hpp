@@ -28,9 +28,7 @@ class BarrierSolver {
     if (!barrier_is_affordable(objective_.shape(), system.cost())) return false;
     // The method that would go on factors a matrix over the features.
     const double last_digits = barrier_fit_cost(objective_.shape(), newton_step_cost(objective_.shape()));
-    may_finish_ = !monitor_.can_spare(last_digits * static_cast<double>(part_.repeats));
-    // One outlier on the flat side of a margin can mask an unpenalized feature, which only Newton's method looks for.
-    if (part_.loss().properties().task != Task::regression && !objective_.free_features().empty()) may_finish_ = false;
+    may_finish_ = !monitor_.can_spare(last_digits * static_cast<double>(part_.repeats)) && !may_be_masked();
     goal_ = may_finish_ ? monitor_.tolerance() : std::min(monitor_.tolerance() / 10, 1e-7);
     monitor_.name_method("interior point");
     intercept_ = best_intercept(objective_, 0, 10);
@@ -57,6 +55,11 @@ class BarrierSolver {
  private:
   static constexpr int most_steps = 80;
 
+  /// One outlier on the flat side of a margin can mask an unpenalized feature, which only Newton's method looks for.
+  [[nodiscard]] bool may_be_masked() const {
+    return part_.loss().properties().task != Task::regression && !objective_.free_features().empty();
+  }
+
   [[nodiscard]] Vector fixed_l2() const { return objective_.is_smooth() ? penalty_.l2 : Vector(); }
 
   /// A loss is never negative, so the objective bounds its own gap.
@@ -76,7 +79,11 @@ class BarrierSolver {
     if (error < estimate_.gap) keep();
     const bool can_finish = may_finish_ && method.is_feasible();
     // Where feasibility is missing, a few more steps may bring it.
-    if (!can_finish && error <= (may_finish_ ? goal_ / 100 : goal_)) return true;
+    if (!can_finish && error <= (may_finish_ ? goal_ / 100 : goal_)) {
+      if (method.is_feasible() && !may_be_masked())
+        estimate_.lower_bound = value - error * objective_scale(value, monitor_.null_value);
+      return true;
+    }
     if (!monitor_.ends_at(value, error, can_finish && error <= goal_)) return false;
     if (monitor_.report().status == Status::converged || estimate_.parameters.size() == 0) keep();
     if (monitor_.report().status != Status::converged) {

@@ -96,6 +96,7 @@ inline bool solve_by_multipliers(const Subproblem& part, Solve solve_smooth, Mon
   const Design& design = part.design();
   const RowLoss& loss = part.loss();
   Matrix& parameters = estimate.parameters;
+  const double known_bound = std::exchange(estimate.lower_bound, -infinity);
   if (part.penalty.custom == nullptr) part.rows.standardize(part.penalty.l2);  // once, for all the rounds
   const Objective objective(design, loss, part.penalty);
   Matrix intercepts(1, loss.outputs());
@@ -154,7 +155,11 @@ inline bool solve_by_multipliers(const Subproblem& part, Solve solve_smooth, Mon
     estimate.duals = flat(envelope.multipliers);
 
     const bool is_bound = smooth.status == Status::converged || smooth.optimality <= monitor.tolerance() / 1e3;
-    if (monitor.ends_at(value, error, is_bound && error <= monitor.tolerance())) return true;
+    // Under a very weak penalty, rounding can keep the envelope from proving what the last method did.
+    const double proved = idle >= 2 ? relative_error(value - known_bound, value, null.value) : infinity;
+    const bool is_proved = proved <= monitor.tolerance();
+    if (monitor.ends_at(value, is_proved ? proved : error, is_proved || (is_bound && error <= monitor.tolerance())))
+      return true;
     if (value < best.value) best = {value, error, estimate};
     idle = error < gap_to_halve / 2 ? 0 : idle + 1;
     if (idle == 0) gap_to_halve = error;

@@ -158,6 +158,7 @@ struct Estimate {
   Matrix parameters;  ///< for the user's features and the coded target, with the intercepts last; empty at a cold start
   Vector duals{};     ///< from the methods that have them: the derivative of each row's loss, chosen within any kink
   double gap = 1;     ///< the relative duality gap of that pair
+  double lower_bound = -infinity;  ///< on the minimum, if the method that hands over has proved one
 };
 
 }  // namespace ridgeline::detail
