@@ -39,16 +39,18 @@ set(fits classification contract general linalg margins processes solvers stream
 ridgeline_test_program(fits ${fits})  # the longest to compile goes first
 ridgeline_test_program(interfaces ${interfaces})
 ridgeline_test_program(parts ${parts})
+ridgeline_test_program(glm glm)
 ridgeline_test_program(races races)
 include(docs/snippets.cmake)
 target_sources(test_interfaces PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp)
 include(Catch)
-foreach(name IN ITEMS interfaces parts fits races)
+foreach(name IN ITEMS interfaces parts fits glm races)
   catch_discover_tests(test_${name} TEST_PREFIX "${name}: " PROPERTIES SKIP_REGULAR_EXPRESSION "skipped for lack of")
 endforeach()
 # Optimizing sanitized code takes longer than these tests take to run without it.
 target_compile_options(test_interfaces PRIVATE $<$<CONFIG:Debug>:-O0>)
 target_compile_options(test_parts PRIVATE $<$<CONFIG:Debug>:-O0>)
+target_compile_options(test_glm PRIVATE $<$<CONFIG:Debug>:-O0>)
 
 # Built only on request: each folder alone, for work on it; and for .ci/run, the compatibility programs and the saved
 # model files without RIDGELINE_PRECOMPILED.
@@ -100,8 +102,9 @@ if(TARGET ridgeline_cli)
   set_tests_properties("examples: table_to_model" PROPERTIES FIXTURES_SETUP saved_model)
   set_tests_properties("examples: load_and_predict" PROPERTIES FIXTURES_REQUIRED saved_model)
   ridgeline_example(spam_filter "accuracy: 0\\.9[89].*roc_auc: 0\\.99.*went from" ${RIDGELINE_REFERENCE_DIR}/text/SMSSpamCollection)
+  ridgeline_example(motor_insurance "bonus +0\\.8[0-9]* .*zone 7" ${RIDGELINE_REFERENCE_DIR}/tables/motorins.csv)
   if(NOT EXISTS ${RIDGELINE_REFERENCE_DIR}/text)
-    set_tests_properties("examples: spam_filter" PROPERTIES DISABLED ON)
+    set_tests_properties("examples: spam_filter" "examples: motor_insurance" PROPERTIES DISABLED ON)
   endif()
   foreach(name IN ITEMS shrinkage double_descent posteriors classification optimizers)
     add_test(NAME "examples: the lectures' ${name}" COMMAND lecture_${name})

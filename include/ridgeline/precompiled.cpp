@@ -6,6 +6,7 @@
 namespace ridgeline::detail {
 
 template std::shared_ptr<Design> design_over<DenseDesign>(DenseView, const Vector&, bool, double);
+template std::shared_ptr<Design> design_over<MixedDesign>(MixedMatrix, const Vector&, bool, double);
 template std::shared_ptr<Design> design_over<SparseDesign>(SparseLines, const Vector&, bool, double);
 template struct Solvers<Reach::everything>;
 template class ErasedLoss<SquaredLoss>;

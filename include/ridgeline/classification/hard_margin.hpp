@@ -31,7 +31,7 @@ Solution solve_hard_margin(Problem problem, const Auto& settings, const Matrix& 
     const double last = std::exchange(bound, solution.parameters.col(0).head(problem.rows->features()).squaredNorm());
     if (bound > last / 4) break;
     const int iterations = solution.report.iterations;
-    problem.penalty = penalty_weights({.lambda = lightest / (2 * bound)}, problem.rows->features());
+    problem.penalty = penalty_weights(ElasticNetPenalty{.lambda = lightest / (2 * bound)}, problem.rows->features());
     solution = Solvers::solve(problem, settings, solution.parameters, on_iteration);
     solution.report.iterations += iterations;
   }

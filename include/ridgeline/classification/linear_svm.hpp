@@ -17,10 +17,12 @@ inline Indices support_rows(const Problem& problem, const Solution& solution, In
   // A large intercept rounds the margins, and with them the dual variables of the rows on the margin.
   const double rounding = 64 * epsilon * std::abs(solution.parameters(design.features(), k));
   if (duals.size() == 0 || rounding > 1e-12) {
-    const Vector signs = problem.row_loss(k).targets();
+    const RowLoss loss = problem.row_loss(k);
+    const Vector& signs = loss.targets();
     const Matrix scores = problem.scores_at(solution.parameters.col(k));
     if (duals.size() == 0) duals.setZero(signs.size());
-    for (Index i = 0; i < duals.size(); ++i) duals[i] = std::max(duals[i], 1 + rounding - signs[i] * scores(i));
+    for (Index i = 0; i < duals.size(); ++i)
+      duals[i] = std::max(duals[i], 1 + rounding - signs[i] * (scores(i) + loss.offset(i)));
   }
   Indices rows = positive_entries(duals);
   for (Index& i : rows) i = design.kept_rows()[i];
@@ -44,6 +46,8 @@ struct LinearSVM {
   double lambda = 1e-4;
   SVMLoss loss = SVMLoss::hinge;
   bool fit_intercept = true;
+  /// One for each feature, never renormalized; empty for ones. Zero leaves a feature unpenalized.
+  Eigen::VectorXd penalty_factors{};
   ClassWeights class_weights{};
   Method optimizer{};
 
@@ -59,10 +63,14 @@ struct LinearSVM {
   template <Loss L>
   [[nodiscard]] detail::L2Statement<L, Method> statement(L chosen) const {
     return {.loss = chosen,
-            .penalty = {.lambda = lambda},
+            .penalty = {.lambda = lambda, .penalty_factors = penalty_factors},
             .fit_intercept = fit_intercept,
             .class_weights = class_weights,
             .optimizer = optimizer};
+  }
+
+  [[nodiscard]] auto with_statement(const auto& f) const {
+    return loss == SVMLoss::hinge ? f(statement(HingeLoss{})) : f(statement(SquaredHingeLoss{}));
   }
 
   template <Loss L, DesignMatrix Data, Labels Y>
@@ -75,6 +83,8 @@ struct LinearSVM {
     if (lambda > 0) {
       solution = fit.solve();
     } else if constexpr (std::same_as<Method, Auto>) {
+      check_no_offset(options.offset, "the hard margin, at lambda = 0,");
+      if (penalty_factors.size() > 0) reject("the hard margin, at lambda = 0, takes no penalty_factors");
       using Solvers = typename L2Statement<HingeLoss, Auto>::template Solvers<Data>;
       const Latch latch(options.on_iteration);
       solution = solve_separately(parts, fit.start(), latch, [&](Index k, const Matrix& start) {

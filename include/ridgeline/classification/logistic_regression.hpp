@@ -18,6 +18,8 @@ struct LogisticRegression {
   double lambda = 1e-4;
   double l1_ratio = 0;
   bool fit_intercept = true;
+  /// One for each feature, never renormalized; empty for ones. Zero leaves a feature unpenalized.
+  Eigen::VectorXd penalty_factors{};
   ClassWeights class_weights{};
   /// The model predicts the second class where its probability exceeds this. It does not affect the fit.
   double threshold = 0.5;
@@ -37,7 +39,7 @@ struct LogisticRegression {
   friend detail::Access;
 
   [[nodiscard]] detail::Statement<LogisticLoss, Method> statement() const {
-    return {.penalty = {.lambda = lambda, .l1_ratio = l1_ratio},
+    return {.penalty = {.lambda = lambda, .l1_ratio = l1_ratio, .penalty_factors = penalty_factors},
             .fit_intercept = fit_intercept,
             .class_weights = class_weights,
             .optimizer = optimizer,

@@ -41,6 +41,9 @@ struct Perceptron {
     Matrix start = checked_start(options.start, design.features(), outputs);
     start = start.size() > 0 ? design.from_user(start) : large_zeros(design.cols(), outputs);
     PerceptronRule rule(start, margin, fit_intercept, average);
+    const auto offset = [&](Index i) {
+      return options.offset.size() > 0 ? options.offset[design.kept_rows()[i]] : 0.0;
+    };
     Indices order = identity_order(design.rows());
     Random random(seed);
     Vector buffer;
@@ -52,7 +55,7 @@ struct Perceptron {
         design.prefetch(order, at, nullptr);
         const Index i = order[at];
         const double weight = options.weights.size() > 0 ? options.weights[design.kept_rows()[i]] : 1.0;
-        wrong += rule.visit(design.row(i, buffer), static_cast<Index>(codes[i]), weight) ? 1 : 0;
+        wrong += rule.visit(design.row(i, buffer), static_cast<Index>(codes[i]), weight, offset(i)) ? 1 : 0;
       }
       if (!show_iteration(options.on_iteration,
                           {.iteration = ++report.iterations, .objective = wrong, .optimality = wrong}))
@@ -64,7 +67,9 @@ struct Perceptron {
     const auto count_wrong = [&](const Matrix& parameters) {
       double wrong = 0;
       for (Index i = 0; i < design.rows(); ++i) {
-        wrong += rule.strongest_rival(parameters, design.row(i, buffer), static_cast<Index>(codes[i])) >= 0 ? 1 : 0;
+        wrong += rule.strongest_rival(parameters, design.row(i, buffer), static_cast<Index>(codes[i]), offset(i)) >= 0
+                     ? 1
+                     : 0;
       }
       return wrong;
     };

@@ -18,6 +18,8 @@ struct SoftmaxRegression {
   double lambda = 1e-4;
   double l1_ratio = 0;
   bool fit_intercept = true;
+  /// One for each feature, never renormalized; empty for ones. Zero leaves a feature unpenalized.
+  Eigen::VectorXd penalty_factors{};
   ClassWeights class_weights{};
   Method optimizer{};
 
@@ -35,7 +37,7 @@ struct SoftmaxRegression {
   friend detail::Access;
 
   [[nodiscard]] detail::Statement<SoftmaxLoss, Method> statement() const {
-    return {.penalty = {.lambda = lambda, .l1_ratio = l1_ratio},
+    return {.penalty = {.lambda = lambda, .l1_ratio = l1_ratio, .penalty_factors = penalty_factors},
             .fit_intercept = fit_intercept,
             .class_weights = class_weights,
             .optimizer = optimizer};

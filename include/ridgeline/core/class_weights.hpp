@@ -50,7 +50,7 @@ namespace detail {
 /// The summed weights of each class's rows. `codes` has each row's position among the classes.
 inline Vector class_totals(const Matrix& codes, const Vector& weights, Index classes) {
   Vector totals = Vector::Zero(classes);
-  for (Index i = 0; i < codes.size(); ++i) totals[static_cast<Index>(codes(i))] += weights[i];
+  for (Index i = 0; i < codes.rows(); ++i) totals[static_cast<Index>(codes(i))] += weights[i];
   return totals;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/core/input_form.hpp>
 #include <ridgeline/core/progress.hpp>
 #include <ridgeline/core/threads.hpp>
 
@@ -39,6 +40,10 @@ struct FitOptions {
   [[no_unique_address]] detail::ByName by_name{};
   /// One weight a row, or empty for ones. Weight 2 counts a row twice, and weight 0 drops it.
   Eigen::VectorXd weights{};
+  /// Added to each row's score, or empty. The model then needs one to predict.
+  Eigen::VectorXd offset{};
+  /// Which rows belong together: the clusters of standard errors, and what folds keep whole. A plain fit ignores it.
+  Eigen::VectorXi groups{};
   /// A warm start. A fit in closed form only checks its shape.
   Start start{};
   /// The most threads to use; 0 takes OpenMP's default.
@@ -55,6 +60,8 @@ struct UpdateOptions {
   [[no_unique_address]] detail::ByName by_name{};
   /// One weight a row, or empty for ones.
   Eigen::VectorXd weights{};
+  /// Added to each row's score. Every batch has one, or none does.
+  Eigen::VectorXd offset{};
 };
 
 namespace detail {
@@ -71,6 +78,12 @@ class FitScope {
 
 inline void check_no_start(const FitOptions& options, const char* who) {
   if (!options.start.empty()) reject(who, " takes no start");
+}
+
+/// For a feature map, or a model that is not linear in X.
+inline void check_no_start_or_offset(const FitOptions& options, const char* who) {
+  check_no_start(options, who);
+  check_no_offset(options.offset, who);
 }
 
 }  // namespace detail

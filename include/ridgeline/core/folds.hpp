@@ -125,13 +125,17 @@ struct StratifiedKFold {
 template <class Group = int>
 struct GroupKFold {
   [[no_unique_address]] detail::ByName by_name{};
-  /// One for each row.
+  /// One for each row. Leave it empty for the `groups` in the options of the fit, which follow their rows into the
+  /// folds of another split.
   std::vector<Group> groups{};
   int folds = 5;
 
   [[nodiscard]] Splits split(const auto& y) const {
     using namespace detail;
-    check_rows("groups", std::ssize(groups), count_rows(y));
+    if (std::ssize(groups) != count_rows(y)) {
+      reject("groups has ", groups.size(), " rows but X has ", count_rows(y),
+             ": inside another split, leave GroupKFold's groups empty and give them in the options");
+    }
     std::vector<Indices> members = rows_by_label(groups, identity_order(std::ssize(groups)));
     check_folds(folds, std::ssize(members), "groups");
     std::sort(members.begin(), members.end(), [](const Indices& a, const Indices& b) {
@@ -198,8 +202,9 @@ struct HoldOut {
   }
 };
 
-/// A number of folds, which are then shuffled with seed 0, and stratified for a classifier; or `Splits`; or anything
-/// whose `split(y)` gives them. That `y` is an `Eigen::VectorXd` of the first output, or of the classes' positions.
+/// A number of folds; or `Splits`; or anything whose `split(y)` gives them. That `y` is an `Eigen::VectorXd` of the
+/// first output, or of the classes' positions. A number means `GroupKFold` if the options have `groups`. Else its folds
+/// are shuffled with seed 0, and stratified for a classifier.
 class Folds {
  public:
   Folds() = default;
@@ -210,13 +215,23 @@ class Folds {
     requires requires(const Splitter& folds, const Eigen::VectorXd& y) { folds.split(y); }
   Folds(Splitter folds) : split_([folds = std::move(folds)](const Eigen::VectorXd& y) { return folds.split(y); }) {}
 
+  template <class Group>
+  Folds(GroupKFold<Group> folds) : count_(folds.folds), needs_groups_(folds.groups.empty()) {
+    if (!needs_groups_) split_ = [folds = std::move(folds)](const Eigen::VectorXd& y) { return folds.split(y); };
+  }
+
  private:
-  friend Splits splits_for(const Folds& folds, const Labels auto& y, bool of_classes) {
+  friend Splits splits_for(const Folds& folds, const Labels auto& y, bool of_classes, const Eigen::VectorXi& groups) {
+    if (groups.size() > 0) detail::check_rows("groups", groups.size(), detail::count_rows(y));
     if (folds.split_) return folds.split_(y);
+    if (groups.size() > 0)
+      return GroupKFold<int>{.groups = {groups.begin(), groups.end()}, .folds = folds.count_}.split(y);
+    if (folds.needs_groups_) detail::reject("GroupKFold needs groups: its own, or those in the options");
     return of_classes ? StratifiedKFold{.folds = folds.count_}.split(y) : KFold{.folds = folds.count_}.split(y);
   }
 
   int count_ = 5;
+  bool needs_groups_ = false;
   std::function<Splits(const Eigen::VectorXd&)> split_;
 };
 

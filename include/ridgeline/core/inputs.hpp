@@ -4,6 +4,9 @@
 #include <ridgeline/core/checks.hpp>
 
 namespace ridgeline {
+
+class MixedMatrix;
+
 namespace detail {
 
 // Declared only: a call is well formed for a class that derives from the base, under any name.
@@ -17,6 +20,9 @@ concept Dense = requires(const T& X) { detail::as_dense(X); };
 
 template <class T>
 concept Sparse = requires(const T& X) { detail::as_sparse(X); };
+
+template <class T>
+concept Mixed = std::same_as<std::remove_cv_t<T>, MixedMatrix>;
 
 /// A `std::vector`, `std::array` or `std::span`.
 template <class T>
@@ -42,9 +48,9 @@ using ScalarOf = typename CheckedScalar<Data>::Type;
 
 }  // namespace detail
 
-/// Any Eigen matrix, map, block or expression, dense or sparse. A row is a sample.
+/// Any Eigen matrix, map, block or expression, dense or sparse; or a `MixedMatrix`. A row is a sample.
 template <class T>
-concept DesignMatrix = detail::Dense<T> || detail::Sparse<T>;
+concept DesignMatrix = detail::Dense<T> || detail::Sparse<T> || detail::Mixed<T>;
 
 /// Rows that are not all in memory: an `Accumulator`, `Chunks`, or an MPI `Shard`.
 template <class T>

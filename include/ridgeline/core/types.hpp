@@ -82,6 +82,26 @@ struct Access {
     return estimator.statement(choices...);
   }
 
+  /// `f(statement)`, also for an estimator whose statement's type depends on a setting.
+  template <class Estimator>
+  static auto with_statement(const Estimator& estimator, const auto& f) {
+    if constexpr (requires { estimator.statement(); }) {
+      return f(estimator.statement());
+    } else {
+      return estimator.with_statement(f);
+    }
+  }
+
+  template <class Model>
+  static auto origin(const Model& model) -> decltype(model.origin()) {
+    return model.origin();
+  }
+
+  template <class Model, class... Parts>
+  static Model with_parameters(const Model& model, Parts&&... parts) {
+    return model.with_parameters(std::forward<Parts>(parts)...);
+  }
+
   template <class Model, class... Parts>
   static Model make(Parts&&... parts) {
     return Model(std::forward<Parts>(parts)...);

@@ -62,9 +62,9 @@ inline Advice advice_on_fit(const Report& report) {
   return advice;
 }
 
-/// Such as "columns 3, 7 and 8": by their `names`, if there are any, and at most ten.
-inline std::string describe_columns(const Indices& columns, const std::vector<std::string>& names = {}) {
-  constexpr std::size_t most = 10;
+/// Such as "columns 3, 7 and 8": by their `names`, if there are any.
+inline std::string describe_columns(const Indices& columns, const std::vector<std::string>& names = {},
+                                    std::size_t most = 10) {
   std::string text = !names.empty() ? "" : columns.size() == 1 ? "column " : "columns ";
   for (std::size_t at = 0; at < std::min(columns.size(), most); ++at) {
     text += at == 0 ? "" : at + 1 == columns.size() ? " and " : ", ";

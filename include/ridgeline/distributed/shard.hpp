@@ -11,11 +11,22 @@ namespace detail {
 /// What the ranks must agree on, for each kind of request.
 inline Digest digest_of(const Standardizer& settings) { return Digest().add(settings.center ? 1 : 0); }
 
+inline Digest digest_of(const GroupLassoPenalty& penalty) { return Digest().add(penalty.lambda).add(penalty.groups); }
+
+inline Digest digest_of(const ElasticNetPenalty& penalty) {
+  return Digest()
+      .add(penalty.lambda)
+      .add(penalty.l1_ratio)
+      .add(penalty.penalty_factors)
+      .add(penalty.lower)
+      .add(penalty.upper);
+}
+
 template <Loss L, Optimizer Method, Penalty P, PenaltyKind kind>
 Digest digest_of(const Statement<L, Method, P, kind>& statement) {
   check_can_stream<Statement<L, Method, P, kind>>();
   Digest digest;
-  digest.add(statement.penalty.lambda).add(statement.penalty.l1_ratio).add(statement.penalty.penalty_factors);
+  if constexpr (kind != PenaltyKind::custom) digest = digest_of(statement.penalty);
   digest.add(statement.fit_intercept ? 1 : 0).add(numbers_of(statement.class_weights)).add(statement.sum_factor);
   digest.add(statement.threshold).add(statement.optimizer.tolerance).add(statement.optimizer.max_iterations);
   // A loss is known by its values. They are rounded, since processors may differ in the last bits.
@@ -75,8 +86,9 @@ Label label_of_chunks(const Chunks<Label, Scalar>&);
 ///
 ///     auto model = ridgeline::Lasso{.lambda = 0.1}.fit(ridgeline::Shard(MPI_COMM_WORLD, X, y));
 ///
-/// Every rank calls `fit` with the same settings, and gets the same model or the same exception. `weights` in the
-/// options are those of this rank's rows. A shard refers to the variables that it is given, and keeps temporaries.
+/// Every rank calls `fit` with the same settings, and gets the same model or the same exception. `weights` and `offset`
+/// in the options are those of this rank's rows. A shard refers to the variables that it is given, and keeps
+/// temporaries.
 template <class Data, class Y = std::nullptr_t>
 class Shard : detail::RowSourceBase {
  public:
@@ -102,7 +114,7 @@ class Shard : detail::RowSourceBase {
       using Own = std::remove_cvref_t<Y>;
       static_assert(Portable<LabelOf<Own>>, "a shard's labels must be numbers, enumerators or strings");
       const auto feed = [&](FunctionRef<void(const RawChunk&, const Own&)> use) {
-        offer(X_, y_, options.weights, use);
+        offer(X_, y_, options.weights, options.offset, use);
       };
       return fit_rows<ScalarOf<std::remove_cvref_t<Data>>, Own>(request, feed, team, Rereading::free, options);
     }

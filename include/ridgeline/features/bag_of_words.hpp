@@ -139,7 +139,7 @@ TermMap BagOfWords::fit(const Texts& texts, const FitOptions& options) const {
   using namespace detail;
   check_settings(*this);
   check_not_empty(std::ssize(texts), 1);
-  check_no_start(options, "a feature map");
+  check_no_start_or_offset(options, "a feature map");
   const Vector weights = checked_weights(options.weights, std::ssize(texts));
   struct Tally {
     double texts = 0;

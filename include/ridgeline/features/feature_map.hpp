@@ -50,11 +50,11 @@ double centred_and_scaled(double x, double center, double scale) {
 template <DesignMatrix Data>
 void check_fit_input(const Data& X, const FitOptions& options) {
   check_not_empty(X.rows(), X.cols());
-  check_no_start(options, "a feature map");
+  check_no_start_or_offset(options, "a feature map");
   checked_weights(options.weights, X.rows());
   if constexpr (Dense<Data>) {
     DenseView(X).check_finite(Range{0, X.rows()});
-  } else {
+  } else if constexpr (Sparse<Data>) {
     const auto& stored = stored_sparse(X);
     for_each_entry(stored, {0, stored.outerSize()}, [](Index, Index, double) {}, [] {});
   }
@@ -65,7 +65,7 @@ struct WeightedPoints {
   template <DesignMatrix Data>
   WeightedPoints(const Data& X, const FitOptions& options) : points(X), weights(options.weights) {
     check_not_empty(X.rows(), X.cols());
-    check_no_start(options, "a feature map");
+    check_no_start_or_offset(options, "a feature map");
     weights = checked_weights(weights, X.rows());
     const Indices kept = positive_entries(weights);
     points.flatten_constants(kept);
@@ -138,9 +138,9 @@ SparseRows<Scalar> to_sparse(const Compressed& rows) {
   return X;
 }
 
-/// Sparse rows for a sparse X, and else a dense matrix.
+/// A dense matrix for a dense X, and else sparse rows.
 template <DesignMatrix Data>
-using SameKind = std::conditional_t<Sparse<Data>, SparseRows<ScalarOf<Data>>, Eigen::MatrixX<ScalarOf<Data>>>;
+using SameKind = std::conditional_t<!Dense<Data>, SparseRows<ScalarOf<Data>>, Eigen::MatrixX<ScalarOf<Data>>>;
 
 }  // namespace detail
 }  // namespace ridgeline

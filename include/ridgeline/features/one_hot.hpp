@@ -162,7 +162,7 @@ struct OneHot {
     using namespace detail;
     if (!columns.empty()) reject("a list has no columns to choose from");
     check_not_empty(std::ssize(values), 1);
-    check_no_start(options, "a feature map");
+    check_no_start_or_offset(options, "a feature map");
     std::set<LabelOf<Values>> seen;
     for (const Index i : positive_entries(checked_weights(options.weights, std::ssize(values)))) {
       if constexpr (std::is_floating_point_v<LabelOf<Values>>) {

@@ -58,7 +58,7 @@ class PolynomialMap {
   [[nodiscard]] detail::SameKind<Data> transform(const Data& X) const {
     using namespace detail;
     check_features(X.cols(), inputs_);
-    if constexpr (Sparse<Data>) {
+    if constexpr (!Dense<Data>) {
       return to_sparse<ScalarOf<Data>>(expand(rows_of(X)));
     } else {
       return map_rows(X, inputs_, outputs_,

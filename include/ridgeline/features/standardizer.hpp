@@ -46,6 +46,27 @@ class ScalingMap {
     }
   }
 
+  /// A `MixedMatrix` stays one: its numbers are centred and scaled, and its indicators get `values` that scale them.
+  [[nodiscard]] MixedMatrix transform(const MixedMatrix& X) const {
+    using namespace detail;
+    check_features(X.cols(), inputs());
+    Eigen::MatrixXd numbers = X.numbers();
+    if (!center_.tail(X.cols() - numbers.cols()).isZero(0))
+      reject("centring would fill the indicators of X: fit the Standardizer on a MixedMatrix, or with center = false");
+    for (Index j = 0; j < numbers.cols(); ++j) {
+      for (Index i = 0; i < X.rows(); ++i)
+        numbers(i, j) = checked_feature<double>(centred_and_scaled<double>(numbers(i, j), center_[j], scale_[j]), i, j);
+    }
+    std::vector<Categorical> categoricals = X.categoricals();
+    for (Index c = 0; c < std::ssize(categoricals); ++c) {
+      Categorical& one = categoricals[c];
+      if (one.values.size() == 0) one.values.setOnes(X.rows());
+      for (Index i = 0; i < X.rows(); ++i)
+        one.values[i] /= one.codes[i] >= 0 ? scale_[first_column(X, c) + one.codes[i]] : 1.0;
+    }
+    return derived_from(X, std::move(numbers), std::move(categoricals));
+  }
+
  private:
   Eigen::VectorXd center_;
   Eigen::VectorXd scale_;
@@ -53,12 +74,13 @@ class ScalingMap {
 
 namespace detail {
 
-inline ScalingMap scaling_of(const Matrix& moments, Index features, bool centres) {
+/// Only the first `centred` features are centred.
+inline ScalingMap scaling_of(const Matrix& moments, Index features, Index centred) {
   Vector center(features);
   Vector scale(features);
   for (Index j = 0; j < features; ++j) {
     const Moments own = Moments::read(moments, j);
-    center[j] = centres ? own.mean.hi : 0.0;
+    center[j] = j < centred ? own.mean.hi : 0.0;
     scale[j] = own.deviation > 0 ? own.deviation : 1.0;
   }
   return {std::move(center), std::move(scale)};
@@ -72,15 +94,17 @@ inline ScalingMap scaling_of(const Matrix& moments, Index features, bool centres
 ///     Eigen::MatrixXd Z = scaling.transform(X_new);
 struct Standardizer {
   [[no_unique_address]] detail::ByName by_name{};
-  /// Fitted on a sparse X, it only scales.
+  /// A sparse X is only scaled, and so are the indicators of a `MixedMatrix`.
   bool center = true;
 
   template <DesignMatrix Data>
   [[nodiscard]] ScalingMap fit(const Data& X, const FitOptions& options = {}) const {
     using namespace detail;
     const FitScope scope(options);
-    check_no_start(options, "a feature map");
-    return scaling_of(make_design(X, options.weights, true)->moments(), X.cols(), center && Dense<Data>);
+    check_no_start_or_offset(options, "a feature map");
+    Index dense = Dense<Data> ? X.cols() : 0;
+    if constexpr (Mixed<Data>) dense = X.numbers().cols();
+    return scaling_of(make_design(X, options.weights, true)->moments(), X.cols(), center ? dense : 0);
   }
 
   /// The same for rows that are not all in memory.

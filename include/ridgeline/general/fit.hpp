@@ -17,14 +17,18 @@ class Fit {
   using Solvers = typename Stated::template Solvers<Data>;
 
   Fit(const Stated& statement, const Data& X, const Y& y, const FitOptions& options)
-      : statement_(statement), options_(options), scope_(options) {
+      : statement_(statement.given(InputForm::of(X, options.offset))), options_(options), scope_(options) {
     auto response = checked_response(statement, X, y);
     const Vector weights = row_weights(response, options.weights, statement.class_weights);
     classes_ = std::move(response.classes);
-    problem = make_problem(statement, X, std::move(response.targets), std::ssize(classes_), weights);
+    problem = make_problem(statement_, X, Stated::with_offset(std::move(response.targets), options.offset),
+                           std::ssize(classes_), weights);
   }
 
   Problem problem;
+
+  [[nodiscard]] const Stated& statement() const { return statement_; }
+  [[nodiscard]] const auto& classes() const { return classes_; }
 
   [[nodiscard]] Matrix start() const {
     return checked_start(options_.start, problem.rows->features(), problem.outputs());
@@ -61,10 +65,14 @@ ClassifierOf<Data, Y> fit_classifier(const Data& X, const Y& y, bool fit_interce
   const FitScope scope(options);
   check_not_empty(X.rows(), X.cols());
   auto response = encode_labels(y, X.rows());
+  if (link != Link::none) check_no_offset(options.offset, "a generative classifier");
+  check_offset(options.offset, X.rows());
+  if (options.offset.size() > 0) check_offset_suits(binary_problems(std::ssize(response.classes)));
   const auto design = make_design(X, row_weights(response, options.weights, {}), fit_intercept);
   Solution solution = train(design, gather(response.targets, design->kept_rows()), std::ssize(response.classes));
   warn_if_unfinished(solution.report, options.warn);
-  return make_classifier<ScalarOf<Data>>(std::move(response.classes), std::move(solution), link);
+  return make_classifier<ScalarOf<Data>>(std::move(response.classes), std::move(solution), link,
+                                         {InputForm::of(X, options.offset)});
 }
 
 }  // namespace ridgeline::detail

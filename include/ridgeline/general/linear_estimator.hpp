@@ -6,7 +6,7 @@ namespace ridgeline {
 
 /// A linear model for any `Loss` and `Penalty`: minimizes, with S the sum of the weights s,
 ///
-///     sum_i s_i loss(w.x_i + b, y_i) / S + penalty(w).
+///     sum_i s_i loss(w.x_i + b + offset_i, y_i) / S + penalty(w).
 ///
 ///     auto model = ridgeline::LinearEstimator{.loss = ridgeline::HuberLoss{}, .penalty = {.lambda = 0.1}}.fit(X, y);
 ///
@@ -39,7 +39,7 @@ struct LinearEstimator {
     return detail::fit_linear(statement(), X, y, options);
   }
 
-  /// The same for rows that are not all in memory. It needs a smooth loss and an `ElasticNetPenalty`.
+  /// The same for rows that are not all in memory. It needs a smooth loss, and one of the library's penalties.
   [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
     return fit_source(statement(), rows, options);
   }

@@ -23,15 +23,18 @@ std::pair<Coef, Eigen::VectorX<Scalar>> split_parameters(const Matrix& W) {
 }
 
 template <class Model>
-Model make_regressor(Solution solution, Link link = Link::none) {
+Model make_regressor(Solution solution, Link link, Origin origin) {
   auto [coef, intercept] = split_parameters<typename Model::Coef>(solution.parameters);
-  return {std::move(coef), one_or_each<Model::Coef::ColsAtCompileTime>(intercept), link, std::move(solution.report)};
+  return {std::move(coef), one_or_each<Model::Coef::ColsAtCompileTime>(intercept), link, std::move(solution.report),
+          std::move(origin)};
 }
 
 template <class Scalar, class Label>
-LinearClassifier<Scalar, Label> make_classifier(std::vector<Label> classes, Solution solution, Link link) {
+LinearClassifier<Scalar, Label> make_classifier(std::vector<Label> classes, Solution solution, Link link,
+                                                Origin origin) {
   auto [coef, intercept] = split_parameters<Eigen::MatrixX<Scalar>>(solution.parameters);
-  return {std::move(classes), std::move(coef), std::move(intercept), link, std::move(solution.report)};
+  return {std::move(classes),         std::move(coef),  std::move(intercept), link,
+          std::move(solution.report), std::move(origin)};
 }
 
 /// The model that a statement asks for. It warns if the fit ended short.
@@ -39,9 +42,9 @@ template <class Scalar, int Outputs, class Stated, class Label>
 auto make_model(const Stated& statement, const std::vector<Label>& classes, Solution solution, const Warn& warn) {
   warn_if_unfinished(solution.report, warn, solution.separating);
   if constexpr (!Stated::classifies) {
-    return make_regressor<LinearRegressor<Scalar, Outputs>>(std::move(solution), Stated::link);
+    return make_regressor<LinearRegressor<Scalar, Outputs>>(std::move(solution), Stated::link, statement.origin());
   } else {
-    auto model = make_classifier<Scalar>(classes, std::move(solution), Stated::link);
+    auto model = make_classifier<Scalar>(classes, std::move(solution), Stated::link, statement.origin());
     if (statement.threshold != model.threshold()) model = model.with_threshold(statement.threshold);
     return model;
   }

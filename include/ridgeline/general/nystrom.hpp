@@ -70,7 +70,7 @@ struct Nystrom {
     constexpr double least_pivot = 1e-12;  // relative; a smaller one would magnify rounding into a feature
     const FitScope scope(options);
     check_at_least("count", count, 1);
-    check_no_start(options, "a feature map");
+    check_no_start_or_offset(options, "a feature map");
     auto samples = samples_of(X);
     check_not_empty(std::ssize(samples), features_of(samples));
     check_kernel(kernel, features_of(samples));

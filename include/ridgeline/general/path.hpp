@@ -48,32 +48,61 @@ template <class Stated>
 struct PathStatement {
   Stated statement;
   Grid grid;
+
+  [[nodiscard]] PathStatement given(InputForm form) const { return {statement.given(std::move(form)), grid}; }
 };
 
-/// The penalties that `grid` stands for on this problem.
+/// `statement` with the penalty whose multiples make a path.
 template <class Stated>
-std::vector<double> lambdas_of(const Grid& grid, const Problem& problem) {
-  if (!grid.lambdas.empty()) return grid.lambdas;
-  // Finding the first one standardizes the rows, which a named optimizer must get as they are.
-  const double largest = AnySolvers::largest_lambda(Stated::is_auto ? problem : problem.with_own_rows());
-  return geometric_grid(largest, grid.min_ratio, grid.count);
+Stated at_lambda_one(Stated statement) {
+  static_assert(!std::same_as<decltype(statement.penalty), Constraint>, "a Constraint has no lambda, and so no path");
+  if constexpr (HasLambda<decltype(statement.penalty)>) statement.penalty.lambda = 1;
+  return statement;
 }
 
-/// The regression models along the path of `problem`. `finish` may change each solution first.
-template <class Scalar, class Solvers, class Stated>
-RegressionPath<Scalar> regression_path(const PathStatement<Stated>& path, const Problem& problem,
-                                       const FitOptions& options, FunctionRef<void(Solution&)> finish) {
-  check_one_output(*problem.targets, "a path needs");
+/// The penalties that `grid` stands for on this problem. They start where all penalized coefficients are zero. If the
+/// penalty never makes them so, they start at 100 times the L1 penalty that would.
+template <class Stated, class Solvers>
+std::vector<double> lambdas_of(const Grid& grid, const Problem& problem) {
+  if (!problem.penalty.box.holds_zero()) reject("a path needs lower <= 0 <= upper for every feature");
+  if (!grid.lambdas.empty()) return grid.lambdas;
+  // Finding the first one standardizes the rows, which a named optimizer and a user's penalty must get as they are.
+  Problem probe = Stated::is_auto && problem.penalty.custom == nullptr ? problem : problem.with_own_rows();
+  const bool has_l1 = problem.penalty.l1.sum() > 0;
+  double first = has_l1 || problem.penalty.custom != nullptr ? Solvers::largest_lambda(probe) : 0.0;
+  if (first == 0 && !has_l1) {
+    probe.penalty = {problem.penalty.on_features(), Vector::Zero(problem.rows->features()), nullptr,
+                     problem.penalty.box};
+    first = Solvers::largest_lambda(probe);
+    first = first > 0 ? 100 * first : 1.0;
+  }
+  return geometric_grid(first, grid.min_ratio, grid.count);
+}
+
+/// The models along the path of `problem`. `finish` may change each solution first.
+template <class Scalar, int Outputs, class Solvers, class Stated, class Label>
+auto follow_path(const PathStatement<Stated>& path, const Problem& problem, const std::vector<Label>& classes,
+                 const FitOptions& options, FunctionRef<void(Solution&)> finish) {
   check_no_start(options, "a path");
-  const std::vector<double> lambdas = lambdas_of<Stated>(path.grid, problem);
-  return Access::make<RegressionPath<Scalar>>([&](auto add) {
-    Solvers::follow_path(
-        problem, lambdas, erased(path.statement.optimizer), options.on_iteration, [&](Index l, Solution solution) {
-          finish(solution);
-          add(lambdas[l],
-              make_model<Scalar, 1>(path.statement, std::vector<double>(), std::move(solution), options.warn));
-        });
+  const std::vector<double> lambdas = lambdas_of<Stated, Solvers>(path.grid, problem);
+  const auto model_of = [&](Solution solution) {
+    finish(solution);
+    return make_model<Scalar, Outputs>(path.statement, classes, std::move(solution), options.warn);
+  };
+  return Access::make<ModelPath<decltype(model_of({}))>>([&](auto add) {
+    Solvers::follow_path(problem, lambdas, erased(path.statement.optimizer), options.on_iteration,
+                         [&](Index l, Solution solution) { add(lambdas[l], model_of(std::move(solution))); });
   });
+}
+
+/// The same from a user's data.
+template <int Outputs, class Stated, DesignMatrix Data, class Y>
+auto fit_path_to(const PathStatement<Stated>& path, const Data& X, const Y& y, const FitOptions& options) {
+  const Fit fit(path.statement, X, y, options);
+  if (Outputs == 1 && !Stated::classifies && fit.problem.outputs() > 1)
+    check_one_output(*fit.problem.targets, "a path needs");
+  return follow_path<ScalarOf<Data>, Outputs, typename decltype(fit)::Solvers>(
+      path.given(fit.statement().input), fit.problem, fit.classes(), options, [](Solution&) {});
 }
 
 }  // namespace ridgeline::detail

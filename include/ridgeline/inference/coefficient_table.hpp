@@ -68,6 +68,10 @@ class CoefficientTable {
     return out;
   }
 
+ protected:
+  [[nodiscard]] const LinearPosterior& estimates() const { return estimates_; }
+  [[nodiscard]] double test_freedom() const { return freedom_; }
+
  private:
   friend detail::Access;
 
@@ -79,8 +83,7 @@ class CoefficientTable {
     for (Eigen::Index place = has_intercept ? 0 : 1; place <= p; ++place) {
       const Eigen::Index j = place == 0 ? p : place - 1;
       const double value = estimates_.mean()[j];
-      double error = 0;  // the norm of its row of the root, whose square may overflow
-      for (Eigen::Index k = 0; k < estimates_.root().cols(); ++k) error = std::hypot(error, estimates_.root()(j, k));
+      const double error = detail::Vector(estimates_.root().row(j)).stableNorm();  // its square may overflow
       terms_.push_back({j == p ? "(intercept)" : names[j], value, error, value / error,
                         detail::two_tails(value / error, freedom), value - critical * error, value + critical * error});
       rows_.push_back(j);

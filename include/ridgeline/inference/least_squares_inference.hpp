@@ -1,7 +1,6 @@
 #pragma once
 
-#include <ridgeline/inference/coefficient_table.hpp>
-#include <ridgeline/inference/wald.hpp>
+#include <ridgeline/inference/estimation.hpp>
 #include <ridgeline/models/interval_regressor.hpp>
 #include <ridgeline/regression/least_squares.hpp>
 
@@ -11,31 +10,35 @@ namespace ridgeline {
 class LeastSquaresSummary : public CoefficientTable {
  public:
   [[nodiscard]] IntervalRegressor model() const { return model_; }
-  /// The observations less the number of terms.
-  [[nodiscard]] double residual_freedom() const { return model_.residual_freedom(); }
+  /// The observations less the number of terms and of absorbed effects.
+  [[nodiscard]] double residual_freedom() const { return residual_freedom_; }
   /// The estimate of the noise's standard deviation.
   [[nodiscard]] double residual_deviation() const { return std::sqrt(model_.noise()); }
   /// Without an intercept, these measure from zero and not from the mean. They are NaN for a constant y.
   [[nodiscard]] double r_squared() const { return 1 - residual_ / total_; }
   [[nodiscard]] double adjusted_r_squared() const {
-    return 1 - (1 - r_squared()) * (residual_freedom() + slopes()) / residual_freedom();
+    return 1 - (1 - r_squared()) * total_freedom_ / residual_freedom();
   }
   /// The classical test that all slopes are zero. Under robust errors, the summary prints Wald's in its place.
-  [[nodiscard]] double f_statistic() const { return std::max(total_ - residual_, 0.0) / slopes() / model_.noise(); }
+  [[nodiscard]] double f_statistic() const { return f_; }
   [[nodiscard]] double f_p_value() const { return detail::f_tail(f_statistic(), slopes(), residual_freedom()); }
-  /// How much each row's fitted value follows its target. They sum to the number of terms.
-  [[nodiscard]] Eigen::VectorXd leverage() const { return leverage_; }
+  /// How much each row's fitted value follows its target. They sum to the number of terms. It throws if effects were
+  /// absorbed.
+  [[nodiscard]] Eigen::VectorXd leverage() const {
+    if (leverage_.size() == 0) detail::reject("absorbed effects leave the leverages unknown");
+    return leverage_;
+  }
 
   template <std::same_as<LeastSquaresSummary> Summary>
   friend std::ostream& operator<<(std::ostream& out, const Summary& s) {
     using detail::padded;
-    const double f = s.robust_f_.value_or(s.f_statistic());
+    const double f = s.is_robust_ ? detail::wald_statistic(s.estimates()) : s.f_statistic();
     return out << static_cast<const CoefficientTable&>(s) << "\nResidual standard deviation "
                << padded(s.residual_deviation(), 4) << " on " << padded(s.residual_freedom(), 12)
                << " degrees of freedom\n"
                << (s.has_intercept_ ? "R^2 " : "Uncentred R^2 ") << padded(s.r_squared(), 4) << ", adjusted "
-               << padded(s.adjusted_r_squared(), 4) << (s.robust_f_ ? "; robust Wald F " : "; F ") << padded(f, 4)
-               << ", p-value " << padded(detail::f_tail(f, s.slopes(), s.residual_freedom()), 3) << '\n';
+               << padded(s.adjusted_r_squared(), 4) << (s.is_robust_ ? "; robust Wald F " : "; F ") << padded(f, 4)
+               << ", p-value " << padded(detail::f_tail(f, s.slopes(), s.test_freedom()), 3) << '\n';
   }
 
  private:
@@ -43,13 +46,16 @@ class LeastSquaresSummary : public CoefficientTable {
 
   explicit LeastSquaresSummary(CoefficientTable table) : CoefficientTable(std::move(table)) {}
 
-  [[nodiscard]] double slopes() const { return static_cast<double>(model_.coef().size()); }
+  [[nodiscard]] double slopes() const { return static_cast<double>(estimates().mean().size() - 1); }
 
   IntervalRegressor model_;
   double residual_ = 0;  // weighted sums of squares
   double total_ = 0;
   bool has_intercept_ = true;
-  std::optional<double> robust_f_;  // under robust errors, the test that is printed
+  bool is_robust_ = false;
+  double residual_freedom_ = 0;
+  double total_freedom_ = 0;
+  double f_ = 0;
   Eigen::VectorXd leverage_;
 };
 
@@ -62,6 +68,9 @@ struct LeastSquaresInference {
   Names names{};
   bool fit_intercept = true;
   StandardErrors errors = StandardErrors::classical;
+  /// The positions of a `MixedMatrix`'s categoricals to treat as fixed effects. They are fitted, but get no terms, and
+  /// nor does the intercept.
+  std::vector<Eigen::Index> absorb{};
   Weighting weighting = Weighting::frequency;
   /// Of the intervals.
   double level = 0.95;
@@ -69,36 +78,29 @@ struct LeastSquaresInference {
   template <DesignMatrix Data, Targets Y>
   [[nodiscard]] LeastSquaresSummary fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     using namespace detail;
-    const Fit fit(Access::statement(LeastSquares<>{.fit_intercept = fit_intercept, .optimizer = {.tolerance = 1e-12}}),
-                  X, y, options);
-    check_one_output(*fit.problem.targets, "inference needs");
-    const Design& design = fit.problem.design();
-    const Names features = input_names(names, design.features());
-    const auto terms = static_cast<double>(design.features() + (fit_intercept ? 1 : 0));
-    const double count = weighting == Weighting::frequency ? design.total_weight() : static_cast<double>(design.rows());
-    if (!(count > terms) || static_cast<double>(design.rows()) < terms) {
-      reject("standard errors of ", terms, " terms need more observations, but there are ",
-             std::min(count, static_cast<double>(design.rows())),
-             static_cast<double>(design.rows()) > count ? ": weights count rows, unless weighting is precision" : "");
-    }
-    const Solution solution = fit.solve();
-    const Wald<AnySolvers> wald(fit.problem, solution, features);
-    warn_if_unfinished(solution.report, options.warn);
-
-    const double freedom = count - terms;
-    const double noise = solution.report.objective / freedom;
-    const Vector leverage = wald.leverages();
-    LinearPosterior estimates = errors == StandardErrors::classical
-                                    ? wald.classical(noise)
-                                    : wald.sandwich(errors, weighting, leverage, count / freedom);
-    LeastSquaresSummary summary(Access::make<CoefficientTable>(estimates, features, fit_intercept, freedom, level));
+    Estimation fit(Access::statement(LeastSquares<>{.fit_intercept = fit_intercept, .optimizer = exact_fit}), X, y,
+                   options, {names, errors, absorb, weighting, level}, true);
+    const Solution& solution = fit.solution();
+    const auto wald = fit.wald(fit.observed_rows());
+    const double noise = solution.report.objective / fit.residual_freedom();
+    LeastSquaresSummary summary(fit.table(fit.estimates(wald, noise), fit.test_freedom()));
     summary.residual_ = solution.report.objective;
     summary.total_ = solution.null_value;
     summary.has_intercept_ = fit_intercept;
-    if (errors != StandardErrors::classical) summary.robust_f_ = wald_statistic(estimates);
-    summary.leverage_ = Vector::Zero(X.rows());
-    for (Index i = 0; i < design.rows(); ++i) summary.leverage_[design.kept_rows()[i]] = leverage[i];
-    summary.model_ = {make_regressor<LinearRegressor<double>>(solution), std::move(estimates), noise, freedom};
+    summary.is_robust_ = errors != StandardErrors::classical;
+    summary.residual_freedom_ = fit.residual_freedom();
+    summary.total_freedom_ = fit.observations() - (fit_intercept ? 1 : 0);
+    summary.model_ = {fit.template model<double>(), fit.absorbs() ? LinearPosterior() : summary.estimates(), noise,
+                      fit.test_freedom()};
+    if (fit.absorbs()) {
+      summary.f_ = wald_statistic(wald.classical(1)) / noise;
+    } else {
+      summary.f_ = std::max(summary.total_ - summary.residual_, 0.0) / summary.slopes() / noise;
+      const Vector leverage = wald.leverages();
+      summary.leverage_.setZero(X.rows());
+      for (Index i = 0; i < leverage.size(); ++i)
+        summary.leverage_[fit.problem().design().kept_rows()[i]] = leverage[i];
+    }
     return summary;
   }
 };

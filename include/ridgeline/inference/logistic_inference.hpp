@@ -1,8 +1,7 @@
 #pragma once
 
 #include <ridgeline/classification/logistic_regression.hpp>
-#include <ridgeline/inference/coefficient_table.hpp>
-#include <ridgeline/inference/wald.hpp>
+#include <ridgeline/inference/estimation.hpp>
 
 namespace ridgeline {
 
@@ -43,6 +42,7 @@ struct LogisticInference {
   /// Empty for x0, x1, ...
   Names names{};
   bool fit_intercept = true;
+  StandardErrors errors = StandardErrors::classical;
   /// Of the intervals.
   double level = 0.95;
 
@@ -51,19 +51,11 @@ struct LogisticInference {
                                                                                 const FitOptions& options = {}) const {
     using namespace detail;
     const L2Statement<LogisticLoss, Auto> statement{
-        .fit_intercept = fit_intercept, .optimizer = {.tolerance = 1e-12}, .name = "LogisticInference"};
-    const Fit fit(statement, X, y, options);
-    const Names features = input_names(names, X.cols());
-    check_memory("the covariance", X.cols() + 1, X.cols() + 1, 4);
-    const Solution solution = fit.solve();
-    if (solution.report.status == Status::separable) {
-      reject("a hyperplane separates the classes, so there is no finite estimate for ",
-             describe_columns(solution.separating, features));
-    }
-    const Wald<AnySolvers> wald(fit.problem, solution, features);
-    const double to_deviance = 2 * fit.problem.rows->total_weight();
-    return {Access::make<CoefficientTable>(wald.classical(1), features, fit_intercept, infinity, level),
-            fit.model(solution), to_deviance * solution.report.objective, to_deviance * solution.null_value};
+        .fit_intercept = fit_intercept, .optimizer = exact_fit, .name = "LogisticInference"};
+    Estimation fit(statement, X, y, options, {names, errors, {}, Weighting::frequency, level}, false);
+    const double to_deviance = 2 * fit.problem().rows->total_weight();
+    return {fit.table(fit.estimates(fit.wald(fit.observed_rows()), 1), infinity), fit.template model<ScalarOf<Data>>(),
+            to_deviance * fit.solution().report.objective, to_deviance * fit.solution().null_value};
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/general/solvers.hpp>
+#include <ridgeline/inference/sparse_covariance.hpp>
 #include <ridgeline/linalg/cholesky.hpp>
 #include <ridgeline/linalg/qr.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
@@ -9,8 +10,9 @@
 namespace ridgeline {
 
 /// `classical` takes all rows to have one noise. The others are White's sandwich: as it is, times n / (n - k), and with
-/// each squared residual divided by 1 - its leverage, or by the square of that.
-enum class StandardErrors { classical, hc0, hc1, hc2, hc3 };
+/// each squared residual divided by 1 - its leverage, or by the square of that. `clustered` is the sandwich over the G
+/// `groups` in the options of the fit, times G / (G - 1) and (n - 1) / (n - k).
+enum class StandardErrors { classical, hc0, hc1, hc2, hc3, clustered };
 
 /// What a weight s says of a row: that it was seen s times, or that its noise has variance sigma^2 / s.
 enum class Weighting { frequency, precision };
@@ -29,78 +31,123 @@ inline double wald_statistic(const LinearPosterior& estimates) {
     root.row(j) /= error;
     z[j] /= error;
   }
+  if (root.cols() < p) return std::nan("");
   Matrix L = Matrix::Zero(p, p);
-  absorb_vectors(L, root);
-  if (!(L.diagonal().array().abs() > least_pivot).all()) return std::nan("");
+  const bool by_cholesky = p > sparse_gram_size;  // QR would take minutes; this keeps half as many digits
+  by_cholesky ? rank_update(L.data(), p, 1, rows_in(root)) : absorb_vectors(L, root);
+  if (by_cholesky && !factor_large_cholesky(L)) return std::nan("");
+  if (!(L.diagonal().array().abs() > (by_cholesky ? std::sqrt(least_pivot) : least_pivot)).all()) return std::nan("");
   solve_lower(L, z);
   return z.squaredNorm() / static_cast<double>(p);
 }
 
-/// The sampling covariance of an unpenalized fit with one score a row, for any smooth loss. With H the Hessian of the
-/// summed loss and g_i the gradient of row i, it is a multiple of H^-1, or the sandwich H^-1 (sum_i g_i g_i') H^-1.
+/// Rejects, all in one message, the features whose coefficients the data leaves open.
+[[noreturn]] inline void reject_unidentified(const Indices& constant, const char* why_constant,
+                                             const Indices& dependent, const Names& names) {
+  const auto listed = [&](const Indices& some, const char* what) {
+    return some.empty()
+               ? ""
+               : concat(describe_columns(some, names, some.size()), some.size() == 1 ? " is " : " are each ", what);
+  };
+  if (constant.empty() && dependent.empty())
+    reject("the columns are too nearly dependent for standard errors: drop or merge rare levels");
+  const bool is_one = constant.size() + dependent.size() == 1;
+  reject(listed(constant, why_constant), constant.empty() || dependent.empty() ? "" : ", and ",
+         listed(dependent, "a combination of other columns"),
+         is_one ? ", so it has no standard error: drop it" : ", so they have no standard errors: drop them");
+}
+
+/// The sampling covariance of an unpenalized fit with one score a row, for any smooth loss. With H the information
+/// and g_i the gradient of row i, it is a multiple of H^-1, or the sandwich H^-1 (sum_i g_i g_i') H^-1.
 template <class Solvers>
 class Wald {
  public:
-  /// Rejects by name a feature whose coefficient the data leaves open. The arguments must outlive this object.
-  Wald(const Problem& problem, const Solution& solution, const Names& names)
-      : design_(problem.design()), parameters_(solution.parameters) {
+  struct Rows {
+    Vector information;  ///< each row's curvature by its score, or the expectation of that, for a weight of 1
+    Vector slopes;       ///< each row's derivative by its score, likewise
+  };
+
+  /// `estimates` are the user's coefficients and intercept. `rank` is that of X, if it is known. The design is
+  /// standardized, and must outlive this object.
+  Wald(const Design& design, Vector estimates, const Rows& rows, const Names& names, std::optional<Index> rank,
+       const char* why_constant)
+      : design_(design),
+        estimates_(std::move(estimates)),
+        h_(design.total_weight() * design.weights().cwiseProduct(rows.information)),
+        slopes_(rows.slopes) {
     constexpr double cholesky_error = 1e-4;  // leaves it the problems where it keeps 12 digits
-    const RowLoss loss = problem.row_loss();
-    const Matrix scores = problem.scores_at(parameters_);
-    h_ = design_.total_weight() * loss.curvatures(scores);
-    slopes_ = loss.derivatives(scores).col(0).cwiseQuotient(design_.weights());
-    T_ = Solvers::inverse_hessian_root(design_, h_, 0, cholesky_error);
-    const auto& rank = solution.report.rank;
-    check_identified(names, rank ? *rank == design_.features() : Solvers::hessian_has_full_rank(design_, h_));
+    constexpr double most_qr_cost = 2e10;    // a few seconds
+    const Indices constant = positive_entries((design.spread().array() == 0).template cast<double>());
+    if (SparseCovariance::suits(design)) {
+      if (constant.empty()) sparse_ = SparseCovariance::of(design, h_);
+      if (sparse_) return;
+      if (static_cast<double>(design.rows()) * std::pow(design.cols(), 2) > most_qr_cost || design.cols() > direct_size)
+        reject_unidentified(constant, why_constant, SparseCovariance::dependent_features(design), names);
+    }
+    if (!constant.empty() || !(rank ? *rank == design.features() : Solvers::hessian_has_full_rank(design, h_)))
+      reject_unidentified(constant, why_constant, Solvers::dependent_features(design), names);
+    T_ = Solvers::inverse_hessian_root(design, h_, 0, cholesky_error);
   }
 
   /// Of each row that has weight.
-  [[nodiscard]] Vector leverages() const { return Solvers::leverages(design_, h_, T_); }
+  [[nodiscard]] Vector leverages() const {
+    return sparse_ ? sparse_->leverages(h_) : Solvers::leverages(design_, h_, T_);
+  }
 
   /// The estimates, with the covariance `dispersion` times H^-1.
-  [[nodiscard]] LinearPosterior classical(double dispersion) const { return estimates(std::sqrt(dispersion) * T_); }
+  [[nodiscard]] LinearPosterior classical(double dispersion) const {
+    return with_root(std::sqrt(dispersion) * (sparse_ ? sparse_->root() : T_));
+  }
 
-  /// The estimates, with a sandwich. `small_sample` is n / (n - k).
-  [[nodiscard]] LinearPosterior sandwich(StandardErrors errors, Weighting weighting, const Vector& leverage,
-                                         double small_sample) const {
+  /// The estimates, with a sandwich over single rows. `small_sample` is n / (n - k).
+  [[nodiscard]] LinearPosterior sandwich(StandardErrors errors, Weighting weighting, double small_sample) const {
     const bool repeats = weighting == Weighting::frequency;
+    const bool uses_leverage = errors == StandardErrors::hc2 || errors == StandardErrors::hc3;
+    const Vector leverage = uses_leverage ? leverages() : Vector();
     Vector spreads = slopes_;
     for (Index i = 0; i < spreads.size(); ++i) {
       const double weight = design_.total_weight() * design_.weights()[i];
       double factor = repeats ? weight : weight * weight;
       if (errors == StandardErrors::hc1) factor *= small_sample;
-      if (errors == StandardErrors::hc2 || errors == StandardErrors::hc3) {
+      if (uses_leverage) {
         const double rest = 1 - (repeats ? leverage[i] / weight : leverage[i]);  // each copy of a row has its share
-        if (!(rest > 1e-10))
+        if (!(rest > (sparse_ ? 1e-7 : 1e-10)))
           reject("row ", design_.kept_rows()[i], " has a leverage of 1, which leaves hc2 and hc3 undefined: use hc1");
         factor /= errors == StandardErrors::hc2 ? rest : rest * rest;
       }
       spreads[i] *= std::sqrt(factor);
     }
-    return estimates(Solvers::sandwich_root(design_, T_, spreads));
+    return with_root(sparse_ ? sparse_->sandwich_root(spreads, {}) : Solvers::sandwich_root(design_, T_, spreads));
+  }
+
+  /// The estimates, with `factor` times the sandwich over these lists of rows.
+  [[nodiscard]] LinearPosterior clustered(const std::vector<Indices>& clusters, double factor) const {
+    const Vector spreads = std::sqrt(factor) * design_.total_weight() * design_.weights().cwiseProduct(slopes_);
+    if (sparse_) return with_root(sparse_->sandwich_root(spreads, clusters));
+    const Matrix middle = triangular_root(std::ssize(clusters), T_.cols(), [&](Range some, Matrix& sums) {
+      sums.setZero(T_.rows(), some.size);
+      Matrix block;
+      for (Index g = 0; g < some.size; ++g) {
+        const IndexSet members(clusters[some.first + g]);
+        for_blocks({0, members.size()}, 256, [&](Range rows) {
+          design_.copy_rows(members.slice(rows), design_.all_features(), block);
+          sums.col(g) += block * gather(spreads, members.slice(rows));
+        });
+      }
+      sums = products(columns_in(T_), columns_in(sums));
+    });
+    return with_root(products(rows_in(T_), columns_in(middle)));
   }
 
  private:
-  [[nodiscard]] LinearPosterior estimates(const Matrix& root) const {
-    return {flat(parameters_), design_.to_user(root)};
-  }
-
-  /// The feature with the largest variance given the earlier ones is the one that they explain.
-  void check_identified(const Names& names, bool is_full_rank) const {
-    Index worst = 0;
-    for (Index j = 0; j < design_.features(); ++j) {
-      if (design_.spread()[j] == 0) reject("\"", names[j], "\" is constant, so it has no standard error: drop it");
-      if (std::isfinite(T_(worst, worst)) && !(std::abs(T_(j, j)) <= std::abs(T_(worst, worst)))) worst = j;
-    }
-    if (!is_full_rank)
-      reject("\"", names[worst], "\" is a combination of other columns, so it has no standard error: drop it");
-  }
+  [[nodiscard]] LinearPosterior with_root(const Matrix& root) const { return {estimates_, design_.to_user(root)}; }
 
   const Design& design_;
-  const Matrix& parameters_;
-  Vector h_;       // each row's weight times its curvature
-  Vector slopes_;  // each row's derivative by its score
-  Matrix T_;       // T T' is H^-1, in the design's coordinates
+  Vector estimates_;
+  Vector h_;  // each row's weight times its information
+  Vector slopes_;
+  Matrix T_;                                // T T' is H^-1, in the design's coordinates
+  std::optional<SparseCovariance> sparse_;  // in its place
 };
 
 }  // namespace detail

@@ -42,63 +42,72 @@ class AnyModel {
   [[nodiscard]] Link link() const { return state().predictor.link; }
   [[nodiscard]] bool has_intervals() const { return static_cast<bool>(state().predictor.marginal); }
 
+  [[nodiscard]] bool needs_offset() const { return origin().input.has_offset; }
+
   /// Of a regressor with one output, or a classifier whose labels are numbers.
-  [[nodiscard]] Eigen::VectorXd predict(const auto& X) const {
+  [[nodiscard]] Eigen::VectorXd predict(const auto& X, const PredictOptions& options = {}) const {
     if (state().predictor.outputs != 1)
       detail::reject("this model has ", state().predictor.outputs, " outputs: use predict_outputs");
-    return detail::flat(predict_outputs(X));
+    return detail::flat(predict_outputs(X, options));
   }
 
   /// The same for a row or a column of numbers, a text, or a `Table` of one row.
   template <class Sample>
-  [[nodiscard]] double predict_one(const Sample& x) const {
+  [[nodiscard]] double predict_one(const Sample& x, const PredictOptions& options = {}) const {
     Eigen::VectorXd values;
     if constexpr (std::convertible_to<const Sample&, std::string_view>)
-      values = predict(Names{std::string(x)});
-    else if constexpr (DesignMatrix<Sample>)
-      values = x.cols() == 1 ? predict(x.transpose()) : predict(x);
+      values = predict(Names{std::string(x)}, options);
+    else if constexpr (DesignMatrix<Sample> && !detail::Mixed<Sample>)
+      values = x.cols() == 1 ? predict(x.transpose(), options) : predict(x, options);
     else
-      values = predict(x);
+      values = predict(x, options);
     if (values.size() != 1) detail::reject("x must be one sample, but has ", values.size(), " rows");
     return values[0];
   }
 
   /// The same, with a column for each output.
-  [[nodiscard]] Eigen::MatrixXd predict_outputs(const auto& X) const {
+  [[nodiscard]] Eigen::MatrixXd predict_outputs(const auto& X, const PredictOptions& options = {}) const {
     if (is_classifier() && !has_numeric_labels()) detail::reject("this model's labels are text: use predict_labels");
-    Eigen::MatrixXd values = state().predictor.predict(features(X));
+    Eigen::MatrixXd values = state().predictor.predict(features(X), options);
     for (Eigen::Index i = 0; is_classifier() && i < values.size(); ++i)
       values(i) = state().numeric_classes[static_cast<Eigen::Index>(values(i))];
     return is_classifier() ? values : rounded(std::move(values));
   }
 
-  [[nodiscard]] Names predict_labels(const auto& X) const {
-    const Eigen::MatrixXd positions = classifier().predict(features(X));
+  /// The scores that a link turns into predictions, with a column for each output.
+  [[nodiscard]] Eigen::MatrixXd linear_predictor(const auto& X, const PredictOptions& options = {}) const {
+    return rounded(state().predictor.scores(features(X), options));
+  }
+
+  [[nodiscard]] Names predict_labels(const auto& X, const PredictOptions& options = {}) const {
+    const Eigen::MatrixXd positions = classifier().predict(features(X), options);
     Names labels(positions.size());
     for (Eigen::Index i = 0; i < positions.size(); ++i)
       labels[i] = state().classes[static_cast<std::size_t>(positions(i))];
     return labels;
   }
 
-  [[nodiscard]] Eigen::MatrixXd decision_function(const auto& X) const {
-    return rounded(classifier().scores(features(X)));
+  [[nodiscard]] Eigen::MatrixXd decision_function(const auto& X, const PredictOptions& options = {}) const {
+    return rounded(classifier().scores(features(X), options));
   }
-  [[nodiscard]] Eigen::MatrixXd predict_proba(const auto& X) const {
-    return rounded(classifier().probabilities(features(X), false));
+  [[nodiscard]] Eigen::MatrixXd predict_proba(const auto& X, const PredictOptions& options = {}) const {
+    return rounded(classifier().probabilities(features(X), false, options));
   }
-  [[nodiscard]] Eigen::MatrixXd predict_log_proba(const auto& X) const {
-    return rounded(classifier().probabilities(features(X), true));
+  [[nodiscard]] Eigen::MatrixXd predict_log_proba(const auto& X, const PredictOptions& options = {}) const {
+    return rounded(classifier().probabilities(features(X), true, options));
   }
 
-  [[nodiscard]] Marginal<double> predict_marginal(const auto& X, Noise added = Noise::excluded) const {
+  [[nodiscard]] Marginal<double> predict_marginal(const auto& X, Noise added = Noise::excluded,
+                                                  const PredictOptions& options = {}) const {
     if (!has_intervals()) detail::reject("this model has no variances or intervals");
-    Marginal<double> marginal = state().predictor.marginal(features(X), added);
+    Marginal<double> marginal = state().predictor.marginal(features(X), added, options);
     return {rounded(std::move(marginal.mean)), rounded(std::move(marginal.variance))};
   }
 
   /// For a new observation at each row; or with `Noise::excluded`, for the mean there.
-  [[nodiscard]] Interval predict_interval(const auto& X, double level = 0.95, Noise added = Noise::included) const {
-    return detail::central_interval(predict_marginal(X, added), level, state().predictor.freedom);
+  [[nodiscard]] Interval predict_interval(const auto& X, double level = 0.95, Noise added = Noise::included,
+                                          const PredictOptions& options = {}) const {
+    return detail::central_interval(predict_marginal(X, added, options), level, state().predictor.freedom);
   }
 
  private:
@@ -142,7 +151,7 @@ class AnyModel {
       if (given >= 0) check_chained(node, step.kind == InputKind::matrix ? step.inputs : 0, given);
       if (k + 1 < count) continue;
       own.is_float = is_float(node);
-      if (own.predictor.scores) read_classes(node["classes"], own);
+      if (own.predictor.probabilities) read_classes(node["classes"], own);
     }
   }
 
@@ -162,6 +171,7 @@ class AnyModel {
   }
 
   [[nodiscard]] const State& state() const { return detail::fitted(state_); }
+  [[nodiscard]] const detail::Origin& origin() const { return state().predictor.origin; }
 
   [[nodiscard]] detail::AnyStep first_step() const {
     return state().maps.empty() ? detail::AnyStep(state().predictor) : detail::AnyStep(state().maps[0]);
@@ -186,8 +196,8 @@ class AnyModel {
   [[nodiscard]] detail::AnyData features(const Data& X) const {
     using namespace detail;
     AnyData data;
-    constexpr int order = [] {
-      if constexpr (DesignMatrix<Data>)
+    [[maybe_unused]] constexpr int order = [] {
+      if constexpr (Dense<Data> || Sparse<Data>)
         return Data::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor;
       else
         return Eigen::ColMajor;
@@ -196,6 +206,8 @@ class AnyModel {
       data.emplace<Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, order>>(readable(X).template cast<double>());
     } else if constexpr (Sparse<Data>) {
       data.emplace<Eigen::SparseMatrix<double, order>>(X.template cast<double>());
+    } else if constexpr (Mixed<Data>) {
+      data = X;
     } else if constexpr (Texts<Data>) {
       data.emplace<Names>(X.begin(), X.end());
     } else {

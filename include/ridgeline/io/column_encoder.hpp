@@ -152,7 +152,7 @@ class ColumnSurvey {
 
 inline ColumnMap ColumnEncoder::fit(const Table& table, const FitOptions& options) const {
   using namespace detail;
-  check_no_start(options, "a feature map");
+  check_no_start_or_offset(options, "a feature map");
   check_not_empty(table.rows(), 1);
   const Vector weights = checked_weights(options.weights, table.rows());
   ColumnSurvey survey(*this, table);

@@ -19,10 +19,21 @@ struct ModelInfo {
 
 namespace detail {
 
-inline constexpr int format_version = 1;
+inline constexpr int format_version = 2;
+
+/// Whether release 0.1, which reads version 1, would misread this model or not know it. Others stay at that version.
+inline bool needs_version_2(const Json& model) {
+  if (!model.is_object()) return false;
+  for (const char* list : {"steps", "models"}) {
+    if (model.contains(list) && std::any_of(model[list].begin(), model[list].end(), needs_version_2)) return true;
+  }
+  const auto is = [&](const char* key, const Json& value) { return model.contains(key) && model[key] == value; };
+  return is("type", "classification_path") || (is("type", "linear_regressor") && is("link", "logistic")) ||
+         is("offset", true);
+}
 
 inline Json make_document(Json model, const ModelInfo& info) {
-  Json document{{"format", "ridgeline"}, {"version", format_version}};
+  Json document{{"format", "ridgeline"}, {"version", needs_version_2(model) ? 2 : 1}};
   if (!info.features.empty()) document["features"] = write_json(info.features);
   if (!info.target.empty()) document["target"] = write_json(info.target);
   if (info.first_index) document["first_index"] = *info.first_index;

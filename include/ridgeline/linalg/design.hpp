@@ -115,6 +115,9 @@ class Design : public StandardizedMatrix, public Rows {
   /// The longest run of features of which no row has two, as with the indicators of one categorical column.
   [[nodiscard]] virtual Range exclusive_features() const { return {}; }
 
+  /// Whether a whole Gram matrix takes no longer than the passes that would choose a sample of the rows for it.
+  [[nodiscard]] virtual bool has_cheap_gram() const { return false; }
+
   /// A design on the same X, whose coordinates can change apart from these.
   [[nodiscard]] virtual std::shared_ptr<Design> clone() const = 0;
 

@@ -6,12 +6,14 @@
 
 #ifndef RIDGELINE_PRECOMPILED
 #include <ridgeline/linalg/dense_design.hpp>
+#include <ridgeline/linalg/mixed_design.hpp>
 #include <ridgeline/linalg/sparse_design.hpp>
 #endif
 
 namespace ridgeline::detail {
 
 class DenseDesign;
+class MixedDesign;
 class SparseDesign;
 
 /// `input_epsilon` is the rounding of the user's numbers.
@@ -22,15 +24,18 @@ std::shared_ptr<Design> design_over(Stored X, const Vector& weights, bool fit_in
 
 #ifdef RIDGELINE_PRECOMPILED
 extern template std::shared_ptr<Design> design_over<DenseDesign>(DenseView, const Vector&, bool, double);
+extern template std::shared_ptr<Design> design_over<MixedDesign>(MixedMatrix, const Vector&, bool, double);
 extern template std::shared_ptr<Design> design_over<SparseDesign>(SparseLines, const Vector&, bool, double);
 #endif
 
 /// Validates `X` and `weights`, and wraps them. A dense `X` must outlive the result.
 template <DesignMatrix Data>
 std::shared_ptr<Design> make_design(const Data& X, const Vector& weights, bool fit_intercept) {
-  constexpr double rounding = std::numeric_limits<ScalarOf<Data>>::epsilon();
+  [[maybe_unused]] constexpr double rounding = std::numeric_limits<ScalarOf<Data>>::epsilon();
   check_not_empty(X.rows(), X.cols());
-  if constexpr (Sparse<Data>) {
+  if constexpr (Mixed<Data>) {
+    return design_over<MixedDesign>(X, weights, fit_intercept, Access::state(X).input_epsilon);
+  } else if constexpr (Sparse<Data>) {
     return design_over<SparseDesign>(SparseLines{compress(X), Data::IsRowMajor}, weights, fit_intercept, rounding);
   } else {
     return design_over<DenseDesign>(DenseView(X), weights, fit_intercept, rounding);

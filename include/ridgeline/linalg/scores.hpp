@@ -63,9 +63,10 @@ Result as_result(const Source& values) {
   return result;
 }
 
-/// X W + 1 b', checked, and summed in double whatever the scalars.
+/// X W + 1 b', checked, and summed in double whatever the scalars. An `offset` that is not empty is added to the first
+/// column.
 template <DesignMatrix Data, class Coef>
-Matrix linear_scores(const Data& data, const Coef& W, const typename Coef::Scalar* b) {
+Matrix linear_scores(const Data& data, const Coef& W, const typename Coef::Scalar* b, const Vector& offset = {}) {
   check_features(data.cols(), W.rows());
   if (data.rows() == 0) return Matrix::Zero(0, W.cols());
   Matrix scores;
@@ -74,6 +75,14 @@ Matrix linear_scores(const Data& data, const Coef& W, const typename Coef::Scala
     scores = X.times(Range{0, X.cols()}, converted<Matrix>(W));
     // A NaN or infinity in X reaches its row's score, so good input needs no scan of its own.
     if (!std::isfinite(scores.sum())) X.check_finite(Range{0, X.rows()});
+  } else if constexpr (Mixed<Data>) {
+    scores = Matrix::Zero(data.rows(), W.cols());
+    parallel_blocks(data.rows(), 4096, 8 * W.cols(), [&](Range some) {
+      for (Index k = 0; k < W.cols(); ++k) {
+        for (Index i = some.first; i < some.end(); ++i)
+          for_each_in_row(data, i, [&](Index j, double x) { scores(i, k) += x * W(j, k); });
+      }
+    });
   } else {
     const auto& X = stored_sparse(data);
     scores = Matrix::Zero(X.rows(), W.cols());
@@ -83,6 +92,7 @@ Matrix linear_scores(const Data& data, const Coef& W, const typename Coef::Scala
     const int parts = Data::IsRowMajor ? parts_for(X.nonZeros(), 2 * W.cols()) : 1;
     parallel_ranges(X.outerSize(), parts, [&](int, Range lines) { for_each_entry(X, lines, add, [] {}); });
   }
+  if (offset.size() > 0) scores.col(0) += offset;
   for (Index k = 0; k < scores.cols(); ++k) {
     for (Index i = 0; i < scores.rows(); ++i) {
       scores(i, k) += b[k];
@@ -93,13 +103,16 @@ Matrix linear_scores(const Data& data, const Coef& W, const typename Coef::Scala
   return scores;
 }
 
-/// x . W.col(k) + b, checked, for one dense or sparse row or column `x`. Allocates nothing.
+/// x . W.col(k) + b, checked, for one row or column `x`. Allocates nothing.
 template <DesignMatrix Row, class Coef>
 double linear_score(const Row& x, const Coef& W, Index k, double b) {
-  if (x.rows() != 1 && x.cols() != 1) reject("x must be one sample, but is ", x.rows(), " x ", x.cols());
+  if (x.rows() != 1 && (x.cols() != 1 || Mixed<Row>))
+    reject("x must be one sample, but is ", x.rows(), " x ", x.cols());
   check_features(x.rows() * x.cols(), W.rows());
   double score = 0;
-  if constexpr (Sparse<Row>) {
+  if constexpr (Mixed<Row>) {
+    for_each_in_row(x, 0, [&](Index j, double value) { score += value * W(j, k); });
+  } else if constexpr (Sparse<Row>) {
     const auto add = [&](Index row, Index col, double value) { score += value * W(row + col, k); };
     for_each_entry(x, {0, x.outerSize()}, add, [] {});
   } else {

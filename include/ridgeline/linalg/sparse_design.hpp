@@ -2,27 +2,26 @@
 
 #include <atomic>
 #include <mutex>
-#include <ridgeline/linalg/design.hpp>
 #include <ridgeline/linalg/sparse_input.hpp>
+#include <ridgeline/linalg/uncentred_design.hpp>
 
 namespace ridgeline::detail {
 
 /// A design over a sparse X. It keeps the nonzeros in the order that they came in, and builds the other order
 /// only for a solver that needs it often: that costs as much as ten products.
-class SparseDesign final : public Design {
+class SparseDesign final : public UncentredDesign<SparseDesign> {
  public:
   SparseDesign(SparseLines X, const Vector& weights, bool fit_intercept, double input_epsilon)
-      : Design(X.rows(), X.cols(), weights, fit_intercept, input_epsilon) {
+      : UncentredDesign(X.rows(), X.cols(), weights, fit_intercept, input_epsilon) {
     if (rows() < X.rows()) X = {(X.are_rows ? X.lines : X.lines.transposed()).select(kept_rows()), true};
     stored_ = X.lines.entries();
     (X.are_rows ? by_row_ : by_column_) = std::move(X.lines);
-    measure_columns();
+    measure_columns(0);
   }
 
   SparseDesign(const SparseDesign& other)
-      : Design(other), stored_(other.stored_), by_column_(other.by_column_), by_row_(other.by_row_) {}
+      : UncentredDesign(other), stored_(other.stored_), by_column_(other.by_column_), by_row_(other.by_row_) {}
 
-  [[nodiscard]] bool is_sparse() const override { return true; }
   [[nodiscard]] Index stored() const override { return stored_; }
 
   [[nodiscard]] Line row(Index i, Vector& /*buffer*/) const override { return by_row()[i]; }
@@ -63,43 +62,6 @@ class SparseDesign final : public Design {
     return sum(0, cols());
   }
 
-  [[nodiscard]] Vector gram_diagonal(const Vector& h) const override {
-    const double total = h.sum();
-    const Matrix sums = column_sums(2, [&](Index i, Index j, double x, double* sum) {
-      sum[0] += h[i];
-      sum[1] += h[i] * square((x - center()[j]) * scale()[j]);
-    });
-    Vector diagonal = Vector::Constant(cols(), scale()[features()] * total);
-    for (Index j = 0; j < features(); ++j) {
-      diagonal[j] = sums(1, j) + std::max(total - sums(0, j), 0.0) * square(center()[j] * scale()[j]);
-    }
-    return diagonal;
-  }
-
-  [[nodiscard]] Matrix outer_gram(const Vector& d) const override {
-    const Compressed A = columns(all_features());
-    const Vector squares = d.cwiseAbs2();
-    Vector cross = Vector::Zero(rows());
-    double constant = 0;
-    for (Index j = 0; j < features(); ++j) {
-      const double shift = center()[j] * scale()[j];
-      A[j].add_to(squares[j] * shift, cross.data());
-      constant += squares[j] * shift * shift;
-    }
-    Matrix G = A.outer_products(squares, rows());
-    for (Index j = 0; j < rows(); ++j)
-      G.col(j).tail(rows() - j).array() += constant - cross.tail(rows() - j).array() - cross[j];
-    return G;
-  }
-
-  [[nodiscard]] Compressed columns(IndexSet features) const override {
-    Compressed lines = stored_columns(features);
-    for (Index j = 0; j < features.size(); ++j) {
-      for (Index e = lines.start[j]; e < lines.start[j + 1]; ++e) lines.value[e] *= scale()[features[j]];
-    }
-    return lines;
-  }
-
   [[nodiscard]] std::shared_ptr<Design> subset(IndexSet features) const override {
     return std::make_shared<SparseDesign>(SparseLines{columns(features), false}, weights(), has_intercept(),
                                           input_epsilon());
@@ -123,10 +85,9 @@ class SparseDesign final : public Design {
   [[nodiscard]] std::shared_ptr<Design> clone() const override { return std::make_shared<SparseDesign>(*this); }
 
  private:
+  friend UncentredDesign;
   static constexpr int cheap_passes = 4;         // a solver that goes on past them gains from the other order
   static constexpr Index cached_length = 32768;  // of a vector that stays in the L2 cache
-
-  static double square(double x) { return x * x; }
 
   [[nodiscard]] bool has_columns() const { return by_column_.lines() > 0; }
 
@@ -156,7 +117,6 @@ class SparseDesign final : public Design {
     return picked.transposed();
   }
 
-  /// `count` sums for each column, side by side, to which `add(i, j, x, sums)` adds each entry.
   template <class Add>
   [[nodiscard]] Matrix column_sums(Index count, const Add& add) const {
     if (!has_columns()) {
@@ -171,46 +131,6 @@ class SparseDesign final : public Design {
         by_column_[j].for_each([&](Index i, double x) { add(i, j, x, &sums(0, j)); });
     });
     return sums;
-  }
-
-  /// Plain sums do for a column that is mostly zeros, whose mean cannot cancel its mean square.
-  void measure_columns() {
-    constexpr double safe = 1e200;  // between its reciprocal and it, a mean square has its digits
-    const Matrix sums = column_sums(3, [&](Index i, Index, double x, double* sum) {
-      sum[0] += weights()[i];
-      sum[1] += weights()[i] * x;
-      sum[2] += weights()[i] * x * x;
-    });
-    Indices delicate;
-    for (Index j = 0; j < features(); ++j) {
-      if (sums(0, j) < 0.5 && sums(2, j) < safe && sums(2, j) > 1 / safe) {
-        set_moments(j, 0, sums(1, j), std::sqrt(sums(2, j) - square(sums(1, j))));
-      } else if (sums(0, j) > 0) {
-        delicate.push_back(j);
-      }
-    }
-    if (delicate.empty()) return;
-    const Compressed lines = stored_columns(delicate);
-    for (Index at = 0; at < lines.lines(); ++at) measure_column(delicate[at], lines[at]);
-  }
-
-  /// Differences from one of its entries make a constant column exactly zero.
-  void measure_column(Index j, const Line& line) {
-    const double reference = line.size == rows() ? line.value[0] : 0.0;
-    double offset = 0;
-    double largest = 0;
-    double on_zeros = 1;
-    line.for_each([&](Index i, double x) {
-      offset += weights()[i] * (x - reference);
-      largest = std::max(largest, std::abs(x - reference));
-      on_zeros -= weights()[i];
-    });
-    const double unit = reciprocal_power_of_two(largest);
-    double variance = line.size == rows() ? 0.0 : std::max(on_zeros, epsilon) * square(offset * unit);
-    line.for_each([&](Index i, double x) { variance += weights()[i] * square((x - reference - offset) * unit); });
-    const bool is_rounding = line.size == rows() && largest <= rounding_of(reference, input_epsilon()) &&
-                             is_constant({line.value, line.value + line.size}, input_epsilon());
-    set_moments(j, reference, offset, is_rounding ? 0.0 : std::sqrt(variance) / unit);
   }
 
   /// An anchor fills its column, so only columns that are mostly full get one.
@@ -260,23 +180,6 @@ class SparseDesign final : public Design {
     }
   }
 
-  [[nodiscard]] Matrix lower_gram(const Vector& h, IndexSet features, Precision /*precision*/) const override {
-    const Index count = features.size();
-    const double total = h.sum();
-    const Vector shift = gather(center(), features).cwiseProduct(gather(scale(), features));
-    Matrix G = raw_gram(h, features);
-    const Vector sums = G.row(count);
-    const double ones = scale()[this->features()];
-    for (Index j = 0; j < count; ++j) {
-      const double centred_sum = sums[j] - total * shift[j];
-      for (Index i = j; i < count; ++i) G(i, j) -= shift[i] * centred_sum + sums[i] * shift[j];
-      G(count, j) = ones * centred_sum;
-    }
-    G(count, count) = ones * total;
-    return G;
-  }
-
-  /// The lower triangle of the sum of h x x', with x the scaled but uncentred `features` and a last entry of 1.
   [[nodiscard]] Matrix raw_gram(const Vector& h, IndexSet features) const {
     const Index count = features.size();
     Index entries = stored_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/core/inputs.hpp>
+#include <ridgeline/core/mixed_matrix.hpp>
 #include <ridgeline/linalg/compressed.hpp>
 
 namespace ridgeline::detail {
@@ -87,6 +88,19 @@ struct SparseLines {
 template <Sparse Data>
 Compressed rows_of(const Data& X) {
   return Data::IsRowMajor ? compress(X) : compress(X).transposed();
+}
+
+inline Compressed rows_of(const MixedMatrix& X) {
+  Compressed rows{.length = X.cols()};
+  rows.start.reserve(X.rows() + 1);
+  rows.reserve(X.rows() * (X.numbers().cols() + std::ssize(X.categoricals())));
+  for (Index i = 0; i < X.rows(); ++i) {
+    for_each_in_row(X, i, [&](Index j, double x) {
+      if (x != 0) rows.push(j, x);
+    });
+    rows.end_line();
+  }
+  return rows;
 }
 
 }  // namespace ridgeline::detail

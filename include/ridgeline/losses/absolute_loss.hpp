@@ -14,4 +14,9 @@ struct AbsoluteLoss {
   }
 };
 
+template <>
+inline detail::LossName detail::name_of(const AbsoluteLoss& /*loss*/) {
+  return {"absolute"};
+}
+
 }  // namespace ridgeline

@@ -27,4 +27,9 @@ struct HuberLoss {
   void check(const Eigen::VectorXd& /*targets*/) const { detail::check_positive("delta", delta); }
 };
 
+template <>
+inline detail::LossName detail::name_of(const HuberLoss& loss) {
+  return {"huber", loss.delta};
+}
+
 }  // namespace ridgeline

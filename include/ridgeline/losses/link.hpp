@@ -4,8 +4,8 @@
 
 namespace ridgeline {
 
-/// How scores become a classifier's probabilities or, for `log`, a regressor's predictions. A loss names it as
-/// `static constexpr Link link`.
+/// How scores become a classifier's probabilities or, for `log` and `logistic`, a regressor's predictions. A loss names
+/// it as `static constexpr Link link`.
 enum class Link { none, logistic, softmax, sparsemax, log };
 
 namespace detail {
@@ -18,6 +18,26 @@ typename Derived::PlainObject softplus(const Eigen::ArrayBase<Derived>& z) {
   const Plain e = (-z.abs()).exp();
   const Plain sum = e + 1.0;
   return z.max(0.0) + sum.log() + (e - (sum - 1.0)) / sum;
+}
+
+/// 1 / (1 + e^-z)
+template <class Derived>
+typename Derived::PlainObject sigmoid(const Eigen::ArrayBase<Derived>& z) {
+  return ((-z).exp() + 1.0).inverse();
+}
+
+/// The derivative of `sigmoid`, to full precision for any z.
+template <class Derived>
+typename Derived::PlainObject sigmoid_slope(const Eigen::ArrayBase<Derived>& z) {
+  const typename Derived::PlainObject e = (-z.abs()).exp();
+  return e / (e + 1.0).square();
+}
+
+constexpr bool suits_regression(Link link) { return link == Link::none || link == Link::log || link == Link::logistic; }
+
+/// A regressor's prediction at this score.
+inline double mean_at(Link link, double score) {
+  return link == Link::none ? score : link == Link::log ? std::exp(score) : 1 / (1 + std::exp(-score));
 }
 
 template <class L>

@@ -13,10 +13,7 @@ struct LogisticLoss {
   static auto value(const auto& score, const auto& target) { return detail::softplus((-(target * score)).eval()); }
   static auto derivative(const auto& score, const auto& target) { return -target / ((target * score).exp() + 1.0); }
 
-  static auto curvature(const auto& score, const auto& /*target*/) {
-    const auto e = (-score.abs()).exp().eval();
-    return (e / (e + 1.0).square()).eval();
-  }
+  static auto curvature(const auto& score, const auto& /*target*/) { return detail::sigmoid_slope(score); }
 
   static auto margin(const auto& direction, const auto& target) { return target * direction; }
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/core/types.hpp>
+#include <ridgeline/core/checks.hpp>
 
 namespace ridgeline {
 
@@ -50,6 +50,27 @@ concept HasCheck = requires(const L& loss, const Eigen::VectorXd& targets) { los
 template <class L>
 concept HasMargin = requires(const L& loss, const ScoresOf<L>& z, const Eigen::ArrayXd& y) { loss.margin(z, y); };
 
+template <class L>
+concept HasVariance = requires(const L& loss, const Eigen::ArrayXd& mean) { loss.variance(mean); };
+
+/// Rejects the first target that is not `in_range`, which the loss `needs`.
+inline void check_range(const Vector& targets, const auto& in_range, const char* needs) {
+  for (Index i = 0; i < targets.size(); ++i) {
+    if (!in_range(targets[i])) reject("y(", i, ") is ", targets[i], ", but ", needs);
+  }
+}
+
+/// How a model file spells a regression loss. Each of ours specializes `name_of`; a user's has no name.
+struct LossName {
+  std::string name{};
+  std::optional<double> setting{};
+};
+
+template <class L>
+LossName name_of(const L& /*loss*/) {
+  return {};
+}
+
 /// Whether an optional member would be passed over, because it cannot be called on a const loss.
 template <class L>
 concept HasNonConstMember =
@@ -71,7 +92,9 @@ concept HasNonConstMember =
 ///   it, the derivative is probed at extreme scores;
 /// - if it has a kink, `prox(score, target, step)`, the v that minimizes `value(v) + (v - score)^2 / (2 step)`.
 ///   Without it `Auto` is slower, and optimizers for smooth objectives are not refused;
-/// - optionally `check(targets)`, which throws for settings or targets that it cannot take.
+/// - optionally `check(targets)`, which throws for settings or targets that it cannot take;
+/// - for `GLMInference`, `variance(mean)`, that of a target with this mean. If the loss has
+///   `static constexpr bool has_dispersion = true`, that variance is known only up to a factor, which is estimated.
 template <class L>
 concept Loss = requires(const L& loss, const detail::ScoresOf<L>& score, const Eigen::ArrayXd& target) {
   loss.value(score, target);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <ridgeline/losses/link.hpp>
-#include <ridgeline/losses/loss.hpp>
+#include <ridgeline/losses/deviance.hpp>
 
 namespace ridgeline {
 
@@ -9,26 +8,18 @@ namespace ridgeline {
 struct PoissonLoss {
   static constexpr Link link = Link::log;
 
-  static auto value(const auto& score, const auto& target) {
-    const auto excess = (score - target.max(std::numeric_limits<double>::min()).log()).eval();
-    const auto plain = (score.exp() - target * (1 + excess)).eval();
-    // That cancels in a close fit to large counts, where the series of exp(x) - 1 - x keeps the digits.
-    constexpr double radius = 0.125;
-    const auto x = excess.max(-radius).min(radius).eval();
-    auto series = (x / 11 + 1).eval();
-    for (int order = 10; order > 2; --order) series = series * x * (1.0 / order) + 1;
-    series *= target * x.square() / 2;
-    return (x == excess).select(series, plain).eval();
-  }
-
+  static auto value(const auto& score, const auto& target) { return detail::poisson_deviance(score, target); }
   static auto derivative(const auto& score, const auto& target) { return score.exp() - target; }
   static auto curvature(const auto& score, const auto& /*target*/) { return score.exp(); }
-
-  static auto margin(const auto& direction, const auto& target) {
-    return (target > 0).select(-direction.abs(), -direction);
-  }
+  static auto margin(const auto& direction, const auto& target) { return detail::margin_of_counts(direction, target); }
+  static auto variance(const auto& mean) { return mean; }
 
   static void check(const Eigen::VectorXd& targets) { detail::check_nonnegative("y", targets); }
 };
+
+template <>
+inline detail::LossName detail::name_of(const PoissonLoss& /*loss*/) {
+  return {"poisson"};
+}
 
 }  // namespace ridgeline

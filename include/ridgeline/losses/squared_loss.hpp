@@ -6,6 +6,7 @@ namespace ridgeline {
 
 /// (score - target)^2 / 2
 struct SquaredLoss {
+  static constexpr bool has_dispersion = true;
   static auto value(const auto& score, const auto& target) { return 0.5 * (score - target).square(); }
   static auto derivative(const auto& score, const auto& target) { return score - target; }
 
@@ -13,6 +14,13 @@ struct SquaredLoss {
   static auto curvature(const Scores& score, const auto& /*target*/) {
     return Scores::PlainObject::Ones(score.size());
   }
+
+  static auto variance(const auto& mean) { return curvature(mean, mean); }
 };
+
+template <>
+inline detail::LossName detail::name_of(const SquaredLoss& /*loss*/) {
+  return {"squared"};
+}
 
 }  // namespace ridgeline

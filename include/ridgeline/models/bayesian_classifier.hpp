@@ -32,16 +32,18 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
   }
 
   template <DesignMatrix Data>
-  [[nodiscard]] std::vector<Label> predict(const Data& X) const {
-    return follows_mode() ? Linear::predict(X) : this->decide_rows(moderated_scores(X));
+  [[nodiscard]] std::vector<Label> predict(const Data& X, const PredictOptions& options = {}) const {
+    return follows_mode() ? Linear::predict(X, options) : this->decide_rows(moderated_scores(X, options));
   }
 
   template <DesignMatrix Row>
-  [[nodiscard]] decltype(auto) predict_one(const Row& x) const {
-    if (follows_mode()) return Linear::predict_one(x);
+  [[nodiscard]] decltype(auto) predict_one(const Row& x, const PredictOptions& options = {}) const {
+    if (follows_mode()) return Linear::predict_one(x, options);
+    this->origin().input.check_levels(x);
+    const double offset = detail::offset_of_one(this->origin().input, options.offset, 1);
     const Eigen::MatrixXd& root = posterior_.root();
     const Eigen::Index p = this->inputs();
-    const double mean = detail::linear_score(x, posterior_.mean().head(p), 0, posterior_.mean()[p]);
+    const double mean = detail::linear_score(x, posterior_.mean().head(p), 0, posterior_.mean()[p] + offset);
     double variance = 0;
     for (Eigen::Index k = 0; k < root.cols(); ++k) {
       variance += std::pow(detail::linear_score(x, root.topRows(p), k, root(p, k)), 2);
@@ -52,27 +54,28 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
 
   /// Of the score.
   template <DesignMatrix Data>
-  [[nodiscard]] Marginal<Scalar> predict_marginal(const Data& X) const {
-    const auto [mean, variance] = posterior_.predict_marginal(X);
+  [[nodiscard]] Marginal<Scalar> predict_marginal(const Data& X, const PredictOptions& options = {}) const {
+    const auto [mean, variance] = marginal(X, options);
     return {detail::as_result<Eigen::VectorX<Scalar>>(mean), detail::as_result<Eigen::VectorX<Scalar>>(variance)};
   }
 
   /// By the probit approximation: the logistic function of  mean / sqrt(1 + pi variance / 8)  (MacKay, 1992).
   template <DesignMatrix Data>
-  [[nodiscard]] Matrix predict_proba(const Data& X) const {
-    return detail::converted<Matrix>(detail::probabilities(Link::logistic, moderated_scores(X)));
+  [[nodiscard]] Matrix predict_proba(const Data& X, const PredictOptions& options = {}) const {
+    return detail::converted<Matrix>(detail::probabilities(Link::logistic, moderated_scores(X, options)));
   }
 
   template <DesignMatrix Data>
-  [[nodiscard]] Matrix predict_log_proba(const Data& X) const {
-    return detail::converted<Matrix>(detail::log_probabilities(Link::logistic, moderated_scores(X)));
+  [[nodiscard]] Matrix predict_log_proba(const Data& X, const PredictOptions& options = {}) const {
+    return detail::converted<Matrix>(detail::log_probabilities(Link::logistic, moderated_scores(X, options)));
   }
 
   /// By the mean over `draws` draws of each score.
   template <DesignMatrix Data>
-  [[nodiscard]] Matrix predict_proba_sampled(const Data& X, int draws = 1000, std::uint64_t seed = 0) const {
+  [[nodiscard]] Matrix predict_proba_sampled(const Data& X, int draws = 1000, std::uint64_t seed = 0,
+                                             const PredictOptions& options = {}) const {
     detail::check_at_least("draws", draws, 1);
-    const auto [mean, variance] = posterior_.predict_marginal(X);
+    const auto [mean, variance] = marginal(X, options);
     const detail::Vector deviation = variance.cwiseSqrt();
     detail::Random random(seed);
     detail::Matrix sum = detail::Matrix::Zero(X.rows(), 2);
@@ -92,8 +95,14 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
   }
 
   template <DesignMatrix Data>
-  [[nodiscard]] detail::Matrix moderated_scores(const Data& X) const {
-    const auto [mean, variance] = posterior_.predict_marginal(X);
+  [[nodiscard]] Marginal<double> marginal(const Data& X, const PredictOptions& options) const {
+    this->check_input(X, options.offset);
+    return posterior_.predict_marginal(X, options);
+  }
+
+  template <DesignMatrix Data>
+  [[nodiscard]] detail::Matrix moderated_scores(const Data& X, const PredictOptions& options) const {
+    const auto [mean, variance] = marginal(X, options);
     return mean.binaryExpr(variance, &moderated);
   }
 

@@ -3,6 +3,7 @@
 #include <ridgeline/core/fit_options.hpp>
 #include <ridgeline/linalg/merge.hpp>
 #include <ridgeline/linalg/points.hpp>
+#include <ridgeline/losses/squared_loss.hpp>
 #include <ridgeline/models/interval.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 #include <ridgeline/models/linear_regressor.hpp>
@@ -18,8 +19,9 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
   BayesianRegressor() = default;
 
   /// The report's objective is minus the log evidence.
-  BayesianRegressor(LinearPosterior posterior, double lambda, double noise, Report report = {})
-      : Linear(mean_of(posterior, std::move(report))),
+  BayesianRegressor(LinearPosterior posterior, double lambda, double noise, Report report = {},
+                    detail::InputForm input = {})
+      : Linear(mean_of(posterior, std::move(report), std::move(input))),
         posterior_(std::move(posterior)),
         lambda_(lambda),
         noise_(noise) {
@@ -36,28 +38,34 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
   [[nodiscard]] double log_evidence() const { return -this->report().objective; }
 
   template <DesignMatrix Data>
-  [[nodiscard]] Marginal<Scalar> predict_marginal(const Data& X, Noise added = Noise::excluded) const {
-    auto [mean, variance] = posterior_.predict_marginal(X);
+  [[nodiscard]] Marginal<Scalar> predict_marginal(const Data& X, Noise added = Noise::excluded,
+                                                  const PredictOptions& options = {}) const {
+    this->check_input(X, options.offset);
+    auto [mean, variance] = posterior_.predict_marginal(X, options);
     if (added == Noise::included) variance.array() += noise_;
     return {detail::as_result<Eigen::VectorX<Scalar>>(mean), detail::as_result<Eigen::VectorX<Scalar>>(variance)};
   }
 
   /// For a new observation of weight 1 at each row; or with `Noise::excluded`, for the function there.
   template <DesignMatrix Data>
-  [[nodiscard]] Interval predict_interval(const Data& X, double level = 0.95, Noise added = Noise::included) const {
-    return detail::central_interval(predict_marginal(X, added), level);
+  [[nodiscard]] Interval predict_interval(const Data& X, double level = 0.95, Noise added = Noise::included,
+                                          const PredictOptions& options = {}) const {
+    return detail::central_interval(predict_marginal(X, added, options), level);
   }
 
   /// Draws of the function at the rows of `X`, one in each column.
   template <DesignMatrix Data>
-  [[nodiscard]] Eigen::MatrixX<Scalar> sample(const Data& X, Eigen::Index count, std::uint64_t seed = 0) const {
+  [[nodiscard]] Eigen::MatrixX<Scalar> sample(const Data& X, Eigen::Index count, std::uint64_t seed = 0,
+                                              const PredictOptions& options = {}) const {
     using namespace detail;
+    this->check_input(X, options.offset);
     const Index p = this->coef().size();
     check_features(X.cols(), p);
     check_memory("the sample", X.rows(), count, 2);
     const Matrix W = posterior_.sample(count, seed);
-    return as_result<Eigen::MatrixX<Scalar>>(
-        linear_scores(X, gather_rows(W, Range{0, p}), gather_rows(W, Range{p, 1}).data()));
+    Matrix draws = linear_scores(X, gather_rows(W, Range{0, p}), gather_rows(W, Range{p, 1}).data());
+    if (options.offset.size() > 0) draws.colwise() += options.offset;
+    return as_result<Eigen::MatrixX<Scalar>>(draws);
   }
 
   /// The posterior with more observations and the same parameters, in O(p^2) for each.
@@ -68,8 +76,12 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
     check_features(X.cols(), this->coef().size());
     check_not_empty(X.rows(), X.cols());
     const Points rows(X);
-    const Matrix targets = checked_targets(y, X.rows());
+    Matrix targets = checked_targets(y, X.rows());
     check_one_output(targets, "this model has");
+    const InputForm& input = this->origin().input;
+    input.check_same(InputForm::of(X, options.offset));
+    check_offset(options.offset, X.rows());
+    if (input.has_offset) targets -= options.offset;
     const Vector weights = checked_weights(options.weights, X.rows());
     Vector mean = posterior_.mean();
     Matrix root = posterior_.root();
@@ -84,15 +96,18 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
       mean += surprise / variance * pull;
       add_precision(root, weights[i] / noise_, u, pull);
     }
-    return {{std::move(mean), std::move(root)}, lambda_, noise_, std::move(report)};
+    return {{std::move(mean), std::move(root)}, lambda_, noise_, std::move(report), input};
   }
 
  private:
-  static Linear mean_of(const LinearPosterior& posterior, Report report) {
+  static Linear mean_of(const LinearPosterior& posterior, Report report, detail::InputForm input) {
     const Eigen::Index p = posterior.mean().size() - 1;
     detail::check_fitted(p + 1);
     return {detail::converted<typename Linear::Coef>(detail::gather(posterior.mean(), detail::Range{0, p})),
-            static_cast<Scalar>(posterior.mean()[p]), Link::none, std::move(report)};
+            static_cast<Scalar>(posterior.mean()[p]),
+            Link::none,
+            std::move(report),
+            {std::move(input), detail::model_loss(SquaredLoss{})}};
   }
 
   LinearPosterior posterior_;

@@ -125,7 +125,7 @@ class GaussianProcessRegressor {
   [[nodiscard]] GaussianProcessRegressor updated(const Data& X, const Y& y, const FitOptions& options = {}) const {
     using namespace detail;
     const FitScope scope(options);
-    check_no_start(options, "an update");
+    check_no_start_or_offset(options, "an update");
     const State& old = state();
     auto more = observe(checked(queries_of<Item>(X)), y, options.weights);
     check_one_output(more.targets, "a Gaussian process has");

@@ -11,10 +11,11 @@ class IntervalRegressor : public LinearRegressor<double> {
  public:
   IntervalRegressor() = default;
 
-  /// `noise` is the estimated variance, with `freedom` degrees of freedom.
+  /// `noise` is the estimated variance, with `freedom` degrees of freedom. Without `estimates`, as after absorbing
+  /// fixed effects, it has no intervals.
   IntervalRegressor(LinearRegressor<double> linear, LinearPosterior estimates, double noise, double freedom)
       : LinearRegressor<double>(std::move(linear)), estimates_(std::move(estimates)), noise_(noise), freedom_(freedom) {
-    if (estimates_.mean().size() != coef().size() + 1)
+    if (estimates_.mean().size() > 0 && estimates_.mean().size() != coef().size() + 1)
       detail::reject("the covariance does not suit ", coef().size(), " features");
     detail::check_nonnegative("noise", noise);
     detail::check_positive("freedom", freedom);
@@ -26,8 +27,12 @@ class IntervalRegressor : public LinearRegressor<double> {
   [[nodiscard]] double residual_freedom() const { return freedom_; }
 
   template <DesignMatrix Data>
-  [[nodiscard]] Marginal<double> predict_marginal(const Data& X, Noise added = Noise::excluded) const {
-    Marginal<double> marginal = estimates_.predict_marginal(X);
+  [[nodiscard]] Marginal<double> predict_marginal(const Data& X, Noise added = Noise::excluded,
+                                                  const PredictOptions& options = {}) const {
+    if (inputs() > 0 && estimates_.mean().size() == 0)
+      detail::reject("absorbed effects have no standard errors, so this model has no intervals");
+    check_input(X, options.offset);
+    Marginal<double> marginal = estimates_.predict_marginal(X, options);
     if (added == Noise::included) marginal.variance.array() += noise_;
     detail::check_results(marginal.variance);
     return marginal;
@@ -35,8 +40,9 @@ class IntervalRegressor : public LinearRegressor<double> {
 
   /// For a new observation of weight 1 at each row; or with `Noise::excluded`, for the mean there.
   template <DesignMatrix Data>
-  [[nodiscard]] Interval predict_interval(const Data& X, double level = 0.95, Noise added = Noise::included) const {
-    return detail::central_interval(predict_marginal(X, added), level, freedom_);
+  [[nodiscard]] Interval predict_interval(const Data& X, double level = 0.95, Noise added = Noise::included,
+                                          const PredictOptions& options = {}) const {
+    return detail::central_interval(predict_marginal(X, added, options), level, freedom_);
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <ridgeline/core/report.hpp>
 #include <ridgeline/linalg/scores.hpp>
 #include <ridgeline/losses/link.hpp>
+#include <ridgeline/models/origin.hpp>
 
 namespace ridgeline {
 
@@ -23,12 +24,13 @@ class LinearClassifier {
   LinearClassifier() = default;
 
   LinearClassifier(std::vector<Label> classes, Matrix coef, Vector intercept, Link link = Link::none,
-                   Report report = {})
+                   Report report = {}, detail::Origin origin = {})
       : classes_(std::move(classes)),
         coef_(std::move(coef)),
         intercept_(std::move(intercept)),
         link_(link),
-        report_(std::move(report)) {
+        report_(std::move(report)),
+        origin_(std::move(origin)) {
     const auto count = std::ssize(classes_);
     if (count < 2 || !detail::strictly_increase(classes_))
       detail::reject("classes must be at least two distinct labels, sorted");
@@ -54,6 +56,9 @@ class LinearClassifier {
   /// The probability that the second of two classes must exceed to be predicted.
   [[nodiscard]] double threshold() const { return threshold_; }
 
+  /// Whether it was fitted with an offset, and so refuses to predict without one.
+  [[nodiscard]] bool needs_offset() const { return origin_.input.has_offset; }
+
   /// A copy that predicts the second class where its probability exceeds `threshold`.
   [[nodiscard]] LinearClassifier with_threshold(double threshold) const {
     if (link_ != Link::logistic) detail::reject("a threshold needs a two-class logistic model");
@@ -66,40 +71,59 @@ class LinearClassifier {
 
   /// The scores, with a row a sample.
   template <DesignMatrix Data>
-  [[nodiscard]] Matrix decision_function(const Data& X) const {
-    return detail::converted<Matrix>(scores(X));
+  [[nodiscard]] Matrix decision_function(const Data& X, const PredictOptions& options = {}) const {
+    return detail::converted<Matrix>(scores(X, options));
   }
 
   template <DesignMatrix Data>
-  [[nodiscard]] std::vector<Label> predict(const Data& X) const {
-    return decide_rows(scores(X));
+  [[nodiscard]] std::vector<Label> predict(const Data& X, const PredictOptions& options = {}) const {
+    return decide_rows(scores(X, options));
   }
 
   /// The label of one sample, a row or a column, as a reference into `classes()`. It allocates nothing.
   template <DesignMatrix Row>
-  [[nodiscard]] decltype(auto) predict_one(const Row& x) const {
+  [[nodiscard]] decltype(auto) predict_one(const Row& x, const PredictOptions& options = {}) const {
     detail::check_fitted(coef_.rows());
-    return decide([&](Eigen::Index k) { return detail::linear_score(x, coef_, k, intercept_[k]); });
+    origin_.input.check_levels(x);
+    const double offset = detail::offset_of_one(origin_.input, options.offset, coef_.cols());
+    return decide([&](Eigen::Index k) { return detail::linear_score(x, coef_, k, intercept_[k] + offset); });
   }
 
   /// n x K, in the order of `classes()`. Throws if the loss defines no probabilities.
   template <DesignMatrix Data>
-  [[nodiscard]] Matrix predict_proba(const Data& X) const {
-    return detail::converted<Matrix>(detail::probabilities(link_, scores(X)));
+  [[nodiscard]] Matrix predict_proba(const Data& X, const PredictOptions& options = {}) const {
+    return detail::converted<Matrix>(detail::probabilities(link_, scores(X, options)));
   }
 
   /// Their logarithms, which stay finite where the probabilities underflow.
   template <DesignMatrix Data>
-  [[nodiscard]] Matrix predict_log_proba(const Data& X) const {
-    return detail::converted<Matrix>(detail::log_probabilities(link_, scores(X)));
+  [[nodiscard]] Matrix predict_log_proba(const Data& X, const PredictOptions& options = {}) const {
+    return detail::converted<Matrix>(detail::log_probabilities(link_, scores(X, options)));
   }
 
  private:
   friend class BayesianClassifier<Scalar, Label>;
+  friend detail::Access;
+
+  [[nodiscard]] const detail::Origin& origin() const { return origin_; }
+
+  /// The same kind of model, with the coefficients and then the intercepts of `W`.
+  [[nodiscard]] LinearClassifier with_parameters(const Matrix& W, Report report) const {
+    const LinearClassifier other(classes_, W.topRows(W.rows() - 1), W.row(W.rows() - 1), link_, std::move(report),
+                                 origin_);
+    return link_ == Link::logistic ? other.with_threshold(threshold_) : other;
+  }
 
   template <DesignMatrix Data>
-  [[nodiscard]] detail::Matrix scores(const Data& X) const {
-    return detail::linear_scores(X, coef_, intercept_.data());
+  void check_input(const Data& X, const Eigen::VectorXd& offset) const {
+    origin_.input.check_levels(X);
+    origin_.input.check_prediction(offset, X.rows(), coef_.cols());
+  }
+
+  template <DesignMatrix Data>
+  [[nodiscard]] detail::Matrix scores(const Data& X, const PredictOptions& options) const {
+    check_input(X, options.offset);
+    return detail::linear_scores(X, coef_, intercept_.data(), options.offset);
   }
 
   [[nodiscard]] std::vector<Label> decide_rows(const detail::Matrix& z) const {
@@ -129,6 +153,7 @@ class LinearClassifier {
   double threshold_ = 0.5;
   double cutoff_ = 0;  // the score at the threshold
   Report report_;
+  detail::Origin origin_;
 };
 
 }  // namespace ridgeline

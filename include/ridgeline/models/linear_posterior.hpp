@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/core/input_form.hpp>
 #include <ridgeline/core/random.hpp>
 #include <ridgeline/linalg/gram.hpp>
 #include <ridgeline/linalg/scores.hpp>
@@ -59,7 +60,7 @@ class LinearPosterior {
 
   /// Of the function at each row of `X`.
   template <DesignMatrix Data>
-  [[nodiscard]] Marginal<double> predict_marginal(const Data& X) const {
+  [[nodiscard]] Marginal<double> predict_marginal(const Data& X, const PredictOptions& options = {}) const {
     using namespace detail;
     constexpr Index width = 32;  // columns of the root at a time, which bounds the memory
     check_fitted(mean_.size());
@@ -68,6 +69,8 @@ class LinearPosterior {
       return linear_scores(X, gather_rows(W, Range{0, p}), gather_rows(W, Range{p, 1}).data());
     };
     Marginal<double> result{scores(mean_), Vector::Zero(X.rows())};
+    check_offset(options.offset, X.rows());
+    if (options.offset.size() > 0) result.mean += options.offset;
     for_blocks({0, root_.cols()}, width, [&](Range some) {
       result.variance += scores(root_.middleCols(some.first, some.size)).rowwise().squaredNorm();
     });

@@ -3,6 +3,7 @@
 #include <ridgeline/core/report.hpp>
 #include <ridgeline/linalg/scores.hpp>
 #include <ridgeline/losses/link.hpp>
+#include <ridgeline/models/origin.hpp>
 
 namespace ridgeline {
 
@@ -19,10 +20,16 @@ class LinearRegressor {
   /// A model with no features, to be assigned to. It rejects every input.
   LinearRegressor() = default;
 
-  /// With `Link::log`, it predicts the exponential of that function.
-  LinearRegressor(Coef coef, Intercept intercept, Link link = Link::none, Report report = {})
-      : coef_(std::move(coef)), intercept_(std::move(intercept)), link_(link), report_(std::move(report)) {
-    if (link != Link::none && link != Link::log) detail::reject("a regressor's link must be none or log");
+  /// With `Link::log` it predicts the exponential of that function, and with `Link::logistic` a share.
+  LinearRegressor(Coef coef, Intercept intercept, Link link = Link::none, Report report = {},
+                  detail::Origin origin = {})
+      : coef_(std::move(coef)),
+        intercept_(std::move(intercept)),
+        link_(link),
+        report_(std::move(report)),
+        origin_(std::move(origin)) {
+    if (!detail::suits_regression(link))
+      detail::reject("a regressor's link must be none or log, or logistic for a share");
     if constexpr (Outputs != 1) detail::check_intercepts(intercept_.size(), coef_.cols());
     detail::check_parameters(coef_, intercepts());
   }
@@ -36,29 +43,64 @@ class LinearRegressor {
   [[nodiscard]] Eigen::Index inputs() const { return coef_.rows(); }
   [[nodiscard]] Link link() const { return link_; }
 
+  /// Whether it was fitted with an offset, and so refuses to predict without one.
+  [[nodiscard]] bool needs_offset() const { return origin_.input.has_offset; }
+
   /// A prediction for each row of `X`.
   template <DesignMatrix Data>
-  [[nodiscard]] Coef predict(const Data& X) const {
-    detail::Matrix z = detail::linear_scores(X, coef_, intercepts());
-    for (Eigen::Index i = 0; link_ == Link::log && i < z.size(); ++i) z(i) = linked(z(i));
+  [[nodiscard]] Coef predict(const Data& X, const PredictOptions& options = {}) const {
+    detail::Matrix z = scores(X, options);
+    for (Eigen::Index i = 0; link_ != Link::none && i < z.size(); ++i) z(i) = linked(z(i));
     return detail::converted<Coef>(z);
+  }
+
+  /// The scores that the link turns into those predictions.
+  template <DesignMatrix Data>
+  [[nodiscard]] Coef linear_predictor(const Data& X, const PredictOptions& options = {}) const {
+    return detail::converted<Coef>(scores(X, options));
   }
 
   /// The prediction for one sample, a row or a column. With one output it allocates nothing.
   template <DesignMatrix Row>
-  [[nodiscard]] Intercept predict_one(const Row& x) const {
+  [[nodiscard]] Intercept predict_one(const Row& x, const PredictOptions& options = {}) const {
+    origin_.input.check_levels(x);
+    const double offset = detail::offset_of_one(origin_.input, options.offset, coef_.cols());
     if constexpr (Outputs == 1) {
-      return linked(detail::linear_score(x, coef_, 0, intercept_));
+      return linked(detail::linear_score(x, coef_, 0, intercept_ + offset));
     } else {
       Intercept y(intercept_.size());
-      for (Eigen::Index k = 0; k < y.size(); ++k) y[k] = linked(detail::linear_score(x, coef_, k, intercept_[k]));
+      for (Eigen::Index k = 0; k < y.size(); ++k)
+        y[k] = linked(detail::linear_score(x, coef_, k, intercept_[k] + offset));
       return y;
     }
   }
 
+ protected:
+  [[nodiscard]] const detail::Origin& origin() const { return origin_; }
+
+  template <DesignMatrix Data>
+  void check_input(const Data& X, const Eigen::VectorXd& offset) const {
+    origin_.input.check_levels(X);
+    origin_.input.check_prediction(offset, X.rows(), coef_.cols());
+  }
+
  private:
+  friend detail::Access;
+
+  /// The same kind of model, with the coefficients and then the intercepts of `W`.
+  [[nodiscard]] LinearRegressor with_parameters(const Eigen::MatrixX<Scalar>& W, Report report) const {
+    const Eigen::VectorX<Scalar> last = W.row(W.rows() - 1);
+    return {W.topRows(W.rows() - 1), detail::one_or_each<Outputs>(last), link_, std::move(report), origin_};
+  }
+
+  template <DesignMatrix Data>
+  [[nodiscard]] detail::Matrix scores(const Data& X, const PredictOptions& options) const {
+    check_input(X, options.offset);
+    return detail::linear_scores(X, coef_, intercepts(), options.offset);
+  }
+
   [[nodiscard]] Scalar linked(double score) const {
-    const auto y = static_cast<Scalar>(link_ == Link::log ? std::exp(score) : score);
+    const auto y = static_cast<Scalar>(detail::mean_at(link_, score));
     if (!std::isfinite(y)) detail::reject("the prediction exp(", score, ") overflows");
     return y;
   }
@@ -75,6 +117,7 @@ class LinearRegressor {
   Intercept intercept_{};
   Link link_ = Link::none;
   Report report_;
+  detail::Origin origin_;
 };
 
 }  // namespace ridgeline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/core/input_form.hpp>
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/losses/link.hpp>
 #include <ridgeline/models/marginal.hpp>
@@ -58,6 +59,12 @@ class PipelineModel {
     requires requires(const Model& m) { m.link(); }
   {
     return model().link();
+  }
+
+  [[nodiscard]] bool needs_offset() const
+    requires requires(const Model& m) { m.needs_offset(); }
+  {
+    return model().needs_offset();
   }
 
   [[nodiscard]] PipelineModel with_threshold(double threshold) const
@@ -131,19 +138,76 @@ class PipelineModel {
   /// For a row or a column of numbers, a `Table` of one row, or for one sample of a list, such as a text.
   template <class Sample>
   [[nodiscard]] auto predict_one(const Sample& x) const {
-    if constexpr (DesignMatrix<Sample>) {
-      if (x.rows() != 1 && x.cols() != 1) detail::reject("x must be one sample, but is ", x.rows(), " x ", x.cols());
-      using Row = detail::SameKind<Sample>;
-      return model().predict_one(transform(x.rows() == 1 ? Row(x) : Row(x.transpose())));
-    } else if constexpr (requires { x.rows(); }) {
-      return model().predict_one(transform(x));
-    } else {
-      using Item = std::conditional_t<std::convertible_to<const Sample&, std::string_view>, std::string, Sample>;
-      return model().predict_one(transform(std::vector<Item>(1, Item(x))));
-    }
+    return model().predict_one(transform_one(x));
+  }
+
+  // The same with an offset, which only a linear model takes.
+
+  template <class Data>
+    requires detail::TakesOffset<Model>
+  [[nodiscard]] auto predict(const Data& X, const PredictOptions& options) const {
+    return model().predict(transform(X), options);
+  }
+
+  template <class Data>
+    requires requires(const Model& m, Features<Data> Z) { m.linear_predictor(Z); }
+  [[nodiscard]] auto linear_predictor(const Data& X, const PredictOptions& options = {}) const {
+    return model().linear_predictor(transform(X), options);
+  }
+
+  template <class Data>
+  [[nodiscard]] auto decision_function(const Data& X, const PredictOptions& options) const {
+    return model().decision_function(transform(X), options);
+  }
+
+  template <class Data>
+  [[nodiscard]] auto predict_proba(const Data& X, const PredictOptions& options) const {
+    return model().predict_proba(transform(X), options);
+  }
+
+  template <class Data>
+  [[nodiscard]] auto predict_log_proba(const Data& X, const PredictOptions& options) const {
+    return model().predict_log_proba(transform(X), options);
+  }
+
+  template <class Data>
+  [[nodiscard]] auto predict_marginal(const Data& X, Noise added, const PredictOptions& options) const {
+    return model().predict_marginal(transform(X), added, options);
+  }
+
+  template <class Data>
+  [[nodiscard]] auto predict_interval(const Data& X, double level, Noise added, const PredictOptions& options) const {
+    return model().predict_interval(transform(X), level, added, options);
+  }
+
+  template <class Sample>
+  [[nodiscard]] auto predict_one(const Sample& x, const PredictOptions& options) const {
+    return model().predict_one(transform_one(x), options);
   }
 
  private:
+  friend detail::Access;
+
+  [[nodiscard]] const auto& origin() const
+    requires detail::TakesOffset<Model>
+  {
+    return detail::Access::origin(model());
+  }
+
+  template <class Sample>
+  [[nodiscard]] auto transform_one(const Sample& x) const {
+    if constexpr (DesignMatrix<Sample> && !detail::Mixed<Sample>) {
+      if (x.rows() != 1 && x.cols() != 1) detail::reject("x must be one sample, but is ", x.rows(), " x ", x.cols());
+      using Row = detail::SameKind<Sample>;
+      return transform(x.rows() == 1 ? Row(x) : Row(x.transpose()));
+    } else if constexpr (requires { x.rows(); }) {
+      return transform(x);
+    } else {
+      using Item = std::conditional_t<std::convertible_to<const Sample&, std::string_view>, std::string, Sample>;
+      return transform(std::vector<Item>(1, Item(x)));
+    }
+  }
+
   std::tuple<Steps...> steps_;
 };
 

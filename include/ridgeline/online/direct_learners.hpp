@@ -12,6 +12,10 @@
 
 namespace ridgeline::detail {
 
+inline void check_generative(const OnlineSetup& setup) {
+  if (setup.input.has_offset) reject("a generative classifier takes no offset");
+}
+
 inline void check_direct(const OnlineSetup& setup, bool takes_start = false) {
   if (!setup.constraint.empty()) reject("a constraint needs a model that follows gradients");
   if (!takes_start && !setup.start.empty()) reject("this model learns from the rows alone, and takes no start");
@@ -43,7 +47,9 @@ class PerceptronLearner {
     Vector buffer;
     for (const Index i : positive_entries(batch.weights)) {
       const double weight = batch.weights[i];
-      wrong_ += rule_.visit(batch.rows.row(i, buffer), static_cast<Index>(batch.targets[i]), weight) ? weight : 0.0;
+      wrong_ += rule_.visit(batch.rows.row(i, buffer), static_cast<Index>(batch.targets[i]), weight, batch.offset_of(i))
+                    ? weight
+                    : 0.0;
       weight_ += weight;
     }
   }
@@ -64,6 +70,7 @@ class PerceptronLearner {
  private:
   static Matrix first_parameters(const OnlineSetup& setup, bool fit_intercept) {
     check_direct(setup, true);
+    if (setup.input.has_offset) check_offset_suits(binary_problems(setup.classes));
     Matrix W = checked_start(setup.start, setup.features, binary_problems(setup.classes));
     for (Index k = 0; !fit_intercept && k < W.cols(); ++k) W(setup.features, k) = 0;
     return W.size() > 0 ? W : large_zeros(setup.features + 1, binary_problems(setup.classes));
@@ -83,6 +90,7 @@ class NaiveBayesLearner : public ClassSums<Settings> {
   NaiveBayesLearner(const Settings& settings, const OnlineSetup& setup)
       : ClassSums<Settings>(settings, setup.features, setup.classes) {
     check_direct(setup);
+    check_generative(setup);
   }
 
   void update(const OnlineBatch& batch) {
@@ -100,6 +108,7 @@ class DiscriminantLearner {
         means_(Matrix::Zero(setup.features, setup.classes)),
         totals_(Vector::Zero(setup.classes)) {
     check_direct(setup);
+    check_generative(setup);
     check_nonnegative("lambda", settings.lambda);
     check_memory("the covariance", setup.features, setup.features, 2);
     scatter_ = settings.lambda * Matrix::Identity(setup.features, setup.features);
@@ -169,7 +178,7 @@ class LaplaceLearner {
       const double sign = batch.targets[i] > 0 ? 1 : -1;
       const Vector u = root_.transpose() * x;
       const Vector pull = root_ * u;
-      const double miss = miss_at_mode(sign * x.dot(mean_), batch.weights[i] * u.squaredNorm());
+      const double miss = miss_at_mode(sign * (x.dot(mean_) + batch.offset_of(i)), batch.weights[i] * u.squaredNorm());
       mean_ += sign * batch.weights[i] * miss * pull;
       add_precision(root_, batch.weights[i] * miss * (1 - miss), u, pull);
     });

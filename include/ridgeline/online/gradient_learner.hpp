@@ -14,6 +14,7 @@ struct OnlineSetup {
   Index classes;  ///< zero for regression
   const Constraint& constraint;
   const Start& start;
+  const InputForm& input;
 };
 
 /// A checked batch. `targets` holds class codes for a classifier.
@@ -21,7 +22,10 @@ struct OnlineBatch {
   const Rows& rows;
   const Vector& targets;
   const Vector& weights;
+  const Vector& offset;  ///< may be empty
   double input_epsilon;  ///< the rounding of the rows' entries
+
+  [[nodiscard]] double offset_of(Index i) const { return offset.size() > 0 ? offset[i] : 0.0; }
 };
 
 /// The online state of an estimator that follows gradients.
@@ -36,7 +40,8 @@ class GradientLearner {
       : settings_{.loss = statement.loss,
                   .penalty = statement.penalty,
                   .fit_intercept = statement.fit_intercept,
-                  .optimizer = method},
+                  .optimizer = method,
+                  .input = setup.input},
         loss_(std::make_shared<const ErasedLoss<L>>(statement.loss)),
         constraint_(setup.constraint),
         classes_(setup.classes),
@@ -48,10 +53,11 @@ class GradientLearner {
     }
     if (!TakesAnySteps<P> && requires(Rule<Method> rule) { rule.scales(); }) reject_scalar_prox();
     parts_ = settings_.parts(1, classes_);
-    penalty_ = penalty_weights(settings_.penalty, setup.features);
+    penalty_ = penalty_weights(settings_.penalty, setup.features, setup.input.levels);
     if (penalty_.couples_outputs() && parts_.size() > 1) joined_ = std::exchange(parts_, {parts_[0]});
     if (!constraint_.empty()) {
-      if (penalty_.custom != nullptr) reject("a constraint cannot be combined with a penalty of your own");
+      if (!penalty_.is_plain())
+        reject("a constraint cannot be combined with a penalty of your own, with groups or with bounds");
       penalty_.custom = std::make_shared<const UserPenalty<Constraint>>(constraint_);
     }
     const Index columns = outputs() * std::ssize(parts_);
@@ -59,6 +65,8 @@ class GradientLearner {
     if (safe_.size() == 0) safe_ = Matrix::Zero(setup.features + 1, columns);
     Eigen::MatrixXd coef = gather_rows(safe_, Range{0, setup.features});
     constraint_.prox(coef, 1.0);
+    for (Index j = 0; j < coef.rows(); ++j)
+      coef.row(j) = coef.row(j).cwiseMax(penalty_.box.low(j)).cwiseMin(penalty_.box.high(j));
     safe_.topRows(setup.features) = coef;
     if (!settings_.fit_intercept) safe_.row(setup.features).setZero();
     if (safe_.lpNorm<Eigen::Infinity>() > 0) initial_ = safe_;
@@ -66,7 +74,7 @@ class GradientLearner {
 
   void update(const OnlineBatch& batch) {
     if (diverged_) reject("the learner has diverged: start a new one, with a lower learning rate");
-    const Matrix targets = batch.targets;
+    const Matrix targets = settings_.with_offset(batch.targets, batch.offset);
     if constexpr (HasCheck<L>) settings_.check_targets(parts_[0](targets));
     const Indices order = positive_entries(batch.weights);
     const double total = weight_ + batch.weights.sum();
@@ -94,6 +102,7 @@ class GradientLearner {
     watch(std::ssize(order));
   }
 
+  [[nodiscard]] Origin origin() const { return settings_.origin(); }
   [[nodiscard]] bool has_diverged() const { return diverged_; }
   [[nodiscard]] double average_loss() const { return suffered_ / weight_; }
 
@@ -117,7 +126,8 @@ class GradientLearner {
           .report();
     };
     if (!constraint_.empty()) return fit(constraint_, options).objective;
-    const Report report = fit(ElasticNetPenalty{}, {.weights = options.weights, .warn = nullptr});
+    const Report report =
+        fit(ElasticNetPenalty{}, {.weights = options.weights, .offset = options.offset, .warn = nullptr});
     if (report.status == Status::converged) return report.objective;
     constexpr double trace = 1e-14;  // follows separable data nearly to its infimum
     return std::min(report.objective, fit(ElasticNetPenalty{.lambda = trace}, options).objective);

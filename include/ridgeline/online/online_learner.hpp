@@ -71,18 +71,23 @@ class OnlineLearner {
     using namespace detail;
     const BatchRows rows(X);
     if (state_) check_features(X.cols(), features_);
+    InputForm input = InputForm::of(X, options.offset);
+    if (state_) input_.check_same(input);
+    check_offset(options.offset, X.rows());
     const Vector targets = encode(y, X.rows());
     Vector weights = checked_weights(options.weights, X.rows());
     Vector totals = totals_;
     if constexpr (classifies) totals += class_totals(targets, weights, totals.size());
     apply_class_weights(weights, targets, totals);
     if (state_) {
-      state_->update({rows, targets, weights, std::numeric_limits<ScalarOf<Data>>::epsilon()});
+      state_->update({rows, targets, weights, options.offset, std::numeric_limits<ScalarOf<Data>>::epsilon()});
     } else {
       warn_of_idle_settings(estimator_, options_.warn);
-      State fresh = make_learner(estimator_, {X.cols(), std::ssize(classes_), options_.constraint, options_.start});
-      fresh.update({rows, targets, weights, std::numeric_limits<ScalarOf<Data>>::epsilon()});
+      State fresh =
+          make_learner(estimator_, {X.cols(), std::ssize(classes_), options_.constraint, options_.start, input});
+      fresh.update({rows, targets, weights, options.offset, std::numeric_limits<ScalarOf<Data>>::epsilon()});
       state_.emplace(std::move(fresh));
+      input_ = std::move(input);
     }
     features_ = X.cols();
     totals_ = std::move(totals);
@@ -96,9 +101,9 @@ class OnlineLearner {
   /// A copy of the current model, which costs O(p). After a blow-up it is an earlier one, with status `diverged`.
   [[nodiscard]] auto model() const {
     if constexpr (!classifies) {
-      return detail::make_regressor<LinearRegressor<Scalar>>(solution(), State::link);
+      return detail::make_regressor<LinearRegressor<Scalar>>(solution(), State::link, state().origin());
     } else {
-      auto linear = detail::make_classifier<Scalar>(classes_, solution(), State::link);
+      auto linear = detail::make_classifier<Scalar>(classes_, solution(), State::link, {input_});
       if constexpr (requires { estimator_.threshold; }) linear = linear.with_threshold(estimator_.threshold);
       if constexpr (requires { state_->posterior(); }) {
         return BayesianClassifier<Scalar, Label>(std::move(linear), state_->posterior());
@@ -126,7 +131,9 @@ class OnlineLearner {
     detail::check_features(X.cols(), features_);
     if (X.rows() != rows_) detail::reject("X has ", X.rows(), " rows but the learner has seen ", rows_);
     if constexpr (classifies) detail::check_all_seen(totals_);
-    FitOptions hindsight{.weights = detail::checked_weights(options.weights, X.rows()), .warn = options_.warn};
+    input_.check_same(detail::InputForm::of(X, options.offset));
+    FitOptions hindsight{
+        .weights = detail::checked_weights(options.weights, X.rows()), .offset = options.offset, .warn = options_.warn};
     apply_class_weights(hindsight.weights, encode(y, X.rows()), totals_);
     return suffered - state_->best_loss(X, y, hindsight);
   }
@@ -174,6 +181,7 @@ class OnlineLearner {
   std::vector<Label> classes_;
   Eigen::VectorXd totals_;
   std::optional<State> state_;
+  detail::InputForm input_;
   Eigen::Index features_ = 0;
   Eigen::Index updates_ = 0;
   Eigen::Index rows_ = 0;
@@ -193,10 +201,14 @@ class OnlineLearner<Estimator, Scalar, Label> {
 
   template <DesignMatrix Data, Targets Y>
   void update(const Data& X, const Y& y, const UpdateOptions& options = {}) {
+    const FitOptions how{.weights = options.weights, .offset = options.offset, .warn = warn_};
     if (model_) {
-      model_ = model_->updated(X, y, {.weights = options.weights, .warn = warn_});
+      model_ = model_->updated(X, y, how);
+    } else if constexpr (detail::Mixed<Data>) {
+      static_assert(std::same_as<Scalar, double>, "a MixedMatrix needs a learner in double");
+      model_ = estimator_.fit(X, y, how);
     } else {
-      model_ = estimator_.fit(X.template cast<Scalar>(), y, {.weights = options.weights, .warn = warn_});
+      model_ = estimator_.fit(X.template cast<Scalar>(), y, how);
     }
   }
 

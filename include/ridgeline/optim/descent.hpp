@@ -67,7 +67,7 @@ Minimum descend(
   constexpr int most_idle = 500;  // methods with momentum circle an optimum for hundreds of steps
   check_stopping_rule(settings.tolerance, settings.max_iterations);
   if (is_smooth_only<Settings> && has_penalty(f)) {
-    reject(name, " needs a smooth objective: for an L1 penalty use Auto or ProximalGradient");
+    reject(name, " needs a smooth objective: for an L1 penalty or bounds use Auto or ProximalGradient");
   }
   Point at = evaluate_start(f, std::move(x0));
   Report report{.objective = total_value(f, at), .optimality = optimality(f, at), .solver = name};

@@ -56,7 +56,8 @@ struct BayesianLinearRegression {
     for (Index i = 0; i < h.size(); ++i) cost += std::log(turn / h[i]);
     mode.report.objective = cost / 2;
     warn_if_unfinished(mode.report, options.warn);
-    return {{flat(mode.parameters), std::move(root)}, precision, variance, std::move(mode.report)};
+    return {
+        {flat(mode.parameters), std::move(root)}, precision, variance, std::move(mode.report), fit.statement().input};
   }
 };
 

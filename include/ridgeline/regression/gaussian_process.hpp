@@ -113,7 +113,7 @@ struct GaussianProcess {
     check_at_least("restarts", restarts, 0);
     if (restarts > 0 && !tune) reject("restarts needs tune = true");
     check_seed(seed, restarts > 0, "restarts > 0");
-    check_no_start(options, "GaussianProcess");
+    check_no_start_or_offset(options, "GaussianProcess");
     auto data = observe(samples_of(X), y, options.weights);
     check_one_output(data.targets, "a Gaussian process has");
     check_kernel(kernel, features_of(data.samples));

@@ -56,7 +56,7 @@ struct KernelRidge {
                                                   const FitOptions& options) const {
     using namespace detail;
     check_nonnegative("lambda", lambda);
-    check_no_start(options, "KernelRidge");
+    check_no_start_or_offset(options, "KernelRidge");
     check_kernel(kernel, features_of(data.samples));
     KernelRidgeSolution solution(factor_kernel(kernel, data.samples, row_noises(lambda, data.weights)), data.targets,
                                  lambda, fit_intercept);

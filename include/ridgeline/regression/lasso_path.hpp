@@ -48,11 +48,7 @@ template <DesignMatrix Data, Targets Y, Optimizer Method = Auto>
 [[nodiscard]] RegressionPath<detail::ScalarOf<Data>> lasso_path(const Data& X, const Y& y,
                                                                 const PathOptions<Method>& path = {},
                                                                 const FitOptions& options = {}) {
-  using namespace detail;
-  const auto stated = path_statement(path);
-  const Fit fit(stated.statement, X, y, options);
-  return regression_path<ScalarOf<Data>, typename decltype(fit)::Solvers>(stated, fit.problem, options,
-                                                                          [](Solution&) {});
+  return detail::fit_path_to<1>(detail::path_statement(path), X, y, options);
 }
 
 /// The same for rows that are not all in memory. It reads them once, and keeps a p x p matrix.

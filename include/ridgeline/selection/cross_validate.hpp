@@ -13,6 +13,10 @@ struct ValidationOptions {
   std::vector<Metric> metrics{};
   /// They count in fitting and in scoring.
   Eigen::VectorXd weights{};
+  /// Added to each row's score, in fitting and in scoring.
+  Eigen::VectorXd offset{};
+  /// With them, a number of folds means `GroupKFold`. Each fit gets those of its own rows.
+  Eigen::VectorXi groups{};
   int threads = 0;
   std::function<void(std::string_view)> warn = detail::warn_on_stderr;
 };
@@ -32,25 +36,51 @@ inline MeanAndError summarize(const Vector& values, const Vector& weights) {
   return {mean, values.size() > 1 ? std::sqrt(variance / static_cast<double>(values.size() - 1)) : std::nan("")};
 }
 
-/// Runs `body(split, warn)` on each split whose test rows have weight, and names the fold in errors and warnings.
-inline void for_splits(const Splits& splits, const Vector& weights, const Warn& warn,
-                       FunctionRef<void(const Split&, const Warn&)> body) {
-  check_rows("the list of folds", splits.rows(), weights.size());
-  bool any = false;
-  for (Index k = 0; k < splits.size(); ++k) {
-    const Split split = splits[k];
-    if (gather(weights, split.test).sum() == 0) continue;
-    any = true;
-    try {
-      body(split, [&](std::string_view message) {
-        if (warn) warn(concat("in fold ", k, ", ", message));
-      });
-    } catch (const InvalidArgument& error) {
-      reject("in fold ", k, ", ", error.what());
-    } catch (const ParseError& error) {
-      fail_to_parse("in fold ", k, ", ", error.what());
-    }
+/// Runs `body(split, warn)` on split `k`, and names the fold in errors and warnings. Returns false, and does nothing,
+/// if its test rows have no weight.
+inline bool run_split(const Splits& splits, Index k, const Vector& weights, const Warn& warn,
+                      FunctionRef<void(const Split&, const Warn&)> body) {
+  const Split split = splits[k];
+  if (gather(weights, split.test).sum() == 0) return false;
+  try {
+    body(split, [&](std::string_view message) {
+      if (warn) warn(concat("in fold ", k, ", ", message));
+    });
+  } catch (const InvalidArgument& error) {
+    reject("in fold ", k, ", ", error.what());
+  } catch (const ParseError& error) {
+    fail_to_parse("in fold ", k, ", ", error.what());
   }
+  return true;
+}
+
+/// Runs `body(k, split, warn)` like that on each split. The first `together` of them share the threads, a fold each.
+/// Their warnings and errors still reach the calling thread, in the order of the folds.
+inline void for_splits(const Splits& splits, const Vector& weights, const Warn& warn, Index together,
+                       FunctionRef<void(Index, const Split&, const Warn&)> body) {
+  check_rows("the list of folds", splits.rows(), weights.size());
+  std::atomic<bool> any = false;
+  const auto run = [&](Index k, const Warn& told) {
+    if (run_split(splits, k, weights, told, [&](const Split& split, const Warn& own) { body(k, split, own); }))
+      any = true;
+  };
+  std::vector<std::vector<std::string>> warnings(together);
+  std::vector<std::exception_ptr> errors(together);
+  constexpr Index cost_of_fold = 1 << 20;  // always worth a thread
+  parallel_tasks(together, cost_of_fold, [&](Index k) {
+    try {
+      run(k, [&](std::string_view message) { warnings[k].emplace_back(message); });
+    } catch (...) {
+      errors[k] = std::current_exception();
+    }
+  });
+  for (Index k = 0; k < together; ++k) {
+    for (const std::string& message : warnings[k]) {
+      if (warn) warn(message);
+    }
+    if (errors[k]) std::rethrow_exception(errors[k]);
+  }
+  for (Index k = together; k < splits.size(); ++k) run(k, warn);
   if (!any) reject("no fold has a test row with weight");
 }
 
@@ -72,12 +102,12 @@ concept Classifies = requires(const Estimator& estimator, const Data& X, const Y
 
 /// Checks `y`, which is labels if `of_classes`, and splits it.
 template <bool of_classes, class Y>
-Splits checked_splits(const Folds& folds, const Y& y, Index rows) {
+Splits checked_splits(const Folds& folds, const Y& y, Index rows, const Eigen::VectorXi& groups) {
   check_rows("y", count_rows(y), rows);
   if constexpr (of_classes)
-    return splits_for(folds, encode_labels(y, rows).targets.col(0), true);
+    return splits_for(folds, encode_labels(y, rows).targets.col(0), true, groups);
   else
-    return splits_for(folds, checked_targets(y, rows).col(0), false);
+    return splits_for(folds, checked_targets(y, rows).col(0), false, groups);
 }
 
 }  // namespace detail
@@ -141,7 +171,8 @@ template <class Estimator, class Data, class Y>
   constexpr bool classifies = Classifies<Estimator, Data, Y>;
   const ThreadLimit threads(options.threads);
   const Index n = count_rows(X);
-  const Splits splits = checked_splits<classifies>(folds, y, n);
+  const Splits splits = checked_splits<classifies>(folds, y, n, options.groups);
+  check_offset(options.offset, n);
   const Vector weights = checked_weights(options.weights, n);
   if constexpr (DesignMatrix<Data>) check_fit_input(X, {});  // here, while a message can give the user's row numbers
   CrossValidation result{.metrics = options.metrics};
@@ -149,17 +180,22 @@ template <class Estimator, class Data, class Y>
   if (result.metrics.empty())
     result.metrics = {Metric::r_squared, Metric::mean_squared_error, Metric::mean_absolute_error};
   result.scores.resize(result.metrics.size());
-  for_splits(splits, weights, options.warn, [&](const Split& split, const Warn& warn) {
+  for_splits(splits, weights, options.warn, 0, [&](Index, const Split& split, const Warn& warn) {
     if constexpr (classifies) check_all_trained(encode_labels(y, n), weights, split.train);
     const auto model = estimator.fit(take_rows(X, split.train), take_rows(y, split.train),
-                                     {.weights = gather(weights, split.train), .warn = warn});
+                                     {.weights = gather(weights, split.train),
+                                      .offset = entries_at(options.offset, split.train),
+                                      .groups = entries_at(options.groups, split.train),
+                                      .warn = warn});
+    const PredictOptions test_offset{.offset = entries_at(options.offset, split.test)};
     const auto X_test = take_rows(X, split.test);
     const Vector test_weights = gather(weights, split.test);
     for (std::size_t m = 0; m < result.metrics.size(); ++m) {
       // Over single rows, the mean F1 would be the recall.
-      result.scores[m].push_back(result.metrics[m] == Metric::f1 && split.test.size() == 1
-                                     ? Score::undefined("a fold has only one row")
-                                     : score(model, X_test, take_rows(y, split.test), result.metrics[m], test_weights));
+      result.scores[m].push_back(
+          result.metrics[m] == Metric::f1 && split.test.size() == 1
+              ? Score::undefined("a fold has only one row")
+              : score(model, X_test, take_rows(y, split.test), result.metrics[m], test_weights, test_offset));
     }
     result.weights.push_back(test_weights.sum());
     result.reports.push_back(model.report());

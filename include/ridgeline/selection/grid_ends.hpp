@@ -63,6 +63,7 @@ inline bool l2_is_weak(const Problem& problem, double lambda) {
 
 /// Whether at `lambda` the penalty is strong enough to hold back a feature that could lower `error` noticeably.
 inline bool may_hold_back(const Problem& problem, double lambda, double error) {
+  if (problem.penalty.custom != nullptr) return true;
   const auto spread = problem.rows->spread().array();
   const auto by_l2 = lambda * problem.penalty.l2.array() > spread.square() / 20;
   const auto by_l1 = lambda * problem.penalty.l1.array() > std::sqrt(least_fall * error / 10) * spread;
@@ -76,8 +77,18 @@ inline bool holds_back(const Problem& problem, const Matrix& parameters, double 
   Design& design = problem.design();
   design.standardize(Vector::Zero(design.features()));
   Matrix derivatives = problem.scores_at(parameters);
-  if (overfit * problem.row_loss().differentiate_all(derivatives) < test_loss) return false;
-  const Matrix gradient = design.transposed_times(derivatives);
+  double loss = 0;
+  for (Index k = 0; k < std::ssize(problem.parts); ++k) {
+    Matrix own = derivatives.middleCols(k * problem.scores, problem.scores);
+    loss += problem.row_loss(k).differentiate_all(own);
+    derivatives.middleCols(k * problem.scores, problem.scores) = own;
+  }
+  if (overfit * loss < test_loss) return false;
+  Matrix gradient = design.transposed_times(derivatives);
+  for (Index j = 0; j < design.features() && !problem.penalty.box.empty(); ++j) {
+    for (Index k = 0; k < gradient.cols(); ++k)
+      gradient(j, k) *= problem.penalty.box.blocks(j, parameters(j, k), gradient(j, k)) ? 0 : 1;
+  }
   const double noise = (2 * std::log(static_cast<double>(gradient.size())) + 10) * derivatives.squaredNorm();
   double mean_square = 0;
   for (Index i = 0; i < design.rows(); ++i) mean_square += derivatives.row(i).squaredNorm() / design.weights()[i];

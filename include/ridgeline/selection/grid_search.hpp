@@ -38,7 +38,8 @@ template <class Estimator, class Data, class Y>
 [[nodiscard]] auto grid_search(const std::vector<Estimator>& candidates, const Data& X, const Y& y,
                                const Folds& folds = 5, const ValidationOptions& options = {}) {
   if (candidates.empty()) detail::reject("there are no candidates");
-  const Folds splits = detail::checked_splits<detail::Classifies<Estimator, Data, Y>>(folds, y, detail::count_rows(X));
+  const Folds splits =
+      detail::checked_splits<detail::Classifies<Estimator, Data, Y>>(folds, y, detail::count_rows(X), options.groups);
   std::vector<CrossValidation> results;
   std::vector<std::pair<std::ptrdiff_t, double>> merits;
   for (const Estimator& candidate : candidates) {
@@ -51,8 +52,12 @@ template <class Estimator, class Data, class Y>
   const auto best = static_cast<std::size_t>(std::max_element(merits.begin(), merits.end()) - merits.begin());
   if (merits[best].first == 0)
     detail::reject(to_string(results[0].metrics[0]), " is undefined in every fold: ", results[0].mean().reason());
-  auto model =
-      candidates[best].fit(X, y, {.weights = options.weights, .threads = options.threads, .warn = options.warn});
+  auto model = candidates[best].fit(X, y,
+                                    {.weights = options.weights,
+                                     .offset = options.offset,
+                                     .groups = options.groups,
+                                     .threads = options.threads,
+                                     .warn = options.warn});
   return GridSearch<Estimator, decltype(model)>{std::move(results), best, candidates[best], std::move(model)};
 }
 

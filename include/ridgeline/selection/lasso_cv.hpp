@@ -35,9 +35,8 @@ struct ElasticNetCV {
                                                                    .fit_intercept = fit_intercept,
                                                                    .penalty_factors = penalty_factors,
                                                                    .optimizer = optimizer});
-    const LambdaChoice choice(at_one, X, y, options);
-    return choice.choose(lambdas_of<decltype(at_one)>(grid, choice.problem()), has_default_grid(*this), folds,
-                         one_standard_error);
+    const LambdaChoice choice(at_one, X, y, options, mean_square);
+    return choice.choose(choice.lambdas_in(grid), has_default_grid(*this), folds, one_standard_error);
   }
 };
 

@@ -18,6 +18,8 @@ struct LogisticRegressionCV {
   std::vector<double> lambdas{};
   double l1_ratio = 0;
   bool fit_intercept = true;
+  /// One for each feature, never renormalized; empty for ones. Zero leaves a feature unpenalized.
+  Eigen::VectorXd penalty_factors{};
   /// They count in the log loss too.
   ClassWeights class_weights{};
   double threshold = 0.5;
@@ -34,24 +36,27 @@ struct LogisticRegressionCV {
     auto at_one = Access::statement(LogisticRegression<Method>{.lambda = 1,
                                                                .l1_ratio = l1_ratio,
                                                                .fit_intercept = fit_intercept,
+                                                               .penalty_factors = penalty_factors,
                                                                .class_weights = class_weights,
                                                                .threshold = threshold,
                                                                .optimizer = optimizer});
     at_one.name = "LogisticRegressionCV";
     at_one.advice = "";
-    const LambdaChoice choice(at_one, X, y, options);
-    return choice.choose(lambdas.empty() ? grid(choice.problem()) : lambdas, has_default_grid(*this), folds,
+    const LambdaChoice choice(at_one, X, y, options, {});
+    using Solvers = typename decltype(at_one)::template Solvers<Data>;
+    return choice.choose(lambdas.empty() ? grid<Solvers>(choice.problem()) : lambdas, has_default_grid(*this), folds,
                          one_standard_error);
   }
 
  private:
   /// It starts from the largest entry of the loss's gradient with all coefficients zero, or 1 if the features are of no
   /// use at all. It ends below the penalty, if that is less, which starts to hold back the narrowest feature.
+  template <class Solvers>
   [[nodiscard]] std::vector<double> grid(detail::Problem problem) const {
     using namespace detail;
     const Design& design = problem.design();
-    problem.penalty.l1.setOnes();
-    const double slope = AnySolvers::largest_lambda(problem);
+    problem.penalty.l1 = for_each_feature("penalty_factors", penalty_factors, design.features(), 1);
+    const double slope = Solvers::largest_lambda(problem);
     const double largest = slope > 0 ? slope : 1.0;
     double least = largest;
     for (const Index j : design.is_sparse() ? Indices() : positive_entries(design.spread())) {

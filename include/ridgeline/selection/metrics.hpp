@@ -84,6 +84,15 @@ template <Targets Y, Targets P>
   return residuals.mean(detail::Matrix(residuals.errors.cwiseAbs()));
 }
 
+/// The mean of max(q e, (q - 1) e), with e = y - predicted: the loss of a prediction of the quantile q.
+template <Targets Y, Targets P>
+[[nodiscard]] double pinball_loss(const Y& y, const P& predicted, double quantile,
+                                  const Eigen::VectorXd& weights = {}) {
+  detail::check_fraction("quantile", quantile);
+  const detail::Residuals residuals(y, predicted, weights);
+  return residuals.mean((quantile * residuals.errors).cwiseMax((quantile - 1) * residuals.errors));
+}
+
 /// One less the squared error over the variance of y; with several outputs, the mean of that.
 template <Targets Y, Targets P>
 [[nodiscard]] Score r_squared(const Y& y, const P& predicted, const Eigen::VectorXd& weights = {}) {

@@ -24,11 +24,13 @@ struct RidgeCV {
                                                                             const FitOptions& options = {}) const {
     using namespace detail;
     for (const double lambda : lambdas) check_positive("each of lambdas", lambda);
-    const LambdaChoice choice(Access::statement(Ridge{.lambda = 1, .fit_intercept = fit_intercept}), X, y, options);
+    const LambdaChoice choice(Access::statement(Ridge{.lambda = 1, .fit_intercept = fit_intercept}), X, y, options,
+                              mean_square);
     const auto [least, most] = choice.problem().rows->range_of_squares();
     std::vector<double> candidates = lambdas;
     if (lambdas.empty()) candidates = most > 0 ? geometric_grid(1e3 * most, 1e-9 * least / most, 50) : std::vector{1.0};
     if (folds) return choice.choose(candidates, lambdas.empty(), *folds, one_standard_error);
+    if (options.groups.size() > 0) reject("leave-one-out would split the groups: give RidgeCV a number of folds");
     const auto measure = [&](const std::vector<double>& some) {
       return MeasuredGrid{leave_one_out<Data>(choice, some, checked_weights(options.weights, X.rows()), options.warn)};
     };

@@ -5,7 +5,7 @@
 
 namespace ridgeline {
 
-/// A copy of some rows of a matrix, dense or sparse, of a list, or of a `Table`.
+/// A copy of some rows of a matrix of any kind, of a list, or of a `Table`.
 template <class Data>
 [[nodiscard]] auto take_rows(const Data& X, const std::vector<Eigen::Index>& rows) {
   using namespace detail;

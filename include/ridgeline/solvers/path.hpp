@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/losses/group_lasso_penalty.hpp>
 #include <ridgeline/solvers/bayes/ridge_spectrum.hpp>
 #include <ridgeline/solvers/l1/screened_path.hpp>
 #include <ridgeline/solvers/solve.hpp>
@@ -28,22 +29,88 @@ struct PathProgress {
   }
 };
 
-/// The least multiple of the L1 penalty at which every coefficient that it applies to is zero: the largest ratio of
-/// gradient to penalty, once the unpenalized parameters are fitted. It standardizes the rows.
+/// Whether the best fit with all penalized coefficients zero takes more than Newton's method.
+inline bool start_needs_solve(const Problem& problem) {
+  const PenaltyWeights& penalty = problem.penalty;
+
+  const Vector penalized = penalty.on_features();
+  bool has_bounds_alone = false;
+  for (Index j = 0; j < penalized.size(); ++j)
+    has_bounds_alone = has_bounds_alone || (penalized[j] == 0 && penalty.box.bounds(j));
+  return has_bounds_alone || problem.loss->properties().smoothness != Smoothness::smooth;
+}
+
+/// The loss's gradient at that fit of part `k`, in the coordinates of the design, which must be standardized.
+template <Reach reach>
+Matrix gradient_at_start(const Problem& problem, Index k) {
+  const Vector penalized = problem.penalty.on_features();
+  const RowLoss loss = problem.standardized_loss(k);
+  Objective objective(*problem.rows, loss, {penalized, Vector::Zero(penalized.size())});
+  // Without Newton's method, as under a user's penalty, the start of a path is only a guide.
+  if (!start_needs_solve(problem) || (!reaches(reach, Algorithm::newton) && !reaches(reach, Algorithm::factorization)))
+    return as_matrix(unpenalized_fit(objective, NullModel(objective)).gradient, problem.rows->cols()) /
+           loss.coding().unit;
+
+  const Design& design = problem.design();
+  const Indices& free = objective.free_features();
+  Problem rest = problem.part(k);
+  rest.rows = free.empty() ? make_design(Matrix::Zero(design.rows(), 1), design.weights(), design.has_intercept())
+                           : design.subset(free);
+  rest.penalty = {Vector::Zero(rest.rows->features()), Vector::Zero(rest.rows->features())};
+  if (const Box box = in_design_units(problem.penalty, design).box; !box.empty() && !free.empty())
+    rest.penalty.box = {gather(box.lower, free), gather(box.upper, free)};
+  const Solution fit = Solvers<reach>::solve(rest, Auto{}, {}, {});
+  // On a kink, only the dual variables say which of its slopes a row has.
+  if (fit.duals[0].size() == design.rows()) return design.transposed_times(fit.duals[0].cwiseProduct(design.weights()));
+  return design.transposed_times(rest.row_loss().derivatives(rest.scores_at(fit.parameters)));
+}
+
+/// The least multiple of a user's penalty whose proximal map takes `pull` to zero, by bisection. Zero if there is none.
+inline double least_zeroing_multiple(const CustomPenalty& penalty, const Matrix& pull) {
+  const auto is_zeroed = [&](double exponent) {
+    Matrix W = pull;
+    penalty.times(std::exp2(exponent))->prox(W, Matrix::Ones(W.rows(), W.cols()));
+    return W.isZero(0);
+  };
+  constexpr double widest = 100;  // binary exponents
+  double low = -widest;
+  double high = widest;
+  if (!is_zeroed(high)) return 0;
+  for (int bit = 0; bit < 50; ++bit) (is_zeroed((low + high) / 2) ? high : low) = (low + high) / 2;
+  return std::exp2(high);
+}
+
+/// The least multiple of the penalty at which every coefficient that it applies to is zero: the largest ratio of
+/// gradient to penalty, once the unpenalized parameters are fitted. Zero for an L2 penalty, which has none. It
+/// standardizes the rows.
 template <Reach reach>
 double Solvers<reach>::largest_lambda(const Problem& problem) {
-  const Vector none = Vector::Zero(problem.rows->features());
-  problem.rows->standardize(none);
-  const RowLoss loss = problem.standardized_loss();
-  Objective objective(*problem.rows, loss, {problem.penalty.l1, none});
-  const Point at = unpenalized_fit(objective, NullModel(objective));
-  const Vector& l1 = objective.l1();
+  const StandardizedMatrix& design = *problem.rows;
+  const PenaltyWeights& penalty = problem.penalty;
+  const Index p = design.features();
+  problem.rows->standardize(Vector::Zero(p));
+  Problem apart = problem;
+  apart.split_parts();
+  Matrix G(p, problem.outputs());
+  for (Index k = 0; k < std::ssize(apart.parts); ++k)
+    G.middleCols(k * apart.scores, apart.scores) = gradient_at_start<reach>(apart, k).topRows(p);
+  for (Index j = 0; j < p; ++j) G.row(j) /= design.scale()[j] > 0 ? design.scale()[j] : 1.0;
+
   double multiple = 0;
-  for (Index i = 0; i < at.x.size(); ++i) {
-    if (l1[i % l1.size()] > 0) multiple = std::max(multiple, std::abs(at.gradient[i]) / l1[i % l1.size()]);
+  if (penalty.groups() != nullptr) {
+    for (const FeatureGroup& group : *penalty.groups())
+      multiple = std::max(multiple, GroupNorms::norm(G, group) / group.weight);
+  } else if (penalty.custom != nullptr) {
+    multiple = least_zeroing_multiple(*penalty.custom, -G);
   }
-  constexpr double rounding = 1e-12;  // of a gradient that depends on fitted coefficients
-  return objective.free_features().empty() && loss.properties().is_quadratic ? multiple : multiple * (1 + rounding);
+  for (const Index j : positive_entries(penalty.l1)) {
+    for (const double slope : G.row(j))
+      multiple = std::max(multiple, penalty.box.blocks(j, 0, slope) ? 0.0 : std::abs(slope) / penalty.l1[j]);
+  }
+  // A gradient that depends on fitted parameters has their error.
+  const bool is_exact = problem.loss->properties().is_quadratic && penalty.custom == nullptr &&
+                        (penalty.l1.array() > 0 || design.spread().array() == 0).all();
+  return is_exact ? multiple : multiple * (1 + (start_needs_solve(problem) ? 1e-6 : 1e-12));
 }
 
 /// Solves `problem` with its penalty times each of `lambdas`, each from the last solution, until a fit is cancelled.

@@ -13,7 +13,8 @@
 //                         tall                      L-BFGS on a sampled Hessian, then Newton
 //                         wide and dense            the same plan in the span of the rows, then as for any other
 //                         other                     dual ascent if it suits, Newton with conjugate gradients
-//   smooth, with L1       any                       proximal Newton; if very wide, without features too rare to enter
+//   smooth, L1 or bounds  any                       proximal Newton; if very wide, without features too rare to enter
+//   smooth, group lasso   any                       proximal Newton on groups
 //   smooth, a user's      any                       proximal gradient
 //   with a straight tail  any                       a few such steps, interior point if it is nearly kinked, them again
 //   with a kink           any                       dual ascent if it suits, interior point, the method of multipliers
@@ -32,6 +33,7 @@ enum class Algorithm {
   newton,
   newton_cg,
   proximal_newton,
+  group_newton,
   proximal_gradient,
   interior_point,
   multipliers,
@@ -43,6 +45,11 @@ struct PenaltyProperties {
   bool has_l1 = false;
   bool is_even = true;  ///< Every feature has the same L2 penalty,
   double l2 = 0;        ///< which is this.
+  bool has_bounds = false;
+  bool has_groups = false;  ///< It is a custom one whose groups are known.
+
+  [[nodiscard]] constexpr bool is_smooth() const { return !is_custom && !has_l1 && !has_bounds; }
+  [[nodiscard]] constexpr bool is_ridge() const { return is_smooth() && is_even && l2 > 0; }
 };
 
 struct Plan {
@@ -56,8 +63,8 @@ struct Plan {
 
 /// Whether coordinate ascent on the dual is likely to beat the primal methods.
 constexpr bool dual_is_quick(const Shape& shape, const LossProperties& loss, const PenaltyProperties& penalty) {
-  const bool is_ridge = !penalty.is_custom && !penalty.has_l1 && penalty.is_even && penalty.l2 > 0;
-  if (loss.dual == DualForm::none || !is_ridge || shape.is_pooled || !shape.is_fresh) return false;
+  if (loss.dual == DualForm::none || !penalty.is_ridge() || shape.is_pooled || !shape.is_fresh || shape.has_offsets)
+    return false;
   const auto repeats = static_cast<double>(shape.repeats);
   // For the hinge it is the cheapest start on anything, and it watches its own progress.
   if (loss.dual == DualForm::hinge) return !is_small(repeats * barrier_fit_cost(shape, newton_step_cost(shape)));
@@ -73,7 +80,7 @@ constexpr bool dual_is_quick(const Shape& shape, const LossProperties& loss, con
 
 /// Whether the problem is a linear system, which one method solves for all outputs at once.
 constexpr bool is_least_squares(const Shape& shape, const LossProperties& loss, const PenaltyProperties& penalty) {
-  return loss.is_quadratic && !penalty.has_l1 && !penalty.is_custom && !shape.is_pooled;
+  return loss.is_quadratic && penalty.is_smooth() && !shape.is_pooled;
 }
 
 inline Plan plan(const Shape& shape, const LossProperties& loss, const PenaltyProperties& penalty) {
@@ -101,21 +108,23 @@ inline Plan plan(const Shape& shape, const LossProperties& loss, const PenaltyPr
 
   add(dual_ascent, dual_is_quick(shape, loss, penalty));
   const bool may_have_kink = loss.smoothness != Smoothness::smooth && loss.task != Task::multiclass && !shape.is_pooled;
-  const bool may_be_straight = !penalty.is_custom && shape.scores == 1 && !shape.is_pooled;
+  const bool may_be_straight = !penalty.is_custom && !penalty.has_bounds && shape.scores == 1 && !shape.is_pooled;
   if (may_have_kink && loss.smoothness == Smoothness::kinked) {
     add(interior_point, may_be_straight);
     add(multipliers);
     return chosen;
   }
 
-  add(row_space, !penalty.is_custom && !penalty.has_l1 && penalty.is_even && penalty.l2 > 0 && loss.allows_newton &&
-                     !may_have_kink && !loss.has_straight_tail && shape.is_fresh && row_space_pays(shape));
-  if (penalty.is_custom || !loss.allows_newton) {
+  add(row_space, penalty.is_ridge() && loss.allows_newton && !may_have_kink && !loss.has_straight_tail &&
+                     shape.is_fresh && row_space_pays(shape));
+  if (penalty.has_groups && loss.allows_newton) {
+    add(group_newton);
+  } else if (penalty.is_custom || !loss.allows_newton) {
     add(proximal_gradient);
-  } else if (penalty.has_l1) {
+  } else if (!penalty.is_smooth()) {
     add(proximal_newton);
-    chosen.drops_rare_features =
-        shape.is_sparse && !shape.is_pooled && is_very_wide(shape) && shape.scores == 1 && !loss.is_quadratic;
+    chosen.drops_rare_features = shape.is_sparse && !shape.is_pooled && is_very_wide(shape) && shape.scores == 1 &&
+                                 !loss.is_quadratic && !penalty.has_bounds;
   } else {
     constexpr double least_sampled_cost = 2e7;  // of a Newton step; below it, a sample saves less than it costs
     const Index columns = shape.features + 1;
@@ -146,14 +155,15 @@ enum class PathMethod {
 constexpr PathMethod plan_path(const Shape& shape, const LossProperties& loss, const PenaltyProperties& penalty) {
   const bool is_smooth = loss.smoothness == Smoothness::smooth && loss.allows_newton;
   // Only `solve` guards against wild targets.
-  if (!is_smooth || loss.has_straight_tail || !penalty.has_l1 || penalty.is_custom || shape.parts > 1)
+  if (!is_smooth || loss.has_straight_tail || penalty.is_smooth() || penalty.is_custom || shape.parts > 1)
     return PathMethod::warm_starts;
-  return is_very_wide(shape) && shape.scores == 1 && !shape.is_pooled ? PathMethod::screened : PathMethod::continued;
+  return is_very_wide(shape) && shape.scores == 1 && !shape.is_pooled && !penalty.has_bounds ? PathMethod::screened
+                                                                                             : PathMethod::continued;
 }
 
 /// What the types of X and of the penalty say about a problem.
 enum class Storage { dense, sparse, pooled };
-enum class PenaltyKind { even_l2, elastic_net, custom };
+enum class PenaltyKind { even_l2, elastic_net, groups, custom };
 
 /// A set of algorithms, as a template argument. A program compiles only those that its problems can reach.
 enum class Reach : unsigned { nothing = 0, everything = ~0U };
@@ -174,11 +184,13 @@ constexpr Reach reach_of(Storage storage, const LossProperties& loss, PenaltyKin
   add(row_space, storage == Storage::dense && !is_system && !by_gradient);
   add(dual_cholesky, is_system);
   add(factorization, is_system);
-  add(conjugate_gradients, is_system && (storage == Storage::sparse || penalty == PenaltyKind::elastic_net));
+  add(conjugate_gradients, is_system && (storage == Storage::sparse || penalty != PenaltyKind::even_l2));
   add(newton, !is_system && !by_gradient);
   add(newton_cg, !is_system && !by_gradient);
   add(proximal_newton, penalty == PenaltyKind::elastic_net && !by_gradient);
-  add(proximal_gradient, by_gradient);
+  add(group_newton, penalty == PenaltyKind::groups && !by_gradient);
+  // That one also checks the results of named optimizers.
+  add(proximal_gradient, by_gradient || (penalty == PenaltyKind::groups && in_memory));
   const bool may_be_straight =
       loss.smoothness == Smoothness::kinked || (loss.task == Task::regression && !loss.is_quadratic);
   add(interior_point, may_be_straight && in_memory && !by_gradient);

@@ -5,6 +5,7 @@
 #include <ridgeline/solvers/dual/multipliers.hpp>
 #include <ridgeline/solvers/first_order/custom_penalty.hpp>
 #include <ridgeline/solvers/first_order/penalty_check.hpp>
+#include <ridgeline/solvers/l1/group_newton.hpp>
 #include <ridgeline/solvers/l1/l1_solver.hpp>
 #include <ridgeline/solvers/least_squares/dual_cholesky.hpp>
 #include <ridgeline/solvers/least_squares/least_squares.hpp>
@@ -32,7 +33,9 @@ inline PenaltyProperties properties_of(const PenaltyWeights& penalty) {
   return {.is_custom = penalty.custom != nullptr,
           .has_l1 = penalty.l1.sum() > 0,
           .is_even = (penalty.l2.array() == penalty.l2[0]).all(),
-          .l2 = penalty.l2[0]};
+          .l2 = penalty.l2[0],
+          .has_bounds = !penalty.box.empty(),
+          .has_groups = penalty.groups() != nullptr};
 }
 
 template <Reach reach>
@@ -65,6 +68,9 @@ bool run(Algorithm method, const Plan& chosen, const Subproblem& part, Monitor& 
                                         : solve_by_proximal_newton(part, monitor, estimate);
     }
   }
+  if constexpr (reaches(reach, group_newton)) {
+    if (method == group_newton) return solve_by_group_newton(part, monitor, estimate);
+  }
   if constexpr (reaches(reach, proximal_gradient)) {
     if (method == proximal_gradient) {
       const bool is_over = solve_by_proximal_gradient(part, monitor, estimate);
@@ -85,6 +91,7 @@ template <Reach reach>
 void follow_plan(const Subproblem& part, Monitor& monitor, Estimate& estimate) {
   Shape shape = shape_of(part.rows, part.loss().outputs(), std::ssize(part.losses), estimate.parameters.size() > 0);
   shape.repeats = part.repeats;
+  shape.has_offsets = part.loss().has_offsets();
   const Plan chosen = plan(shape, part.loss().properties(), properties_of(part.penalty));
   for (const Algorithm& method : chosen.methods) {
     const bool is_trial = &method == &chosen.methods.front() && chosen.methods.size() > 1;
@@ -93,13 +100,30 @@ void follow_plan(const Subproblem& part, Monitor& monitor, Estimate& estimate) {
   }
 }
 
+/// Methods leave a constant feature at zero, which its bounds may exclude. This moves it to the nearer one, which the
+/// intercept makes up for, and returns what that adds to the penalty.
+inline double move_within_bounds(const Subproblem& part, Matrix& W) {
+  double added = 0;
+  for (Index j = 0; j < part.rows.features() && !part.penalty.box.empty(); ++j) {
+    for (Index k = 0; k < W.cols(); ++k) {
+      const double before = std::exchange(W(j, k), part.penalty.box.clamp(j, W(j, k)));
+      if (before == W(j, k)) continue;
+      W(part.rows.features(), k) -= part.rows.mean()[j] * (W(j, k) - before);
+      if (before == 0) added += part.penalty.l1[j] * std::abs(W(j, k)) + part.penalty.l2[j] * W(j, k) * W(j, k) / 2;
+    }
+  }
+  return added;
+}
+
 /// A method's result, which is for the user's features already, as the solution for the user's target.
 inline Solution in_user_terms(const Subproblem& part, const Monitor& monitor, Estimate estimate) {
   Matrix& W = estimate.parameters;
   for (Index k = 0; k < std::ssize(part.losses); ++k) part.losses[k].to_user(W, k);
+  const double added_penalty = move_within_bounds(part, W);
   // A multiclass loss with `curvature` promises to ignore a shift of all the scores.
   if (part.loss().is_multiclass() && part.loss().properties().allows_newton) centre_classes(W, !part.penalty.is_zero());
   Solution solution{std::move(W), monitor.report(), monitor.reported_null_value()};
+  solution.report.objective += added_penalty;
   solution.duals.push_back(std::move(estimate.duals));
   if (solution.report.status == Status::separable) solution.separating = monitor.separating;
   solution.wild_loss = monitor.reported_wild_loss();

@@ -36,6 +36,8 @@ struct Solvers {
   static std::optional<double> spectral_degrees_of_freedom(const Problem& problem, double lambda);
   static Matrix inverse_hessian_root(const Design& design, const Vector& h, double lambda, double error);
   static bool hessian_has_full_rank(const Design& design, const Vector& h);
+  static Indices dependent_features(const Design& design);
+  static void remove_fit(const Design& design, const Vector& h, Matrix& columns);
   static Vector leverages(const Design& design, const Vector& h, const Matrix& T);
   static Matrix sandwich_root(const Design& design, const Matrix& T, const Vector& spreads);
   static Matrix posterior_root(const Design& design, const Vector& h, double lambda, double& log_determinant);

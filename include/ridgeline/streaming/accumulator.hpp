@@ -20,16 +20,17 @@ namespace ridgeline {
 template <std::floating_point Scalar = double, int Outputs = 1>
 class Accumulator : detail::RowSourceBase {
  public:
-  /// `X` is dense or sparse. Rows that are rejected leave the accumulator unchanged.
+  /// `X` is a matrix of any kind. Rows that are rejected leave the accumulator unchanged.
   template <DesignMatrix Data, Targets Y>
   void add(const Data& X, const Y& y, const UpdateOptions& options = {}) {
     using namespace detail;
     if (X.rows() == 0 && y.size() == 0 && options.weights.size() == 0) return;
-    Chunk chunk(X, checked_targets(y, X.rows()), options.weights);
+    Chunk chunk(X, Statement<SquaredLoss, Auto>::with_offset(checked_targets(y, X.rows()), options.offset),
+                options.weights, options.offset);
     if (Outputs == 1 && chunk.outputs != 1) {
       reject("y has ", chunk.outputs, " columns: use Accumulator<double, Eigen::Dynamic> for several outputs");
     }
-    const Widths both = widths_.joined({chunk.features, chunk.outputs});
+    const Widths both = widths_.joined({chunk.features, chunk.outputs, chunk.input});
     if (chunk.design) summary_.add(chunk);
     widths_ = both;
   }
@@ -50,7 +51,8 @@ class Accumulator : detail::RowSourceBase {
     static_assert(detail::is_summable<Request>,
                   "an Accumulator serves only regression with the squared loss: give this estimator Chunks");
     detail::check_no_weights(options);
-    return detail::fit_summary<Scalar, Outputs>(request, accumulator.summary_, options);
+    return detail::fit_summary<Scalar, Outputs>(request.given(accumulator.widths_.input), accumulator.summary_,
+                                                options);
   }
 
   detail::Widths widths_;

@@ -9,10 +9,12 @@ namespace ridgeline::detail {
 struct Widths {
   Index features = -1;
   Index outputs = -1;
+  InputForm input{};
 
   /// Those of both, which must be the same if both are known.
   [[nodiscard]] Widths joined(const Widths& other) const {
     if (features < 0 || other.features < 0) return features < 0 ? other : *this;
+    input.check_same(other.input);
     if (other.features != features) reject("X has ", other.features, " columns but the earlier rows have ", features);
     if (other.outputs != outputs) reject("y has ", other.outputs, " columns but the earlier rows have ", outputs);
     return *this;
@@ -22,7 +24,7 @@ struct Widths {
 /// What the first pass learns of the rows.
 struct Census {
   void add(const Chunk& chunk) {
-    widths = widths.joined({chunk.features, chunk.outputs});
+    widths = widths.joined({chunk.features, chunk.outputs, chunk.input});
     if (!chunk.design) return;
     own_digest += chunk.digest();
     merge_into(moments, chunk.moments(*chunk.target_design()), by_moments);
@@ -34,7 +36,9 @@ struct Census {
 
   /// Makes it the census of all members' rows.
   void share(const Team& team) {
-    widths = {team.common_count("columns in X", widths.features), team.common_count("columns in y", widths.outputs)};
+    const InputForm input = common_input(team);
+    widths = {team.common_count("columns in X", widths.features), team.common_count("columns in y", widths.outputs),
+              input};
     if (widths.features < 0) reject("X is empty: there are no rows");
     const Matrix sums = team.combine(as_column({static_cast<double>(rows), static_cast<double>(stored)}), by_sum);
     const Matrix most = team.combine(as_column({is_sparse ? 1.0 : 0.0, input_epsilon}), by_max);
@@ -48,6 +52,16 @@ struct Census {
   }
 
   [[nodiscard]] double total_weight() const { return moments(0); }
+
+  [[nodiscard]] InputForm common_input(const Team& team) const {
+    const auto common = [&](const char* what, Index own) {
+      return team.common_count(what, widths.features < 0 ? -1 : own);
+    };
+    InputForm input{common("offsets a row", widths.input.has_offset ? 1 : 0) > 0, widths.input.levels};
+    input.levels.resize(std::max<Index>(common("categoricals", std::ssize(input.levels)), 0));
+    for (Index& levels : input.levels) levels = common("levels in a categorical", levels);
+    return input;
+  }
 
   Widths widths;
   Index rows = 0;  ///< with weight

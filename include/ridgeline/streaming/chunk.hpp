@@ -30,11 +30,18 @@ class Digest {
 
 /// Some rows of a larger problem, checked.
 struct Chunk {
-  /// `X` has rows, and must outlive this object. `Y` has a row for each: targets, or the code of a label.
+  /// `X` has rows, and must outlive this object. `Y` has a row for each: targets or the code of a label, with any
+  /// `offset` taken in.
   template <DesignMatrix Data>
-  Chunk(const Data& X, const Matrix& Y, const Vector& weights) : features(X.cols()), outputs(Y.cols()) {
+  Chunk(const Data& X, const Matrix& Y, const Vector& weights, const Vector& offset)
+      : features(X.cols()), outputs(Y.cols()), input(InputForm::of(X, offset)) {
     const bool has_weight = weights.size() != X.rows() || weights.lpNorm<1>() != 0;
-    design = make_design(X, has_weight ? weights : Vector(), true);
+    if constexpr (Mixed<Data>) {  // a pool may anchor any column, which indicators that are not stored cannot follow
+      design = design_over<SparseDesign>(SparseLines{rows_of(X), true}, has_weight ? weights : Vector(), true,
+                                         Access::state(X).input_epsilon);
+    } else {
+      design = make_design(X, has_weight ? weights : Vector(), true);
+    }
     if (!has_weight) {
       design.reset();
       return;
@@ -75,6 +82,7 @@ struct Chunk {
 
   Index features;
   Index outputs;
+  InputForm input;
   std::shared_ptr<Design> design;  ///< null if no row has weight
   Matrix targets;                  ///< of the design's rows
   std::optional<std::uint64_t> known_digest;

@@ -25,12 +25,12 @@ class Chunks : detail::RowSourceBase {
   /// What your function gives its chunks to.
   class Sink {
    public:
-    /// `X` is dense or sparse.
+    /// `X` is a matrix of any kind.
     template <DesignMatrix Data, Labels Y>
     void operator()(const Data& X, const Y& y, const UpdateOptions& options = {}) const {
       static_assert(std::same_as<detail::LabelOf<Y>, Label>, "y must hold the type that Chunks<Label> names");
       try {
-        detail::offer(X, detail::label_list(y), options.weights, use_);
+        detail::offer(X, detail::label_list(y), options.weights, options.offset, use_);
       } catch (const InvalidArgument& error) {
         detail::reject("in the chunk that starts at row ", rows_, ": ", error.what());
       }

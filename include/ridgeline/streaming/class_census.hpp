@@ -29,7 +29,7 @@ class ClassCensus {
 
   void add(const Chunk& chunk) {
     own_totals_.resize(codes_.size());
-    for (Index i = 0; i < chunk.targets.size(); ++i) {
+    for (Index i = 0; i < chunk.targets.rows(); ++i) {
       own_totals_[static_cast<Index>(chunk.targets(i))] += chunk.design->weights()[i] * chunk.design->total_weight();
     }
   }
@@ -53,7 +53,7 @@ class ClassCensus {
 
   /// Changes a chunk's codes to places in `classes`, and multiplies each row's weight by its class's factor.
   void recode(Chunk& chunk, const Vector& factors) const {
-    Vector own(chunk.targets.size());
+    Vector own(chunk.targets.rows());
     for (Index i = 0; i < own.size(); ++i) {
       const auto code = static_cast<std::size_t>(chunk.targets(i));
       if (code >= places.size()) reject_changed_rows();

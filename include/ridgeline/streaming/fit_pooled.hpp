@@ -17,7 +17,11 @@ Solution solve_pooled(const Stated& statement, const RowSupply& supply, const Ce
   const Matrix no_features = Matrix::Zero(targets.rows(), 1);
   auto pool = std::make_shared<ChunkPool>(supply, census, make_design(no_features, weights, statement.fit_intercept),
                                           weights.sum(), prepare);
-  const Problem problem = statement.problem(pool, std::move(targets), classes);
+  if (census.widths.input.has_offset && !is_summable<Stated>) {
+    targets.conservativeResize(Eigen::NoChange, 2);
+    targets.col(1).setConstant(Moments::read(census.moments, census.widths.features + 1).mean.hi);
+  }
+  const Problem problem = statement.given(census.widths.input).problem(pool, std::move(targets), classes);
   const Matrix start = checked_start(options.start, problem.rows->features(), problem.outputs());
   return Stated::template SolversOn<Storage::pooled>::solve(problem, erased(statement.optimizer), start,
                                                             options.on_iteration);
@@ -40,7 +44,7 @@ LinearClassifier<Scalar, Label> fit_pooled_classifier(const Stated& statement, c
   const auto recode = [&](Chunk& chunk) { labels.recode(chunk, factors); };
   Solution solution =
       solve_pooled(statement, supply, census, std::move(codes), factors.cwiseProduct(labels.totals), recode, options);
-  return make_model<Scalar, 1>(statement, labels.classes, std::move(solution), options.warn);
+  return make_model<Scalar, 1>(statement.given(census.widths.input), labels.classes, std::move(solution), options.warn);
 }
 
 /// Takes the census, and sums up the rows as it goes if that is a `must`, or cheaper than further passes. Returns
@@ -72,7 +76,7 @@ LinearRegressor<Scalar, Outputs> fit_pooled_regression(const Stated& statement, 
   if constexpr (is_summable<Stated>) {
     // Without a penalty only a factorization finds the rank and the solution of least norm.
     if (const auto summary = summarize_rows(supply, census, statement.penalty.lambda == 0))
-      return fit_summary<Scalar, Outputs>(statement, *summary, options);
+      return fit_summary<Scalar, Outputs>(statement.given(census.widths.input), *summary, options);
   } else {
     supply.feed([&](Chunk& chunk) { census.add(chunk); });
     census.share(supply.team);
@@ -88,7 +92,8 @@ LinearRegressor<Scalar, Outputs> fit_pooled_regression(const Stated& statement, 
   }
   const Vector halves = Vector::Constant(2, census.total_weight() / 2);
   Solution solution = solve_pooled(statement, supply, census, std::move(targets), halves, [](Chunk&) {}, options);
-  return make_model<Scalar, Outputs>(statement, std::vector<double>(), std::move(solution), options.warn);
+  return make_model<Scalar, Outputs>(statement.given(census.widths.input), std::vector<double>(), std::move(solution),
+                                     options.warn);
 }
 
 }  // namespace ridgeline::detail

@@ -9,6 +9,7 @@ namespace ridgeline::detail {
 /// Makes a `Chunk` from its targets or codes. Until then only its number of rows is known.
 struct RawChunk {
   Index rows;
+  const Vector& offset;
   FunctionRef<Chunk(const Matrix&)> with_targets;
 };
 
@@ -18,23 +19,24 @@ using RawFeed = FunctionRef<void(FunctionRef<void(const RawChunk&, const Y&)>)>;
 
 /// Hands rows to a `RawFeed`'s argument. An X without rows may have any width.
 template <DesignMatrix Data, class Y, class Use>
-void offer(const Data& X, const Y& y, const Vector& weights, const Use& use) {
+void offer(const Data& X, const Y& y, const Vector& weights, const Vector& offset, const Use& use) {
   if (X.rows() == 0) {
     check_rows("y", static_cast<Index>(y.size()), 0);
     check_rows("weights", weights.size(), 0);
+    check_offset(offset, 0);
     return;
   }
-  use({X.rows(), [&](const Matrix& targets) { return Chunk(X, targets, weights); }}, y);
+  use({X.rows(), offset, [&](const Matrix& targets) { return Chunk(X, targets, weights, offset); }}, y);
 }
 
-/// Calls `fit` on the supply of the chunks that `encode(y, rows)` gives their targets.
+/// Calls `fit` on the supply of the chunks that `encode(y, raw)` gives their targets.
 template <class Y>
 auto with_supply(RawFeed<Y> raw_feed, const Team& team, Rereading rereading, const FitOptions& options,
                  const auto& encode, const auto& fit) {
   const FitScope scope(options);
   const auto feed = [&](FunctionRef<void(Chunk&)> use) {
     raw_feed([&](const RawChunk& raw, const Y& y) {
-      Chunk chunk = raw.with_targets(encode(y, raw.rows));
+      Chunk chunk = raw.with_targets(encode(y, raw));
       use(chunk);
     });
   };
@@ -58,19 +60,19 @@ auto fit_rows(const Stated& statement, RawFeed<Y> raw_feed, const Team& team, Re
   statement.check();
   if constexpr (Stated::classifies) {
     ClassCensus<LabelOf<Y>> labels;
-    const auto encode = [&](const Y& y, Index rows) {
-      check_rows("y", static_cast<Index>(y.size()), rows);
-      return labels.encode(label_list(y));
+    const auto encode = [&](const Y& y, const RawChunk& raw) {
+      check_rows("y", static_cast<Index>(y.size()), raw.rows);
+      return Stated::with_offset(labels.encode(label_list(y)), raw.offset);
     };
     return with_supply(raw_feed, team, rereading, options, encode, [&](const RowSupply& supply) {
       return fit_pooled_classifier<Scalar>(statement, supply, labels, options);
     });
   } else {
     static_assert(Targets<Y>, "a regression needs numbers as its targets");
-    const auto encode = [&](const Y& y, Index rows) {
-      Matrix targets = checked_targets(y, rows);
+    const auto encode = [&](const Y& y, const RawChunk& raw) {
+      Matrix targets = checked_targets(y, raw.rows);
       statement.check_targets(targets);
-      return targets;
+      return Stated::with_offset(std::move(targets), raw.offset);
     };
     return with_supply(raw_feed, team, is_summable<Stated> ? in_one_pass(rereading) : rereading, options, encode,
                        [&](const RowSupply& supply) {
@@ -84,11 +86,15 @@ template <class Scalar, class Y, class Stated>
 auto fit_rows(const PathStatement<Stated>& path, RawFeed<Y> raw_feed, const Team& team, Rereading rereading,
               const FitOptions& options) {
   static_assert(Targets<Y>, "a regression needs numbers as its targets");
+  static_assert(is_summable<Stated>, "a path on rows that are not all in memory needs the squared loss");
   path.statement.check();
-  const auto encode = [](const Y& y, Index rows) { return checked_targets(y, rows); };
+  const auto encode = [](const Y& y, const RawChunk& raw) {
+    return Stated::with_offset(checked_targets(y, raw.rows), raw.offset);
+  };
   return with_supply(raw_feed, team, in_one_pass(rereading), options, encode, [&](const RowSupply& supply) {
     Census census;
-    return fit_summary<Scalar, 1>(path, summarize_rows(supply, census, true).value(), options);
+    const Summary summary = summarize_rows(supply, census, true).value();
+    return fit_summary<Scalar, 1>(path.given(census.widths.input), summary, options);
   });
 }
 
@@ -96,13 +102,16 @@ auto fit_rows(const PathStatement<Stated>& path, RawFeed<Y> raw_feed, const Team
 template <class Scalar, class Y>
 ScalingMap fit_rows(const Standardizer& settings, RawFeed<Y> raw_feed, const Team& team, Rereading rereading,
                     const FitOptions& options) {
-  check_no_start(options, "a feature map");
-  const auto encode = [](const Y&, Index rows) -> Matrix { return Matrix::Zero(rows, 1); };
+  check_no_start_or_offset(options, "a feature map");
+  const auto encode = [](const Y&, const RawChunk& raw) -> Matrix { return Matrix::Zero(raw.rows, 1); };
   return with_supply(raw_feed, team, in_one_pass(rereading), options, encode, [&](const RowSupply& supply) {
     Census census;
     supply.feed([&](Chunk& chunk) { census.add(chunk); });
     census.share(team);
-    return scaling_of(census.moments, census.widths.features, settings.center && !census.is_sparse);
+    const Indices& levels = census.widths.input.levels;
+    const Index numbers = census.widths.features - std::reduce(levels.begin(), levels.end());
+    return scaling_of(census.moments, census.widths.features,
+                      settings.center && (!census.is_sparse || !levels.empty()) ? numbers : 0);
   });
 }
 

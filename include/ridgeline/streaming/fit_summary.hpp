@@ -22,11 +22,13 @@ constexpr void check_can_stream() {
                 "rows that are not all in memory need a smooth loss, with `curvature` if it is multiclass; for "
                 "another, see OnlineLearner");
   static_assert(Stated::penalty_kind != PenaltyKind::custom,
-                "rows that are not all in memory need an ElasticNetPenalty; for another, see OnlineLearner");
+                "rows that are not all in memory need an ElasticNetPenalty or a GroupLassoPenalty; for another, see "
+                "OnlineLearner");
 }
 
 inline void check_no_weights(const FitOptions& options) {
   if (options.weights.size() > 0) reject("give the weights with each chunk of rows, and not in the options of the fit");
+  if (options.offset.size() > 0) reject("give the offset with each chunk of rows, and not in the options of the fit");
 }
 
 /// The statement's problem on the summary's stand-in rows. They are centred already, so it has no intercept.
@@ -62,8 +64,9 @@ RegressionPath<Scalar> fit_summary(const PathStatement<Stated>& path, const Summ
   const auto add_intercepts = [&](Solution& solution) {
     if (path.statement.fit_intercept) summary.set_intercepts(solution.parameters);
   };
-  return regression_path<Scalar, typename Stated::template SolversOn<Storage::dense>>(
-      path, summary_problem(path.statement, summary), options, add_intercepts);
+  if (summary.outputs() > 1) reject("a path needs one output, but y has ", summary.outputs(), " columns");
+  return follow_path<Scalar, 1, typename Stated::template SolversOn<Storage::dense>>(
+      path, summary_problem(path.statement, summary), std::vector<double>(), options, add_intercepts);
 }
 
 }  // namespace ridgeline::detail

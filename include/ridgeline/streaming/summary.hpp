@@ -39,6 +39,7 @@ class Summary {
 
   /// Those with weight.
   [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] Index outputs() const { return size() - features_; }
   [[nodiscard]] double total_weight() const { return moments_(0); }
 
   /// Standardizes the chunk's design.

@@ -11,7 +11,8 @@ namespace ridgeline::detail {
 using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 /// What passes from step to step. The storage is kept, since it sets the order of sums.
-using AnyData = std::variant<Matrix, RowMatrix, SparseRows<double>, Eigen::SparseMatrix<double>, Names, Table>;
+using AnyData =
+    std::variant<Matrix, RowMatrix, SparseRows<double>, Eigen::SparseMatrix<double>, MixedMatrix, Names, Table>;
 
 enum class InputKind { matrix, text, table };
 
@@ -49,10 +50,11 @@ struct AnyPredictor : AnyStep {
   Report report{};
   Link link = Link::none;
   double freedom = infinity;
-  std::function<Matrix(const AnyData&)> predict{};
-  std::function<Matrix(const AnyData&)> scores{};
-  std::function<Matrix(const AnyData&, bool)> probabilities{};  ///< or if true, their logarithms
-  std::function<Marginal<double>(const AnyData&, Noise)> marginal{};
+  Origin origin{};
+  std::function<Matrix(const AnyData&, const PredictOptions&)> predict{};
+  std::function<Matrix(const AnyData&, const PredictOptions&)> scores{};
+  std::function<Matrix(const AnyData&, bool, const PredictOptions&)> probabilities{};  ///< or if true, their logarithms
+  std::function<Marginal<double>(const AnyData&, Noise, const PredictOptions&)> marginal{};
 };
 
 inline bool compares_strings(const Node& node) {
@@ -95,27 +97,43 @@ template <InputKind kind, class Model>
 AnyPredictor erase_model(Model fitted, Index outputs) {
   const auto model = std::make_shared<const Model>(std::move(fitted));
   AnyPredictor any{{kind, model->inputs(), outputs}, model->report()};
-  any.predict = [model](const AnyData& data) {
+  // `method(X)`, or for a linear model `method(X, options)`.
+  static constexpr auto call = [](const AnyData& data, const PredictOptions& options, const auto& method) {
     return with_input<kind>(data, [&](const auto& X) {
-      const auto values = model->predict(X);
-      if constexpr (Dense<decltype(values)>)
-        return converted<Matrix>(values);
-      else
-        return Matrix(as_vector(values));
+      return pass_offset<Model>(options, [&](const auto&... offset) { return method(X, offset...); });
     });
   };
+  any.predict = [model](const AnyData& data, const PredictOptions& options) {
+    const auto values = call(data, options, [&](const auto&... input) { return model->predict(input...); });
+    if constexpr (Dense<decltype(values)>)
+      return converted<Matrix>(values);
+    else
+      return Matrix(as_vector(values));
+  };
+  if constexpr (TakesOffset<Model>) any.origin = Access::origin(*model);
   if constexpr (requires { model->classes(); }) {
     any.link = model->link();
-    any.scores = [model](const AnyData& data) {
-      return with_input<kind>(data, [&](const auto& X) { return model->decision_function(X); });
+    any.scores = [model](const AnyData& data, const PredictOptions& options) {
+      return call(data, options, [&](const auto&... input) { return model->decision_function(input...); });
     };
-    any.probabilities = [model](const AnyData& data, bool logs) {
-      return with_input<kind>(
-          data, [&](const auto& X) { return logs ? model->predict_log_proba(X) : model->predict_proba(X); });
+    any.probabilities = [model](const AnyData& data, bool logs, const PredictOptions& options) {
+      return call(data, options, [&](const auto&... input) {
+        return logs ? model->predict_log_proba(input...) : model->predict_proba(input...);
+      });
     };
-  } else if constexpr (requires { model->noise(); }) {
-    any.marginal = [model](const AnyData& data, Noise added) {
-      return with_input<kind>(data, [&](const auto& X) { return model->predict_marginal(X, added); });
+  } else if constexpr (TakesOffset<Model>) {
+    any.scores = [model](const AnyData& data, const PredictOptions& options) {
+      return converted<Matrix>(
+          call(data, options, [&](const auto&... input) { return model->linear_predictor(input...); }));
+    };
+  } else {
+    any.origin.loss = model_loss(SquaredLoss{});
+    any.scores = any.predict;
+  }
+  if constexpr (requires { model->noise(); }) {
+    any.marginal = [model](const AnyData& data, Noise added, const PredictOptions& options) {
+      return call(data, options,
+                  [&](const auto& X, const auto&... offset) { return model->predict_marginal(X, added, offset...); });
     };
     if constexpr (requires { model->residual_freedom(); }) any.freedom = model->residual_freedom();
   }

@@ -2,7 +2,7 @@
 
 // Linear models in a file. What a derived model adds is a further key, so its base reads from the same file.
 
-#include <ridgeline/io/model_files/json_node.hpp>
+#include <ridgeline/io/model_files/origin_codec.hpp>
 #include <ridgeline/models/bayesian_classifier.hpp>
 #include <ridgeline/models/bayesian_regressor.hpp>
 #include <ridgeline/models/cross_validated.hpp>
@@ -70,10 +70,12 @@ struct Codec<LinearRegressor<Scalar, Outputs>> {
   static Json write(const Model& model) {
     check_fitted(model.coef().size());
     const Start parameters(model);
-    return model_json<Scalar>("linear_regressor", {{"coef", write_json(parameters.coef())},
-                                                   {"intercept", write_json(parameters.intercept())},
-                                                   {"link", link_names.write(model.link())},
-                                                   {"report", write_json(model.report())}});
+    Json json = model_json<Scalar>("linear_regressor", {{"coef", write_json(parameters.coef())},
+                                                        {"intercept", write_json(parameters.intercept())},
+                                                        {"link", link_names.write(model.link())},
+                                                        {"report", write_json(model.report())}});
+    write_origin(Access::origin(model), json);
+    return json;
   }
 
   static Model read(const Node& node) {
@@ -81,8 +83,9 @@ struct Codec<LinearRegressor<Scalar, Outputs>> {
     const Matrix coef = read_coef(node);
     if (Outputs == 1 && coef.cols() != 1) node.fail(concat("has ", coef.cols(), " outputs, but one was asked for"));
     const auto intercept = one_or_each<Outputs>(converted<Eigen::VectorX<Scalar>>(node["intercept"].as<Vector>()));
-    return {converted<typename Model::Coef>(coef), intercept, link_names.get(node, "link"),
-            node.get("report", Report{})};
+    const Link link = link_names.get(node, "link");
+    return {converted<typename Model::Coef>(coef), intercept, link, node.get("report", Report{}),
+            read_origin(node, coef, link)};
   }
 };
 
@@ -90,9 +93,11 @@ struct Codec<LinearRegressor<Scalar, Outputs>> {
 template <class Scalar, class Label>
 LinearClassifier<Scalar, Label> read_classifier(const Node& node, std::vector<Label> classes) {
   check_model_head<Scalar>(node, "linear_classifier");
-  const LinearClassifier<Scalar, Label> model(std::move(classes), converted<Eigen::MatrixX<Scalar>>(read_coef(node)),
-                                              converted<Eigen::VectorX<Scalar>>(node["intercept"].as<Vector>()),
-                                              link_names.get(node, "link"), node.get("report", Report{}));
+  const Matrix coef = read_coef(node);
+  const Link link = link_names.get(node, "link");
+  const LinearClassifier<Scalar, Label> model(std::move(classes), converted<Eigen::MatrixX<Scalar>>(coef),
+                                              converted<Eigen::VectorX<Scalar>>(node["intercept"].as<Vector>()), link,
+                                              node.get("report", Report{}), {read_origin(node, coef, link).input});
   return node.has("threshold") ? model.with_threshold(node["threshold"].as<double>()) : model;
 }
 
@@ -107,6 +112,7 @@ struct Codec<LinearClassifier<Scalar, Label>> {
                                                          {"link", link_names.write(model.link())},
                                                          {"report", write_json(model.report())}});
     if (model.link() == Link::logistic) json["threshold"] = model.threshold();
+    write_origin(Access::origin(model), json);
     return json;
   }
 
@@ -180,22 +186,24 @@ struct Codec<BayesianRegressor<Scalar>> {
   static BayesianRegressor<Scalar> read(const Node& node) {
     const auto linear = node.as<LinearRegressor<Scalar>>();
     if (linear.link() != Link::none) node.fail("has both a posterior and a link");
-    return {read_posterior(node, "posterior"), node["lambda"].as<double>(), node["noise"].as<double>(),
-            linear.report()};
+    return {read_posterior(node, "posterior"), node["lambda"].as<double>(), node["noise"].as<double>(), linear.report(),
+            Access::origin(linear).input};
   }
 };
 
 template <std::same_as<IntervalRegressor> Model>
 struct Codec<Model> {
   static Json write(const Model& model) {
-    return write_with<LinearRegressor<double>>(model, {{"estimates", write_json(model.estimates())},
-                                                       {"noise", model.noise()},
-                                                       {"freedom", model.residual_freedom()}});
+    Json more = model.estimates().mean().size() > 0 ? Json{{"estimates", write_json(model.estimates())}}
+                                                    : Json{{"absorbed", true}};
+    more.update({{"noise", model.noise()}, {"freedom", model.residual_freedom()}});
+    return write_with<LinearRegressor<double>>(model, more);
   }
 
   static Model read(const Node& node) {
-    return {node.as<LinearRegressor<double>>(), read_posterior(node, "estimates"), node["noise"].as<double>(),
-            node["freedom"].as<double>()};
+    return {node.as<LinearRegressor<double>>(),
+            node.get("absorbed", false) ? LinearPosterior() : read_posterior(node, "estimates"),
+            node["noise"].as<double>(), node["freedom"].as<double>()};
   }
 };
 
@@ -215,26 +223,36 @@ struct Codec<CrossValidated<Model>> {
   }
 };
 
-template <class Scalar>
-struct Codec<RegressionPath<Scalar>> {
-  static Json write(const RegressionPath<Scalar>& path) {
+template <class Model>
+struct Codec<ModelPath<Model>> {
+  static constexpr const char* type =
+      requires(const Model& model) { model.classes(); } ? "classification_path" : "regression_path";
+
+  static Json write(const ModelPath<Model>& path) {
     Json models = Json::array();
     for (Index i = 0; i < path.size(); ++i) models.push_back(write_json(path.model(i)));
-    return {{"type", "regression_path"}, {"lambdas", path.lambdas()}, {"models", models}};
+    return {{"type", type}, {"lambdas", path.lambdas()}, {"models", models}};
   }
 
-  static RegressionPath<Scalar> read(const Node& node) {
-    node.expect_type("regression_path");
-    const auto models = node["models"].as<std::vector<LinearRegressor<Scalar>>>();
+  static ModelPath<Model> read(const Node& node) {
+    const auto models = node["models"].as<std::vector<Model>>();
     if (std::ssize(models) != node["lambdas"].size()) node.fail("needs a model for each lambda");
     const auto lambdas = node["lambdas"].as<std::vector<double>>();
-    return Access::make<RegressionPath<Scalar>>([&](auto add) {
+    return Access::make<ModelPath<Model>>([&](auto add) {
       for (std::size_t i = 0; i < models.size(); ++i) {
-        check_features(models[i].coef().size(), models[0].coef().size());
+        check_features(models[i].inputs(), models[0].inputs());
+        bool is_alike = models[i].coef().cols() == models[0].coef().cols() && models[i].link() == models[0].link() &&
+                        models[i].needs_offset() == models[0].needs_offset();
+        if constexpr (requires { models[0].classes(); })
+          is_alike = is_alike && models[i].classes() == models[0].classes();
+        if (!is_alike) node["models"].fail("differ in more than their coefficients");
         add(lambdas[i], models[i]);
       }
     });
   }
 };
+
+template <class Scalar>
+struct Codec<RegressionPath<Scalar>> : Codec<ModelPath<LinearRegressor<Scalar>>> {};
 
 }  // namespace ridgeline::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/solvers/problem/hessian.hpp>
+#include <ridgeline/solvers/problem/newton_system.hpp>
 #include <ridgeline/solvers/solvers.hpp>
 
 namespace ridgeline::detail {
@@ -38,6 +38,52 @@ template <Reach reach>
 bool Solvers<reach>::hessian_has_full_rank(const Design& design, const Vector& h) {
   const auto inverse = Hessian(design, Curvature(h), Vector::Zero(design.cols()), design.all_features()).inverse();
   return inverse && !inverse->is_deficient();
+}
+
+/// The features of a standardized design that the earlier ones explain, by Gram-Schmidt on a root of its Gram matrix.
+/// If rounding hides them all, it gives the one that they come nearest to explaining.
+template <Reach reach>
+Indices Solvers<reach>::dependent_features(const Design& design) {
+  constexpr double arithmetic = 1e-11;  // of a column's norm; what rounding leaves of a dependent one
+  const Vector no_penalty = Vector::Zero(design.cols());
+  const Curvature curvature(design.weights());
+  Matrix R = Hessian(design, curvature, no_penalty, design.all_features()).root();
+  Indices dependent;
+  std::pair<double, Index> nearest{infinity, -1};
+  double rounding = 0;
+  for (Index j = 0, rank = 0; j < design.features(); ++j) {
+    if (design.scale()[j] == 0) continue;
+    rounding = std::max(rounding, design.resolution(j));
+    Vector rest = R.col(j).normalized();
+    for (int twice = 0; twice < 2; ++twice) rest -= R.leftCols(rank) * Vector(R.leftCols(rank).transpose() * rest);
+    nearest = std::min(nearest, {rest.norm(), j});
+    if (rest.norm() <= arithmetic + 4 * rounding) {
+      dependent.push_back(j);
+    } else {
+      R.col(rank++) = rest.normalized();
+    }
+  }
+  if (dependent.empty() && !design.spread().isZero(0) && design.spread().minCoeff() > 0)
+    dependent.push_back(nearest.second);
+  return dependent;
+}
+
+/// Replaces each of the `columns` by its residual from least squares on a standardized design, with the weights `h`,
+/// which sum to 1.
+template <Reach reach>
+void Solvers<reach>::remove_fit(const Design& design, const Vector& h, Matrix& columns) {
+  constexpr double accuracy = 1e-12;  // of the gradient, relative to the column
+  const Vector no_penalty = Vector::Zero(design.cols());
+  const Curvature curvature(h);
+  NewtonSystem system(CurvedRows(design, curvature), no_penalty, false);
+  system.prepare_for_many_steps();
+  for (auto column : columns.colwise()) {
+    const double goal = accuracy * std::sqrt(h.dot(column.cwiseAbs2()));
+    const Vector pull = design.transposed_times(h.cwiseProduct(column));
+    const LinearSolution fit = system.solve(pull, 0, [&](const Vector& r) { return r.norm() <= goal; });
+    if (!fit.done && !Heartbeat::is_refused()) reject("the effects are too weakly connected to be absorbed");
+    column -= design.times(fit.x).col(0);
+  }
 }
 
 /// How much each row's score follows its own target: h_i |T' z_i|^2, with T from `inverse_hessian_root`.

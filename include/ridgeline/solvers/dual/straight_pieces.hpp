@@ -15,6 +15,11 @@ struct StraightPieces {
 
   /// Finds them from the loss's derivatives. Nothing if it has another form.
   static std::optional<StraightPieces> of(const RowLoss& loss, const Vector& weights) {
+    if (loss.has_offsets()) {
+      std::optional<StraightPieces> pieces = of(loss.without_offsets(), weights);
+      for (Index i = 0; pieces && i < weights.size(); ++i) pieces->corner[i] -= loss.offset(i);
+      return pieces;
+    }
     constexpr double far_score = 1e100;
     const Index n = weights.size();
     const auto slopes_at = [&](const Eigen::ArrayXd& scores) -> Eigen::ArrayXd {

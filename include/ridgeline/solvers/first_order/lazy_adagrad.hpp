@@ -11,7 +11,7 @@ namespace ridgeline::detail {
 /// gradient has no step length, and stays.
 class LazyAdaGrad {
  public:
-  static bool suits(const auto& /*method*/, const LinearSum& f) { return f.weights().custom == nullptr; }
+  static bool suits(const auto& /*method*/, const LinearSum& f) { return f.weights().is_plain(); }
 
   LazyAdaGrad(const auto& method, const LinearSum& f, const Vector& x0)
       : p_(f.features()), outputs_(f.outputs()), floor_(method.epsilon), average_(method.average), cells_(x0.size()) {

@@ -13,7 +13,7 @@ class LazySGD {
   /// One scale needs one L2 penalty. On dense rows, catching up costs more than it saves.
   static bool suits(const auto& method, const LinearSum& f) {
     const Vector& l2 = f.weights().l2;
-    return f.weights().custom == nullptr && std::count(l2.data(), l2.data() + l2.size(), l2[0]) == l2.size() &&
+    return f.weights().is_plain() && std::count(l2.data(), l2.data() + l2.size(), l2[0]) == l2.size() &&
            (f.rows().is_sparse() || (f.is_smooth() && !method.average));
   }
 

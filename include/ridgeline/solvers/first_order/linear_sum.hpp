@@ -58,7 +58,7 @@ class LinearSum {
     }
   }
 
-  [[nodiscard]] bool is_smooth() const { return penalty_.custom == nullptr && penalty_.l1.sum() == 0; }
+  [[nodiscard]] bool is_smooth() const { return penalty_.is_plain() && penalty_.l1.sum() == 0; }
 
   [[nodiscard]] double penalty(const Vector& x) const {
     double sum = penalty_.custom != nullptr ? penalty_.custom->value(coefficients(x)) : 0.0;
@@ -70,7 +70,8 @@ class LinearSum {
   void prox(Vector& x, const Vector& step) const {
     const Index p = features();
     for (Index base = 0; base < x.size(); base += p + 1) {
-      for (Index j = 0; j < p; ++j) x[base + j] = soft_threshold(x[base + j], step[base + j] * penalty_.l1[j]);
+      for (Index j = 0; j < p; ++j)
+        x[base + j] = penalty_.box.clamp(j, soft_threshold(x[base + j], step[base + j] * penalty_.l1[j]));
     }
     if (penalty_.custom == nullptr) return;
     Matrix W = coefficients(x);

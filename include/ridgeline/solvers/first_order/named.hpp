@@ -33,7 +33,7 @@ class DesignObjective final : public ModelObjective {
   [[nodiscard]] double null_value() const override { return null_.size.value; }
 
   [[nodiscard]] double optimality(const Vector& x, const Vector& gradient, double value) const override {
-    const double worst = weights().custom == nullptr ? standardized_size(x, gradient) : proximal_residual(x, gradient);
+    const double worst = weights().is_plain() ? standardized_size(x, gradient) : proximal_residual(x, gradient);
     const double scale = objective_scale(value + penalty(x), null_.size.value);
     return worst > 0 ? worst / std::sqrt(2 * null_.size.curvature * (scale > 0 ? scale : 1.0)) : 0.0;
   }
@@ -84,7 +84,7 @@ inline void solve_by_named(const Subproblem& part, const NamedOptimizer& optimiz
   DesignObjective f(part);
   Vector x0 = Vector::Zero(part.rows.cols() * f.outputs());
   if (estimate.parameters.size() > 0) x0 = flat(part.rows.from_user(estimate.parameters));
-  if (part.penalty.custom != nullptr) {  // a constraint may exclude the start
+  if (!part.penalty.is_plain()) {  // a constraint may exclude the start
     Vector allowed = x0;
     f.prox(allowed, Vector::Constant(x0.size(), epsilon * epsilon));
     if (std::isfinite(allowed.sum())) x0 = std::move(allowed);

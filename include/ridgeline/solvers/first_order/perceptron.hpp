@@ -20,8 +20,8 @@ class PerceptronRule {
   [[nodiscard]] bool has_diverged() const { return diverged_; }
 
   /// Shows the rule a row of class `code`. Returns whether it made an update.
-  bool visit(const Line& x, Index code, double weight) {
-    const Index rival = strongest_rival(W_, x, code);
+  bool visit(const Line& x, Index code, double weight, double offset) {
+    const Index rival = strongest_rival(W_, x, code, offset);
     if (rival >= 0) {
       ++mistakes_;
       if (W_.cols() > 1) add(x, rival, -weight);
@@ -38,9 +38,9 @@ class PerceptronRule {
   [[nodiscard]] Matrix result() const { return timed_.size() > 0 && visits_ > 0 ? W_ - 1 / visits_ * timed_ : W_; }
 
   /// The class that comes nearest to `code` under `W`, or -1 if `code` leads by more than the margin.
-  Index strongest_rival(const Matrix& W, const Line& x, Index code) {
+  Index strongest_rival(const Matrix& W, const Line& x, Index code, double offset) {
     for (Index k = 0; k < W.cols(); ++k) {
-      scores_[k] = x.dot(&W(0, k)) + W(W.rows() - 1, k);
+      scores_[k] = x.dot(&W(0, k)) + W(W.rows() - 1, k) + offset;
       if (!std::isfinite(scores_[k])) diverged_ = true;
     }
     if (W.cols() == 1) return (code > 0 ? scores_[0] : -scores_[0]) > margin_ ? -1 : 1 - code;

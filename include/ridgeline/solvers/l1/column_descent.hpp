@@ -173,7 +173,7 @@ class ColumnDescent {
     parallel_blocks(violations.size(), block, cost, [&](Range some) {
       for (Index i = some.first; i < some.end(); ++i) {
         const Coordinate& c = coordinates_[i];
-        violations[i] = Objective::violation(state_.x[c.at], c.gradient + response(state_, c), model_.l1[c.at]);
+        violations[i] = model_.violation(c.at, state_.x[c.at], c.gradient + response(state_, c));
       }
     });
     return violations;
@@ -183,8 +183,8 @@ class ColumnDescent {
   void sweep() {
     for (const Coordinate& c : coordinates_) {
       const double x = state_.x[c.at];
-      const double next =
-          soft_threshold(c.curvature * x - c.gradient - response(state_, c), model_.l1[c.at]) / c.curvature;
+      const double next = model_.box.clamp(
+          c.at, soft_threshold(c.curvature * x - c.gradient - response(state_, c), model_.l1[c.at]) / c.curvature);
       if (next != x) move(state_, c, next - x);
       state_.x[c.at] = next;
     }
@@ -208,7 +208,7 @@ class ColumnDescent {
   void descend_on_support(const Vector& violations, double accuracy) {
     Indices active;
     for (Index i = 0; i < std::ssize(coordinates_); ++i) {
-      if (state_.x[coordinates_[i].at] != 0 || model_.l1[coordinates_[i].at] == 0) active.push_back(i);
+      if (model_.is_smooth_at(coordinates_[i].at, state_.x[coordinates_[i].at])) active.push_back(i);
     }
     const auto support = [&](Index i) -> const Coordinate& { return coordinates_[active[i]]; };
     const Index count = std::ssize(active);
@@ -254,7 +254,8 @@ class ColumnDescent {
       if (system_) system_->keep_signs(from, signs, kept);
       Vector x = state_.x;
       for (Index i = 0; i < from.size(); ++i) {
-        x[coordinates_[active[i]].at] = signs[i] * (from[i] + kept[i]) < 0 ? 0.0 : from[i] + kept[i];
+        const Index at = coordinates_[active[i]].at;
+        x[at] = model_.box.clamp(at, signs[i] * (from[i] + kept[i]) < 0 ? 0.0 : from[i] + kept[i]);
       }
       State candidate = state_at(x);
       if (!(value(candidate) < before)) continue;

@@ -61,7 +61,7 @@ inline std::optional<Matrix> follow_gram_path(const RowSums& sums, double weight
   const Index size = sums.right.size();
   Matrix H = sums.gram;
   Matrix path = large_matrix(size, std::ssize(lambdas));
-  QuadraticModel model{Vector::Zero(size), {}, {}, Vector::Zero(size)};
+  QuadraticModel model{Vector::Zero(size), {}, {}, Vector::Zero(size), unit.box};
   SubsetCholesky factor;
   for (Index l = 0; l < path.cols(); ++l) {
     if (!Heartbeat::pulse()) return std::nullopt;

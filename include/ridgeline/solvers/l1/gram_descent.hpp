@@ -9,7 +9,7 @@ namespace ridgeline::detail {
 ///
 /// 1. Sweep over the coordinates, minimizing each in turn, until their signs stop changing.
 /// 2. With those signs the problem is a linear system, which Cholesky solves however correlated the features are.
-/// 3. Move toward that solution, dropping each coordinate that reaches zero on the way, and repeat.
+/// 3. Move toward that solution, dropping each coordinate that reaches zero or a bound on the way, and repeat.
 class GramDescent {
  public:
   /// `H` includes the L2 penalty. `root` is empty, or an R with H = R' R + diag(l2), which resolves
@@ -74,7 +74,7 @@ class GramDescent {
   [[nodiscard]] Indices support() const {
     Indices active;
     for (Index j = 0; j < x_.size(); ++j) {
-      if (H_(j, j) > 0 && (x_[j] != 0 || model_.l1[j] == 0)) active.push_back(j);
+      if (H_(j, j) > 0 && model_.is_smooth_at(j, x_[j])) active.push_back(j);
     }
     return active;
   }
@@ -82,19 +82,21 @@ class GramDescent {
   [[nodiscard]] double violation() const {
     double worst = 0;
     for (Index j = 0; j < x_.size(); ++j) {
-      worst = std::max(worst, std::abs(Objective::violation(x_[j], gradient_[j], model_.l1[j])));
+      worst = std::max(worst, std::abs(model_.violation(j, x_[j], gradient_[j])));
     }
     return worst;
   }
 
-  /// Minimizes over each coordinate in turn. Returns whether any penalized one changed its sign.
+  /// Minimizes over each coordinate in turn. Returns whether any penalized one changed its sign, or any met or left a
+  /// bound.
   bool sweep() {
     bool signs_changed = false;
     for (Index j = 0; j < x_.size(); ++j) {
       if (!(H_(j, j) > 0)) continue;
-      const double next = soft_threshold(H_(j, j) * x_[j] - gradient_[j], model_.l1[j]) / H_(j, j);
+      const double next = model_.box.clamp(j, soft_threshold(H_(j, j) * x_[j] - gradient_[j], model_.l1[j]) / H_(j, j));
       if (next == x_[j]) continue;
-      signs_changed = signs_changed || (model_.l1[j] > 0 && !(next * x_[j] > 0));
+      signs_changed = signs_changed || (model_.l1[j] > 0 && !(next * x_[j] > 0)) ||
+                      model_.box.is_inside(j, next) != model_.box.is_inside(j, x_[j]);
       gradient_ += (next - x_[j]) * H_.col(j);
       x_[j] = next;
     }
@@ -116,7 +118,7 @@ class GramDescent {
     return -1;
   }
 
-  /// Heads for the minimum with the current signs. A coordinate that reaches zero on the way is dropped,
+  /// Heads for the minimum with the current signs. A coordinate that reaches its `next_stop` is dropped,
   /// and the rest go on. Leaves `gradient_` stale. Returns whether the factorization can be trusted.
   bool solve_on_support() {
     constexpr double trusted_pivot = 1e-11;
@@ -131,22 +133,25 @@ class GramDescent {
     }
     const Indices& active = factor_.order;
     Vector pull = Vector::Zero(x_.size());
-    for (const Index j : active) pull[j] = -Objective::violation(x_[j], gradient_[j], model_.l1[j]);
+    for (const Index j : active) pull[j] = -model_.violation(j, x_[j], gradient_[j]);
     while (!active.empty()) {
       const Index n = std::ssize(active);
       Vector step = gather(pull, active);
       solve_cholesky(factor_.lower, step);
       double length = 1;
       Index blocker = -1;
+      double stop = 0;
       for (Index i = 0; i < n; ++i) {
         const double x = x_[active[i]];
-        if (model_.l1[active[i]] == 0 || x * (x + length * step[i]) > 0 || step[i] == 0) continue;
-        length = std::max(-x / step[i], 0.0);
+        const double own = model_.next_stop(active[i], x, step[i]);
+        if (step[i] == 0 || (step[i] > 0 ? x + length * step[i] < own : x + length * step[i] > own)) continue;
+        length = std::max((own - x) / step[i], 0.0);
         blocker = i;
+        stop = own;
       }
-      for (Index i = 0; i < n; ++i) x_[active[i]] += length * step[i];
+      for (Index i = 0; i < n; ++i) x_[active[i]] = model_.box.clamp(active[i], x_[active[i]] + length * step[i]);
       if (blocker < 0) break;
-      x_[active[blocker]] = 0;
+      x_[active[blocker]] = stop;
       pull *= 1 - length;
       factor_.remove(blocker);
     }

@@ -53,7 +53,7 @@ class KeptGram {
       for (Index i = 0; i < set.size(); ++i) H(i, j) = gram_(places[i], places[j]);
       H(j, j) += model.l2[j];
     }
-    if (objective_.outputs() > 1) pin_common_shift(H, intercepts);
+    if (rows.is_of_classes()) pin_common_shift(H, intercepts);
     return H;
   }
 

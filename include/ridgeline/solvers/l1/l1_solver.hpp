@@ -57,7 +57,7 @@ class L1Path {
   /// While its signs hold, the lasso's solution is linear in the penalty. So a large sparse problem, whose steps are
   /// iterative, starts on the line through the last two solutions. A coefficient that would cross zero stops there.
   void extrapolate() {
-    if (!part_.rows.is_sparse() || !part_.loss().properties().is_quadratic) return;
+    if (!part_.rows.is_sparse() || !part_.loss().properties().is_quadratic || !part_.penalty.box.empty()) return;
     const Vector& last = solver_->point().x;
     const Vector before = std::exchange(before_, last);
     if (done_ < 2) return;

@@ -27,8 +27,8 @@ inline ModelSolution descend_in_orthant(const Objective& objective, const Curved
   Vector inverse_curvature(size);  // zero for a coordinate that stays
   for (Index i = 0; i < size; ++i) {
     const double own = diagonal(set.parameters[i] % diagonal.size()) + model.l2[i];
-    pull[i] = -Objective::violation(model.x[i], model.gradient[i], model.l1[i]);
-    inverse_curvature[i] = own > 0 && (model.x[i] != 0 || model.l1[i] == 0 || pull[i] != 0) ? 1 / own : 0.0;
+    pull[i] = -model.violation(i, model.x[i], model.gradient[i]);
+    inverse_curvature[i] = own > 0 && (model.is_smooth_at(i, model.x[i]) || pull[i] != 0) ? 1 / own : 0.0;
   }
   const auto is_done = [&](const Vector& r) {
     for (Index i = 0; i < size; ++i) {
@@ -40,12 +40,13 @@ inline ModelSolution descend_in_orthant(const Objective& objective, const Curved
   Vector step = conjugate_gradient(curve, precondition, pull, most_steps, is_done).x;
 
   for (int halving = 0; halving < most_halvings; ++halving, step *= 0.5) {
-    Vector change = step;
+    Vector next = model.x + step;
     for (Index i = 0; i < size; ++i) {
       const double sign = model.x[i] != 0 ? model.x[i] : pull[i];
-      if (model.l1[i] > 0 && !((model.x[i] + step[i]) * sign > 0)) change[i] = -model.x[i];
+      next[i] = model.box.clamp(i, model.l1[i] > 0 && !(next[i] * sign > 0) ? 0.0 : next[i]);
     }
-    if (change.dot(curve(change)) < 2 * pull.dot(change)) return {model.x + change};
+    const Vector change = next - model.x;
+    if (change.dot(curve(change)) < 2 * pull.dot(change)) return {next};
   }
   return {model.x};
 }

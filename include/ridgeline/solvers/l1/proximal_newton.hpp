@@ -8,7 +8,7 @@
 
 namespace ridgeline::detail {
 
-/// Proximal Newton on working sets, for a smooth loss with an L1 penalty (Lee, Sun and Saunders, 2014).
+/// Proximal Newton on working sets, for a smooth loss with an L1 penalty or bounds (Lee, Sun and Saunders, 2014).
 ///
 /// 1. Compute the duality gap over all features, and stop if it is within the tolerance.
 /// 2. Choose a working set: the nonzero coefficients, and those that most want to leave zero.
@@ -23,8 +23,10 @@ class ProximalNewton {
   /// Starts at `start`, or at the null fit if that is empty or worse.
   ProximalNewton(Objective& objective, const NullModel& null, const Vector& start)
       : objective_(objective), null_(null), gram_(objective) {
-    if (start.size() > 0) at_ = objective.evaluate(start);
-    if (start.size() == 0 || !(value() <= null.size.value)) at_ = objective.evaluate(null.x, null.scores);
+    const bool holds_null = objective.box().holds_zero();
+    if (start.size() > 0) at_ = objective.evaluate(objective.clamped(start));
+    if (start.size() > 0 && (holds_null ? value() <= null.size.value : value() < infinity)) return;
+    at_ = holds_null ? objective.evaluate(null.x, null.scores) : objective.evaluate(objective.clamped(null.x));
   }
 
   [[nodiscard]] const Point& point() const { return at_; }
@@ -98,10 +100,11 @@ class ProximalNewton {
     double last_gap = infinity;
     double last_violation = infinity;
     for (int steps = 0;; ++steps) {
-      if (may_restart && steps == slow_steps && has_flat_rows_) restart_from_strong_penalty();
+      if (may_restart && steps == slow_steps && has_flat_rows_ && objective_.box().empty())
+        restart_from_strong_penalty();
       const double gap = certified_gap(objective_, at_, null_, monitor.tolerance());
       const bool by_gap = gap <= monitor.tolerance();
-      monitor.has_certificate = by_gap;
+      monitor.has_certificate = by_gap && !objective_.has_bounds_alone();
       const double violation = worst_violation();
       // A small problem takes one more step after the gap has passed, for the last digits.
       const bool finished =
@@ -133,7 +136,7 @@ class ProximalNewton {
     double worst = 0;
     for (Index i = 0; i < at_.x.size(); i += l1.size()) {
       for (Index j = 0; j < l1.size(); ++j) {
-        worst = std::max(worst, std::abs(Objective::violation(at_.x[i + j], at_.gradient[i + j], l1[j])));
+        worst = std::max(worst, std::abs(objective_.violation_in(j, at_.x[i + j], at_.gradient[i + j])));
       }
     }
     return worst;
@@ -169,12 +172,7 @@ class ProximalNewton {
   Outcome step(double violation, double tolerance, double gap) {
     const StandardizedMatrix& design = objective_.matrix();
     const WorkingSet set = choose_working_set(objective_, at_, wants_all());
-    QuadraticModel model{gather(at_.x, set.parameters), gather(at_.gradient, set.parameters), Vector(set.size()),
-                         Vector(set.size())};
-    for (Index i = 0; i < set.size(); ++i) {
-      model.l1[i] = objective_.l1()[set.parameters[i] % design.cols()];
-      model.l2[i] = objective_.l2()[set.parameters[i] % design.cols()];
-    }
+    const QuadraticModel model = QuadraticModel::of(objective_, at_, set);
     const NewtonCurvature local(objective_, objective_.iterate(), null_.size, violation, reach(set, gap));
     has_flat_rows_ = local.has_flat_rows;
     // Solving further is wasted while the set or the curvature still changes. Once neither does, the gap falls in step
@@ -236,7 +234,7 @@ class ProximalNewton {
       (reached < least ? (trial > best ? low : high) : (trial > best ? high : low)) = reached < least ? best : trial;
       if (reached < least) std::tie(best, least) = std::pair(trial, reached);
     }
-    x += best * step;
+    x = objective_.clamped(x + best * step);
     scores += best * moves;
   }
 

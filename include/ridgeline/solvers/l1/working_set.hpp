@@ -33,14 +33,15 @@ inline WorkingSet working_set_where(const Objective& objective, FunctionRef<bool
   return set;
 }
 
-/// The nonzero and unpenalized parameters, and as many again of the others: those that violate their
+/// The nonzero parameters, those with no L1 penalty or bound, and as many again of the others: those that violate their
 /// optimality condition most, or come nearest to it (Massias, Gramfort and Salmon, 2018).
 inline WorkingSet choose_working_set(const Objective& objective, const Point& at, bool takes_all) {
   if (takes_all) return working_set_where(objective, [](Index, Index) { return true; });
   constexpr double candidate_share = 0.9;  // of the penalty; what the strong rule admits on a path of 100 steps
   const Vector& l1 = objective.l1();
-  const auto is_kept = [&](Index i, Index j) { return at.x[i] != 0 || l1[j] == 0; };
+  const auto is_kept = [&](Index i, Index j) { return at.x[i] != 0 || (l1[j] == 0 && !objective.box().bounds(j)); };
   const auto excess = [&](Index i, Index j) {
+    if (objective.box().blocks(j, 0, at.gradient[i])) return -infinity;
     return std::abs(at.gradient[i]) >= candidate_share * l1[j] ? std::abs(at.gradient[i]) - l1[j] : -infinity;
   };
   Index kept = 0;
@@ -72,12 +73,44 @@ inline WorkingSet choose_working_set(const Objective& objective, const Point& at
 
 /// The problem that a step solves, over a working set: to minimize, in the change d from `x`,
 ///
-///     gradient . d + d' H d / 2 + sum_j l1_j |x_j + d_j|,   where H is the loss's Hessian plus diag(l2).
+///     gradient . d + d' H d / 2 + sum_j l1_j |x_j + d_j|,   where H is the loss's Hessian plus diag(l2),
+///
+/// with x + d inside the `box`.
 struct QuadraticModel {
   Vector x;
   Vector gradient;
   Vector l1;
   Vector l2;
+  Box box{};
+
+  /// That of `objective` at the point `at`.
+  static QuadraticModel of(const Objective& objective, const Point& at, const WorkingSet& set) {
+    Indices columns = set.parameters;
+    for (Index& j : columns) j %= objective.matrix().cols();
+    const Box& all = objective.box();
+    return {gather(at.x, set.parameters), gather(at.gradient, set.parameters), gather(objective.l1(), columns),
+            gather(objective.l2(), columns),
+            all.empty() ? Box{} : Box{gather(all.lower, columns), gather(all.upper, columns)}};
+  }
+
+  // Each of these is about coordinate `i`, when it has this `value`.
+
+  /// The subgradient of least size, given the `slope` of the smooth part.
+  [[nodiscard]] double violation(Index i, double value, double slope) const {
+    const double least = Objective::violation(value, slope, l1[i]);
+    return box.blocks(i, value, least) ? 0.0 : least;
+  }
+
+  /// Whether it is on neither a kink nor a bound.
+  [[nodiscard]] bool is_smooth_at(Index i, double value) const {
+    return (value != 0 || l1[i] == 0) && box.is_inside(i, value);
+  }
+
+  /// The first kink or bound that it would meet along `step`.
+  [[nodiscard]] double next_stop(Index i, double value, double step) const {
+    const bool nears_kink = l1[i] > 0 && (step > 0 ? value <= 0 : value >= 0);
+    return nears_kink ? box.clamp(i, 0) : step > 0 ? box.high(i) : box.low(i);
+  }
 };
 
 struct ModelSolution {

@@ -23,6 +23,7 @@ struct Shape {
   double row_influence = 1;
   /// Whether the fit has no start, and the rows are still in the user's coordinates.
   bool is_fresh = true;
+  bool has_offsets = false;
 };
 
 inline Shape size_of(const StandardizedMatrix& rows, Index scores = 1) {

@@ -23,6 +23,7 @@ struct LossProperties {
   bool may_be_unbounded = false;  ///< It can keep falling as a score grows, so the best coefficients may be infinite.
   bool has_straight_tail =
       false;  ///< Beyond some distance, a target pulls on its score no harder for being further away.
+  Link link = Link::none;
 };
 
 /// The properties that the type alone shows.
@@ -37,13 +38,15 @@ inline constexpr LossProperties properties_of_loss{.task = task_of<L>,
                                                            : std::same_as<L, SquaredHingeLoss> ? DualForm::squared_hinge
                                                            : std::same_as<L, LogisticLoss>     ? DualForm::logistic
                                                            : std::same_as<L, SquaredLoss>      ? DualForm::squared
-                                                                                               : DualForm::none};
+                                                                                               : DualForm::none,
+                                                   .link = link_of<L>};
 
-/// The targets and weights of consecutive rows, from row `first` on.
+/// The targets, weights and offsets of consecutive rows, from row `first` on.
 struct RowBlock {
   Index first;
   const double* targets;
   const double* weights;
+  const double* offsets = nullptr;  ///< added to the scores, of which each row then has one
 };
 
 /// A loss with its type erased, so that each solver is compiled once for all losses. A call covers a block of rows,
@@ -93,7 +96,7 @@ class ErasedLoss final : public LossFunction {
   void differentiate_row(RowBlock row, double* scores, [[maybe_unused]] Index count) const override {
     if constexpr (has_one_score) {
       using One = Eigen::Array<double, 1, 1>;  // never allocates
-      const One z(*scores);
+      const One z(row.offsets != nullptr ? *scores + *row.offsets : *scores);
       const One y(*row.targets);
       *scores = *row.weights * loss_.derivative(z, y).coeff(0);
     } else {
@@ -138,11 +141,12 @@ class ErasedLoss final : public LossFunction {
       if (nearest.size() != y.size())
         reject("the loss's prox returned ", nearest.size(), " numbers for ", y.size(), " scores");
       flat(scores) = nearest.matrix();
+      if (rows.offsets != nullptr) flat(scores) -= ConstVectorMap(rows.offsets, y.size());
     }
   }
 
   [[nodiscard]] double least_margin(RowBlock rows, const Matrix& direction) const override {
-    [[maybe_unused]] const auto [d, y] = arguments(rows, direction);
+    [[maybe_unused]] const auto [d, y] = arguments({rows.first, rows.targets, rows.weights}, direction);
     if constexpr (HasMargin<L>) {
       return Eigen::ArrayXd(loss_.margin(d, y)).minCoeff();
     } else if constexpr (task_of<L> == Task::binary) {
@@ -192,10 +196,11 @@ class ErasedLoss final : public LossFunction {
     return properties;
   }
 
-  /// The scores and the targets as plain arrays, which is what a loss is promised.
+  /// The scores with their offsets, and the targets, as plain arrays, which is what a loss is promised.
   static std::pair<Scores, Eigen::ArrayXd> arguments(RowBlock rows, const Matrix& scores) {
-    return {Eigen::Map<const Scores>(scores.data(), scores.rows(), scores.cols()),
-            Eigen::Map<const Eigen::ArrayXd>(rows.targets, scores.rows())};
+    Scores z = Eigen::Map<const Scores>(scores.data(), scores.rows(), scores.cols());
+    if (rows.offsets != nullptr) z.col(0) += Eigen::Map<const Eigen::ArrayXd>(rows.offsets, z.rows());
+    return {std::move(z), Eigen::Map<const Eigen::ArrayXd>(rows.targets, scores.rows())};
   }
 
   static void write_weighted(const Scores& values, RowBlock rows, Matrix& scores) {

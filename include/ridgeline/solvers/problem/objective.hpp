@@ -33,6 +33,10 @@ inline PenaltyWeights in_design_units(const PenaltyWeights& penalty, const Stand
   constexpr double largest = std::numeric_limits<double>::max();
   own.l1.head(p) = ((target_unit * penalty.l1.array()).min(largest) * scale).min(largest);
   own.l2.head(p) = penalty.l2.array() * scale * scale;
+  if (penalty.box.empty()) return own;
+  // A dead column stays at zero, whatever its bounds.
+  own.box = {with_last((scale > 0).select(target_unit * penalty.box.lower.array() / scale, -infinity), -infinity),
+             with_last((scale > 0).select(target_unit * penalty.box.upper.array() / scale, infinity), infinity)};
   return own;
 }
 
@@ -40,8 +44,8 @@ inline PenaltyWeights in_design_units(const PenaltyWeights& penalty, const Stand
 ///
 ///     sum_i s_i loss(z_i' U) + sum_jk l2_j U_jk^2 / 2 + sum_jk l1_j |U_jk|
 ///
-/// A vector x of parameters is U, column after column. `evaluate` covers the first two terms, the smooth
-/// part, and keeps the scores, which the other members then refer to.
+/// U may also be held within a `box`. A vector x of parameters is U, column after column. `evaluate` covers the first
+/// two terms, the smooth part, and keeps the scores, which the other members then refer to.
 class Objective {
  public:
   /// `rows` is a `Design`, or a `Pool` with `loss` on its stand-ins. Both must outlive this object.
@@ -59,9 +63,12 @@ class Objective {
     PenaltyWeights own = in_design_units(penalty, matrix_, loss_.coding().unit);
     l1_ = std::move(own.l1);
     l2_ = std::move(own.l2);
+    box_ = std::move(own.box);
+    has_bounds_alone_ = false;
     free_features_.clear();
     for (Index j = 0; j < matrix_.features(); ++j) {
       if (matrix_.scale()[j] != 0 && is_free(j)) free_features_.push_back(j);
+      has_bounds_alone_ = has_bounds_alone_ || (box_.bounds(j) && l1_[j] + l2_[j] == 0);
     }
   }
 
@@ -80,9 +87,12 @@ class Objective {
   [[nodiscard]] Index size() const { return matrix_.cols() * outputs(); }
   [[nodiscard]] const Vector& l1() const { return l1_; }
   [[nodiscard]] const Vector& l2() const { return l2_; }
-  [[nodiscard]] bool is_smooth() const { return l1_.sum() == 0; }
-  /// Whether column `j` of the design has no penalty; and the live features that have none.
-  [[nodiscard]] bool is_free(Index j) const { return l1_[j] == 0 && l2_[j] == 0; }
+  [[nodiscard]] const Box& box() const { return box_; }
+  [[nodiscard]] bool is_smooth() const { return l1_.sum() == 0 && box_.empty(); }
+  /// Whether some feature has a bound and no penalty, which leaves no useful duality gap.
+  [[nodiscard]] bool has_bounds_alone() const { return has_bounds_alone_; }
+  /// Whether column `j` of the design has no penalty or bound; and the live features that have none.
+  [[nodiscard]] bool is_free(Index j) const { return l1_[j] == 0 && l2_[j] == 0 && !box_.bounds(j); }
   [[nodiscard]] const Indices& free_features() const { return free_features_; }
 
   /// The positions in x of the parameters of `features` and of the intercepts.
@@ -168,6 +178,18 @@ class Objective {
     return x == 0 ? soft_threshold(gradient, l1) : gradient + std::copysign(l1, x);
   }
 
+  /// The same for a parameter of column `j`, which is zero where a bound stops it.
+  [[nodiscard]] double violation_in(Index j, double x, double gradient) const {
+    const double slope = violation(x, gradient, l1_[j]);
+    return box_.blocks(j, x, slope) ? 0.0 : slope;
+  }
+
+  /// The nearest point within the bounds.
+  [[nodiscard]] Vector clamped(Vector x) const {
+    for (Index at = 0; !box_.empty() && at < x.size(); ++at) x[at] = box_.clamp(at % l1_.size(), x[at]);
+    return x;
+  }
+
  private:
   Point evaluate_pool(Vector x, const Matrix& U) {
     const Matrix sums = pool_->reduce(by_sum, [&](const Design& design, const Matrix& Y) {
@@ -198,6 +220,8 @@ class Objective {
   const RowLoss& loss_;
   Vector l1_;
   Vector l2_;
+  Box box_;
+  bool has_bounds_alone_ = false;
   Indices free_features_;
   Vector pool_x_;
   Matrix scores_;

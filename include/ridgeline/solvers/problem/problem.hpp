@@ -9,13 +9,14 @@ namespace ridgeline::detail {
 
 /// What every linear estimator asks for. With weights s that sum to 1, it is to minimize over W and b
 ///
-///     sum_i s_i loss(W' x_i + b, y_i) + penalty(W).
+///     sum_i s_i loss(W' x_i + b + offset_i, y_i) + penalty(W).
 ///
 /// Several regression outputs, or classes that are each fitted against the rest, are independent `parts` of one
 /// problem. Copies share the rows. Solving may standardize those, which changes no answer.
 struct Problem {
   std::shared_ptr<StandardizedMatrix> rows;  ///< a `Design`, or a `Pool`
-  std::shared_ptr<const Matrix> targets;     ///< of `rows_of_targets`: a column an output, or each row's class
+  /// Of `rows_of_targets`: a column an output, or each row's class. A last column may hold offsets.
+  std::shared_ptr<const Matrix> targets;
   std::shared_ptr<const LossFunction> loss;
   PenaltyWeights penalty;
   std::vector<TargetCoding> parts;
@@ -39,6 +40,7 @@ struct Problem {
     Problem scaled = *this;
     scaled.penalty = penalty.times(factor);
     scaled.check_penalty_is_finite();
+    if (!scaled.penalty.couples_outputs()) scaled.split_parts();
     return scaled;
   }
   /// The same problem on rows of its own, which can be standardized without changing these.
@@ -50,9 +52,17 @@ struct Problem {
 
   /// Makes all parts one, for a penalty that ties them together. Only for rows in memory.
   void join_parts() {
+    if (rows->is_pooled()) reject("a penalty that ties several outputs together needs the rows in memory");
     joined = std::exchange(parts, {TargetCoding{}});
     scores = std::ssize(joined);
     joint_loss = std::make_shared<const JointLoss>(loss, rows->rows());
+  }
+
+  /// The reverse.
+  void split_parts() {
+    if (joined.empty()) return;
+    parts = std::exchange(joined, {});
+    scores = 1;
   }
 
   /// Makes this the problem of `factor` times the summed loss plus the L2 penalty.
@@ -70,21 +80,20 @@ struct Problem {
   /// The same with the target moved and scaled, as far as that leaves an equivalent problem. The result then depends
   /// neither on the offset of y nor on its units.
   ///
-  /// - Under a loss of the residual alone, the intercept takes up any shift. Like a feature, a target has such an
-  /// anchor
-  ///   only if it is far from zero.
+  /// - Under a loss of the residual alone, the intercept takes up any shift. Like a feature, a target has such
+  ///   an anchor only if it is far from zero.
   /// - Under the squared loss the coefficients scale with the target, and a known penalty can follow them.
   [[nodiscard]] RowLoss standardized_loss(Index k = 0) const {
     TargetCoding coding = parts[k];
     if (loss->properties().task != Task::regression) return row_loss(k);
     if (!joined.empty()) {
       std::vector<TargetCoding> anchored = joined;
-      for (TargetCoding& own : anchored) own.anchor = robust_anchor(target_of(own));
+      for (TargetCoding& own : anchored) own.anchor = robust_anchor(own);
       return {*joint_loss, design().weights(), *targets, std::move(anchored)};
     }
     const std::span<const double> y = target_of(coding);
     if (!loss->properties().is_quadratic || penalty.custom != nullptr) {
-      coding.anchor = robust_anchor(y);
+      coding.anchor = robust_anchor(coding);
       return row_loss(coding);
     }
     const double reference = rows->has_intercept() ? y[0] : 0.0;
@@ -103,16 +112,21 @@ struct Problem {
     return {&(*targets)(0, coding.column), static_cast<std::size_t>(targets->rows())};
   }
 
-  /// The median of a sample of `y`, if most of `y` lies close to it and the loss is the same after that shift. Else
-  /// zero.
-  [[nodiscard]] double robust_anchor(std::span<const double> y) const {
+  /// The median of a sample of the target less its offsets, if most of that lies close to it and the loss is the same
+  /// after that shift. Else zero.
+  [[nodiscard]] double robust_anchor(const TargetCoding& coding) const {
+    const std::span<const double> y = target_of(coding);
     constexpr std::size_t most = 101;  // rows; a median of that many is within the bulk
     std::vector<double> sample(std::min(y.size(), most));
-    for (std::size_t at = 0; at < sample.size(); ++at) sample[at] = y[at * y.size() / sample.size()];
+    for (std::size_t at = 0; at < sample.size(); ++at) {
+      const std::size_t i = at * y.size() / sample.size();
+      sample[at] = y[i] - (coding.offset_column >= 0 ? (*targets)(static_cast<Index>(i), coding.offset_column) : 0.0);
+    }
     std::sort(sample.begin(), sample.end());
     const double median = sample[sample.size() / 2];
     const double width = sample[3 * sample.size() / 4] - sample[sample.size() / 4];
-    if (!rows->has_intercept() || !(std::abs(median) > far_from_zero * width) || (rows->is_pooled() && width == 0))
+    if (loss->properties().link != Link::none || !rows->has_intercept() ||
+        !(std::abs(median) > far_from_zero * width) || (rows->is_pooled() && width == 0))
       return 0;
     const Vector ones = Vector::Ones(std::ssize(sample));
     const Vector shifted = as_vector(sample).array() - median;

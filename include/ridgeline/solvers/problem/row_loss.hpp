@@ -12,6 +12,7 @@ struct TargetCoding {
   Index positive_class = -1;  ///< negative unless the loss is binary
   double anchor = 0;
   double unit = 1;
+  Index offset_column = -1;  ///< the column that holds the rows' offsets, if there is one
 
   [[nodiscard]] Vector operator()(const Matrix& Y) const {
     Vector targets = large_vector(Y.rows());
@@ -47,13 +48,15 @@ inline std::vector<TargetCoding> codings_of_classes(Index classes) {
   return codings;
 }
 
-/// A loss together with the targets and weights of some rows: a function of their scores alone.
+/// A loss together with the targets, weights and offsets of some rows: a function of their scores alone.
 class RowLoss {
  public:
   /// `function` and `weights` must outlive this object. Each row has `outputs` scores.
   RowLoss(const LossFunction& function, const Vector& weights, const Matrix& Y, TargetCoding coding = {},
           Index outputs = 1)
-      : function_(&function), weights_(&weights), targets_(coding(Y)), coding_(coding), outputs_(outputs) {}
+      : function_(&function), weights_(&weights), targets_(coding(Y)), coding_(coding), outputs_(outputs) {
+    if (coding.offset_column >= 0) offsets_ = Y.col(coding.offset_column);
+  }
 
   /// For a `JointLoss`, with a score for each of these codings.
   RowLoss(const LossFunction& function, const Vector& weights, const Matrix& Y, std::vector<TargetCoding> joined)
@@ -87,6 +90,12 @@ class RowLoss {
     return other;
   }
 
+  [[nodiscard]] RowLoss without_offsets() const {
+    RowLoss other = *this;
+    other.offsets_.resize(0);
+    return other;
+  }
+
   /// The same loss on a row for each class, with these `weights`.
   [[nodiscard]] RowLoss on_classes(const Vector& weights) const {
     const auto last = static_cast<double>(weights.size() - 1);
@@ -95,23 +104,33 @@ class RowLoss {
 
   /// The total weight of each class. Empty unless the rows differ in nothing else.
   [[nodiscard]] Vector class_weights() const {
-    if (properties().task == Task::regression || !joined_.empty()) return {};
+    if (properties().task == Task::regression || !joined_.empty() || has_offsets()) return {};
     Vector totals = Vector::Zero(is_multiclass() ? outputs_ : 2);
     for (Index i = 0; i < targets_.size(); ++i)
       totals[std::max<Index>(static_cast<Index>(targets_[i]), 0)] += (*weights_)[i];
     return totals;
   }
 
+  /// An intercept from which Newton's method has little way to go, whatever the units of y and the size of the offsets.
+  [[nodiscard]] double first_intercept() const {
+    if (properties().link == Link::log && outputs_ == 1 && targets_.dot(*weights_) > 0) {
+      const double log_mean = std::log(targets_.dot(*weights_));
+      if (!has_offsets()) return log_mean;
+      const double largest = offsets_.maxCoeff();
+      return log_mean - largest - std::log(weights_->dot((offsets_.array() - largest).exp().matrix()));
+    }
+    return has_offsets() && properties().link != Link::none ? -offsets_.dot(*weights_) : 0.0;
+  }
+
   /// Moves each target to within `reach` of the score that `reference` gives its row: parameters for the user's
-  /// features.
-  /// A pool's rows are clipped as `on` meets them.
+  /// features. A pool's rows are clipped as `on` meets them.
   void clip(const StandardizedMatrix& rows, Matrix reference, double reach) {
     reference_ = std::move(reference);
     reach_ = reach;
     if (rows.is_pooled()) return;
     const Matrix scores = static_cast<const Design&>(rows).times(rows.from_user(reference_));
     for (Index i = 0; i < targets_.size(); ++i)
-      targets_[i] = std::clamp(targets_[i], scores(i) - reach, scores(i) + reach);
+      targets_[i] = std::clamp(targets_[i], scores(i) + offset(i) - reach, scores(i) + offset(i) + reach);
   }
 
   [[nodiscard]] bool is_multiclass() const { return properties().task == Task::multiclass; }
@@ -120,6 +139,8 @@ class RowLoss {
   [[nodiscard]] const TargetCoding& coding() const { return coding_; }
   [[nodiscard]] const Vector& targets() const { return targets_; }
   [[nodiscard]] Index outputs() const { return outputs_; }
+  [[nodiscard]] bool has_offsets() const { return offsets_.size() > 0; }
+  [[nodiscard]] double offset(Index i) const { return has_offsets() ? offsets_[i] : 0.0; }
 
   /// Replaces the scores of the rows from `first` on by weighted derivatives, and returns their weighted loss.
   double differentiate(Index first, Matrix& block) const { return function_->differentiate(from(first), block); }
@@ -157,11 +178,15 @@ class RowLoss {
   }
 
  private:
-  [[nodiscard]] RowBlock from(Index first) const { return {first, targets_.data() + first, weights_->data() + first}; }
+  [[nodiscard]] RowBlock from(Index first) const {
+    return {first, targets_.data() + first, weights_->data() + first,
+            has_offsets() ? offsets_.data() + first : nullptr};
+  }
 
   const LossFunction* function_;
   const Vector* weights_;
   Vector targets_;
+  Vector offsets_;
   TargetCoding coding_;
   Index outputs_;
   std::vector<TargetCoding> joined_;

@@ -89,6 +89,7 @@ class SampledPreconditioner {
   /// `total` is the sum of `h` over all parts.
   static Matrix sampled_gram(const Design& design, Vector h, double total, double rows_per_column, Random& random) {
     constexpr double least_rows = 4096;  // cheap anyway, and they make narrow problems nearly exact
+    if (design.has_cheap_gram()) return design.gram(h, design.all_features());
 
     const double wanted = std::max(rows_per_column * static_cast<double>(design.cols()), least_rows);
     const Vector quanta = design.is_sparse() ? sparse_quanta(design, h) : Vector();

@@ -1,8 +1,19 @@
 #pragma once
 
+#include <ridgeline/solvers/stopping/bounded_decrement.hpp>
 #include <ridgeline/solvers/stopping/null_model.hpp>
 
 namespace ridgeline::detail {
+
+/// The Fenchel-Young gap of a parameter `x` in column `j`, which has bounds, against the dual point's gradient `g`.
+inline double gap_within_bounds(const Objective& objective, Index j, double x, double g) {
+  const double l1 = objective.l1()[j];
+  const double l2 = objective.l2()[j];
+  if (l2 == 0 && std::abs(g) > l1 && objective.box().blocks(j, x, g)) return 0;
+  const double v = objective.box().clamp(j, l2 > 0 ? soft_threshold(-g, l1) / l2 : 0.0);  // the best against g
+  const double slope = l2 > 0 ? g + l2 * v : std::clamp(g, -l1, l1);
+  return l2 * (x - v) * (x - v) / 2 + std::max(0.0, l1 * (std::abs(x) - std::abs(v)) + slope * (x - v));
+}
 
 /// An upper bound on the duality gap at `at`, the point that `objective` last evaluated. It is valid once the
 /// gradient of every unpenalized parameter is zero.
@@ -23,11 +34,11 @@ inline double duality_gap(const Objective& objective, const Point& at, double no
   for (Index base = 0; base < at.x.size(); base += l1.size()) {
     for (Index j = 0; j < l1.size(); ++j) {
       const double x = at.x[base + j];
-      const double excused = std::clamp(Objective::violation(x, at.gradient[base + j], l1[j]), -noise, noise);
+      const double excused = std::clamp(objective.violation_in(j, x, at.gradient[base + j]), -noise, noise);
       const double g = loss_gradient[base + j] = at.gradient[base + j] - excused - l2[j] * x;
       if (l1[j] == 0) continue;
       charged += std::abs(excused * x);
-      if (std::abs(g) <= l1[j]) continue;
+      if (std::abs(g) <= l1[j] || objective.box().blocks(j, x, g)) continue;
       inside = std::min(inside, l1[j] / std::abs(g));
       if (l2[j] == 0) needed = std::min(needed, l1[j] / std::abs(g));
     }
@@ -40,6 +51,10 @@ inline double duality_gap(const Objective& objective, const Point& at, double no
         const double x = at.x[base + j];
         const double g = c * loss_gradient[base + j];
         if (objective.is_free(j) || (x == 0 && std::abs(g) <= l1[j])) continue;
+        if (objective.box().bounds(j)) {
+          gap += gap_within_bounds(objective, j, x, g);
+          continue;
+        }
         // With v the best parameter against this g, the Fenchel-Young gap, in a form that does not cancel.
         const double v = l2[j] > 0 ? soft_threshold(-g, l1[j]) / l2[j] : 0.0;
         gap += l2[j] * (x - v) * (x - v) / 2 + std::max(0.0, l1[j] * std::abs(x) + std::clamp(g, -l1[j], l1[j]) * x);
@@ -59,27 +74,14 @@ inline double gradient_noise_at(const Objective& objective, const Point& at) {
   return 4 * epsilon * (sums(0) + sums(1) * at.x.lpNorm<1>());
 }
 
-/// The duality gap at `at`, relative to the objective. Before it reports one within `tolerance`, it minimizes over the
-/// unpenalized parameters, which may move `at`. Infinite if there is no usable gap. `known_noise` is as in
-/// `duality_gap`.
-inline double certified_gap(Objective& objective, Point& at, const NullModel& null, double tolerance,
-                            double known_noise = 0) {
-  const Index cols = objective.matrix().cols();
-  if (!objective.loss().properties().may_be_unbounded) {
-    // A loss is never negative, so the objective bounds its own gap.
-    const double whole = relative_error(std::abs(at.value) + objective.l1_value(at.x), 0, null.size.value);
-    if (whole <= tolerance * tolerance) return whole;
-  }
-  if (objective.is_smooth() && !objective.free_features().empty() && objective.l2().sum() == 0) return infinity;
-  // Only a quadratic's noise is the same everywhere: other losses can shrink a gradient far below it and still mean it.
-  const double noise = null.size.gradient_noise(at.x);
-  const double excused = objective.loss().properties().is_quadratic && !objective.is_smooth() ? noise : known_noise;
-  const auto relative_gap = [&] {
-    return relative_error(duality_gap(objective, at, excused), at.value + objective.l1_value(at.x), null.size.value);
-  };
+/// `relative_gap()`, a duality gap at `at` that is valid once the unpenalized parameters are at their best. Before this
+/// reports one within `tolerance`, it minimizes over those, which may move `at`. Infinite if they have no minimum.
+inline double valid_gap(Objective& objective, Point& at, const NullModel& null, double tolerance,
+                        FunctionRef<double()> relative_gap) {
   const double gap = relative_gap();
   if (!(gap <= tolerance)) return gap;
-
+  const Index cols = objective.matrix().cols();
+  const double noise = null.size.gradient_noise(at.x);
   bool is_stationary = true;
   for (Index base = 0; base < at.x.size(); base += cols) {
     is_stationary = is_stationary && std::abs(at.gradient[base + cols - 1]) <= noise;
@@ -89,6 +91,25 @@ inline double certified_gap(Objective& objective, Point& at, const NullModel& nu
   is_stationary = minimize_unpenalized(objective, objective.free_features(), at.x, scores);
   at = objective.evaluate(std::move(at.x), std::move(scores));
   return is_stationary ? relative_gap() : infinity;
+}
+
+/// The duality gap at `at`, relative to the objective; or where bounds leave none, the decrement within them. It may
+/// move `at`. Infinite if there is no usable gap. `known_noise` is as in `duality_gap`.
+inline double certified_gap(Objective& objective, Point& at, const NullModel& null, double tolerance,
+                            double known_noise = 0) {
+  if (!objective.loss().properties().may_be_unbounded) {
+    // A loss is never negative, so the objective bounds its own gap.
+    const double whole = relative_error(std::abs(at.value) + objective.l1_value(at.x), 0, null.size.value);
+    if (whole <= tolerance * tolerance) return whole;
+  }
+  if (objective.has_bounds_alone()) return decrement_within_bounds(objective, at, null.size, tolerance);
+  if (objective.is_smooth() && !objective.free_features().empty() && objective.l2().sum() == 0) return infinity;
+  // Only a quadratic's noise is the same everywhere: other losses can shrink a gradient far below it and still mean it.
+  const bool is_uniform = objective.loss().properties().is_quadratic && !objective.is_smooth();
+  const double excused = is_uniform ? null.size.gradient_noise(at.x) : known_noise;
+  return valid_gap(objective, at, null, tolerance, [&] {
+    return relative_error(duality_gap(objective, at, excused), at.value + objective.l1_value(at.x), null.size.value);
+  });
 }
 
 }  // namespace ridgeline::detail

@@ -68,11 +68,13 @@ struct NullModel {
       const auto few = make_design(Matrix::Zero(classes.size(), 1), classes, rows.has_intercept());
       fit_stand_ins(objective, *few, objective.loss().on_classes(few->weights()));
     } else if (!rows.is_pooled()) {
+      start_intercept(objective);
       fit_intercepts(objective);
     } else {
       fit_stand_ins(objective, rows_of_targets(rows), objective.loss());
       // Class totals, or a mean and a variance under the squared loss, say everything. Else they only give a start.
-      if (loss.task == Task::regression && !loss.is_quadratic) fit_intercepts(objective);
+      if ((loss.task == Task::regression && !loss.is_quadratic) || objective.loss().has_offsets())
+        fit_intercepts(objective);
     }
     size.check_range();
   }
@@ -88,11 +90,17 @@ struct NullModel {
     const Objective few(rows, loss, {Vector::Zero(1), Vector::Zero(1)});
     Matrix all_scores = std::exchange(scores, few.scores());
     x.setZero(few.size());
+    start_intercept(few);
     fit_intercepts(few);
     const Index cols = objective.matrix().cols();
     x.setZero(objective.size());
     for (Index k = 0; k < objective.outputs(); ++k) all_scores.col(k).setConstant(x[(k + 1) * cols - 1] = scores(0, k));
     scores = std::move(all_scores);
+  }
+
+  void start_intercept(const Objective& objective) {
+    const double first = objective.matrix().has_intercept() ? objective.loss().first_intercept() : 0.0;
+    if (first != 0) scores.setConstant(x[objective.matrix().features()] = first);
   }
 
   void fit_intercepts(const Objective& objective) {

@@ -162,7 +162,9 @@ inline Separation decide_separation(const Objective& objective) {
   const Indices places = objective.places_of(objective.free_features());
   const auto size = static_cast<double>(places.size());
   const auto conditions = static_cast<double>(objective.matrix().rows() * objective.outputs());
-  if (objective.matrix().is_pooled() || !is_small(conditions * size * size)) return {Separation::Verdict::unknown};
+  const bool is_joint = objective.outputs() > 1 && !objective.loss().is_multiclass();
+  if (objective.matrix().is_pooled() || is_joint || !is_small(conditions * size * size))
+    return {Separation::Verdict::unknown};
   const Matrix A = conditions_of_no_loss(objective.loss(), robustly_scaled_rows(objective));
   const std::optional<Vector> found = project_on_cone(A, A * Vector::Ones(A.cols()), slack);
   if (!found) return {Separation::Verdict::unknown};
@@ -174,7 +176,20 @@ inline Separation decide_separation(const Objective& objective) {
 
 /// Whether the loss can fall forever along some feature that the penalty leaves free.
 inline bool may_run_off(const LossProperties& loss, const PenaltyWeights& penalty) {
-  return loss.may_be_unbounded && penalty.custom == nullptr && (penalty.l1 + penalty.l2).minCoeff() == 0;
+  return loss.may_be_unbounded && penalty.on_features().minCoeff() == 0;
+}
+
+/// A penalty without bounds or groups that leaves free only the features that could be running off at `parameters`.
+inline PenaltyWeights holding_at(const PenaltyWeights& penalty, const Matrix& parameters) {
+  if (penalty.is_plain()) return penalty;
+  Vector held = penalty.on_features();
+  for (Index j = 0; j < held.size(); ++j) {
+    for (const double w : parameters.row(j)) {
+      const bool is_capped = (w > 0 && penalty.box.high(j) < infinity) || (w < 0 && penalty.box.low(j) > -infinity);
+      if (is_capped || !penalty.box.is_inside(j, w)) held[j] = 1;
+    }
+  }
+  return {held, Vector::Zero(held.size())};
 }
 
 /// Ends a fit as `separable` if its result, `parameters`, is on the way to infinity. Every test of optimality passes
@@ -188,12 +203,16 @@ inline void verify_optimum_is_finite(const Subproblem& part, Monitor& monitor, c
       loss.allows_newton)
     return;
   if (!part.rows.is_standardized()) part.rows.standardize(part.penalty.l2);
-  Objective objective(part.rows, part.loss(), part.penalty);
+  const PenaltyWeights held = holding_at(part.penalty, parameters);
+  if (!may_run_off(loss, held)) return;
+  Objective objective(part.rows, part.loss(), held);
   const Point at = objective.evaluate(flat(part.rows.from_user(parameters)));
   Separation separation = find_separation(objective, at.x, objective.size() <= direct_size);
   // Heavy tails can saturate rows that a finite fit needs, and a fit that ended short may not have run off yet.
   const bool is_open = separation.verdict == Separation::Verdict::unknown || status != Status::converged;
-  if (!separation.is_found() && is_open) separation = decide_separation(objective);
+  // The data alone does not know which way a bound lets a feature go.
+  const bool can_decide = part.penalty.box.empty() || status == Status::converged;
+  if (!separation.is_found() && is_open && can_decide) separation = decide_separation(objective);
   if (separation.is_found()) monitor.end_as_separable(std::move(separation.features));
 }
 

@@ -27,7 +27,7 @@ class ScoredTargets {
     weights_ = objective_.reduce({x_, scores_}, by_sum, [](const ScoredRows& some) {
       Matrix weights = Matrix::Zero(bins, 1);
       for (Index i = 0; i < some.scores.size(); ++i) {
-        const double residual = some.scores(i) - some.loss.targets()[i];
+        const double residual = some.scores(i) + some.loss.offset(i) - some.loss.targets()[i];
         if (residual != 0)
           weights(std::clamp(std::ilogb(residual), -widest, widest) + widest) +=
               some.design.weights()[i % some.scores.rows()];

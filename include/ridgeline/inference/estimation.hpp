@@ -1,0 +1,187 @@
+#pragma once
+
+#include <ridgeline/general/fit.hpp>
+#include <ridgeline/inference/coefficient_table.hpp>
+#include <ridgeline/inference/fixed_effects.hpp>
+#include <ridgeline/inference/wald.hpp>
+#include <unordered_map>
+
+namespace ridgeline::detail {
+
+/// The settings that all kinds of inference have.
+struct InferenceRequest {
+  Names names;
+  StandardErrors errors;
+  Indices absorb;
+  Weighting weighting;
+  double level;
+};
+
+/// The tolerance of the fits that inference rests on.
+inline constexpr Auto exact_fit{.tolerance = 1e-12};
+
+/// The steps of every summary: fit without a penalty, count the degrees of freedom, and find the covariance that was
+/// asked for. The arguments must outlive this object.
+template <class Stated, DesignMatrix Data, class Y>
+class Estimation {
+ public:
+  using Rows = Wald<AnySolvers>::Rows;
+
+  /// If it `needs_residuals` for a dispersion, there must be more observations than parameters.
+  Estimation(const Stated& statement, const Data& X, const Y& y, FitOptions options, InferenceRequest request,
+             bool needs_residuals)
+      : options_(std::move(options)), request_(std::move(request)) {
+    if (request_.absorb.empty()) {
+      fit_.emplace(statement, X, y, options_);
+      check_memory("the covariance", X.cols() + 1, X.cols() + 1, 4);
+    } else if constexpr (Mixed<Data>) {
+      absorb(statement, X, y);
+    } else {
+      reject("absorb needs a MixedMatrix as X");
+    }
+    if (problem().outputs() > 1) check_one_output(*problem().targets, "inference needs");
+    name_terms(X.cols());
+    if (request_.errors == StandardErrors::clustered) find_clusters(X.rows());
+    parameters_ = count_parameters({});
+    if (needs_residuals || request_.errors != StandardErrors::classical) check_spare_rows();
+    solution_ = fit_->solve();
+    if (solution_.report.status == Status::separable) {
+      reject(Stated::classifies ? "a hyperplane separates the classes"
+                                : "the loss falls forever, as when all counts of a level are zero",
+             ", so there is no finite estimate for ",
+             solution_.separating.empty() ? "the intercept" : describe_columns(solution_.separating, all_names_));
+    }
+  }
+
+  [[nodiscard]] const Problem& problem() const { return fit_->problem; }
+  [[nodiscard]] const Solution& solution() const { return solution_; }
+  [[nodiscard]] bool absorbs() const { return effects_.has_value(); }
+  [[nodiscard]] std::vector<DroppedLevel> dropped() const {
+    return effects_ ? effects_->dropped() : std::vector<DroppedLevel>();
+  }
+
+  [[nodiscard]] double observations() const {
+    return request_.weighting == Weighting::frequency ? problem().rows->total_weight()
+                                                      : static_cast<double>(problem().rows->rows());
+  }
+  [[nodiscard]] double residual_freedom() const { return observations() - parameters_; }
+  /// Of a t test.
+  [[nodiscard]] double test_freedom() const {
+    return clusters_.empty() ? residual_freedom() : static_cast<double>(clusters_.size() - 1);
+  }
+
+  /// From the loss's own derivatives.
+  [[nodiscard]] Rows observed_rows() const {
+    const RowLoss loss = problem().row_loss();
+    const Matrix scores = problem().scores_at(solution_.parameters);
+    const Vector& weights = problem().design().weights();
+    return {loss.curvatures(scores).col(0).cwiseQuotient(weights),
+            loss.derivatives(scores).col(0).cwiseQuotient(weights)};
+  }
+
+  /// It refers to this object.
+  [[nodiscard]] Wald<AnySolvers> wald(const Rows& rows) {
+    if (!effects_)
+      return {problem().design(), flat(solution_.parameters), rows, names_, solution_.report.rank, "constant"};
+    residuals_ = effects_->residual_design(rows.information);
+    return {*residuals_,  with_last(gather(solution_.parameters, effects_->terms()), 0),
+            rows,         names_,
+            std::nullopt, "explained by the absorbed effects"};
+  }
+
+  /// With the kind of standard errors that was asked for.
+  [[nodiscard]] LinearPosterior estimates(const Wald<AnySolvers>& wald, double dispersion) const {
+    const double n = observations();
+    if (request_.errors == StandardErrors::classical) return wald.classical(dispersion);
+    if (clusters_.empty()) return wald.sandwich(request_.errors, request_.weighting, n / residual_freedom());
+    const auto groups = static_cast<double>(clusters_.size());
+    return wald.clustered(clusters_, groups / (groups - 1) * (n - 1) / (n - count_parameters(options_.groups)));
+  }
+
+  /// `freedom` is infinite for z tests.
+  [[nodiscard]] CoefficientTable table(LinearPosterior estimates, double freedom) const {
+    return Access::make<CoefficientTable>(std::move(estimates), names_, problem().rows->has_intercept() && !effects_,
+                                          freedom, request_.level);
+  }
+
+  /// Warns if the fit ended short.
+  template <class Scalar>
+  [[nodiscard]] auto model() const {
+    Solution whole = solution_;
+    if (effects_) effects_->write_dropped(whole.parameters);
+    return make_model<Scalar, 1>(fit_->statement(), fit_->classes(), std::move(whole), options_.warn);
+  }
+
+ private:
+  void absorb(const Stated& statement, const MixedMatrix& X, const Y& y) {
+    if (request_.errors == StandardErrors::hc2 || request_.errors == StandardErrors::hc3)
+      reject("hc2 and hc3 need leverages, which absorbed effects do not give: use hc1 or clustered");
+    check_not_empty(X.rows(), X.cols());
+    FixedEffects& effects =
+        effects_.emplace(X, request_.absorb, checked_weights(options_.weights, X.rows()), statement.fit_intercept);
+    if (ErasedLoss(statement.loss).properties().may_be_unbounded)
+      effects.drop_unbounded_levels(Fit(statement, X, y, options_).problem);
+    if (!effects.dropped().empty() && options_.warn) {
+      Index rows = 0;
+      for (const DroppedLevel& level : effects.dropped()) rows += level.rows;
+      options_.warn(concat("absorbed levels without a finite effect were dropped: ", effects.dropped().size(),
+                           ", with ", rows, " rows; see dropped()"));
+    }
+    effects.choose_bases();
+    options_.weights = effects.weights();
+    fit_.emplace(statement, effects.matrix(), y, options_);
+  }
+
+  /// With absorbed effects, the names may be those of the other columns alone.
+  void name_terms(Index columns) {
+    const Indices terms = effects_ ? effects_->terms() : identity_order(columns);
+    const bool names_terms = request_.names.size() == terms.size();
+    all_names_ = input_names(names_terms ? Names() : request_.names, columns);
+    for (std::size_t at = 0; at < terms.size(); ++at) {
+      if (names_terms) all_names_[terms[at]] = request_.names[at];
+      names_.push_back(all_names_[terms[at]]);
+    }
+  }
+
+  void find_clusters(Index rows) {
+    const Eigen::VectorXi& groups = options_.groups;
+    if (groups.size() == 0) reject("clustered errors need each row's cluster: pass {.groups = ...} to fit");
+    check_rows("groups", groups.size(), rows);
+    const Indices& kept = problem().design().kept_rows();
+    std::unordered_map<int, std::size_t> places;
+    for (Index i = 0; i < std::ssize(kept); ++i) {
+      const std::size_t place = places.try_emplace(groups[kept[i]], places.size()).first->second;
+      clusters_.resize(places.size());
+      clusters_[place].push_back(i);
+    }
+    if (clusters_.size() < 2) reject("clustered errors need at least two groups");
+  }
+
+  /// Without the absorbed effects that are nested in the `groups`.
+  [[nodiscard]] double count_parameters(const Eigen::VectorXi& groups) const {
+    return static_cast<double>(std::ssize(names_) + (effects_                          ? effects_->count(groups)
+                                                     : problem().rows->has_intercept() ? 1
+                                                                                       : 0));
+  }
+
+  void check_spare_rows() const {
+    const auto rows = static_cast<double>(problem().rows->rows());
+    if (observations() > parameters_ && rows >= parameters_) return;
+    reject("standard errors of ", parameters_, " terms need more observations, but there are ",
+           std::min(observations(), rows),
+           rows > observations() ? ": weights count rows, unless weighting is precision" : "");
+  }
+
+  FitOptions options_;
+  InferenceRequest request_;
+  std::optional<FixedEffects> effects_;
+  std::optional<Fit<Stated, Data, Y>> fit_;
+  Names all_names_;
+  Names names_;  // of the terms
+  std::vector<Indices> clusters_;
+  double parameters_ = 0;
+  Solution solution_;
+  std::shared_ptr<Design> residuals_;
+};
+
+}  // namespace ridgeline::detail

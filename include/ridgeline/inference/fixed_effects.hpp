@@ -1,0 +1,197 @@
+#pragma once
+
+#include <ridgeline/general/solvers.hpp>
+#include <ridgeline/linalg/make_design.hpp>
+
+namespace ridgeline {
+
+/// A level of an absorbed categorical that has no finite effect, as when all its counts are zero. Its rows are left
+/// out.
+struct DroppedLevel {
+  Eigen::Index categorical;
+  Eigen::Index level;  ///< -1 for the base level
+  Eigen::Index rows;
+};
+
+namespace detail {
+
+/// The categoricals of X that are fitted but get no terms. The other coefficients have the covariance of a fit to what
+/// these leave of their columns (Frisch and Waugh, 1933), so no matrix over the levels is ever inverted.
+class FixedEffects {
+ public:
+  /// `weights` has an entry for each row.
+  FixedEffects(MixedMatrix X, Indices absorbed, Vector weights, bool has_intercept)
+      : X_(std::move(X)), absorbed_(std::move(absorbed)), weights_(std::move(weights)), has_intercept_(has_intercept) {
+    std::ranges::sort(absorbed_);
+    const Index count = std::ssize(X_.categoricals());
+    if (absorbed_[0] < 0 || absorbed_.back() >= count)
+      reject("absorb names categorical ", absorbed_[0] < 0 ? absorbed_[0] : absorbed_.back(), ", but X has ", count,
+             ", numbered from 0");
+    if (const auto twice = std::ranges::adjacent_find(absorbed_); twice != absorbed_.end())
+      reject("absorb names categorical ", *twice, " twice");
+    Vector is_term = Vector::Ones(X_.cols());
+    for (const Index c : absorbed_) is_term.segment(first_column(X_, c), categorical(c).levels).setZero();
+    terms_ = positive_entries(is_term);
+    if (terms_.empty()) reject("absorb leaves no column to report");
+  }
+
+  /// The columns that are not absorbed.
+  [[nodiscard]] const Indices& terms() const { return terms_; }
+  [[nodiscard]] const MixedMatrix& matrix() const { return X_; }
+  /// Those of the user, with zeros for the dropped rows.
+  [[nodiscard]] const Vector& weights() const { return weights_; }
+  [[nodiscard]] const std::vector<DroppedLevel>& dropped() const { return dropped_; }
+
+  /// Drops each level whose rows all gain as its effect goes to one infinity. That may leave more such levels.
+  /// `problem` is the one on X.
+  void drop_unbounded_levels(const Problem& problem) {
+    const RowLoss loss = problem.row_loss();
+    const Indices& kept = problem.design().kept_rows();
+    for (std::size_t before = 1; before != dropped_.size();) {
+      before = dropped_.size();
+      for (const double side : {-1.0, 1.0}) {
+        std::vector<bool> loses(X_.rows());
+        for (Index i = 0; i < std::ssize(kept); ++i) loses[kept[i]] = loss.margin_of_row(i, side) < 0;
+        for (const Index c : absorbed_) drop_where_none(loses, c, side);
+      }
+    }
+    if (weights_.sum() == 0) reject("no level of the absorbed effects has a finite estimate");
+  }
+
+  /// Makes a level the base in each categorical whose indicators would add up to a column that is there already.
+  void choose_bases() {
+    std::optional<std::vector<Categorical>> changed;
+    bool has_ones = has_intercept_;
+    for (const Index c : absorbed_) {
+      const Indices sizes = level_sizes(c);
+      if (sizes[0] > 0 || categorical(c).values.size() > 0 || !std::exchange(has_ones, true)) continue;
+      const auto base = static_cast<int>(std::ranges::max_element(sizes) - sizes.begin() - 1);
+      if (!changed) changed = X_.categoricals();
+      for (int& code : (*changed)[c].codes) code = code == base ? -1 : code;
+    }
+    if (changed) X_ = derived_from(X_, X_.numbers(), std::move(*changed));
+  }
+
+  /// The number of effects, with the intercept, after `choose_bases`. Those that are nested in the `groups`, if any, do
+  /// not count.
+  [[nodiscard]] Index count(const Eigen::VectorXi& groups) const {
+    Index total = has_intercept_ ? 1 : 0;
+    for (const Index c : absorbed_) {
+      const Indices sizes = level_sizes(c);
+      const bool is_the_ones = sizes[0] == 0 && categorical(c).values.size() == 0;
+      const Index used = std::count_if(sizes.begin() + 1, sizes.end(), [](Index size) { return size > 0; });
+      total += groups.size() == 0 || !is_nested(c, groups) ? used : is_the_ones ? 1 : 0;
+    }
+    return total;
+  }
+
+  /// A design without an intercept whose columns are the `terms`, less their fit by the effects under these weights.
+  [[nodiscard]] std::shared_ptr<Design> residual_design(const Vector& information) const {
+    constexpr double explained = 1e-8;  // a column with less than this share left has only the error of that fit
+    std::vector<Categorical> own;
+    for (const Index c : absorbed_) own.push_back(categorical(c));
+    const auto effects = make_design(derived_from(X_, {}, std::move(own)), weights_, has_intercept_);
+    effects->standardize(Vector::Zero(effects->features()));
+    const Vector h = effects->weights().cwiseProduct(information) / effects->weights().dot(information);
+
+    const auto columns = std::make_shared<Matrix>(term_columns(effects->kept_rows()));
+    Vector sizes(columns->cols());
+    Vector rounding(columns->cols());
+    for (Index j = 0; j < sizes.size(); ++j) {
+      rounding[j] = 2 * Access::state(X_).input_epsilon * columns->col(j).stableNorm();
+      if (has_intercept_) columns->col(j).array() -= h.dot(columns->col(j));
+      sizes[j] = columns->col(j).stableNorm();
+    }
+    AnySolvers::remove_fit(*effects, h, *columns);
+    const Vector left = columns->colwise().stableNorm();
+    const Vector errors = explained * sizes + rounding;
+    for (const Index j : positive_entries((left.array() <= errors.array()).cast<double>())) columns->col(j).setZero();
+
+    auto design = design_over<DenseDesign>(DenseView(std::shared_ptr<const Matrix>(columns)),
+                                           gather(weights_, effects->kept_rows()), false, epsilon);
+    design->set_resolutions(errors.cwiseQuotient(left.cwiseMax(errors).cwiseMax(std::numeric_limits<double>::min())));
+    design->standardize(Vector::Zero(design->features()));
+    return design;
+  }
+
+  /// Gives the dropped levels effects so large that their predictions are at the end of the range.
+  void write_dropped(Matrix& W) const {
+    constexpr double large_effect = 50;
+    for (std::size_t at = 0; at < dropped_.size(); ++at) {
+      const auto [c, level, rows] = dropped_[at];
+
+      const double effect = sides_[at] * large_effect;
+      if (level >= 0) {
+        W(first_column(X_, c) + level) += effect;
+      } else {
+        W(X_.cols()) += effect;
+        W.middleRows(first_column(X_, c), categorical(c).levels).array() -= effect;
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] const Categorical& categorical(Index c) const { return X_.categoricals()[c]; }
+
+  /// The rows with weight in the base level, and then in each other.
+  [[nodiscard]] Indices level_sizes(Index c) const {
+    const Categorical& one = categorical(c);
+    Indices sizes(one.levels + 1, 0);
+    for (Index i = 0; i < weights_.size(); ++i)
+      sizes[one.codes[i] + 1] += weights_[i] > 0 && indicator(one, i) != 0 ? 1 : 0;
+    return sizes;
+  }
+
+  void drop_where_none(const std::vector<bool>& loses, Index c, double side) {
+    const Categorical& one = categorical(c);
+    if (one.values.size() > 0) return;
+    Indices sizes = level_sizes(c);
+    if (!has_intercept_) sizes[0] = 0;
+    for (Index i = 0; i < X_.rows(); ++i) {
+      if (weights_[i] > 0 && loses[i]) sizes[one.codes[i] + 1] = 0;
+    }
+    for (Index i = 0; i < X_.rows(); ++i) weights_[i] = sizes[one.codes[i] + 1] > 0 ? 0.0 : weights_[i];
+    for (Index level = -1; level < one.levels; ++level) {
+      if (sizes[level + 1] == 0) continue;
+      dropped_.push_back({c, level, sizes[level + 1]});
+      sides_.push_back(side);
+    }
+  }
+
+  /// Whether each level lies within one group.
+  [[nodiscard]] bool is_nested(Index c, const Eigen::VectorXi& groups) const {
+    const Categorical& one = categorical(c);
+    Indices firsts(one.levels + 1, -1);
+    for (Index i = 0; i < weights_.size(); ++i) {
+      if (weights_[i] == 0) continue;
+      Index& first = firsts[one.codes[i] + 1];
+      if (first < 0) first = i;
+      if (groups[first] != groups[i]) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] Matrix term_columns(const Indices& rows) const {
+    check_memory("the columns that are not absorbed", std::ssize(rows), std::ssize(terms_));
+    Indices places(X_.cols(), -1);
+    for (Index at = 0; at < std::ssize(terms_); ++at) places[terms_[at]] = at;
+    Matrix columns = large_zeros(std::ssize(rows), std::ssize(terms_));
+    for (Index i = 0; i < columns.rows(); ++i) {
+      for_each_in_row(X_, rows[i], [&](Index j, double x) {
+        if (places[j] >= 0) columns(i, places[j]) = x;
+      });
+    }
+    return columns;
+  }
+
+  MixedMatrix X_;
+  Indices absorbed_;
+  Vector weights_;
+  bool has_intercept_;
+  Indices terms_;
+  std::vector<DroppedLevel> dropped_;
+  std::vector<double> sides_;  // the infinity that each of those goes to
+};
+
+}  // namespace detail
+}  // namespace ridgeline

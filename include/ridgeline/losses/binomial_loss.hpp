@@ -1,0 +1,42 @@
+#pragma once
+
+#include <ridgeline/losses/deviance.hpp>
+
+namespace ridgeline {
+
+/// y log(y / p) + (1 - y) log((1 - y) / (1 - p)), half the deviance of a share y of successes. A row's weight is its
+/// number of trials. The model predicts p = 1 / (1 + exp(-score)).
+struct BinomialLoss {
+  static constexpr Link link = Link::logistic;
+
+  template <class Scores>
+  static auto value(const Scores& score, const auto& target) {
+    using Plain = typename Scores::PlainObject;
+    return detail::binomial_deviance(score, Plain(target), Plain(1 - target));
+  }
+
+  static auto derivative(const auto& score, const auto& target) {
+    return ((1 - target) * detail::sigmoid(score) - target * detail::sigmoid(-score)).eval();
+  }
+
+  static auto curvature(const auto& score, const auto& /*target*/) { return detail::sigmoid_slope(score); }
+
+  static auto margin(const auto& direction, const auto& target) {
+    return (target == 1).select(direction, detail::margin_of_counts(direction, target)).eval();
+  }
+
+  static auto variance(const auto& mean) { return mean * (1 - mean); }
+
+  static void check(const Eigen::VectorXd& targets) {
+    detail::check_range(
+        targets, [](double y) { return y >= 0 && y <= 1; },
+        "BinomialLoss needs a share in [0, 1]: divide by the trials, and give those as weights");
+  }
+};
+
+template <>
+inline detail::LossName detail::name_of(const BinomialLoss& /*loss*/) {
+  return {"binomial"};
+}
+
+}  // namespace ridgeline

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <ridgeline/losses/deviance.hpp>
+
+namespace ridgeline {
+
+/// y / mean - 1 - log(y / mean), half the Gamma deviance of an amount y > 0. The model predicts mean = exp(score).
+struct GammaLoss {
+  static constexpr Link link = Link::log;
+  static constexpr bool has_dispersion = true;
+
+  static auto value(const auto& score, const auto& target) { return detail::exp_remainder(target.log() - score); }
+  static auto derivative(const auto& score, const auto& target) { return 1 - target * (-score).exp(); }
+  static auto curvature(const auto& score, const auto& target) { return target * (-score).exp(); }
+  static auto variance(const auto& mean) { return mean.square(); }
+
+  static void check(const Eigen::VectorXd& targets) {
+    detail::check_range(targets, [](double y) { return y > 0; }, "GammaLoss needs y > 0; TweedieLoss also takes zeros");
+  }
+};
+
+template <>
+inline detail::LossName detail::name_of(const GammaLoss& /*loss*/) {
+  return {"gamma"};
+}
+
+}  // namespace ridgeline

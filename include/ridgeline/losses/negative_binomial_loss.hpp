@@ -1,0 +1,49 @@
+#pragma once
+
+#include <ridgeline/losses/deviance.hpp>
+
+namespace ridgeline {
+
+/// y log(y / mean) - (y + theta) log((y + theta) / (mean + theta)), half the deviance of a count y with the variance
+/// mean + mean^2 / theta. The model predicts mean = exp(score).
+struct NegativeBinomialLoss {
+  static constexpr Link link = Link::log;
+
+  [[no_unique_address]] detail::ByName by_name{};
+  /// The larger it is, the nearer the loss is to `PoissonLoss`. It is not estimated.
+  double theta = 1;
+
+  // This is the binomial loss of y successes and theta failures, at the log odds  score - log(theta).
+
+  template <class Scores>
+  [[nodiscard]] auto value(const Scores& score, const auto& target) const {
+    using Plain = typename Scores::PlainObject;
+    const Plain trials = target + theta;
+    return Plain(trials *
+                 detail::binomial_deviance(score - std::log(theta), Plain(target / trials), Plain(theta / trials)));
+  }
+
+  [[nodiscard]] auto derivative(const auto& score, const auto& target) const {
+    return (theta * detail::sigmoid(score - std::log(theta)) - target * detail::sigmoid(std::log(theta) - score))
+        .eval();
+  }
+
+  [[nodiscard]] auto curvature(const auto& score, const auto& target) const {
+    return ((target + theta) * detail::sigmoid_slope(score - std::log(theta))).eval();
+  }
+
+  static auto margin(const auto& direction, const auto& target) { return detail::margin_of_counts(direction, target); }
+  [[nodiscard]] auto variance(const auto& mean) const { return mean + mean.square() / theta; }
+
+  void check(const Eigen::VectorXd& targets) const {
+    detail::check_positive("theta", theta);
+    detail::check_range(targets, [](double y) { return y >= 0; }, "NegativeBinomialLoss needs y >= 0");
+  }
+};
+
+template <>
+inline detail::LossName detail::name_of(const NegativeBinomialLoss& loss) {
+  return {"negative_binomial", loss.theta};
+}
+
+}  // namespace ridgeline

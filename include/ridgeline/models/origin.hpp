@@ -1,0 +1,42 @@
+#pragma once
+
+#include <ridgeline/core/input_form.hpp>
+#include <ridgeline/losses/link.hpp>
+#include <ridgeline/losses/loss.hpp>
+
+namespace ridgeline::detail {
+
+/// The loss that a regressor was fitted with, for the metrics that depend on it.
+struct ModelLoss {
+  LossName name;
+  Link link;
+  std::function<void(const Vector& targets)> check;
+  /// The loss of each row.
+  std::function<Eigen::ArrayXd(const Eigen::ArrayXd& scores, const Eigen::ArrayXd& targets)> values;
+};
+
+template <Loss L>
+std::shared_ptr<const ModelLoss> model_loss(const L& loss) {
+  const auto check = [loss]([[maybe_unused]] const Vector& targets) {
+    static_cast<void>(loss);
+    if constexpr (HasCheck<L>) loss.check(targets);
+  };
+  const auto values = [loss](const Eigen::ArrayXd& z, const Eigen::ArrayXd& y) -> Eigen::ArrayXd {
+    return loss.value(z, y);
+  };
+  return std::make_shared<const ModelLoss>(ModelLoss{name_of(loss), link_of<L>, check, values});
+}
+
+/// What a linear model remembers of its fit.
+struct Origin {
+  InputForm input{};
+  std::shared_ptr<const ModelLoss> loss{};  ///< null if it is not known, and in a classifier
+};
+
+/// The offset of a single row, checked.
+inline double offset_of_one(const InputForm& input, const Vector& offset, Index scores) {
+  input.check_prediction(offset, 1, scores);
+  return offset.size() > 0 ? offset[0] : 0.0;
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,112 @@
+#include <sstream>
+
+#include "tables.hpp"
+
+TEST_CASE("standard errors on a wide sparse X are those of the dense one") {
+  const test::Portfolio data(700, {3, 45});
+  const MatrixXd plain = test::written_out(data.X);
+  const Eigen::VectorXi many = Eigen::VectorXi::LinSpaced(700, 0, 349);
+  using enum rl::StandardErrors;
+  for (const rl::StandardErrors errors : {classical, hc1, hc3, clustered}) {
+    for (const bool has_intercept : {true, false}) {
+      const rl::GLMInference inference{.loss = rl::GammaLoss{},
+                                       .fit_intercept = has_intercept,
+                                       .errors = errors,
+                                       .weighting = rl::Weighting::precision};
+      const rl::FitOptions options{
+          .weights = data.weights, .offset = data.offset, .groups = has_intercept ? data.groups : many};
+      CHECK(test::error(inference.fit(data.X, data.amounts, options).covariance(),
+                        inference.fit(plain, data.amounts, options).covariance()) < 1e-8);
+    }
+  }
+  CHECK(test::error(rl::LeastSquaresInference{}.fit(data.X, data.amounts).leverage(),
+                    rl::LeastSquaresInference{}.fit(plain, data.amounts).leverage()) < 1e-10);
+}
+
+TEST_CASE("a frequency weight is that many copies of its row, in every kind of standard error") {
+  const test::Portfolio data(120);
+  std::vector<Index> rows = rl::detail::identity_order(120);
+  rows.insert(rows.end(), {0, 1, 1});
+  VectorXd weights = VectorXd::Ones(120);
+  weights.head(2) << 2, 3;
+  using enum rl::StandardErrors;
+  for (const rl::StandardErrors errors : {classical, hc1, hc2, clustered}) {
+    const rl::GLMInference inference{.loss = rl::TweedieLoss{}, .errors = errors};
+    const auto copies = inference.fit(rl::take_rows(data.X, rows), rl::take_rows(data.counts, rows),
+                                      {.groups = rl::take_rows(data.groups, rows)});
+    CHECK(test::error(inference.fit(data.X, data.counts, {.weights = weights, .groups = data.groups}).covariance(),
+                      copies.covariance()) < 1e-9);
+  }
+}
+
+TEST_CASE("all dependent and constant columns are named in one message") {
+  const int levels = GENERATE(4, 2200);
+  const test::Portfolio data(5000, {3, levels});
+  std::vector<rl::Categorical> categoricals = data.X.categoricals();
+  categoricals[0].codes.array() += 1;
+  categoricals[0].levels = 4;
+  MatrixXd numbers(5000, 4);
+  numbers << data.X.numbers(), data.X.numbers().rowwise().sum(), VectorXd::Ones(5000);
+  CHECK_REJECTS(rl::LeastSquaresInference{}.fit(rl::MixedMatrix(numbers, categoricals), data.amounts),
+                R"("x3" is constant, and "x2" and "x7" are each a combination of other columns)");
+}
+
+TEST_CASE("absorbed effects give the terms that their indicators would, whichever levels are the base") {
+  const test::Portfolio data(400, {6, 3, 30});
+  std::vector<rl::Categorical> full = data.X.categoricals();
+  for (const std::size_t c : {0, 2}) full[c] = {.codes = full[c].codes.array() + 1};
+  const rl::FitOptions options{.weights = data.weights, .offset = data.offset, .groups = data.groups};
+  const auto check = [&](auto inference) {
+    const auto want = inference.fit(data.X, data.amounts, options);
+    inference.absorb = {2, 0};
+    const std::vector<Index> terms{1, 2, 9, 10, 11};
+    for (const rl::MixedMatrix& X : {data.X, rl::MixedMatrix(data.X.numbers(), full)}) {
+      const auto got = inference.fit(X, data.amounts, options);
+      CHECK(test::error(test::estimates_of(got), rl::take_rows(test::estimates_of(want), terms)) < 1e-8);
+      CHECK(test::error(test::errors_of(got), rl::take_rows(test::errors_of(want), terms)) < 1e-8);
+      CHECK(got.residual_freedom() == want.residual_freedom());
+      CHECK(test::error(got.model().predict(X, {.offset = data.offset}),
+                        want.model().predict(data.X, {.offset = data.offset})) < 1e-8);
+    }
+  };
+  for (const auto errors : {rl::StandardErrors::classical, rl::StandardErrors::hc1, rl::StandardErrors::clustered}) {
+    check(rl::LeastSquaresInference{.errors = errors});
+    check(rl::GLMInference{.loss = rl::GammaLoss{}, .errors = errors});
+  }
+}
+
+TEST_CASE("an absorbed level without a finite effect is dropped and reported") {
+  const test::Portfolio data(300, {8});
+  const Eigen::VectorXi& codes = data.X.categoricals()[0].codes;
+  const int level = GENERATE(-1, 4);
+  const VectorXd y = (codes.array() == level).select(0.0, data.counts);
+  const rl::GLMInference inference{.loss = rl::PoissonLoss{}, .names = {"a", "b"}, .absorb = {0}};
+  int warnings = 0;
+  const auto got = inference.fit(data.X, y, {.warn = [&](std::string_view) { ++warnings; }});
+  const auto want = inference.fit(data.X, y, {.weights = (codes.array() != level).cast<double>()});
+  REQUIRE(got.dropped().size() == 1);
+  CHECK(
+      (warnings == 1 && got.dropped()[0].level == level && got.dropped()[0].rows == (codes.array() == level).count()));
+  CHECK(test::error(got.covariance(), want.covariance()) < 1e-10);
+  CHECK(test::error(got.model().predict(data.X), (codes.array() == level).select(0.0, want.model().predict(data.X))) <
+        1e-10);
+  std::ostringstream printed;
+  printed << got;
+  CHECK(printed.str().find("dropped") != std::string::npos);
+  CHECK_REJECTS(rl::GLMInference{.loss = rl::PoissonLoss{}}.fit(data.X, y), "no finite estimate");
+}
+
+TEST_CASE("inference refuses what absorbed effects or clusters cannot give") {
+  const test::Portfolio data(100);
+  const rl::LeastSquaresInference absorbing{.absorb = {0}};
+  MatrixXd numbers = data.X.numbers();
+  numbers.col(1) = data.X.categoricals()[0].codes.cast<double>() / 3;
+  CHECK_REJECTS(absorbing.fit(rl::MixedMatrix(numbers, data.X.categoricals()), data.amounts),
+                "\"x1\" is explained by the absorbed effects");
+  CHECK_REJECTS(absorbing.fit(numbers, data.amounts), "needs a MixedMatrix");
+  CHECK_REJECTS(absorbing.fit(data.X, data.amounts).model().predict_interval(data.X), "no intervals");
+  CHECK_REJECTS(rl::LeastSquaresInference{.absorb = {2}}.fit(data.X, data.amounts), "X has 2");
+  CHECK_REJECTS((rl::LeastSquaresInference{.errors = rl::StandardErrors::hc3, .absorb = {0}}.fit(data.X, data.amounts)),
+                "hc3");
+  CHECK_REJECTS(rl::LeastSquaresInference{.errors = rl::StandardErrors::clustered}.fit(data.X, data.amounts), "groups");
+}

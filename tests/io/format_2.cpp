@@ -1,0 +1,46 @@
+#include <ridgeline/io/model_file.hpp>
+
+#include "glm/tables.hpp"
+
+TEST_CASE("a model file keeps the offset, the levels and the loss, and is of version 2 only if it must be") {
+  const test::Portfolio data(60);
+  const rl::PredictOptions same{.offset = data.offset};
+  const rl::Pipeline pipeline{rl::Standardizer{}, rl::LinearEstimator{.loss = rl::TweedieLoss{.power = 1.3}}};
+  const auto model = pipeline.fit(data.X, data.counts, {.offset = data.offset});
+  const std::string text = rl::to_json(model);
+  CHECK(text.find("\"version\":2") != std::string::npos);
+  CHECK(rl::to_json(pipeline.fit(data.X, data.counts)).find("\"version\":1") != std::string::npos);
+
+  const auto check = [&](const auto& loaded) {
+    CHECK(loaded.predict(data.X, same) == model.predict(data.X, same));
+    CHECK(rl::score(loaded, data.X, data.counts, rl::Metric::mean_deviance, {}, same).value() ==
+          rl::score(model, data.X, data.counts, rl::Metric::mean_deviance, {}, same).value());
+    CHECK_REJECTS(loaded.predict(data.X), "fitted with an offset");
+    const rl::MixedMatrix swapped(data.X.numbers(), {data.X.categoricals()[1], data.X.categoricals()[0]});
+    CHECK_REJECTS(loaded.predict(swapped, same), "levels");
+  };
+  check(rl::parse_model<std::remove_const_t<decltype(model)>>(text));
+  check(rl::parse_model(text));
+}
+
+TEST_CASE("shares, a classifier's path and absorbed effects come back from their files") {
+  const test::Portfolio data(60);
+  const auto again = []<class Model>(const Model& model) { return rl::parse_model<Model>(rl::to_json(model)); };
+  const auto shares =
+      rl::LinearEstimator{.loss = rl::BinomialLoss{}, .penalty = {.lambda = 0.1}}.fit(data.X, data.labels);
+  CHECK(again(shares).predict(data.X) == shares.predict(data.X));
+  const auto path = rl::fit_path(rl::LogisticRegression{.threshold = 0.3}, data.X, data.labels, {.count = 3});
+  CHECK(again(path).model(2).predict_proba(data.X) == path.model(2).predict_proba(data.X));
+  CHECK(again(path).model(2).threshold() == 0.3);
+  const auto absorbed = rl::LeastSquaresInference{.absorb = {1}}.fit(data.X, data.amounts).model();
+  CHECK(again(absorbed).predict(data.X) == absorbed.predict(data.X));
+}
+
+TEST_CASE("files of format version 2 open") {
+  const rl::MixedMatrix X(VectorXd{{2}}, {{.codes = Eigen::VectorXi{{1}}}});
+  const rl::AnyModel claims = rl::load_any(test::source_file("tests/data/models/version_2/offset.json"));
+  CHECK(test::error(claims.predict_one(X, {.offset = VectorXd{{3}}}), std::exp(2 * 0.5 + 0.25 - 1 + 3)) < 1e-15);
+  CHECK(claims.needs_offset());
+  CHECK(test::error(rl::load_any(test::source_file("tests/data/models/version_2/share.json")).predict_one(X),
+                    1 / (1 + std::exp(-0.25))) < 1e-15);
+}
