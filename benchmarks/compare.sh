@@ -6,6 +6,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 .ci/setup benchmarks
 bin=$(.ci/conda-env peers python=3.12 scikit-learn=1.9 scikit-learn-intelex pandas r-glmnet=5)
+tables=$(.ci/conda-env tables python=3.11 glum pandas r-glmnet=5 r-fixest r-nycflights13)
+mkdir -p build/data
+[[ -e build/data/flights.csv ]] || "$tables/Rscript" benchmarks/flights.R build/data/flights.csv write
 preset=${PRESET:-native}
 cmake --preset "$preset" -DRIDGELINE_BUILD_BENCHMARKS=ON -DRIDGELINE_USE_OPENMP="${OPENMP:-ON}" >&2
 cmake --build --preset "$preset" --target ridgeline_benchmarks --parallel "$(nproc)" >&2

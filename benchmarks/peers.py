@@ -1,4 +1,4 @@
-"""The other side of each workload: the fastest solvers of scikit-learn, oneDAL, glmnet and pandas for that problem."""
+"""The other side of each workload: the fastest solvers of scikit-learn, oneDAL, glmnet, glum, fixest and pandas."""
 
 import subprocess
 import sys
@@ -101,6 +101,26 @@ def glmnet(data: str) -> list[Peer]:
         return float(seconds), float(objective)
 
     return [Peer("glmnet", run, (1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12))]
+
+
+def on_flights(name: str, script: str, problem: list[str], tolerances: tuple[float, ...]) -> list[Peer]:
+    """These peers have an environment of their own, which compare.sh makes."""
+
+    def run(tolerance: float) -> tuple[float, float]:
+        program = FOLDER.parent / "env/tables/bin" / ("Rscript" if script.endswith(".R") else "python")
+        command = [program, Path(__file__).with_name(script), FOLDER / "flights.csv", *problem, tolerance]
+        seconds, objective = subprocess.run(list(map(str, command)), check=True, capture_output=True).stdout.split()
+        return float(seconds), float(objective)
+
+    return [Peer(name, run, tolerances)]
+
+
+def glum(family: str, l1_ratio: int) -> list[Peer]:
+    return on_flights("glum", "flights_glum.py", [family, str(l1_ratio)], LOOSEST_FIRST)
+
+
+def cv_glmnet(family: str) -> list[Peer]:
+    return on_flights("cv.glmnet", "flights.R", [family], (1e-7, 1e-8, 1e-9, 1e-10, 1e-11))
 
 
 def logistic(X: Any, y: Array, strength: float, name: str, **settings: Any) -> list[Peer]:
@@ -214,6 +234,14 @@ PEERS: dict[str, Callable[[], list[Peer]]] = {
     "sgd_sparse": lambda: sgd(*glosses(), 1e-6),
     "kernel_ridge": lambda: kernel_ridge(*images()),
     "gp_gradient": lambda: gp_gradient(*images()),
+    "poisson_l2": lambda: glum("poisson", 0),
+    "poisson_l1": lambda: glum("poisson", 1),
+    "gamma_l2": lambda: glum("gamma", 0),
+    "gamma_l1": lambda: glum("gamma", 1),
+    "squared_cv": lambda: cv_glmnet("gaussian"),
+    "logistic_cv": lambda: cv_glmnet("binomial"),
+    "poisson_cv": lambda: cv_glmnet("poisson"),
+    "absorbed": lambda: on_flights("fixest", "flights.R", ["fixest"], (1e-4, 1e-6, 1e-8)),
     "ridge_thin": lambda: ridge(*runs(2_000_000, 20, 0), 1),
     "logistic_thin": lambda: newton(*bright(*runs(2_000_000, 20, 0))),
     "ridge_tiny": lambda: ridge(*runs(100, 5, 100), 1),

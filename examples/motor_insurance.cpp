@@ -1,6 +1,5 @@
 // Prices motor insurance: motor_insurance motorins.csv, the table of that name in the R package faraway.
 
-#include <iostream>
 #include <ridgeline/io/csv.hpp>
 #include <ridgeline/ridgeline.hpp>
 
@@ -21,7 +20,7 @@ int main(int argc, char** argv) {
   const auto frequency = counts.fit(X, claims, {.offset = table.numbers("Insured").array().log()});
   const auto severity = sizes.fit(X, table.numbers("perd"), {.weights = claims});
 
-  std::cout << "relativity [95% interval] of frequency and of severity, and their product\n";
+  std::puts("relativity [95% interval] of frequency and of severity, and their product");
   for (const auto& f : frequency.terms()) {
     const auto s = severity.term(f.name);
     std::printf("%-12s %6.3f [%5.3f, %5.3f] %9.3f [%8.3f, %8.3f] %8.3f\n", f.name.c_str(), std::exp(f.estimate),

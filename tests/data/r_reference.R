@@ -59,8 +59,10 @@ for (q in c(25, 90)) {
   out[[paste0("quantile_", q)]] <- list(coef = unname(coef(fit)), loss = fit$rho / nrow(credit))
 }
 
+# Unlike glm, fixest would also multiply a Poisson fit's classical covariance by (n - 1) / (n - k).
 absorbed <- function(fit) {
-  list(coef = unname(coef(fit)), classical = errors(vcov(fit, "iid")), hc1 = errors(vcov(fit, "hetero")),
+  list(coef = unname(coef(fit)), classical = errors(vcov(fit, "iid", ssc = ssc(K.adj = fit$method == "feols"))),
+       hc1 = errors(vcov(fit, "hetero")),
        clustered = errors(vcov(fit, cluster = ~Zone)), p_values = unname(pvalue(fit, cluster = ~Zone)))
 }
 out$absorbed_least_squares <- absorbed(feols(perd ~ Bonus + Insured | Kilometres + Zone + Make, motor, fixef.tol = 1e-11))

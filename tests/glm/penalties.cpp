@@ -72,9 +72,9 @@ TEST_CASE("a bound counts in the objective, binds named optimizers, and can stop
   const auto model = rl::LinearEstimator{.penalty = penalty}.fit(X, y);
   CHECK(model.coef() == VectorXd{{1, 2}});
   CHECK(test::error(model.report().objective, (model.predict(X) - y).squaredNorm() / 8 + 0.3) < 1e-12);
-  CHECK(test::error(
-            test::parameters(rl::LinearEstimator{.penalty = penalty, .optimizer = rl::ProximalGradient{}}.fit(X, y)),
-            test::parameters(model)) < 1e-5);
+  const auto named = rl::LinearEstimator{.penalty = penalty, .optimizer = rl::ProximalGradient{}}.fit(X, y);
+  CHECK(named.report().status == Status::converged);
+  CHECK(test::error(test::parameters(named), test::parameters(model)) < 1e-5);
   CHECK_REJECTS((rl::LinearEstimator{.penalty = {.lower = VectorXd{{1, 2}}}, .optimizer = rl::LBFGS{}}.fit(X, y)),
                 "bounds");
   CHECK_REJECTS((rl::LinearEstimator{.penalty = {.lower = VectorXd{{1, 2}}, .upper = VectorXd{{1, 1}}}}.fit(X, y)),

@@ -44,7 +44,7 @@ class Estimation {
     if (request_.errors == StandardErrors::clustered) find_clusters(X.rows());
     parameters_ = count_parameters({});
     if (needs_residuals || request_.errors != StandardErrors::classical) check_spare_rows();
-    solution_ = fit_->solve();
+    solution_ = effects_ && Stated::loss_properties.is_quadratic ? solve_within_effects() : fit_->solve();
     if (solution_.report.status == Status::separable) {
       reject(Stated::classifies ? "a hyperplane separates the classes"
                                 : "the loss falls forever, as when all counts of a level are zero",
@@ -67,7 +67,7 @@ class Estimation {
   [[nodiscard]] double residual_freedom() const { return observations() - parameters_; }
   /// Of a t test.
   [[nodiscard]] double test_freedom() const {
-    return clusters_.empty() ? residual_freedom() : static_cast<double>(clusters_.size() - 1);
+    return clusters_.empty() ? residual_freedom() : static_cast<double>(clusters_.count - 1);
   }
 
   /// From the loss's own derivatives.
@@ -83,7 +83,7 @@ class Estimation {
   [[nodiscard]] Wald<AnySolvers> wald(const Rows& rows) {
     if (!effects_)
       return {problem().design(), flat(solution_.parameters), rows, names_, solution_.report.rank, "constant"};
-    residuals_ = effects_->residual_design(rows.information);
+    if (!residuals_) residuals_ = effects_->residuals(rows.information, {}).design;
     return {*residuals_,  with_last(gather(solution_.parameters, effects_->terms()), 0),
             rows,         names_,
             std::nullopt, "explained by the absorbed effects"};
@@ -94,7 +94,7 @@ class Estimation {
     const double n = observations();
     if (request_.errors == StandardErrors::classical) return wald.classical(dispersion);
     if (clusters_.empty()) return wald.sandwich(request_.errors, request_.weighting, n / residual_freedom());
-    const auto groups = static_cast<double>(clusters_.size());
+    const auto groups = static_cast<double>(clusters_.count);
     return wald.clustered(clusters_, groups / (groups - 1) * (n - 1) / (n - count_parameters(options_.groups)));
   }
 
@@ -132,6 +132,21 @@ class Estimation {
     fit_.emplace(statement, effects.matrix(), y, options_);
   }
 
+  /// Under the squared loss, the terms' coefficients are those of a fit to what the effects leave. The standard errors
+  /// need that anyway.
+  [[nodiscard]] Solution solve_within_effects() {
+    const Design& design = problem().design();
+    auto [columns, target, fits] = effects_->residuals(Vector::Ones(design.rows()), *problem().targets);
+    residuals_ = columns;
+    const Problem within = fit_->statement().problem(columns, std::move(target), 0);
+    Solution solution = Stated::template SolversOn<Storage::dense>::solve(within, exact_fit, {}, options_.on_iteration);
+    solution.parameters = effects_->with_effects(solution.parameters.topRows(columns->features()), fits);
+    const Eigen::ArrayXd y = problem().targets->col(0);
+    const double mean = design.has_intercept() ? design.weights().dot(y.matrix()) : 0.0;
+    solution.null_value = within.objective_factor * design.weights().dot((y - mean).square().matrix()) / 2;
+    return solution;
+  }
+
   /// With absorbed effects, the names may be those of the other columns alone.
   void name_terms(Index columns) {
     const Indices terms = effects_ ? effects_->terms() : identity_order(columns);
@@ -147,14 +162,11 @@ class Estimation {
     const Eigen::VectorXi& groups = options_.groups;
     if (groups.size() == 0) reject("clustered errors need each row's cluster: pass {.groups = ...} to fit");
     check_rows("groups", groups.size(), rows);
-    const Indices& kept = problem().design().kept_rows();
-    std::unordered_map<int, std::size_t> places;
-    for (Index i = 0; i < std::ssize(kept); ++i) {
-      const std::size_t place = places.try_emplace(groups[kept[i]], places.size()).first->second;
-      clusters_.resize(places.size());
-      clusters_[place].push_back(i);
-    }
-    if (clusters_.size() < 2) reject("clustered errors need at least two groups");
+    std::unordered_map<int, Index> places;
+    clusters_.of_row = problem().design().kept_rows();
+    for (Index& i : clusters_.of_row) i = places.try_emplace(groups[i], std::ssize(places)).first->second;
+    clusters_.count = std::ssize(places);
+    if (clusters_.count < 2) reject("clustered errors need at least two groups");
   }
 
   /// Without the absorbed effects that are nested in the `groups`.
@@ -178,7 +190,7 @@ class Estimation {
   std::optional<Fit<Stated, Data, Y>> fit_;
   Names all_names_;
   Names names_;  // of the terms
-  std::vector<Indices> clusters_;
+  Clusters clusters_;
   double parameters_ = 0;
   Solution solution_;
   std::shared_ptr<Design> residuals_;

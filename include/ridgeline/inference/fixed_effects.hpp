@@ -85,8 +85,15 @@ class FixedEffects {
     return total;
   }
 
-  /// A design without an intercept whose columns are the `terms`, less their fit by the effects under these weights.
-  [[nodiscard]] std::shared_ptr<Design> residual_design(const Vector& information) const {
+  /// What the effects leave of the `terms` and of a target, on the rows that have weight.
+  struct Residuals {
+    std::shared_ptr<Design> design;  ///< without an intercept
+    Matrix target;
+    Matrix fits;  ///< the effects and the intercept that fit each term, and then the target
+  };
+
+  /// Under the rows' weights times their `information`. `target` may have no columns.
+  [[nodiscard]] Residuals residuals(const Vector& information, const Matrix& target) const {
     constexpr double explained = 1e-8;  // a column with less than this share left has only the error of that fit
     std::vector<Categorical> own;
     for (const Index c : absorbed_) own.push_back(categorical(c));
@@ -94,24 +101,35 @@ class FixedEffects {
     effects->standardize(Vector::Zero(effects->features()));
     const Vector h = effects->weights().cwiseProduct(information) / effects->weights().dot(information);
 
-    const auto columns = std::make_shared<Matrix>(term_columns(effects->kept_rows()));
-    Vector sizes(columns->cols());
-    Vector rounding(columns->cols());
-    for (Index j = 0; j < sizes.size(); ++j) {
-      rounding[j] = 2 * Access::state(X_).input_epsilon * columns->col(j).stableNorm();
-      if (has_intercept_) columns->col(j).array() -= h.dot(columns->col(j));
-      sizes[j] = columns->col(j).stableNorm();
-    }
-    AnySolvers::remove_fit(*effects, h, *columns);
-    const Vector left = columns->colwise().stableNorm();
-    const Vector errors = explained * sizes + rounding;
-    for (const Index j : positive_entries((left.array() <= errors.array()).cast<double>())) columns->col(j).setZero();
+    const Index count = std::ssize(terms_);
+    Matrix columns = term_columns(effects->kept_rows(), target.cols());
+    if (target.cols() > 0) columns.rightCols(1) = target;
+    const Vector rounding = 2 * Access::state(X_).input_epsilon * columns.leftCols(count).colwise().stableNorm();
+    const Eigen::RowVectorXd means = (has_intercept_ ? 1 : 0) * h.transpose() * columns;
+    columns.rowwise() -= means;
+    const Vector errors = explained * columns.leftCols(count).colwise().stableNorm().transpose() + rounding;
+    Matrix fits = AnySolvers::remove_fit(*effects, h, columns);
+    fits.bottomRows(1) += means;
+    const Vector left = columns.leftCols(count).colwise().stableNorm();
+    for (const Index j : positive_entries((left.array() <= errors.array()).cast<double>())) columns.col(j).setZero();
 
-    auto design = design_over<DenseDesign>(DenseView(std::shared_ptr<const Matrix>(columns)),
+    auto design = design_over<DenseDesign>(DenseView(std::make_shared<const Matrix>(columns.leftCols(count))),
                                            gather(weights_, effects->kept_rows()), false, epsilon);
     design->set_resolutions(errors.cwiseQuotient(left.cwiseMax(errors).cwiseMax(std::numeric_limits<double>::min())));
-    design->standardize(Vector::Zero(design->features()));
-    return design;
+    design->standardize(Vector::Zero(count));
+    return {std::move(design), columns.rightCols(target.cols()), std::move(fits)};
+  }
+
+  /// All parameters of a least-squares fit, from the `slopes` of its terms and the `fits` of `residuals`.
+  [[nodiscard]] Matrix with_effects(const Vector& slopes, const Matrix& fits) const {
+    const Vector effects = fits.rightCols(1) - fits.leftCols(slopes.size()) * slopes;
+    Matrix W(X_.cols() + 1, 1);
+    for (Index j = 0, term = 0; j < W.size(); ++j) {
+      const bool is_term = term < slopes.size() && terms_[term] == j;
+      W(j) = is_term ? slopes[term] : effects[j - term];
+      term += is_term ? 1 : 0;
+    }
+    return W;
   }
 
   /// Gives the dropped levels effects so large that their predictions are at the end of the range.
@@ -171,11 +189,12 @@ class FixedEffects {
     return true;
   }
 
-  [[nodiscard]] Matrix term_columns(const Indices& rows) const {
+  /// With that many `spare` columns after them.
+  [[nodiscard]] Matrix term_columns(const Indices& rows, Index spare) const {
     check_memory("the columns that are not absorbed", std::ssize(rows), std::ssize(terms_));
     Indices places(X_.cols(), -1);
     for (Index at = 0; at < std::ssize(terms_); ++at) places[terms_[at]] = at;
-    Matrix columns = large_zeros(std::ssize(rows), std::ssize(terms_));
+    Matrix columns = large_zeros(std::ssize(rows), std::ssize(terms_) + spare);
     for (Index i = 0; i < columns.rows(); ++i) {
       for_each_in_row(X_, rows[i], [&](Index j, double x) {
         if (places[j] >= 0) columns(i, places[j]) = x;

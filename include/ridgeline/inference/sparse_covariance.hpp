@@ -6,6 +6,14 @@
 
 namespace ridgeline::detail {
 
+/// A partition of rows.
+struct Clusters {
+  Indices of_row{};  ///< numbered from zero
+  Index count = 0;
+
+  [[nodiscard]] bool empty() const { return count == 0; }
+};
+
 /// The inverse of H = Z' diag(h) Z for a wide sparse design, and the sums over the rows that standard errors need. A
 /// row costs only the square of its nonzeros, because those sums use the uncentred features. Centring only moves the
 /// intercept.
@@ -64,7 +72,7 @@ class SparseCovariance {
 
   /// A root of  H^-1 (sum_g v_g v_g') H^-1,  where v_g is the sum of spread_i z_i over the rows of cluster g. Without
   /// `clusters`, each row is one.
-  [[nodiscard]] Matrix sandwich_root(const Vector& spreads, const std::vector<Indices>& clusters) const {
+  [[nodiscard]] Matrix sandwich_root(const Vector& spreads, const Clusters& clusters) const {
     const Index size = root_.rows();
     const Compressed sums = clusters.empty() ? Compressed() : cluster_sums(spreads, clusters);
     Matrix middle;
@@ -119,10 +127,17 @@ class SparseCovariance {
     reject("the residuals are too large to square: rescale y");
   }
 
-  [[nodiscard]] Compressed cluster_sums(const Vector& spreads, const std::vector<Indices>& clusters) const {
+  [[nodiscard]] Compressed cluster_sums(const Vector& spreads, const Clusters& clusters) const {
+    Compressed of_rows{.length = clusters.count};
+    for (Index i = 0; i < spreads.size(); ++i) {
+      of_rows.push(clusters.of_row[i], spreads[i]);
+      of_rows.end_line();
+    }
+    const Compressed members = of_rows.transposed();
     Compressed sums{.length = rows_.length};
-    for (const Indices& members : clusters) {
-      for (const Index i : members) rows_[i].for_each([&](Index j, double x) { sums.push(j, spreads[i] * x); });
+    for (Index g = 0; g < clusters.count; ++g) {
+      members[g].for_each(
+          [&](Index i, double spread) { rows_[i].for_each([&](Index j, double x) { sums.push(j, spread * x); }); });
       tidy_last_line(sums);
       sums.end_line();
     }

@@ -120,21 +120,19 @@ class Wald {
     return with_root(sparse_ ? sparse_->sandwich_root(spreads, {}) : Solvers::sandwich_root(design_, T_, spreads));
   }
 
-  /// The estimates, with `factor` times the sandwich over these lists of rows.
-  [[nodiscard]] LinearPosterior clustered(const std::vector<Indices>& clusters, double factor) const {
+  /// The estimates, with `factor` times the sandwich over these clusters.
+  [[nodiscard]] LinearPosterior clustered(const Clusters& clusters, double factor) const {
     const Vector spreads = std::sqrt(factor) * design_.total_weight() * design_.weights().cwiseProduct(slopes_);
     if (sparse_) return with_root(sparse_->sandwich_root(spreads, clusters));
-    const Matrix middle = triangular_root(std::ssize(clusters), T_.cols(), [&](Range some, Matrix& sums) {
-      sums.setZero(T_.rows(), some.size);
-      Matrix block;
-      for (Index g = 0; g < some.size; ++g) {
-        const IndexSet members(clusters[some.first + g]);
-        for_blocks({0, members.size()}, 256, [&](Range rows) {
-          design_.copy_rows(members.slice(rows), design_.all_features(), block);
-          sums.col(g) += block * gather(spreads, members.slice(rows));
-        });
-      }
-      sums = products(columns_in(T_), columns_in(sums));
+    Matrix sums = Matrix::Zero(T_.rows(), clusters.count);
+    Matrix block;
+    for_blocks({0, design_.rows()}, 256, [&](Range rows) {
+      design_.copy_rows(rows, design_.all_features(), block);
+      for (Index i = 0; i < rows.size; ++i)
+        sums.col(clusters.of_row[rows.first + i]) += spreads[rows.first + i] * block.col(i);
+    });
+    const Matrix middle = triangular_root(clusters.count, T_.cols(), [&](Range some, Matrix& mapped) {
+      mapped = products(columns_in(T_), columns_in(sums).part(some, {0, sums.rows()}));
     });
     return with_root(products(rows_in(T_), columns_in(middle)));
   }

@@ -185,9 +185,17 @@ class MixedDesign final : public UncentredDesign<MixedDesign> {
 
   template <class Add>
   [[nodiscard]] Matrix column_sums(Index count, const Add& add) const {
-    return parallel_sum(rows(), parts(0), count, features(), [&](Range some, Matrix& sums) {
-      for (Index i = some.first; i < some.end(); ++i)
-        for_each_in_row(X_, i, [&](Index j, double x) { add(i, j, x, &sums(0, j)); });
+    return parallel_sum(rows(), parts(0), count, features(), [&](Range range, Matrix& sums) {
+      for_blocks(range, block_rows, [&](Range some) {
+        for (Index j = 0; j < numbers(); ++j) {
+          for (Index i = some.first; i < some.end(); ++i) add(i, j, X_.numbers()(i, j), &sums(0, j));
+        }
+        for (Index c = 0; c < categoricals(); ++c) {
+          for_codes(categorical(c), some, [&, first = first_column(X_, c)](Index i, int code, double x) {
+            if (code >= 0) add(some.first + i, first + code, x, &sums(0, first + code));
+          });
+        }
+      });
     });
   }
 

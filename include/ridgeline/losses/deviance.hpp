@@ -12,11 +12,14 @@ namespace ridgeline::detail {
 template <class Plain>
 Plain exp_remainder(const Plain& x, const auto& size, const Plain& plain) {
   constexpr double radius = 0.125;  // within it, ten terms give all the digits
-  const Plain small_x = x.max(-radius).min(radius);
-  Plain series = small_x / 11 + 1;
-  for (int order = 10; order > 2; --order) series = series * small_x * (1.0 / order) + 1;
-  series *= size * small_x.square() / 2;
-  return (small_x == x).select(series, plain);
+  const Plain t = x.max(-radius).min(radius);
+  const auto high =
+      1 + t * (1.0 / 7) * (1 + t * (1.0 / 8) * (1 + t * (1.0 / 9) * (1 + t * (1.0 / 10) * (1 + t * (1.0 / 11)))));
+  Plain series = size * t.square() * 0.5 *
+                 (1 + t * (1.0 / 3) * (1 + t * (1.0 / 4) * (1 + t * (1.0 / 5) * (1 + t * (1.0 / 6) * high))));
+  // A loop, since Eigen's `select` branches, and which rows are near is unpredictable.
+  for (Index i = 0; i < x.size(); ++i) series(i) = std::array{plain(i), series(i)}[t(i) == x(i) ? 1 : 0];
+  return series;
 }
 
 /// e^x - 1 - x

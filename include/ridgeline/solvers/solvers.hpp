@@ -37,7 +37,7 @@ struct Solvers {
   static Matrix inverse_hessian_root(const Design& design, const Vector& h, double lambda, double error);
   static bool hessian_has_full_rank(const Design& design, const Vector& h);
   static Indices dependent_features(const Design& design);
-  static void remove_fit(const Design& design, const Vector& h, Matrix& columns);
+  static Matrix remove_fit(const Design& design, const Vector& h, Matrix& columns);
   static Vector leverages(const Design& design, const Vector& h, const Matrix& T);
   static Matrix sandwich_root(const Design& design, const Matrix& T, const Vector& spreads);
   static Matrix posterior_root(const Design& design, const Vector& h, double lambda, double& log_determinant);

@@ -69,21 +69,25 @@ Indices Solvers<reach>::dependent_features(const Design& design) {
 }
 
 /// Replaces each of the `columns` by its residual from least squares on a standardized design, with the weights `h`,
-/// which sum to 1.
+/// which sum to 1. Returns the user's parameters of those fits.
 template <Reach reach>
-void Solvers<reach>::remove_fit(const Design& design, const Vector& h, Matrix& columns) {
+Matrix Solvers<reach>::remove_fit(const Design& design, const Vector& h, Matrix& columns) {
   constexpr double accuracy = 1e-12;  // of the gradient, relative to the column
   const Vector no_penalty = Vector::Zero(design.cols());
   const Curvature curvature(h);
   NewtonSystem system(CurvedRows(design, curvature), no_penalty, false);
   system.prepare_for_many_steps();
-  for (auto column : columns.colwise()) {
+  Matrix U(design.cols(), columns.cols());
+  for (Index k = 0; k < U.cols(); ++k) {
+    auto column = columns.col(k);
     const double goal = accuracy * std::sqrt(h.dot(column.cwiseAbs2()));
     const Vector pull = design.transposed_times(h.cwiseProduct(column));
     const LinearSolution fit = system.solve(pull, 0, [&](const Vector& r) { return r.norm() <= goal; });
     if (!fit.done && !Heartbeat::is_refused()) reject("the effects are too weakly connected to be absorbed");
     column -= design.times(fit.x).col(0);
+    U.col(k) = fit.x;
   }
+  return design.to_user(U);
 }
 
 /// How much each row's score follows its own target: h_i |T' z_i|^2, with T from `inverse_hessian_root`.

@@ -33,7 +33,7 @@ class DesignObjective final : public ModelObjective {
   [[nodiscard]] double null_value() const override { return null_.size.value; }
 
   [[nodiscard]] double optimality(const Vector& x, const Vector& gradient, double value) const override {
-    const double worst = weights().is_plain() ? standardized_size(x, gradient) : proximal_residual(x, gradient);
+    const double worst = weights().custom == nullptr ? standardized_size(x, gradient) : proximal_residual(x, gradient);
     const double scale = objective_scale(value + penalty(x), null_.size.value);
     return worst > 0 ? worst / std::sqrt(2 * null_.size.curvature * (scale > 0 ? scale : 1.0)) : 0.0;
   }
@@ -64,7 +64,7 @@ class DesignObjective final : public ModelObjective {
       for (Index j = 0; j < p; ++j) {
         const double centred = gradient[base + j] - design.mean()[j] * gradient[base + p];
         const double size = std::max(design.spread()[j], std::sqrt(objective_.l2()[j] / null_.size.curvature));
-        const double violation = std::abs(Objective::violation(x[base + j], centred, objective_.l1()[j]));
+        const double violation = std::abs(objective_.violation_in(j, x[base + j], centred));
         if (size > 0 || objective_.l1()[j] > 0) worst = std::max(worst, violation / (size > 0 ? size : 1.0));
       }
     }

@@ -188,7 +188,11 @@ class ProximalNewton {
     const bool reads_most =
         !design.is_sparse() && 2 * std::ssize(set.any_output) > design.features() && gap < 0.1 && !has_flat_rows_;
     const bool passes_are_costly = design.is_pooled() || ((takes_all_ || reads_most) && !is_small(32 * step_cost()));
-    if (passes_are_costly && promised > 1e3 * epsilon * value() && jump_to(x, promised)) return {.moved = true};
+    // On short rows the loss is most of the work, and `backtrack` evaluates it twice.
+    const bool loss_is_costly =
+        !design.is_pooled() && objective_.design().has_cheap_gram() && !has_flat_rows_ && !is_small(32 * step_cost());
+    if ((passes_are_costly || loss_is_costly) && promised > 1e3 * epsilon * value() && jump_to(x, promised))
+      return {.moved = true};
     Indices rows = set.any_output;
     rows.push_back(design.features());
     const auto in_set = [&](const Vector& all) { return gather_rows(as_matrix(all, design.cols()), rows); };

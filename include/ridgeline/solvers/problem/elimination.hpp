@@ -31,31 +31,14 @@ class Elimination {
 
   /// Returns false if H is not positive definite.
   [[nodiscard]] bool factor(const Vector& h, const Vector& l2) {
-    if (rest_.lines() == 0) split_rows();
     links_ = {.length = others_};
-    inverse_diagonal_.resize(levels_.size);
-    Vector link = Vector::Zero(others_);
-    std::vector<std::int32_t> touched;
-    for (Index level = 0; level < levels_.size; ++level) {
-      double diagonal = l2[levels_.first + level];
-      members_[level].for_each([&](Index i, double x) {
-        if (h[i] == 0) return;
-        diagonal += h[i] * x * x;
-        rest_[i].for_each([&](Index j, double other) {
-          if (link[j] == 0) touched.push_back(static_cast<std::int32_t>(j));
-          link[j] += h[i] * x * other;
-        });
-      });
-      std::sort(touched.begin(), touched.end());
-      for (const std::int32_t j : touched) {
-        if (link[j] != 0) links_.push(j, std::exchange(link[j], 0.0));
-      }
-      links_.end_line();
-      touched.clear();
-      inverse_diagonal_[level] = diagonal > 0 ? 1 / diagonal : 0.0;
-    }
-    lower_ = rest_.outer_products(h, others_);
-    lower_ -= dense_cost() < scatter_cost(static_cast<double>(links_.entries()))
+    Vector diagonal = l2.segment(levels_.first, levels_.size);
+    // With few entries a row, and B no larger than X, reading the rows in order beats gathering each level's.
+    const Index entries = design_.stored() + design_.rows();
+    entries <= 6 * design_.rows() && levels_.size* others_ <= 2 * entries ? sum_by_rows(h, diagonal)
+                                                                          : sum_by_levels(h, diagonal);
+    inverse_diagonal_ = (diagonal.array() > 0).select(diagonal.array().inverse(), 0.0);
+    lower_ -= links_.dense || dense_cost() < scatter_cost(static_cast<double>(links_.entries()))
                   ? dense_link_products()
                   : links_.outer_products(inverse_diagonal_, others_);
     for (Index at = 0; at < others_; ++at)
@@ -82,6 +65,68 @@ class Elimination {
   }
 
  private:
+  // These two find B and C, and add the levels' own sums to their `diagonal`.
+
+  void sum_by_levels(const Vector& h, Vector& diagonal) {
+    if (rest_.lines() == 0) split_rows();
+    Vector link = Vector::Zero(others_);
+    std::vector<std::int32_t> touched;
+    for (Index level = 0; level < levels_.size; ++level) {
+      members_[level].for_each([&](Index i, double x) {
+        if (h[i] == 0) return;
+        diagonal[level] += h[i] * x * x;
+        rest_[i].for_each([&](Index j, double other) {
+          if (link[j] == 0) touched.push_back(static_cast<std::int32_t>(j));
+          link[j] += h[i] * x * other;
+        });
+      });
+      std::sort(touched.begin(), touched.end());
+      for (const std::int32_t j : touched) {
+        if (link[j] != 0) links_.push(j, std::exchange(link[j], 0.0));
+      }
+      links_.end_line();
+      touched.clear();
+    }
+    lower_ = rest_.outer_products(h, others_);
+  }
+
+  void sum_by_rows(const Vector& h, Vector& diagonal) {
+    links_.dense = true;
+    reserve_large(links_.value, others_ * levels_.size);
+    links_.value.resize(others_ * levels_.size);
+    Eigen::Map<Matrix> B(links_.value.data(), others_, levels_.size);
+    lower_ = large_zeros(others_, others_);
+    Indices places(others_);
+    Vector values(others_);
+    Vector unused;
+    for (Index i = 0; i < design_.rows(); ++i) {
+      Index level = -1;
+      double own = 0;
+      Index count = 0;
+      const auto in_level = [&](Index at, double x) { std::tie(level, own) = std::pair(at, x); };
+      split_row(design_.row(i, unused), in_level, [&](Index at, double x) {
+        std::tie(places[count], values[count]) = std::pair(at, x);
+        ++count;
+      });
+      if (level >= 0) diagonal[level] += h[i] * own * own;
+      for (Index a = 0; a < count; ++a) {
+        if (level >= 0) B(places[a], level) += h[i] * own * values[a];
+        for (Index b = a; b < count; ++b) lower_(places[b], places[a]) += h[i] * values[a] * values[b];
+      }
+    }
+
+    for (Index level = 1; level <= levels_.size; ++level) links_.start.push_back(level * others_);
+  }
+
+  /// Gives each scaled entry of a row, with its place, to `in_level` or to `in_rest`.
+  void split_row(const Line& row, const auto& in_level, const auto& in_rest) const {
+    row.for_each([&](Index j, double x) {
+      if (j >= levels_.first && j < levels_.end()) return in_level(j - levels_.first, x * design_.scale()[j]);
+      in_rest(j < levels_.first ? j : j - levels_.size, x * design_.scale()[j]);
+    });
+    if (design_.has_intercept()) in_rest(others_ - 1, 1.0);
+  }
+
   /// Of B D^-1 B', with B filled in, and with only this many entries.
   [[nodiscard]] double dense_cost() const {
     return static_cast<double>(levels_.size) * static_cast<double>(others_ * (others_ + 30));
@@ -107,11 +152,9 @@ class Elimination {
     rest_.reserve(design_.stored() + design_.rows());
     Vector unused;
     for (Index i = 0; i < design_.rows(); ++i) {
-      design_.row(i, unused).for_each([&](Index j, double x) {
-        if (j >= levels_.first && j < levels_.end()) return by_row.push(j - levels_.first, x * design_.scale()[j]);
-        rest_.push(j < levels_.first ? j : j - levels_.size, x * design_.scale()[j]);
-      });
-      if (design_.has_intercept()) rest_.push(others_ - 1, 1);
+      split_row(
+          design_.row(i, unused), [&](Index at, double x) { by_row.push(at, x); },
+          [&](Index at, double x) { rest_.push(at, x); });
       rest_.end_line();
       by_row.end_line();
     }

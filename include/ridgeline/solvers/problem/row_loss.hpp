@@ -81,6 +81,7 @@ class RowLoss {
   /// The same loss on other rows; and another loss on the same rows.
   [[nodiscard]] RowLoss on(const Design& design, const Matrix& Y) const {
     RowLoss other(*function_, design.weights(), Y, coding_, outputs_);
+    if (properties().link == Link::log) other.response_unit_ = response_unit();
     if (reach_ < infinity) other.clip(design, reference_, reach_);
     return other;
   }
@@ -109,6 +110,16 @@ class RowLoss {
     for (Index i = 0; i < targets_.size(); ++i)
       totals[std::max<Index>(static_cast<Index>(targets_[i]), 0)] += (*weights_)[i];
     return totals;
+  }
+
+  /// The size of a typical row's derivative. Only under the log link does that depend on the units of y.
+  [[nodiscard]] double response_unit() const {
+    if (response_unit_ || properties().link != Link::log || outputs_ > 1) return response_unit_.value_or(1);
+    const double zero = 0;
+    const double one = 1;
+    double slope = std::log(targets_.dot(*weights_));
+    function_->differentiate_row({0, &zero, &one}, &slope, 1);
+    return slope > 0 && slope < infinity ? slope : 1.0;
   }
 
   /// An intercept from which Newton's method has little way to go, whatever the units of y and the size of the offsets.
@@ -192,6 +203,7 @@ class RowLoss {
   std::vector<TargetCoding> joined_;
   Matrix reference_;
   double reach_ = infinity;
+  std::optional<double> response_unit_;  // a chunk has that of all rows
 };
 
 }  // namespace ridgeline::detail

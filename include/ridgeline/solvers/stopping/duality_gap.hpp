@@ -74,21 +74,35 @@ inline double gradient_noise_at(const Objective& objective, const Point& at) {
   return 4 * epsilon * (sums(0) + sums(1) * at.x.lpNorm<1>());
 }
 
+/// Takes Newton's step in the one intercept, if that is so short that it needs no search. Returns whether it did.
+inline bool nudge_intercept(Objective& objective, Point& at, const ProblemScale& null) {
+  if (objective.outputs() > 1 || objective.matrix().is_pooled()) return false;
+  const Index last = at.x.size() - 1;
+  const double step = -at.gradient[last] / objective.loss().curvatures(objective.scores()).sum();
+  if (!(std::abs(step) < 1e-4 * null.derivative / null.curvature)) return false;
+  at.x[last] += step;
+  at = objective.evaluate(std::move(at.x), objective.scores().array() + step);
+  return true;
+}
+
 /// `relative_gap()`, a duality gap at `at` that is valid once the unpenalized parameters are at their best. Before this
 /// reports one within `tolerance`, it minimizes over those, which may move `at`. Infinite if they have no minimum.
 inline double valid_gap(Objective& objective, Point& at, const NullModel& null, double tolerance,
                         FunctionRef<double()> relative_gap) {
   const double gap = relative_gap();
   if (!(gap <= tolerance)) return gap;
-  const Index cols = objective.matrix().cols();
   const double noise = null.size.gradient_noise(at.x);
-  bool is_stationary = true;
-  for (Index base = 0; base < at.x.size(); base += cols) {
-    is_stationary = is_stationary && std::abs(at.gradient[base + cols - 1]) <= noise;
+  const auto intercepts_rest = [&] {
+    return as_matrix(at.gradient, objective.matrix().cols()).bottomRows(1).lpNorm<Eigen::Infinity>() <= noise;
+  };
+  if (objective.free_features().empty()) {
+    if (intercepts_rest()) return gap;
+    for (int tries = 0; tries < 2 && nudge_intercept(objective, at, null.size); ++tries) {
+      if (intercepts_rest()) return relative_gap();
+    }
   }
-  if (is_stationary && objective.free_features().empty()) return gap;
   Matrix scores = objective.scores();
-  is_stationary = minimize_unpenalized(objective, objective.free_features(), at.x, scores);
+  const bool is_stationary = minimize_unpenalized(objective, objective.free_features(), at.x, scores);
   at = objective.evaluate(std::move(at.x), std::move(scores));
   return is_stationary ? relative_gap() : infinity;
 }

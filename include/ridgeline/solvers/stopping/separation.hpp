@@ -26,6 +26,7 @@ inline constexpr std::array saturation_levels{1e-4, 1e-8, 1e-14};
 inline Matrix unsaturated_weights(const ScoredRows& some, double saturated) {
   Matrix response = some.loss.derivatives(some.scores).cwiseAbs();
   if (some.loss.properties().allows_newton) response = response.cwiseMax(some.loss.curvatures(some.scores));
+  saturated *= some.loss.response_unit();
   const auto weights = some.design.weights().array();
   for (auto output : response.colwise()) output = (output.array() > saturated * weights).select(weights, 0.0);
   return response;
