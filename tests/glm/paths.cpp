@@ -116,3 +116,31 @@ TEST_CASE("groups follow their rows into the folds inside another split") {
   CHECK_REJECTS(rl::LassoCV{.folds = rl::GroupKFold{}}.fit(X, y), "needs groups");
   CHECK_REJECTS(rl::RidgeCV{}.fit(X, y, {.groups = pairs}), "would split the groups");
 }
+
+TEST_CASE("a robust fit leaves a start that passes through most of its rows") {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    const bool is_wide = seed % 2 == 0;
+    const test::Data data = test::regression_data(15, is_wide ? 30 : 10, seed);
+    rl::LinearEstimator estimator{.loss = rl::QuantileLoss{.quantile = 0.7},
+                                  .penalty = {.lambda = is_wide ? 0.1 : 0, .l1_ratio = 1}};
+    const auto start = estimator.fit(data.X, data.y);
+    estimator.penalty.lambda /= 2;
+    if (!is_wide) estimator.loss.quantile = 0.1;
+    const auto warm = estimator.fit(data.X, data.y, {.start = start});
+    CAPTURE(seed);
+    CHECK(warm.report().status == Status::converged);
+    CHECK(test::error(warm.report().objective, estimator.fit(data.X, data.y).report().objective) < 2e-8);
+  }
+}
+
+TEST_CASE("a test row whose loss overflows rules its lambdas out, with a warning") {
+  const test::Portfolio data(100);
+  MatrixXd X = data.score;
+  X(5) = 1e5;
+  std::string warnings;
+  const rl::PathCV choice{.estimator = rl::LinearEstimator{.loss = rl::PoissonLoss{}},
+                          .lambdas = {1e9, 1e-3},
+                          .metric = rl::Metric::mean_squared_error};
+  CHECK(choice.fit(X, data.counts, {.warn = [&](std::string_view text) { warnings += text; }}).lambda() == 1e9);
+  CHECK(warnings.find("the test loss overflows") != std::string::npos);
+}

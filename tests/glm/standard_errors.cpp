@@ -110,3 +110,22 @@ TEST_CASE("inference refuses what absorbed effects or clusters cannot give") {
                 "hc3");
   CHECK_REJECTS(rl::LeastSquaresInference{.errors = rl::StandardErrors::clustered}.fit(data.X, data.amounts), "groups");
 }
+
+TEST_CASE("a level that was dropped first decides the predictions for its rows") {
+  const test::Portfolio data(300, {3, 3});
+  const auto first = data.X.categoricals()[0].codes.array() == 0;
+  const VectorXd y =
+      first.select(0.0, (data.X.categoricals()[1].codes.array() == 0).select(1.0, data.offset.array().abs()));
+  const auto summary = rl::GLMInference{.loss = rl::BinomialLoss{}, .absorb = {0, 1}}.fit(data.X, y, test::quiet);
+  CHECK(summary.dropped().size() == 2);
+  CHECK(first.select(summary.model().predict(data.X), 0.0).maxCoeff() < 1e-15);
+}
+
+TEST_CASE("a clustered error that is zero by construction gets a warning") {
+  const Eigen::VectorXi halves = Eigen::VectorXi::LinSpaced(40, 0, 1);
+  std::string warning;
+  static_cast<void>(rl::LeastSquaresInference{.errors = rl::StandardErrors::clustered}.fit(
+      MatrixXd(halves.cast<double>()), test::uniform(40, 0, 1, 1),
+      {.groups = halves, .warn = [&](std::string_view text) { warning = text; }}));
+  CHECK(warning.find("\"x0\" is zero but for rounding") != std::string::npos);
+}

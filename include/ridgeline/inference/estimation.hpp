@@ -41,7 +41,8 @@ class Estimation {
     }
     if (problem().outputs() > 1) check_one_output(*problem().targets, "inference needs");
     name_terms(X.cols());
-    if (request_.errors == StandardErrors::clustered) find_clusters(X.rows());
+    if (options_.groups.size() > 0) check_rows("groups", options_.groups.size(), X.rows());
+    if (request_.errors == StandardErrors::clustered) find_clusters();
     parameters_ = count_parameters({});
     if (needs_residuals || request_.errors != StandardErrors::classical) check_spare_rows();
     solution_ = effects_ && Stated::loss_properties.is_quadratic ? solve_within_effects() : fit_->solve();
@@ -95,7 +96,16 @@ class Estimation {
     if (request_.errors == StandardErrors::classical) return wald.classical(dispersion);
     if (clusters_.empty()) return wald.sandwich(request_.errors, request_.weighting, n / residual_freedom());
     const auto groups = static_cast<double>(clusters_.count);
-    return wald.clustered(clusters_, groups / (groups - 1) * (n - 1) / (n - count_parameters(options_.groups)));
+    LinearPosterior clustered =
+        wald.clustered(clusters_, groups / (groups - 1) * (n - 1) / (n - count_parameters(options_.groups)));
+    constexpr double rounding = 1e-7;  // of the classical error
+    const Vector excess =
+        rounding * wald.classical(dispersion).root().rowwise().norm() - clustered.root().rowwise().norm();
+    if (const Indices lost = positive_entries(excess.head(std::ssize(names_))); !lost.empty() && options_.warn) {
+      options_.warn(concat("the clustered error of ", describe_columns(lost, names_),
+                           " is zero but for rounding, so its test means nothing: it needs more clusters"));
+    }
+    return clustered;
   }
 
   /// `freedom` is infinite for z tests.
@@ -158,10 +168,10 @@ class Estimation {
     }
   }
 
-  void find_clusters(Index rows) {
+  void find_clusters() {
     const Eigen::VectorXi& groups = options_.groups;
     if (groups.size() == 0) reject("clustered errors need each row's cluster: pass {.groups = ...} to fit");
-    check_rows("groups", groups.size(), rows);
+
     std::unordered_map<int, Index> places;
     clusters_.of_row = problem().design().kept_rows();
     for (Index& i : clusters_.of_row) i = places.try_emplace(groups[i], std::ssize(places)).first->second;

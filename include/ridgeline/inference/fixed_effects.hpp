@@ -134,8 +134,12 @@ class FixedEffects {
 
   /// Gives the dropped levels effects so large that their predictions are at the end of the range.
   void write_dropped(Matrix& W) const {
-    constexpr double large_effect = 50;
-    for (std::size_t at = 0; at < dropped_.size(); ++at) {
+    constexpr double largest = 1e6;  // keeps 10 digits of the other effects
+    double large_effect = 50;
+    for (std::size_t at = dropped_.size(); at-- > 0;) {
+      // A level was dropped for all its rows that were left, so it must outweigh the later ones that go the other way.
+      if (at + 1 < sides_.size() && sides_[at] != sides_[at + 1])
+        large_effect = std::min(large_effect * static_cast<double>(absorbed_.size()), largest);
       const auto [c, level, rows] = dropped_[at];
 
       const double effect = sides_[at] * large_effect;

@@ -27,6 +27,8 @@ class GLMSummary : public CoefficientTable {
     out << static_cast<const CoefficientTable&>(s) << "\nDeviance " << padded(s.deviance_, 6) << " on "
         << padded(s.residual_freedom_, 12) << " degrees of freedom, against " << padded(s.null_deviance_, 6)
         << " with no features; dispersion " << padded(s.dispersion_, 4) << '\n';
+    if (s.model_.report().status != Status::converged)
+      out << "The fit ended as " << s.model_.report().status << ", so these figures may be wrong\n";
     if (!s.dropped_.empty())
       out << "Absorbed levels dropped for lack of a finite effect: " << std::to_string(s.dropped_.size()) << '\n';
     return out;

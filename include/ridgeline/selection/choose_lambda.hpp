@@ -242,6 +242,12 @@ class LambdaChoice {
       warn_if_unfinished(solution.report, warn, solution.separating);
       if (l + 1 == std::ssize(lambdas)) fold.last = solution.parameters;
       fold.last_loss = mean_loss(test, solution.parameters);
+      if (!(fold.last_loss < infinity)) {
+        if (l == 0 || fold.errors.back() < infinity)
+          warn(concat("the test loss overflows at lambda = ", lambdas[l],
+                      ", which rules that value out: look for an outlying row"));
+        return fold.errors.push_back(fold.last_loss = infinity);
+      }
       fold.errors.push_back(error_.metric ? metric_error(*error_.metric, solution, X_test, split.test, test_weights)
                                           : error_.times_loss * fold.last_loss);
     };

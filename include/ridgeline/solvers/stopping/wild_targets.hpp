@@ -55,6 +55,24 @@ class ScoredTargets {
     return mean;
   }
 
+  /// A clipped problem only lets scores move by about its reach. Below this reach, all that it could gain would be
+  /// within the tolerance: beside the penalty, or beside the rounding of the scores. That happens where the parameters
+  /// pass through most rows.
+  [[nodiscard]] double least_useful_reach() const {
+    constexpr double far_score = 1e100;
+    constexpr double share_of_scores = 1e-6;
+    const Matrix sums = objective_.reduce({x_, scores_}, by_sum, [](const ScoredRows& some) {
+      const Matrix distant = Matrix::Constant(some.scores.rows(), some.scores.cols(), far_score);
+      const double slopes = some.loss.derivatives(distant).lpNorm<1>() + some.loss.derivatives(-distant).lpNorm<1>();
+      return as_column({slopes, some.design.weights().dot(some.scores.cwiseAbs().rowwise().sum())});
+    });
+    double penalty = objective_.l1_value(x_) + objective_.l2_value(x_);
+    if (part_.penalty.custom != nullptr)
+      penalty += part_.penalty.custom->value(parameters_.topRows(part_.rows.features()));
+    const double by_penalty = 16 * penalty / sums(0);
+    return std::max(share_of_scores * sums(1), std::isfinite(by_penalty) ? by_penalty : 0.0);
+  }
+
   [[nodiscard]] RowLoss clipped(double reach) const {
     RowLoss loss = part_.loss();
     if (reach < infinity) loss.clip(part_.rows, parameters_, reach);
@@ -106,7 +124,9 @@ inline void solve_despite_wild_targets(const Subproblem& part, Solve solve, Moni
   double used = infinity;  // the reach in the last solve
   bool is_valid = false;   // whether that solve's result is the true problem's
   for (int round = 0;; ++round) {
-    double reach = round < most_rounds ? std::max(medians * here->median_above(exact), least_reach) : infinity;
+    double reach = round < most_rounds
+                       ? std::max({medians * here->median_above(exact), least_reach, here->least_useful_reach()})
+                       : infinity;
     const auto tightens = [&](double wider) { return here->mean_within(wider) > dominant * here->mean_within(reach); };
     // The scores will move, so the tail must be straight well inside the reach.
     while (tightens(infinity) && !here->loss_hidden_by(here->clipped(reach / 2))) reach *= 16;
