@@ -1,4 +1,4 @@
-"""glum on the flights table: flights_glum.py FILE poisson|gamma L1_RATIO TOLERANCE. Prints the seconds, and the objective."""
+"""glum on the flights: flights_glum.py FILE poisson|gamma L1_RATIO TOLERANCE. Prints the seconds and the objective."""
 
 import sys
 import time

@@ -1,5 +1,4 @@
 // Prices motor insurance: motor_insurance motorins.csv, the table of that name in the R package faraway.
-
 #include <ridgeline/io/csv.hpp>
 #include <ridgeline/ridgeline.hpp>
 

@@ -118,7 +118,7 @@ TEST_CASE("groups follow their rows into the folds inside another split") {
 }
 
 TEST_CASE("a robust fit leaves a start that passes through most of its rows") {
-  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
     const bool is_wide = seed % 2 == 0;
     const test::Data data = test::regression_data(15, is_wide ? 30 : 10, seed);
     rl::LinearEstimator estimator{.loss = rl::QuantileLoss{.quantile = 0.7},

@@ -8,7 +8,7 @@ void check_within_bounds(const L& loss, const rl::ElasticNetPenalty& penalty, co
   const rl::LinearEstimator estimator{.loss = loss, .penalty = penalty};
   const auto model = is_sparse ? estimator.fit(test::Csr(data.X.sparseView()), data.y) : estimator.fit(data.X, data.y);
   const VectorXd g = test::loss_gradient(loss, model, data.X, data.y, VectorXd::Zero(data.y.size()));
-  const VectorXd w = model.coef();
+  const VectorXd& w = model.coef();
   const VectorXd moved = rl::soft_threshold(
       VectorXd(w - g.head(w.size()) - penalty.lambda * (1 - penalty.l1_ratio) * w), penalty.lambda * penalty.l1_ratio);
   CAPTURE(model.report().solver, data.X.rows(), data.X.cols(), is_sparse, penalty.lambda, penalty.l1_ratio);

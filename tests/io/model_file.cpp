@@ -138,7 +138,7 @@ TEST_CASE("a truncated, inconsistent or newer file gets a clear error") {
   for (std::size_t size = 0; size + 1 < text.size(); ++size)
     CHECK_THROWS_AS(rl::parse_model(text.substr(0, size)), rl::ParseError);
   CHECK_UNREADABLE(rl::parse_model(text.substr(0, 100)), "cut short");
-  CHECK_UNREADABLE(rl::parse_model(replaced(text, "\"version\":1", "\"version\":2")), "has format version 2");
+  CHECK_UNREADABLE(rl::parse_model(replaced(text, "\"version\":1", "\"version\":3")), "has format version 3");
   CHECK_UNREADABLE(rl::parse_model(replaced(text, "3.0,4.0", "3.0")), "model.steps[1] takes 1 columns, but is given 2");
   CHECK_UNREADABLE(rl::parse_model(replaced(text, "4.0", "null")), "model.steps[1].coef[0][1] is not a finite number");
   CHECK_UNREADABLE(rl::parse_model(replaced(text, "4.0", "4e999")), "too large");

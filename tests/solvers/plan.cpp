@@ -26,6 +26,8 @@ constexpr PenaltyProperties l2{.l2 = 1e-4};
 constexpr PenaltyProperties uneven_l2{.is_even = false, .l2 = 1e-4};
 constexpr PenaltyProperties l1{.has_l1 = true};
 constexpr PenaltyProperties custom{.is_custom = true};
+constexpr PenaltyProperties bounds{.l2 = 1e-4, .has_bounds = true};
+constexpr PenaltyProperties groups{.is_custom = true, .has_groups = true};
 
 constexpr Shape small{.rows = 100, .features = 5};
 constexpr Shape tall{.rows = 60000, .features = 784};
@@ -84,6 +86,9 @@ TEST_CASE("plan chooses the methods of its table") {
       {"Huber, which has no dual method", text, huber, l2, {newton_cg}},
       {"Huber, once its tail is known", tall, with_straight_tail(huber), l2, {newton, interior_point, newton}},
       {"a user's penalty", small, squared, custom, {proximal_gradient}},
+      {"ridge within bounds", tall, squared, bounds, {proximal_newton}},
+      {"median within bounds", tall, absolute, bounds, {multipliers}},
+      {"the group lasso", text, logistic, groups, {group_newton}},
       {"narrow hinge", small, hinge, l2, {interior_point, multipliers}},
       {"hinge on text", text, hinge, weak_l2, {dual_ascent, interior_point, multipliers}},
       {"L1 hinge", text, hinge, l1, {interior_point, multipliers}},
@@ -125,10 +130,11 @@ TEST_CASE("a program compiles every method that plan can choose for it") {
   const Storage storage = shape.is_pooled ? Storage::pooled : shape.is_sparse ? Storage::sparse : Storage::dense;
   for (const LossProperties& loss :
        {squared, logistic, softmax, with_straight_tail(huber), hinge, absolute, unknown, gradient_only}) {
-    for (const PenaltyProperties& penalty : {none, weak_l2, l2, uneven_l2, l1, custom}) {
-      const PenaltyKind kind = penalty.is_custom                    ? PenaltyKind::custom
-                               : penalty.has_l1 || !penalty.is_even ? PenaltyKind::elastic_net
-                                                                    : PenaltyKind::even_l2;
+    for (const PenaltyProperties& penalty : {none, weak_l2, l2, uneven_l2, l1, custom, bounds, groups}) {
+      const PenaltyKind kind = penalty.has_groups                         ? PenaltyKind::groups
+                               : penalty.is_custom                        ? PenaltyKind::custom
+                               : !penalty.is_smooth() || !penalty.is_even ? PenaltyKind::elastic_net
+                                                                          : PenaltyKind::even_l2;
       const auto is_compiled = [&](Algorithm method) { return reaches(reach_of(storage, loss, kind), method); };
       const std::vector<Algorithm> methods = plan(shape, loss, penalty).methods;
       CHECK(std::all_of(methods.begin(), methods.end(), is_compiled));

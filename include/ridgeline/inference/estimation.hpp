@@ -45,7 +45,11 @@ class Estimation {
     if (request_.errors == StandardErrors::clustered) find_clusters();
     parameters_ = count_parameters({});
     if (needs_residuals || request_.errors != StandardErrors::classical) check_spare_rows();
-    solution_ = effects_ && Stated::loss_properties.is_quadratic ? solve_within_effects() : fit_->solve();
+    if constexpr (Stated::loss_properties.is_quadratic && Mixed<Data>) {
+      solution_ = effects_ ? solve_within_effects() : fit_->solve();
+    } else {
+      solution_ = fit_->solve();
+    }
     if (solution_.report.status == Status::separable) {
       reject(Stated::classifies ? "a hyperplane separates the classes"
                                 : "the loss falls forever, as when all counts of a level are zero",

@@ -14,9 +14,12 @@ struct AbsoluteLoss {
   }
 };
 
+namespace detail {
+
 template <>
-inline detail::LossName detail::name_of(const AbsoluteLoss& /*loss*/) {
+inline LossName name_of(const AbsoluteLoss& /*loss*/) {
   return {"absolute"};
 }
 
+}  // namespace detail
 }  // namespace ridgeline

@@ -34,9 +34,12 @@ struct BinomialLoss {
   }
 };
 
+namespace detail {
+
 template <>
-inline detail::LossName detail::name_of(const BinomialLoss& /*loss*/) {
+inline LossName name_of(const BinomialLoss& /*loss*/) {
   return {"binomial"};
 }
 
+}  // namespace detail
 }  // namespace ridgeline

@@ -19,9 +19,12 @@ struct GammaLoss {
   }
 };
 
+namespace detail {
+
 template <>
-inline detail::LossName detail::name_of(const GammaLoss& /*loss*/) {
+inline LossName name_of(const GammaLoss& /*loss*/) {
   return {"gamma"};
 }
 
+}  // namespace detail
 }  // namespace ridgeline

@@ -27,9 +27,12 @@ struct HuberLoss {
   void check(const Eigen::VectorXd& /*targets*/) const { detail::check_positive("delta", delta); }
 };
 
+namespace detail {
+
 template <>
-inline detail::LossName detail::name_of(const HuberLoss& loss) {
+inline LossName name_of(const HuberLoss& loss) {
   return {"huber", loss.delta};
 }
 
+}  // namespace detail
 }  // namespace ridgeline

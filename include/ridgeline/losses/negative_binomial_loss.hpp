@@ -41,9 +41,12 @@ struct NegativeBinomialLoss {
   }
 };
 
+namespace detail {
+
 template <>
-inline detail::LossName detail::name_of(const NegativeBinomialLoss& loss) {
+inline LossName name_of(const NegativeBinomialLoss& loss) {
   return {"negative_binomial", loss.theta};
 }
 
+}  // namespace detail
 }  // namespace ridgeline

@@ -17,9 +17,12 @@ struct PoissonLoss {
   static void check(const Eigen::VectorXd& targets) { detail::check_nonnegative("y", targets); }
 };
 
+namespace detail {
+
 template <>
-inline detail::LossName detail::name_of(const PoissonLoss& /*loss*/) {
+inline LossName name_of(const PoissonLoss& /*loss*/) {
   return {"poisson"};
 }
 
+}  // namespace detail
 }  // namespace ridgeline

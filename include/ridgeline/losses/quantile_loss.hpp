@@ -28,9 +28,12 @@ struct QuantileLoss {
   }
 };
 
+namespace detail {
+
 template <>
-inline detail::LossName detail::name_of(const QuantileLoss& loss) {
+inline LossName name_of(const QuantileLoss& loss) {
   return {"quantile", loss.quantile};
 }
 
+}  // namespace detail
 }  // namespace ridgeline

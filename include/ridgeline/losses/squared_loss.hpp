@@ -18,9 +18,12 @@ struct SquaredLoss {
   static auto variance(const auto& mean) { return curvature(mean, mean); }
 };
 
+namespace detail {
+
 template <>
-inline detail::LossName detail::name_of(const SquaredLoss& /*loss*/) {
+inline LossName name_of(const SquaredLoss& /*loss*/) {
   return {"squared"};
 }
 
+}  // namespace detail
 }  // namespace ridgeline

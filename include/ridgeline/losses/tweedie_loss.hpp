@@ -53,9 +53,12 @@ struct TweedieLoss {
   }
 };
 
+namespace detail {
+
 template <>
-inline detail::LossName detail::name_of(const TweedieLoss& loss) {
+inline LossName name_of(const TweedieLoss& loss) {
   return {"tweedie", loss.power};
 }
 
+}  // namespace detail
 }  // namespace ridgeline

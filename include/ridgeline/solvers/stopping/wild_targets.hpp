@@ -59,7 +59,7 @@ class ScoredTargets {
   /// within the tolerance: beside the penalty, or beside the rounding of the scores. That happens where the parameters
   /// pass through most rows.
   [[nodiscard]] double least_useful_reach() const {
-    constexpr double far_score = 1e100;
+    static constexpr double far_score = 1e100;
     constexpr double share_of_scores = 1e-6;
     const Matrix sums = objective_.reduce({x_, scores_}, by_sum, [](const ScoredRows& some) {
       const Matrix distant = Matrix::Constant(some.scores.rows(), some.scores.cols(), far_score);
@@ -79,10 +79,11 @@ class ScoredTargets {
     return loss;
   }
 
-  /// How much less loss the rows have under `clipped`. Nothing if its derivatives are not the true ones.
-  [[nodiscard]] std::optional<double> loss_hidden_by(const RowLoss& clipped) const {
+  /// How much less loss the rows have under `clipped`. Nothing if its derivatives are not the true ones, with all
+  /// scores moved by `shift`.
+  [[nodiscard]] std::optional<double> loss_hidden_by(const RowLoss& clipped, double shift = 0) const {
     const auto compare = [&](const Design& design, const RowLoss& whole, const RowLoss& cut) {
-      Matrix pulls = design.times(as_matrix(x_, design.cols()));
+      Matrix pulls = design.times(as_matrix(x_, design.cols())).array() + shift;
       Matrix cut_pulls = pulls;
       const double hidden = whole.differentiate_all(pulls) - cut.differentiate_all(cut_pulls);
       return as_column({hidden, (pulls - cut_pulls).lpNorm<1>(), pulls.lpNorm<1>()});
@@ -137,7 +138,8 @@ inline void solve_despite_wild_targets(const Subproblem& part, Solve solve, Moni
     solve({part.rows, {&loss, 1}, part.penalty, part.repeats}, monitor, estimate);
     if (monitor.report().status == Status::cancelled || monitor.report().status == Status::diverged) return;
     here.emplace(part, estimate.parameters);
-    is_valid = reach == infinity || here->loss_hidden_by(loss);
+    // A score that has come to rest against its clipped target would have gone further, so each needs room to spare.
+    is_valid = reach == infinity || (here->loss_hidden_by(loss, reach / 8) && here->loss_hidden_by(loss, -reach / 8));
     if (!is_valid) least_reach = 16 * reach;
   }
 }
