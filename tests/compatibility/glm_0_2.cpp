@@ -12,7 +12,7 @@ TEST_CASE("release 0.2: generalized linear models") {
   const Eigen::VectorXd x = Eigen::VectorXd::LinSpaced(40, 0, 1);
   const Eigen::VectorXd counts = (2 + (40 * x.array()).sin()).round();
   const rl::MixedMatrix X(x, {rl::Categorical{.codes = zone.array() - 1, .levels = 3, .values = {}}});
-  use(X.rows(), X.cols(), X.numbers(), X.categoricals(), X.take_rows({0}), rl::MixedMatrix::Scalar{});
+  use(X.rows(), X.cols(), X.numbers(), X.categoricals(), rl::take_rows(X, {0}), rl::MixedMatrix::Scalar{});
   use(rl::GammaLoss{}, rl::TweedieLoss{.power = 1.2}, rl::NegativeBinomialLoss{.theta = 2}, rl::BinomialLoss{},
       rl::QuantileLoss{.quantile = 0.9}, rl::GammaLoss::has_dispersion,
       rl::GroupLassoPenalty{.lambda = 1, .groups = zone}, rl::UpdateOptions{.weights = x, .offset = x},

@@ -4,8 +4,10 @@
 #include <ridgeline/distributed/shard.hpp>
 #include <ridgeline/general/linear_estimator.hpp>
 #include <ridgeline/losses/huber_loss.hpp>
+#include <ridgeline/losses/poisson_loss.hpp>
 #include <ridgeline/regression/lasso.hpp>
 #include <ridgeline/regression/least_squares.hpp>
+#include <ridgeline/selection/fit_path.hpp>
 
 #include "support/in_chunks.hpp"
 
@@ -112,6 +114,20 @@ TEST_CASE("any smooth loss is fitted across ranks, which must agree on its setti
   check_same_on_all(model);
   if (is_last()) robust.loss.delta = 0.6;
   if (world().size > 1) CHECK_REJECTS(robust.fit(shard_of(data)), "differ in the settings");
+}
+
+TEST_CASE("each rank gives the offsets of its own rows, to a fit or a path") {
+  const test::Data data = test::regression_data(120, 4, 5);
+  const test::Data counts{data.X, data.y.cwiseAbs().array().floor()};
+  const VectorXd offset = test::uniform(120, -1, 2, 3);
+  const rl::LinearEstimator claims{.loss = rl::PoissonLoss{}, .penalty = {.lambda = 0.01, .l1_ratio = 0.5}};
+  const auto model = claims.fit(shard_of(counts), {.offset = own(offset)});
+  test::check_same(model, claims.fit(counts.X, counts.y, {.offset = offset}), 1e-6);
+  CHECK(model.needs_offset());
+  test::check_same(rl::fit_path(claims, shard_of(counts), {.count = 3}, {.offset = own(offset)}).model(2),
+                   rl::fit_path(claims, counts.X, counts.y, {.count = 3}, {.offset = offset}).model(2), 1e-6);
+  if (world().size > 2)
+    CHECK_REJECTS(claims.fit(shard_of(counts), {.offset = is_last() ? VectorXd() : VectorXd(own(offset))}), "offset");
 }
 
 TEST_CASE("a class that only one rank sees is known to all") {

@@ -53,11 +53,12 @@ inline void check_not_empty(Index rows, Index cols) {
   reject(name, "(", row, ", ", col, ") is ", value);
 }
 
-inline void check_finite(const char* name, const Matrix& A) {
+template <class Derived>
+void check_finite(const char* name, const Eigen::PlainObjectBase<Derived>& A) {
   for (Index j = 0; j < A.cols(); ++j) {
     for (Index i = 0; i < A.rows(); ++i) {
       if (std::isfinite(A(i, j))) continue;
-      if (A.cols() == 1) reject(name, "(", i, ") is ", A(i, j));
+      if (A.cols() == 1 && name != std::string_view("X")) reject(name, "(", i, ") is ", A(i, j));
       reject_entry(name, i, j, A(i, j));
     }
   }

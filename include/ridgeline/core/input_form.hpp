@@ -25,9 +25,7 @@ concept TakesOffset = requires(const Model& model) { model.needs_offset(); };
 inline void check_offset(const Vector& offset, Index rows) {
   if (offset.size() == 0) return;
   check_rows("offset", offset.size(), rows);
-  for (Index i = 0; i < rows; ++i) {
-    if (!std::isfinite(offset[i])) reject("offset(", i, ") is ", offset[i]);
-  }
+  check_finite("offset", offset);
 }
 
 inline void check_offset_suits(Index scores) {

@@ -18,8 +18,7 @@ struct Categorical {
 /// An X whose columns are some numbers, and then the indicators of each categorical. Those are never stored, so a
 /// categorical takes 4 bytes a row whatever its levels.
 ///
-///     ridgeline::MixedMatrix X(numbers, {ridgeline::Categorical{.codes = zone}, ridgeline::Categorical{.codes =
-///     make}});
+///     ridgeline::MixedMatrix X(numbers, {{.codes = zone}, {.codes = make}});
 ///
 /// It keeps a copy of its arguments, in double, and never changes. Its own copies share that data.
 class MixedMatrix {
@@ -40,22 +39,6 @@ class MixedMatrix {
   /// Each has its `levels` filled in.
   [[nodiscard]] const std::vector<Categorical>& categoricals() const { return state().categoricals; }
 
-  /// A copy of some rows, with the same levels.
-  [[nodiscard]] MixedMatrix take_rows(const std::vector<Eigen::Index>& some) const {
-    for (const Eigen::Index i : some) {
-      if (i < 0 || i >= rows()) detail::reject("there is no row ", i, " among ", rows());
-    }
-    const auto picked = Eigen::Map<const Eigen::VectorX<Eigen::Index>>(some.data(), std::ssize(some));
-    std::vector<Categorical> parts(categoricals().size());
-    for (std::size_t c = 0; c < parts.size(); ++c) {
-      const Categorical& all = categoricals()[c];
-      parts[c].codes = all.codes(picked);
-      parts[c].levels = all.levels;
-      if (all.values.size() > 0) parts[c].values = all.values(picked);
-    }
-    return {numbers()(picked, Eigen::indexing::all), std::move(parts), state().input_epsilon};
-  }
-
  private:
   friend detail::Access;
 
@@ -69,11 +52,7 @@ class MixedMatrix {
   MixedMatrix(Eigen::MatrixXd numbers, std::vector<Categorical> categoricals, double input_epsilon) {
     using namespace detail;
     if (numbers.cols() == 0 && !categoricals.empty()) numbers.resize(categoricals[0].codes.size(), 0);
-    for (Index j = 0; j < numbers.cols(); ++j) {
-      for (Index i = 0; i < numbers.rows(); ++i) {
-        if (!std::isfinite(numbers(i, j))) reject_entry("X", i, j, numbers(i, j));
-      }
-    }
+    check_finite("X", numbers);
     constexpr Index most = std::numeric_limits<std::int32_t>::max() / 2;  // of rows or of columns
     Indices firsts{numbers.cols()};
     for (Categorical& one : categoricals) {
@@ -131,6 +110,17 @@ void for_each_in_row(const MixedMatrix& X, Index i, const F& f) {
 /// A matrix made from `X`, whose numbers carry its rounding.
 inline MixedMatrix derived_from(const MixedMatrix& X, Eigen::MatrixXd numbers, std::vector<Categorical> categoricals) {
   return Access::make<MixedMatrix>(std::move(numbers), std::move(categoricals), Access::state(X).input_epsilon);
+}
+
+/// A copy of some rows, with the same levels.
+inline MixedMatrix gather_rows(const MixedMatrix& X, const Indices& rows) {
+  const Eigen::Map<const Eigen::VectorX<Index>> picked(rows.data(), std::ssize(rows));
+  std::vector<Categorical> parts;
+  for (const Categorical& all : X.categoricals()) {
+    parts.push_back({.codes = all.codes(picked), .levels = all.levels});
+    if (all.values.size() > 0) parts.back().values = all.values(picked);
+  }
+  return derived_from(X, X.numbers()(picked, Eigen::indexing::all), std::move(parts));
 }
 
 }  // namespace detail

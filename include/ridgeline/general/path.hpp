@@ -67,7 +67,8 @@ std::vector<double> lambdas_of(const Grid& grid, const Problem& problem) {
   if (!problem.penalty.box.holds_zero()) reject("a path needs lower <= 0 <= upper for every feature");
   if (!grid.lambdas.empty()) return grid.lambdas;
   // Finding the first one standardizes the rows, which a named optimizer and a user's penalty must get as they are.
-  Problem probe = Stated::is_auto && problem.penalty.custom == nullptr ? problem : problem.with_own_rows();
+  const bool can_share = problem.rows->is_pooled() || (Stated::is_auto && problem.penalty.custom == nullptr);
+  Problem probe = can_share ? problem : problem.with_own_rows();
   const bool has_l1 = problem.penalty.l1.sum() > 0;
   double first = has_l1 || problem.penalty.custom != nullptr ? Solvers::largest_lambda(probe) : 0.0;
   if (first == 0 && !has_l1) {

@@ -25,7 +25,7 @@ inline constexpr Auto exact_fit{.tolerance = 1e-12};
 template <class Stated, DesignMatrix Data, class Y>
 class Estimation {
  public:
-  using Rows = Wald<AnySolvers>::Rows;
+  using Rows = Wald::Rows;
 
   /// If it `needs_residuals` for a dispersion, there must be more observations than parameters.
   Estimation(const Stated& statement, const Data& X, const Y& y, FitOptions options, InferenceRequest request,
@@ -85,7 +85,7 @@ class Estimation {
   }
 
   /// It refers to this object.
-  [[nodiscard]] Wald<AnySolvers> wald(const Rows& rows) {
+  [[nodiscard]] Wald wald(const Rows& rows) {
     if (!effects_)
       return {problem().design(), flat(solution_.parameters), rows, names_, solution_.report.rank, "constant"};
     if (!residuals_) residuals_ = effects_->residuals(rows.information, {}).design;
@@ -95,7 +95,7 @@ class Estimation {
   }
 
   /// With the kind of standard errors that was asked for.
-  [[nodiscard]] LinearPosterior estimates(const Wald<AnySolvers>& wald, double dispersion) const {
+  [[nodiscard]] LinearPosterior estimates(const Wald& wald, double dispersion) const {
     const double n = observations();
     if (request_.errors == StandardErrors::classical) return wald.classical(dispersion);
     if (clusters_.empty()) return wald.sandwich(request_.errors, request_.weighting, n / residual_freedom());

@@ -59,7 +59,6 @@ inline double wald_statistic(const LinearPosterior& estimates) {
 
 /// The sampling covariance of an unpenalized fit with one score a row, for any smooth loss. With H the information
 /// and g_i the gradient of row i, it is a multiple of H^-1, or the sandwich H^-1 (sum_i g_i g_i') H^-1.
-template <class Solvers>
 class Wald {
  public:
   struct Rows {
@@ -84,14 +83,14 @@ class Wald {
       if (static_cast<double>(design.rows()) * std::pow(design.cols(), 2) > most_qr_cost || design.cols() > direct_size)
         reject_unidentified(constant, why_constant, SparseCovariance::dependent_features(design), names);
     }
-    if (!constant.empty() || !(rank ? *rank == design.features() : Solvers::hessian_has_full_rank(design, h_)))
-      reject_unidentified(constant, why_constant, Solvers::dependent_features(design), names);
-    T_ = Solvers::inverse_hessian_root(design, h_, 0, cholesky_error);
+    if (!constant.empty() || !(rank ? *rank == design.features() : AnySolvers::hessian_has_full_rank(design, h_)))
+      reject_unidentified(constant, why_constant, AnySolvers::dependent_features(design), names);
+    T_ = AnySolvers::inverse_hessian_root(design, h_, 0, cholesky_error);
   }
 
   /// Of each row that has weight.
   [[nodiscard]] Vector leverages() const {
-    return sparse_ ? sparse_->leverages(h_) : Solvers::leverages(design_, h_, T_);
+    return sparse_ ? sparse_->leverages(h_) : AnySolvers::leverages(design_, h_, T_);
   }
 
   /// The estimates, with the covariance `dispersion` times H^-1.
@@ -117,7 +116,7 @@ class Wald {
       }
       spreads[i] *= std::sqrt(factor);
     }
-    return with_root(sparse_ ? sparse_->sandwich_root(spreads, {}) : Solvers::sandwich_root(design_, T_, spreads));
+    return with_root(sparse_ ? sparse_->sandwich_root(spreads, {}) : AnySolvers::sandwich_root(design_, T_, spreads));
   }
 
   /// The estimates, with `factor` times the sandwich over these clusters.

@@ -10,6 +10,13 @@ namespace ridgeline::detail {
 /// and returns the block's loss. It is called from several threads at once.
 using BlockFunction = FunctionRef<double(Index, Matrix&)>;
 
+/// A symmetric matrix whose first block is diagonal.
+struct BorderedGram {
+  Vector diagonal;
+  Compressed border;  ///< a line for each entry of the diagonal
+  Matrix corner;      ///< its lower triangle
+};
+
 /// Rows in memory, as the matrix Z that `StandardizedMatrix` describes. Z is never formed. An operation on selected
 /// features also covers the last column, in last place. Single rows are for use before `standardize`.
 class Design : public StandardizedMatrix, public Rows {
@@ -114,6 +121,9 @@ class Design : public StandardizedMatrix, public Rows {
   [[nodiscard]] virtual std::shared_ptr<Design> subset(IndexSet features) const = 0;
   /// The longest run of features of which no row has two, as with the indicators of one categorical column.
   [[nodiscard]] virtual Range exclusive_features() const { return {}; }
+  /// The uncentred Z' diag(h) Z, with those features first and a dense border. Nothing unless the storage has a quicker
+  /// way to it than through its rows.
+  [[nodiscard]] virtual std::optional<BorderedGram> bordered_gram(const Vector& /*h*/) const { return std::nullopt; }
 
   /// Whether a whole Gram matrix takes no longer than the passes that would choose a sample of the rows for it.
   [[nodiscard]] virtual bool has_cheap_gram() const { return false; }

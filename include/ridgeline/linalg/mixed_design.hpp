@@ -1,18 +1,18 @@
 #pragma once
 
 #include <ridgeline/linalg/merge.hpp>
+#include <ridgeline/linalg/mixed_gram.hpp>
 #include <ridgeline/linalg/sparse_design.hpp>
 
 namespace ridgeline::detail {
 
-/// A design over a `MixedMatrix`. Its passes and Gram matrices work on the codes, a block of rows and one categorical
-/// at a time: a product looks up each row's coefficient, and two categoricals' part of a Gram matrix is `G[a[i], b[i]]
-/// += h[i]`. Only a solver that visits single rows makes it write them out.
+/// A design over a `MixedMatrix`. Its passes work on the codes, a block of rows and one categorical at a time: a
+/// product looks up each row's coefficient. Only a solver that visits single rows makes it write them out.
 class MixedDesign final : public UncentredDesign<MixedDesign> {
  public:
   MixedDesign(MixedMatrix X, const Vector& weights, bool fit_intercept, double input_epsilon)
       : UncentredDesign(X.rows(), X.cols(), weights, fit_intercept, input_epsilon), X_(std::move(X)) {
-    if (rows() < X_.rows()) X_ = X_.take_rows(kept_rows());
+    if (rows() < X_.rows()) X_ = gather_rows(X_, kept_rows());
     Vector column;
     for (Index j = 0; j < numbers(); ++j) {
       column = X_.numbers().col(j);
@@ -51,16 +51,17 @@ class MixedDesign final : public UncentredDesign<MixedDesign> {
   }
 
   [[nodiscard]] std::shared_ptr<Design> subset(IndexSet features) const override {
-    return std::make_shared<SparseDesign>(SparseLines{columns(features), false}, weights(), has_intercept(),
-                                          input_epsilon());
+    return sparse_subset(*this, features);
   }
 
   [[nodiscard]] Range exclusive_features() const override {
-    Range longest;
-    for (Index c = 0; c < categoricals(); ++c) {
-      if (categorical(c).levels > longest.size) longest = {first_column(X_, c), categorical(c).levels};
-    }
-    return longest;
+    const Index c = widest_categorical();
+    return c < 0 ? Range{} : Range{first_column(X_, c), categorical(c).levels};
+  }
+
+  [[nodiscard]] std::optional<BorderedGram> bordered_gram(const Vector& h) const override {
+    if (widest_categorical() < 0) return std::nullopt;
+    return mixed_bordered_gram(X_, widest_categorical(), scale(), h);
   }
 
   [[nodiscard]] std::shared_ptr<Design> clone() const override { return std::make_shared<MixedDesign>(*this); }
@@ -212,90 +213,14 @@ class MixedDesign final : public UncentredDesign<MixedDesign> {
     return picked.transposed();
   }
 
-  /// Some rows, reduced to the features of a Gram matrix.
-  struct GramBlock {
-    Vector h;
-    Matrix numbers;                                                              ///< scaled
-    Eigen::Matrix<int, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor> places;  ///< of each categorical's indicator
-    Matrix values;                                                               ///< of those, scaled
-  };
-
   [[nodiscard]] Matrix raw_gram(const Vector& h, IndexSet features) const {
-    const Index count = features.size();
-    // Indicators that are left out go to one more place, which is then dropped.
-    const Vector ranks = Vector::LinSpaced(count + 1, 1, static_cast<double>(count + 1));
-    const Vector found = padded(features, ranks);
-    const Eigen::VectorXi places =
-        (found.array() > 0).select(found.array() - 1, static_cast<double>(count + 1)).cast<int>();
-    const Vector factors = padded(features, with_last(gather(scale(), features), 0));
-    Index dense = 0;
-    while (dense < count && features[dense] < numbers()) ++dense;
-    const Index per_row = dense + categoricals() + 1;
-    const int threads = parts_for(rows(), rows() * per_row * per_row > 4 * count * count ? per_row * per_row : 0);
-    check_memory("the Gram matrix", count + 2, count + 4, threads + 1);
-    Matrix G = parallel_sum(rows(), threads, count + 2, count + 4, [&](Range range, Matrix& sum) {
-      GramBlock block;
-      Indices used;
-      for_blocks(range, 2 * block_rows, [&](Range some) {
-        used.resize(some.size);
-        Index size = 0;
-        for (Index i = some.first; i < some.end(); ++i) {
-          used[size] = i;
-          size += h[i] != 0 ? 1 : 0;
-        }
-        used.resize(size);
-        if (size == 0) return;
-        fill(block, used, features.slice({0, dense}), places, factors);
-        block.h = gather(h, used);
-        add_to_gram(block, sum);
-      });
-    });
-    for (Index j = 0; j < count; ++j) G(count, j) = G(j, count + 2);
-    G.diagonal().head(count) += G.col(count + 3).head(count);
-    return G.topLeftCorner(count + 1, count + 1);
+    return MixedGram(X_, scale(), features).lower_triangle(h);
   }
 
-  /// `places` and `factors` are padded.
-  void fill(GramBlock& block, const Indices& used, IndexSet dense, const Eigen::VectorXi& places,
-            const Vector& factors) const {
-    const Index size = std::ssize(used);
-    block.numbers.resize(size, dense.size());
-    for (Index j = 0; j < dense.size(); ++j)
-      block.numbers.col(j) = factors[dense[j]] * gather(X_.numbers().col(dense[j]), used);
-    block.places.resize(size, categoricals());
-    block.values.resize(size, categoricals());
-    for (Index c = 0; c < categoricals(); ++c) {
-      const Categorical& one = categorical(c);
-      const Index first = padded_first(c);
-      for (Index i = 0; i < size; ++i) {
-        block.places(i, c) = places[first + one.codes[used[i]]];
-        block.values(i, c) = factors[first + one.codes[used[i]]] * indicator(one, used[i]);
-      }
-    }
-  }
-
-  /// The products with the ones, and the indicators' squares, go to the last two columns of `sum`.
-  static void add_to_gram(const GramBlock& block, Matrix& sum) {
-    const Index size = block.h.size();
-    const Index dense = block.numbers.cols();
-    const Index by_ones = sum.cols() - 2;
-    const Matrix weighted = block.h.asDiagonal() * block.numbers;
-    if (dense > 0) add_product(sum.data(), sum.rows(), 1, columns_in(weighted), columns_in(block.numbers));
-    sum.col(by_ones).head(dense) += weighted.colwise().sum().transpose();
-    Vector pull;
-    for (Index c = 0; c < block.places.cols(); ++c) {
-      pull = block.h.cwiseProduct(block.values.col(c));
-      const int* own = &block.places(0, c);
-      for (Index i = 0; i < size; ++i) {
-        double* row = &sum(own[i], 0);
-        for (Index j = 0; j < dense; ++j) row[j * sum.rows()] += pull[i] * block.numbers(i, j);
-        row[by_ones * sum.rows()] += pull[i];
-        row[(by_ones + 1) * sum.rows()] += pull[i] * block.values(i, c);
-      }
-      for (Index earlier = 0; earlier < c; ++earlier) {
-        for (Index i = 0; i < size; ++i) sum(own[i], block.places(i, earlier)) += pull[i] * block.values(i, earlier);
-      }
-    }
+  /// The one with the most levels; negative if none has any.
+  [[nodiscard]] Index widest_categorical() const {
+    const auto widest = std::ranges::max_element(X_.categoricals(), {}, &Categorical::levels);
+    return categoricals() > 0 && widest->levels > 0 ? widest - X_.categoricals().begin() : -1;
   }
 
   MixedMatrix X_;  // the kept rows, less the anchor

@@ -7,6 +7,9 @@
 
 namespace ridgeline::detail {
 
+/// `Design::subset`, for a design whose columns are mostly zeros.
+inline std::shared_ptr<Design> sparse_subset(const Design& design, IndexSet features);
+
 /// A design over a sparse X. It keeps the nonzeros in the order that they came in, and builds the other order
 /// only for a solver that needs it often: that costs as much as ten products.
 class SparseDesign final : public UncentredDesign<SparseDesign> {
@@ -63,8 +66,7 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
   }
 
   [[nodiscard]] std::shared_ptr<Design> subset(IndexSet features) const override {
-    return std::make_shared<SparseDesign>(SparseLines{columns(features), false}, weights(), has_intercept(),
-                                          input_epsilon());
+    return sparse_subset(*this, features);
   }
 
   [[nodiscard]] Range exclusive_features() const override {
@@ -230,5 +232,10 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
   mutable std::atomic<bool> has_rows_ = false;
   mutable std::mutex building_;
 };
+
+inline std::shared_ptr<Design> sparse_subset(const Design& design, IndexSet features) {
+  return std::make_shared<SparseDesign>(SparseLines{design.columns(features), false}, design.weights(),
+                                        design.has_intercept(), design.input_epsilon());
+}
 
 }  // namespace ridgeline::detail

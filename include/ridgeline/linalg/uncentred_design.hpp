@@ -7,12 +7,10 @@ namespace ridgeline::detail {
 /// What the designs share whose X is mostly zeros. Centring would fill such an X, so they sum over its entries as they
 /// are, and centre the sums. `Storage` is the derived class, and has these members:
 ///
-/// - `column_sums(count, add)`: `count` sums for each column, side by side, to which `add(i, j, x, sums)` adds each
-/// entry;
+/// - `column_sums(count, add)`: that many sums for each column, to which `add(i, j, x, sums)` adds each entry;
 /// - `stored_columns(features)`, unscaled;
-/// - `raw_gram(h, features)`: the lower triangle of the sum of h x x', with x the scaled but uncentred features and a
-/// last
-///   entry of 1.
+/// - `raw_gram(h, features)`: the lower triangle of the sum of h x x', where x holds the scaled but uncentred features
+///   and a last entry of 1.
 template <class Storage>
 class UncentredDesign : public Design {
  public:

@@ -5,8 +5,9 @@
 namespace ridgeline {
 
 /// Half the deviance of an amount y >= 0 whose variance goes with mean^power, such as a total of claims. With
-/// a = 2 - power and b = 1 - power, it is  y^a / (a b) - y mean^b / b + mean^a / a.  The model predicts mean =
-/// exp(score).
+/// a = 2 - power, b = 1 - power and the prediction mean = exp(score), it is
+///
+///     y^a / (a b) - y mean^b / b + mean^a / a.
 struct TweedieLoss {
   static constexpr Link link = Link::log;
   static constexpr bool has_dispersion = true;

@@ -2,6 +2,7 @@
 
 // The metrics that depend on a model's own loss.
 
+#include <ridgeline/linalg/golden_section.hpp>
 #include <ridgeline/losses/link.hpp>
 #include <ridgeline/models/origin.hpp>
 #include <ridgeline/selection/metrics.hpp>
@@ -32,22 +33,16 @@ class Deviance {
     constexpr int sections = 60;
     if (y_.minCoeff() == y_.maxCoeff() && offset_.minCoeff() == offset_.maxCoeff()) return 0;
     const auto value = [&](double intercept) { return of_kept(offset_ + intercept); };
-    double best = first_guess();
-    double least = value(best);
+    const double best = first_guess();
+    const double least = value(best);
     const auto is_higher = [&](double intercept) { return !(value(intercept) < least); };
     double width = 1e-7 * (loss_.link == Link::none ? (shares_ * (y_ - offset_ - best).abs()).sum() : 1.0);
     if (is_higher(best - width) && is_higher(best + width)) return least;
     for (int count = 0; count < most_growths && !(is_higher(best - width) && is_higher(best + width)); ++count)
       width *= growth;
-    double low = best - width;
-    double high = best + width;
-    for (int section = 0; section < sections; ++section) {
-      const double trial = best + (2 - std::numbers::phi) * (high - best >= best - low ? high - best : low - best);
-      const double reached = value(trial);
-      (reached < least ? (trial > best ? low : high) : (trial > best ? high : low)) = reached < least ? best : trial;
-      if (reached < least) std::tie(best, least) = std::pair(trial, reached);
-    }
-    return least;
+    Bracket bracket{best - width, best, best + width, least};
+    bracket.narrow(value, sections);
+    return bracket.least;
   }
 
  private:

@@ -54,7 +54,8 @@ template <class Estimator, DesignMatrix Data, class Y>
   });
 }
 
-/// The same for the squared loss, on rows that are not all in memory. It reads them once, and keeps a p x p matrix.
+/// The same for a smooth loss, on rows that are not all in memory. The squared loss reads them once, and keeps a p x p
+/// matrix.
 template <class Estimator>
 [[nodiscard]] auto fit_path(const Estimator& estimator, const RowSource auto& rows, const PathGrid& grid = {},
                             const FitOptions& options = {}) {

@@ -29,6 +29,8 @@ template <class Data>
     some.reserve(rows.size());
     for (const Index i : rows) some.push_back(X[i]);
     return some;
+  } else if constexpr (Mixed<Data>) {
+    return gather_rows(X, rows);
   } else {
     return X.take_rows(rows);
   }

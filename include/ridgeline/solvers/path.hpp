@@ -51,9 +51,22 @@ Matrix gradient_at_start(const Problem& problem, Index k) {
     return as_matrix(unpenalized_fit(objective, NullModel(objective)).gradient, problem.rows->cols()) /
            loss.coding().unit;
 
+  Problem rest = problem.part(k);
+  if (problem.rows->is_pooled()) {
+    // A pool has no copy with fewer features, so bounds hold the penalized ones at zero.
+    const Index p = penalized.size();
+    rest.penalty = {Vector::Zero(p), Vector::Zero(p), nullptr, {Vector::Zero(p), Vector::Zero(p)}};
+    for (const Index j : objective.free_features()) {
+      rest.penalty.box.lower[j] = problem.penalty.box.clamp(j, -infinity);
+      rest.penalty.box.upper[j] = problem.penalty.box.clamp(j, infinity);
+    }
+    Matrix W = Solvers<reach>::solve(rest, Auto{}, {}, {}).parameters;
+    loss.from_user(W, 0);
+    return as_matrix(objective.evaluate(flat(problem.rows->from_user(W))).gradient, p + 1) / loss.coding().unit;
+  }
+
   const Design& design = problem.design();
   const Indices& free = objective.free_features();
-  Problem rest = problem.part(k);
   rest.rows = free.empty() ? make_design(Matrix::Zero(design.rows(), 1), design.weights(), design.has_intercept())
                            : design.subset(free);
   rest.penalty = {Vector::Zero(rest.rows->features()), Vector::Zero(rest.rows->features())};

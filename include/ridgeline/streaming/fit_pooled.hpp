@@ -9,10 +9,24 @@
 
 namespace ridgeline::detail {
 
-/// Solves by passes over the chunks. `targets` and `weights` are those of the pool's stand-in rows.
+template <class Request>
+inline constexpr bool is_path = requires(const Request& request) { request.grid; };
+
+/// The statement behind a request for one fit or for a path.
 template <class Stated>
-Solution solve_pooled(const Stated& statement, const RowSupply& supply, const Census& census, Matrix targets,
-                      const Vector& weights, ChunkPool::Prepare prepare, const FitOptions& options) {
+const Stated& statement_of(const Stated& statement) {
+  return statement;
+}
+template <class Stated>
+const Stated& statement_of(const PathStatement<Stated>& path) {
+  return path.statement;
+}
+
+/// The problem whose solvers take passes over the chunks. `targets` and `weights` are those of the pool's stand-in
+/// rows.
+template <class Stated>
+Problem pooled_problem(const Stated& statement, const RowSupply& supply, const Census& census, Matrix targets,
+                       const Vector& weights, ChunkPool::Prepare prepare) {
   const Index classes = Stated::classifies ? targets.rows() : 0;
   const Matrix no_features = Matrix::Zero(targets.rows(), 1);
   auto pool = std::make_shared<ChunkPool>(supply, census, make_design(no_features, weights, statement.fit_intercept),
@@ -21,16 +35,30 @@ Solution solve_pooled(const Stated& statement, const RowSupply& supply, const Ce
     targets.conservativeResize(Eigen::NoChange, 2);
     targets.col(1).setConstant(Moments::read(census.moments, census.widths.features + 1).mean.hi);
   }
-  const Problem problem = statement.given(census.widths.input).problem(pool, std::move(targets), classes);
+  return statement.given(census.widths.input).problem(pool, std::move(targets), classes);
+}
+
+/// The model of such a problem, or the models along its path.
+template <class Scalar, int Outputs, class Stated, class Label>
+auto solve_pooled(const Stated& statement, const Problem& problem, const std::vector<Label>& classes,
+                  const FitOptions& options) {
   const Matrix start = checked_start(options.start, problem.rows->features(), problem.outputs());
-  return Stated::template SolversOn<Storage::pooled>::solve(problem, erased(statement.optimizer), start,
-                                                            options.on_iteration);
+  Solution solution = Stated::template SolversOn<Storage::pooled>::solve(problem, erased(statement.optimizer), start,
+                                                                         options.on_iteration);
+  return make_model<Scalar, Outputs>(statement, classes, std::move(solution), options.warn);
+}
+template <class Scalar, int Outputs, class Stated, class Label>
+auto solve_pooled(const PathStatement<Stated>& path, const Problem& problem, const std::vector<Label>& classes,
+                  const FitOptions& options) {
+  return follow_path<Scalar, Outputs, typename Stated::template SolversOn<Storage::pooled>>(path, problem, classes,
+                                                                                            options, [](Solution&) {});
 }
 
 /// The chunks' targets are codes from `labels`. One stand-in row for each class has that class's weight.
-template <class Scalar, class Stated, class Label>
-LinearClassifier<Scalar, Label> fit_pooled_classifier(const Stated& statement, const RowSupply& supply,
-                                                      ClassCensus<Label>& labels, const FitOptions& options) {
+template <class Scalar, class Request, class Label>
+auto fit_pooled_classifier(const Request& request, const RowSupply& supply, ClassCensus<Label>& labels,
+                           const FitOptions& options) {
+  const auto& statement = statement_of(request);
   Census census;
   supply.feed([&](Chunk& chunk) {
     census.add(chunk);
@@ -42,9 +70,9 @@ LinearClassifier<Scalar, Label> fit_pooled_classifier(const Stated& statement, c
   const Vector factors = class_factors(labels.classes, labels.totals, statement.class_weights);
   Matrix codes = Vector::LinSpaced(factors.size(), 0, static_cast<double>(factors.size() - 1));
   const auto recode = [&](Chunk& chunk) { labels.recode(chunk, factors); };
-  Solution solution =
-      solve_pooled(statement, supply, census, std::move(codes), factors.cwiseProduct(labels.totals), recode, options);
-  return make_model<Scalar, 1>(statement.given(census.widths.input), labels.classes, std::move(solution), options.warn);
+  const Problem problem =
+      pooled_problem(statement, supply, census, std::move(codes), factors.cwiseProduct(labels.totals), recode);
+  return solve_pooled<Scalar, 1>(request.given(census.widths.input), problem, labels.classes, options);
 }
 
 /// Takes the census, and sums up the rows as it goes if that is a `must`, or cheaper than further passes. Returns
@@ -69,20 +97,21 @@ inline std::optional<Summary> summarize_rows(const RowSupply& supply, Census& ce
   return Summary(supply.team.combine(summary.packed(), by_summaries), p);
 }
 
-template <class Scalar, int Outputs, class Stated>
-LinearRegressor<Scalar, Outputs> fit_pooled_regression(const Stated& statement, const RowSupply& supply,
-                                                       const FitOptions& options) {
+template <class Scalar, int Outputs, class Request>
+auto fit_pooled_regression(const Request& request, const RowSupply& supply, const FitOptions& options) {
+  const auto& statement = statement_of(request);
   Census census;
-  if constexpr (is_summable<Stated>) {
-    // Without a penalty only a factorization finds the rank and the solution of least norm.
-    if (const auto summary = summarize_rows(supply, census, statement.penalty.lambda == 0))
-      return fit_summary<Scalar, Outputs>(statement.given(census.widths.input), *summary, options);
+  if constexpr (is_summable<Request>) {
+    // Without a penalty only a factorization finds the rank and the solution of least norm. A path repays any summary.
+    const bool must = is_path<Request> || statement.penalty.lambda == 0;
+    if (const auto summary = summarize_rows(supply, census, must))
+      return fit_summary<Scalar, Outputs>(request.given(census.widths.input), *summary, options);
   } else {
     supply.feed([&](Chunk& chunk) { census.add(chunk); });
     census.share(supply.team);
   }
   // Two stand-in rows have the targets' mean, and their variance too if the loss is known to take any number.
-  const bool takes_any = is_summable<Stated> || ErasedLoss(statement.loss).properties().has_straight_tail;
+  const bool takes_any = is_summable<Request> || ErasedLoss(statement.loss).properties().has_straight_tail;
   Matrix targets(2, census.widths.outputs);
   for (Index k = 0; k < targets.cols(); ++k) {
     const Moments y = Moments::read(census.moments, census.widths.features + k);
@@ -91,9 +120,9 @@ LinearRegressor<Scalar, Outputs> fit_pooled_regression(const Stated& statement, 
     targets(1, k) = y.mean.hi + step;
   }
   const Vector halves = Vector::Constant(2, census.total_weight() / 2);
-  Solution solution = solve_pooled(statement, supply, census, std::move(targets), halves, [](Chunk&) {}, options);
-  return make_model<Scalar, Outputs>(statement.given(census.widths.input), std::vector<double>(), std::move(solution),
-                                     options.warn);
+  const auto as_it_is = [](Chunk&) {};
+  const Problem problem = pooled_problem(statement, supply, census, std::move(targets), halves, as_it_is);
+  return solve_pooled<Scalar, Outputs>(request.given(census.widths.input), problem, std::vector<double>(), options);
 }
 
 }  // namespace ridgeline::detail

@@ -52,10 +52,12 @@ constexpr Rereading in_one_pass(Rereading rereading) {
   return rereading == Rereading::costly ? Rereading::plain : rereading;
 }
 
-/// The fit of a statement to rows that the members of `team` read.
-template <class Scalar, class Y, class Stated>
-auto fit_rows(const Stated& statement, RawFeed<Y> raw_feed, const Team& team, Rereading rereading,
+/// The fit of a statement, or its path, to rows that the members of `team` read.
+template <class Scalar, class Y, class Request>
+auto fit_rows(const Request& request, RawFeed<Y> raw_feed, const Team& team, Rereading rereading,
               const FitOptions& options) {
+  const auto& statement = statement_of(request);
+  using Stated = std::remove_cvref_t<decltype(statement)>;
   check_can_stream<Stated>();
   statement.check();
   if constexpr (Stated::classifies) {
@@ -65,37 +67,20 @@ auto fit_rows(const Stated& statement, RawFeed<Y> raw_feed, const Team& team, Re
       return Stated::with_offset(labels.encode(label_list(y)), raw.offset);
     };
     return with_supply(raw_feed, team, rereading, options, encode, [&](const RowSupply& supply) {
-      return fit_pooled_classifier<Scalar>(statement, supply, labels, options);
+      return fit_pooled_classifier<Scalar>(request, supply, labels, options);
     });
   } else {
     static_assert(Targets<Y>, "a regression needs numbers as its targets");
+    constexpr int outputs = is_path<Request> && is_summable<Request> ? 1 : outputs_of<Y>;
     const auto encode = [&](const Y& y, const RawChunk& raw) {
       Matrix targets = checked_targets(y, raw.rows);
       statement.check_targets(targets);
       return Stated::with_offset(std::move(targets), raw.offset);
     };
-    return with_supply(raw_feed, team, is_summable<Stated> ? in_one_pass(rereading) : rereading, options, encode,
-                       [&](const RowSupply& supply) {
-                         return fit_pooled_regression<Scalar, outputs_of<Y>>(statement, supply, options);
-                       });
+    return with_supply(
+        raw_feed, team, is_summable<Stated> ? in_one_pass(rereading) : rereading, options, encode,
+        [&](const RowSupply& supply) { return fit_pooled_regression<Scalar, outputs>(request, supply, options); });
   }
-}
-
-/// The same for a path, which always sums up the rows.
-template <class Scalar, class Y, class Stated>
-auto fit_rows(const PathStatement<Stated>& path, RawFeed<Y> raw_feed, const Team& team, Rereading rereading,
-              const FitOptions& options) {
-  static_assert(Targets<Y>, "a regression needs numbers as its targets");
-  static_assert(is_summable<Stated>, "a path on rows that are not all in memory needs the squared loss");
-  path.statement.check();
-  const auto encode = [](const Y& y, const RawChunk& raw) {
-    return Stated::with_offset(checked_targets(y, raw.rows), raw.offset);
-  };
-  return with_supply(raw_feed, team, in_one_pass(rereading), options, encode, [&](const RowSupply& supply) {
-    Census census;
-    const Summary summary = summarize_rows(supply, census, true).value();
-    return fit_summary<Scalar, 1>(path.given(census.widths.input), summary, options);
-  });
 }
 
 /// The same for a standardizer, which needs only the census.

@@ -76,7 +76,7 @@ Matrix Solvers<reach>::remove_fit(const Design& design, const Vector& h, Matrix&
   const Vector no_penalty = Vector::Zero(design.cols());
   const Curvature curvature(h);
   NewtonSystem system(CurvedRows(design, curvature), no_penalty, false);
-  system.prepare_for_many_steps();
+  system.prepare_for_many_steps(false);
   Matrix U(design.cols(), columns.cols());
   for (Index k = 0; k < U.cols(); ++k) {
     auto column = columns.col(k);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/linalg/golden_section.hpp>
 #include <ridgeline/solvers/l1/column_descent.hpp>
 #include <ridgeline/solvers/l1/gram_descent.hpp>
 #include <ridgeline/solvers/l1/kept_gram.hpp>
@@ -228,18 +229,11 @@ class ProximalNewton {
     constexpr int sections = 24;
     const Vector step = x - at_.x;
     const Matrix moves = scores - objective_.scores();
-    double low = -1;  // lengths beyond x; twice the step was too long
-    double high = 1;
-    double best = 0;
-    double least = value_at(x, scores);
-    for (int section = 0; section < sections && !objective_.matrix().is_pooled(); ++section) {
-      const double trial = best + (2 - std::numbers::phi) * (high - best >= best - low ? high - best : low - best);
-      const double reached = value_at(x + trial * step, scores + trial * moves);
-      (reached < least ? (trial > best ? low : high) : (trial > best ? high : low)) = reached < least ? best : trial;
-      if (reached < least) std::tie(best, least) = std::pair(trial, reached);
-    }
-    x = objective_.clamped(x + best * step);
-    scores += best * moves;
+    Bracket lengths{-1, 0, 1, value_at(x, scores)};  // beyond x; twice the step was too long
+    const auto value_beyond = [&](double length) { return value_at(x + length * step, scores + length * moves); };
+    if (!objective_.matrix().is_pooled()) lengths.narrow(value_beyond, sections);
+    x = objective_.clamped(x + lengths.best * step);
+    scores += lengths.best * moves;
   }
 
   /// Halves the step to `x` until the objective falls by a share of what was `promised`. It works on the

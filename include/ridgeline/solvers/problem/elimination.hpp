@@ -31,12 +31,13 @@ class Elimination {
 
   /// Returns false if H is not positive definite.
   [[nodiscard]] bool factor(const Vector& h, const Vector& l2) {
-    links_ = {.length = others_};
-    Vector diagonal = l2.segment(levels_.first, levels_.size);
-    // With few entries a row, and B no larger than X, reading the rows in order beats gathering each level's.
-    const Index entries = design_.stored() + design_.rows();
-    entries <= 6 * design_.rows() && levels_.size* others_ <= 2 * entries ? sum_by_rows(h, diagonal)
-                                                                          : sum_by_levels(h, diagonal);
+    // A dense B is quicker to fill, as long as it is no larger than X.
+    const bool is_small = levels_.size * others_ <= 2 * (design_.stored() + design_.rows());
+    std::optional<BorderedGram> blocks = is_small ? design_.bordered_gram(h) : std::nullopt;
+    if (!blocks) blocks = sum_by_levels(h);
+    const Vector diagonal = blocks->diagonal + l2.segment(levels_.first, levels_.size);
+    links_ = std::move(blocks->border);
+    lower_ = std::move(blocks->corner);
     inverse_diagonal_ = (diagonal.array() > 0).select(diagonal.array().inverse(), 0.0);
     lower_ -= links_.dense || dense_cost() < scatter_cost(static_cast<double>(links_.entries()))
                   ? dense_link_products()
@@ -65,16 +66,15 @@ class Elimination {
   }
 
  private:
-  // These two find B and C, and add the levels' own sums to their `diagonal`.
-
-  void sum_by_levels(const Vector& h, Vector& diagonal) {
+  BorderedGram sum_by_levels(const Vector& h) {
     if (rest_.lines() == 0) split_rows();
+    BorderedGram G{Vector::Zero(levels_.size), {.length = others_}, rest_.outer_products(h, others_)};
     Vector link = Vector::Zero(others_);
     std::vector<std::int32_t> touched;
     for (Index level = 0; level < levels_.size; ++level) {
       members_[level].for_each([&](Index i, double x) {
         if (h[i] == 0) return;
-        diagonal[level] += h[i] * x * x;
+        G.diagonal[level] += h[i] * x * x;
         rest_[i].for_each([&](Index j, double other) {
           if (link[j] == 0) touched.push_back(static_cast<std::int32_t>(j));
           link[j] += h[i] * x * other;
@@ -82,49 +82,12 @@ class Elimination {
       });
       std::sort(touched.begin(), touched.end());
       for (const std::int32_t j : touched) {
-        if (link[j] != 0) links_.push(j, std::exchange(link[j], 0.0));
+        if (link[j] != 0) G.border.push(j, std::exchange(link[j], 0.0));
       }
-      links_.end_line();
+      G.border.end_line();
       touched.clear();
     }
-    lower_ = rest_.outer_products(h, others_);
-  }
-
-  void sum_by_rows(const Vector& h, Vector& diagonal) {
-    links_.dense = true;
-    reserve_large(links_.value, others_ * levels_.size);
-    links_.value.resize(others_ * levels_.size);
-    Eigen::Map<Matrix> B(links_.value.data(), others_, levels_.size);
-    lower_ = large_zeros(others_, others_);
-    Indices places(others_);
-    Vector values(others_);
-    Vector unused;
-    for (Index i = 0; i < design_.rows(); ++i) {
-      Index level = -1;
-      double own = 0;
-      Index count = 0;
-      const auto in_level = [&](Index at, double x) { std::tie(level, own) = std::pair(at, x); };
-      split_row(design_.row(i, unused), in_level, [&](Index at, double x) {
-        std::tie(places[count], values[count]) = std::pair(at, x);
-        ++count;
-      });
-      if (level >= 0) diagonal[level] += h[i] * own * own;
-      for (Index a = 0; a < count; ++a) {
-        if (level >= 0) B(places[a], level) += h[i] * own * values[a];
-        for (Index b = a; b < count; ++b) lower_(places[b], places[a]) += h[i] * values[a] * values[b];
-      }
-    }
-
-    for (Index level = 1; level <= levels_.size; ++level) links_.start.push_back(level * others_);
-  }
-
-  /// Gives each scaled entry of a row, with its place, to `in_level` or to `in_rest`.
-  void split_row(const Line& row, const auto& in_level, const auto& in_rest) const {
-    row.for_each([&](Index j, double x) {
-      if (j >= levels_.first && j < levels_.end()) return in_level(j - levels_.first, x * design_.scale()[j]);
-      in_rest(j < levels_.first ? j : j - levels_.size, x * design_.scale()[j]);
-    });
-    if (design_.has_intercept()) in_rest(others_ - 1, 1.0);
+    return G;
   }
 
   /// Of B D^-1 B', with B filled in, and with only this many entries.
@@ -152,9 +115,11 @@ class Elimination {
     rest_.reserve(design_.stored() + design_.rows());
     Vector unused;
     for (Index i = 0; i < design_.rows(); ++i) {
-      split_row(
-          design_.row(i, unused), [&](Index at, double x) { by_row.push(at, x); },
-          [&](Index at, double x) { rest_.push(at, x); });
+      design_.row(i, unused).for_each([&](Index j, double x) {
+        if (j >= levels_.first && j < levels_.end()) return by_row.push(j - levels_.first, x * design_.scale()[j]);
+        rest_.push(j < levels_.first ? j : j - levels_.size, x * design_.scale()[j]);
+      });
+      if (design_.has_intercept()) rest_.push(others_ - 1, 1.0);
       rest_.end_line();
       by_row.end_line();
     }

@@ -62,8 +62,10 @@ class NewtonSystem {
   }
 
   /// For a system that will be solved to many digits, where a restart would throw away what the steps have learnt. It
-  /// eliminates at once if that costs less than such a solve is likely to.
-  void prepare_for_many_steps() {
+  /// eliminates at once if that costs less than such a solve is likely to. If any solution will do, and not only the
+  /// one of least norm, the steps are fewer.
+  void prepare_for_many_steps(bool needs_least_norm = true) {
+    needs_least_norm_ = needs_least_norm;
     constexpr int likely_steps = 150;
     most_steps_ += 4 * static_cast<int>(std::min({rows_.matrix().rows(), rows_.matrix().cols(), Index{10000}}));
     if (steps_for_elimination() < likely_steps) eliminate();
@@ -77,7 +79,7 @@ class NewtonSystem {
   }
 
   /// Whether solutions have the least norm in the user's units by construction.
-  [[nodiscard]] bool gives_least_norm() const { return has_own_norm_ || is_eliminated_; }
+  [[nodiscard]] bool gives_least_norm() const { return has_own_norm_ || (is_eliminated_ && needs_least_norm_); }
 
   /// The part of `x` that the Hessian sees: a vector with the same product and no part in the null space.
   [[nodiscard]] LinearSolution visible_part(const Vector& x) const {
@@ -113,14 +115,18 @@ class NewtonSystem {
   /// H may be singular, so a little of the norm in the user's units is added to it. Preconditioned by the sum,
   /// conjugate gradients stay among the solutions of least such norm.
   void eliminate() const {
-    constexpr double share = 1e-3;  // of the least curvature of a feature, so that few eigenvalues are below it
+    // Of the least curvature of a feature, so that few eigenvalues are below it. Less leaves rounding in the null
+    // space.
+    const double share = needs_least_norm_ ? 1e-3 : 1e-7;
+    constexpr double least_lift = 1e-11;  // of a feature's own curvature; less is lost in the factor's rounding
     const StandardizedMatrix& design = rows_.matrix();
     const Eigen::ArrayXd squares = design.scale().array().square();
     const double least = (diagonal_.array() > 0).select(diagonal_.array() / squares, infinity).minCoeff();
     Vector lifted = l2_.array().max(share * least * squares);
+    if (!needs_least_norm_) lifted = lifted.cwiseMax(least_lift * diagonal_);
     lifted[design.features()] = 0;
     // Where the features' units differ so much that this is lost in rounding, the factor cannot be trusted.
-    is_eliminated_ = (lifted.array() >= 1e-11 * diagonal_.array()).head(design.features()).all() &&
+    is_eliminated_ = (lifted.array() >= least_lift * diagonal_.array()).head(design.features()).all() &&
                      elimination_->factor(flat(rows_.curvature().a()), lifted);
     if (!is_eliminated_) elimination_.reset();
   }
@@ -191,6 +197,7 @@ class NewtonSystem {
   mutable std::optional<Elimination> elimination_;
   mutable bool is_eliminated_ = false;
   bool has_own_norm_ = false;
+  bool needs_least_norm_ = true;
   Vector preconditioner_;
   Vector inverse_curvature_;  // the reciprocal of each column's least curvature
   Indices loose_;             // the parameters of the loose block
