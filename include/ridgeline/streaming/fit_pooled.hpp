@@ -9,9 +9,6 @@
 
 namespace ridgeline::detail {
 
-template <class Request>
-inline constexpr bool is_path = requires(const Request& request) { request.grid; };
-
 /// The statement behind a request for one fit or for a path.
 template <class Stated>
 const Stated& statement_of(const Stated& statement) {
@@ -102,9 +99,8 @@ auto fit_pooled_regression(const Request& request, const RowSupply& supply, cons
   const auto& statement = statement_of(request);
   Census census;
   if constexpr (is_summable<Request>) {
-    // Without a penalty only a factorization finds the rank and the solution of least norm. A path repays any summary.
-    const bool must = is_path<Request> || statement.penalty.lambda == 0;
-    if (const auto summary = summarize_rows(supply, census, must))
+    // Without a penalty only a factorization finds the rank and the solution of least norm.
+    if (const auto summary = summarize_rows(supply, census, statement.penalty.lambda == 0))
       return fit_summary<Scalar, Outputs>(request.given(census.widths.input), *summary, options);
   } else {
     supply.feed([&](Chunk& chunk) { census.add(chunk); });
@@ -123,6 +119,16 @@ auto fit_pooled_regression(const Request& request, const RowSupply& supply, cons
   const auto as_it_is = [](Chunk&) {};
   const Problem problem = pooled_problem(statement, supply, census, std::move(targets), halves, as_it_is);
   return solve_pooled<Scalar, Outputs>(request.given(census.widths.input), problem, std::vector<double>(), options);
+}
+
+/// A path of the squared loss repays a summary of any width.
+template <class Scalar, int Outputs, class Stated>
+  requires is_summable<Stated>
+RegressionPath<Scalar> fit_pooled_regression(const PathStatement<Stated>& path, const RowSupply& supply,
+                                             const FitOptions& options) {
+  Census census;
+  const Summary summary = summarize_rows(supply, census, true).value();
+  return fit_summary<Scalar, 1>(path.given(census.widths.input), summary, options);
 }
 
 }  // namespace ridgeline::detail

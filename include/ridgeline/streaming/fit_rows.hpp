@@ -71,15 +71,15 @@ auto fit_rows(const Request& request, RawFeed<Y> raw_feed, const Team& team, Rer
     });
   } else {
     static_assert(Targets<Y>, "a regression needs numbers as its targets");
-    constexpr int outputs = is_path<Request> && is_summable<Request> ? 1 : outputs_of<Y>;
     const auto encode = [&](const Y& y, const RawChunk& raw) {
       Matrix targets = checked_targets(y, raw.rows);
       statement.check_targets(targets);
       return Stated::with_offset(std::move(targets), raw.offset);
     };
-    return with_supply(
-        raw_feed, team, is_summable<Stated> ? in_one_pass(rereading) : rereading, options, encode,
-        [&](const RowSupply& supply) { return fit_pooled_regression<Scalar, outputs>(request, supply, options); });
+    return with_supply(raw_feed, team, is_summable<Stated> ? in_one_pass(rereading) : rereading, options, encode,
+                       [&](const RowSupply& supply) {
+                         return fit_pooled_regression<Scalar, outputs_of<Y>>(request, supply, options);
+                       });
   }
 }
 
