@@ -2,15 +2,17 @@ add_library(ridgeline_example_base INTERFACE)
 target_link_libraries(ridgeline_example_base INTERFACE ridgeline_solvers ridgeline::io)
 target_compile_definitions(ridgeline_example_base INTERFACE RIDGELINE_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
-# Its parts share most of their templates, so they are compiled as two units, one for each of two cores.
-set(fitters cli/classifiers.cpp cli/regressors.cpp cli/stream.cpp)
-set(commands cli/demo.cpp cli/fit.cpp cli/input.cpp cli/kernel_models.cpp cli/main.cpp cli/predict.cpp)
-add_executable(ridgeline_cli ${fitters} ${commands} cli/terminal.cpp)
-set_source_files_properties(${fitters} PROPERTIES UNITY_GROUP fitters)
-set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
+# Its parts share most of their templates, so they are compiled as a few units.
+find_package(Threads REQUIRED)
+file(GLOB parts CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(ridgeline_cli ${parts})
+set_source_files_properties(${parts} PROPERTIES UNITY_GROUP commands)
+set_source_files_properties(cli/classifiers.cpp cli/generalized.cpp cli/inference.cpp cli/kernel_models.cpp
+  cli/regressors.cpp cli/stream.cpp PROPERTIES UNITY_GROUP fitters)
+set_source_files_properties(cli/terminal.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(ridgeline_cli PROPERTIES OUTPUT_NAME ridgeline UNITY_BUILD ON UNITY_BUILD_MODE GROUP
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
-target_link_libraries(ridgeline_cli PRIVATE ridgeline_example_base CLI11::CLI11)
+target_link_libraries(ridgeline_cli PRIVATE ridgeline_example_base CLI11::CLI11 Threads::Threads utf8proc::utf8proc)
 if(RIDGELINE_INSTALL)
   install(TARGETS ridgeline_cli OPTIONAL)  # if it has been built
 endif()

@@ -88,6 +88,7 @@ endforeach()
 
 if(TARGET ridgeline_cli)
   add_test(NAME "examples: the ridgeline program" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/cli.sh $<TARGET_FILE:ridgeline_cli>)
+  add_test(NAME "examples: the program on tables" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/tables.sh $<TARGET_FILE:ridgeline_cli>)
   # Runs an example, whose output must match the pattern.
   function(ridgeline_example name pattern)
     add_test(NAME "examples: ${name}" COMMAND ${name} ${ARGN})

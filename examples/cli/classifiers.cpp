@@ -1,4 +1,4 @@
-#include "fitters.hpp"
+#include "choose.hpp"
 
 namespace cli {
 

@@ -2,7 +2,6 @@
 
 // From the flags to an estimator's settings.
 
-#include <ridgeline/io/model_file.hpp>
 #include <ridgeline/ridgeline.hpp>
 
 #include "program.hpp"
@@ -36,10 +35,6 @@ struct NamedOptimizer {
     return run(rl::LBFGS{});
   }
 };
-
-[[noreturn]] inline void refuse(const Flags& flags, const std::string& flag) {
-  throw rl::InvalidArgument(flag + " does not apply to the model " + flags.model);
-}
 
 /// The setting that --lambda stands for, or null.
 template <class Estimator>
@@ -76,7 +71,19 @@ Estimator configured(const Flags& flags, Estimator e = {}) {
     e.kernel.length_scale = flags.length_scale.value_or(1);
   else if (flags.length_scale)
     refuse(flags, "--length-scale");
-  if constexpr (requires { e.class_weights; })
+  if constexpr (requires { e.loss.power; })
+    e.loss.power = flags.power.value_or(e.loss.power);
+  else if (flags.power)
+    refuse(flags, "--power");
+  if constexpr (requires { e.loss.theta; })
+    e.loss.theta = flags.theta.value_or(e.loss.theta);
+  else if (flags.theta)
+    refuse(flags, "--theta");
+  if constexpr (requires { e.loss.quantile; })
+    e.loss.quantile = flags.quantile.value_or(e.loss.quantile);
+  else if (flags.quantile)
+    refuse(flags, "--quantile");
+  if constexpr (requires { e.class_weights; } && !requires { e.penalty; })
     e.class_weights = flags.balanced ? rl::ClassWeights::balanced() : rl::ClassWeights();
   else if (flags.balanced)
     refuse(flags, "--balanced");
@@ -87,86 +94,49 @@ Estimator configured(const Flags& flags, Estimator e = {}) {
   return e;
 }
 
+template <class Loss>
+struct With {
+  template <class Method>
+  using Estimator = rl::LinearEstimator<Loss, rl::ElasticNetPenalty, Method>;
+};
+
 template <class Model>
 Fitted describe(const Model& model) {
   Fitted fitted{rl::to_json(model), model.report()};
   if constexpr (requires { model.coef(); }) fitted.linear = model;
-  if constexpr (requires { model.curve(); }) fitted.chosen_lambda = model.lambda();
   return fitted;
 }
 
-/// Any estimator that gives a `Model`, so that the search is compiled once.
-template <class Model, class Data, class Y>
-struct Candidate {
-  std::function<Model(const Data&, const Y&, const rl::FitOptions&)> fit;
-};
-
-/// The power of ten of least cross-validated error.
-template <class Model, class Estimator, class Data, class Y>
-double search_lambda(Estimator estimator, const Data& X, const Y& y, const rl::FitOptions& options) {
-  const std::vector<double> lambdas{1e3, 1e2, 1e1, 1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6};
-  const auto candidate = [&](double lambda) -> Candidate<Model, Data, Y> {
-    *strength_of(estimator) = lambda;
-    return {[estimator](const Data& rows, const Y& targets, const rl::FitOptions& how) -> Model {
-      return estimator.fit(rows, targets, how);
-    }};
-  };
-  constexpr bool classifies = requires(Model model) { model.classes(); };
-  const rl::ValidationOptions how{.metrics = {classifies ? rl::Metric::accuracy : rl::Metric::mean_squared_error},
-                                  .weights = options.weights,
-                                  .warn = nullptr};
-  const std::size_t best = rl::grid_search(rl::grid(candidate, lambdas), X, y, 5, how).best;
-  if (best == 0 || best + 1 == lambdas.size())
-    options.warn("the best lambda is at an end of those tried: try --standardize");
-  return lambdas[best];
-}
-
-template <class Estimator, class Data, class Y>
-Fitted fit_configured(const Estimator& given, const Flags& flags, const Data& X, const Y& y,
-                      const rl::FitOptions& options) {
-  Estimator estimator = given;  // NOLINT(performance-unnecessary-copy-initialization): a search sets its lambda
-  using Model = decltype(estimator.fit(X, y));
-  std::optional<double> chosen;
-  if constexpr (!requires(Model model) { model.curve(); }) {
-    if (flags.lambda == "cv") {
-      if (strength_of(estimator) == nullptr) refuse(flags, "--lambda");
-      if constexpr (requires(Model model) { model.classes(); })
-        chosen = search_lambda<rl::LinearClassifier<double, typename Y::value_type>>(estimator, X, y, options);
-      else if constexpr (requires(Model model) { model.coef(); })
-        chosen = search_lambda<rl::LinearRegressor<double>>(estimator, X, y, options);
-      else
-        chosen = search_lambda<Model>(estimator, X, y, options);
-      *strength_of(estimator) = *chosen;
-    }
+/// The same, with what the estimator knows.
+template <class Estimator, class Model>
+Fitted describe(Estimator& estimator, const Model& model) {
+  Fitted fitted = describe(model);
+  if constexpr (requires { model.lambda(); }) {
+    fitted.lambda = model.lambda();
+  } else if constexpr (requires { estimator.noise; }) {
+    fitted.lambda = model.noise();
+  } else if (const double* lambda = strength_of(estimator)) {
+    fitted.lambda = *lambda;
   }
-  Fitted fitted = describe(estimator.fit(X, y, options));
-  if (chosen) fitted.chosen_lambda = chosen;
+  if constexpr (requires { estimator.loss.variance(Eigen::ArrayXd()); })
+    fitted.variance = [loss = estimator.loss](const Eigen::ArrayXd& mean) {
+      return Eigen::ArrayXd(loss.variance(mean));
+    };
   return fitted;
 }
 
+/// `f(X, y)`, with the types that the problem holds. Only a table has labels that are text.
 template <class Estimator>
-Fitted fit_with(const Estimator& estimator, const Flags& flags, const Problem& problem) {
+auto with_data(const Problem& problem, const auto& f) {
   return std::visit(
-      [&](const auto& X) {
-        if constexpr (requires { estimator.fit(X, Eigen::VectorXd()).classes(); }) {
-          if (const auto* labels = std::get_if<rl::Names>(&problem.y))
-            return fit_configured(estimator, flags, X, *labels, problem.options);
+      [&]<class Data>(const Data& X) {
+        if constexpr (!std::same_as<Data, Sparse> &&
+                      requires(const Estimator& e) { e.fit(X, Eigen::VectorXd()).classes(); }) {
+          if (const auto* labels = std::get_if<Names>(&problem.y)) return f(X, *labels);
         }
-        return fit_configured(estimator, flags, X, std::get<Eigen::VectorXd>(problem.y), problem.options);
+        return f(X, std::get<Eigen::VectorXd>(problem.y));
       },
       problem.X);
-}
-
-template <class Estimator>
-Fitted fit(const Flags& flags, const Problem& problem) {
-  return fit_with(configured<Estimator>(flags), flags, problem);
-}
-
-/// For an estimator that takes an optimizer. `Validated` chooses its own lambda, if it is given.
-template <template <class> class Estimator, class Validated = Estimator<rl::Auto>>
-Fitted fit_by_flags(const Flags& flags, const Problem& problem) {
-  if (flags.optimizer != "auto") return fit<Estimator<NamedOptimizer>>(flags, problem);
-  return flags.lambda == "cv" ? fit<Validated>(flags, problem) : fit<Estimator<rl::Auto>>(flags, problem);
 }
 
 }  // namespace cli

@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "program.hpp"
+#include "status_line.hpp"
 
 namespace cli {
 namespace {
@@ -28,8 +29,6 @@ bool looks_like_libsvm(std::string_view bytes) {
 
 }  // namespace
 
-void note(const std::string& text) { std::cerr << "ridgeline: " << text << '\n'; }
-
 bool is_libsvm(const Flags& flags, std::string_view top) {
   if (flags.format.empty() ? !looks_like_libsvm(top) : flags.format != "libsvm") {
     if (flags.ignore_extra) throw rl::InvalidArgument("--ignore-extra is for LIBSVM files");
@@ -37,10 +36,12 @@ bool is_libsvm(const Flags& flags, std::string_view top) {
   }
   const rl::CsvOptions& csv = flags.csv;
   const bool by_name =
-      !flags.target.empty() || !flags.weights.empty() || !flags.drop.empty() || !flags.categorical.empty();
+      !(flags.target + flags.weights + flags.offset + flags.exposure + flags.cluster).empty() ||
+      std::ranges::any_of(std::array{flags.drop, flags.categorical, flags.absorb, flags.base, flags.interactions},
+                          [](const Names& list) { return !list.empty(); });
   const bool by_layout = csv.delimiter || csv.decimal || csv.header || csv.skip || csv.encoding || !csv.quotes ||
                          csv.missing != rl::CsvOptions{}.missing;
-  if (by_name || by_layout || flags.missing != "error" || flags.ignore_unseen) {
+  if (by_name || by_layout || flags.allows_gaps() || flags.ignore_unseen || flags.numeric_order) {
     throw rl::InvalidArgument(
         source_of(flags) +
         " was taken for LIBSVM, which the flags for CSV do not suit: leave them out, or give --format csv");
@@ -50,22 +51,9 @@ bool is_libsvm(const Flags& flags, std::string_view top) {
 
 std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm) {
   std::string bytes = flags.file == "-" ? rl::detail::read_all(std::cin) : rl::detail::read_all(path_of(flags.file));
+  status_line().begin("reading");
   if (is_libsvm(flags, bytes)) return rl::parse_libsvm(std::move(bytes), libsvm, source_of(flags));
   return rl::parse_csv(std::move(bytes), flags.csv, source_of(flags));
-}
-
-rl::ColumnEncoder encoder_of(const Flags& flags) {
-  if (flags.target.empty()) throw rl::InvalidArgument("a CSV file needs --target");
-  return {.drop = flags.drop,
-          .categorical = flags.categorical,
-          .impute = flags.missing == "impute",
-          .unseen = flags.ignore_unseen ? rl::Unseen::ignore : rl::Unseen::reject};
-}
-
-rl::Names libsvm_names(Eigen::Index features, int first_index) {
-  rl::Names names;
-  for (Eigen::Index j = 0; j < features; ++j) names.push_back(std::to_string(j + first_index));
-  return names;
 }
 
 }  // namespace cli

@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "program.hpp"
+#include "columns.hpp"
 #include "terminal.hpp"
 
 namespace {
@@ -36,43 +36,136 @@ void add_input(CLI::App& command, cli::Flags& flags) {
       ->allow_extra_args(false);
 }
 
-void add_fit(CLI::App& fit, cli::Flags& flags) {
+/// One that may be given again, and takes one word each time.
+void add_list(CLI::App& group, const char* name, Choices& list, const char* type, const char* help) {
+  group.add_option(name, list, help)->type_name(type)->allow_extra_args(false);
+}
+
+void add_missing(CLI::App& command, cli::Flags& flags, const char* help) {
+  command.add_option("--missing", flags.missing, help)->check(CLI::IsMember({"error", "drop", "impute"}));
+}
+
+void add_columns(CLI::App& group, cli::Flags& flags) {
+  const auto add_column = [&](const char* name, std::string& column, const char* help) {
+    group.add_option(name, column, help)->type_name("COLUMN");
+  };
+  add_column("--target", flags.target, "The column to predict");
+  add_column("--weights", flags.weights, "Weighs the rows, as the number of claims does their mean size");
+  add_column("--offset", flags.offset, "Is added to each row's score, here and in predictions");
+  add_column("--exposure", flags.exposure, "The same for its logarithm, as with the years behind a count of claims");
+  add_list(group, "--drop", flags.drop, "A,B", "Columns to leave out");
+  add_list(group, "--categorical", flags.categorical, "A,B", "Columns whose numbers or dates are categories");
+  add_list(group, "--base", flags.base, "COLUMN=LEVEL",
+           "The category that the others are compared with; by default the first");
+  group.add_flag("--numeric-order", flags.numeric_order,
+                 "Order categories that are numbers as 1, 2, 10, not as 1, 10, 2");
+  add_list(group, "--interaction", flags.interactions, "A:B", "Add the products of two columns, numbers or categories");
+  add_missing(group, flags, "For a row with a missing value or a stray word; by default an error");
+  group.add_flag("--ignore-unseen", flags.ignore_unseen,
+                 "Let the model take a category that it has not seen for the base");
+}
+
+void add_settings(CLI::App& group, cli::Flags& flags) {
   Choices models;
-  for (const cli::Fitters& kind : {cli::regressors(), cli::kernel_models(), cli::classifiers()}) {
-    for (const auto& entry : kind) models.push_back(entry.first);
-  }
-  add_input(fit, flags);
-  fit.add_option("--target", flags.target, "The column of a CSV file to predict");
-  fit.add_option("--model", flags.model, "The kind of model")->required()->check(CLI::IsMember(models));
-  fit.add_option("--lambda", flags.lambda, "The penalty's strength, or cv to choose it by cross-validation");
-  fit.add_option("--l1-ratio", flags.l1_ratio, "The penalty's L1 share");
-  fit.add_option("--length-scale", flags.length_scale, "Of a kernel");
-  fit.add_flag("--standardize", flags.standardize, "Penalize features per standard deviation");
-  fit.add_flag("--balanced", flags.balanced, "Give every class the same total weight");
-  fit.add_option("--weights", flags.weights, "The column that weighs the rows");
-  fit.add_option("--drop", flags.drop, "Columns to leave out")->delimiter(',')->allow_extra_args(false);
-  fit.add_option("--categorical", flags.categorical, "Columns whose numbers are categories")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  fit.add_option("--missing", flags.missing, "For a row with a missing value or a stray word")
-      ->check(CLI::IsMember({"error", "drop", "impute"}));
-  fit.add_flag("--ignore-unseen", flags.ignore_unseen,
-               "Let the model take a category that it has not seen for the first");
-  fit.add_option("--optimizer", flags.optimizer)
+  for (const auto& entry : cli::models()) models.push_back(entry.first);
+  group.add_option("--model", flags.model)
+      ->required()
+      ->check(CLI::IsMember(models).description(""))
+      ->description(
+          "For numbers: least-squares, ridge, lasso, elastic-net, huber, absolute, quantile,\n"
+          "  bayesian-linear, kernel-ridge, gaussian-process\n"
+          "For counts: poisson, negative-binomial. For amounts: gamma, or with zeros tweedie\n"
+          "For two classes: logistic, bayesian-logistic. For any number: softmax, sparsemax, svm,\n"
+          "  perceptron, lda, bernoulli-nb, multinomial-nb, poisson-nb, exponential-nb");
+  group.add_option("--lambda", flags.lambda, "The penalty's strength, or cv to choose it by cross-validation")
+      ->type_name("NUMBER|cv");
+  group.add_option("--l1-ratio", flags.l1_ratio, "The penalty's L1 share, which sets coefficients to zero");
+  group.add_flag("--standardize", flags.standardize, "Penalize features per standard deviation");
+  group.add_option("--power", flags.power, "Of tweedie, from 1 to 2; by default 1.5");
+  group.add_option("--theta", flags.theta,
+                   "Of negative-binomial, whose variance is mean + mean^2 / theta; by default 1");
+  group.add_option("--quantile", flags.quantile, "Of quantile, between 0 and 1; by default 0.5");
+  group.add_option("--length-scale", flags.length_scale, "Of a kernel");
+  group.add_flag("--balanced", flags.balanced, "Give every class the same total weight");
+  group.add_option("--optimizer", flags.optimizer)
       ->check(CLI::IsMember({"auto", "gradient-descent", "proximal-gradient", "newton", "lbfgs", "sgd", "momentum",
                              "adagrad", "rmsprop", "adam"}));
-  fit.add_option("--learning-rate", flags.learning_rate, "Of a stochastic optimizer");
-  fit.add_option("--epochs", flags.epochs, "Of a stochastic optimizer");
-  fit.add_flag("--stream", flags.stream, "Read the file in chunks, for one that does not fit in memory");
+  group.add_option("--learning-rate", flags.learning_rate, "Of a stochastic optimizer");
+  group.add_option("--epochs", flags.epochs, "Of a stochastic optimizer");
+}
+
+void add_errors(CLI::App& group, cli::Flags& flags) {
+  group.add_option("--errors", flags.errors, "By default classical; robust is hc1")
+      ->check(CLI::IsMember({"classical", "robust", "hc0", "hc1", "hc2", "hc3", "clustered"}));
+  group.add_option("--cluster", flags.cluster, "Cluster the errors by this column, which is then no feature")
+      ->type_name("COLUMN");
+  add_list(group, "--absorb", flags.absorb, "A,B", "Fixed effects: categories that are fitted, but not listed");
+  group
+      .add_option("--weighting", flags.weighting,
+                  "Whether a weight repeats its row, or makes it more precise, as in R.\n"
+                  "By default frequency for least-squares, and precision for counts and amounts")
+      ->check(CLI::IsMember({"frequency", "precision"}));
+}
+
+void add_fit(CLI::App& fit, cli::Flags& flags) {
+  add_settings(*fit.add_option_group("Model"), flags);
+  add_columns(
+      *fit.add_option_group(
+          "Columns", "Every column that no flag names is a feature. Text becomes categories, and ISO dates days."),
+      flags);
+  add_errors(*fit.add_option_group(
+                 "Standard errors",
+                 "For least-squares and the models of counts and amounts; and for logistic with --lambda 0."),
+             flags);
+  add_input(fit, flags);
   fit.add_option("--output,-o", flags.model_file, "The model file to write after a good fit");
+  fit.add_option("--plot", flags.plot, "Draw the fit with gnuplot")->type_name("FILE.svg");
   fit.add_flag("--json", flags.json, "Print one JSON object");
-  fit.footer("Exits with 0 after a good fit, 1 on bad input, and 2 if the fit ended short of its goal.");
+  fit.add_flag("--stream", flags.stream, "Read the file in chunks, for one that does not fit in memory");
+  fit.footer(R"(Examples:
+  ridgeline fit policies.csv --target claims --model poisson --exposure years --categorical zone -o frequency.json
+  ridgeline fit claims.csv --target mean_size --model gamma --weights claims
+  ridgeline fit loans.csv --target default --model logistic --lambda cv --standardize --missing impute
+  gzip -dc flights.csv.gz | ridgeline fit - --target delay --model least-squares --absorb plane,date --cluster plane
+
+Exits with 0 after a good fit, 1 on bad input, 2 if the fit ended short of its goal, and 130 after Ctrl-C.)");
+}
+
+/// For a word that follows a list, as in `--drop a b`, the right spelling.
+std::optional<std::string> advice_on_lists(const Choices& arguments, const CLI::App& fit, const cli::Flags& flags) {
+  const Choices stray = fit.remaining(true);
+  for (std::size_t at = 0; at + 1 < arguments.size(); ++at) {
+    const std::size_t equals = arguments[at].find('=');
+    const std::string flag = arguments[at].substr(0, equals);
+    const bool takes_commas = cli::contains({"--drop", "--categorical", "--absorb", "--na"}, flag);
+    if (!takes_commas && flag != "--base" && flag != "--interaction") continue;
+    std::size_t next = equals == std::string::npos ? at + 2 : at + 1;
+    Choices words{equals == std::string::npos ? arguments[at + 1] : arguments[at].substr(equals + 1)};
+    // If the file comes later, the first such word was taken for it.
+    std::error_code ignored;
+    const auto is_stray = [&](const std::string& word) {
+      return !word.starts_with('-') && !std::filesystem::exists(cli::path_of(word), ignored) &&
+             (cli::contains(stray, word) || word == flags.file);
+    };
+    for (; next < arguments.size() && is_stray(arguments[next]); ++next) words.push_back(arguments[next]);
+    if (words.size() == 1) continue;
+    std::string spelling = flag + " ";
+    for (std::string word : words) {
+      word.erase(word.find_last_not_of(',') + 1);
+      spelling += (spelling.back() == ' ' ? "" : takes_commas ? "," : " " + flag + " ") + cli::for_shell(word);
+    }
+    return cli::concat(cli::in_quotes(words[1]), " was not expected after ", flag, ": write ", spelling);
+  }
+  return std::nullopt;
 }
 
 void add_saved_model(CLI::App& command, cli::Flags& flags) {
   command.add_option("model", flags.model_file, "A model file")->required();
   add_input(command, flags);
   command.add_flag("--ignore-extra", flags.ignore_extra, "Ignore LIBSVM features that the model does not have");
+  add_missing(command, flags,
+              "For a row with a missing value. drop keeps its place in the predictions, as NA; impute\n"
+              "fills in the training mean or commonest category. By default, impute if the fit did");
 }
 
 }  // namespace
@@ -101,15 +194,17 @@ int main(int argc, char** argv) {
   evaluate.add_flag("--json", flags.json, "Print one JSON object");
 
   app.add_subcommand("demo", "Fit the models to bundled data");
+  const Choices arguments = cli::set_up_terminal(argc, argv);
   try {
-    const std::vector<std::string> arguments = cli::set_up_terminal(argc, argv);
     app.parse(std::vector(arguments.rbegin(), arguments.rend()));  // CLI11 takes them from the back
     return fit        ? cli::run_fit(flags)
            : predict  ? cli::run_predict(flags)
            : evaluate ? cli::run_evaluate(flags)
                       : cli::run_demo();
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 1;
+    const auto advice = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr ? advice_on_lists(arguments, fit, flags) : std::nullopt;
+    if (advice) cli::note(*advice);
+    return !advice && app.exit(error) == 0 ? 0 : 1;
   } catch (const std::exception& error) {
     cli::note(error.what());
     return 1;

@@ -2,51 +2,28 @@
 
 // What the parts of the `ridgeline` program share.
 
+#include <ridgeline/inference/coefficient_table.hpp>
 #include <ridgeline/io/csv.hpp>
 #include <ridgeline/io/libsvm.hpp>
-#include <ridgeline/io/model_document.hpp>
+#include <ridgeline/io/model_file.hpp>
 
-namespace rl = ridgeline;
+#include "flags.hpp"
 
 namespace cli {
 
-/// The command line.
-struct Flags {
-  std::string file;
-  std::string format;
-  rl::CsvOptions csv;
-  std::string target;
-  std::string weights;
-  rl::Names drop;
-  rl::Names categorical;
-  std::string missing = "error";
-  bool ignore_unseen = false;
-  bool ignore_extra = false;
-
-  std::string model;
-  std::string lambda;
-  std::optional<double> l1_ratio;
-  std::optional<double> length_scale;
-  bool balanced = false;
-  bool standardize = false;
-  bool stream = false;
-  std::string optimizer = "auto";
-  std::optional<double> learning_rate;
-  std::optional<int> epochs;
-
-  std::string model_file;
-  bool json = false;
-  bool probabilities = false;
-  bool intervals = false;
-  double level = 0.95;
-};
-
+using Eigen::Index;
+using Indices = std::vector<Index>;
+using Json = nlohmann::ordered_json;
 using Sparse = Eigen::SparseMatrix<double, Eigen::RowMajor>;
+using rl::detail::concat;
+using rl::detail::in_quotes;
 
 struct Problem {
-  std::variant<Eigen::MatrixXd, Sparse> X;
-  std::variant<Eigen::VectorXd, rl::Names> y;
-  rl::Names features;
+  std::variant<Eigen::MatrixXd, Sparse, rl::MixedMatrix> X;
+  std::variant<Eigen::VectorXd, Names> y;
+  Names features;    ///< in the order of X
+  Indices listed;    ///< the columns of X that are not absorbed, in the order of the file
+  Indices absorbed;  ///< categoricals of X
   rl::FitOptions options;
 };
 
@@ -54,11 +31,23 @@ struct Problem {
 struct Prepared {
   Problem problem;
   rl::ModelInfo info;
-  std::optional<rl::ColumnMap> columns;
+  std::optional<rl::ColumnMap> columns;  ///< X has its features, but in a `MixedMatrix` the numbers come first
   std::optional<rl::ScalingMap> scaling;
-  rl::Names notes;
-  Eigen::Index rows = 0;
-  Eigen::Index dropped = 0;  ///< as incomplete
+  std::map<std::string, double> typical;  ///< what would fill a gap in each column
+  Indices lines;                          ///< of the rows, in a CSV file
+  Names notes;
+  Index rows = 0;
+  Index dropped = 0;  ///< as incomplete
+  Index imputed = 0;  ///< cells
+};
+
+/// What cross-validation found.
+struct Choice {
+  double lambda = 0;
+  std::string metric{};
+  rl::ErrorCurve curve{};
+  rl::Start start{};                    ///< the fit at that lambda, if the model has a path
+  std::vector<Eigen::MatrixXd> path{};  ///< for a plot, the coefficients at each lambda of the curve
 };
 
 /// What the program shows of a fitted model, and its file.
@@ -66,35 +55,66 @@ struct Fitted {
   std::string json;
   rl::Report report;
   rl::Start linear{};  ///< empty for a kernel model
-  std::optional<double> chosen_lambda{};
-  std::string table{};  ///< of standard errors, if it has them
+  std::optional<double> lambda{};
+  std::optional<Choice> choice{};
+  std::function<Eigen::ArrayXd(const Eigen::ArrayXd&)> variance{};  ///< of a target with this mean, under a log link
+  /// If it has standard errors: the table as text, the terms of the listed features, and that of any intercept.
+  std::string table{};
+  std::vector<rl::CoefficientTable::Term> terms{};
+  std::optional<rl::CoefficientTable::Term> intercept{};
+  std::optional<double> deviance{};
 };
 
 using Fitter = Fitted (*)(const Flags&, const Problem&);
 using Fitters = std::map<std::string, Fitter>;
 
 Fitters regressors();
+Fitters generalized_models();
 Fitters classifiers();
 Fitters kernel_models();
+/// All of those.
+Fitters models();
+
+// input.cpp
 
 /// The file that the flags name, or stdin.
 std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm = {});
-
 /// Whether a file that starts with `top` is to be read as LIBSVM. It checks that the flags suit its format.
 bool is_libsvm(const Flags& flags, std::string_view top);
 
-rl::ColumnEncoder encoder_of(const Flags& flags);
-rl::Names libsvm_names(Eigen::Index features, int first_index);
+// prepare.cpp
+
+/// Reads the whole file.
+void load(const Flags& flags, Prepared& prepared);
+/// These fill in all but the data.
+void describe_libsvm(Index features, int first_index, Prepared& prepared);
+void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prepared& prepared);
 
 /// Fits the file in chunks, and fills `prepared` but for its data.
 Fitted fit_stream(const Flags& flags, Prepared& prepared);
 
-void note(const std::string& text);
+/// The fit with standard errors, if the model has any. If this data gives none, `warn` is told why.
+std::optional<Fitted> fit_with_table(const Flags& flags, const Problem& problem);
 
-/// Arguments are in UTF-8 on every system.
-inline std::filesystem::path path_of(const std::string& argument) {
-  return std::u8string(argument.begin(), argument.end());
-}
+// print.cpp
+
+/// The coefficients of the listed features, in the units of the file, below a first row with the intercepts.
+Eigen::MatrixXd listed_parameters(const rl::Start& linear, const Prepared& prepared);
+void print_json(const Flags& flags, const Prepared& prepared, const Fitted& fitted);
+void print_text(const Flags& flags, const Prepared& prepared, const Fitted& fitted, const Names& classes,
+                double milliseconds);
+
+/// The picture of a fit, as SVG. `model` takes the problem's X.
+std::string plot(const Flags& flags, const Prepared& prepared, const Fitted& fitted, const rl::AnyModel& model);
+
+// messages.cpp
+
+/// Writes a line to stderr. It names the library's options as the flags that set them.
+void note(const std::string& text);
+/// A message of the library's, with names and lines in place of its numbers of columns and rows.
+std::string in_terms_of_file(std::string text, const Prepared& prepared);
+/// With spaces in place of control characters.
+std::string printable(std::string text);
 
 // Each returns the exit code.
 int run_fit(const Flags& flags);

@@ -3,6 +3,7 @@
 #include <ridgeline/io/csv_chunks.hpp>
 #include <ridgeline/io/libsvm_chunks.hpp>
 
+#include "columns.hpp"
 #include "fitters.hpp"
 #include "pass_meter.hpp"
 
@@ -17,8 +18,7 @@ rl::Chunks<Label> stream_of(Prepared& prepared, const ForEach& for_each) {
   return rl::Chunks<Label>(
       [&prepared, for_each](const auto& add) {
         prepared.rows = 0;
-        for_each([&](const auto& X, const auto& y, const Eigen::VectorXd& weights) {
-          const rl::UpdateOptions options{.weights = weights};
+        for_each([&](const auto& X, const auto& y, const rl::UpdateOptions& options) {
           prepared.rows += X.rows();
           prepared.scaling ? add(prepared.scaling->transform(X), y, options) : add(X, y, options);
         });
@@ -28,33 +28,34 @@ rl::Chunks<Label> stream_of(Prepared& prepared, const ForEach& for_each) {
 
 /// `Read` is how the file is told to take the target, which decides the rows that lack one.
 template <class Read>
-Stream open_csv(const Flags& flags, Prepared& prepared, const rl::ChunkOptions& reading) {
-  const rl::CsvRoles roles{.target = flags.target,
-                           .weights = flags.weights,
-                           .encoder = encoder_of(flags),
-                           .drop_incomplete = flags.missing != "error",
-                           .warn = prepared.problem.options.warn};
-  const rl::CsvChunks<Read> file(path_of(flags.file), roles, flags.csv, reading);
+Stream open_csv(const Roles& roles, Prepared& prepared, const rl::ChunkOptions& reading) {
+  const Flags& flags = roles.flags;
+  const rl::CsvChunks<Read> file(path_of(flags.file),
+                                 {.target = flags.target,
+                                  .weights = flags.weights,
+                                  .offset = flags.offset,
+                                  .exposure = flags.exposure,
+                                  .encoder = roles.encoder,
+                                  .drop_incomplete = flags.allows_gaps(),
+                                  .warn = prepared.problem.options.warn},
+                                 flags.csv, reading);
   for (const std::string& text : file.head().notes()) prepared.notes.push_back(text);
-
-  prepared.columns = file.columns();
-  prepared.problem.features = prepared.columns->names();
-  prepared.info.target = flags.target;
+  describe_csv(flags, file.columns(), false, prepared);
 
   const auto with = [&](auto target_of) {
-    return [file, target_of, &flags, &prepared](const auto& use) {
+    return [file, target_of, roles, &prepared](const auto& use) {
+      const Flags& own = roles.flags;
+      prepared.imputed = 0;
       prepared.dropped = file.for_each([&](const Eigen::MatrixXd& X, const rl::Table& rows) {
-        use(X, target_of(rows), flags.weights.empty() ? Eigen::VectorXd() : rows.numbers(flags.weights));
+        prepared.imputed += count_imputed(rows, roles.readings);
+        use(X, target_of(rows, own.target),
+            {.weights = own.weights.empty() ? Eigen::VectorXd() : rows.numbers(own.weights),
+             .offset = rl::detail::offset_in(rows, own.offset, own.exposure)});
       });
     };
   };
-  const bool is_text = !file.head().is_numeric(flags.target) ||
-                       std::count(flags.categorical.begin(), flags.categorical.end(), flags.target) > 0;
-  if (std::same_as<Read, std::string> && is_text) {
-    return stream_of<std::string>(prepared,
-                                  with([&flags](const rl::Table& rows) { return rows.labels(flags.target); }));
-  }
-  return stream_of<double>(prepared, with([&flags](const rl::Table& rows) { return rows.numbers(flags.target); }));
+  if (roles.readings[0].is_text) return stream_of<std::string>(prepared, with(std::mem_fn(&rl::Table::labels)));
+  return stream_of<double>(prepared, with(std::mem_fn(&rl::Table::numbers)));
 }
 
 Stream open_stream(const Flags& flags, Prepared& prepared, const rl::ChunkOptions& reading) {
@@ -64,27 +65,28 @@ Stream open_stream(const Flags& flags, Prepared& prepared, const rl::ChunkOption
     std::ifstream(path_of(flags.file), std::ios::binary).read(top.data(), std::ssize(top));
   if (std::filesystem::is_regular_file(path_of(flags.file)) && is_libsvm(flags, top)) {
     const rl::LibsvmChunks file(path_of(flags.file), {}, reading);
-    prepared.problem.features = libsvm_names(file.features(), file.first_index());
-    prepared.info.first_index = file.first_index();
+    describe_libsvm(file.features(), file.first_index(), prepared);
     return stream_of<double>(prepared, [file](const auto& use) {
-      file.for_each([&](const rl::LibsvmData& data) { use(data.X, data.y, Eigen::VectorXd()); });
+      file.for_each([&](const rl::LibsvmData& data) { use(data.X, data.y, {}); });
     });
   }
-  return classifiers().contains(flags.model) ? open_csv<std::string>(flags, prepared, reading)
-                                             : open_csv<double>(flags, prepared, reading);
+  const Roles roles = match_columns(flags, rl::detail::CsvPieces(path_of(flags.file), flags.csv, {}).head());
+  return classifiers().contains(flags.model) ? open_csv<std::string>(roles, prepared, reading)
+                                             : open_csv<double>(roles, prepared, reading);
 }
 
 template <class Estimator>
 Fitted fit_chunks(const Flags& flags, Prepared& prepared) {
-  const auto estimator = configured<Estimator>(flags);
+  auto estimator = configured<Estimator>(flags);
+  status_line().begin("fitting");
   PassMeter meter;
   const Stream stream = open_stream(flags, prepared, {.on_read = [&](double share) { meter.show(share); }});
   const auto fit_to = [&](const auto& chunks) {
     if (flags.standardize) prepared.scaling = rl::Standardizer{}.fit(chunks);
-    return describe(estimator.fit(chunks, prepared.problem.options));
+    return describe(estimator, estimator.fit(chunks, prepared.problem.options));
   };
   Fitted fitted;
-  if constexpr (requires { estimator.class_weights; }) {
+  if constexpr (requires { estimator.class_weights; } && !requires { estimator.penalty; }) {
     fitted = std::visit(fit_to, stream);
   } else {
     fitted = fit_to(std::get<0>(stream));
@@ -101,10 +103,15 @@ Fitted fit_stream(const Flags& flags, Prepared& prepared) {
       {"ridge", fit_chunks<rl::Ridge<>>},
       {"lasso", fit_chunks<rl::Lasso<>>},
       {"elastic-net", fit_chunks<rl::ElasticNet<>>},
+      {"poisson", fit_chunks<rl::LinearEstimator<rl::PoissonLoss>>},
+      {"gamma", fit_chunks<rl::LinearEstimator<rl::GammaLoss>>},
+      {"tweedie", fit_chunks<rl::LinearEstimator<rl::TweedieLoss>>},
+      {"negative-binomial", fit_chunks<rl::LinearEstimator<rl::NegativeBinomialLoss>>},
       {"logistic", fit_chunks<rl::LogisticRegression<>>},
       {"softmax", fit_chunks<rl::SoftmaxRegression<>>}};
   if (!fitters.contains(flags.model)) refuse(flags, "--stream");
   if (flags.lambda == "cv") throw rl::InvalidArgument("--stream needs a number for --lambda");
+  if (flags.asks_for_errors()) throw rl::InvalidArgument("--stream gives no standard errors, and absorbs no effects");
   if (flags.optimizer != "auto") throw rl::InvalidArgument("--stream needs the optimizer auto");
   return fitters.at(flags.model)(flags, prepared);
 }

@@ -1,5 +1,43 @@
 #include "terminal.hpp"
 
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <memory>
+#include <string_view>
+
+namespace {
+
+std::atomic<bool> has_status_line = false;
+std::atomic<bool> puts_off_interruption = false;
+std::atomic<bool> was_interrupted = false;
+
+/// A fit holds nothing but memory and unnamed files, so it can end at once, wherever it is.
+void on_interruption(int /*signal*/) {
+  was_interrupted = true;
+  if (puts_off_interruption) return;
+  const std::string_view text = has_status_line ? "\r\033[Kridgeline: interrupted\n" : "ridgeline: interrupted\n";
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, text.data(), text.size());
+  std::_Exit(128 + SIGINT);
+}
+
+void catch_interruption() {
+  has_status_line = cli::can_redraw();
+  // A shell's background job is meant to ignore it.
+  if (std::signal(SIGINT, on_interruption) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
+}
+
+}  // namespace
+
+void cli::without_interruption(const std::function<void()>& work) {
+  puts_off_interruption = true;
+  work();
+  puts_off_interruption = false;
+  if (was_interrupted) on_interruption(SIGINT);
+}
+
 #ifdef _WIN32
 #include <fcntl.h>
 #include <io.h>
@@ -8,6 +46,7 @@
 #include <filesystem>
 
 std::vector<std::string> cli::set_up_terminal(int /*argc*/, char** /*argv*/) {
+  catch_interruption();
   _setmode(_fileno(stdin), _O_BINARY);
   _setmode(_fileno(stdout), _O_BINARY);
   SetConsoleOutputCP(CP_UTF8);
@@ -28,12 +67,32 @@ bool cli::can_redraw() {
   DWORD mode = 0;
   return GetConsoleMode(console, &mode) != 0 && SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
 }
+
+std::string cli::comparable_form(const std::string& text) {
+  const std::wstring wide = std::filesystem::path(std::u8string(text.begin(), text.end())).wstring();
+  constexpr std::size_t most_growth = 18;  // of one character under NFKC
+  std::wstring normal(most_growth * wide.size() + 1, L'\0');
+  const int size = NormalizeString(NormalizationKC, wide.data(), static_cast<int>(wide.size()), normal.data(),
+                                   static_cast<int>(normal.size()));
+  if (size <= 0) return text;
+  normal.resize(size);
+  CharLowerBuffW(normal.data(), size);
+  const std::u8string result = std::filesystem::path(normal).u8string();
+  return {result.begin(), result.end()};
+}
 #else
-#include <unistd.h>
+#include <utf8proc.h>
 
 std::vector<std::string> cli::set_up_terminal(int argc, char** argv) {
+  catch_interruption();
   return {argv + (argc > 0 ? 1 : 0), argv + argc};
 }
 
 bool cli::can_redraw() { return isatty(STDERR_FILENO) != 0; }
+
+std::string cli::comparable_form(const std::string& text) {
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> form(
+      utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), std::free);
+  return form ? reinterpret_cast<const char*>(form.get()) : text;
+}
 #endif

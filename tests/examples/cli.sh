@@ -1,30 +1,8 @@
 #!/usr/bin/env bash
 # Runs the example program as a user would.
-set -uo pipefail
-program=$1
-data=$(cd "$(dirname "$0")/../../examples/data" && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-failures=0
+source "$(dirname "$0")/expect.sh"
 
-# expect CODE PATTERN ARGUMENT...: the program exits with CODE and prints PATTERN; an error is one line.
-expect() {
-  local code=$1 pattern=$2 output
-  shift 2
-  output=$("$program" "$@" 2>&1)
-  if [[ $? != "$code" || $output != *$pattern* || ($code == 1 && $output == *$'\n'*) ]]; then
-    printf 'FAILED: %s\nwanted exit %s and %s, got:\n%s\n' "$*" "$code" "$pattern" "$output"
-    ((++failures))
-  fi
-}
-
-# with_file CODE PATTERN TEXT [MODEL]: the same, for a fit of y to a file that holds TEXT.
-with_file() {
-  printf '%b' "$3" >"$work/file.csv"
-  expect "$1" "$2" fit "$work/file.csv" --target y --model "${4:-least-squares}" --json "${@:5}"
-}
-
-line='{"features":\["x"\],"coef":\[2.0\],"intercept":1.0,"status":"converged","rows":3}'
+line='{"features":\["x"\],"coef":\[2.0\],"intercept":1.0,"status":"converged","rows":3'
 with_file 0 "$line" 'x,y\n1,3\n2,5\n4,9\n'
 with_file 0 "$line" '\xef\xbb\xbf"y"; "x"\r\n3; +1\r\n\r\n"5";2e0\r\n9;4\r\n;\r\n'
 with_file 0 "$line" 'x\ty\r1\t3\r2\t5\r4\t9'

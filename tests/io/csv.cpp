@@ -21,16 +21,20 @@ std::string utf16(std::u16string_view text, bool big_endian) {
 }  // namespace
 
 TEST_CASE("a table reads the same however it was saved") {
-  const std::string text =
-      GENERATE(as<std::string>(), "size,café\n1.5,a\n-1200,b\n", "size;café\r\n1,5;a\r\n-1200;b",
-               "size\tcafé\r1.5\ta\r-1.2e3\tb\r", "\xEF\xBB\xBF\"size\",\"café\"\n\"1,5\",\"a\"\n\"-1.200,0\",b\n",
-               "size,caf\xE9\n1.5,a\n\"-1,200\",b\n", "sep=|\nsize|café\n+1.5|a\n−1 200|b\n",
-               utf16(u"\uFEFFsize\tcafé\r\n1.5\ta\r\n-1200\tb\r\n", false), utf16(u"size,café\n1.5,a\n-1200,b\n", true),
-               "\n size , café \n\n 1.5 , a\xC2\xA0\n,\n-1200, \"b\" \n\n",
-               "Sales report\nMade by hand, 2024, in May\n\nsize;café\n1,5;a\n-1200;b\n",
-               "Sales;;\n;;\nsize;café;\n1,5;a;\n-1200;b;\n", ",size,café\n0,1.5,a\n1,-1200,b\n",
-               "\"size\",\"café\"\n\"1\",1.5,\"a\"\n\"2\",-1200,\"b\"\n",
-               "# a comment, with a comma\nsize,café\n1.5,a\n-1200,b\n");
+  const std::string text = GENERATE(
+      as<std::string>(), "size,café\n1.5,a\n-1200,b\n", "size;café\r\n1,5;a\r\n-1200;b",
+      "size\tcafé\r1.5\ta\r-1.2e3\tb\r", "\xEF\xBB\xBF\"size\",\"café\"\n\"1,5\",\"a\"\n\"-1.200,0\",b\n",
+      "size,caf\xE9\n1.5,a\n\"-1,200\",b\n", "sep=|\nsize|café\n+1.5|a\n−1 200|b\n",
+      utf16(u"\uFEFFsize\tcafé\r\n1.5\ta\r\n-1200\tb\r\n", false), utf16(u"size,café\n1.5,a\n-1200,b\n", true),
+      "\n size , café \n\n 1.5 , a\xC2\xA0\n,\n-1200, \"b\" \n\n",
+      "Sales report\nMade by hand, 2024, in May\n\nsize;café\n1,5;a\n-1200;b\n",
+      "Sales;;\n;;\nsize;café;\n1,5;a;\n-1200;b;\n", ",size,café\n0,1.5,a\n1,-1200,b\n",
+      "\"size\",\"café\"\n\"1\",1.5,\"a\"\n\"2\",-1200,\"b\"\n", "size café\n1.5 a\n-1200 b\n",
+      "   size   café \n    1.5   \"a\"\r\n  -1200\t\"b\"  \n",
+      "\"size\" \"café\"\n\"1\" 1.5 \"a\"\n\"2\" -1200 \"b\"\n", "size café\n1 1.5 a\n2 -1200 b\n",
+      "size\tcafé\nu\t1.5\ta\nv\t-1200\tb\n", "size,café,\n1.5,a,\n-1200,b,\n", "size,café\n1.5,a,\n-1200,b,\n",
+      "size,café,\n1.5,a\n-1200,b\n", "Sales of May by size\n\nsize café\n1,5 a\n-1200 b\n",
+      "# a comment, with a comma\nsize,café\n1.5,a\n-1200,b\n");
   CAPTURE(text);
   const rl::Table table = rl::parse_csv(text);
   CHECK(table.names() == rl::Names{"size", "café"});
@@ -70,7 +74,7 @@ TEST_CASE("a header is told from data, and what is ambiguous names the option th
   CHECK(encoded("a;b\n1.250;0,5\n") == MatrixXd{{1250, 0.5}});
   CHECK(encoded("a,b\n1.250,1\n") == MatrixXd{{1.25, 1}});
   CHECK_UNREADABLE(encoded("a,b\n$12,1\n$15,2\n"), "\"$12\" in \"a\" is not a plain number");
-  CHECK_UNREADABLE(encoded("a,b\n2024-01-02,1\n2024-01-03,2\n"), "\"categorical\" or \"drop\"");
+  CHECK_UNREADABLE(encoded("a,b\n01/02/2024,1\n01/03/2024,2\n"), "\"categorical\" or \"drop\"");
   CHECK(encoded("a,b\n2024-01-02,1\n2024-01-03,2\n", {.categorical = {"a"}}) == MatrixXd{{0, 1}, {1, 2}});
 }
 
@@ -113,9 +117,8 @@ TEST_CASE("columns are found by name, and an unseen category or an identifier is
                                             {.warn = [&](std::string_view text) { warning = text; }}));
   CHECK(warning == "\"town\" has the separate categories \"Évora\" and \"évora.\"");
   std::string people = "id,x\n";
-  for (int i = 0; i <= 10000; ++i) people += "p" + std::to_string(i) + ",1\n";
-  CHECK_UNREADABLE(encoded(people), "the limit of 10000");
-  CHECK_REJECTS(encoded(people.substr(0, people.find("p30,"))), "like an identifier");
+  for (int i = 0; i < 30; ++i) people += "p" + std::to_string(i) + ",1\n";
+  CHECK_REJECTS(encoded(people), "like an identifier");
 }
 
 TEST_CASE("written CSV reads back exactly, in a locale with a decimal comma, and holds no formula") {
@@ -159,4 +162,19 @@ TEST_CASE("text with any delimiter that the reader knows comes back as one cell"
   std::stringstream file;
   rl::write_csv(file, {{"x|y", cells}});
   CHECK(rl::read_csv(file, {.header = true}).text("x|y") == cells);
+}
+
+TEST_CASE("aligned columns are split at runs of spaces, and a column of phrases is not") {
+  const rl::Table cars = rl::parse_csv(
+      "18.0   8   307.0      70  1\t\"chevrolet chevelle, malibu\"\n25.0   4   ?          71  1\t\"ford pinto\"\n"
+      " 9.0   8   304.0      70  1\t\"hi 1200d\"\n");
+  CHECK(cars.names().size() == 6);
+  CHECK(cars.numbers("1") == VectorXd{{18, 25, 9}});
+  CHECK(cars.text("6") == rl::Names{"chevrolet chevelle, malibu", "ford pinto", "hi 1200d"});
+  CHECK(rl::parse_csv("1,2,\n3,4,\n").matrix({"1", "2"}) == MatrixXd{{1, 2}, {3, 4}});
+  CHECK(rl::parse_csv("a b c\n1  3\n4 5 6\n7 8 9\n", {.delimiter = ' '}).text("b") == rl::Names{"", "5", "8"});
+  CHECK(rl::parse_csv("town\nNew York\nSan Jose\nLa Paz\n").text("town")[0] == "New York");
+  CHECK(rl::parse_csv("size\n1 200\n3 400\n").numbers("size") == VectorXd{{1200, 3400}});
+  CHECK(rl::parse_csv("the town\tx\nNew York\t1\nSan Jose\t2\n").names() == rl::Names{"the town", "x"});
+  CHECK(rl::parse_csv("\"a\" \"b\"\n\"1\" \"u\" \"v\"\n\"2\" \"w\" \"v\"\n").text("a") == rl::Names{"u", "w"});
 }

@@ -19,6 +19,12 @@ inline std::string padded(double value, int digits, std::size_t width = 0) {
   return std::string(width - std::min(width, text.size()), ' ') + text;
 }
 
+/// The same for a p-value, which is a bound where it would underflow.
+inline std::string padded_p(double p, std::size_t width = 0) {
+  constexpr double least = 1e-300;
+  return p < least ? std::string(width - std::min<std::size_t>(width, 7), ' ') + "<1e-300" : padded(p, 3, width);
+}
+
 }  // namespace detail
 
 /// Estimates with their sampling covariance. It prints as a table.
@@ -62,7 +68,7 @@ class CoefficientTable {
         << "% interval\n";
     for (const Term& term : table.terms_) {
       out << term.name << std::string(width - characters(term.name), ' ') << padded(term.estimate, 6, 13)
-          << padded(term.standard_error, 4, 13) << padded(term.statistic, 4, 11) << padded(term.p_value, 3, 11)
+          << padded(term.standard_error, 4, 13) << padded(term.statistic, 4, 11) << detail::padded_p(term.p_value, 11)
           << padded(term.lower, 5, 13) << padded(term.upper, 5, 13) << '\n';
     }
     return out;

@@ -38,7 +38,7 @@ class LeastSquaresSummary : public CoefficientTable {
                << " degrees of freedom\n"
                << (s.has_intercept_ ? "R^2 " : "Uncentred R^2 ") << padded(s.r_squared(), 4) << ", adjusted "
                << padded(s.adjusted_r_squared(), 4) << (s.is_robust_ ? "; robust Wald F " : "; F ") << padded(f, 4)
-               << ", p-value " << padded(detail::f_tail(f, s.slopes(), s.test_freedom()), 3) << '\n';
+               << ", p-value " << detail::padded_p(detail::f_tail(f, s.slopes(), s.test_freedom())) << '\n';
   }
 
  private:

@@ -68,7 +68,7 @@ class AnyModel {
   /// The same, with a column for each output.
   [[nodiscard]] Eigen::MatrixXd predict_outputs(const auto& X, const PredictOptions& options = {}) const {
     if (is_classifier() && !has_numeric_labels()) detail::reject("this model's labels are text: use predict_labels");
-    Eigen::MatrixXd values = state().predictor.predict(features(X), options);
+    Eigen::MatrixXd values = state().predictor.predict(features(X), with_offset(X, options));
     for (Eigen::Index i = 0; is_classifier() && i < values.size(); ++i)
       values(i) = state().numeric_classes[static_cast<Eigen::Index>(values(i))];
     return is_classifier() ? values : rounded(std::move(values));
@@ -76,11 +76,11 @@ class AnyModel {
 
   /// The scores that a link turns into predictions, with a column for each output.
   [[nodiscard]] Eigen::MatrixXd linear_predictor(const auto& X, const PredictOptions& options = {}) const {
-    return rounded(state().predictor.scores(features(X), options));
+    return rounded(state().predictor.scores(features(X), with_offset(X, options)));
   }
 
   [[nodiscard]] Names predict_labels(const auto& X, const PredictOptions& options = {}) const {
-    const Eigen::MatrixXd positions = classifier().predict(features(X), options);
+    const Eigen::MatrixXd positions = classifier().predict(features(X), with_offset(X, options));
     Names labels(positions.size());
     for (Eigen::Index i = 0; i < positions.size(); ++i)
       labels[i] = state().classes[static_cast<std::size_t>(positions(i))];
@@ -88,19 +88,19 @@ class AnyModel {
   }
 
   [[nodiscard]] Eigen::MatrixXd decision_function(const auto& X, const PredictOptions& options = {}) const {
-    return rounded(classifier().scores(features(X), options));
+    return rounded(classifier().scores(features(X), with_offset(X, options)));
   }
   [[nodiscard]] Eigen::MatrixXd predict_proba(const auto& X, const PredictOptions& options = {}) const {
-    return rounded(classifier().probabilities(features(X), false, options));
+    return rounded(classifier().probabilities(features(X), false, with_offset(X, options)));
   }
   [[nodiscard]] Eigen::MatrixXd predict_log_proba(const auto& X, const PredictOptions& options = {}) const {
-    return rounded(classifier().probabilities(features(X), true, options));
+    return rounded(classifier().probabilities(features(X), true, with_offset(X, options)));
   }
 
   [[nodiscard]] Marginal<double> predict_marginal(const auto& X, Noise added = Noise::excluded,
                                                   const PredictOptions& options = {}) const {
     if (!has_intervals()) detail::reject("this model has no variances or intervals");
-    Marginal<double> marginal = state().predictor.marginal(features(X), added, options);
+    Marginal<double> marginal = state().predictor.marginal(features(X), added, with_offset(X, options));
     return {rounded(std::move(marginal.mean)), rounded(std::move(marginal.variance))};
   }
 
@@ -190,6 +190,15 @@ class AnyModel {
       if (!std::isfinite(values(i))) detail::reject("the result for row ", i % values.rows(), " overflows");
     }
     return values;
+  }
+
+  /// Unless an offset is given, a table supplies it from the columns that the file names.
+  template <class Data>
+  [[nodiscard]] PredictOptions with_offset([[maybe_unused]] const Data& X, PredictOptions options) const {
+    if constexpr (std::same_as<Data, Table>) {
+      if (options.offset.size() == 0) options.offset = detail::offset_in(X, state().info.offset, state().info.exposure);
+    }
+    return options;
   }
 
   template <class Data>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/io/column_encoder.hpp>
+#include <ridgeline/io/mixed_encoder.hpp>
 #include <ridgeline/io/tables/csv_cells.hpp>
 #include <variant>
 

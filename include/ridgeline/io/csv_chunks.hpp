@@ -12,7 +12,10 @@ struct CsvRoles {
   std::string target{};
   /// Empty for ones.
   std::string weights{};
-  /// Makes the features. It leaves out the two columns above.
+  /// A column that is added to each row's score, and one whose logarithm is; empty for none.
+  std::string offset{};
+  std::string exposure{};
+  /// Makes the features. It leaves out the columns above.
   ColumnEncoder encoder{};
   /// Whether to skip a row that lacks a value which the encoder does not impute. Otherwise that is an error.
   bool drop_incomplete = false;
@@ -53,10 +56,13 @@ class CsvChunks : public Chunks<Label> {
     File(detail::CsvPieces text, CsvRoles given) : pieces(std::move(text)), roles(std::move(given)) {
       if (roles.target.empty()) detail::reject("a CSV file needs a target");
       needed = {roles.target};
-      if (!roles.weights.empty()) needed.push_back(roles.weights);
+      for (const std::string& name : {roles.weights, roles.offset, roles.exposure}) {
+        if (!name.empty()) needed.push_back(name);
+      }
       typed.assign(needed.begin() + (is_text ? 1 : 0), needed.end());
       ColumnEncoder& encoder = roles.encoder;
       encoder.drop.insert(encoder.drop.end(), needed.begin(), needed.end());
+      for (const auto& entry : encoder.base) encoder.categorical.push_back(entry.first);
       const Table head = pieces.head();
       for (const std::string& name : encoder.columns.empty() ? head.names() : encoder.columns) {
         if (std::count(encoder.drop.begin(), encoder.drop.end(), name) > 0) continue;
@@ -120,10 +126,13 @@ class CsvChunks : public Chunks<Label> {
       : Chunks<Label>(
             [file](const auto& add) {
               file->for_each([&](const Eigen::MatrixXd& X, const Table& rows) {
+                const UpdateOptions options{
+                    .weights = file->weights_of(rows),
+                    .offset = detail::offset_in(rows, file->roles.offset, file->roles.exposure)};
                 if constexpr (is_text) {
-                  add(X, rows.labels(file->roles.target), {.weights = file->weights_of(rows)});
+                  add(X, rows.labels(file->roles.target), options);
                 } else {
-                  add(X, rows.numbers(file->roles.target), {.weights = file->weights_of(rows)});
+                  add(X, rows.numbers(file->roles.target), options);
                 }
               });
             },

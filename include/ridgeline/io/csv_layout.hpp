@@ -2,18 +2,17 @@
 
 // Works out from a CSV file's first rows how it is laid out.
 
-#include <map>
 #include <ridgeline/core/checks.hpp>
 #include <ridgeline/io/files.hpp>
-#include <ridgeline/io/tables/csv_records.hpp>
-#include <ridgeline/io/tables/numbers.hpp>
+#include <ridgeline/io/tables/csv_sample.hpp>
+#include <set>
 
 namespace ridgeline {
 
 /// What is left empty is worked out from the file. Where that is ambiguous, the error names the option to set.
 struct CsvOptions {
   [[no_unique_address]] detail::ByName by_name{};
-  /// By default a comma, a semicolon, a tab or a bar.
+  /// By default a comma, a semicolon, a tab, a bar, or spaces. A space stands for any run of spaces and tabs.
   std::optional<char> delimiter{};
   /// A point or a comma. The other may then set off thousands.
   std::optional<char> decimal{};
@@ -32,7 +31,7 @@ struct CsvOptions {
 namespace detail {
 
 struct CsvLayout {
-  char delimiter = ',';
+  Separator separator{};
   std::size_t body = 0;  ///< where the rows begin
   Index body_line = 1;
   Index header_line = 0;             ///< zero for none
@@ -55,15 +54,22 @@ class LayoutGuesser {
     const bool announces =
         top.size() == 6 && top.starts_with("sep=") && (top[5] == '\n' || top[5] == '\r') && top[4] != '"';
     if (announces) skip_line();
-    delimiter_ = options.delimiter ? given : announces ? top[4] : likeliest_delimiter();
-    records_ = sample(delimiter_, true);
+    const auto read = [&](Separator by) {
+      return CsvSample(text, {text, by, options.quotes, source, start_line_, start_}, by);
+    };
+    const char stated = options.delimiter || !announces ? given : top[4];
+    sample_ = !options.delimiter && !announces ? likeliest_sample(read)
+              : stated == ' '                  ? sample_by_spaces(read)
+                                               : read({stated});
+    if (records_.empty() && !sample_.fault.empty())
+      fail_to_parse(sample_.fault, "; for a title, set the option \"skip\"");
     if (records_.empty()) fail_to_parse(source, " is empty");
   }
 
   [[nodiscard]] CsvLayout guess() const {
     const std::size_t top = options_.skip ? 0 : count_titles();
     const Record& first = records_[top];
-    CsvLayout layout{.delimiter = delimiter_, .body = first.first, .body_line = first.line};
+    CsvLayout layout{.separator = sample_.separator, .body = first.first, .body_line = first.line};
     if (top > 0) layout.notes.push_back(concat("the lines above line ", first.line, " were taken for a title"));
     if (!(options_.header ? *options_.header : is_header(top))) {
       if (top > 0)
@@ -83,15 +89,6 @@ class LayoutGuesser {
   }
 
  private:
-  struct Record {
-    std::vector<std::string> cells;
-    std::size_t width;  // without the empty cells at its end
-    bool starts_quoted;
-    Index line;
-    std::size_t first;
-    std::size_t end;
-  };
-
   [[noreturn]] void fail(Index line, const std::string& what) const {
     fail_to_parse(source_, ", line ", line, ": ", what);
   }
@@ -102,72 +99,29 @@ class LayoutGuesser {
     ++start_line_;
   }
 
-  /// The first records that are not blank, up to any fault.
-  [[nodiscard]] std::vector<Record> sample(char delimiter, bool must_start) const {
-    constexpr std::size_t most = 100;
-    constexpr std::size_t enough_bytes = std::size_t{1} << 20U;
-    RecordReader reader(text_, delimiter, options_.quotes, source_, start_line_, start_);
-    std::vector<Record> records;
-    std::vector<Field> fields;
-    try {
-      for (std::size_t at = start_; records.size() < (at < start_ + enough_bytes ? most : 4) && reader.next(fields);
-           at = reader.position()) {
-        if (is_blank(fields)) continue;
-        Record& record =
-            records.emplace_back(Record{{}, 0, fields[0].is_quoted != 0, reader.line(), at, reader.position()});
-        for (const Field& field : fields) {
-          record.cells.push_back(field.unescaped(text_));
-          if (field.size > 0) record.width = record.cells.size();
-        }
-      }
-    } catch (const ParseError& error) {
-      if (must_start && records.empty()) fail_to_parse(error.what(), "; for a title, set the option \"skip\"");
-    }
-    return records;
-  }
-
-  /// The commonest number of cells, the earliest of a tie; and how many records have it.
-  static std::pair<std::size_t, Index> usual_size(const std::vector<Record>& records) {
-    std::map<std::size_t, Index> counts;
-    for (const Record& record : records) ++counts[record.cells.size()];
-    std::pair<std::size_t, Index> best{0, 0};
-    for (const Record& record : records) {
-      if (record.cells.size() > 1 && counts[record.cells.size()] > best.second)
-        best = {record.cells.size(), counts[record.cells.size()]};
-    }
-    return best;
-  }
-
-  /// The one that gives most rows the same number of cells, from the earliest row. A comma yields a tie, since it is
-  /// also part of numbers and of text.
-  [[nodiscard]] char likeliest_delimiter() const {
-    char best = ',';
-    std::pair<Index, Index> best_merit{0, 0};
-    for (const char delimiter : {'\t', ';', ',', '|'}) {
-      const std::vector<Record> records = sample(delimiter, false);
-      const auto [size, count] = usual_size(records);
-      const auto first = std::find_if(records.begin(), records.end(),
-                                      [usual = size](const Record& r) { return r.cells.size() == usual; });
-      const std::pair<Index, Index> merit{count, count > 0 ? -first->line : 0};
-      if (2 * count < std::ssize(records) && delimiter != ',' && count < 3) continue;
-      if (merit > best_merit) best = delimiter;
-      best_merit = std::max(best_merit, merit);
-    }
-    return best;
-  }
-
-  /// R writes no name above the quoted names of its rows.
+  /// R writes no name above the names of its rows, which it quotes by default. Among commas, a longer row without
+  /// quotes is more likely a fault.
   [[nodiscard]] bool has_row_names(std::size_t at) const {
     if (at + 1 == records_.size()) return false;
+    const Record& header = records_[at];
     const Record& next = records_[at + 1];
-    const bool has_number = std::any_of(next.cells.begin() + 1, next.cells.end(), is_number);
-    return records_[at].starts_quoted && next.starts_quoted && has_number &&
-           next.width == records_[at].cells.size() + 1;
+    if (next.width != header.cells.size() + 1) return false;
+    const bool is_data = next.cells[0] == "1" || std::any_of(next.cells.begin() + 1, next.cells.end(), is_number);
+    if (header.starts_quoted && next.starts_quoted) return is_data;
+    const char delimiter = sample_.separator.delimiter;
+    if ((delimiter != ' ' && delimiter != '\t') || header.width < 2 || header.has_number()) return false;
+    std::set<std::string_view> names;
+    return is_data &&
+           std::all_of(records_.begin() + static_cast<Index>(at) + 1, records_.end(), [&](const Record& row) {
+             // Names that are numbers are whole ones.
+             const bool is_name = !is_number(row.cells[0]) || std::ranges::all_of(row.cells[0], is_digit);
+             return row.cells.size() == next.cells.size() && is_name && names.insert(row.cells[0]).second;
+           });
   }
 
   /// A title starts with text, and is narrower than the row that ends the titles, or is a comment.
   [[nodiscard]] std::size_t count_titles() const {
-    const std::size_t usual = usual_size(records_).first;
+    const std::size_t usual = sample_.usual_size;
     std::size_t widest = 0;
     for (const Record& record : records_) widest = std::max(widest, record.cells.size() == usual ? record.width : 0);
     std::size_t at = 0;
@@ -177,6 +131,8 @@ class LayoutGuesser {
       const bool data_follows = next.width >= widest && std::any_of(next.cells.begin(), next.cells.end(), is_number);
       const bool is_comment = record.cells[0].starts_with('#');
       if (data_follows && record.width > 1) break;
+      // The words of a title can outnumber the columns.
+      if (sample_.separator.is_run && at < sample_.first_usual) continue;
       const bool is_indented = record.cells[0].empty() && !next.cells[0].empty();
       if (!is_comment && (record.width >= widest || is_indented || is_number(record.cells[0]))) break;
     }
@@ -225,8 +181,8 @@ class LayoutGuesser {
   const std::string& source_;
   std::size_t start_ = 0;
   Index start_line_ = 1;
-  char delimiter_ = ',';
-  std::vector<Record> records_;
+  CsvSample sample_;
+  const std::vector<Record>& records_ = sample_.records;
 };
 
 }  // namespace detail

@@ -27,6 +27,15 @@ inline std::string in_quotes(std::string_view text) {
   return '"' + shown + (size < text.size() ? "...\"" : "\"");
 }
 
+/// The first few of them.
+inline std::string some_in_quotes(const std::vector<std::string>& texts) {
+  constexpr std::size_t most = 8;
+  std::string shown;
+  for (std::size_t at = 0; at < std::min(texts.size(), most); ++at)
+    shown += (at > 0 ? ", " : "") + in_quotes(texts[at]);
+  return texts.size() > most ? shown + ", ..." : shown;
+}
+
 inline std::ifstream open_file(const std::filesystem::path& path) {
   std::error_code unknown;
   if (std::filesystem::is_directory(path, unknown)) fail_to_parse("cannot open ", path.string(), ": it is a folder");

@@ -15,6 +15,9 @@ struct ModelInfo {
   std::string target{};
   /// That of the LIBSVM file, so that later files are read alike.
   std::optional<int> first_index{};
+  /// The columns that gave the offset, as it is and by its logarithm. An `AnyModel` takes them from a `Table`.
+  std::string offset{};
+  std::string exposure{};
 };
 
 namespace detail {
@@ -24,12 +27,12 @@ inline constexpr int format_version = 2;
 /// Whether release 0.1, which reads version 1, would misread this model or not know it. Others stay at that version.
 inline bool needs_version_2(const Json& model) {
   if (!model.is_object()) return false;
-  for (const char* list : {"steps", "models"}) {
+  for (const char* list : {"steps", "models", "columns"}) {
     if (model.contains(list) && std::any_of(model[list].begin(), model[list].end(), needs_version_2)) return true;
   }
   const auto is = [&](const char* key, const Json& value) { return model.contains(key) && model[key] == value; };
   return is("type", "classification_path") || (is("type", "linear_regressor") && is("link", "logistic")) ||
-         is("offset", true);
+         is("offset", true) || model.contains("order") || model.contains("notation") || model.contains("interactions");
 }
 
 inline Json make_document(Json model, const ModelInfo& info) {
@@ -37,12 +40,17 @@ inline Json make_document(Json model, const ModelInfo& info) {
   if (!info.features.empty()) document["features"] = write_json(info.features);
   if (!info.target.empty()) document["target"] = write_json(info.target);
   if (info.first_index) document["first_index"] = *info.first_index;
+  if (!info.offset.empty()) document["offset"] = write_json(info.offset);
+  if (!info.exposure.empty()) document["exposure"] = write_json(info.exposure);
   document["model"] = std::move(model);
   return document;
 }
 
 inline ModelInfo read_info(const Node& document) {
-  ModelInfo info{.features = document.get("features", Names{}), .target = document.get("target", std::string())};
+  ModelInfo info{.features = document.get("features", Names{}),
+                 .target = document.get("target", std::string()),
+                 .offset = document.get("offset", std::string()),
+                 .exposure = document.get("exposure", std::string())};
   if (document.has("first_index")) info.first_index = document["first_index"].as<int>();
   if (info.first_index.value_or(0) != 0 && info.first_index != 1) document["first_index"].fail("must be 0 or 1");
   return info;

@@ -11,7 +11,8 @@ template <class Model>
 [[nodiscard]] std::string to_json(const Model& model, const ModelInfo& info = {}) {
   using namespace detail;
   if constexpr (std::same_as<Model, AnyModel>) {
-    const bool has_info = !info.features.empty() || !info.target.empty() || info.first_index;
+    const bool has_info = !info.features.empty() || !info.target.empty() || info.first_index || !info.offset.empty() ||
+                          !info.exposure.empty();
     const Json& document = Access::state(model).document;
     return (has_info ? Access::state(Access::make<Model>(make_document(document["model"], info), "the model"))
                            .document.dump()

@@ -71,16 +71,17 @@ class Table {
     return some;
   }
 
-  /// Without the rows that lack a value in one of these columns, or a number in a numeric one that is not
-  /// `categorical`.
+  /// Without the rows that lack a value in one of these columns, or a number, date or time in a column of those that
+  /// is not `categorical`.
   [[nodiscard]] Table complete_rows(const Names& wanted, const Names& categorical = {}) const {
     Table some = *this;
     for (const std::string& name : wanted) {
       const detail::TableColumn& found = column(name);
-      const bool needs_number = found.is_numeric && std::count(categorical.begin(), categorical.end(), name) == 0;
-      if (needs_number) cells_->check_no_doubt(found);
+      const bool needs_number = (found.is_numeric || found.notation != Notation::number) &&
+                                std::count(categorical.begin(), categorical.end(), name) == 0;
+      if (needs_number && found.is_numeric) cells_->check_no_doubt(found);
       std::erase_if(some.rows_, [&](Eigen::Index row) {
-        return needs_number ? std::isnan(cells_->value(row, found)) : cells_->is_missing(row, found);
+        return needs_number ? std::isnan(cells_->value(row, found, found.notation)) : cells_->is_missing(row, found);
       });
     }
     return some;
@@ -95,13 +96,8 @@ class Table {
   [[nodiscard]] const detail::TableColumn& column(std::string_view name) const {
     const auto found = cells_->places.find(name);
     if (found != cells_->places.end()) return cells_->columns[found->second];
-    constexpr std::size_t shown = 8;
-    std::string known;
-    for (std::size_t j = 0; j < std::min(cells_->columns.size(), shown); ++j)
-      known += (j > 0 ? ", " : "") + detail::in_quotes(cells_->columns[j].name);
     detail::fail_to_parse(
-        cells_->source, " has no column ", detail::in_quotes(name), ", only ", known,
-        cells_->columns.size() > shown ? ", ..." : "",
+        cells_->source, " has no column ", detail::in_quotes(name), ", only ", detail::some_in_quotes(names()),
         cells_->columns[0].name == "1" ? "; if its first row is a header, set the option \"header\"" : "");
   }
 
@@ -122,4 +118,20 @@ struct detail::TableAccess {
   }
 };
 
+namespace detail {
+
+/// Each row's `offset` plus the logarithm of its `exposure`. Either name may be empty, and if both are, so is the
+/// result.
+inline Vector offset_in(const Table& table, const std::string& offset, const std::string& exposure) {
+  if (exposure.empty()) return offset.empty() ? Vector() : table.numbers(offset);
+  Vector sum = table.numbers(exposure);
+  for (Index i = 0; i < sum.size(); ++i) {
+    if (sum[i] <= 0) TableAccess::fail(table, i, exposure, "is an exposure, and must be above zero");
+    sum[i] = std::log(sum[i]);
+  }
+  if (!offset.empty()) sum += table.numbers(offset);
+  return sum;
+}
+
+}  // namespace detail
 }  // namespace ridgeline

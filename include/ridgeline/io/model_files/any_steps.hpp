@@ -78,7 +78,8 @@ AnyMap erase_map(const Node& node) {
 inline AnyMap read_any_map(const Node& node) {
   using enum InputKind;
   const std::string type = node.type();
-  if (type == "columns") return erase_map<table, ColumnMap>(node);
+  if (type == "columns")
+    return node.get("mixed", false) ? erase_map<table, MixedMap>(node) : erase_map<table, ColumnMap>(node);
   if (type == "scaling") return erase_map<matrix, ScalingMap>(node);
   if (type == "polynomial") return erase_map<matrix, PolynomialMap>(node);
   if (type == "legendre") return erase_map<matrix, LegendreMap>(node);

@@ -9,7 +9,7 @@
 #include <ridgeline/features/random_features.hpp>
 #include <ridgeline/features/spline_features.hpp>
 #include <ridgeline/features/standardizer.hpp>
-#include <ridgeline/io/column_encoder.hpp>
+#include <ridgeline/io/mixed_encoder.hpp>
 #include <ridgeline/io/model_files/json_node.hpp>
 #include <ridgeline/models/pipeline_model.hpp>
 
@@ -164,31 +164,69 @@ struct Codec<Map> {
   }
 };
 
-template <std::same_as<ColumnMap> Map>
+/// A `MixedMap` lists its numbers first, so that without interactions a `ColumnMap` reads the same features from it.
+template <class Map>
+  requires std::same_as<Map, ColumnMap> || std::same_as<Map, MixedMap>
 struct Codec<Map> {
   static constexpr const char* type = "columns";
+  static constexpr bool is_mixed = std::same_as<Map, MixedMap>;
 
   static Json write(const Map& map) {
-    Json columns = Json::array();
-    for (const InputColumn& one : map.columns()) {
-      Json json{{"name", write_json(one.name)}};
-      if (one.categories) json.update(write_json(*one.categories));
-      if (one.fill) json["fill"] = *one.fill;
-      json.erase("type");
-      columns.push_back(std::move(json));
+    const ColumnTerms& terms = Access::state(map);
+    Json json{{"type", type}, {"columns", Json::array()}};
+    Indices places(terms.columns().size());
+    for (const ColumnTerm& term : terms.terms()) {
+      if (term.second >= 0) continue;
+      places[term.first] = std::ssize(json["columns"]);
+      json["columns"].push_back(write_column(terms.columns()[term.first]));
     }
-    return {{"type", type}, {"columns", columns}};
+    for (const ColumnTerm& term : terms.terms()) {
+      if (term.second < 0) continue;
+      json["interactions"].push_back(
+          {{"first", places[term.first]}, {"second", places[term.second]}, {"pairs", term.pairs}});
+    }
+    if (is_mixed) json["mixed"] = true;
+    return json;
   }
 
   static Map read(const Node& node) {
+    if (node.get("mixed", false) != is_mixed && (is_mixed || node.has("interactions")))
+      node.fail(is_mixed ? "is a ColumnMap, but a MixedMap was asked for"
+                         : "is a MixedMap, but a ColumnMap was asked for");
     std::vector<InputColumn> columns(node["columns"].size());
-    for (Index j = 0; j < std::ssize(columns); ++j) {
-      const Node one = node["columns"].at(j);
-      columns[j].name = one["name"].as<std::string>();
-      if (one.has("categories")) columns[j].categories = Codec<CategoryMap<std::string>>::read(one);
-      if (one.has("fill")) columns[j].fill = one["fill"].as<double>();
+    for (Index j = 0; j < std::ssize(columns); ++j) columns[j] = read_column(node["columns"].at(j));
+    std::vector<ColumnTerm> interactions(node.has("interactions") ? node["interactions"].size() : 0);
+    for (Index k = 0; k < std::ssize(interactions); ++k) {
+      const Node one = node["interactions"].at(k);
+      interactions[k] = {one["first"].as<Index>(), one["second"].as<Index>()};
+      for (const Indices& pair : one.get("pairs", std::vector<Indices>())) {
+        if (pair.size() != 2) one["pairs"].fail("must each have two entries");
+        interactions[k].pairs.push_back({pair[0], pair[1]});
+      }
     }
-    return Map(std::move(columns));
+    return Map(Access::make<ColumnMap>(ColumnTerms(std::move(columns), interactions)));
+  }
+
+ private:
+  static constexpr NamedValues<Notation, 3> notation_names{{"number", "date", "time"}};
+
+  static Json write_column(const InputColumn& one) {
+    Json json{{"name", write_json(one.name)}};
+    if (one.categories) json.update(write_json(*one.categories));
+    if (one.fill) json["fill"] = *one.fill;
+    if (!one.order.empty()) json["order"] = one.order;
+    if (one.notation != Notation::number) json["notation"] = notation_names.write(one.notation);
+    json.erase("type");
+    return json;
+  }
+
+  static InputColumn read_column(const Node& node) {
+    InputColumn one{.name = node["name"].as<std::string>(),
+                    .order = node.get("order", Indices()),
+                    .notation = notation_names.get(node, "notation")};
+    if (node.has("categories")) one.categories = Codec<CategoryMap<std::string>>::read(node);
+    if (node.has("fill")) one.fill = node["fill"].as<double>();
+    return one;
   }
 };
 

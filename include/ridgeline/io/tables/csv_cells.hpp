@@ -10,13 +10,14 @@ namespace ridgeline::detail {
 
 /// Fills `fields` and `lines`.
 inline void split_rows(TableCells& cells, const CsvLayout& layout, bool quotes) {
-  RecordReader reader(cells.text, layout.delimiter, quotes, cells.source, layout.body_line, layout.body);
+  RecordReader reader(cells.text, layout.separator, quotes, cells.source, layout.body_line, layout.body);
   std::vector<Field> fields;
   Indices blank_lines;  // in a single column, those before a value are missing values
   Index empty_row = 0;
   while (reader.next(fields)) {
     if (is_blank(fields)) {
       if (cells.width == 1 && cells.rows() > 0) blank_lines.push_back(reader.line());
+      if (fields.size() > 1 && cells.width > 1) cells.empty_rows.push_back(cells.rows());
       if (fields.size() > 1 && empty_row == 0) empty_row = reader.line();
       continue;
     }
@@ -27,10 +28,11 @@ inline void split_rows(TableCells& cells, const CsvLayout& layout, bool quotes) 
       cells.notes.push_back(concat("rows of empty cells were skipped, from line ", std::exchange(empty_row, -1)));
     while (std::ssize(fields) > cells.width && fields.back().size == 0) fields.pop_back();
     if (std::ssize(fields) != cells.width) {
-      fail_to_parse(
-          cells.source, ", line ", reader.line(), ", column ", std::min(std::ssize(fields), cells.width) + 1,
-          ": the row has ", fields.size(), " fields, but the first has ", cells.width,
-          layout.delimiter == ',' && std::ssize(fields) > cells.width ? "; a comma in a value needs quotes" : "");
+      fail_to_parse(cells.source, ", line ", reader.line(), ", column ", std::min(std::ssize(fields), cells.width) + 1,
+                    ": the row has ", fields.size(), " fields, but the first has ", cells.width,
+                    layout.separator.delimiter == ',' && std::ssize(fields) > cells.width
+                        ? "; a comma in a value needs quotes"
+                        : "");
     }
     if (cells.rows() == 16) {  // enough to foresee the size
       const double share =
@@ -94,7 +96,10 @@ struct Marks {
 /// Reads the cells that are no plain number, or if `anew` all, with this decimal mark, and decides the column's type.
 inline void read_mixed_column(TableCells& cells, TableColumn& column, bool anew) {
   CellKinds& kinds = column.kinds;
-  Index quantities = 0;
+  Index quantities = 0;  // which include the next three
+  Index labels = 0;
+  Index dates = 0;
+  Index times = 0;
   Index first_quantity = -1;
   for (Index row = 0; row < cells.rows(); ++row) {
     const std::string_view text = cells.field(row, column).raw(cells.text);
@@ -106,11 +111,20 @@ inline void read_mixed_column(TableCells& cells, TableColumn& column, bool anew)
     } else if (!cells.is_missing(row, column)) {
       ++kinds.words;
       kinds.note(text);
-      if (looks_like_quantity(text) && quantities++ == 0) first_quantity = row;
+      const bool is_date = !std::isnan(days_in(text));
+      if (!is_date && !looks_like_quantity(text)) continue;
+      if (quantities++ == 0) first_quantity = row;
+      dates += is_date ? 1 : 0;
+      labels += !is_date && looks_like_label(text) ? 1 : 0;
+      times += !is_date && !std::isnan(hours_in(text)) ? 1 : 0;
     }
   }
   column.is_numeric = kinds.are_numeric();
   if (column.is_numeric || kinds.numbers + quantities <= kinds.words - quantities) return;
+  // Among many different numbers, "<0.5" is a measurement and no class.
+  if (2 * labels > quantities && kinds.distinct_numbers.size() < CellKinds::many_numbers) return;
+  if (2 * std::max(dates, times) > kinds.numbers + kinds.words)
+    column.notation = dates > times ? Notation::date : Notation::time;
   column.doubtful_row = first_quantity;
   column.doubt = "is not a plain number: convert the column, or list it under the option \"categorical\" or \"drop\"";
 }
@@ -189,7 +203,7 @@ inline TableCells read_cells(std::string text, const CsvLayout& layout, const Cs
                    .notes = layout.notes};
   split_rows(cells, layout, options.quotes);
   name_columns(cells, layout);
-  read_numbers(cells, layout.delimiter, options.decimal, marks);
+  read_numbers(cells, layout.separator.delimiter, options.decimal, marks);
   return cells;
 }
 

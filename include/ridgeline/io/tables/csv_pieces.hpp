@@ -50,7 +50,7 @@ class CsvPieces {
   [[nodiscard]] std::size_t whole_records(std::string_view text, Index line) const {
     text = text.substr(0, whole_lines(text));
     if (!options_.quotes || text.find('"') == std::string_view::npos) return text.size();
-    RecordReader reader(text, layout_.delimiter, true, pieces_.source, line, 0);
+    RecordReader reader(text, layout_.separator, true, pieces_.source, line, 0);
     std::size_t length = 0;
     try {
       for (std::vector<Field> fields; reader.next(fields);) length = reader.position();
@@ -74,8 +74,11 @@ class CsvPieces {
     cells.places = head_->places;
     cells.columns.clear();
     for (const TableColumn& column : head_->columns) cells.columns.push_back({column.name, column.position});
-    read_numbers(cells, layout.delimiter, options_.decimal, marks);
-    for (std::size_t j = 0; j < cells.columns.size(); ++j) cells.columns[j].is_numeric = head_->columns[j].is_numeric;
+    read_numbers(cells, layout.separator.delimiter, options_.decimal, marks);
+    for (std::size_t j = 0; j < cells.columns.size(); ++j) {
+      cells.columns[j].is_numeric = head_->columns[j].is_numeric;
+      cells.columns[j].notation = head_->columns[j].notation;
+    }
     return cells;
   }
 

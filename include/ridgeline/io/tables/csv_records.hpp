@@ -24,16 +24,29 @@ struct Field {
   }
 };
 
+/// What lies between two fields.
+struct Separator {
+  char delimiter = ',';
+  bool is_run = false;  ///< Any run of spaces and tabs does, as in aligned columns. The delimiter is then a space.
+};
+
 /// Splits a text into records, as RFC 4180 does but with any delimiter, line end and padding.
 class RecordReader {
  public:
   static constexpr Index most_columns = Index{1} << 20U;
 
   /// `text` and `source` must outlive this object.
-  RecordReader(std::string_view text, char delimiter, bool quotes, const std::string& source, Index first_line,
+  RecordReader(std::string_view text, Separator separator, bool quotes, const std::string& source, Index first_line,
                std::size_t first)
-      : text_(text), source_(&source), delimiter_(delimiter), quotes_(quotes), at_(first), next_line_(first_line) {
-    for (const char c : {delimiter, '\n', '\r'}) ends_field_[static_cast<unsigned char>(c)] = true;
+      : text_(text),
+        source_(&source),
+        delimiter_(separator.delimiter),
+        is_run_(separator.is_run),
+        quotes_(quotes),
+        at_(first),
+        next_line_(first_line) {
+    for (const char c : {delimiter_, is_run_ ? '\t' : delimiter_, '\n', '\r'})
+      ends_field_[static_cast<unsigned char>(c)] = true;
   }
 
   /// The line on which the last record began.
@@ -48,8 +61,9 @@ class RecordReader {
     for (bool goes_on = true; goes_on;) {
       if (std::ssize(fields) == most_columns) fail(fields, concat("a row may have ", most_columns, " fields"));
       fields.push_back(read_field(fields));
-      goes_on = at_ < text_.size() && text_[at_] == delimiter_;
-      at_ = std::min(at_ + 1, text_.size());
+      if (is_run_) skip_padding();
+      goes_on = at_ < text_.size() && text_[at_] != '\n' && text_[at_] != '\r';
+      if (!(is_run_ && goes_on)) at_ = std::min(at_ + 1, text_.size());
     }
     if (text_[at_ - 1] == '\r' && at_ < text_.size() && text_[at_] == '\n') ++at_;
     ++next_line_;
@@ -63,9 +77,13 @@ class RecordReader {
 
   /// The bytes of padding at `at`: a space, a tab or a no-break space.
   [[nodiscard]] std::size_t padding(std::size_t at) const {
-    if (at >= text_.size() || text_[at] == delimiter_) return 0;
+    if (at >= text_.size() || (text_[at] == delimiter_ && !is_run_)) return 0;
     if (text_[at] == '\xC2') return at + 1 < text_.size() && text_[at + 1] == '\xA0' ? 2 : 0;
     return text_[at] == ' ' || text_[at] == '\t' ? 1 : 0;
+  }
+
+  void skip_padding() {
+    while (padding(at_) > 0) at_ += padding(at_);
   }
 
   [[nodiscard]] bool is_at_end_of_field() const {
@@ -73,13 +91,14 @@ class RecordReader {
   }
 
   Field read_field(const std::vector<Field>& before) {
-    while (padding(at_) > 0) at_ += padding(at_);
+    skip_padding();
     const bool is_quoted = quotes_ && at_ < text_.size() && text_[at_] == '"';
     const std::size_t first = is_quoted ? ++at_ : at_;
     std::size_t last = 0;
     if (is_quoted) {
       last = closing_quote(before);
-      for (at_ = last + 1; padding(at_) > 0;) at_ += padding(at_);
+      at_ = last + 1;
+      if (!is_run_) skip_padding();
       if (!is_at_end_of_field())
         fail(before, "text follows a closing quote; if quotes are plain characters, turn off the option \"quotes\"");
     } else {
@@ -108,6 +127,7 @@ class RecordReader {
   std::string_view text_;
   const std::string* source_;
   char delimiter_;
+  bool is_run_;
   bool quotes_;
   std::array<bool, 256> ends_field_{};
   std::size_t at_;

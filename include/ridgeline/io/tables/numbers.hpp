@@ -60,6 +60,27 @@ inline bool is_number(std::string_view text) {
   return !std::isnan(spelled_number(text, '.')) || !std::isnan(spelled_number(text, ','));
 }
 
+/// The name of a class of numbers, such as `<25`, `25-29`, `65+` or `(0,5]`; or anything in single quotes.
+inline bool looks_like_label(std::string_view text) {
+  if (text.size() < 2) return false;
+  if (text.front() == '\'' && text.back() == '\'') return true;
+  for (const std::string_view sign : {"<", ">", "≤", "≥"}) {
+    if (text.starts_with(sign)) return true;
+  }
+  if (text.back() == '+') return true;
+  const bool is_enclosed = (text.front() == '(' || text.front() == '[') && (text.back() == ')' || text.back() == ']');
+  if (is_enclosed) return text.front() == '[' || text.back() == ']' || text.find(", ") != std::string_view::npos;
+  // A date has two dashes, or slashes or colons.
+  const auto is_end = [](std::string_view end) {
+    return std::any_of(end.begin(), end.end(), is_digit) && end.find_first_of("-/:", 1) == std::string_view::npos;
+  };
+  for (const std::string_view dash : {"–", "-"}) {
+    const std::size_t at = text.find(dash, 1);
+    if (at != std::string_view::npos) return is_end(text.substr(0, at)) && is_end(text.substr(at + dash.size()));
+  }
+  return false;
+}
+
 /// Such as a price, a percentage, a date or a time: digits, with no letter but a unit's or a timestamp's.
 inline bool looks_like_quantity(std::string_view text) {
   for (const std::string_view unit : {"USD", "EUR", "GBP", "CHF", "R$", "kr", "zł"}) {

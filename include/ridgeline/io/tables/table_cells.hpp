@@ -4,6 +4,7 @@
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/io/encodings.hpp>
 #include <ridgeline/io/tables/csv_records.hpp>
+#include <ridgeline/io/tables/times.hpp>
 #include <set>
 
 namespace ridgeline::detail {
@@ -41,6 +42,7 @@ struct TableColumn {
   std::string name;
   Index position;  ///< among a row's fields
   bool is_numeric = false;
+  Notation notation = Notation::number;  ///< of most cells
   /// The first row that looks like a number but cannot be read as one, or -1; and why.
   Index doubtful_row = -1;
   const char* doubt = "";
@@ -61,6 +63,7 @@ struct TableCells {
   std::map<std::string, Index, std::less<>> places{};
   Names missing{};
   Names notes{};
+  Indices empty_rows{};  ///< for each skipped row of empty cells, the row that came next
 
   [[nodiscard]] Index rows() const { return std::ssize(lines); }
   [[nodiscard]] const Field& field(Index row, const TableColumn& column) const {
@@ -70,22 +73,39 @@ struct TableCells {
     return values[row * width + column.position];
   }
 
+  /// NaN for a cell that is missing, or is not written so.
+  [[nodiscard]] double value(Index row, const TableColumn& column, Notation notation) const {
+    if (notation == Notation::number) return value(row, column);
+    if (is_missing(row, column)) return not_a_number;
+    return (notation == Notation::date ? days_in : hours_in)(field(row, column).raw(text));
+  }
+
   [[nodiscard]] bool is_missing(Index row, const TableColumn& column) const {
     return std::find(missing.begin(), missing.end(), field(row, column).raw(text)) != missing.end();
   }
 
-  /// Throws: the cell is `what`.
-  [[noreturn]] void fail(Index row, const TableColumn& column, const std::string& what) const {
-    fail_to_parse(source, ", line ", lines[row], ", column ", column.position + 1, ": ",
-                  in_quotes(field(row, column).raw(text)), " in ", in_quotes(column.name), " ", what);
+  /// Where a cell is, and what it holds.
+  [[nodiscard]] std::string describe(Index row, const TableColumn& column) const {
+    return concat("line ", lines[row], ", column ", column.position + 1, ": ", in_quotes(field(row, column).raw(text)),
+                  " in ", in_quotes(column.name));
   }
 
-  /// For a cell that is missing, or is not the number that it should be.
-  [[noreturn]] void fail_as_gap(Index row, const TableColumn& column) const {
+  /// Throws: the cell is `what`.
+  [[noreturn]] void fail(Index row, const TableColumn& column, const std::string& what) const {
+    fail_to_parse(source, ", ", describe(row, column), " ", what);
+  }
+
+  /// What is wrong with a cell that has no value.
+  [[nodiscard]] const char* gap(Index row, const TableColumn& column, Notation notation) const {
+    if (is_missing(row, column)) return "is a missing value";
+    if (notation == Notation::number) return "is not a finite number";
+    return notation == Notation::date ? "is not a date like 2024-03-01" : "is not a time like 14:30";
+  }
+
+  [[noreturn]] void fail_as_gap(Index row, const TableColumn& column, Notation notation = Notation::number) const {
     fail(row, column,
-         is_missing(row, column)
-             ? "is a missing value: correct it, drop such rows, or impute"
-             : "is not a finite number: correct it, drop such rows, impute, or make the column \"categorical\"");
+         concat(gap(row, column, notation), ": correct it, drop such rows, ",
+                is_missing(row, column) ? "or impute" : "impute, or make the column \"categorical\""));
   }
 
   void check_no_doubt(const TableColumn& column) const {

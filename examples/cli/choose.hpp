@@ -1,0 +1,132 @@
+#pragma once
+
+// A fit at the lambda that the flags give, or at the one that cross-validation chooses.
+
+#include "fitters.hpp"
+#include "status_line.hpp"
+
+namespace cli {
+
+/// The name of the error that a model's path is judged by, and that error over the one that the library reports.
+inline std::pair<const char*, double> metric_of_path(const Flags& flags) {
+  static const std::map<std::string, const char*> own_losses{
+      {"logistic", "log_loss"},    {"softmax", "log_loss"}, {"sparsemax", "sparsemax_loss"},
+      {"svm", "hinge_loss"},       {"huber", "huber_loss"}, {"absolute", "mean_absolute_error"},
+      {"quantile", "pinball_loss"}};
+  if (flags.has_log_link()) return {"mean_deviance", 2};
+  return {own_losses.contains(flags.model) ? own_losses.at(flags.model) : "mean_squared_error", 1};
+}
+
+/// By `validated`, which is the estimator that chooses the lambda of `estimator` along its path.
+Choice choose_on_path(const auto& estimator, const auto& validated, const Flags& flags, const auto& X, const auto& y,
+                      const rl::FitOptions& options) {
+  const auto model = validated.fit(X, y, options);
+  const auto [metric, factor] = metric_of_path(flags);
+  Choice choice{model.lambda(), metric, model.curve(), model};
+  for (std::vector<double>* list : {&choice.curve.errors, &choice.curve.standard_errors}) {
+    for (double& error : *list) error *= factor;
+  }
+  if (flags.plot.empty()) return choice;
+  const auto path = rl::fit_path(estimator, X, y, {.lambdas = choice.curve.lambdas}, options);
+  for (Index l = 0; l < path.size(); ++l) choice.path.emplace_back(path.model(l).coef());
+  return choice;
+}
+
+/// Any estimator that gives a `Model`, so that the search is compiled once.
+template <class Model, class Data, class Y>
+struct Candidate {
+  std::function<Model(const Data&, const Y&, const rl::FitOptions&)> fit;
+};
+
+/// For a model without a path: the power of ten of least cross-validated error.
+template <class Model, class Estimator, class Data, class Y>
+Choice choose_by_search(Estimator estimator, const Data& X, const Y& y, const rl::FitOptions& options) {
+  constexpr bool classifies = requires(Model model) { model.classes(); };
+  Choice choice{.metric = classifies ? "error_rate" : "mean_squared_error",
+                .curve = {.lambdas = {1e3, 1e2, 1e1, 1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6}}};
+  const auto candidate = [&](double lambda) -> Candidate<Model, Data, Y> {
+    *strength_of(estimator) = lambda;
+    return {[estimator](const Data& rows, const Y& targets, const rl::FitOptions& how) -> Model {
+      return estimator.fit(rows, targets, how);
+    }};
+  };
+  const rl::detail::FitScope shows_progress(options);
+  const rl::ValidationOptions how{.metrics = {classifies ? rl::Metric::accuracy : rl::Metric::mean_squared_error},
+                                  .weights = options.weights,
+                                  .offset = options.offset,
+                                  .warn = nullptr};
+  const auto search = rl::grid_search(rl::grid(candidate, choice.curve.lambdas), X, y, 5, how);
+  for (const rl::CrossValidation& result : search.results) {
+    choice.curve.errors.push_back(classifies ? 1 - result.mean().value() : result.mean().value());
+    choice.curve.standard_errors.push_back(result.standard_error().is_defined() ? result.standard_error().value()
+                                                                                : 0.0);
+  }
+  if (search.best == 0 || search.best + 1 == search.results.size())
+    options.warn("the best lambda is at an end of those tried: try --standardize");
+  choice.lambda = choice.curve.lambdas[search.best];
+  return choice;
+}
+
+/// `Validated` is the library's own way to choose the estimator's lambda, or void.
+template <class Validated, class Estimator, class Data, class Y>
+Choice choose(Estimator estimator, const Flags& flags, const Data& X, const Y& y, const rl::FitOptions& options) {
+  using Model = decltype(estimator.fit(X, y));
+  if (strength_of(estimator) == nullptr) refuse(flags, "--lambda");
+  if constexpr (!std::is_void_v<Validated>) {
+    return choose_on_path(estimator, configured<Validated>(flags), flags, X, y, options);
+  } else if constexpr (rl::detail::HasPath<Estimator>) {
+    return choose_on_path(estimator, rl::PathCV<Estimator>{.estimator = estimator}, flags, X, y, options);
+  } else if constexpr (requires(Model model) { model.classes(); }) {
+    return choose_by_search<rl::LinearClassifier<double, typename Y::value_type>>(estimator, X, y, options);
+  } else if constexpr (requires(Model model) { model.coef(); }) {
+    return choose_by_search<rl::LinearRegressor<double>>(estimator, X, y, options);
+  } else {
+    return choose_by_search<Model>(estimator, X, y, options);
+  }
+}
+
+/// Cross-validation, if the flags ask for it.
+template <class Validated = void, class Estimator>
+std::optional<Choice> choice_for(const Estimator& estimator, const Flags& flags, const Problem& problem) {
+  if (flags.lambda != "cv") return std::nullopt;
+  status_line().begin("cross-validating");
+  Choice choice = with_data<Estimator>(problem, [&](const auto& X, const auto& y) {
+    return choose<Validated>(estimator, flags, X, y, problem.options);
+  });
+  status_line().begin("fitting");
+  return choice;
+}
+
+template <class Estimator>
+Fitted fit_at(Estimator estimator, std::optional<Choice> choice, const Problem& problem) {
+  rl::FitOptions options = problem.options;
+  if (choice) *strength_of(estimator) = choice->lambda;
+  if (choice && !requires { estimator.optimizer.flags; }) options.start = choice->start;
+  Fitted fitted = with_data<Estimator>(
+      problem, [&](const auto& X, const auto& y) { return describe(estimator, estimator.fit(X, y, options)); });
+  fitted.choice = std::move(choice);
+  return fitted;
+}
+
+template <class Estimator>
+Fitted fit_with(const Estimator& estimator, const Flags& flags, const Problem& problem) {
+  return fit_at(estimator, choice_for(estimator, flags, problem), problem);
+}
+
+template <class Estimator>
+Fitted fit(const Flags& flags, const Problem& problem) {
+  return fit_with(configured<Estimator>(flags), flags, problem);
+}
+
+/// For an estimator that takes an optimizer. The best lambda does not depend on that, so `Auto` chooses it.
+template <template <class> class Estimator, class Validated = void>
+Fitted fit_by_flags(const Flags& flags, const Problem& problem) {
+  Flags plain = flags;
+  plain.optimizer = "auto";
+  const auto automatic = configured<Estimator<rl::Auto>>(plain);
+  std::optional<Choice> choice = choice_for<Validated>(automatic, plain, problem);
+  if (flags.optimizer == "auto") return fit_at(automatic, std::move(choice), problem);
+  return fit_at(configured<Estimator<NamedOptimizer>>(flags), std::move(choice), problem);
+}
+
+}  // namespace cli

@@ -1,0 +1,62 @@
+#pragma once
+
+// What the flags and a model ask of a table's columns, and what keeps a table from giving it.
+
+#include "program.hpp"
+
+namespace cli {
+
+/// How a column's cells are taken.
+struct Reading {
+  std::string name;
+  bool is_text = false;
+  rl::Notation notation = rl::Notation::number;
+  bool is_feature = false;
+  bool is_filled = false;  ///< Its gaps are imputed.
+};
+
+/// The rows in which it has no value.
+Indices gaps_in(const rl::Table& table, const Reading& reading);
+/// Their number, over the columns that are filled.
+Index count_imputed(const rl::Table& table, const std::vector<Reading>& readings);
+/// The rows with a value in all other columns.
+Indices complete_rows(const rl::Table& table, const std::vector<Reading>& readings);
+
+/// The table's name for a column: the same, or the only one that differs in letter case or Unicode form.
+std::optional<std::string> find_column(const rl::Table& table, const std::string& name);
+
+/// All that is wrong with a table, so that one more attempt can succeed.
+class Faults {
+ public:
+  /// `table` must outlive this object.
+  explicit Faults(const rl::Table& table) : table_(table) {}
+
+  /// `remedy` is a flag that settles it, if there is one.
+  void add(std::string text, const std::string& remedy = {});
+  void add_absent(const Names& columns);
+  /// The gaps and the unreadable cells. `are_dropped` says whether rows with gaps will be left out.
+  void add_cells(const std::vector<Reading>& readings, bool are_dropped, bool may_change_columns);
+
+  /// If there are any, as one message.
+  void raise() const;
+
+ private:
+  const rl::Table& table_;
+  Names texts_;
+  Names remedies_;
+};
+
+/// A word that a shell takes as it is.
+std::string for_shell(const std::string& word);
+
+/// What a fit takes from a table.
+struct Roles {
+  Flags flags;  ///< with the columns as the table names them, one to an entry
+  rl::ColumnEncoder encoder;
+  std::vector<Reading> readings;  ///< of every column that is used; the target's is first
+};
+
+/// It throws all that would keep the table from being fitted.
+Roles match_columns(const Flags& flags, const rl::Table& table);
+
+}  // namespace cli

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <ridgeline/io/csv_layout.hpp>
+
+namespace rl = ridgeline;
+
+namespace cli {
+
+using Names = std::vector<std::string>;
+
+/// The command line.
+struct Flags {
+  std::string file;
+  std::string format;
+  rl::CsvOptions csv;
+  std::string missing;  ///< empty if it is not given
+  bool ignore_unseen = false;
+  bool ignore_extra = false;
+
+  // These name columns. Until `match_columns` has run, they are as the user typed them.
+  std::string target;
+  std::string weights;
+  std::string offset;
+  std::string exposure;
+  std::string cluster;
+  Names drop;
+  Names categorical;
+  Names absorb;
+  Names base;
+  Names interactions;
+  bool numeric_order = false;
+
+  std::string model;
+  std::string lambda;
+  std::optional<double> l1_ratio;
+  std::optional<double> length_scale;
+  std::optional<double> power;
+  std::optional<double> theta;
+  std::optional<double> quantile;
+  bool balanced = false;
+  bool standardize = false;
+  bool stream = false;
+  std::string optimizer = "auto";
+  std::optional<double> learning_rate;
+  std::optional<int> epochs;
+  std::string errors;
+  std::string weighting;
+
+  std::string model_file;
+  std::string plot;
+  bool json = false;
+  bool probabilities = false;
+  bool intervals = false;
+  double level = 0.95;
+
+  [[nodiscard]] bool allows_gaps() const { return missing == "drop" || missing == "impute"; }
+  [[nodiscard]] bool asks_for_errors() const { return !(errors + weighting + cluster).empty() || !absorb.empty(); }
+  [[nodiscard]] bool has_offset() const { return !(offset + exposure).empty(); }
+  [[nodiscard]] bool has_log_link() const {
+    return model == "poisson" || model == "gamma" || model == "tweedie" || model == "negative-binomial";
+  }
+};
+
+[[noreturn]] inline void refuse(const Flags& flags, const std::string& flag) {
+  throw rl::InvalidArgument(flag + " does not apply to the model " + flags.model);
+}
+
+inline bool contains(const Names& list, const std::string& name) { return std::ranges::count(list, name) > 0; }
+
+/// Arguments are in UTF-8 on every system.
+inline std::filesystem::path path_of(const std::string& argument) {
+  return std::u8string(argument.begin(), argument.end());
+}
+
+}  // namespace cli

@@ -1,0 +1,169 @@
+// The fits that print a table of coefficients with standard errors.
+
+#include <sstream>
+
+#include "fitters.hpp"
+
+namespace cli {
+namespace {
+
+rl::StandardErrors errors_of(const Flags& flags) {
+  using enum rl::StandardErrors;
+  static const std::map<std::string, rl::StandardErrors> kinds{
+      {"", classical}, {"classical", classical}, {"robust", hc1}, {"hc0", hc0}, {"hc1", hc1}, {"hc2", hc2},
+      {"hc3", hc3}};
+  return flags.cluster.empty() ? kinds.at(flags.errors) : clustered;
+}
+
+/// The weights of a model with the log link are by default R's, as when the target is the mean of that many claims.
+rl::Weighting weighting_of(const Flags& flags) {
+  const bool is_precision = flags.weighting.empty() ? flags.has_log_link() : flags.weighting == "precision";
+  return is_precision ? rl::Weighting::precision : rl::Weighting::frequency;
+}
+
+/// The settings that all kinds of inference have.
+template <class Inference>
+Inference asked_for(const Flags& flags, const Problem& problem, Inference inference) {
+  for (const std::string& name : problem.features) inference.names.push_back(printable(name));
+  inference.errors = errors_of(flags);
+  if constexpr (requires { inference.absorb; }) {
+    inference.absorb = problem.absorbed;
+    inference.weighting = weighting_of(flags);
+  }
+  return inference;
+}
+
+/// Adds the terms of a summary, and its printed `text`, with the features in the order of the file.
+void add_table(const rl::CoefficientTable& summary, const std::string& text, const Flags& flags, const Problem& problem,
+               Fitted& fitted) {
+  Names lines;
+  std::istringstream in(text);
+  for (std::string line; std::getline(in, line);) lines.push_back(line + '\n');
+  Indices sorted = problem.listed;
+  std::ranges::sort(sorted);
+  const Index intercepts = std::ssize(summary.terms()) - std::ssize(sorted);
+  if (intercepts > 0) fitted.intercept = summary.terms()[0];
+  fitted.table = lines[0] + (intercepts > 0 ? lines[1] : "");
+  for (const Index j : problem.listed) {
+    const Index place = intercepts + (std::ranges::lower_bound(sorted, j) - sorted.begin());
+    fitted.terms.push_back(summary.terms()[place]);
+    fitted.table += lines[1 + place];
+  }
+  for (std::size_t at = 1 + summary.terms().size(); at < lines.size(); ++at) fitted.table += lines[at];
+  if (!flags.absorb.empty()) fitted.table += printable("Absorbed: " + rl::detail::some_in_quotes(flags.absorb)) + '\n';
+  if (!flags.cluster.empty()) {
+    fitted.table += concat("The standard errors are clustered by ", in_quotes(flags.cluster), ", with ",
+                           problem.options.groups.maxCoeff() + 1, " clusters.\n");
+  } else if (errors_of(flags) != rl::StandardErrors::classical) {
+    fitted.table += concat("The standard errors are robust (", flags.errors == "robust" ? "hc1" : flags.errors, ").\n");
+  }
+}
+
+Fitted with_table(Fitted fitted, const auto& summary, const Flags& flags, const Problem& problem) {
+  std::ostringstream text;
+  text << summary;
+  add_table(summary, text.str(), flags, problem, fitted);
+  if constexpr (requires { summary.deviance(); }) fitted.deviance = summary.deviance();
+  return fitted;
+}
+
+/// `estimator` is the one that fits the same model without a table.
+template <class Estimator, class Inference>
+Fitted infer(Estimator& estimator, const Inference& inference, const Flags& flags, const Problem& problem) {
+  const Inference asked = asked_for(flags, problem, inference);
+  return with_data<Estimator>(problem, [&](const auto& X, const auto& y) {
+    const auto summary = asked.fit(X, y, problem.options);
+    return with_table(describe(estimator, summary.model()), summary, flags, problem);
+  });
+}
+
+/// Only the binomial model can absorb effects, so the classes become the shares 0 and 1.
+Fitted infer_absorbed_logistic(rl::LogisticRegression<>& estimator, const Flags& flags, const Problem& problem) {
+  const auto& X = std::get<rl::MixedMatrix>(problem.X);
+  const auto fit_to = [&](const auto& y) {
+    const auto response = rl::detail::encode_labels(y, X.rows());
+    if (response.classes.size() != 2)
+      rl::detail::reject("--model logistic needs two classes, but the target has ", response.classes.size());
+    const rl::GLMSummary summary = asked_for(flags, problem, rl::GLMInference<rl::BinomialLoss>{})
+                                       .fit(X, Eigen::VectorXd(response.targets.col(0)), problem.options);
+    const auto shares = summary.model();
+    const rl::LinearClassifier<double, typename decltype(response.classes)::value_type> model(
+        response.classes, shares.coef(), Eigen::VectorXd::Constant(1, shares.intercept()), rl::Link::logistic,
+        shares.report(), {rl::detail::Access::origin(shares).input});
+    Fitted fitted = with_table(describe(estimator, model), summary, flags, problem);
+    fitted.table += printable("Log odds of " + concat(response.classes[1])) + '\n';
+    return fitted;
+  };
+  return std::visit(fit_to, problem.y);
+}
+
+/// What keeps these flags from giving standard errors, whatever the data; empty if nothing does.
+std::string obstacle_in(const Flags& flags) {
+  if (flags.optimizer != "auto") return "standard errors need the optimizer auto";
+  return flags.balanced ? "standard errors do not go with --balanced" : "";
+}
+
+/// Calls `fit(estimator)`, unless it has a penalty.
+template <class Estimator>
+std::optional<Fitted> try_table(const Flags& flags, const Problem& problem, const auto& fit) {
+  constexpr std::size_t most_terms = 1000;  // a longer table is of no use to a reader
+  Flags plain = flags;
+  plain.optimizer = "auto";
+  auto estimator = configured<Estimator>(plain);
+  const double* lambda = strength_of(estimator);
+  const bool has_penalty = flags.lambda == "cv" || (lambda != nullptr && *lambda != 0);
+  std::string obstacle = has_penalty ? "standard errors need --lambda 0" : obstacle_in(flags);
+  if (flags.asks_for_errors() && !obstacle.empty()) throw rl::InvalidArgument(obstacle);
+  if (has_penalty) return std::nullopt;
+  if (!flags.asks_for_errors() && problem.listed.size() > most_terms)
+    obstacle = concat("there are no standard errors for over ", most_terms,
+                      " features, unless you give --errors; --absorb leaves out a column's categories");
+  try {
+    if (obstacle.empty()) {
+      Fitted fitted = fit(estimator);
+      if (fitted.report.status == rl::Status::converged || !flags.absorb.empty()) return fitted;
+      obstacle = "there are no standard errors, as the fit did not reach their accuracy";
+    }
+  } catch (const rl::InvalidArgument& reason) {
+    // Without them, nothing says which coefficients belong to the effects.
+    if (!flags.absorb.empty()) throw;
+    obstacle = concat("there are no standard errors: ", reason.what());
+  }
+  problem.options.warn(obstacle);
+  return std::nullopt;
+}
+
+template <class Loss>
+std::optional<Fitted> try_generalized(const Flags& flags, const Problem& problem) {
+  return try_table<rl::LinearEstimator<Loss>>(flags, problem, [&](auto& estimator) {
+    return infer(estimator, rl::GLMInference<Loss>{.loss = estimator.loss}, flags, problem);
+  });
+}
+
+}  // namespace
+
+std::optional<Fitted> fit_with_table(const Flags& flags, const Problem& problem) {
+  if (flags.model == "poisson") return try_generalized<rl::PoissonLoss>(flags, problem);
+  if (flags.model == "gamma") return try_generalized<rl::GammaLoss>(flags, problem);
+  if (flags.model == "tweedie") return try_generalized<rl::TweedieLoss>(flags, problem);
+  if (flags.model == "negative-binomial") return try_generalized<rl::NegativeBinomialLoss>(flags, problem);
+  if (flags.model == "least-squares") {
+    return try_table<rl::LeastSquares<>>(
+        flags, problem, [&](auto& estimator) { return infer(estimator, rl::LeastSquaresInference{}, flags, problem); });
+  }
+  if (flags.model == "logistic") {
+    if (!flags.weighting.empty()) refuse(flags, "--weighting");
+    return try_table<rl::LogisticRegression<>>(flags, problem, [&](auto& estimator) {
+      return flags.absorb.empty() ? infer(estimator, rl::LogisticInference{}, flags, problem)
+                                  : infer_absorbed_logistic(estimator, flags, problem);
+    });
+  }
+  if (flags.asks_for_errors())
+    refuse(flags, !flags.absorb.empty()    ? "--absorb"
+                  : !flags.cluster.empty() ? "--cluster"
+                  : !flags.errors.empty()  ? "--errors"
+                                           : "--weighting");
+  return std::nullopt;
+}
+
+}  // namespace cli

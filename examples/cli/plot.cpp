@@ -1,0 +1,226 @@
+// What `fit --plot` draws.
+
+#include "gnuplot.hpp"
+#include "scoring.hpp"
+
+namespace cli {
+namespace {
+
+using Eigen::ArrayXd;
+using Eigen::MatrixXd;
+
+constexpr const char* blue = " lc rgb '#1f5fa8'";
+constexpr const char* dashed = " dt 2 lc rgb '#555555'";
+
+/// A range of gnuplot's around the finite `values`, which is never empty.
+std::string range_of(const Eigen::ArrayXXd& values) {
+  constexpr double infinity = rl::detail::infinity;
+  if (!values.isFinite().any()) return "[0:1]";
+  const double low = values.isFinite().select(values, infinity).minCoeff();
+  const double high = values.isFinite().select(values, -infinity).maxCoeff();
+  const double margin =
+      std::max(0.05 * (high - low), high > low ? 1e-9 * std::abs(high) : std::max(0.1 * std::abs(high), 1e-3));
+  return concat("[", low - margin, ":", high + margin, "]");
+}
+
+/// The same for a logarithmic axis.
+std::string log_range_of(const ArrayXd& values) {
+  return concat("[", values.minCoeff() / 1.2, ":", values.maxCoeff() * 1.2, "]");
+}
+
+std::string labels(const std::string& title, const std::string& x, const std::string& y) {
+  return concat("set title ", title, "\nset xlabel ", x, "\nset ylabel ", y, "\n");
+}
+
+std::string vertical_line(double x) {
+  return concat("set arrow from first ", x, ", graph 0 to first ", x, ", graph 1 nohead", dashed, "\n");
+}
+
+/// The places of the largest `sizes`, from the largest on.
+Indices largest(const ArrayXd& sizes, std::size_t most) {
+  Indices order = rl::detail::identity_order(sizes.size());
+  std::ranges::stable_sort(order, std::greater<>(), [&](Index j) { return std::isnan(sizes[j]) ? 0.0 : sizes[j]; });
+  order.resize(std::min(most, order.size()));
+  return order;
+}
+
+std::string lambda_axis(const Choice& choice) {
+  return concat("set logscale x\nset xrange ", log_range_of(rl::detail::as_vector(choice.curve.lambdas)), "\n",
+                vertical_line(choice.lambda));
+}
+
+void draw_curve(Figure& figure, const Choice& choice) {
+  using rl::detail::as_vector;
+  const rl::ErrorCurve& curve = choice.curve;
+  MatrixXd rows(curve.lambdas.size(), 4);
+  rows << as_vector(curve.lambdas), as_vector(curve.errors), as_vector(curve.errors) - as_vector(curve.standard_errors),
+      as_vector(curve.errors) + as_vector(curve.standard_errors);
+  const std::string data = figure.data(rows);
+  figure.add_panel(concat(labels("'Cross-validated error, and its standard error'", "'lambda; dashed, the one chosen'",
+                                 figure.text(choice.metric)),
+                          lambda_axis(choice), "set yrange ", range_of(rows.rightCols(3)), "\nplot ", data,
+                          " using 1:3:4 with filledcurves lc rgb '#cfdff2', ", data, " using 1:2 with lines lw 2",
+                          blue));
+}
+
+/// A coefficient for each class is drawn as their norm.
+void draw_path(Figure& figure, const Prepared& prepared, const Choice& choice) {
+  constexpr std::size_t most_lines = 60;
+  constexpr std::size_t most_named = 8;  // gnuplot has that many colours
+  const bool has_classes = choice.path[0].cols() > 1;
+  MatrixXd values(choice.path.size(), choice.path[0].rows());
+  for (Index l = 0; l < values.rows(); ++l)
+    values.row(l) =
+        has_classes ? Eigen::VectorXd(choice.path[l].rowwise().norm()) : Eigen::VectorXd(choice.path[l].col(0));
+  const Indices shown = largest(values.cwiseAbs().colwise().sum().transpose(), most_lines);
+  MatrixXd rows(values.rows(), shown.size() + 1);
+  rows.col(0) = rl::detail::as_vector(choice.curve.lambdas).head(rows.rows());
+  for (std::size_t at = 0; at < shown.size(); ++at) rows.col(static_cast<Index>(at) + 1) = values.col(shown[at]);
+  const std::string data = figure.data(rows);
+  std::string lines;
+  for (std::size_t at = shown.size(); at-- > 0;) {
+    lines += concat(data, " using 1:", at + 2, " with lines ",
+                    at < most_named
+                        ? concat("lw 2 lc ", at + 1, " title ", figure.text(prepared.problem.features[shown[at]]))
+                        : "lc rgb '#bbbbbb' notitle",
+                    at > 0 ? ", " : "");
+  }
+  const std::string unit = concat("'", has_classes ? "norm of the coefficients" : "coefficient",
+                                  prepared.scaling ? " per standard deviation'" : "'");
+  figure.add_panel(concat(labels("'The path'", "'lambda; dashed, the one chosen'", unit), lambda_axis(choice),
+                          "set key top right invert\nset yrange ", range_of(rows.rightCols(rows.cols() - 1)), "\nplot ",
+                          lines));
+}
+
+/// With intervals if it has them. Of many, the clearest or the largest.
+void draw_coefficients(Figure& figure, const Prepared& prepared, const Fitted& fitted, const Names& classes) {
+  constexpr std::size_t most = 30;
+  const MatrixXd W = listed_parameters(fitted.linear, prepared).bottomRows(std::ssize(prepared.problem.listed));
+  const bool has_intervals = !fitted.terms.empty();
+  ArrayXd sizes = W.rowwise().norm();
+  for (Index j = 0; j < std::ssize(fitted.terms); ++j) sizes[j] = std::abs(fitted.terms[j].statistic);
+  Indices shown = largest(sizes, most);
+  std::ranges::sort(shown);
+  MatrixXd rows = MatrixXd::Zero(std::ssize(shown), 3 + W.cols());  // the place, the interval, and the values
+  std::string tics;
+  for (Index at = 0; at < rows.rows(); ++at) {
+    const Index j = shown[at];
+    rows(at, 0) = static_cast<double>(-at);
+    if (has_intervals) rows.row(at).segment(1, 2) << fitted.terms[j].lower, fitted.terms[j].upper;
+    rows.row(at).tail(W.cols()) = W.row(j);
+    tics += concat(at > 0 ? ", " : "", figure.text(prepared.problem.features[prepared.problem.listed[j]]), " ", -at);
+  }
+  const std::string data = figure.data(rows);
+  std::string marks =
+      concat(data, has_intervals ? " using 4:1:2:3 with xerrorbars" : " using 4:1", " pt 7 ps 0.6", blue);
+  for (Index k = 0; W.cols() > 1 && k < W.cols(); ++k)
+    marks = concat(k > 0 ? marks + ", " : "", data, " using ", 4 + k, ":1 pt 7 ps 0.6 title ", figure.text(classes[k]));
+  const std::string which =
+      rows.rows() == W.rows()
+          ? "Coefficients"
+          : concat("The ", most, has_intervals ? " clearest of " : " largest of ", W.rows(), " coefficients");
+  const MatrixXd with_zero =
+      (MatrixXd(rows.rows(), rows.cols()) << Eigen::VectorXd::Zero(rows.rows()), rows.rightCols(rows.cols() - 1))
+          .finished();
+  figure.add_panel(concat(
+      labels(concat("'", which, has_intervals ? ", with 95% intervals'" : "'"), "'in the units of the file'", "''"),
+      vertical_line(0), W.cols() > 1 ? "set key below\n" : "", "set ytics (", tics, ")\nset yrange [", -rows.rows(),
+      ":1]\nset xrange ", range_of(with_zero), "\nplot ", marks));
+}
+
+/// The weighted means of `x` and of `y`, over groups of rows of about equal weight that are next to each other in x.
+MatrixXd binned_means(const ArrayXd& x, const ArrayXd& y, const ArrayXd& weights) {
+  const Index bins = std::clamp<Index>(x.size() / 50, std::min<Index>(x.size(), 4), 20);
+  Indices order = rl::detail::positive_entries(weights);
+  std::ranges::stable_sort(order, {}, [&](Index i) { return x[i]; });
+  MatrixXd sums = MatrixXd::Zero(bins, 3);
+  const double total = weights.sum();
+  double before = 0;
+  Index bin = 0;
+  for (std::size_t at = 0; at < order.size(); ++at) {
+    const Index i = order[at];
+    if (at > 0 && x[i] != x[order[at - 1]])
+      bin = std::min(bins - 1, static_cast<Index>(static_cast<double>(bins) * before / total));
+    sums.row(bin) += weights[i] * Eigen::RowVector3d(x[i], y[i], 1);
+    before += weights[i];
+  }
+  const MatrixXd used = rl::detail::gather_rows(sums, rl::detail::positive_entries(sums.col(2)));
+  return used.leftCols(2).array().colwise() / used.col(2).array();
+}
+
+void draw_residuals(Figure& figure, const Prepared& prepared, const Fitted& fitted, const ArrayXd& mean,
+                    const ArrayXd& weights, bool is_log) {
+  constexpr Index most = 2000;  // points
+  ArrayXd residuals = std::get<Eigen::VectorXd>(prepared.problem.y).array() - mean;
+  if (is_log) residuals /= fitted.variance(mean).sqrt();
+  // A level that was dropped has a mean of next to zero, which would take up the axis.
+  const ArrayXd used = is_log ? ArrayXd((mean > 1e-12 * mean.maxCoeff()).select(weights, 0.0)) : weights;
+  const Indices kept = rl::detail::positive_entries(used);
+  MatrixXd points(std::min(most, std::ssize(kept)), 2);
+  for (Index at = 0; at < points.rows(); ++at) {
+    const Index i = kept[at * std::ssize(kept) / points.rows()];
+    points.row(at) << mean[i], residuals[i];
+  }
+  const MatrixXd means = binned_means(mean, residuals, used);
+  const MatrixXd all = (MatrixXd(points.rows() + means.rows(), 2) << points, means).finished();
+  const std::string title = points.rows() < std::ssize(kept)
+                                ? concat("'Residuals of ", most, " rows, and the mean of all'")
+                                : "'Residuals, and their mean'";
+  figure.add_panel(concat(
+      labels(title, figure.text("fitted " + prepared.info.target), is_log ? "'Pearson residual'" : "'residual'"),
+      is_log ? "set logscale x\n" : "", "set xrange ", is_log ? log_range_of(all.col(0)) : range_of(all.col(0)),
+      "\nset yrange ", range_of(all.col(1)), "\nplot ", figure.data(points), " pt 7 ps 0.3 lc rgb '#901f5fa8', 0",
+      dashed, ", ", figure.data(means), " with lines lw 2 lc rgb '#d95f02'"));
+}
+
+/// How often the second of two classes, or the predicted one of more, is the true one, against its probability or
+/// score.
+void draw_calibration(Figure& figure, const Problem& problem, const rl::AnyModel& model, const ArrayXd& weights) {
+  const bool has_probabilities = model.link() != rl::Link::none;
+  const rl::PredictOptions how{.offset = problem.options.offset};
+  const MatrixXd values = std::visit(
+      [&](const auto& X) { return has_probabilities ? model.predict_proba(X, how) : model.decision_function(X, how); },
+      problem.X);
+  const std::vector<double> truth = ByPosition{model}.positions(as_labels(problem.y));
+  const bool has_two = model.class_names().size() == 2;
+  ArrayXd claimed(values.rows());
+  ArrayXd is_true(values.rows());
+  for (Index i = 0; i < values.rows(); ++i) {
+    Index k = 1;
+    claimed[i] = has_two ? values(i, values.cols() - 1) : values.row(i).maxCoeff(&k);
+    is_true[i] = truth[i] == static_cast<double>(k) ? 1 : 0;
+  }
+  const MatrixXd means = binned_means(claimed, is_true, weights);
+  const std::string what = has_two ? model.class_names()[1] : "the predicted class";
+  figure.add_panel(concat(labels("'Calibration on the fitted rows'",
+                                 figure.text((has_probabilities ? "probability of " : "score of ") + what),
+                                 figure.text(has_two ? "share that is " + what : "share that is right")),
+                          "set yrange [-0.02:1.02]\nset xrange ",
+                          has_probabilities ? "[-0.02:1.02]" : range_of(means.col(0)), "\nplot ",
+                          has_probabilities ? concat("x", dashed, ", ") : "", figure.data(means),
+                          " with linespoints pt 7 ps 0.6 lw 2", blue));
+}
+
+}  // namespace
+
+std::string plot(const Flags& flags, const Prepared& prepared, const Fitted& fitted, const rl::AnyModel& model) {
+  const Problem& problem = prepared.problem;
+  Figure figure;
+  const bool has_path = fitted.choice && !fitted.choice->path.empty();
+  if (has_path) draw_path(figure, prepared, *fitted.choice);
+  if (fitted.choice) draw_curve(figure, *fitted.choice);
+  if (!fitted.choice && !fitted.linear.empty()) draw_coefficients(figure, prepared, fitted, model.class_names());
+  if (has_path || flags.stream) return figure.to_svg();
+
+  const Index rows = std::visit([](const auto& X) { return X.rows(); }, problem.X);
+  const ArrayXd weights = rl::detail::checked_weights(problem.options.weights, rows);
+  if (model.is_classifier()) {
+    draw_calibration(figure, problem, model, weights);
+  } else {
+    const auto predict = [&](const auto& X) { return model.predict(X, {.offset = problem.options.offset}); };
+    draw_residuals(figure, prepared, fitted, std::visit(predict, problem.X), weights, flags.has_log_link());
+  }
+  return figure.to_svg();
+}
+
+}  // namespace cli

@@ -1,0 +1,127 @@
+// From a file to a `Problem`.
+
+#include "columns.hpp"
+#include "terminal.hpp"
+
+namespace cli {
+namespace {
+
+using rl::detail::Access;
+using rl::detail::ColumnTerm;
+
+/// The library has already warned of a column whose categories differ in letter case.
+void warn_of_twins(const std::string& column, const Names& categories, Names& notes) {
+  const std::string lead = in_quotes(column) + " has the separate categories ";
+  if (std::ranges::any_of(notes, [&](const std::string& text) { return text.starts_with(lead); })) return;
+  std::map<std::string, std::string_view> seen;
+  for (const std::string& category : categories) {
+    const auto [found, is_new] = seen.emplace(comparable_form(category), category);
+    if (is_new) continue;
+    notes.push_back(concat(lead, in_quotes(found->second), " and ", in_quotes(category),
+                           ", which differ only in Unicode form or letter case"));
+    return;
+  }
+}
+
+/// A small matrix, or one with few indicators, is better dense, which the most exact solvers need.
+bool prefers_mixed(const rl::ColumnMap& columns, Index rows) {
+  constexpr Index small = 1 << 20;  // entries
+  return columns.outputs() > 2 * columns.inputs() && rows * columns.outputs() > small;
+}
+
+Eigen::VectorXi codes_of(const Names& labels) {
+  std::map<std::string_view, int> codes;
+  Eigen::VectorXi all(labels.size());
+  for (Index i = 0; i < all.size(); ++i) all[i] = codes.emplace(labels[i], codes.size()).first->second;
+  return all;
+}
+
+void prepare(const Flags& given, rl::Table table, Prepared& out) {
+  out.notes = table.notes();
+  auto [flags, encoder, readings] = match_columns(given, table);
+  out.dropped = table.rows();
+  if (flags.allows_gaps()) table = table.take_rows(complete_rows(table, readings));
+  out.rows = table.rows();
+  out.dropped -= out.rows;
+  // The mean size of no claims is written as zero, which this model would refuse.
+  if (flags.model == "gamma" && !flags.weights.empty())
+    table = table.take_rows(rl::detail::positive_entries(table.numbers(flags.weights)));
+  if (table.rows() == 0)
+    throw rl::InvalidArgument(out.rows > 0 ? "all weights are zero"
+                                           : "no row is complete: give --missing impute, or --drop some columns");
+  out.imputed = count_imputed(table, readings);
+  for (const Index row : rl::detail::TableAccess::rows(table))
+    out.lines.push_back(rl::detail::TableAccess::cells(table).lines[row]);
+
+  Problem& problem = out.problem;
+  if (readings[0].is_text) {
+    const Names& labels = problem.y.emplace<Names>(table.labels(flags.target));
+    const std::set<std::string> classes(labels.begin(), labels.end());
+    warn_of_twins(flags.target, {classes.begin(), classes.end()}, out.notes);
+  } else {
+    problem.y = table.numbers(flags.target);
+  }
+  if (!flags.weights.empty()) problem.options.weights = table.numbers(flags.weights);
+  rl::ColumnMap columns = encoder.fit(table, problem.options);
+  const bool is_mixed = !flags.absorb.empty() || prefers_mixed(columns, table.rows());
+  if (is_mixed) {
+    problem.X = rl::MixedMap(columns).transform(table);
+  } else {
+    problem.X = columns.transform(table);
+  }
+  describe_csv(flags, std::move(columns), is_mixed, out);
+  if (!flags.model_file.empty() && !encoder.impute) {
+    encoder.impute = true;
+    encoder.interactions.clear();
+    for (const rl::InputColumn& one :
+         encoder.fit(table, {.weights = problem.options.weights, .warn = nullptr}).columns())
+      out.typical[one.name] = *one.fill;
+  }
+  problem.options.offset = rl::detail::offset_in(table, flags.offset, flags.exposure);
+  if (!flags.cluster.empty()) problem.options.groups = codes_of(table.labels(flags.cluster));
+}
+
+void prepare(const Flags& /*flags*/, rl::LibsvmData data, Prepared& out) {
+  describe_libsvm(data.X.cols(), data.first_index, out);
+  out.rows = data.X.rows();
+  out.problem.X.emplace<Sparse>().swap(data.X);
+  out.problem.y = std::move(data.y);
+}
+
+}  // namespace
+
+void describe_libsvm(Index features, int first_index, Prepared& prepared) {
+  for (Index j = 0; j < features; ++j) prepared.problem.features.push_back(std::to_string(j + first_index));
+  prepared.problem.listed = rl::detail::identity_order(features);
+  prepared.info.first_index = first_index;
+}
+
+void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prepared& prepared) {
+  Problem& problem = prepared.problem;
+  const auto& terms = Access::state(columns);
+  problem.features = is_mixed ? rl::MixedMap(columns).names() : columns.names();
+  // In a `MixedMatrix`, numbers and indicators each keep their order.
+  Index next_number = 0;
+  Index next_indicator = std::ranges::count_if(terms.terms(), &ColumnTerm::is_number);
+  Index categorical = 0;
+  for (const ColumnTerm& term : terms.terms()) {
+    Index& next = term.is_number ? next_number : next_indicator;
+    const bool is_absorbed = term.second < 0 && contains(flags.absorb, terms.columns()[term.first].name);
+    if (is_absorbed) problem.absorbed.push_back(categorical);
+    for (Index k = 0; k < term.width && !is_absorbed; ++k)
+      problem.listed.push_back(k + (is_mixed ? next : term.first_output));
+    next += term.width;
+    categorical += term.is_number ? 0 : 1;
+  }
+  for (const rl::InputColumn& one : terms.columns()) {
+    if (one.categories) warn_of_twins(one.name, one.categories->categories(), prepared.notes);
+  }
+  prepared.info = {.target = flags.target, .offset = flags.offset, .exposure = flags.exposure};
+  prepared.columns = std::move(columns);
+}
+
+void load(const Flags& flags, Prepared& prepared) {
+  std::visit([&](auto&& input) { prepare(flags, std::forward<decltype(input)>(input), prepared); }, read_input(flags));
+}
+
+}  // namespace cli

@@ -1,0 +1,113 @@
+// What `fit` writes to stdout.
+
+#include "program.hpp"
+
+namespace cli {
+namespace {
+
+Names listed_names(const Problem& problem) {
+  Names names;
+  for (const Index j : problem.listed) names.push_back(problem.features[j]);
+  return names;
+}
+
+/// Of many features, the first that have a coefficient.
+void print_coefficients(const Names& features, const Eigen::MatrixXd& W, const Names& classes) {
+  constexpr Index most = 100;
+  Indices shown{0};
+  std::size_t width = 11;
+  for (Index j = 1; j < W.rows() && std::ssize(shown) <= most; ++j) {
+    if (W.rows() > most && W.row(j).isZero(0)) continue;
+    shown.push_back(j);
+    width = std::max(width, features[j - 1].size());
+  }
+  const auto label = [&](const std::string& text) {
+    std::printf("%-*s", static_cast<int>(width), printable(text).c_str());
+  };
+  if (W.cols() > 1) {
+    label("(class)");
+    for (const std::string& name : classes) std::printf("  %14s", printable(name).c_str());
+    std::printf("\n");
+  }
+  for (const Index j : shown) {
+    label(j == 0 ? "(intercept)" : features[j - 1]);
+    for (const double value : W.row(j)) std::printf("  %14.8g", value);
+    std::printf("\n");
+  }
+  if (std::ssize(shown) < W.rows()) std::printf("... and %td more, which --json lists\n", W.rows() - std::ssize(shown));
+  if (W.cols() == 1 && !classes.empty())
+    std::printf("A positive score means %s, and a negative one %s.\n", printable(classes[1]).c_str(),
+                printable(classes[0]).c_str());
+}
+
+void print_lambda(const Flags& flags, const Fitted& fitted) {
+  if (fitted.choice) {
+    std::printf("Cross-validation chose lambda = %g, by %s.\n", fitted.choice->lambda, fitted.choice->metric.c_str());
+  } else if (fitted.lambda) {
+    const bool is_tuned = flags.model == "bayesian-linear" || flags.model == "gaussian-process";
+    std::printf("It used lambda = %g%s.\n", *fitted.lambda,
+                !flags.lambda.empty() ? ""
+                : is_tuned            ? ", which maximizes the evidence"
+                                      : ", the default");
+  }
+}
+
+}  // namespace
+
+Eigen::MatrixXd listed_parameters(const rl::Start& linear, const Prepared& prepared) {
+  if (linear.empty()) return {};
+  rl::detail::Matrix coef = linear.coef();
+  Eigen::VectorXd intercepts = linear.intercept();
+  for (Index k = 0; prepared.scaling && k < coef.cols(); ++k) {
+    coef.col(k).array() /= prepared.scaling->scale().array();
+    intercepts[k] -= coef.col(k).dot(prepared.scaling->center());
+  }
+  Eigen::MatrixXd W(prepared.problem.listed.size() + 1, coef.cols());
+  W << intercepts.transpose(), rl::detail::gather_rows(coef, prepared.problem.listed);
+  return W;
+}
+
+void print_json(const Flags& flags, const Prepared& prepared, const Fitted& fitted) {
+  const Eigen::MatrixXd W = listed_parameters(fitted.linear, prepared);
+  Json out{{"features", listed_names(prepared.problem)}};
+  for (Index k = 0; k < W.cols(); ++k) {
+    out["coef"].push_back(std::vector<double>(&W(0, k) + 1, &W(0, k) + W.rows()));
+    out["intercept"].push_back(W(0, k));
+  }
+  for (const char* key : {"coef", "intercept"}) {
+    if (W.cols() == 1) out[key] = Json(out[key][0]);
+  }
+  if (auto model = Json::parse(fitted.json)["model"]; model.contains("classes")) out["classes"] = model["classes"];
+  if (fitted.lambda) out["lambda"] = *fitted.lambda;
+  out["status"] = to_string(fitted.report.status);
+  out["rows"] = prepared.rows;
+  for (const auto& term : fitted.terms) out["standard_errors"].push_back(term.standard_error);
+  if (fitted.intercept) out["intercept_standard_error"] = fitted.intercept->standard_error;
+  if (fitted.deviance) out["deviance"] = *fitted.deviance;
+  if (fitted.choice) {
+    const rl::ErrorCurve& curve = fitted.choice->curve;
+    out["metric"] = fitted.choice->metric;
+    out["curve"] = {{"lambdas", curve.lambdas}, {"errors", curve.errors}, {"standard_errors", curve.standard_errors}};
+  }
+  if (flags.missing == "impute") out["imputed"] = prepared.imputed;
+  std::puts(out.dump().c_str());
+}
+
+void print_text(const Flags& flags, const Prepared& prepared, const Fitted& fitted, const Names& classes,
+                double milliseconds) {
+  const rl::Report& report = fitted.report;
+  if (!fitted.table.empty())
+    std::fputs(fitted.table.c_str(), stdout);
+  else if (!fitted.linear.empty())
+    print_coefficients(listed_names(prepared.problem), listed_parameters(fitted.linear, prepared), classes);
+  if (flags.has_log_link()) std::printf("A unit of a feature multiplies the mean by exp(its coefficient).\n");
+  std::printf("\n%td rows; %s (%s, %d iterations, %.2f ms)\n", prepared.rows,
+              std::string(to_string(report.status)).c_str(), report.solver.c_str(), report.iterations, milliseconds);
+  print_lambda(flags, fitted);
+  if (fitted.table.empty() && report.rank && *report.rank < std::ssize(prepared.problem.features)) {
+    std::printf("The features have rank %td of %zu: these are the coefficients of least norm.\n", *report.rank,
+                prepared.problem.features.size());
+  }
+}
+
+}  // namespace cli

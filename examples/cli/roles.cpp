@@ -1,0 +1,211 @@
+// From the flags that name columns to what a fit takes from a table.
+
+#include <unordered_set>
+
+#include "columns.hpp"
+
+namespace cli {
+namespace {
+
+using rl::detail::TableAccess;
+
+/// Turns what the user typed into a table's names, and keeps those that it lacks.
+struct Matcher {
+  const rl::Table& table;
+  Names absent{};
+
+  /// Empty if there is no such column.
+  std::string one(const std::string& name) {
+    const auto found = name.empty() ? std::nullopt : find_column(table, name);
+    if (!found && !name.empty() && !contains(absent, name)) absent.push_back(name);
+    return found.value_or("");
+  }
+
+  /// `a,b` names two columns, unless one has exactly that name.
+  Names list(const Names& arguments) {
+    Names names;
+    for (const std::string& argument : arguments) {
+      for (std::size_t at = 0, end = 0; at < argument.size(); at = end + 1) {
+        // The longest run of parts that is a name, or else the first part.
+        end = argument.size();
+        const std::size_t shortest = std::min(argument.find(',', at), argument.size());
+        while (end > shortest && !table.has(argument.substr(at, end - at))) end = argument.rfind(',', end - 1);
+        std::string part = argument.substr(at, end - at);
+        if (!table.has(part)) part.erase(0, part.find_first_not_of(' '));
+        if (const std::string name = one(part); !name.empty() && !contains(names, name)) names.push_back(name);
+      }
+    }
+    return names;
+  }
+
+  /// A column, a `mark`, and a second column or any text. Names may hold the mark themselves.
+  std::optional<std::pair<std::string, std::string>> pair(const std::string& argument, char mark, bool has_two_columns,
+                                                          const char* usage) {
+    const std::size_t first = argument.find(mark);
+    if (first == std::string::npos || first == 0 || first + 1 == argument.size())
+      throw rl::InvalidArgument(concat("write ", usage, ", not ", in_quotes(argument)));
+    for (std::size_t at = first; at != std::string::npos; at = argument.find(mark, at + 1)) {
+      const std::string rest = argument.substr(at + 1);
+      const auto left = find_column(table, argument.substr(0, at));
+      const auto right = has_two_columns ? find_column(table, rest) : rest;
+      if (left && right) return std::pair(*left, *right);
+    }
+    one(argument.substr(0, first));
+    if (has_two_columns) one(argument.substr(first + 1));
+    return std::nullopt;
+  }
+};
+
+void match_names(const rl::Table& table, Roles& roles, Faults& faults) {
+  Flags& flags = roles.flags;
+  rl::ColumnEncoder& encoder = roles.encoder;
+  Matcher match{table};
+  for (std::string* name : {&flags.target, &flags.weights, &flags.offset, &flags.exposure, &flags.cluster})
+    *name = match.one(*name);
+  for (Names* list : {&flags.drop, &flags.categorical, &flags.absorb}) *list = match.list(*list);
+  for (const std::string& argument : flags.base) {
+    const auto base = match.pair(argument, '=', false, "--base COLUMN=LEVEL");
+    if (base && !encoder.base.insert(*base).second) faults.add(in_quotes(base->first) + " is given two bases");
+  }
+  for (const std::string& argument : flags.interactions) {
+    if (const auto both = match.pair(argument, ':', true, "--interaction COLUMN:COLUMN"))
+      encoder.interactions.push_back(*both);
+  }
+  faults.add_absent(match.absent);
+}
+
+/// The column of clusters is a feature only if another flag treats it as one.
+void choose_features(Roles& roles, Faults& faults) {
+  const Flags& flags = roles.flags;
+  rl::ColumnEncoder& encoder = roles.encoder;
+  encoder.categorical = flags.categorical;
+  encoder.categorical.insert(encoder.categorical.end(), flags.absorb.begin(), flags.absorb.end());
+  Names wanted = flags.absorb;
+  for (const auto& entry : encoder.base) wanted.push_back(entry.first);
+  for (const auto& [a, b] : encoder.interactions) wanted.insert(wanted.end(), {a, b});
+  encoder.drop = flags.drop;
+  const bool is_feature = contains(wanted, flags.cluster) || contains(flags.categorical, flags.cluster);
+  for (const std::string& name :
+       {flags.target, flags.weights, flags.offset, flags.exposure, is_feature ? "" : flags.cluster}) {
+    if (!name.empty()) encoder.drop.push_back(name);
+  }
+  for (const std::string& name : wanted) {
+    if (contains(encoder.drop, name))
+      faults.add(in_quotes(name) + " is no feature, so it cannot be in --absorb, --base or --interaction");
+  }
+}
+
+void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
+  const Flags& flags = roles.flags;
+  if (!flags.target.empty()) {
+    const auto& column = TableAccess::column(table, flags.target);
+    const bool classifies = classifiers().contains(flags.model);
+    const bool has_words = !column.is_numeric && (classifies || column.doubtful_row < 0);
+    if (has_words && !classifies)
+      faults.add(concat("the target ", in_quotes(flags.target),
+                        " is text, so it needs a classifier, such as --model logistic or --model softmax"));
+    else
+      roles.readings.push_back({flags.target, classifies && (has_words || contains(flags.categorical, flags.target))});
+  }
+  for (const std::string& name : {flags.weights, flags.offset, flags.exposure}) {
+    if (!name.empty()) roles.readings.push_back({name});
+  }
+  const std::set<std::string> dropped(roles.encoder.drop.begin(), roles.encoder.drop.end());
+  if (!flags.cluster.empty() && (dropped.contains(flags.cluster) || roles.encoder.impute))
+    roles.readings.push_back({flags.cluster, true});
+  for (const std::string& name : table.names()) {
+    if (dropped.contains(name)) continue;
+    const auto& column = TableAccess::column(table, name);
+    const bool is_text = rl::detail::forces_categories(roles.encoder, name) ||
+                         (!column.is_numeric && column.notation == rl::Notation::number && column.doubtful_row < 0);
+    roles.readings.push_back({name, is_text, column.notation, true, roles.encoder.impute});
+  }
+}
+
+/// A word among a classifier's numbers may be a class, so its row is never dropped for it.
+void check_labels(const rl::Table& table, const Roles& roles, Faults& faults) {
+  const Flags& flags = roles.flags;
+  if (flags.target.empty() || !classifiers().contains(flags.model) || roles.readings[0].is_text) return;
+  const auto& cells = TableAccess::cells(table);
+  const auto& column = TableAccess::column(table, flags.target);
+  const std::string remedy = "--categorical " + for_shell(flags.target);
+  for (const Index row : gaps_in(table, roles.readings[0])) {
+    if (!cells.is_missing(row, column))
+      return faults.add(
+          cells.describe(row, column) + " is not a finite number: correct it, or if it is a class, give " + remedy,
+          remedy);
+  }
+}
+
+void check_categories(const rl::Table& table, const Roles& roles, const std::string& name, Faults& faults) {
+  const auto& cells = TableAccess::cells(table);
+  const auto& column = TableAccess::column(table, name);
+  const bool is_forced = rl::detail::forces_categories(roles.encoder, name);
+  const bool may_be_too_many = table.rows() > rl::detail::most_categories;
+  std::unordered_set<std::string_view> seen;
+  Index count = 0;
+  for (Index row = 0; row < table.rows() && (may_be_too_many || count == std::ssize(seen)); ++row) {
+    if (cells.is_missing(row, column)) continue;
+    seen.insert(cells.field(row, column).raw(cells.text));
+    ++count;
+  }
+  const std::string drop = "--drop " + for_shell(name);
+  if (std::ssize(seen) > rl::detail::most_categories) {
+    faults.add(concat(in_quotes(name), " has more than the limit of ", rl::detail::most_categories,
+                      " categories: give ", drop),
+               drop);
+  } else if (!is_forced && rl::detail::is_identifier(std::ssize(seen), count)) {
+    faults.add(concat(in_quotes(name), " differs in every row, like an identifier: give ", drop, ", or --categorical ",
+                      for_shell(name)),
+               drop);
+  }
+  const auto base = roles.encoder.base.find(name);
+  if (base == roles.encoder.base.end()) return;
+  const Names texts = table.text(name);
+  const std::set<std::string> levels(texts.begin(), texts.end());
+  if (!levels.contains(base->second))
+    faults.add(concat(in_quotes(name), " has no category ", in_quotes(base->second), " for --base, only ",
+                      rl::detail::some_in_quotes({levels.begin(), levels.end()})));
+}
+
+void check_sign(const rl::Table& table, const std::string& name, bool allows_zero, const char* what, Faults& faults) {
+  if (name.empty()) return;
+  const auto& cells = TableAccess::cells(table);
+  const auto& column = TableAccess::column(table, name);
+  for (Index row = 0; row < table.rows(); ++row) {
+    const double value = cells.value(row, column);
+    if (value < 0 || (value == 0 && !allows_zero)) return faults.add(cells.describe(row, column) + what);
+  }
+}
+
+}  // namespace
+
+Roles match_columns(const Flags& flags, const rl::Table& table) {
+  if (flags.target.empty())
+    throw rl::InvalidArgument("a CSV file needs --target, one of " + rl::detail::some_in_quotes(table.names()));
+  // This model has no intercept to stand for a first category: a row without an indicator would count nothing.
+  const bool keeps_first = flags.model == "multinomial-nb";
+  if (keeps_first && !flags.base.empty()) refuse(flags, "--base");
+  Roles roles{flags,
+              {.drop_first = !keeps_first,
+               .impute = flags.missing == "impute",
+               .unseen = flags.ignore_unseen ? rl::Unseen::ignore : rl::Unseen::reject,
+               .numeric_order = flags.numeric_order},
+              {}};
+  Faults faults(table);
+  match_names(table, roles, faults);
+  choose_features(roles, faults);
+  list_readings(table, roles, faults);
+  if (flags.allows_gaps()) check_labels(table, roles, faults);
+  for (const Reading& one : roles.readings) {
+    if (one.is_feature && one.is_text) check_categories(table, roles, one.name, faults);
+  }
+  faults.add_cells(roles.readings, flags.allows_gaps(), true);
+  check_sign(table, roles.flags.weights, true, " is a negative weight: correct it", faults);
+  check_sign(table, roles.flags.exposure, false,
+             " is an exposure, and must be above zero: correct it, or remove the row", faults);
+  faults.raise();
+  return roles;
+}
+
+}  // namespace cli
