@@ -89,7 +89,7 @@ Choice choose(Estimator estimator, const Flags& flags, const Data& X, const Y& y
 template <class Validated = void, class Estimator>
 std::optional<Choice> choice_for(const Estimator& estimator, const Flags& flags, const Problem& problem) {
   if (flags.lambda != "cv") return std::nullopt;
-  status_line().begin("cross-validating");
+  status_line().begin("cross-validating", true);
   Choice choice = with_data<Estimator>(problem, [&](const auto& X, const auto& y) {
     return choose<Validated>(estimator, flags, X, y, problem.options);
   });

@@ -56,7 +56,10 @@ void Faults::add_absent(const Names& columns) {
   std::string text = "the table has no column ";
   for (const std::string& name : columns) text += (&name == columns.data() ? "" : " or ") + in_quotes(name);
   add(concat(text, ", only ", rl::detail::some_in_quotes(table_.names()),
-             table_.names()[0] == "1" ? "; if its first row is a header, give --header yes" : ""));
+             table_.names()[0] == "1" ? "; if its first row is a header, give --header yes" : "",
+             contains(table_.notes(), "the columns were split at spaces")
+                 ? "; it was split at spaces, unless you give --delimiter"
+                 : ""));
 }
 
 void Faults::add_cells(const std::vector<Reading>& readings, bool are_dropped, bool may_change_columns) {
@@ -81,6 +84,10 @@ void Faults::add_cells(const std::vector<Reading>& readings, bool are_dropped, b
       }
       continue;
     }
+    if (!one.is_text && !one.is_feature && !column.is_numeric) {
+      add(in_quotes(one.name) + " is text, but must hold numbers");
+      continue;
+    }
     Indices gaps = gaps_in(table_, one);
     if (may_change && std::ssize(gaps) == table_.rows()) {
       add(in_quotes(one.name) + " has no values: give " + drop, drop);
@@ -96,8 +103,9 @@ void Faults::add_cells(const std::vector<Reading>& readings, bool are_dropped, b
     with_gaps.push_back(one);
     if (words.empty()) continue;
     // A few numbers beside a word, as in 2, 3, 4 and "more", are likely all categories.
-    const bool are_few =
-        column.kinds.distinct_numbers.size() < rl::detail::CellKinds::many_numbers && column.is_numeric;
+    const std::set<double>& numbers = column.kinds.distinct_numbers;
+    const bool are_few = column.is_numeric && numbers.size() < rl::detail::CellKinds::many_numbers &&
+                         std::ranges::all_of(numbers, [](double x) { return x == std::floor(x); });
     add(concat(cells.describe(words[0], column), " ", cells.gap(words[0], column, one.notation),
                ": correct it, or give --missing drop", one.is_feature ? " or --missing impute" : "",
                may_change ? ", or " + categorical : ""),

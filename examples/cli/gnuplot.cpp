@@ -108,7 +108,7 @@ std::string Figure::to_svg() const {
   for (const std::string& panel : panels_) {
     script +=
         "unset logscale\nunset arrow\nunset key\nset autoscale\nset xtics auto nomirror\nset ytics auto nomirror\n"
-        "set border 3\nset grid lc rgb '#dddddd' lt 1\n" +
+        "set format '%g'\nset border 3\nset grid lc rgb '#dddddd' lt 1\n" +
         panel + "\n";
   }
   std::ofstream(folder.path / "figure.gp") << script << "unset multiplot\n";

@@ -50,7 +50,8 @@ void add_table(const rl::CoefficientTable& summary, const std::string& text, con
     fitted.table += lines[1 + place];
   }
   for (std::size_t at = 1 + summary.terms().size(); at < lines.size(); ++at) fitted.table += lines[at];
-  if (!flags.absorb.empty()) fitted.table += printable("Absorbed: " + rl::detail::some_in_quotes(flags.absorb)) + '\n';
+  if (!flags.absorb.empty())
+    fitted.table += printable("Absorbed: " + rl::detail::some_in_quotes(problem.absorbed_names)) + '\n';
   if (!flags.cluster.empty()) {
     fitted.table += concat("The standard errors are clustered by ", in_quotes(flags.cluster), ", with ",
                            problem.options.groups.maxCoeff() + 1, " clusters.\n");
@@ -103,9 +104,9 @@ std::string obstacle_in(const Flags& flags) {
   return flags.balanced ? "standard errors do not go with --balanced" : "";
 }
 
-/// Calls `fit(estimator)`, unless it has a penalty.
+/// Calls `fit(estimator, problem)`, unless it has a penalty.
 template <class Estimator>
-std::optional<Fitted> try_table(const Flags& flags, const Problem& problem, const auto& fit) {
+std::optional<Fitted> try_table(const Flags& flags, Problem& problem, const auto& fit) {
   constexpr std::size_t most_terms = 1000;  // a longer table is of no use to a reader
   Flags plain = flags;
   plain.optimizer = "auto";
@@ -113,20 +114,21 @@ std::optional<Fitted> try_table(const Flags& flags, const Problem& problem, cons
   const double* lambda = strength_of(estimator);
   const bool has_penalty = flags.lambda == "cv" || (lambda != nullptr && *lambda != 0);
   std::string obstacle = has_penalty ? "standard errors need --lambda 0" : obstacle_in(flags);
-  if (flags.asks_for_errors() && !obstacle.empty()) throw rl::InvalidArgument(obstacle);
+  if (flags.asks_for_errors() && !obstacle.empty())
+    throw rl::InvalidArgument(flags.absorb.empty() ? obstacle : "--absorb comes with standard errors, and " + obstacle);
   if (has_penalty) return std::nullopt;
   if (!flags.asks_for_errors() && problem.listed.size() > most_terms)
     obstacle = concat("there are no standard errors for over ", most_terms,
                       " features, unless you give --errors; --absorb leaves out a column's categories");
+  // Only the table says which coefficients do not belong to the effects, so there is no plain fit to fall back on.
+  if (!flags.absorb.empty()) return fit_identified(problem, [&](const Problem& own) { return fit(estimator, own); });
   try {
     if (obstacle.empty()) {
-      Fitted fitted = fit(estimator);
-      if (fitted.report.status == rl::Status::converged || !flags.absorb.empty()) return fitted;
+      Fitted fitted = fit(estimator, problem);
+      if (fitted.report.status == rl::Status::converged) return fitted;
       obstacle = "there are no standard errors, as the fit did not reach their accuracy";
     }
   } catch (const rl::InvalidArgument& reason) {
-    // Without them, nothing says which coefficients belong to the effects.
-    if (!flags.absorb.empty()) throw;
     obstacle = concat("there are no standard errors: ", reason.what());
   }
   problem.options.warn(obstacle);
@@ -134,28 +136,29 @@ std::optional<Fitted> try_table(const Flags& flags, const Problem& problem, cons
 }
 
 template <class Loss>
-std::optional<Fitted> try_generalized(const Flags& flags, const Problem& problem) {
-  return try_table<rl::LinearEstimator<Loss>>(flags, problem, [&](auto& estimator) {
-    return infer(estimator, rl::GLMInference<Loss>{.loss = estimator.loss}, flags, problem);
+std::optional<Fitted> try_generalized(const Flags& flags, Problem& problem) {
+  return try_table<rl::LinearEstimator<Loss>>(flags, problem, [&](auto& estimator, const Problem& own) {
+    return infer(estimator, rl::GLMInference<Loss>{.loss = estimator.loss}, flags, own);
   });
 }
 
 }  // namespace
 
-std::optional<Fitted> fit_with_table(const Flags& flags, const Problem& problem) {
+std::optional<Fitted> fit_with_table(const Flags& flags, Problem& problem) {
   if (flags.model == "poisson") return try_generalized<rl::PoissonLoss>(flags, problem);
   if (flags.model == "gamma") return try_generalized<rl::GammaLoss>(flags, problem);
   if (flags.model == "tweedie") return try_generalized<rl::TweedieLoss>(flags, problem);
   if (flags.model == "negative-binomial") return try_generalized<rl::NegativeBinomialLoss>(flags, problem);
   if (flags.model == "least-squares") {
-    return try_table<rl::LeastSquares<>>(
-        flags, problem, [&](auto& estimator) { return infer(estimator, rl::LeastSquaresInference{}, flags, problem); });
+    return try_table<rl::LeastSquares<>>(flags, problem, [&](auto& estimator, const Problem& own) {
+      return infer(estimator, rl::LeastSquaresInference{}, flags, own);
+    });
   }
   if (flags.model == "logistic") {
     if (!flags.weighting.empty()) refuse(flags, "--weighting");
-    return try_table<rl::LogisticRegression<>>(flags, problem, [&](auto& estimator) {
-      return flags.absorb.empty() ? infer(estimator, rl::LogisticInference{}, flags, problem)
-                                  : infer_absorbed_logistic(estimator, flags, problem);
+    return try_table<rl::LogisticRegression<>>(flags, problem, [&](auto& estimator, const Problem& own) {
+      return flags.absorb.empty() ? infer(estimator, rl::LogisticInference{}, flags, own)
+                                  : infer_absorbed_logistic(estimator, flags, own);
     });
   }
   if (flags.asks_for_errors())

@@ -49,11 +49,15 @@ bool is_libsvm(const Flags& flags, std::string_view top) {
   return true;
 }
 
-std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm) {
+std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm,
+                                                   const std::string& only_column) {
   std::string bytes = flags.file == "-" ? rl::detail::read_all(std::cin) : rl::detail::read_all(path_of(flags.file));
   status_line().begin("reading");
   if (is_libsvm(flags, bytes)) return rl::parse_libsvm(std::move(bytes), libsvm, source_of(flags));
-  return rl::parse_csv(std::move(bytes), flags.csv, source_of(flags));
+  rl::CsvOptions csv = flags.csv;
+  const bool is_one_column = !only_column.empty() && bytes.substr(0, bytes.find_first_of("\r\n")) == only_column;
+  if (is_one_column && !csv.delimiter) csv.delimiter = ';';
+  return rl::parse_csv(std::move(bytes), csv, source_of(flags));
 }
 
 }  // namespace cli

@@ -32,13 +32,14 @@ void add_input(CLI::App& command, cli::Flags& flags) {
     csv.missing.emplace_back();
   };
   file.add_option_function<Choices>("--na", set_missing, "The spellings of a missing value, besides an empty cell")
+      ->option_text("A,B")
       ->delimiter(',')
       ->allow_extra_args(false);
 }
 
 /// One that may be given again, and takes one word each time.
 void add_list(CLI::App& group, const char* name, Choices& list, const char* type, const char* help) {
-  group.add_option(name, list, help)->type_name(type)->allow_extra_args(false);
+  group.add_option(name, list, help)->option_text(type)->allow_extra_args(false);
 }
 
 void add_missing(CLI::App& command, cli::Flags& flags, const char* help) {
@@ -202,7 +203,9 @@ int main(int argc, char** argv) {
            : evaluate ? cli::run_evaluate(flags)
                       : cli::run_demo();
   } catch (const CLI::ParseError& error) {
-    const auto advice = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr ? advice_on_lists(arguments, fit, flags) : std::nullopt;
+    const auto advice = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr
+                            ? advice_on_lists(arguments, fit, flags)
+                            : std::nullopt;
     if (advice) cli::note(*advice);
     return !advice && app.exit(error) == 0 ? 0 : 1;
   } catch (const std::exception& error) {

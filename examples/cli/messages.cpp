@@ -48,6 +48,15 @@ void name_cells(std::string& text, const Prepared& prepared) {
       concat(in_quotes(is_target ? prepared.info.target : features[*column]), " on line ", prepared.lines[*row]));
 }
 
+/// "row 5 has a leverage"
+void name_row(std::string& text, const Indices& lines) {
+  const std::size_t first = text.rfind("row ", text.find(" has a leverage"));
+  std::size_t at = first + 4;
+  const auto row = first == std::string::npos ? std::nullopt : take_number(text, at, lines.size());
+  if (row && text.compare(at, 15, " has a leverage") == 0)
+    text.replace(first, at - first, concat("line ", lines[*row]));
+}
+
 }  // namespace
 
 std::string printable(std::string text) {
@@ -57,6 +66,7 @@ std::string printable(std::string text) {
 
 std::string in_terms_of_file(std::string text, const Prepared& prepared) {
   name_cells(text, prepared);
+  name_row(text, prepared.lines);
   name_separating_columns(text, prepared.problem.features);
   return text;
 }
@@ -76,6 +86,10 @@ void note(const std::string& text) {
       {R"(a fit that is told to ignore the "unseen")", "a fit with --ignore-unseen"},
       {"unless weighting is precision", "unless you give --weighting precision"},
       {"add a penalty there", "give a positive --lambda, or --drop the column"},
+      {"standard errors: drop them", "standard errors: leave their columns out with --drop"},
+      {"standard error: drop it", "standard error: leave its column out with --drop"},
+      {"; see dropped()", ""},
+      {"use stratified folds, and at least", "cross-validation needs at least"},
       {"use SoftmaxRegression", "use --model softmax"},
       {"LogisticRegressionCV", "--model logistic"},
       {"BayesianLogisticRegression", "--model bayesian-logistic"},

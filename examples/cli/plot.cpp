@@ -88,7 +88,7 @@ void draw_path(Figure& figure, const Prepared& prepared, const Choice& choice) {
   const std::string unit = concat("'", has_classes ? "norm of the coefficients" : "coefficient",
                                   prepared.scaling ? " per standard deviation'" : "'");
   figure.add_panel(concat(labels("'The path'", "'lambda; dashed, the one chosen'", unit), lambda_axis(choice),
-                          "set key top right invert\nset yrange ", range_of(rows.rightCols(rows.cols() - 1)), "\nplot ",
+                          "set key below invert\nset yrange ", range_of(rows.rightCols(rows.cols() - 1)), "\nplot ",
                           lines));
 }
 
@@ -114,7 +114,8 @@ void draw_coefficients(Figure& figure, const Prepared& prepared, const Fitted& f
   std::string marks =
       concat(data, has_intervals ? " using 4:1:2:3 with xerrorbars" : " using 4:1", " pt 7 ps 0.6", blue);
   for (Index k = 0; W.cols() > 1 && k < W.cols(); ++k)
-    marks = concat(k > 0 ? marks + ", " : "", data, " using ", 4 + k, ":1 pt 7 ps 0.6 title ", figure.text(classes[k]));
+    marks = concat(k > 0 ? marks + ", " : "", data, " using ", 4 + k, ":1 pt ", 7 + 2 * (k / 8 % 4), " ps 0.6 title ",
+                   figure.text(classes[k]));
   const std::string which =
       rows.rows() == W.rows()
           ? "Coefficients"
@@ -162,15 +163,17 @@ void draw_residuals(Figure& figure, const Prepared& prepared, const Fitted& fitt
     points.row(at) << mean[i], residuals[i];
   }
   const MatrixXd means = binned_means(mean, residuals, used);
+  const bool has_log_axis = is_log && points.col(0).maxCoeff() > 100 * points.col(0).minCoeff();
   const MatrixXd all = (MatrixXd(points.rows() + means.rows(), 2) << points, means).finished();
   const std::string title = points.rows() < std::ssize(kept)
                                 ? concat("'Residuals of ", most, " rows, and the mean of all'")
                                 : "'Residuals, and their mean'";
-  figure.add_panel(concat(
-      labels(title, figure.text("fitted " + prepared.info.target), is_log ? "'Pearson residual'" : "'residual'"),
-      is_log ? "set logscale x\n" : "", "set xrange ", is_log ? log_range_of(all.col(0)) : range_of(all.col(0)),
-      "\nset yrange ", range_of(all.col(1)), "\nplot ", figure.data(points), " pt 7 ps 0.3 lc rgb '#901f5fa8', 0",
-      dashed, ", ", figure.data(means), " with lines lw 2 lc rgb '#d95f02'"));
+  figure.add_panel(
+      concat(labels(title, figure.text("fitted " + prepared.info.target), is_log ? "'Pearson residual'" : "'residual'"),
+             has_log_axis ? "set logscale x\n" : "", "set xrange ",
+             has_log_axis ? log_range_of(all.col(0)) : range_of(all.col(0)), "\nset yrange ", range_of(all.col(1)),
+             "\nplot ", figure.data(points), " pt 7 ps 0.3 lc rgb '#901f5fa8', 0", dashed, ", ", figure.data(means),
+             " with lines lw 2 lc rgb '#d95f02'"));
 }
 
 /// How often the second of two classes, or the predicted one of more, is the true one, against its probability or
@@ -206,10 +209,12 @@ void draw_calibration(Figure& figure, const Problem& problem, const rl::AnyModel
 std::string plot(const Flags& flags, const Prepared& prepared, const Fitted& fitted, const rl::AnyModel& model) {
   const Problem& problem = prepared.problem;
   Figure figure;
-  const bool has_path = fitted.choice && !fitted.choice->path.empty();
+  // Where nothing varies, every lambda is zero.
+  const bool has_curve = fitted.choice && fitted.choice->curve.lambdas.back() > 0;
+  const bool has_path = has_curve && !fitted.choice->path.empty();
   if (has_path) draw_path(figure, prepared, *fitted.choice);
-  if (fitted.choice) draw_curve(figure, *fitted.choice);
-  if (!fitted.choice && !fitted.linear.empty()) draw_coefficients(figure, prepared, fitted, model.class_names());
+  if (has_curve) draw_curve(figure, *fitted.choice);
+  if (!has_curve && !fitted.linear.empty()) draw_coefficients(figure, prepared, fitted, model.class_names());
   if (has_path || flags.stream) return figure.to_svg();
 
   const Index rows = std::visit([](const auto& X) { return X.rows(); }, problem.X);

@@ -21,9 +21,9 @@ struct Rows {
   Names notes{};
 };
 
-/// With --missing, a row of empty cells is a row with gaps. Those at the end of the file are not.
-void number_rows(const Flags& flags, const rl::Table& table, Rows& rows) {
-  const Indices empty = flags.allows_gaps() ? rl::detail::TableAccess::cells(table).empty_rows : Indices();
+/// Where gaps are allowed, a row of empty cells keeps its place. Those at the end of the file do not.
+void number_rows(bool allows_gaps, const rl::Table& table, Rows& rows) {
+  const Indices empty = allows_gaps ? rl::detail::TableAccess::cells(table).empty_rows : Indices();
   const auto place_of = [&](Index row) { return row + (std::ranges::upper_bound(empty, row) - empty.begin()); };
   for (Index& row : rows.places) row = place_of(row);
   rows.all = place_of(table.rows() - 1) + 1;
@@ -41,7 +41,7 @@ Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Tabl
   const Indices kept = complete_rows(table, saved.readings);
   const rl::Table used = table.take_rows(kept);
   Rows rows{.model = saved.model, .X = used, .places = kept, .notes = table.notes()};
-  number_rows(flags, table, rows);
+  number_rows(flags.allows_gaps() || std::ranges::any_of(saved.readings, &Reading::is_filled), table, rows);
   if (used.rows() < rows.all)
     rows.notes.push_back(concat("dropped ", rows.all - used.rows(), " of ", rows.all, " rows as incomplete"));
   if (const Index cells = count_imputed(used, saved.readings);
@@ -57,6 +57,13 @@ Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Tabl
   return rows;
 }
 
+/// Empty unless the model takes one column of a table.
+std::string only_column(const rl::AnyModel& model) {
+  if (model.inputs() != 1) return "";
+  if (!model.info().features.empty()) return model.info().features[0];
+  return Json::parse(rl::to_json(model)).value("/model/steps/0/columns/0/name"_json_pointer, "");
+}
+
 /// The file, read as the model's training file was.
 Rows read_rows(const Flags& flags, bool needs_target) {
   const rl::AnyModel model = rl::load_any(path_of(flags.model_file));
@@ -64,7 +71,8 @@ Rows read_rows(const Flags& flags, bool needs_target) {
   if (model.needs_offset() && info.offset.empty() && info.exposure.empty())
     throw rl::InvalidArgument("the model needs an offset, but its file names no column for it");
   auto input = read_input(
-      flags, {.first_index = info.first_index, .features = model.inputs(), .ignore_extra = flags.ignore_extra});
+      flags, {.first_index = info.first_index, .features = model.inputs(), .ignore_extra = flags.ignore_extra},
+      only_column(model));
   status_line().begin("predicting");
   if (const auto* table = std::get_if<rl::Table>(&input)) return rows_of_table(flags, model, *table, needs_target);
   auto& data = std::get<rl::LibsvmData>(input);

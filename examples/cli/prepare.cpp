@@ -116,6 +116,7 @@ void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prep
   for (const rl::InputColumn& one : terms.columns()) {
     if (one.categories) warn_of_twins(one.name, one.categories->categories(), prepared.notes);
   }
+  problem.absorbed_names = flags.absorb;
   prepared.info = {.target = flags.target, .offset = flags.offset, .exposure = flags.exposure};
   prepared.columns = std::move(columns);
 }

@@ -25,6 +25,7 @@ struct Problem {
   Indices listed;    ///< the columns of X that are not absorbed, in the order of the file
   Indices absorbed;  ///< categoricals of X
   rl::FitOptions options;
+  Names absorbed_names{};
 };
 
 /// A problem, and the maps that made it from the file.
@@ -77,8 +78,9 @@ Fitters models();
 
 // input.cpp
 
-/// The file that the flags name, or stdin.
-std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm = {});
+/// The file that the flags name, or stdin. If its first line is the name of the `only_column`, no space splits it.
+std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm = {},
+                                                   const std::string& only_column = {});
 /// Whether a file that starts with `top` is to be read as LIBSVM. It checks that the flags suit its format.
 bool is_libsvm(const Flags& flags, std::string_view top);
 
@@ -94,7 +96,9 @@ void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prep
 Fitted fit_stream(const Flags& flags, Prepared& prepared);
 
 /// The fit with standard errors, if the model has any. If this data gives none, `warn` is told why.
-std::optional<Fitted> fit_with_table(const Flags& flags, const Problem& problem);
+std::optional<Fitted> fit_with_table(const Flags& flags, Problem& problem);
+/// `fit` on the features that absorbed effects leave an estimate. It takes the others off the problem's list.
+Fitted fit_identified(Problem& problem, const std::function<Fitted(const Problem&)>& fit);
 
 // print.cpp
 

@@ -204,6 +204,13 @@ Roles match_columns(const Flags& flags, const rl::Table& table) {
   check_sign(table, roles.flags.weights, true, " is a negative weight: correct it", faults);
   check_sign(table, roles.flags.exposure, false,
              " is an exposure, and must be above zero: correct it, or remove the row", faults);
+  if (flags.has_log_link()) {
+    const bool allows_zero = flags.model != "gamma" || !flags.weights.empty();
+    check_sign(table, roles.flags.target, allows_zero,
+               allows_zero ? " is negative, which this model does not allow"
+                           : " is not above zero, as --model gamma needs; --model tweedie also takes zeros",
+               faults);
+  }
   faults.raise();
   return roles;
 }

@@ -22,12 +22,13 @@ class StatusLine {
 
   [[nodiscard]] bool is_shown() const { return is_terminal_; }
 
-  /// `stage` is a literal, such as "reading".
-  void begin(const char* stage) {
+  /// `stage` is a literal, such as "reading". A search takes an unknown number of fits, so it has no bar.
+  void begin(const char* stage, bool is_search = false) {
     const std::lock_guard lock(mutex_);
     stage_ = stage;
     detail_.clear();
     steps_ = 0;
+    is_search_ = is_search;
     if (is_terminal_ && !drawer_.joinable()) drawer_ = std::thread([this] { draw(); });
   }
 
@@ -37,7 +38,7 @@ class StatusLine {
     std::string bar(share > 0 ? static_cast<std::size_t>(width * std::min(share, 1.0)) : 0, '#');
     bar.resize(width, ' ');
     const std::lock_guard lock(mutex_);
-    detail_ = " [" + bar + "] " + text;
+    detail_ = (is_search_ ? ", " : " [" + bar + "] ") + text;
   }
 
   /// For `on_progress`. The bar fills by `epochs`, or if those are zero, by the digits gained toward the tolerance. It
@@ -85,6 +86,7 @@ class StatusLine {
   const char* stage_ = nullptr;
   std::string detail_;
   int steps_ = 0;
+  bool is_search_ = false;
 };
 
 inline StatusLine& status_line() {

@@ -38,7 +38,8 @@ with_file 0 '"coef":\[1[45].*"intercept":[45].' "$rates" quantile --quantile 0.9
 with_file 1 '--power does not apply' "$rates" poisson --power 1.5
 with_file 1 '--exposure does not apply' "$rates" ridge --exposure years
 with_file 1 'standard errors need --lambda 0' "$rates" poisson --lambda 1 --errors hc1
-with_file 1 '"y" on line 3 is 0, but --model gamma needs' 'x,y\n1,2\n2,0\n3,1\n' gamma
+with_file 1 '2 problems*"0" in "y" is not above zero' 'x,y\nNA,2\n2,0\n3,1\n' gamma
+with_file 1 '"y" on line 3 is 0, but --model gamma needs' 'x,n,y\n1,1,2\n2,1,0\n3,1,1\n' gamma --weights n
 with_file 0 '"intercept":0.69314718*"rows":3' 'x,n,y\n0,1,2\n2,0,0\n3,2,1\n' gamma --weights n
 with_file 2 'no finite coefficient is best for "k=b"' 'k,x,y\na,1,2\na,2,1\nb,1,0\nb,3,0\na,3,4\n' poisson
 with_file 0 'no standard errors: "z" is a combination*"coef"' 'x,z,y\n1,2,3\n2,4,5\n4,8,8\n5,10,1\n'
@@ -49,6 +50,9 @@ slope() { "$program" fit "$iris" --target petal_width --model least-squares "$@"
 [[ -n $(slope) && $(slope) == "$(slope --absorb species)" ]] || fail 'absorbing changed a slope'
 expect 0 'clustered by "species", with 3 clusters' fit "$iris" --target petal_width --model gamma --absorb species --cluster species
 expect 0 'Absorbed: "k"*Log odds of yes' fit - --target y --model logistic --lambda 0 --absorb k <<<$'k,x,y\na,1,no\na,2,yes\na,3,no\nb,1,no\nb,2,no\nb,3,yes\nb,4,no'
+# Here z and one level of k are constant within g, and y is 2 x plus the effects.
+with_file 0 'left out 2 of the features*"features":\["k=b","x"\]' 'g,z,k,x,y\nu,1,a,1,2\nu,1,b,2,5\nu,1,a,4,8\nv,3,c,1,7\nv,3,c,3,11\nw,2,a,1,3\nw,2,b,5,12\n' least-squares --absorb g -o "$model"
+expect 0 'r_squared: 1' evaluate "$model" "$file"
 { echo x,y; for i in {1..400}; do echo "$i,$((1000 * i + i % 2))"; done; } >"$file"
 expect 0 'x *<1e-300' fit "$file" --target y --model least-squares
 
@@ -66,6 +70,9 @@ expect 0 $'prediction\n''[12]*'$'\nNA\nNA\n1.[45]' predict "$model" - --missing 
 expect 0 $'\n''@(7|6.999999)*imputed 1 cell' predict "$model" - --missing impute <<<"$gaps"
 expect 0 'rows: 2*dropped 1 of 3' evaluate "$model" - --missing drop <<<$'x,z,y\n1,0,3\n,1,5\n2,0,5'
 
+with_file 0 converged 'age group,y\nunder 20,1\nover 20,3\n' least-squares -o "$model"
+expect 0 $'prediction\n''[23]' predict "$model" - <<<$'age group\nover 20\nunder 20'
+
 # Cross-validation names its metric, and plots keep names as text.
 plot=$work/plot.svg
 expect 0 '"lambda":*"metric":"mean_deviance","curve":{"lambdas"' fit "$iris" --target petal_width --model gamma --lambda cv --json --plot "$plot"
@@ -75,6 +82,8 @@ expect 0 'chose lambda*by error_rate' fit "$iris" --target species --model poiss
 grep -q 'Calibration' "$plot" || fail 'there is no calibration in the plot'
 with_file 0 converged "\`echo run\`'<b>%s_~~0~,y\n1,3\n2,4\n4,9\n" least-squares --plot "$plot"
 grep -qF '`echo run`&#39;&#60;b&#62;%s_~~0~' "$plot" || fail 'a name was not kept as text'
+
+with_file 0 converged 'x,y\n1,2\n2,2\n3,2\n4,2\n5,2\n6,2\n' lasso --lambda cv --plot "$plot"
 
 # Ctrl-C. With job control, a background job does not ignore it.
 set -m

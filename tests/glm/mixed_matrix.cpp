@@ -57,3 +57,25 @@ TEST_CASE("a model checks each categorical's levels, which take_rows keeps") {
   CHECK_REJECTS(rl::MixedMatrix(MatrixXd::Ones(3, 1), {{.codes = -codes}}), "has 2 rows");
   CHECK_REJECTS(rl::MixedMatrix(MatrixXd::Constant(2, 1, test::nan), {{.codes = -codes}}), "X(0, 0) is");
 }
+
+TEST_CASE("many levels beside numbers in large units give the least-squares solution of least norm") {
+  const Index levels = 2100;  // too many to factor
+  const Index n = 3 * levels;
+  const bool has_twins = GENERATE(false, true);
+  const Eigen::VectorXi codes = Eigen::VectorXi::NullaryExpr(n, [&](Index i) { return static_cast<int>(i % levels); });
+  const VectorXd of_level = test::uniform(levels, 0, 1e4, 1);
+  MatrixXd numbers(n, 3);
+  numbers << test::uniform(n, 0, 1e4, 2), of_level(codes), test::uniform(n, 0, 1, 3);
+  if (has_twins) numbers.col(2) = 4 * numbers.col(0);
+  const VectorXd y = test::uniform(n, 0, 1, 4) + 1e-4 * numbers.rowwise().sum();
+  const rl::MixedMatrix X(numbers, {{.codes = codes}});
+  const auto model = rl::LeastSquares{}.fit(X, y);
+  CHECK(model.report().status == Status::converged);
+  const VectorXd residuals = y - model.predict(X);
+  CHECK(test::times(numbers.transpose(), residuals).norm() < 1e-6 * numbers.norm() * residuals.norm());
+  // The solution is at right angles to each direction that changes no prediction.
+  const VectorXd effects = model.coef().tail(levels);
+  CHECK(std::abs(effects.sum()) < 1e-5 * effects.lpNorm<1>());
+  CHECK(std::abs(model.coef()[1] - of_level.dot(effects)) < 1e-5 * of_level.norm() * effects.norm());
+  if (has_twins) CHECK(test::error(model.coef()[2], 4 * model.coef()[0]) < 1e-5);
+}

@@ -174,6 +174,11 @@ TEST_CASE("aligned columns are split at runs of spaces, and a column of phrases 
   CHECK(rl::parse_csv("1,2,\n3,4,\n").matrix({"1", "2"}) == MatrixXd{{1, 2}, {3, 4}});
   CHECK(rl::parse_csv("a b c\n1  3\n4 5 6\n7 8 9\n", {.delimiter = ' '}).text("b") == rl::Names{"", "5", "8"});
   CHECK(rl::parse_csv("town\nNew York\nSan Jose\nLa Paz\n").text("town")[0] == "New York");
+  CHECK(rl::parse_csv("y\tage in years\n1\t10 to 19\n2\t20 to 29\n").text("age in years")[0] == "10 to 19");
+  CHECK(rl::parse_csv("x,Sale Date,Unit Price\n1,1 Jan 2020,3\n2,2 Jan 2020,4\n").has("Sale Date"));
+  CHECK(rl::parse_csv("# x y\n1 2\n2 3\n4 7\n").numbers("y") == VectorXd{{2, 3, 7}});
+  CHECK_UNREADABLE(rl::parse_csv("town size y\nNew York 5 1\nLos Angeles 3 2\n"), "the row has 4 fields");
+  CHECK_UNREADABLE(rl::parse_csv("\"k\",\"y\"\n\"a\",1,200\n\"b\",2,300\n\"a\",4,700\n"), "the row has 3 fields");
   CHECK(rl::parse_csv("size\n1 200\n3 400\n").numbers("size") == VectorXd{{1200, 3400}});
   CHECK(rl::parse_csv("the town\tx\nNew York\t1\nSan Jose\t2\n").names() == rl::Names{"the town", "x"});
   CHECK(rl::parse_csv("\"a\" \"b\"\n\"1\" \"u\" \"v\"\n\"2\" \"w\" \"v\"\n").text("a") == rl::Names{"u", "w"});

@@ -41,6 +41,15 @@ inline double wald_statistic(const LinearPosterior& estimates) {
   return z.squaredNorm() / static_cast<double>(p);
 }
 
+/// The data leaves the coefficients of these `features` open.
+class RIDGELINE_DETAIL_VISIBLE Unidentified : public InvalidArgument {
+ public:
+  Unidentified(const std::string& message, Indices open)
+      : InvalidArgument(message), features(std::make_shared<const Indices>(std::move(open))) {}
+
+  std::shared_ptr<const Indices> features;
+};
+
 /// Rejects, all in one message, the features whose coefficients the data leaves open.
 [[noreturn]] inline void reject_unidentified(const Indices& constant, const char* why_constant,
                                              const Indices& dependent, const Names& names) {
@@ -52,9 +61,13 @@ inline double wald_statistic(const LinearPosterior& estimates) {
   if (constant.empty() && dependent.empty())
     reject("the columns are too nearly dependent for standard errors: drop or merge rare levels");
   const bool is_one = constant.size() + dependent.size() == 1;
-  reject(listed(constant, why_constant), constant.empty() || dependent.empty() ? "" : ", and ",
-         listed(dependent, "a combination of other columns"),
-         is_one ? ", so it has no standard error: drop it" : ", so they have no standard errors: drop them");
+  Indices open = constant;
+  open.insert(open.end(), dependent.begin(), dependent.end());
+  throw Unidentified(
+      concat(listed(constant, why_constant), constant.empty() || dependent.empty() ? "" : ", and ",
+             listed(dependent, "a combination of other columns"),
+             is_one ? ", so it has no standard error: drop it" : ", so they have no standard errors: drop them"),
+      std::move(open));
 }
 
 /// The sampling covariance of an unpenalized fit with one score a row, for any smooth loss. With H the information

@@ -61,6 +61,16 @@ class LayoutGuesser {
     sample_ = !options.delimiter && !announces ? likeliest_sample(read)
               : stated == ' '                  ? sample_by_spaces(read)
                                                : read({stated});
+    // NumPy writes its header as a comment.
+    if (sample_.separator.is_run && sample_.first_usual > 0) {
+      Record& above = sample_.records[sample_.first_usual - 1];
+      if (above.cells[0] == "#" && above.width == sample_.usual_size + 1 &&
+          records_[sample_.first_usual].has_number()) {
+        above.cells.erase(above.cells.begin());
+        --above.width;
+        --sample_.first_usual;
+      }
+    }
     if (records_.empty() && !sample_.fault.empty())
       fail_to_parse(sample_.fault, "; for a title, set the option \"skip\"");
     if (records_.empty()) fail_to_parse(source, " is empty");
@@ -70,6 +80,8 @@ class LayoutGuesser {
     const std::size_t top = options_.skip ? 0 : count_titles();
     const Record& first = records_[top];
     CsvLayout layout{.separator = sample_.separator, .body = first.first, .body_line = first.line};
+    if (!options_.delimiter && sample_.separator.delimiter == ' ')
+      layout.notes.emplace_back("the columns were split at spaces");
     if (top > 0) layout.notes.push_back(concat("the lines above line ", first.line, " were taken for a title"));
     if (!(options_.header ? *options_.header : is_header(top))) {
       if (top > 0)
@@ -80,7 +92,11 @@ class LayoutGuesser {
       return layout;
     }
     layout.names.assign(first.cells.begin(), first.cells.begin() + static_cast<Index>(first.width));
-    if (has_row_names(top)) layout.names.emplace(layout.names.begin());
+    if (has_row_names(top)) {
+      layout.notes.push_back("the header is one name short, so " + in_quotes(first.cells[0]) +
+                             " names the second column");
+      layout.names.emplace(layout.names.begin());
+    }
     layout.header_line = first.line;
     layout.body = first.end;
     layout.body_line = first.line + 1;
@@ -107,16 +123,18 @@ class LayoutGuesser {
     const Record& next = records_[at + 1];
     if (next.width != header.cells.size() + 1) return false;
     const bool is_data = next.cells[0] == "1" || std::any_of(next.cells.begin() + 1, next.cells.end(), is_number);
-    if (header.starts_quoted && next.starts_quoted) return is_data;
+    const bool is_quoted = header.starts_quoted && next.starts_quoted;
     const char delimiter = sample_.separator.delimiter;
-    if ((delimiter != ' ' && delimiter != '\t') || header.width < 2 || header.has_number()) return false;
+    if (!is_quoted && ((delimiter != ' ' && delimiter != '\t') || header.width < 2 || header.has_number()))
+      return false;
     std::set<std::string_view> names;
-    return is_data &&
-           std::all_of(records_.begin() + static_cast<Index>(at) + 1, records_.end(), [&](const Record& row) {
-             // Names that are numbers are whole ones.
-             const bool is_name = !is_number(row.cells[0]) || std::ranges::all_of(row.cells[0], is_digit);
-             return row.cells.size() == next.cells.size() && is_name && names.insert(row.cells[0]).second;
-           });
+    const auto has_own_name = [&](const Record& row) {
+      // Among spaces, a word before the data may as well be half of its first cell.
+      const std::string& name = row.cells[0];
+      const bool is_name = is_quoted || std::ranges::all_of(name, is_digit) || (delimiter == '\t' && !is_number(name));
+      return is_name && (is_quoted || row.cells.size() == next.cells.size()) && names.insert(name).second;
+    };
+    return is_data && std::all_of(records_.begin() + static_cast<Index>(at) + 1, records_.end(), has_own_name);
   }
 
   /// A title starts with text, and is narrower than the row that ends the titles, or is a comment.

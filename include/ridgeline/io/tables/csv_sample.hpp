@@ -89,15 +89,16 @@ inline bool is_spaced_table(const CsvSample& spaced) {
   return last.has_number() || last.starts_quoted || (spaced.usual_size > 2 && spaced.usual_count > 2);
 }
 
-/// Whether most rows have a cell that is several numbers with spaces between them.
+/// Whether most rows have a cell that is several numbers, and next to nothing else, with spaces between them.
 inline bool leaves_numbers_joined(const CsvSample& sample) {
   const auto holds_several = [](std::string_view cell) {
-    int numbers = 0;
-    for (std::size_t at = 0, end = 0; at < cell.size() && numbers < 2; at = end + 1) {
+    Index numbers = 0;
+    Index words = 0;
+    for (std::size_t at = 0, end = 0; at < cell.size(); at = end + 1) {
       end = std::min(cell.find(' ', at), cell.size());
-      numbers += is_number(cell.substr(at, end - at)) ? 1 : 0;
+      if (end > at) ++(is_number(cell.substr(at, end - at)) ? numbers : words);
     }
-    return numbers > 1 && !is_number(cell);
+    return numbers > 1 && numbers >= 4 * words && !is_number(cell);
   };
   const auto is_joined = [&](const Record& record) { return std::ranges::any_of(record.cells, holds_several); };
   return 2 * std::ranges::count_if(sample.records, is_joined) >= std::ssize(sample.records);
@@ -116,7 +117,9 @@ inline CsvSample likeliest_sample(Sampler sample) {
   const bool fails = 2 * best.usual_count <= std::ssize(best.records) || !best.fault.empty();
   if (!fails && !leaves_numbers_joined(best)) return best;
   CsvSample spaced = sample_by_spaces(sample);
-  const bool wins = is_spaced_table(spaced) && spaced.usual_count >= best.usual_count + (fails ? 1 : 0);
+  // A table may be aligned by both spaces and tabs.
+  const bool wins_tie = !fails && best.separator.delimiter == '\t';
+  const bool wins = is_spaced_table(spaced) && spaced.usual_count >= best.usual_count + (wins_tie ? 0 : 1);
   return wins ? std::move(spaced) : std::move(best);
 }
 

@@ -55,8 +55,8 @@ inline void take_least_norm(const SquaredResiduals& residuals, const NewtonSyste
   constexpr double recovered = 1e-3;  // a null direction would leave an error of about 1
   const Design& design = residuals.design();
   const Indices varying = positive_entries(design.scale());
+  Random random(0);
   if (std::ssize(varying) <= design.rows()) {
-    Random random(0);
     Vector probe = Vector::Zero(design.cols());
     for (const Index j : varying) probe[j] = random.normal();
     if ((probe - system.visible_part(probe).x).norm() < recovered)
@@ -64,7 +64,8 @@ inline void take_least_norm(const SquaredResiduals& residuals, const NewtonSyste
   }
   if (is_least) return;
   for (Index k = 0; k < residuals.outputs(); ++k) {
-    const LinearSolution least = system.visible_part(u.high.col(k), residuals.norm_weights());
+    LinearSolution least = system.least_by_elimination(u.high.col(k), random);
+    if (!least.done) least = system.visible_part(u.high.col(k), residuals.norm_weights());
     if (!least.done) {
       monitor.end(Status::stalled);
       continue;

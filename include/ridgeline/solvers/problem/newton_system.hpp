@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/core/random.hpp>
 #include <ridgeline/linalg/conjugate_gradient.hpp>
 #include <ridgeline/solvers/problem/elimination.hpp>
 #include <ridgeline/solvers/problem/hessian.hpp>
@@ -75,11 +76,14 @@ class NewtonSystem {
   void keep_norm_least(Vector weights) {
     preconditioner_ = std::move(weights);
     has_own_norm_ = true;
+    is_eliminated_ = false;
     elimination_.reset();
   }
 
   /// Whether solutions have the least norm in the user's units by construction.
-  [[nodiscard]] bool gives_least_norm() const { return has_own_norm_ || (is_eliminated_ && needs_least_norm_); }
+  [[nodiscard]] bool gives_least_norm() const {
+    return has_own_norm_ || (is_eliminated_ && needs_least_norm_ && norm_excess_.isZero(0));
+  }
 
   /// The part of `x` that the Hessian sees: a vector with the same product and no part in the null space.
   [[nodiscard]] LinearSolution visible_part(const Vector& x) const {
@@ -88,6 +92,23 @@ class NewtonSystem {
     Vector visible = Vector::Zero(x.size());
     for (int step = 0; step < refinements; ++step) visible += inverse_->solve(times(x - visible));
     return {.x = std::move(visible), .done = true};
+  }
+
+  /// The same with the least norm in the user's units, by way of the elimination. Let Q project onto the null space in
+  /// its norm, and E be the excess. The answer is the fixed point of x = x0 + Q E x, which one step reaches if Q E is
+  /// small. It is not `done` otherwise, as when features in large units depend on each other.
+  [[nodiscard]] LinearSolution least_by_elimination(const Vector& x, Random& random) const {
+    constexpr double small = 1e-3;  // one step leaves its square
+    if (!is_eliminated_) return {};
+    const auto hidden_excess = [&](const Vector& v) -> Vector {
+      const Vector excess = norm_excess_.cwiseProduct(v);
+      return excess - visible_part(excess).x;
+    };
+    const Vector probe = random.normal(x.size(), 1);
+    if (!(hidden_excess(probe).cwiseProduct(norm_excess_).norm() <= small * norm_excess_.norm())) return {};
+    LinearSolution least = visible_part(x);
+    least.x += hidden_excess(least.x);
+    return least;
   }
 
   /// The same by conjugate gradients, with the least sum of `x[j]^2 / weights[j]`.
@@ -113,7 +134,8 @@ class NewtonSystem {
   }
 
   /// H may be singular, so a little of the norm in the user's units is added to it. Preconditioned by the sum,
-  /// conjugate gradients stay among the solutions of least such norm.
+  /// conjugate gradients stay among the solutions of least such norm. A feature in far larger units than the others
+  /// must count for more than its share, which is its `norm_excess_`.
   void eliminate() const {
     // Of the least curvature of a feature, so that few eigenvalues are below it. Less leaves rounding in the null
     // space.
@@ -123,11 +145,11 @@ class NewtonSystem {
     const Eigen::ArrayXd squares = design.scale().array().square();
     const double least = (diagonal_.array() > 0).select(diagonal_.array() / squares, infinity).minCoeff();
     Vector lifted = l2_.array().max(share * least * squares);
-    if (!needs_least_norm_) lifted = lifted.cwiseMax(least_lift * diagonal_);
-    lifted[design.features()] = 0;
-    // Where the features' units differ so much that this is lost in rounding, the factor cannot be trusted.
-    is_eliminated_ = (lifted.array() >= least_lift * diagonal_.array()).head(design.features()).all() &&
-                     elimination_->factor(flat(rows_.curvature().a()), lifted);
+    const Vector raised = lifted.cwiseMax(least_lift * diagonal_);
+    norm_excess_ = (raised.array() > lifted.array()).select(1 - lifted.array() / raised.array(), 0.0);
+    lifted = raised;
+    lifted[design.features()] = norm_excess_[design.features()] = 0;
+    is_eliminated_ = elimination_->factor(flat(rows_.curvature().a()), lifted);
     if (!is_eliminated_) elimination_.reset();
   }
 
@@ -196,6 +218,7 @@ class NewtonSystem {
   Vector diagonal_;
   mutable std::optional<Elimination> elimination_;
   mutable bool is_eliminated_ = false;
+  mutable Vector norm_excess_;
   bool has_own_norm_ = false;
   bool needs_least_norm_ = true;
   Vector preconditioner_;

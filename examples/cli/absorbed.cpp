@@ -1,0 +1,72 @@
+// A feature that absorbed effects explain has no estimate. Which those are shows only in the fit, and no flag can name
+// a single category, so the program leaves them out.
+
+#include <ridgeline/inference/wald.hpp>
+
+#include "program.hpp"
+
+namespace cli {
+namespace {
+
+/// The same problem on the sorted `kept` columns of its X. A level that is not kept joins the base.
+Problem with_columns(const Problem& whole, const Indices& kept) {
+  const auto& X = std::get<rl::MixedMatrix>(whole.X);
+  const auto place_of = [&](Index j) { return std::ranges::lower_bound(kept, j) - kept.begin(); };
+  std::vector<rl::Categorical> categoricals = X.categoricals();
+  for (Index c = 0; c < std::ssize(categoricals); ++c) {
+    const Index first = rl::detail::first_column(X, c);
+    rl::Categorical& one = categoricals[c];
+    for (int& code : one.codes) {
+      const bool stays = code >= 0 && std::ranges::binary_search(kept, first + code);
+      code = stays ? static_cast<int>(place_of(first + code) - place_of(first)) : -1;
+    }
+    one.levels = place_of(first + one.levels) - place_of(first);
+  }
+  const Indices numbers(kept.begin(), kept.begin() + place_of(X.numbers().cols()));
+  Problem part = whole;
+  part.X = rl::MixedMatrix(Eigen::MatrixXd(X.numbers()(Eigen::indexing::all, numbers)), std::move(categoricals));
+  part.features.clear();
+  for (const Index j : kept) part.features.push_back(whole.features[j]);
+  for (Index& j : part.listed) j = place_of(j);
+  return part;
+}
+
+/// Gives the other columns of `X` a coefficient of zero.
+void widen(Fitted& fitted, const Indices& kept, const rl::MixedMatrix& X) {
+  Eigen::VectorXd coef = Eigen::VectorXd::Zero(X.cols());
+  for (Index at = 0; at < std::ssize(kept); ++at) coef[kept[at]] = fitted.linear.coef()(at, 0);
+  fitted.linear = rl::LinearRegressor<double>(coef, fitted.linear.intercept()[0]);
+  Json file = Json::parse(fitted.json);
+  file["model"]["coef"][0] = rl::detail::write_json(coef);
+  file["model"]["levels"] = rl::detail::InputForm::of(X, {}).levels;
+  fitted.json = file.dump();
+}
+
+}  // namespace
+
+Fitted fit_identified(Problem& problem, const std::function<Fitted(const Problem&)>& fit) {
+  Indices kept = rl::detail::identity_order(std::ssize(problem.features));
+  Names omitted;
+  while (true) {
+    try {
+      if (omitted.empty()) return fit(problem);
+      Fitted fitted = fit(with_columns(problem, kept));
+      widen(fitted, kept, std::get<rl::MixedMatrix>(problem.X));
+      problem.options.warn(concat("left out ", omitted.size(),
+                                  " of the features, which the absorbed effects and the others explain: ",
+                                  rl::detail::some_in_quotes(omitted)));
+      return fitted;
+    } catch (const rl::detail::Unidentified& error) {
+      if (error.features->size() == problem.listed.size()) throw;
+      Indices terms = problem.listed;
+      std::ranges::sort(terms);
+      for (const Index at : *error.features) {
+        omitted.push_back(problem.features[terms[at]]);
+        std::erase(problem.listed, terms[at]);
+        std::erase(kept, terms[at]);
+      }
+    }
+  }
+}
+
+}  // namespace cli
