@@ -11,3 +11,6 @@ endif()
 
 add_executable(ridgeline_huge huge.cpp)
 target_link_libraries(ridgeline_huge PRIVATE ridgeline_solvers benchmark::benchmark)
+
+add_executable(ridgeline_real_time real_time.cpp)
+target_link_libraries(ridgeline_real_time PRIVATE ridgeline_solvers benchmark::benchmark_main)

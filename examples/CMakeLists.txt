@@ -17,8 +17,8 @@ if(RIDGELINE_INSTALL)
   install(TARGETS ridgeline_cli OPTIONAL)  # if it has been built
 endif()
 
-foreach(name IN ITEMS bayesian_optimization co2_forecast custom_loss load_and_predict motor_insurance spam_filter
-                      string_regression table_to_model)
+foreach(name IN ITEMS bayesian_optimization co2_forecast custom_loss drifting_plant load_and_predict motor_insurance
+                      online_spam spam_filter string_regression table_to_model)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE ridgeline_example_base)
 endforeach()

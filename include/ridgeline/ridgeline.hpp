@@ -13,6 +13,7 @@
 #include <ridgeline/core/folds.hpp>
 #include <ridgeline/core/mixed_matrix.hpp>
 #include <ridgeline/features/bag_of_words.hpp>
+#include <ridgeline/features/feature_hasher.hpp>
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/features/legendre_features.hpp>
 #include <ridgeline/features/one_hot.hpp>
@@ -74,6 +75,7 @@
 #include <ridgeline/models/regression_path.hpp>
 #include <ridgeline/models/svm_classifier.hpp>
 #include <ridgeline/online/online_learner.hpp>
+#include <ridgeline/online/recursive_least_squares.hpp>
 #include <ridgeline/optim/adagrad.hpp>
 #include <ridgeline/optim/adam.hpp>
 #include <ridgeline/optim/check_gradient.hpp>

@@ -51,7 +51,7 @@ slope() { "$program" fit "$iris" --target petal_width --model least-squares "$@"
 expect 0 'clustered by "species", with 3 clusters' fit "$iris" --target petal_width --model gamma --absorb species --cluster species
 expect 0 'Absorbed: "k"*Log odds of yes' fit - --target y --model logistic --lambda 0 --absorb k <<<$'k,x,y\na,1,no\na,2,yes\na,3,no\nb,1,no\nb,2,no\nb,3,yes\nb,4,no'
 # Here z and one level of k are constant within g, and y is 2 x plus the effects.
-with_file 0 'left out 2 of the features*"features":\["k=b","x"\]' 'g,z,k,x,y\nu,1,a,1,2\nu,1,b,2,5\nu,1,a,4,8\nv,3,c,1,7\nv,3,c,3,11\nw,2,a,1,3\nw,2,b,5,12\n' least-squares --absorb g -o "$model"
+with_file 0 'left out 2 of the features*"features":\["k=b","x"\]' 'g,z,k,x,y\nu,1,a,1,2\nu,1,b,2,5\nu,1,a,4,8\nv,3,c,1,7\nv,3,c,3,11\nw,2,a,1,3\nw,2,b,5,12\nu,1,b,7,15\nv,3,c,6,17\nw,2,a,3,7\n' least-squares --absorb g -o "$model"
 expect 0 'r_squared: 1' evaluate "$model" "$file"
 { echo x,y; for i in {1..400}; do echo "$i,$((1000 * i + i % 2))"; done; } >"$file"
 expect 0 'x *<1e-300' fit "$file" --target y --model least-squares

@@ -78,6 +78,8 @@ class ClassSums {
     return {std::move(W), {.status = Status::converged, .optimality = 0, .solver = "closed form"}};
   }
 
+  static void archive(auto& self, auto& archive) { archive("sums", self.sums_)("totals", self.totals_); }
+
  private:
   Settings settings_;
   Matrix sums_;

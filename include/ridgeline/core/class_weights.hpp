@@ -23,6 +23,10 @@ class ClassWeights {
   }
 
  private:
+  friend detail::Access;
+
+  static void archive(auto& self, auto& archive) { archive("factors", self.factors_)("balanced", self.balanced_); }
+
   /// The factor of each class, given the total sample weight of each.
   friend Eigen::VectorXd factors_of(const ClassWeights& weights, const Eigen::VectorXd& totals) {
     const Eigen::VectorXd& given = weights.factors_;
@@ -33,6 +37,11 @@ class ClassWeights {
     }
     detail::check_nonnegative("class_weights", given);
     return given;
+  }
+
+  /// That of class `k` alone, for settings that `factors_of` has checked.
+  friend double factor_of(const ClassWeights& weights, const Eigen::VectorXd& totals, Eigen::Index k) {
+    return weights.balanced_ ? totals.mean() / totals[k] : weights.factors_.size() > 0 ? weights.factors_[k] : 1.0;
   }
 
   /// Numbers that tell these settings from any others.

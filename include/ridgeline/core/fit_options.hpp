@@ -29,6 +29,10 @@ class Start {
   [[nodiscard]] const Eigen::VectorXd& intercept() const { return intercept_; }
 
  private:
+  friend detail::Access;
+
+  static void archive(auto& self, auto& archive) { archive("coef", self.coef_)("intercept", self.intercept_); }
+
   Eigen::MatrixXd coef_;
   Eigen::VectorXd intercept_;
 };

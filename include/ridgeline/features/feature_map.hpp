@@ -13,6 +13,10 @@ using Names = std::vector<std::string>;
 
 namespace detail {
 
+/// Whether a map's samples may themselves be lists of numbers, which are then no rows.
+template <class Map>
+inline constexpr bool takes_lists = false;
+
 /// `given`, checked, or x0, x1, ... if it is empty.
 inline Names input_names(Names given, Index count) {
   check_fitted(count);

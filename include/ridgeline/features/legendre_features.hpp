@@ -38,19 +38,35 @@ class LegendreMap {
       for (Index j = 0; j < inputs(); ++j) {
         const Eigen::ArrayXd t = block.row(j).unaryExpr(
             [&](double x) { return centred_and_scaled<ScalarOf<Data>>(x, center_[j], radius_[j]); });
-        Eigen::ArrayXd before = Eigen::ArrayXd::Ones(some.size);
-        Eigen::ArrayXd current = t;
-        for (int k = 1; k <= degree_; ++k) {  // Bonnet's recurrence
-          Z.col(j * degree_ + k - 1) = current;
-          before = ((2.0 * k + 1) * t * current - k * before) / (k + 1.0);
-          before.swap(current);
-        }
+        for_degrees(t, Eigen::ArrayXd(Eigen::ArrayXd::Ones(some.size)),
+                    [&](int k, const Eigen::ArrayXd& values) { Z.col(j * degree_ + k) = values; });
       }
       return Z;
     });
   }
 
  private:
+  friend detail::Access;
+
+  template <class Scalar>
+  void write_one(detail::ConstVectorMap x, detail::VectorMap out) const {
+    for (Eigen::Index j = 0; j < x.size(); ++j) {
+      for_degrees(detail::centred_and_scaled<Scalar>(x[j], center_[j], radius_[j]), 1.0,
+                  [&](int k, double value) { out[j * degree_ + k] = value; });
+    }
+  }
+
+  /// Calls `f(k - 1, P_k(t))` for each degree k, by Bonnet's recurrence. `before` comes in as P_0.
+  template <class Values>
+  void for_degrees(const Values& t, Values before, const auto& f) const {
+    Values current = t;
+    for (int k = 1; k <= degree_; ++k) {
+      f(k - 1, current);
+      before = ((2.0 * k + 1) * t * current - k * before) / (k + 1.0);
+      std::swap(before, current);
+    }
+  }
+
   Eigen::VectorXd center_;
   Eigen::VectorXd radius_;
   int degree_ = 1;

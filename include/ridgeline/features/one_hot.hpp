@@ -120,6 +120,23 @@ class OneHotMap {
   }
 
  private:
+  friend detail::Access;
+
+  template <class Scalar>
+  void write_one(detail::ConstVectorMap x, detail::VectorMap out) const {
+    out.setZero();
+    for (Eigen::Index j = 0, first = 0; j < inputs_; ++j) {
+      const auto found = columns_.find(j);
+      if (found == columns_.end()) {
+        out[first++] = x[j];
+        continue;
+      }
+      if (const auto at = found->second.indicator(x[j], 0, j, std::numeric_limits<Scalar>::epsilon()); at >= 0)
+        out[first + at] = 1;
+      first += found->second.outputs();
+    }
+  }
+
   [[nodiscard]] detail::Compressed encode(const detail::Points& points, double input_epsilon) const {
     using detail::Index;
     detail::Compressed rows{.length = outputs_};

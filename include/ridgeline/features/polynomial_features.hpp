@@ -67,6 +67,14 @@ class PolynomialMap {
   }
 
  private:
+  friend detail::Access;
+
+  template <class Scalar>
+  void write_one(detail::ConstVectorMap x, detail::VectorMap out) const {
+    out.head(inputs_) = x;
+    for_products([&](Index next, Index from, Index j) { out[next] = out[from] * out[j]; });
+  }
+
   using Index = Eigen::Index;
 
   /// The number of monomials of degree `k` in `variables` variables.
@@ -88,19 +96,21 @@ class PolynomialMap {
     }
   }
 
+  /// Calls `f(output, earlier output, j)` for each monomial above the first degree, which is the product of those two.
   /// Those of a degree that begin with x_j are x_j times the last ones of the degree before.
-  [[nodiscard]] detail::Matrix expand(const detail::Matrix& points) const {
-    using namespace detail;
-    Matrix Z = large_matrix(points.cols(), outputs_);
-    Z.leftCols(points.rows()) = points.transpose();
+  void for_products(const auto& f) const {
     for (Index k = 2, next = inputs_; k <= degree_; ++k) {
       const Index end = next;
       for (Index j = 0; j < inputs_; ++j) {
-        for (Index from = end - monomials(inputs_ - j - step_, k - 1); from < end; ++from, ++next) {
-          Z.col(next) = Z.col(from).cwiseProduct(Z.col(j));
-        }
+        for (Index from = end - monomials(inputs_ - j - step_, k - 1); from < end; ++from) f(next++, from, j);
       }
     }
+  }
+
+  [[nodiscard]] detail::Matrix expand(const detail::Matrix& points) const {
+    detail::Matrix Z = detail::large_matrix(points.cols(), outputs_);
+    Z.leftCols(points.rows()) = points.transpose();
+    for_products([&](Index next, Index from, Index j) { Z.col(next) = Z.col(from).cwiseProduct(Z.col(j)); });
     return Z;
   }
 

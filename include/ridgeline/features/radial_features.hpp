@@ -43,16 +43,33 @@ class RadialMap {
       Matrix Z =
           squared_distances({points, some, centers_, {0, outputs()}}, Vector::Constant(inputs(), 1 / widths_[0]));
       for (Index k = 0; k < outputs(); ++k) Z.col(k) *= (widths_[0] / widths_[k]) * (widths_[0] / widths_[k]);
-      if (basis_ == RadialBasis::gaussian) {
-        decay_in_place(Z);
-      } else {
-        Z.array() *= Z.array().max(std::numeric_limits<double>::min()).log() / 2;
-      }
+      apply_basis(Z);
       return Z;
     });
   }
 
  private:
+  friend detail::Access;
+
+  template <class Scalar>
+  void write_one(detail::ConstVectorMap x, detail::VectorMap out) const {
+    for (Eigen::Index k = 0; k < out.size(); ++k) {
+      out[k] = detail::squared_distance({x.data(), nullptr, x.size()}, centers_[k],
+                                        [factor = 1 / widths_[k]](Eigen::Index) { return factor; });
+    }
+    apply_basis(out);
+  }
+
+  /// To squared distances in widths.
+  template <class Values>
+  void apply_basis(Values& squares) const {
+    if (basis_ == RadialBasis::gaussian) {
+      detail::decay_in_place(squares);
+    } else {
+      squares.array() *= squares.array().max(std::numeric_limits<double>::min()).log() / 2;
+    }
+  }
+
   RadialBasis basis_ = RadialBasis::gaussian;
   detail::Points centers_;
   Eigen::VectorXd widths_;

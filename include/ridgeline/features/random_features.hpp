@@ -49,6 +49,16 @@ class ProjectionMap {
   }
 
  private:
+  friend detail::Access;
+
+  template <class Scalar>
+  void write_one(detail::ConstVectorMap x, detail::VectorMap out) const {
+    for (Eigen::Index k = 0; k < out.size(); ++k) {
+      const double z = directions_[k].dot(x.data()) + offsets_[k];
+      out[k] = amplitude_ * (activation_ == Activation::cosine ? std::cos(z) : std::max(z, 0.0));
+    }
+  }
+
   Activation activation_ = Activation::cosine;
   detail::Points directions_;
   Eigen::VectorXd offsets_;

@@ -52,6 +52,14 @@ class SplineMap {
   }
 
  private:
+  friend detail::Access;
+
+  template <class Scalar>
+  void write_one(detail::ConstVectorMap x, detail::VectorMap out) const {
+    out.setZero();
+    for (Index j = 0, first = 0; j < inputs(); first += splines(knots_[j++])) evaluate(knots_[j], x[j], &out[first]);
+  }
+
   using Index = Eigen::Index;
 
   [[nodiscard]] Index splines(const std::vector<double>& knots) const { return std::ssize(knots) + degree_ - 1; }

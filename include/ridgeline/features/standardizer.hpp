@@ -68,6 +68,14 @@ class ScalingMap {
   }
 
  private:
+  friend detail::Access;
+
+  template <class Scalar>
+  void write_one(detail::ConstVectorMap x, detail::VectorMap out) const {
+    for (Eigen::Index j = 0; j < x.size(); ++j)
+      out[j] = detail::centred_and_scaled<Scalar>(x[j], center_[j], scale_[j]);
+  }
+
   Eigen::VectorXd center_;
   Eigen::VectorXd scale_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/general/make_model.hpp>
-#include <ridgeline/general/statement.hpp>
+#include <ridgeline/general/small_fit.hpp>
 
 // Programs written for release 0.1 may count on these.
 #include <ridgeline/optim/lbfgs.hpp>
@@ -53,6 +53,11 @@ class Fit {
 /// All the steps at once.
 template <class Stated, DesignMatrix Data, class Y>
 auto fit_linear(const Stated& statement, const Data& X, const Y& y, const FitOptions& options) {
+  if constexpr (!Stated::classifies) {
+    if (auto solution = solve_if_small(statement, X, y, options))
+      return make_model<ScalarOf<Data>, outputs_of<Y>>(statement, std::vector<double>(), std::move(*solution),
+                                                       options.warn);
+  }
   const Fit fit(statement, X, y, options);
   return fit.model(fit.solve());
 }

@@ -46,12 +46,24 @@ class NystromMap {
  private:
   friend detail::Access;
 
+  template <class Scalar>
+    requires detail::PredictsInPlace<Kernel, Item, detail::Vector>
+  void write_one(detail::ConstVectorMap x, detail::VectorMap out) const {
+    detail::for_values_beside(
+        state().kernel, state().samples, x,
+        [&](detail::Range some, const detail::FewValues& values) { out.segment(some.first, some.size) = values; });
+    detail::solve_lower(state().lower, out);
+  }
+
   explicit NystromMap(State state) : state_(std::make_shared<const State>(std::move(state))) {}
 
   [[nodiscard]] const State& state() const { return detail::fitted(state_); }
 
   std::shared_ptr<const State> state_;
 };
+
+template <class Kernel, class Item>
+inline constexpr bool detail::takes_lists<NystromMap<Kernel, Item>> = !std::is_void_v<Item>;
 
 /// Nyström's features (Williams and Seeger, 2001). Their inner products approximate any kernel, and equal it where
 /// either sample is a landmark. With `Ridge` they stand in for `KernelRidge` at O(n count^2).

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/io/model_document.hpp>
-#include <ridgeline/io/model_files/any_steps.hpp>
+#include <ridgeline/io/model_files/any_parts.hpp>
 
 namespace ridgeline {
 
@@ -13,22 +13,36 @@ class AnyModel {
 
   template <class Model>
     requires requires(const Model& model) { model.report(); }
-  explicit AnyModel(const Model& model, const ModelInfo& info = {})
-      : AnyModel(detail::make_document(detail::write_json(model), info), "the model") {}
+  explicit AnyModel(const Model& model, const ModelInfo& info = {}) {
+    State own{{}, info, [model] { return detail::write_json(model); }};
+    own.take(model);
+    set(std::move(own));
+  }
 
   /// The same model behind one more feature map, whose inputs `info` describes.
   template <class Map>
   [[nodiscard]] AnyModel after(const Map& map, const ModelInfo& info = {}) const {
-    const detail::Json& own = state().document["model"];
-    detail::Json steps = own.contains("steps") ? own["steps"] : detail::Json::array({own});
-    steps.insert(steps.begin(), detail::write_json(map));
-    return {detail::make_document({{"type", "pipeline"}, {"steps", std::move(steps)}}, info), "the model"};
+    using namespace detail;
+    State own = state();
+    const auto shared = std::make_shared<const Map>(map);
+    own.maps.insert(own.maps.begin(), AnyParts::erase(shared));
+    AnyParts::check_follows(own.maps[0], state().first_step());
+    own.info = info;
+    own.json = [shared, inner = state().json] {
+      Json rest = inner();
+      Json steps = rest.contains("steps") ? std::move(rest["steps"]) : Json::array({std::move(rest)});
+      steps.insert(steps.begin(), write_json(*shared));
+      return Json{{"type", "pipeline"}, {"steps", std::move(steps)}};
+    };
+    AnyModel longer;
+    longer.set(std::move(own));
+    return longer;
   }
 
   [[nodiscard]] ModelInfo info() const { return state().info; }
   [[nodiscard]] Report report() const { return state().predictor.report; }
   /// The number of columns that it takes, and the names of those that its last step does.
-  [[nodiscard]] Eigen::Index inputs() const { return first_step().inputs; }
+  [[nodiscard]] Eigen::Index inputs() const { return state().first_step().inputs; }
   [[nodiscard]] Names names() const {
     Names names = state().info.features;
     for (const detail::AnyMap& map : state().maps) names = map.names(names);
@@ -57,6 +71,8 @@ class AnyModel {
     Eigen::VectorXd values;
     if constexpr (std::convertible_to<const Sample&, std::string_view>)
       values = predict(Names{std::string(x)}, options);
+    else if constexpr (detail::NumberList<Sample>)
+      values = predict(detail::as_eigen(x), options);
     else if constexpr (DesignMatrix<Sample> && !detail::Mixed<Sample>)
       values = x.cols() == 1 ? predict(x.transpose(), options) : predict(x, options);
     else
@@ -113,69 +129,33 @@ class AnyModel {
  private:
   friend detail::Access;
 
-  struct State {
-    detail::Json document;
+  struct State : detail::AnyParts {
     ModelInfo info{};
-    std::vector<detail::AnyMap> maps{};
-    detail::AnyPredictor predictor{};
-    Names classes{};
-    Eigen::VectorXd numeric_classes{};
-    bool is_float = false;
+    std::function<detail::Json()> json{};  ///< of the model, for its file
   };
 
   AnyModel(detail::Json document, const std::string& source) {
     using namespace detail;
-    const auto own = std::make_shared<State>(State{std::move(document)});
-    const Node root(own->document, source);
+    const auto kept = std::make_shared<const Json>(std::move(document));
+    const Node root(*kept, source);
     try {
-      own->info = read_info(root);
-      read_steps(root["model"], *own);
+      State own{{}, read_info(root), [kept] { return kept->at("model"); }};
+      own.read(root["model"]);
+      if (!own.info.features.empty())
+        check_chained(root["model"], own.first_step().inputs, std::ssize(own.info.features));
+      set(std::move(own));
     } catch (const InvalidArgument& error) {
       root["model"].fail(concat("is inconsistent: ", error.what()));
     }
-    state_ = own;
-    if (!own->info.features.empty()) check_chained(root["model"], inputs(), std::ssize(own->info.features));
   }
 
-  static void read_steps(const detail::Node& model, State& own) {
-    using namespace detail;
-    const bool is_pipeline = model.type() == "pipeline";
-    const Index count = is_pipeline ? model["steps"].size() : 1;
-    if (count == 0) model["steps"].fail("is empty");
-    for (Index k = 0; k < count; ++k) {
-      const Node node = is_pipeline ? model["steps"].at(k) : model;
-      if (k + 1 == count && node.type() == "pipeline") return read_steps(node, own);
-      const Index given = own.maps.empty() ? -1 : own.maps.back().outputs;
-      const AnyStep step = k + 1 < count ? AnyStep(own.maps.emplace_back(read_any_map(node)))
-                                         : AnyStep(own.predictor = read_any_predictor(node));
-      if (given >= 0) check_chained(node, step.kind == InputKind::matrix ? step.inputs : 0, given);
-      if (k + 1 < count) continue;
-      own.is_float = is_float(node);
-      if (own.predictor.probabilities) read_classes(node["classes"], own);
-    }
-  }
-
-  static void read_classes(const detail::Node& list, State& own) {
-    using namespace detail;
-    const bool is_text = list.at(0).json().is_string();
-    if (!is_text) own.numeric_classes.resize(list.size());
-    for (Index k = 0; k < list.size(); ++k) {
-      const Json& label = list.at(k).json();
-      if (!is_text)
-        own.numeric_classes[k] = label.is_boolean() ? static_cast<double>(label.get<bool>()) : list.at(k).as<double>();
-      own.classes.push_back(is_text                   ? list.at(k).as<std::string>()
-                            : label.is_number_float() ? concat(own.numeric_classes[k])
-                                                      : label.dump());
-      if (k > 0 && !(list.at(k - 1).json() < label)) list.fail("must be distinct and sorted");
-    }
+  void set(State own) {
+    if (!own.info.features.empty()) detail::input_names(own.info.features, own.first_step().inputs);
+    state_ = std::make_shared<const State>(std::move(own));
   }
 
   [[nodiscard]] const State& state() const { return detail::fitted(state_); }
   [[nodiscard]] const detail::Origin& origin() const { return state().predictor.origin; }
-
-  [[nodiscard]] detail::AnyStep first_step() const {
-    return state().maps.empty() ? detail::AnyStep(state().predictor) : detail::AnyStep(state().maps[0]);
-  }
 
   [[nodiscard]] const detail::AnyPredictor& classifier() const {
     if (!is_classifier()) detail::reject("this model is no classifier");
@@ -228,9 +208,9 @@ class AnyModel {
 
   [[nodiscard]] detail::AnyData columns_of(const Table& table) const {
     const Names& wanted = state().info.features;
-    if (first_step().kind == detail::InputKind::table) return table;
+    if (state().first_step().kind == detail::InputKind::table) return table;
     if (wanted.empty()) detail::reject("this model has no names of features to find in a table");
-    if (first_step().kind == detail::InputKind::text) return table.text(wanted[0]);
+    if (state().first_step().kind == detail::InputKind::text) return table.text(wanted[0]);
     return detail::AnyData(std::in_place_type<detail::Matrix>, table.matrix(wanted));
   }
 

@@ -31,8 +31,11 @@ inline bool needs_version_2(const Json& model) {
     if (model.contains(list) && std::any_of(model[list].begin(), model[list].end(), needs_version_2)) return true;
   }
   const auto is = [&](const char* key, const Json& value) { return model.contains(key) && model[key] == value; };
-  return is("type", "classification_path") || (is("type", "linear_regressor") && is("link", "logistic")) ||
-         is("offset", true) || model.contains("order") || model.contains("notation") || model.contains("interactions");
+  for (const char* type : {"classification_path", "hashing", "online_learner", "recursive_least_squares"}) {
+    if (is("type", type)) return true;
+  }
+  return (is("type", "linear_regressor") && is("link", "logistic")) || is("offset", true) || model.contains("order") ||
+         model.contains("notation") || model.contains("interactions");
 }
 
 inline Json make_document(Json model, const ModelInfo& info) {

@@ -3,21 +3,19 @@
 // Fitted models in JSON files; docs/model-files.md gives the format. Nothing here includes a solver.
 
 #include <ridgeline/io/any_model.hpp>
+#include <ridgeline/io/model_files/learner_codecs.hpp>
 
 namespace ridgeline {
 
-/// The text of the file for any fitted model, pipeline or feature map.
+/// The text of the file for any fitted model, pipeline, feature map or learner.
 template <class Model>
 [[nodiscard]] std::string to_json(const Model& model, const ModelInfo& info = {}) {
   using namespace detail;
   if constexpr (std::same_as<Model, AnyModel>) {
     const bool has_info = !info.features.empty() || !info.target.empty() || info.first_index || !info.offset.empty() ||
                           !info.exposure.empty();
-    const Json& document = Access::state(model).document;
-    return (has_info ? Access::state(Access::make<Model>(make_document(document["model"], info), "the model"))
-                           .document.dump()
-                     : document.dump()) +
-           '\n';
+    if (!info.features.empty()) input_names(info.features, model.inputs());
+    return make_document(Access::state(model).json(), has_info ? info : model.info()).dump() + '\n';
   } else {
     if (!info.features.empty()) input_names(info.features, model.inputs());
     std::string text = make_document(write_json(model), info).dump() + '\n';

@@ -58,6 +58,10 @@ struct KernelRules<Kernel> {
     return Matrix::Constant(pairs.rows(), pairs.cols(), kernel.variance);
   }
 
+  static FewValues beside(const Kernel& kernel, const Points& /*points*/, Range some, const Line& /*x*/) {
+    return FewValues::Constant(some.size, kernel.variance);
+  }
+
   template <class Samples>
   static void differentiate(const Kernel& kernel, const Pairs<Samples>& /*pairs*/, const Matrix& W, double*& gradient) {
     *gradient++ += kernel.variance * W.sum();
@@ -84,15 +88,23 @@ struct CompositeRules {
     return result;
   }
 
+  static FewValues beside(const Kernel& kernel, const Points& points, Range some, const Line& x)
+    requires HasBeside<Left> && HasBeside<Right>
+  {
+    const FewValues left = KernelRules<Left>::beside(kernel.left, points, some, x);
+    const FewValues right = KernelRules<Right>::beside(kernel.right, points, some, x);
+    return is_sum ? FewValues(left + right) : FewValues(left.cwiseProduct(right));
+  }
+
   template <class Samples>
   static void differentiate(const Kernel& kernel, const Pairs<Samples>& pairs, const Matrix& W, double*& gradient) {
-    const auto beside = [&]<class Other>(const Other& other) {
+    const auto weighted_by = [&]<class Other>(const Other& other) {
       Matrix weights = W;
       if (!is_sum) weights.array() *= KernelRules<Other>::values(other, pairs).array();
       return weights;
     };
-    KernelRules<Left>::differentiate(kernel.left, pairs, beside(kernel.right), gradient);
-    KernelRules<Right>::differentiate(kernel.right, pairs, beside(kernel.left), gradient);
+    KernelRules<Left>::differentiate(kernel.left, pairs, weighted_by(kernel.right), gradient);
+    KernelRules<Right>::differentiate(kernel.right, pairs, weighted_by(kernel.left), gradient);
   }
 };
 

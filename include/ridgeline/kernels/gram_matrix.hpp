@@ -92,6 +92,40 @@ Matrix kernel_times(const Kernel& kernel, const Samples& left, const Samples& ri
   return product;
 }
 
+/// Whether a model with this kernel and these samples can predict for one `Sample` without allocating.
+template <class Kernel, class Item, class Sample>
+concept PredictsInPlace = std::is_void_v<Item> && OneRow<Sample> && HasBeside<Kernel>;
+
+/// Calls `f(some, values)` with the kernel between one sample and each run of the `points`.
+template <HasBeside Kernel, OneRow Sample>
+void for_values_beside(const Kernel& kernel, const Points& points, const Sample& sample, const auto& f) {
+  constexpr Index most = FewValues::MaxRowsAtCompileTime;
+  const auto& row = as_eigen(sample);
+  check_features(length_of(row), points.features());
+  const Line x = line_of(row);
+  for (Index first = 0; first < points.size(); first += most) {
+    const Range some{first, std::min(most, points.size() - first)};
+    f(some, KernelRules<Kernel>::beside(kernel, points, some, x));
+  }
+}
+
+/// k(x, points) . alpha
+template <class Kernel, class Sample>
+double kernel_dot(const Kernel& kernel, const Points& points, const Sample& x, const Matrix& alpha) {
+  double sum = 0;
+  for_values_beside(kernel, points, x, [&](Range some, const FewValues& values) {
+    sum += values.dot(alpha.col(0).segment(some.first, some.size));
+  });
+  return sum;
+}
+
+/// A model's single result, checked.
+template <class Scalar>
+Scalar as_one_result(double value) {
+  if (!std::isfinite(static_cast<Scalar>(value))) reject("the result for x overflows");
+  return static_cast<Scalar>(value);
+}
+
 /// A root of the kernel matrix `K`, without the pivots below the share `least` of its largest entry.
 PivotedRoot kernel_root(const Dense auto& K, double least) {
   PivotedRoot result = pivoted_cholesky(K, least * K.template lpNorm<Eigen::Infinity>());

@@ -40,7 +40,18 @@ struct Parameters {
   }
 };
 
-/// The operations on a kernel. Each of ours specializes this, and the general form serves a user's function.
+/// A kernel's values between one sample and a few others, on the stack.
+using FewValues = Eigen::Matrix<double, Eigen::Dynamic, 1, Eigen::ColMajor, 256, 1>;
+
+/// `f(point)` for `some` of the points.
+FewValues for_few(const Points& points, Range some, const auto& f) {
+  FewValues values(some.size);
+  for (Index i = 0; i < some.size; ++i) values[i] = f(points[some.first + i]);
+  return values;
+}
+
+/// The operations on a kernel. Each of ours specializes this, and the general form serves a user's function. Ours on
+/// vectors also have `beside(kernel, points, some, x)`, which gives `FewValues` and allocates nothing.
 template <class Kernel>
 struct KernelRules {
   static constexpr bool is_users = true;
@@ -74,6 +85,11 @@ struct KernelRules {
 
 template <class Kernel>
 concept BuiltInKernel = !requires { KernelRules<Kernel>::is_users; };
+
+template <class Kernel>
+concept HasBeside = requires(const Kernel& kernel, const Points& points, const Line& x) {
+  KernelRules<Kernel>::beside(kernel, points, Range{}, x);
+};
 
 template <class Samples>
 PointPairs of_rows(const Pairs<Samples>& pairs) {

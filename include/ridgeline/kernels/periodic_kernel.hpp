@@ -34,6 +34,18 @@ struct KernelRules<Kernel> {
     return bell(kernel, Wound(kernel, of_rows(pairs)).squares);
   }
 
+  static FewValues beside(const Kernel& kernel, const Points& points, Range some, const Line& x) {
+    const auto chords = [&](const Line& z) {
+      double sum = 0;
+      for_both(x, z, [&](Index, double u, double v) {
+        const double turns = (std::fmod(u, kernel.period) - std::fmod(v, kernel.period)) / kernel.period;
+        sum += std::pow(2 * std::sin(std::numbers::pi * turns) / kernel.length_scale, 2);
+      });
+      return sum;
+    };
+    return bell(kernel, for_few(points, some, chords));
+  }
+
   static void differentiate(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, double*& gradient) {
     const Wound wound(kernel, pairs);
     const Matrix weighted = W.cwiseProduct(bell(kernel, wound.squares));
@@ -78,8 +90,11 @@ struct KernelRules<Kernel> {
     return points_in_columns(circles);
   }
 
-  static Matrix bell(const Kernel& kernel, const Matrix& squares) {
-    return profile(GaussianKernel{.variance = kernel.variance}, squares, nullptr);
+  template <class Values>
+  static Values bell(const Kernel& kernel, Values squares) {
+    squares *= 0.5;
+    decay_in_place(squares);
+    return kernel.variance * squares;
   }
 };
 

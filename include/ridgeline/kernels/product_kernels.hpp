@@ -50,6 +50,18 @@ struct KernelRules<Kernel> {
     return kernel.variance * inner_products({left, {0, pairs.a.size}, right, {0, pairs.b.size}, pairs.matched});
   }
 
+  static FewValues beside(const Kernel& kernel, const Points& points, Range some, Line x) {
+    if (kernel.A.size() > 0) {  // x becomes A' A x
+      VectorMap room = scratch_vector<Kernel>(kernel.A.rows() + kernel.A.cols());
+      auto image = room.tail(kernel.A.rows());
+      image.setZero();
+      x.for_each([&](Index j, double value) { image += value * kernel.A.col(j); });
+      for (Index j = 0; j < kernel.A.cols(); ++j) room[j] = kernel.A.col(j).dot(image);
+      x = {room.data(), nullptr, kernel.A.cols()};
+    }
+    return for_few(points, some, [&](const Line& z) { return kernel.variance * inner_product(x, z); });
+  }
+
   static void differentiate(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, double*& gradient) {
     *gradient++ += W.cwiseProduct(values(kernel, pairs)).sum();
   }
@@ -68,6 +80,10 @@ struct KernelRules<Kernel> {
     return power(kernel, inner_products(of_rows(pairs)), kernel.degree);
   }
 
+  static FewValues beside(const Kernel& kernel, const Points& points, Range some, const Line& x) {
+    return power(kernel, for_few(points, some, [&](const Line& z) { return inner_product(x, z); }), kernel.degree);
+  }
+
   static void differentiate(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, double*& gradient) {
     const Matrix inner = inner_products(pairs);
     *gradient++ += kernel.degree * kernel.offset * W.cwiseProduct(power(kernel, inner, kernel.degree - 1)).sum();
@@ -76,9 +92,10 @@ struct KernelRules<Kernel> {
 
  private:
   /// By repeated squaring.
-  static Matrix power(const Kernel& kernel, Matrix base, int exponent) {
+  template <class Values>
+  static Values power(const Kernel& kernel, Values base, int exponent) {
     base.array() += kernel.offset;
-    Matrix result = Matrix::Constant(base.rows(), base.cols(), kernel.variance);
+    Values result = Values::Constant(base.rows(), base.cols(), kernel.variance);
     for (; exponent > 0; exponent /= 2) {
       if (exponent % 2 == 1) result.array() *= base.array();
       if (exponent > 1) base.array() *= base.array();

@@ -48,7 +48,8 @@ namespace detail {
 
 // A profile turns r^2 into the kernel's value, and can give the slope -2 dk / d(r^2) as well.
 
-Matrix profile(const std::same_as<GaussianKernel> auto& kernel, Matrix squares, Matrix* slopes) {
+template <class Values>
+Values profile(const std::same_as<GaussianKernel> auto& kernel, Values squares, std::type_identity_t<Values>* slopes) {
   squares *= 0.5;
   decay_in_place(squares);
   squares *= kernel.variance;
@@ -56,12 +57,13 @@ Matrix profile(const std::same_as<GaussianKernel> auto& kernel, Matrix squares, 
   return squares;
 }
 
-Matrix profile(const std::same_as<MaternKernel> auto& kernel, Matrix squares, Matrix* slopes) {
+template <class Values>
+Values profile(const std::same_as<MaternKernel> auto& kernel, Values squares, std::type_identity_t<Values>* slopes) {
   constexpr double farthest = 1e6;  // the value is zero long before, and an infinity would turn it into NaN
   constexpr double nearest = 1e-150;
   auto s = squares.array();
   s = (2 * kernel.nu * s.min(farthest)).sqrt();
-  Matrix values = squares;
+  Values values = squares;
   decay_in_place(values);
   values *= kernel.variance;
   auto k = values.array();
@@ -76,8 +78,10 @@ Matrix profile(const std::same_as<MaternKernel> auto& kernel, Matrix squares, Ma
   return values;
 }
 
-Matrix profile(const std::same_as<RationalQuadraticKernel> auto& kernel, const Matrix& squares, Matrix* slopes) {
-  Matrix values = kernel.alpha * (squares.array() / (2 * kernel.alpha)).log1p();
+template <class Values>
+Values profile(const std::same_as<RationalQuadraticKernel> auto& kernel, const Values& squares,
+               std::type_identity_t<Values>* slopes) {
+  Values values = kernel.alpha * (squares.array() / (2 * kernel.alpha)).log1p();
   decay_in_place(values);
   values *= kernel.variance;
   if (slopes != nullptr) *slopes = values.array() / (1 + squares.array() / (2 * kernel.alpha));
@@ -108,6 +112,16 @@ struct KernelRules<Kernel> {
   static Matrix values(const Kernel& kernel, const Pairs<Samples>& pairs) {
     const Vector factors = inverse_lengths(kernel.length_scale, of_rows(pairs).left.features());
     return profile(kernel, squared_distances(pairs, factors), nullptr);
+  }
+
+  static FewValues beside(const Kernel& kernel, const Points& points, Range some, const Line& x) {
+    VectorMap factors = scratch_vector<LengthScale>(kernel.length_scale.size());
+    for (Index j = 0; j < factors.size(); ++j) factors[j] = 1 / kernel.length_scale[j];
+    const auto by = [&](const auto& factor) {
+      return profile(kernel, for_few(points, some, [&](const Line& z) { return squared_distance(x, z, factor); }),
+                     nullptr);
+    };
+    return factors.size() == 1 ? by([common = factors[0]](Index) { return common; }) : by(factors);
   }
 
   static void differentiate(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, double*& gradient) {

@@ -65,8 +65,12 @@ SamplesOf<ItemOf<Data>> samples_of(const Data& X) {
 template <class Item, class Sample>
 SamplesOf<Item> one_sample(const Sample& x) {
   if constexpr (std::is_void_v<Item>) {
-    if (x.rows() != 1 && x.cols() != 1) reject("x must be one sample, but is ", x.rows(), " x ", x.cols());
-    return x.rows() == 1 ? Points(x) : Points(x.transpose());
+    const auto& row = as_eigen(x);
+    length_of(row);
+    if constexpr (Mixed<Sample>)
+      return Points(row);
+    else
+      return row.rows() == 1 ? Points(row) : Points(row.transpose());
   } else {
     return SamplesOf<Item>(1, Item(x));
   }

@@ -36,17 +36,31 @@ inline bool is_dense_block(const PointPairs& pairs) {
   return pairs.left.is_dense() && pairs.right.is_dense() && !pairs.matched;
 }
 
+inline double inner_product(const Line& x, const Line& z) {
+  if (x.size == 0 || z.size == 0) return 0;
+  if (z.index == nullptr) return x.dot(z.value);
+  if (x.index == nullptr) return z.dot(x.value);
+  double sum = 0;
+  for_both(x, z, [&](Index, double u, double v) { sum += u * v; });
+  return sum;
+}
+
+/// The sum over features of ((x_j - z_j) factor(j))^2.
+double squared_distance(const Line& x, const Line& z, const auto& factor) {
+  double sum = 0;
+  const auto add = [&](Index j, double u, double v) { sum += ((u - v) * factor(j)) * ((u - v) * factor(j)); };
+  if (x.index == nullptr && z.index == nullptr && x.size == z.size) {
+    for (Index j = 0; j < x.size; ++j) add(j, x.value[j], z.value[j]);
+  } else {
+    for_both(x, z, add);
+  }
+  return sum;
+}
+
 inline Matrix inner_products(const PointPairs& pairs) {
   if (is_dense_block(pairs)) return products(pairs.left.strided(pairs.a), pairs.right.strided(pairs.b));
-  return pairs.each([&](Index i, Index k) {
-    const Line x = pairs.left[pairs.a.first + i];
-    const Line z = pairs.right[pairs.b.first + k];
-    if (pairs.right.is_dense()) return x.dot(z.value);
-    if (pairs.left.is_dense()) return z.dot(x.value);
-    double sum = 0;
-    for_both(x, z, [&](Index, double u, double v) { sum += u * v; });
-    return sum;
-  });
+  return pairs.each(
+      [&](Index i, Index k) { return inner_product(pairs.left[pairs.a.first + i], pairs.right[pairs.b.first + k]); });
 }
 
 /// ((x - z) factor)^2 for each x in a column. Subtracting comes first, and is exact for neighbours.
@@ -65,9 +79,7 @@ inline Matrix squared_distances(const PointPairs& pairs, const Vector& factors) 
     if (pairs.left.is_dense() && pairs.right.is_dense()) {
       return (ConstVectorMap(x.value, d) - ConstVectorMap(z.value, d)).cwiseProduct(factors).squaredNorm();
     }
-    double sum = 0;
-    for_both(x, z, [&](Index j, double u, double v) { sum += ((u - v) * factors[j]) * ((u - v) * factors[j]); });
-    return sum;
+    return squared_distance(x, z, factors);
   };
   if (!is_dense_block(pairs) || (d > most_direct && pairs.rows() == 1)) return pairs.each(direct);
   const auto right = pairs.right.view(pairs.b);

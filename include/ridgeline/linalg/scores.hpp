@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/linalg/dense_view.hpp>
-#include <ridgeline/linalg/sparse_input.hpp>
+#include <ridgeline/linalg/one_row.hpp>
 
 namespace ridgeline::detail {
 
@@ -106,9 +106,7 @@ Matrix linear_scores(const Data& data, const Coef& W, const typename Coef::Scala
 /// x . W.col(k) + b, checked, for one row or column `x`. Allocates nothing.
 template <DesignMatrix Row, class Coef>
 double linear_score(const Row& x, const Coef& W, Index k, double b) {
-  if (x.rows() != 1 && (x.cols() != 1 || Mixed<Row>))
-    reject("x must be one sample, but is ", x.rows(), " x ", x.cols());
-  check_features(x.rows() * x.cols(), W.rows());
+  check_features(length_of(x), W.rows());
   double score = 0;
   if constexpr (Mixed<Row>) {
     for_each_in_row(x, 0, [&](Index j, double value) { score += value * W(j, k); });

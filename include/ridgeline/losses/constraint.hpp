@@ -57,6 +57,13 @@ class Constraint {
   }
 
  private:
+  friend detail::Access;
+
+  static void archive(auto& self, auto& archive) {
+    archive("kind", self.kind_)("low", self.low_)("high", self.high_);
+    archive.require(self.low_ <= self.high_);
+  }
+
   enum class Kind { none, ball, l1_ball, box, simplex };
 
   Constraint(Kind kind, double low, double high) : kind_(kind), low_(low), high_(high) {}

@@ -60,6 +60,14 @@ inline void check_range(const Vector& targets, const auto& in_range, const char*
   }
 }
 
+/// For a multiclass loss of ours, `differentiate(scores, target)` replaces one row's scores by their derivatives,
+/// returns the loss, and allocates nothing.
+template <class L>
+struct OneRowForm {};
+
+template <class L>
+concept HasOneRowForm = requires { OneRowForm<L>::differentiate; };
+
 /// How a model file spells a regression loss. Each of ours specializes `name_of`; a user's has no name.
 struct LossName {
   std::string name{};

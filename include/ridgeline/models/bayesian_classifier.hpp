@@ -36,8 +36,9 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
     return follows_mode() ? Linear::predict(X, options) : this->decide_rows(moderated_scores(X, options));
   }
 
-  template <DesignMatrix Row>
-  [[nodiscard]] decltype(auto) predict_one(const Row& x, const PredictOptions& options = {}) const {
+  template <detail::OneRow Row>
+  [[nodiscard]] decltype(auto) predict_one(const Row& sample, const PredictOptions& options = {}) const {
+    const auto& x = detail::as_eigen(sample);
     if (follows_mode()) return Linear::predict_one(x, options);
     this->origin().input.check_levels(x);
     const double offset = detail::offset_of_one(this->origin().input, options.offset, 1);

@@ -75,9 +75,16 @@ class GaussianProcessRegressor {
     return mean_at(detail::queries_of<Item>(X));
   }
 
+  /// With a built-in kernel on vectors and a constant mean, it allocates nothing after a thread's first call.
   template <class Sample = detail::SampleOf<Item>>
   [[nodiscard]] Scalar predict_one(const Sample& x) const {
-    return mean_at(detail::one_sample<Item>(x))[0];
+    using namespace detail;
+    if constexpr (PredictsInPlace<Kernel, Item, Sample>) {
+      const State& own = state();
+      if (!own.mean.function)
+        return as_one_result<Scalar>(kernel_dot(own.kernel, own.data.samples, x, own.alpha) + own.mean.constant);
+    }
+    return mean_at(one_sample<Item>(x))[0];
   }
 
   template <KernelInput Data>

@@ -63,9 +63,15 @@ class KernelRegressor {
     return detail::as_result<Values>(state().at(detail::queries_of<Item>(X)));
   }
 
+  /// With one output and a built-in kernel on vectors, it allocates nothing after a thread's first call.
   template <class Sample = detail::SampleOf<Item>>
   [[nodiscard]] Value predict_one(const Sample& x) const {
-    return value_of(detail::flat(state().at(detail::one_sample<Item>(x))));
+    using namespace detail;
+    const State& own = state();
+    if constexpr (Outputs == 1 && PredictsInPlace<Kernel, Item, Sample>)
+      return as_one_result<Scalar>(kernel_dot(own.kernel, own.samples, x, own.alpha) + own.intercept[0]);
+    else
+      return value_of(flat(own.at(one_sample<Item>(x))));
   }
 
  private:

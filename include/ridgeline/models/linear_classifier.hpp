@@ -8,6 +8,23 @@
 
 namespace ridgeline {
 
+namespace detail {
+
+/// The position of the class that `count` scores decide on. A single one must exceed the `cutoff` for the second.
+Index winning_class(const auto& score, Index count, double cutoff) {
+  double best = score(0);
+  if (count == 1) return best > cutoff ? 1 : 0;
+  Index winner = 0;
+  for (Index k = 1; k < count; ++k) {
+    const double value = score(k);
+    if (value > best) winner = k;
+    best = std::max(best, value);
+  }
+  return winner;
+}
+
+}  // namespace detail
+
 template <std::floating_point Scalar, class Label>
 class BayesianClassifier;
 
@@ -80,9 +97,11 @@ class LinearClassifier {
     return decide_rows(scores(X, options));
   }
 
-  /// The label of one sample, a row or a column, as a reference into `classes()`. It allocates nothing.
-  template <DesignMatrix Row>
-  [[nodiscard]] decltype(auto) predict_one(const Row& x, const PredictOptions& options = {}) const {
+  /// The label of one sample, a row, a column, a `std::array` or a `std::span`, as a reference into `classes()`. It
+  /// allocates nothing.
+  template <detail::OneRow Row>
+  [[nodiscard]] decltype(auto) predict_one(const Row& sample, const PredictOptions& options = {}) const {
+    const auto& x = detail::as_eigen(sample);
     detail::check_fitted(coef_.rows());
     origin_.input.check_levels(x);
     const double offset = detail::offset_of_one(origin_.input, options.offset, coef_.cols());
@@ -135,15 +154,7 @@ class LinearClassifier {
 
   template <class Score>
   [[nodiscard]] typename std::vector<Label>::const_reference decide(const Score& score) const {
-    double best = score(0);
-    if (coef_.cols() == 1) return classes_[best > cutoff_ ? 1 : 0];
-    Eigen::Index winner = 0;
-    for (Eigen::Index k = 1; k < coef_.cols(); ++k) {
-      const double value = score(k);
-      if (value > best) winner = k;
-      best = std::max(best, value);
-    }
-    return classes_[winner];
+    return classes_[detail::winning_class(score, coef_.cols(), cutoff_)];
   }
 
   std::vector<Label> classes_;

@@ -60,9 +60,11 @@ class LinearRegressor {
     return detail::converted<Coef>(scores(X, options));
   }
 
-  /// The prediction for one sample, a row or a column. With one output it allocates nothing.
-  template <DesignMatrix Row>
-  [[nodiscard]] Intercept predict_one(const Row& x, const PredictOptions& options = {}) const {
+  /// The prediction for one sample, a row, a column, a `std::array` or a `std::span`. With one output it allocates
+  /// nothing.
+  template <detail::OneRow Row>
+  [[nodiscard]] Intercept predict_one(const Row& sample, const PredictOptions& options = {}) const {
+    const auto& x = detail::as_eigen(sample);
     origin_.input.check_levels(x);
     const double offset = detail::offset_of_one(origin_.input, options.offset, coef_.cols());
     if constexpr (Outputs == 1) {

@@ -16,7 +16,7 @@ struct ModelLoss {
 };
 
 template <Loss L>
-std::shared_ptr<const ModelLoss> model_loss(const L& loss) {
+std::shared_ptr<const ModelLoss> new_model_loss(const L& loss) {
   const auto check = [loss]([[maybe_unused]] const Vector& targets) {
     static_cast<void>(loss);
     if constexpr (HasCheck<L>) loss.check(targets);
@@ -25,6 +25,17 @@ std::shared_ptr<const ModelLoss> model_loss(const L& loss) {
     return loss.value(z, y);
   };
   return std::make_shared<const ModelLoss>(ModelLoss{name_of(loss), link_of<L>, check, values});
+}
+
+/// All models of a loss without settings share one.
+template <Loss L>
+std::shared_ptr<const ModelLoss> model_loss(const L& loss) {
+  if constexpr (std::is_empty_v<L>) {
+    static const std::shared_ptr<const ModelLoss> shared = new_model_loss(loss);
+    return shared;
+  } else {
+    return new_model_loss(loss);
+  }
 }
 
 /// What a linear model remembers of its fit.

@@ -19,6 +19,29 @@ auto apply_maps(const Steps& steps, const Data& X) {
   }
 }
 
+template <class Map>
+concept MapsOneRow =
+    requires(const Map& map, ConstVectorMap x, VectorMap out) { Access::transform_one<double>(map, x, out); };
+
+/// Whether all but the last of `Steps` do.
+template <class... Steps>
+inline constexpr bool maps_one_row = (0 + ... + (MapsOneRow<Steps> ? 1 : 0)) + 1 == sizeof...(Steps);
+
+/// The same for one dense row, in the thread's scratch space. Each map's outputs are rounded as a matrix's would be.
+template <class Scalar, std::size_t first, class Steps>
+ConstVectorMap apply_maps_in_place(const Steps& steps, ConstVectorMap x) {
+  if constexpr (first + 1 == std::tuple_size_v<Steps>) {
+    return x;
+  } else {
+    const auto& map = std::get<first>(steps);
+    check_features(x.size(), map.inputs());
+    VectorMap out = scratch_vector<std::pair<Steps, std::integral_constant<std::size_t, first>>>(map.outputs());
+    Access::transform_one<Scalar>(map, x, out);
+    for (Index j = 0; j < out.size(); ++j) out[j] = checked_feature<Scalar>(out[j], 0, j);
+    return apply_maps_in_place<Scalar, first + 1>(steps, {out.data(), out.size()});
+  }
+}
+
 }  // namespace detail
 
 /// Fitted feature maps, and then a model of their outputs. For a method of that model which it lacks, call
@@ -135,7 +158,8 @@ class PipelineModel {
     return model().predict_interval(transform(X), level, added);
   }
 
-  /// For a row or a column of numbers, a `Table` of one row, or for one sample of a list, such as a text.
+  /// For a row or a column of numbers, a `Table` of one row, or for one sample of a list, such as a text. For a
+  /// dense row and maps of numbers, it allocates no more than the model does, after a thread's first call.
   template <class Sample>
   [[nodiscard]] auto predict_one(const Sample& x) const {
     return model().predict_one(transform_one(x));
@@ -196,7 +220,17 @@ class PipelineModel {
 
   template <class Sample>
   [[nodiscard]] auto transform_one(const Sample& x) const {
-    if constexpr (DesignMatrix<Sample> && !detail::Mixed<Sample>) {
+    if constexpr ((detail::Dense<Sample> || detail::NumberList<Sample>) && detail::maps_one_row<Steps...>) {
+      const auto& row = detail::as_eigen(x);
+      const Eigen::Index length = detail::length_of(row);
+      detail::VectorMap own = detail::scratch_vector<PipelineModel>(length);
+      detail::copy_row(row, own);
+      if (!own.allFinite()) detail::reject_not_finite(own.data(), length);
+      return detail::apply_maps_in_place<detail::ScalarOfRow<Sample>, 0>(steps_, {own.data(), length});
+    } else if constexpr (detail::NumberList<Sample> &&
+                         !detail::takes_lists<std::tuple_element_t<0, std::tuple<Steps...>>>) {
+      return transform_one(detail::as_eigen(x));
+    } else if constexpr (DesignMatrix<Sample> && !detail::Mixed<Sample>) {
       if (x.rows() != 1 && x.cols() != 1) detail::reject("x must be one sample, but is ", x.rows(), " x ", x.cols());
       using Row = detail::SameKind<Sample>;
       return transform(x.rows() == 1 ? Row(x) : Row(x.transpose()));

@@ -21,17 +21,15 @@ inline void check_direct(const OnlineSetup& setup, bool takes_start = false) {
   if (!takes_start && !setup.start.empty()) reject("this model learns from the rows alone, and takes no start");
 }
 
-/// Calls `f(x, i)` on each row that has weight, as a dense vector with a last entry of 1.
+/// Calls `f(x, row)` on each row that has weight, with x as a dense vector with a last entry of 1.
 template <class F>
 void for_dense_rows(const OnlineBatch& batch, Index features, const F& f) {
-  Vector buffer;
   Vector x(features + 1);
-  for (const Index i : positive_entries(batch.weights)) {
-    x.setZero();
-    batch.rows.row(i, buffer).add_to(1, x.data());
+  batch.for_each([&](const OnlineRow& row) {
+    row.x.add_to(1, x.setZero().data());
     x[features] = 1;
-    f(x, i);
-  }
+    f(x, row);
+  });
 }
 
 class PerceptronLearner {
@@ -42,16 +40,29 @@ class PerceptronLearner {
       : first_(first_parameters(setup, settings.fit_intercept)),
         rule_(first_, settings.margin, settings.fit_intercept, settings.average) {}
 
+  [[nodiscard]] static bool takes_one_row() { return true; }
+
+  void update_one(const OnlineRow& row) {
+    check_not_diverged();
+    learn(row);
+  }
+
   void update(const OnlineBatch& batch) {
-    if (has_diverged()) reject("the learner has diverged: start a new one, and rescale X");
-    Vector buffer;
-    for (const Index i : positive_entries(batch.weights)) {
-      const double weight = batch.weights[i];
-      wrong_ += rule_.visit(batch.rows.row(i, buffer), static_cast<Index>(batch.targets[i]), weight, batch.offset_of(i))
-                    ? weight
-                    : 0.0;
-      weight_ += weight;
-    }
+    check_not_diverged();
+    batch.for_each([&](const OnlineRow& row) { learn(row); });
+  }
+
+  [[nodiscard]] double coefficient(Index j, Index k) const {
+    return has_diverged() ? first_(j, k) : rule_.coefficient(j, k);
+  }
+  [[nodiscard]] double score(const Line& x, Index k) const {
+    return score_by_coefficients(*this, x, first_.rows() - 1, k);
+  }
+  [[nodiscard]] Index columns() const { return first_.cols(); }
+
+  [[nodiscard]] static std::string kind() { return "perceptron"; }
+  static void archive(auto& self, auto& archive) {
+    archive("rule", self.rule_)("wrong", self.wrong_)("weight", self.weight_);
   }
 
   [[nodiscard]] bool has_diverged() const { return rule_.has_diverged(); }
@@ -68,6 +79,15 @@ class PerceptronLearner {
   }
 
  private:
+  void check_not_diverged() const {
+    if (has_diverged()) reject("the learner has diverged: start a new one, and rescale X");
+  }
+
+  void learn(const OnlineRow& row) {
+    wrong_ += rule_.visit(row.x, static_cast<Index>(row.target), row.weight, row.offset) ? row.weight : 0.0;
+    weight_ += row.weight;
+  }
+
   static Matrix first_parameters(const OnlineSetup& setup, bool fit_intercept) {
     check_direct(setup, true);
     if (setup.input.has_offset) check_offset_suits(binary_problems(setup.classes));
@@ -96,6 +116,12 @@ class NaiveBayesLearner : public ClassSums<Settings> {
   void update(const OnlineBatch& batch) {
     this->add(batch.rows, batch.targets, batch.weights, Range{0, batch.targets.size()});
   }
+
+  /// The families differ in the slope that they give the same sums.
+  [[nodiscard]] static std::string kind() {
+    return concat("naive Bayes, with a slope of ",
+                  static_cast<float>(Family<Settings>::estimate({}, {1, 5, 2, 7, 3}).slope));
+  }
 };
 
 /// Class means and the within-class scatter, by Welford's update.
@@ -105,6 +131,7 @@ class DiscriminantLearner {
 
   DiscriminantLearner(const LinearDiscriminant& settings, const OnlineSetup& setup)
       : priors_(settings.class_priors),
+        first_row_(Vector::Zero(setup.features + 1)),
         means_(Matrix::Zero(setup.features, setup.classes)),
         totals_(Vector::Zero(setup.classes)) {
     check_direct(setup);
@@ -116,15 +143,15 @@ class DiscriminantLearner {
 
   void update(const OnlineBatch& batch) {
     const Index p = means_.rows();
-    for_dense_rows(batch, p, [&](Vector& x, Index i) {
-      if (first_row_.size() == 0) first_row_ = x;
+    for_dense_rows(batch, p, [&](Vector& x, const OnlineRow& row) {
+      if (totals_.sum() == 0) first_row_ = x;
       for (Index j = 0; j < p; ++j) {
         if (equal_but_for_rounding(first_row_[j], x[j], batch.input_epsilon)) x[j] = first_row_[j];
       }
-      const auto k = static_cast<Index>(batch.targets[i]);
-      const double before = std::exchange(totals_[k], totals_[k] + batch.weights[i]);
+      const auto k = static_cast<Index>(row.target);
+      const double before = std::exchange(totals_[k], totals_[k] + row.weight);
       const Vector change = x.head(p) - means_.col(k);
-      const double share = batch.weights[i] / totals_[k];
+      const double share = row.weight / totals_[k];
       means_.col(k) += share * change;
       for (Index j = 0; j < p; ++j) scatter_.col(j) += before * share * change[j] * change;
     });
@@ -147,6 +174,11 @@ class DiscriminantLearner {
     }
     add_log_priors(W, priors_, totals_);
     return {std::move(W), {.status = Status::converged, .optimality = 0, .solver = "closed form"}};
+  }
+
+  [[nodiscard]] static std::string kind() { return "linear discriminant"; }
+  static void archive(auto& self, auto& archive) {
+    archive("first_row", self.first_row_)("means", self.means_)("totals", self.totals_)("scatter", self.scatter_);
   }
 
  private:
@@ -174,18 +206,21 @@ class LaplaceLearner {
   }
 
   void update(const OnlineBatch& batch) {
-    for_dense_rows(batch, mean_.size() - 1, [&](const Vector& x, Index i) {
-      const double sign = batch.targets[i] > 0 ? 1 : -1;
+    for_dense_rows(batch, mean_.size() - 1, [&](const Vector& x, const OnlineRow& row) {
+      const double sign = row.target > 0 ? 1 : -1;
       const Vector u = root_.transpose() * x;
       const Vector pull = root_ * u;
-      const double miss = miss_at_mode(sign * (x.dot(mean_) + batch.offset_of(i)), batch.weights[i] * u.squaredNorm());
-      mean_ += sign * batch.weights[i] * miss * pull;
-      add_precision(root_, batch.weights[i] * miss * (1 - miss), u, pull);
+      const double miss = miss_at_mode(sign * (x.dot(mean_) + row.offset), row.weight * u.squaredNorm());
+      mean_ += sign * row.weight * miss * pull;
+      add_precision(root_, row.weight * miss * (1 - miss), u, pull);
     });
   }
 
   [[nodiscard]] Solution solution() const { return {mean_, {.solver = "sequential Laplace"}}; }
   [[nodiscard]] LinearPosterior posterior() const { return {mean_, root_}; }
+
+  [[nodiscard]] static std::string kind() { return "sequential Laplace"; }
+  static void archive(auto& self, auto& archive) { archive("mean", self.mean_)("root", self.root_); }
 
  private:
   /// The probability q of the wrong class at the mode, whose margin is `prior + reach * q`; by bisection on log q.

@@ -1,32 +1,12 @@
 #pragma once
 
 #include <ridgeline/general/linear_estimator.hpp>
-#include <ridgeline/losses/constraint.hpp>
+#include <ridgeline/online/normalized_steps.hpp>
 #include <ridgeline/optim/adagrad.hpp>
 #include <ridgeline/optim/sgd.hpp>
 #include <ridgeline/solvers/problem/joint_loss.hpp>
 
 namespace ridgeline::detail {
-
-/// What an online learner is built from, once the first batch has shown the number of features.
-struct OnlineSetup {
-  Index features;
-  Index classes;  ///< zero for regression
-  const Constraint& constraint;
-  const Start& start;
-  const InputForm& input;
-};
-
-/// A checked batch. `targets` holds class codes for a classifier.
-struct OnlineBatch {
-  const Rows& rows;
-  const Vector& targets;
-  const Vector& weights;
-  const Vector& offset;  ///< may be empty
-  double input_epsilon;  ///< the rounding of the rows' entries
-
-  [[nodiscard]] double offset_of(Index i) const { return offset.size() > 0 ? offset[i] : 0.0; }
-};
 
 /// The online state of an estimator that follows gradients.
 template <Loss L, Penalty P, Stochastic Method>
@@ -35,7 +15,7 @@ class GradientLearner {
   static constexpr Link link = link_of<L>;
 
   /// Follows a `Statement`'s problem with `method`. Where that sums the loss, as ridge does, the penalty is divided by
-  /// the weight seen so far.
+  /// the weight seen so far. Under `Auto`, `NormalizedSteps` take the method's place if the penalty is an elastic net.
   GradientLearner(const auto& statement, const Method& method, const OnlineSetup& setup)
       : settings_{.loss = statement.loss,
                   .penalty = statement.penalty,
@@ -70,13 +50,38 @@ class GradientLearner {
     safe_.topRows(setup.features) = coef;
     if (!settings_.fit_intercept) safe_.row(setup.features).setZero();
     if (safe_.lpNorm<Eigen::Infinity>() > 0) initial_ = safe_;
+    scores_.resize(1, outputs());
+    const SingleRow no_row({}, setup.is_sparse);
+    for (Index k = 0; k < std::ssize(parts_); ++k) {
+      const Matrix start = safe_.middleCols(k, outputs());
+      if (statement.is_auto && penalty_.is_plain())
+        normalized_.emplace_back(start, loss_->properties(), penalty_, settings_.fit_intercept, setup.is_sparse);
+      else
+        steppers_.emplace_back(method, LinearSum(no_row, *loss_, {}, outputs(), penalty_, settings_.fit_intercept, 1),
+                               flat(start));
+    }
+  }
+
+  [[nodiscard]] bool takes_one_row() const { return joined_.empty(); }
+
+  /// The same as a batch of this row. With a loss of ours and an elastic net, it allocates nothing.
+  void update_one(const OnlineRow& row) {
+    check_not_diverged();
+    if constexpr (HasCheck<L>) settings_.loss.check(one_target_.setConstant(1, coded(row, 0).target));
+    learn(row);
+    ++clock_.epochs;
+    watch_one();
   }
 
   void update(const OnlineBatch& batch) {
-    if (diverged_) reject("the learner has diverged: start a new one, with a lower learning rate");
+    check_not_diverged();
     const Matrix targets = settings_.with_offset(batch.targets, batch.offset);
     if constexpr (HasCheck<L>) settings_.check_targets(parts_[0](targets));
     const Indices order = positive_entries(batch.weights);
+    if (!normalized_.empty()) {
+      batch.for_each([&](const OnlineRow& row) { learn(row); });
+      return watch(std::ssize(order));
+    }
     const double total = weight_ + batch.weights.sum();
     Clock clock;
     const JointLoss joint(loss_, targets.rows());
@@ -84,9 +89,6 @@ class GradientLearner {
       const RowLoss loss = joined_.empty() ? RowLoss(*loss_, batch.weights, targets, parts_[k], outputs())
                                            : RowLoss(joint, batch.weights, targets, joined_);
       LinearSum f(batch.rows, loss, penalty_, settings_.fit_intercept, 1);
-      if (k == std::ssize(steppers_)) {
-        steppers_.emplace_back(settings_.optimizer, f, ConstVectorMap(&safe_(0, k), safe_.rows() * outputs()));
-      }
       Matrix scores = Matrix::Zero(batch.weights.size(), outputs());
       baseline_ += loss.differentiate(0, scores);
       if (initial_.size() > 0) baseline_ += initial_loss(f, loss, order, k);
@@ -106,8 +108,37 @@ class GradientLearner {
   [[nodiscard]] bool has_diverged() const { return diverged_; }
   [[nodiscard]] double average_loss() const { return suffered_ / weight_; }
 
+  /// An entry of the solution's parameters, in O(1).
+  [[nodiscard]] double coefficient(Index j, Index column) const {
+    if (diverged_) return safe_(j, column);
+    const bool has_parts = parts_.size() > 1;
+    const Index part = has_parts ? column : 0;
+    const Index k = has_parts ? 0 : column;
+    return normalized_.empty() ? steppers_[part].coefficient(j, k) : normalized_[part].coefficient(j, k);
+  }
+  [[nodiscard]] double score(const Line& x, Index column) const {
+    if (diverged_ || normalized_.empty()) return score_by_coefficients(*this, x, safe_.rows() - 1, column);
+    return parts_.size() > 1 ? normalized_[column].score(x, 0) : normalized_[0].score(x, column);
+  }
+  [[nodiscard]] Index columns() const { return safe_.cols(); }
+
+  /// What tells this kind of state from others with the same settings.
+  [[nodiscard]] std::string kind() const {
+    Vector scores = Vector::LinSpaced(task_of<L> == Task::multiclass ? 2 : 1, -0.5, -0.25);
+    const double probe = value_of({{}, 1, 1, 0, 0}, {scores.data(), scores.size()});
+    return concat(name(), ", for a loss that is ", static_cast<float>(probe), " at -0.25");
+  }
+
+  static void archive(auto& self, auto& archive) {
+    archive("steppers", self.steppers_)("normalized", self.normalized_);
+    archive("steps", self.clock_.steps)("epochs", self.clock_.epochs);
+    archive("safe", self.safe_)("unsaved", self.unsaved_)("next_saved", self.next_saved_)("diverged", self.diverged_);
+    archive("weight", self.weight_)("suffered", self.suffered_)("baseline", self.baseline_);
+    archive.require(self.next_saved_ >= 0 && self.next_saved_ < self.safe_.size());
+  }
+
   [[nodiscard]] Solution solution() const {
-    Solution solution{diverged_ ? safe_ : current(), {.solver = Rule<Method>::name}};
+    Solution solution{diverged_ ? safe_ : current(), {.solver = name()}};
     if (diverged_ || !std::isfinite(solution.parameters.lpNorm<1>())) {
       solution.parameters = safe_;
       solution.report.status = Status::diverged;
@@ -134,6 +165,88 @@ class GradientLearner {
   }
 
  private:
+  // A blow-up is a loss this many times the zero model's and the first model's. Long early steps stay far below it.
+  static constexpr double growth = 1e4;
+
+  [[nodiscard]] const char* name() const { return normalized_.empty() ? Rule<Method>::name : "normalized AdaGrad"; }
+
+  void check_not_diverged() const {
+    if (diverged_) reject("the learner has diverged: start a new one, with a lower learning rate");
+  }
+
+  /// With the target of part `k`. The squared loss only needs an offset subtracted.
+  [[nodiscard]] OnlineRow coded(OnlineRow row, Index k) const {
+    if (parts_[k].positive_class >= 0)
+      row.target = row.target == static_cast<double>(parts_[k].positive_class) ? 1 : -1;
+    if (properties_of_loss<L>.is_quadratic) row.target -= std::exchange(row.offset, 0.0);
+    return row;
+  }
+
+  /// The weighted loss of a coded row. It may use up the scores.
+  [[nodiscard]] double value_of(const OnlineRow& row, VectorMap scores) const {
+    if constexpr (task_of<L> != Task::multiclass) {
+      using One = Eigen::Array<double, 1, 1>;
+      const One z(scores[0] + row.offset);
+      const One y(row.target);
+      return row.weight * settings_.loss.value(z, y).coeff(0);
+    } else if constexpr (HasOneRowForm<L>) {
+      return row.weight * OneRowForm<L>::differentiate(scores, static_cast<Index>(row.target));
+    } else {
+      Matrix block = scores.transpose();
+      return loss_->differentiate({0, &row.target, &row.weight}, block);
+    }
+  }
+
+  void learn(const OnlineRow& given) {
+    weight_ += given.weight;
+    const double l2_multiple = sum_form_ ? 1 / weight_ : 1.0;
+    for (Index k = 0; k < std::ssize(parts_); ++k) {
+      const OnlineRow row = coded(given, k);
+      if (normalized_.empty())
+        step_by_method(row, k, l2_multiple);
+      else
+        normalized_[k].step(row, *loss_, penalty_, l2_multiple, scores_.data());
+      suffered_ += value_of(row, flat(scores_));
+    }
+    ++clock_.steps;
+  }
+
+  void step_by_method(const OnlineRow& row, Index k, double l2_multiple) {
+    baseline_ += value_of(row, flat(scores_.setZero()));
+    if (initial_.size() > 0) {
+      for (Index c = 0; c < outputs(); ++c)
+        scores_(c) = row.x.dot(&initial_(0, k + c)) + initial_(initial_.rows() - 1, k + c);
+      baseline_ += value_of(row, flat(scores_));
+    }
+    const SingleRow rows(row.x, row.x.index != nullptr);
+    LinearSum f(rows, *loss_, {0, &row.target, &row.weight, &row.offset}, outputs(), penalty_, settings_.fit_intercept,
+                1);
+    f.seen = &scores_;
+    f.l2_multiple = l2_multiple;
+    const Index only = 0;
+    const Method& method = settings_.optimizer;
+    steppers_[k].step(f, {&only, 1}, method.learning_rate * method.schedule(clock_.steps, clock_.epochs));
+  }
+
+  /// Normalized steps are bounded, so only overflow stops them.
+  [[nodiscard]] bool has_blown_up() const {
+    return !(normalized_.empty() ? suffered_ <= growth * baseline_ : suffered_ < infinity);
+  }
+
+  /// `watch` in a time like the step's own: where that is lazy, one parameter is kept for each row.
+  void watch_one() {
+    diverged_ = has_blown_up();
+    const Index count = !normalized_.empty() || steppers_[0].is_lazy() ? 1 : safe_.size();
+    for (Index done = 0; done < count && !diverged_; ++done) {
+      const bool has_one_column = safe_.cols() == 1;
+      const double value = coefficient(has_one_column ? next_saved_ : next_saved_ % safe_.rows(),
+                                       has_one_column ? 0 : next_saved_ / safe_.rows());
+      diverged_ = !std::isfinite(value);
+      if (!diverged_) safe_(next_saved_) = value;
+      next_saved_ = next_saved_ + 1 < safe_.size() ? next_saved_ + 1 : 0;
+    }
+  }
+
   /// The scores that one stepper has for a row.
   [[nodiscard]] Index outputs() const { return task_of<L> == Task::multiclass || !joined_.empty() ? classes_ : 1; }
 
@@ -153,15 +266,16 @@ class GradientLearner {
     Matrix W = safe_;
     for (Index k = 0; k < std::ssize(steppers_); ++k)
       W.middleCols(k, outputs()) = as_matrix(steppers_[k].result(), W.rows());
+    for (Index k = 0; !normalized_.empty() && k < W.cols(); ++k) {
+      for (Index j = 0; j < W.rows(); ++j) W(j, k) = coefficient(j, k);
+    }
     return W;
   }
 
   /// Notices a blow-up, and keeps parameters from before it, at a small share of the steps' cost.
   void watch(Index rows) {
-    // A blow-up is a loss this many times the zero model's and the first model's. Long early steps stay far below it.
-    constexpr double growth = 1e4;
     constexpr Index parameters_per_row = 16;
-    diverged_ = !(suffered_ <= growth * baseline_);
+    diverged_ = has_blown_up();
     unsaved_ += rows * parameters_per_row;
     if (diverged_ || unsaved_ < safe_.size()) return;
     unsaved_ = 0;
@@ -179,18 +293,22 @@ class GradientLearner {
   bool sum_form_;
   PenaltyWeights penalty_;
   std::vector<LinearStepper<Method>> steppers_;  // one for each class that is fitted against the rest
+  std::vector<NormalizedSteps> normalized_;      // in their place
   Clock clock_;
   Matrix initial_;  // empty if all zero
   Matrix safe_;
   Index unsaved_ = 0;
+  Index next_saved_ = 0;
+  Matrix scores_;  // of one row
+  Vector one_target_ = Vector(1);
   bool diverged_ = false;
   double weight_ = 0;
   double suffered_ = 0;
   double baseline_ = 0;
 };
 
-/// The learner for a statement. Under `Auto` it uses AdaGrad, with an epsilon large enough that a tiny
-/// first gradient does not undo a warm start; or SGD, if the penalty takes only one step.
+/// The learner for a statement. Where `Auto` cannot normalize, it uses AdaGrad, with an epsilon large enough that a
+/// tiny first gradient does not undo a warm start; or SGD, if the penalty takes only one step.
 template <Loss L, Optimizer Method, Penalty P, PenaltyKind kind>
 auto gradient_learner(const Statement<L, Method, P, kind>& statement, const OnlineSetup& setup) {
   if constexpr (std::same_as<Method, Auto> && !TakesAnySteps<P>) {

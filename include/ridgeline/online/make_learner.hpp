@@ -1,20 +1,11 @@
 #pragma once
 
-#include <ridgeline/classification/bayesian_logistic_regression.hpp>
-#include <ridgeline/classification/linear_svm.hpp>
-#include <ridgeline/classification/logistic_regression.hpp>
-#include <ridgeline/classification/naive_bayes.hpp>
-#include <ridgeline/classification/softmax_regression.hpp>
-#include <ridgeline/classification/sparsemax_regression.hpp>
-#include <ridgeline/online/direct_learners.hpp>
-#include <ridgeline/regression/lasso.hpp>
-#include <ridgeline/regression/least_squares.hpp>
-
 // The online state of each estimator.
 
 #include <ridgeline/classification/bayesian_logistic_regression.hpp>
 #include <ridgeline/classification/linear_svm.hpp>
 #include <ridgeline/classification/logistic_regression.hpp>
+#include <ridgeline/classification/naive_bayes.hpp>
 #include <ridgeline/classification/softmax_regression.hpp>
 #include <ridgeline/classification/sparsemax_regression.hpp>
 #include <ridgeline/online/direct_learners.hpp>

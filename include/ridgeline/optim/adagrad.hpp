@@ -42,6 +42,8 @@ class detail::Rule<AdaGrad> {
 
   [[nodiscard]] const Vector& scales() const { return squares_.scales(); }
 
+  static void archive(auto& self, auto& archive) { archive("squares", self.squares_); }
+
  private:
   SquaredGradients squares_;
 };

@@ -52,6 +52,10 @@ class detail::Rule<Adam> {
 
   [[nodiscard]] const Vector& scales() const { return squares_.scales(); }
 
+  static void archive(auto& self, auto& archive) {
+    archive("power1", self.power1_)("power2", self.power2_)("mean", self.mean_)("squares", self.squares_);
+  }
+
  private:
   double beta1_;
   double beta2_;

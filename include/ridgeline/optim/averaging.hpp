@@ -23,6 +23,10 @@ class Averaging {
   constexpr operator bool() const { return kind_ != Kind::none; }
 
  private:
+  friend detail::Access;
+
+  static void archive(auto& self, auto& archive) { archive("kind", self.kind_); }
+
   enum class Kind { none, plain, by_rate };
 
   friend constexpr bool is_by_rate(Averaging averaging) { return averaging.kind_ == Kind::by_rate; }

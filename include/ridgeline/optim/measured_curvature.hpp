@@ -152,15 +152,17 @@ ScaledHessian measure_hessian(F& f, const Point& at, Vector steps) {
 }
 
 /// Its diagonal alone, to an order of magnitude, from a few gradients however many variables there are. Random moves
-/// of all variables at once are rescaled until each changes the value about equally (Bradley and Murray, 2011).
+/// of all variables at once are rescaled until each changes the value about equally (Bradley and Murray, 2011). No move
+/// exceeds its entry of `longest`, if that is given.
 template <Differentiable F>
-ScaledHessian measure_diagonal(F& f, const Point& at, Vector steps, double size_of_value) {
+ScaledHessian measure_diagonal(F& f, const Point& at, Vector steps, double size_of_value, const Vector& longest = {}) {
   constexpr int rounds = 6;
   constexpr double most_change = 1e4;  // of a step in one round
   const double wanted = 1e-12 * size_of_value;
   Random random(0);
   Eigen::ArrayXd diagonal = Eigen::ArrayXd::Ones(at.x.size());
   for (int round = 1; round <= rounds; ++round) {
+    if (longest.size() > 0) steps = steps.cwiseMin(longest);
     const int probes = round < rounds ? 4 : 16;
     Eigen::ArrayXd response = Eigen::ArrayXd::Zero(at.x.size());
     for (int probe = 0; probe < probes; ++probe) {

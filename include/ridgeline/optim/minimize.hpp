@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/optim/auto_minimize.hpp>
+#include <ridgeline/optim/bounded_minimize.hpp>
 #include <ridgeline/optim/lbfgs.hpp>
 #include <ridgeline/optim/proximal_gradient.hpp>
 
@@ -8,6 +8,10 @@ namespace ridgeline {
 
 struct MinimizeOptions {
   [[no_unique_address]] detail::ByName by_name{};
+  /// Bounds for `Auto` and `LBFGS`, with an entry a variable, which may be infinite; or empty. `f` is never called
+  /// outside them, and `x0` is first moved within.
+  Eigen::VectorXd lower{};
+  Eigen::VectorXd upper{};
   IterationCallback on_iteration{};
   /// Told when the run ends short of its goal.
   std::function<void(std::string_view)> warn = detail::warn_on_stderr;
@@ -30,7 +34,14 @@ template <Differentiable F, Optimizer Method = Auto>
   if (x0.size() == 0) detail::reject("x0 is empty");
   detail::check_finite("x0", x0);
   Minimum result;
-  if constexpr (std::same_as<Method, Auto>) {
+  const detail::VariableBounds bounds = detail::checked_bounds(options.lower, options.upper, x0.size());
+  if (bounds.lower.maxCoeff() > -detail::infinity || bounds.upper.minCoeff() < detail::infinity) {
+    if (detail::has_penalty(f)) detail::reject("lower and upper need a smooth objective: put the bounds in its prox");
+    if constexpr (std::same_as<Method, Auto> || std::same_as<Method, LBFGS>)
+      result = detail::minimize_within(bounds, f, x0, optimizer, options.on_iteration);
+    else
+      detail::reject("lower and upper need the optimizer Auto or LBFGS");
+  } else if constexpr (std::same_as<Method, Auto>) {
     result = detail::minimize_by_auto(f, x0, optimizer, options.on_iteration);
   } else {
     result = optimizer.minimize(f, x0, options.on_iteration);

@@ -46,6 +46,8 @@ class detail::Rule<Momentum> {
     x = ahead_ - rate * gradient;
   }
 
+  static void archive(auto& self, auto& archive) { archive("previous", self.previous_); }
+
  private:
   double momentum_;
   bool nesterov_;

@@ -44,6 +44,8 @@ class detail::Rule<RMSProp> {
 
   [[nodiscard]] const Vector& scales() const { return squares_.scales(); }
 
+  static void archive(auto& self, auto& archive) { archive("squares", self.squares_); }
+
  private:
   double decay_;
   SquaredGradients squares_;

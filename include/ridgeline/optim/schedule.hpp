@@ -34,6 +34,13 @@ class Schedule {
   }
 
  private:
+  friend detail::Access;
+
+  static void archive(auto& self, auto& archive) {
+    archive("kind", self.kind_)("parameter", self.parameter_);
+    archive.require(self.parameter_ > 0);
+  }
+
   enum class Kind { constant, inverse_sqrt, inverse, linear, per_epoch };
 
   Schedule(Kind kind, const char* name, double parameter) : kind_(kind), parameter_(parameter) {

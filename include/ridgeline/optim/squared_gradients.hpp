@@ -21,6 +21,8 @@ class SquaredGradients {
 
   [[nodiscard]] const Vector& scales() const { return scales_; }
 
+  static void archive(auto& self, auto& archive) { archive("sums", self.sums_); }
+
  private:
   double floor_;
   Vector sums_;

@@ -16,6 +16,7 @@ using Batch = std::span<const Index>;
 ///
 /// - `name`;
 /// - `update(x, gradient, rate)`;
+/// - `archive`, as in `Access`, if it remembers anything;
 /// - if it steps each coordinate by its own length, `scales()`: those lengths over the rate;
 /// - if it wants its gradient elsewhere than at x, `look_ahead(x)`.
 template <class Method>
@@ -62,7 +63,11 @@ class Stepper {
   }
 
   /// The last iterate, or their mean.
-  [[nodiscard]] Vector result() const { return mean_.size() > 0 ? mean_ : x_; }
+  [[nodiscard]] const Vector& result() const { return mean_.size() > 0 ? mean_ : x_; }
+
+  static void archive(auto& self, auto& archive) {
+    archive("rule", self.rule_)("x", self.x_)("mean", self.mean_)("total", self.total_);
+  }
 
  private:
   void add_to_mean(double weight) {
@@ -81,9 +86,10 @@ class Stepper {
     check_gradient_size(gradient_, at);
   }
 
-  [[nodiscard]] Vector lengths(double rate) const {
-    if constexpr (requires { rule_.scales(); }) return rate * rule_.scales();
-    return Vector::Constant(x_.size(), rate);
+  /// They take the place of the gradient, which has been used.
+  [[nodiscard]] const Vector& lengths(double rate) {
+    if constexpr (requires { rule_.scales(); }) return gradient_ = rate * rule_.scales();
+    return gradient_.setConstant(rate);
   }
 
   Rule<Method> rule_;

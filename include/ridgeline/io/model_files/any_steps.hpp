@@ -65,14 +65,18 @@ inline bool compares_strings(const Node& node) {
 }
 
 template <InputKind kind, class Map>
-AnyMap erase_map(const Node& node) {
-  const auto map = std::make_shared<const Map>(node.as<Map>());
+AnyMap erase_map(const std::shared_ptr<const Map>& map) {
   AnyMap any{{kind, map->inputs(), map->outputs()}};
   any.transform = [map](const AnyData& data) {
     return with_input<kind>(data, [&](const auto& X) { return AnyData(map->transform(X)); });
   };
   any.names = [map](const Names& inputs) { return map->names(inputs); };
   return any;
+}
+
+template <InputKind kind, class Map>
+AnyMap erase_map(const Node& node) {
+  return erase_map<kind>(std::make_shared<const Map>(node.as<Map>()));
 }
 
 inline AnyMap read_any_map(const Node& node) {
@@ -88,6 +92,7 @@ inline AnyMap read_any_map(const Node& node) {
   if (type == "projection") return erase_map<matrix, ProjectionMap>(node);
   if (type == "one_hot") return erase_map<matrix, OneHotMap>(node);
   if (type == "terms") return erase_map<text, TermMap>(node);
+  if (type == "hashing") return erase_map<text, FeatureHasher>(node);
   if (type == "categories") return erase_map<text, CategoryMap<std::string>>(node);
   if (type != "nystrom") node.fail("is no feature map: " + in_quotes(type));
   return compares_strings(node) ? erase_map<text, NystromMap<AnyKernel<Names>, std::string>>(node)
@@ -133,8 +138,10 @@ AnyPredictor erase_model(Model fitted, Index outputs) {
   }
   if constexpr (requires { model->noise(); }) {
     any.marginal = [model](const AnyData& data, Noise added, const PredictOptions& options) {
-      return call(data, options,
-                  [&](const auto& X, const auto&... offset) { return model->predict_marginal(X, added, offset...); });
+      const auto [mean, variance] = call(data, options, [&](const auto& X, const auto&... offset) {
+        return model->predict_marginal(X, added, offset...);
+      });
+      return Marginal<double>{converted<Vector>(mean), converted<Vector>(variance)};
     };
     if constexpr (requires { model->residual_freedom(); }) any.freedom = model->residual_freedom();
   }

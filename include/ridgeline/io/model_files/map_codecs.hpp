@@ -3,6 +3,7 @@
 // Feature maps and pipelines in a file.
 
 #include <ridgeline/features/bag_of_words.hpp>
+#include <ridgeline/features/feature_hasher.hpp>
 #include <ridgeline/features/legendre_features.hpp>
 #include <ridgeline/features/polynomial_features.hpp>
 #include <ridgeline/features/radial_features.hpp>
@@ -161,6 +162,15 @@ struct Codec<Map> {
                               .min_texts = node.get("min_texts", 0.0),
                               .weight = term_weight_names.get(node, "weight")};
     return {settings, node["terms"].as<Names>(), node["idf"].as<Vector>()};
+  }
+};
+
+template <std::same_as<FeatureHasher> Map>
+struct Codec<Map> {
+  static constexpr const char* type = "hashing";
+  static Json write(const Map& map) { return {{"type", type}, {"features", map.features}, {"seed", map.seed}}; }
+  static Map read(const Node& node) {
+    return Map{.features = node["features"].as<Index>(), .seed = node.get("seed", std::uint64_t{0})}.fit(Names{""});
   }
 };
 

@@ -2,7 +2,7 @@
 
 // The search for the parameters of greatest evidence. It knows them only by their roles.
 
-#include <ridgeline/optim/lbfgs.hpp>
+#include <ridgeline/optim/bounded.hpp>
 #include <ridgeline/solvers/bayes/evidence.hpp>
 
 namespace ridgeline::detail {
@@ -20,8 +20,7 @@ struct TuningProblem {
   FunctionRef<std::optional<EvidenceSlope>(bool)> evidence;
 };
 
-/// Maximizes the evidence over the logarithms of the free parameters. Each is `middle + half * sin(u / half)` for a
-/// free u, which meets a bound at a finite u, so that plain L-BFGS can stop on it (James and Roos, 1975).
+/// Maximizes the evidence over the logarithms of the free parameters, within their bounds and within limits of its own.
 class Tuner {
  public:
   Tuner(const TuningProblem& problem, const IterationCallback& on_iteration)
@@ -35,14 +34,12 @@ class Tuner {
     given_ = Vector(count());
     for (Index j = 0; j < count(); ++j) given_[j] = std::log(*parameter(j).value);
     const Vector typical = scaled_start(1, 1, problem.mean_square);
-    middle_ = half_ = given_;
+    limits_ = {given_, given_};
     for (Index j = 0; j < count(); ++j) {
       const bool is_square = parameter(j).role != Role::length && parameter(j).role != Role::shape;
       const double reach = std::log(is_square ? 1e12 : 1e6);
-      const double low = std::max(std::min(given_[j], typical[j]) - reach, std::log(parameter(j).bounds.lower()));
-      const double high = std::min(std::max(given_[j], typical[j]) + reach, std::log(parameter(j).bounds.upper()));
-      middle_[j] = (low + high) / 2;
-      half_[j] = (high - low) / 2;
+      limits_.lower[j] = std::max(std::min(given_[j], typical[j]) - reach, std::log(parameter(j).bounds.lower()));
+      limits_.upper[j] = std::min(std::max(given_[j], typical[j]) + reach, std::log(parameter(j).bounds.upper()));
     }
   }
 
@@ -129,68 +126,49 @@ class Tuner {
     return logs;
   }
 
-  [[nodiscard]] Vector logs_at(const Vector& u) const {
-    return middle_.array() + half_.array() * (u.array() / half_.array()).sin();
-  }
-
   /// Ends when the gradient is small, or when rounding in the evidence hides any further gain.
   Minimum climb(const Vector& start) {
     constexpr double tolerance = 1e-7;  // on the gradient, for each row
-    constexpr double inside = 0.999;    // on a bound the sine is flat
     constexpr double longest = 5;       // a step of e^5 in a parameter; a longer one may land on a plateau
     constexpr int most_idle = 3;
     Point last{.x = Vector::Constant(count(), infinity)};
-    Vector accepted(count());
-    for (Index j = 0; j < count(); ++j) {
-      accepted[j] = half_[j] * std::asin(std::clamp((start[j] - middle_[j]) / half_[j], -inside, inside));
-    }
     double rounding = 0;
-    Vector slopes;
-    const auto f = [&](const Vector& u, Vector& gradient) {
-      if (!u.allFinite() || (u - accepted).lpNorm<Eigen::Infinity>() > longest) return infinity;
-      if ((u - last.x).lpNorm<Eigen::Infinity>() > 1e-11) {  // a failing line search asks for the same point many times
-        set(logs_at(u));
+    const auto at_point = [&](Vector logs) {
+      if ((logs - last.x).lpNorm<Eigen::Infinity>() > 1e-11) {  // a failing line search asks for one point many times
+        set(logs);
         const auto evidence = problem_.evidence(true);
-        if (!evidence) return infinity;
-        slopes = gather(evidence->gradient, free_);
-        last = {u, slopes, -evidence->value};
-        for (Index j = 0; j < count(); ++j) last.gradient[j] *= -std::cos(u[j] / half_[j]);
+        if (!evidence) return Point{std::move(logs), Vector::Zero(count()), infinity};
+        last = {logs, -gather(evidence->gradient, free_), -evidence->value};
         rounding = evidence->rounding;
       }
-      gradient = last.gradient;
-      return last.value;
+      return Point{std::move(logs), last.gradient, last.value};
     };
-    QuasiNewton method(20);
-    const auto at_point = [&](Vector u) { return evaluate(f, std::move(u)); };
-    Point at = at_point(accepted);
-    const auto rows = static_cast<double>(problem_.rows);
+    BoundedQuasiNewton method(limits_, 20, longest);
+    Point at = at_point(limits_.clamped(start));
+    const auto optimality = [&] {
+      return limits_.free_gradient(at).lpNorm<Eigen::Infinity>() / static_cast<double>(problem_.rows);
+    };
     Report report{.status = is_finite(at) ? Status::converged : Status::stalled};
-    for (int steps = 0, idle = 0;
-         is_finite(at) && at.gradient.lpNorm<Eigen::Infinity>() > tolerance * rows && idle < most_idle; ++steps) {
+    for (int steps = 0, idle = 0; is_finite(at) && optimality() > tolerance && idle < most_idle; ++steps) {
       const double before = at.value;
-      const Step outcome =
-          method.step(at_point, at, [](const Vector& v) { return v; }, 1 / at.gradient.lpNorm<Eigen::Infinity>());
-      accepted = at.x;
+      const Step outcome = method.step(at_point, at);
       idle = outcome == Step::failed ? most_idle : before - at.value <= rounding ? idle + 1 : 0;
-      cancelled_ = !show_iteration(on_iteration_, {.iteration = ++iterations_,
-                                                   .objective = at.value,
-                                                   .optimality = at.gradient.lpNorm<Eigen::Infinity>() / rows});
+      cancelled_ = !show_iteration(on_iteration_,
+                                   {.iteration = ++iterations_, .objective = at.value, .optimality = optimality()});
       if (steps + 1 == most_steps) report.status = Status::max_iterations;
       if (cancelled_ || steps + 1 == most_steps) break;
     }
-    // The search has limits of its own, and one that holds a parameter back is no maximum.
+    // One of its own limits that holds a parameter back is no maximum.
     for (Index j = 0; j < count() && report.status == Status::converged; ++j) {
-      const double reached = logs_at(at.x)[j];
-      const bool is_users = reached < std::log(parameter(j).bounds.lower()) + 0.01 ||
-                            reached > std::log(parameter(j).bounds.upper()) - 0.01;
-      const bool is_switched_off = parameter(j).role == (reached > middle_[j] ? Role::length : Role::noise);
-      if (!is_users && !is_switched_off && half_[j] - std::abs(reached - middle_[j]) < 0.01 &&
-          std::abs(slopes[j]) > 0.1)
+      const bool is_high = at.x[j] == limits_.upper[j];
+      const bool is_users = at.x[j] == std::log(is_high ? parameter(j).bounds.upper() : parameter(j).bounds.lower());
+      const bool is_switched_off = parameter(j).role == (is_high ? Role::length : Role::noise);
+      if ((is_high || at.x[j] == limits_.lower[j]) && !is_users && !is_switched_off && std::abs(at.gradient[j]) > 0.1)
         report.status = Status::stalled;
     }
     report.objective = at.value;
-    report.optimality = at.gradient.lpNorm<Eigen::Infinity>() / rows;
-    return {logs_at(at.x), report};
+    report.optimality = optimality();
+    return {std::move(at.x), report};
   }
 
   static constexpr int most_steps = 1000;
@@ -200,8 +178,7 @@ class Tuner {
   double unit_;
   Indices free_;
   Vector given_;
-  Vector middle_;
-  Vector half_;
+  VariableBounds limits_;
   int iterations_ = 0;
   bool cancelled_ = false;
 };

@@ -14,8 +14,10 @@ class LazyAdaGrad {
   static bool suits(const auto& /*method*/, const LinearSum& f) { return f.weights().is_plain(); }
 
   LazyAdaGrad(const auto& method, const LinearSum& f, const Vector& x0)
-      : p_(f.features()), outputs_(f.outputs()), floor_(method.epsilon), average_(method.average), cells_(x0.size()) {
+      : p_(f.features()), outputs_(f.outputs()), floor_(method.epsilon), average_(method.average) {
     check_positive("epsilon", floor_);
+    reserve_large(cells_, x0.size());
+    cells_.resize(x0.size());
     for (Index at = 0; at < x0.size(); ++at) {
       const Index j = at % (p_ + 1);
       cell(j, at / (p_ + 1)) = {
@@ -25,6 +27,7 @@ class LazyAdaGrad {
 
   void step(LinearSum& f, Batch batch, double rate) {
     derivatives_.resize(outputs_);
+    touched_.reserve(cells_.size());
     for (const Index i : batch) {
       const Line line = f.row(i);
       const auto for_cells = [&](const auto& visit) {
@@ -33,6 +36,12 @@ class LazyAdaGrad {
         });
         for (Index k = 0; f.has_intercept() && k < outputs_; ++k) visit(cell(p_, k), k, 1.0);
       };
+      if (line.index != nullptr) {  // the cells are far apart, and each may lie across two cache lines
+        for_cells([](const Cell& c, Index, double) {
+          prefetch_address(&c.x);
+          prefetch_address(&c.stamp.decays);
+        });
+      }
       derivatives_.setZero();
       for_cells([&](Cell& c, Index k, double x) {
         catch_up(c);
@@ -57,12 +66,20 @@ class LazyAdaGrad {
 
   [[nodiscard]] Vector result() const {
     Vector x(std::ssize(cells_));
-    for (Index at = 0; at < x.size(); ++at) {
-      Cell c = cells_[at];
-      catch_up(c);
-      x[at % outputs_ * (p_ + 1) + at / outputs_] = average_ && now_.steps > 0 ? c.sum / now_.steps : c.x;
-    }
+    for (Index at = 0; at < x.size(); ++at) x[at] = coefficient(at % (p_ + 1), at / (p_ + 1));
     return x;
+  }
+
+  /// One entry of the result.
+  [[nodiscard]] double coefficient(Index j, Index k) const {
+    Cell c = cells_[j * outputs_ + k];
+    catch_up(c);
+    return average_ && now_.steps > 0 ? c.sum / now_.steps : c.x;
+  }
+
+  static void archive(auto& self, auto& archive) {
+    archive.as_numbers("cells", self.cells_);
+    archive("steps", self.now_.steps)("rates", self.now_.rates)("decays", self.now_.decays);
   }
 
  private:
@@ -91,11 +108,19 @@ class LazyAdaGrad {
     const Time then = std::exchange(c.stamp, now_);
     const double missed = now_.steps - then.steps;
     if (missed == 0 || c.x == 0) return;
+    if (c.l1 + c.l2 == 0) return static_cast<void>(c.sum += missed * c.x);
     const double threshold = c.length * c.l1 * (now_.rates - then.rates) / missed;
     const double decay = c.length * c.l2 * (now_.decays - then.decays) / missed;
     if (missed == 1) {
       c.x = soft_threshold(c.x, threshold) / (1 + decay);
       c.sum += c.x;
+      return;
+    }
+    constexpr double series_limit = 1e-5;  // below it the closed forms cancel
+    if (threshold == 0 && missed * decay < series_limit) {
+      const double sum = c.x * missed * (1 - (missed + 1) * decay * 0.5 * (1 - (missed + 2) * decay * (1.0 / 3)));
+      c.sum += sum;
+      c.x -= decay * sum;
       return;
     }
     const double size = std::abs(c.x);
@@ -106,7 +131,6 @@ class LazyAdaGrad {
     }
     const double lost = -std::expm1(-m * log_decay);
     const double powers = decay > 0 ? lost / decay : m;  // the sum of (1 + decay)^-i
-    constexpr double series_limit = 1e-5;                // below it the closed form cancels
     const double nested = m * decay > series_limit ? (m - powers) / decay : m * (m + 1) / 2 * (1 - decay * (m + 2) / 3);
     c.sum += std::copysign(size * powers - threshold * nested, c.x);
     c.x = m < missed ? 0.0 : soft_threshold(c.x * (1 - lost), threshold * powers);

@@ -45,6 +45,7 @@ class LazySGD {
     }
     ++count_;
     if (!lags_) return;
+    totals_.reserve(std::max(p_, least_window) + 1);
     const Totals last = totals_.back();
     const double threshold = last.threshold + rate / scale_;
     totals_.push_back({threshold, last.scales + scale_, last.moments + scale_ * threshold});
@@ -68,7 +69,24 @@ class LazySGD {
     return flat(caught_up.u_);
   }
 
+  /// One entry of the result, but for rounding.
+  [[nodiscard]] double coefficient(Index j, Index k) const {
+    double u = u_(j, k);
+    double sum = average_ ? sums_(j, k) : 0.0;
+    if (lags_ && j < p_) catch_up(j, u, sum);
+    return average_ && count_ > 0 ? sum / static_cast<double>(count_) : j < p_ ? scale_ * u : u;
+  }
+
+  static void archive(auto& self, auto& archive) {
+    archive("u", self.u_)("scale", self.scale_)("count", self.count_)("stamps", self.stamps_)("sums", self.sums_);
+    archive.as_numbers("totals", self.totals_, true);
+    const auto is_known = [&](Index stamp) { return stamp >= 0 && stamp < std::ssize(self.totals_); };
+    archive.require(is_known(0) && std::ranges::all_of(self.stamps_, is_known));
+  }
+
  private:
+  static constexpr Index least_window = 4096;  // steps between two passes over all coefficients
+
   /// Sums over the steps since the last `rescale`.
   struct Totals {
     double threshold = 0;  // of rate / scale
@@ -77,7 +95,6 @@ class LazySGD {
   };
 
   void decay(double factor) {
-    constexpr Index least_window = 4096;
     // Differences of the totals lose the digits by which the scale has fallen.
     const double least_scale = average_ ? 1e-5 : 1e-100;
     if (scale_ * factor > least_scale && std::ssize(totals_) < std::max(p_, least_window)) {
@@ -99,18 +116,23 @@ class LazySGD {
   }
 
   void catch_up(Index j) {
-    const auto from = totals_.begin() + std::exchange(stamps_[j], std::ssize(totals_) - 1);
-    for (Index k = 0; k < u_.cols(); ++k) {
-      const double u = u_(j, k);
-      if (u == 0) continue;
-      u_(j, k) = soft_threshold(u, l1_[j] * (totals_.back().threshold - from->threshold));
-      if (!average_) continue;
-      const auto is_nonzero = [&](const Totals& at) { return l1_[j] * (at.threshold - from->threshold) < std::abs(u); };
-      const auto last = (u_(j, k) != 0 ? totals_.end() : std::partition_point(from + 1, totals_.end(), is_nonzero)) - 1;
-      const double scales = last->scales - from->scales;
-      const double shrunk = l1_[j] * (last->moments - from->moments - from->threshold * scales);
-      sums_(j, k) += u * scales - std::copysign(shrunk, u);
-    }
+    double unused = 0;
+    for (Index k = 0; k < u_.cols(); ++k) catch_up(j, u_(j, k), average_ ? sums_(j, k) : unused);
+    stamps_[j] = std::ssize(totals_) - 1;
+  }
+
+  /// Takes the steps that feature `j` has missed, on one of its coefficients and the `sum` of that over the steps.
+  void catch_up(Index j, double& current, double& sum) const {
+    const double u = current;
+    if (u == 0) return;
+    const auto from = totals_.begin() + stamps_[j];
+    current = soft_threshold(u, l1_[j] * (totals_.back().threshold - from->threshold));
+    if (!average_) return;
+    const auto is_nonzero = [&](const Totals& at) { return l1_[j] * (at.threshold - from->threshold) < std::abs(u); };
+    const auto last = (current != 0 ? totals_.end() : std::partition_point(from + 1, totals_.end(), is_nonzero)) - 1;
+    const double scales = last->scales - from->scales;
+    const double shrunk = l1_[j] * (last->moments - from->moments - from->threshold * scales);
+    sum += u * scales - std::copysign(shrunk, u);
   }
 
   Index p_;

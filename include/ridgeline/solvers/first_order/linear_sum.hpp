@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/linalg/one_row.hpp>
 #include <ridgeline/losses/elastic_net_penalty.hpp>
 #include <ridgeline/losses/soft_threshold.hpp>
 #include <ridgeline/optim/stochastic.hpp>
@@ -13,7 +14,18 @@ class LinearSum {
  public:
   /// A row's term is `factor` times its weighted loss. The first three arguments must outlive this object.
   LinearSum(const Rows& rows, const RowLoss& loss, const PenaltyWeights& penalty, bool has_intercept, double factor)
-      : rows_(rows), loss_(loss), penalty_(penalty), has_intercept_(has_intercept), factor_(factor) {}
+      : LinearSum(rows, loss.function(), loss.from(0), loss.outputs(), penalty, has_intercept, factor) {}
+
+  /// The same from the parts of a `RowLoss`, which allocates nothing.
+  LinearSum(const Rows& rows, const LossFunction& loss, RowBlock targets, Index outputs, const PenaltyWeights& penalty,
+            bool has_intercept, double factor)
+      : rows_(rows),
+        loss_(loss),
+        targets_(targets),
+        outputs_(outputs),
+        penalty_(penalty),
+        has_intercept_(has_intercept),
+        factor_(factor) {}
 
   /// Multiplies the L2 penalty.
   double l2_multiple = 1;
@@ -24,12 +36,14 @@ class LinearSum {
   [[nodiscard]] const PenaltyWeights& weights() const { return penalty_; }
   [[nodiscard]] bool has_intercept() const { return has_intercept_; }
   [[nodiscard]] Index features() const { return penalty_.l1.size(); }
-  [[nodiscard]] Index outputs() const { return loss_.outputs(); }
+  [[nodiscard]] Index outputs() const { return outputs_; }
 
   void prefetch(Batch order, std::size_t at, const double* w) const {
     rows_.prefetch(order, at, w);
     constexpr std::size_t ahead = 4;
-    if (at + ahead < order.size()) loss_.prefetch(order[at + ahead]);
+    if (at + ahead >= order.size()) return;
+    prefetch_address(targets_.targets + order[at + ahead]);
+    prefetch_address(targets_.weights + order[at + ahead]);
   }
   /// Valid until the next call.
   [[nodiscard]] Line row(Index i) { return rows_.row(i, buffer_); }
@@ -37,13 +51,13 @@ class LinearSum {
   /// Replaces the scores of row `i` by the derivatives of its share in the mean of `batch`.
   void differentiate(Index i, double* scores, Batch batch) const {
     for (Index k = 0; seen != nullptr && k < outputs(); ++k) (*seen)(i, k) = scores[k];
-    loss_.differentiate_row(i, scores);
+    loss_.differentiate_row(targets_.after(i), scores, outputs_);
     for (Index k = 0; k < outputs(); ++k) scores[k] *= factor_ / static_cast<double>(batch.size());
   }
 
   void batch_gradient(const Vector& x, Batch batch, Vector& gradient) {
     const Index p = features();
-    Vector d(outputs());
+    VectorMap d = scratch_vector<LinearSum>(outputs());
     for (const Index i : batch) {
       const Line line = row(i);
       for (Index k = 0; k < d.size(); ++k) d[k] = line.dot(&x[k * (p + 1)]) + x[k * (p + 1) + p];
@@ -85,7 +99,9 @@ class LinearSum {
   }
 
   const Rows& rows_;
-  const RowLoss& loss_;
+  const LossFunction& loss_;
+  RowBlock targets_;
+  Index outputs_;
   const PenaltyWeights& penalty_;
   bool has_intercept_;
   double factor_;

@@ -37,6 +37,16 @@ class PerceptronRule {
   /// The last parameters, or their mean over all visits.
   [[nodiscard]] Matrix result() const { return timed_.size() > 0 && visits_ > 0 ? W_ - 1 / visits_ * timed_ : W_; }
 
+  /// One entry of that.
+  [[nodiscard]] double coefficient(Index j, Index k) const {
+    return timed_.size() > 0 && visits_ > 0 ? W_(j, k) - 1 / visits_ * timed_(j, k) : W_(j, k);
+  }
+
+  static void archive(auto& self, auto& archive) {
+    archive("parameters", self.W_)("timed", self.timed_)("visits", self.visits_)("mistakes", self.mistakes_)(
+        "diverged", self.diverged_);
+  }
+
   /// The class that comes nearest to `code` under `W`, or -1 if `code` leads by more than the margin.
   Index strongest_rival(const Matrix& W, const Line& x, Index code, double offset) {
     for (Index k = 0; k < W.cols(); ++k) {

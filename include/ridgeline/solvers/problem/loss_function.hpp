@@ -47,6 +47,11 @@ struct RowBlock {
   const double* targets;
   const double* weights;
   const double* offsets = nullptr;  ///< added to the scores, of which each row then has one
+
+  /// The same from `count` rows further on.
+  [[nodiscard]] RowBlock after(Index count) const {
+    return {first + count, targets + count, weights + count, offsets != nullptr ? offsets + count : nullptr};
+  }
 };
 
 /// A loss with its type erased, so that each solver is compiled once for all losses. A call covers a block of rows,
@@ -99,6 +104,9 @@ class ErasedLoss final : public LossFunction {
       const One z(row.offsets != nullptr ? *scores + *row.offsets : *scores);
       const One y(*row.targets);
       *scores = *row.weights * loss_.derivative(z, y).coeff(0);
+    } else if constexpr (HasOneRowForm<L>) {
+      OneRowForm<L>::differentiate({scores, count}, static_cast<Index>(*row.targets));
+      VectorMap(scores, count) *= *row.weights;
     } else {
       LossFunction::differentiate_row(row, scores, count);
     }

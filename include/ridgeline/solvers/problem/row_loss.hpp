@@ -155,8 +155,6 @@ class RowLoss {
 
   /// Replaces the scores of the rows from `first` on by weighted derivatives, and returns their weighted loss.
   double differentiate(Index first, Matrix& block) const { return function_->differentiate(from(first), block); }
-  /// The same for the scores of row `i` alone, without the loss.
-  void differentiate_row(Index i, double* scores) const { function_->differentiate_row(from(i), scores, outputs_); }
   /// The same for the scores of all rows, in parallel.
   double differentiate_all(Matrix& scores) const {
     return Design::transform(scores, [&](Index first, Matrix& block) { return differentiate(first, block); });
@@ -183,17 +181,12 @@ class RowLoss {
     return function_->least_margin(from(i), Matrix::Constant(1, 1, move));
   }
 
-  void prefetch(Index row) const {
-    prefetch_address(targets_.data() + row);
-    prefetch_address(weights_->data() + row);
-  }
-
- private:
   [[nodiscard]] RowBlock from(Index first) const {
     return {first, targets_.data() + first, weights_->data() + first,
             has_offsets() ? offsets_.data() + first : nullptr};
   }
 
+ private:
   const LossFunction* function_;
   const Vector* weights_;
   Vector targets_;
