@@ -32,7 +32,11 @@ OPTIMA = {
     "svm_sparse": 0.183593265097,
     "sgd_dense": math.inf,
     "sgd_sparse": math.inf,
+    "sparse_gp_tuned": math.inf,
+    "kernel_ridge_centers": math.inf,
 }
+# The share by which ours may then be worse, where each side draws its own centres.
+CHANCE = {"kernel_ridge_centers": 0.02}
 
 
 def run_ours(program: str, workload: str, threads: int | None = None) -> dict[str, Any]:
@@ -59,7 +63,9 @@ def compare(arguments: argparse.Namespace, workload: str) -> bool:
     goal = OPTIMA.get(workload, ours["objective"]) * (1 + ACCURACY)
     peers = PEERS[workload]() if workload in PEERS and not arguments.alone else []
     theirs = min(filter(None, (run_peer(peer, goal) for peer in peers)), default=None)
-    reached = bool(ours["objective"] <= (theirs[1] if theirs and goal == math.inf else goal))
+    reached = bool(
+        ours["objective"] <= (theirs[1] * (1 + CHANCE.get(workload, 0)) if theirs and goal == math.inf else goal)
+    )
     row = f"{workload:20}{ours['objective']:16.10g}{ours['megabytes']:6.0f}"
     row += f"{ours['real_time']:10.3g}" if reached else f"{'missed':>10}"
     if arguments.one_thread:
@@ -69,6 +75,8 @@ def compare(arguments: argparse.Namespace, workload: str) -> bool:
             f"{theirs[0]:10.3g}" + (f"{theirs[0] / ours['real_time']:8.1f}x" if reached else " " * 9) + f"  {theirs[2]}"
         )
     print(row + (f"{'missed':>10}" if peers and not theirs else ""), flush=True)
+    if "log_density" in ours:
+        print(f"Ridgeline: log density {ours['log_density']:.4f}, coverage {ours['coverage']:.3f}")
     return reached
 
 
@@ -85,6 +93,8 @@ def main() -> None:
         parser.error(f"no workload {unknown.pop()}; there are {', '.join(known)}")
     warnings.simplefilter("ignore")  # a loose tolerance is tried on purpose
     datasets.prepare()
+    if not (datasets.FOLDER / "kin40k").exists():
+        known.remove("sparse_gp_tuned")
     single = f"{'1 thread':>10}" if arguments.one_thread else ""
     print(f"{'workload':20}{'our objective':>16}{'MB':>6}{'ours, s':>10}{single}{'peer, s':>10}{'ratio':>9}  peer")
     reached = [compare(arguments, workload) for workload in arguments.workloads or known]

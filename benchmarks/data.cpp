@@ -35,6 +35,14 @@ const Eigen::VectorXd& test_image() {
   return x;
 }
 
+RowMatrix test_images() {
+  return RowMatrix::Map(read("test_images").data(), test_labels().size(), test_image().size());
+}
+
+Eigen::VectorXd test_labels() { return read("test_labels"); }
+
+RowMatrix kin40k() { return RowMatrix::Map(read("kin40k").data(), 40'000, 9); }
+
 const Csr& glosses() {
   static const Csr X = [] {
     const Eigen::VectorXi starts = read<int>("gloss_starts");

@@ -1,6 +1,7 @@
 """The benchmark data, built once from Debian's packages into raw files that both sides read."""
 
 import gzip
+import os
 import sys
 from functools import cache
 from pathlib import Path
@@ -24,9 +25,13 @@ def _idx(name: str, header_bytes: int) -> Array:
 
 
 def prepare() -> None:
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    if "KIN40K" in os.environ:
+        np.loadtxt(os.environ["KIN40K"], delimiter=",").tofile(FOLDER / "kin40k")
+    (_idx("t10k-images-idx3-ubyte.gz", 16) / 255).tofile(FOLDER / "test_images")
+    _idx("t10k-labels-idx1-ubyte.gz", 8).tofile(FOLDER / "test_labels")
     if (FOLDER / "glosses.libsvm").exists():
         return
-    FOLDER.mkdir(parents=True, exist_ok=True)
     (_idx("train-images-idx3-ubyte.gz", 16) / 255).tofile(FOLDER / "images")
     _idx("train-labels-idx1-ubyte.gz", 8).tofile(FOLDER / "image_labels")
     (_idx("t10k-images-idx3-ubyte.gz", 16)[:PIXELS] / 255).tofile(FOLDER / "test_image")

@@ -1,4 +1,4 @@
-"""The other side of each workload: the fastest solvers of scikit-learn, oneDAL, glmnet, glum, fixest and pandas."""
+"""The other side of each workload: the fastest solvers of scikit-learn, oneDAL, glmnet, glum, fixest and others."""
 
 import subprocess
 import sys
@@ -14,8 +14,10 @@ from datasets import FOLDER, Array, glosses, images, runs
 from scipy.special import logsumexp
 from sklearn import linear_model, svm
 from sklearn.datasets import load_svmlight_file
-from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+from sklearn.gaussian_process import GaussianProcessClassifier, GaussianProcessRegressor, kernels
+from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.pipeline import make_pipeline
 from sklearnex import linear_model as onedal
 
 LOOSEST_FIRST = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8)
@@ -198,6 +200,38 @@ def gp_gradient(X: Array, y: Array) -> list[Peer]:
     ]
 
 
+def nystroem(X: Array, y: Array) -> list[Peer]:
+    features = Nystroem(gamma=1 / (2 * 8**2), n_components=5000, random_state=0)
+    model = make_pipeline(features, linear_model.Ridge(alpha=0.1, fit_intercept=False, copy_X=False))
+
+    def error_rate(fitted: Any) -> float:
+        guesses = fitted.predict(np.fromfile(FOLDER / "test_images").reshape(-1, X.shape[1])).argmax(axis=1)
+        return float(np.mean(guesses != np.fromfile(FOLDER / "test_labels")))
+
+    return [timed("scikit-learn, Nystroem", lambda _: model.fit(X, np.eye(10)[y.astype(int)]), error_rate)]
+
+
+def sgpr() -> list[Peer]:
+    def run(_: float) -> tuple[float, float]:
+        command = [FOLDER.parent / "env/torch/bin/python", Path(__file__).with_name("sgpr.py"), FOLDER / "kin40k"]
+        seconds, error, density, coverage = map(float, subprocess.check_output(command).split())
+        print(f"GPyTorch: RMSE {error:.4f}, log density {density:.4f}, coverage {coverage:.3f}")
+        return seconds, error
+
+    return [Peer("GPyTorch, SGPR", run, EXACT)]
+
+
+def gp_classifier(X: Array, y: Array) -> list[Peer]:
+    model = GaussianProcessClassifier(1.0 * kernels.RBF(1.0))
+    return [
+        timed(
+            "scikit-learn",
+            lambda _: model.fit(X[:3000, 174 : 174 + 8 * 58 : 58], y[:3000]),
+            lambda fitted: -fitted.log_marginal_likelihood(),
+        )
+    ]
+
+
 def computed(name: str, compute: Callable[[], Any]) -> list[Peer]:
     """Its objective is the sum of the squares of an array."""
     return [timed(name, lambda _: compute(), lambda values: np.sum(np.square(values)))]
@@ -234,6 +268,9 @@ PEERS: dict[str, Callable[[], list[Peer]]] = {
     "sgd_sparse": lambda: sgd(*glosses(), 1e-6),
     "kernel_ridge": lambda: kernel_ridge(*images()),
     "gp_gradient": lambda: gp_gradient(*images()),
+    "kernel_ridge_centers": lambda: nystroem(*images()),
+    "sparse_gp_tuned": sgpr,
+    "gp_classifier": lambda: gp_classifier(*shirts(images()[0])),
     "poisson_l2": lambda: glum("poisson", 0),
     "poisson_l1": lambda: glum("poisson", 1),
     "gamma_l2": lambda: glum("gamma", 0),

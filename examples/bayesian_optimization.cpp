@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <numbers>
+#include <ridgeline/optim/minimize.hpp>
 #include <ridgeline/regression/gaussian_process.hpp>
 
 namespace rl = ridgeline;
@@ -12,13 +13,26 @@ double branin(const Eigen::RowVector2d& x) {
   return valley * valley + 10 * (1 - 1 / (8 * pi)) * std::cos(x[0]) + 10;
 }
 
-double expected_improvement(double gain, double deviation) {
-  const double z = gain / deviation;
-  return gain * std::erfc(-z / std::numbers::sqrt2) / 2 + deviation * std::exp(-z * z / 2) / std::sqrt(2 * pi);
-}
+/// Minus the expected improvement on the `best` value so far, and its gradient.
+struct Acquisition {
+  const rl::GaussianProcessRegressor<rl::MaternKernel>& model;
+  double best;
+
+  double operator()(const Eigen::VectorXd& x, Eigen::VectorXd& gradient) const {
+    const auto [mean, variance] = model.predict_marginal(x.transpose());
+    const double deviation = std::sqrt(variance[0]) + 1e-12;
+    const double z = (best - mean[0]) / deviation;
+    const double chance = std::erfc(-z / std::numbers::sqrt2) / 2;
+    const double density = std::exp(-z * z / 2) / std::sqrt(2 * pi);
+    const rl::PosteriorGradient slopes = model.gradient(x);
+    gradient = chance * slopes.mean - density / (2 * deviation) * slopes.variance;
+    return -deviation * (z * chance + density);
+  }
+};
 
 int main() {
-  Eigen::MatrixXd candidates(20000, 2);  // an even cover of [-5, 10] x [0, 15]
+  const rl::MinimizeOptions box{.lower = Eigen::Vector2d(-5, 0), .upper = Eigen::Vector2d(10, 15)};
+  Eigen::MatrixXd candidates(40, 2);  // an even cover of the box
   for (int i = 0; i < candidates.rows(); ++i) {
     candidates.row(i) << 15 * std::fmod(0.7548777 * i, 1) - 5, 15 * std::fmod(0.5698403 * i, 1);
   }
@@ -30,14 +44,16 @@ int main() {
       .kernel = rl::MaternKernel{.length_scale = {1, 1}}, .mean = rl::TargetMean{}, .tune = true};
   auto model = process.fit(X, y);
   while (y.size() < 50) {
-    const auto [mean, variance] = model.predict_marginal(candidates);
-    const Eigen::ArrayXd gain = *std::min_element(y.begin(), y.end()) - mean.array();
-    Eigen::Index next = 0;
-    gain.binaryExpr(variance.array().sqrt() + 1e-12, &expected_improvement).maxCoeff(&next);
+    const Acquisition acquisition{model, *std::min_element(y.begin(), y.end())};
+    rl::Minimum next{{}, {.objective = 1}};
+    for (const auto& start : candidates.rowwise()) {
+      const rl::Minimum found = rl::minimize(acquisition, start.transpose(), rl::LBFGS{.max_iterations = 50}, box);
+      if (found.report.objective < next.report.objective) next = found;
+    }
 
     X.conservativeResize(X.rows() + 1, 2);
-    X.bottomRows(1) = candidates.row(next);
-    y.push_back(branin(candidates.row(next)));
+    X.bottomRows(1) = next.x.transpose();
+    y.push_back(branin(next.x));
     // An update costs O(n^2); tuning costs more, so it is done now and then.
     model = y.size() % 10 == 0 ? process.fit(X, y) : model.updated(X.bottomRows(1), std::vector{y.back()});
   }

@@ -71,6 +71,14 @@ Estimator configured(const Flags& flags, Estimator e = {}) {
     e.kernel.length_scale = flags.length_scale.value_or(1);
   else if (flags.length_scale)
     refuse(flags, "--length-scale");
+  if constexpr (requires { e.inducing; })
+    e.inducing = flags.inducing ? *flags.inducing : e.inducing;
+  else if (flags.inducing)
+    refuse(flags, "--inducing");
+  if constexpr (requires { e.centers; })
+    e.centers = flags.centers.value_or(0);
+  else if (flags.centers)
+    refuse(flags, "--centers");
   if constexpr (requires { e.loss.power; })
     e.loss.power = flags.power.value_or(e.loss.power);
   else if (flags.power)

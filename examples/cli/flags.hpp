@@ -34,6 +34,8 @@ struct Flags {
   std::string lambda;
   std::optional<double> l1_ratio;
   std::optional<double> length_scale;
+  std::optional<int> inducing;
+  std::optional<int> centers;
   std::optional<double> power;
   std::optional<double> theta;
   std::optional<double> quantile;

@@ -74,10 +74,11 @@ void add_settings(CLI::App& group, cli::Flags& flags) {
       ->check(CLI::IsMember(models).description(""))
       ->description(
           "For numbers: least-squares, ridge, lasso, elastic-net, huber, absolute, quantile,\n"
-          "  bayesian-linear, kernel-ridge, gaussian-process\n"
+          "  bayesian-linear, kernel-ridge, gaussian-process, sparse-gaussian-process\n"
           "For counts: poisson, negative-binomial. For amounts: gamma, or with zeros tweedie\n"
           "For two classes: logistic, bayesian-logistic. For any number: softmax, sparsemax, svm,\n"
-          "  perceptron, lda, bernoulli-nb, multinomial-nb, poisson-nb, exponential-nb");
+          "  perceptron, lda, bernoulli-nb, multinomial-nb, poisson-nb, exponential-nb,\n"
+          "  gaussian-process-classifier");
   group.add_option("--lambda", flags.lambda, "The penalty's strength, or cv to choose it by cross-validation")
       ->type_name("NUMBER|cv");
   group.add_option("--l1-ratio", flags.l1_ratio, "The penalty's L1 share, which sets coefficients to zero");
@@ -87,6 +88,11 @@ void add_settings(CLI::App& group, cli::Flags& flags) {
                    "Of negative-binomial, whose variance is mean + mean^2 / theta; by default 1");
   group.add_option("--quantile", flags.quantile, "Of quantile, between 0 and 1; by default 0.5");
   group.add_option("--length-scale", flags.length_scale, "Of a kernel");
+  group.add_option("--inducing", flags.inducing, "The points of sparse-gaussian-process; by default 512")
+      ->check(CLI::PositiveNumber.description(""));
+  group
+      .add_option("--centers", flags.centers, "Of kernel-ridge on many rows: the number that its function is built on")
+      ->check(CLI::PositiveNumber.description(""));
   group.add_flag("--balanced", flags.balanced, "Give every class the same total weight");
   group.add_option("--optimizer", flags.optimizer)
       ->check(CLI::IsMember({"auto", "gradient-descent", "proximal-gradient", "newton", "lbfgs", "sgd", "momentum",

@@ -44,7 +44,7 @@ void print_lambda(const Flags& flags, const Fitted& fitted) {
   if (fitted.choice) {
     std::printf("Cross-validation chose lambda = %g, by %s.\n", fitted.choice->lambda, fitted.choice->metric.c_str());
   } else if (fitted.lambda) {
-    const bool is_tuned = flags.model == "bayesian-linear" || flags.model == "gaussian-process";
+    const bool is_tuned = flags.model == "bayesian-linear" || flags.model.ends_with("gaussian-process");
     std::printf("It used lambda = %g%s.\n", *fitted.lambda,
                 !flags.lambda.empty() ? ""
                 : is_tuned            ? ", which maximizes the evidence"

@@ -86,9 +86,30 @@ void process() {
   }
 }
 
+void sparse_process() {
+  const VectorXd grid = evenly(200, -8, 8);
+  const VectorXd x = 5 * (normal(150).array() * 0.8).tanh();
+  const rl::GaussianProcess exact{.noise = 0.04};
+  const VectorXd y = exact.sample_prior(x, 1, 5) + 0.2 * normal(150);
+  const auto show = [&](const std::string& title, const auto& model) {
+    const auto [mean, variance] = model.predict_marginal(grid);
+    panel(text(title, ", log evidence ", std::lround(model.log_evidence())), "x", "f(x)", R"("ylim": [-3.5, 3.5])");
+    draw("points", "", {x, y});
+    draw_band(grid, mean, variance);
+  };
+  figure("sparse_process", 3);
+  show("Exact", exact.fit(x, y));
+  for (const int count : {12, 6}) {
+    const auto model = rl::SparseGaussianProcess{.noise = 0.04, .inducing = count}.fit(x, y);
+    show(text(count, " points"), model);
+    draw("points", "inducing points", {VectorXd(model.inducing_points()), VectorXd::Constant(count, -3.2)});
+  }
+}
+
 }  // namespace
 
 int main() {
   line_posterior();
   process();
+  sparse_process();
 }

@@ -3,6 +3,7 @@
 // All of Ridgeline that needs only Eigen. Each of these headers also stands alone.
 
 #include <ridgeline/classification/bayesian_logistic_regression.hpp>
+#include <ridgeline/classification/gaussian_process_classification.hpp>
 #include <ridgeline/classification/linear_discriminant.hpp>
 #include <ridgeline/classification/linear_svm.hpp>
 #include <ridgeline/classification/logistic_regression.hpp>
@@ -62,6 +63,8 @@
 #include <ridgeline/models/bayesian_classifier.hpp>
 #include <ridgeline/models/bayesian_regressor.hpp>
 #include <ridgeline/models/cross_validated.hpp>
+#include <ridgeline/models/gaussian_process_classifier.hpp>
+#include <ridgeline/models/gaussian_process_outputs.hpp>
 #include <ridgeline/models/gaussian_process_regressor.hpp>
 #include <ridgeline/models/interval_regressor.hpp>
 #include <ridgeline/models/kernel_regressor.hpp>
@@ -72,7 +75,9 @@
 #include <ridgeline/models/model_of.hpp>
 #include <ridgeline/models/model_path.hpp>
 #include <ridgeline/models/pipeline_model.hpp>
+#include <ridgeline/models/process_model.hpp>
 #include <ridgeline/models/regression_path.hpp>
+#include <ridgeline/models/sparse_process_regressor.hpp>
 #include <ridgeline/models/svm_classifier.hpp>
 #include <ridgeline/online/online_learner.hpp>
 #include <ridgeline/online/recursive_least_squares.hpp>
@@ -101,6 +106,7 @@
 #include <ridgeline/regression/lasso_path.hpp>
 #include <ridgeline/regression/least_squares.hpp>
 #include <ridgeline/regression/ridge.hpp>
+#include <ridgeline/regression/sparse_gaussian_process.hpp>
 #include <ridgeline/selection/cross_validate.hpp>
 #include <ridgeline/selection/error_curve.hpp>
 #include <ridgeline/selection/fit_path.hpp>

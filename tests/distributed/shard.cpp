@@ -7,6 +7,7 @@
 #include <ridgeline/losses/poisson_loss.hpp>
 #include <ridgeline/regression/lasso.hpp>
 #include <ridgeline/regression/least_squares.hpp>
+#include <ridgeline/regression/sparse_gaussian_process.hpp>
 #include <ridgeline/selection/fit_path.hpp>
 
 #include "support/in_chunks.hpp"
@@ -188,4 +189,18 @@ TEST_CASE("messages do not grow with the rows") {
   constexpr Index summary = Index{17} * 11;
   CHECK(largest_at(500) == summary);
   CHECK(largest_at(50000) == summary);
+}
+
+TEST_CASE("a sparse Gaussian process on shards is that on all the rows") {
+  const test::Data data = test::regression_data(120, 2, 31);
+  const rl::SparseGaussianProcess process{.mean = rl::TargetMean{}, .inducing = 10};
+  const auto whole = process.fit(data.X, data.y);
+  const auto sharded = process.fit(shard_of(data));
+  CHECK(sharded.inducing_points() == whole.inducing_points());
+  CHECK(test::error(sharded.predict_interval(data.X).upper, whole.predict_interval(data.X).upper) < 1e-10);
+  auto tuned = process;
+  tuned.tune = true;
+  CHECK(test::error(tuned.fit(shard_of(data)).log_evidence(), tuned.fit(data.X, data.y).log_evidence()) < 1e-3);
+  tuned.kernel.variance += world().rank;
+  if (world().size > 1) CHECK_REJECTS(tuned.fit(shard_of(data)), "differ in the kernel");
 }

@@ -32,7 +32,15 @@ for kind in least-squares ridge lasso elastic-net huber absolute poisson bayesia
   expect 0 'r_squared: 0.9' evaluate "$model" "$iris"
 done
 expect 0 'prediction,lower,upper'$'\n''0.2' predict "$model" "$iris" --intervals
-for kind in softmax sparsemax svm lda multinomial-nb poisson-nb; do
+for kind in 'sparse-gaussian-process --inducing 30' 'kernel-ridge --centers 60 --length-scale 3'; do
+  read -ra words <<<"$kind"
+  expect 0 '150 rows' fit "$iris" --target petal_width --model "${words[@]}" --output "$model"
+  expect 0 'r_squared: 0.9' evaluate "$model" "$iris"
+done
+expect 1 '--inducing does not apply' fit "$iris" --target petal_width --model gaussian-process --inducing 5
+{ echo x,y; seq 1000000 | sed 's/.*/&,&/'; } >"$work/long.csv"
+expect 1 'use --model sparse-gaussian-process' fit "$work/long.csv" --target y --model gaussian-process
+for kind in gaussian-process-classifier softmax sparsemax svm lda multinomial-nb poisson-nb; do
   expect 0 'setosa*150 rows' fit "$iris" --target species --model $kind --output "$model"
   expect 0 'accuracy: 0.9' evaluate "$model" "$iris"
 done

@@ -1,4 +1,5 @@
 #include <ridgeline/io/model_file.hpp>
+#include <ridgeline/ridgeline.hpp>
 
 #include "glm/tables.hpp"
 
@@ -43,4 +44,32 @@ TEST_CASE("files of format version 2 open") {
   CHECK(claims.needs_offset());
   CHECK(test::error(rl::load_any(test::source_file("tests/data/models/version_2/share.json")).predict_one(X),
                     1 / (1 + std::exp(-0.25))) < 1e-15);
+}
+
+TEST_CASE("the new Gaussian processes come back from their files, and open from saved ones") {
+  const MatrixXd X = VectorXd{{0, 1, 2, 4}};
+  const VectorXd y{{1, 3, 2, 2}};
+  const auto check = [&]<class Model>(const Model& model, const std::string& name, const auto& answer) {
+    const std::string text = rl::to_json(model);
+    CHECK(text.find("\"version\":2") != std::string::npos);
+    CHECK(answer(rl::parse_model<Model>(text)) == answer(model));
+    CHECK(answer(rl::AnyModel(model)) == answer(model));
+    const rl::AnyModel saved = rl::load_any(test::source_file("tests/data/models/version_2/" + name));
+    CHECK(test::error(answer(saved), answer(model)) < 1e-8);
+  };
+  check(rl::SparseGaussianProcess{.inducing = X.topRows(2)}.fit(X, y), "sparse_process.json",
+        [&](const auto& model) { return model.predict_interval(X).upper; });
+  check(rl::GaussianProcessClassification{}.fit(X, rl::Names{"a", "b", "c", "a"}), "process_classifier.json",
+        [&](const auto& model) { return model.predict_proba(X); });
+  check(rl::GaussianProcess{.mean = rl::TargetMean{}}.fit_outputs(X, (MatrixXd(4, 2) << y, X).finished()),
+        "process_outputs.json", [&]<class Model>(const Model& model) {
+          if constexpr (std::same_as<Model, rl::AnyModel>)
+            return model.predict_outputs(X);
+          else
+            return model.predict(X);
+        });
+
+  const auto gaps = rl::GaussianProcess{}.fit(X, y, {.weights = VectorXd{{0, 1, 1, 1}}});
+  const auto loaded = rl::parse_model<std::remove_const_t<decltype(gaps)>>(rl::to_json(gaps));
+  CHECK(loaded.without({1}).predict(X) == gaps.without({1}).predict(X));
 }

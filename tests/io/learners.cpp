@@ -44,5 +44,8 @@ TEST_CASE("learners and hashers in files of format version 2 open") {
   CHECK(test::error(filter.predict_one(std::array{9.0}), 19) < 1e-12);
   CHECK(test::error(learner.predict_one(std::array{7.0}), 15) < 0.1);
   CHECK(rl::load<rl::FeatureHasher>(path("hashing.json")).seed == 3);
+  std::string text = rl::to_json(learner);
+  text.replace(text.find("\"levels\":[]"), 11, "\"levels\":[9]");
+  CHECK_UNREADABLE(rl::parse_model<decltype(learner)>(text), "inconsistent");
   CHECK_UNREADABLE(rl::load<rl::RecursiveLeastSquares<2>>(path("recursive.json")), "features");
 }

@@ -87,6 +87,17 @@ TEST_CASE("within bounds too, Auto does not depend on the variables' units") {
   CHECK(test::error(result.x.cwiseQuotient(units), VectorXd{{0.5, 0.25}}) < 1e-5);
 }
 
+TEST_CASE("within bounds too, a high start does not loosen Auto's test") {
+  const auto f = [](const VectorXd& x, VectorXd& gradient) {
+    gradient[0] = std::exp(x[0]) - 2;
+    return std::exp(x[0]) - 2 * x[0];
+  };
+  const auto result = rl::minimize(f, VectorXd{{GENERATE(60.0, 100.0)}}, rl::Auto{},
+                                   {.lower = VectorXd{{-10}}, .upper = VectorXd{{200}}});
+  CHECK(result.report.status == Status::converged);
+  CHECK(std::abs(result.x[0] - std::numbers::ln2) < 1e-5);
+}
+
 TEST_CASE("bounds that cannot be kept are refused") {
   const VectorXd zero = VectorXd::Zero(2);
   const VectorXd one = VectorXd::Ones(2);

@@ -141,6 +141,9 @@ void check_regressors(const test::Troubled& data) {
   check("KernelRidge", rl::KernelRidge{});
   check("GaussianProcess", rl::GaussianProcess{});
   check("tuned GaussianProcess", rl::GaussianProcess{.tune = true});
+  check("KernelRidge with centers", rl::KernelRidge{.fit_intercept = true, .centers = 5});
+  check("SparseGaussianProcess", rl::SparseGaussianProcess{.inducing = 5});
+  check("tuned SparseGaussianProcess", rl::SparseGaussianProcess{.inducing = 5, .tune = true});
   check("Pipeline", rl::Pipeline{rl::Standardizer{}, rl::PolynomialFeatures{}, rl::Ridge{}});
 
   const auto accumulate = [&](const rl::FitOptions& options) {
@@ -183,6 +186,8 @@ void check_classifiers(const test::Troubled& data) {
   check("LogisticInference", rl::LogisticInference{}, {logistic});
   check("SGD", rl::LogisticRegression{.optimizer = rl::SGD{}});
   check("LogisticRegressionCV", rl::LogisticRegressionCV{.count = 3});
+  check("GaussianProcessClassification", rl::GaussianProcessClassification{});
+  check("tuned GaussianProcessClassification", rl::GaussianProcessClassification{.tune = true});
   check("Perceptron", rl::Perceptron{});
   check("LinearDiscriminant", rl::LinearDiscriminant{});
   check("BinomialNaiveBayes", rl::BinomialNaiveBayes{.trials = 10});

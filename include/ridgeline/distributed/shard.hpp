@@ -11,6 +11,8 @@ namespace detail {
 /// What the ranks must agree on, for each kind of request.
 inline Digest digest_of(const Standardizer& settings) { return Digest().add(settings.center ? 1 : 0); }
 
+Digest digest_of(const KernelRequest auto& request) { return Digest().add(as_vector(request.settings())); }
+
 inline Digest digest_of(const GroupLassoPenalty& penalty) { return Digest().add(penalty.lambda).add(penalty.groups); }
 
 inline Digest digest_of(const ElasticNetPenalty& penalty) {

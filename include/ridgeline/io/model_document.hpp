@@ -31,7 +31,8 @@ inline bool needs_version_2(const Json& model) {
     if (model.contains(list) && std::any_of(model[list].begin(), model[list].end(), needs_version_2)) return true;
   }
   const auto is = [&](const char* key, const Json& value) { return model.contains(key) && model[key] == value; };
-  for (const char* type : {"classification_path", "hashing", "online_learner", "recursive_least_squares"}) {
+  for (const char* type : {"classification_path", "hashing", "online_learner", "recursive_least_squares",
+                           "sparse_gaussian_process", "gaussian_process_outputs", "gaussian_process_classifier"}) {
     if (is("type", type)) return true;
   }
   return (is("type", "linear_regressor") && is("link", "logistic")) || is("offset", true) || model.contains("order") ||

@@ -66,6 +66,9 @@ struct KernelRules<Kernel> {
   static void differentiate(const Kernel& kernel, const Pairs<Samples>& /*pairs*/, const Matrix& W, double*& gradient) {
     *gradient++ += kernel.variance * W.sum();
   }
+
+  static void add_slope(const Kernel& /*kernel*/, const PointPairs& /*pairs*/, const Matrix& /*W*/, Vector& /*slope*/) {
+  }
 };
 
 template <class Kernel, class Left, class Right, bool is_sum>
@@ -98,13 +101,21 @@ struct CompositeRules {
 
   template <class Samples>
   static void differentiate(const Kernel& kernel, const Pairs<Samples>& pairs, const Matrix& W, double*& gradient) {
-    const auto weighted_by = [&]<class Other>(const Other& other) {
-      Matrix weights = W;
-      if (!is_sum) weights.array() *= KernelRules<Other>::values(other, pairs).array();
-      return weights;
-    };
-    KernelRules<Left>::differentiate(kernel.left, pairs, weighted_by(kernel.right), gradient);
-    KernelRules<Right>::differentiate(kernel.right, pairs, weighted_by(kernel.left), gradient);
+    KernelRules<Left>::differentiate(kernel.left, pairs, weighted_by(kernel.right, pairs, W), gradient);
+    KernelRules<Right>::differentiate(kernel.right, pairs, weighted_by(kernel.left, pairs, W), gradient);
+  }
+
+  static void add_slope(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, Vector& slope) {
+    KernelRules<Left>::add_slope(kernel.left, pairs, weighted_by(kernel.right, pairs, W), slope);
+    KernelRules<Right>::add_slope(kernel.right, pairs, weighted_by(kernel.left, pairs, W), slope);
+  }
+
+ private:
+  /// The product rule.
+  template <class Other, class Samples>
+  static Matrix weighted_by(const Other& other, const Pairs<Samples>& pairs, Matrix W) {
+    if (!is_sum) W.array() *= KernelRules<Other>::values(other, pairs).array();
+    return W;
   }
 };
 

@@ -81,6 +81,11 @@ struct KernelRules {
   template <class Samples>
   static void differentiate(const Kernel& /*kernel*/, const Pairs<Samples>& /*pairs*/, const Matrix& /*W*/,
                             double*& /*gradient*/) {}
+
+  /// Adds to `slope` the gradient of sum(W * values) by the one sample on the right.
+  static void add_slope(const Kernel& /*kernel*/, const PointPairs& /*pairs*/, const Matrix& /*W*/, Vector& /*slope*/) {
+    reject("gradient needs a built-in kernel: a function of yours has no derivative");
+  }
 };
 
 template <class Kernel>

@@ -13,7 +13,7 @@ inline double quadratic_form(const Matrix& a, const Matrix& b) {
 
 inline void check_kernel_memory(Index n, double copies = 1) {
   check_memory("the kernel matrix", n, n, copies,
-               ": fit Ridge or BayesianLinearRegression on Nystrom or RandomFourierFeatures instead");
+               ": fit SparseGaussianProcess, KernelRidge with centers, or a linear model on Nystrom features instead");
 }
 
 /// L, where L L' is a kernel matrix plus a diagonal.
@@ -44,11 +44,12 @@ struct KernelFactor {
     return B;
   }
 
-  /// log N(y; 0, L L'), where `alpha` is `solve(y)`.
+  [[nodiscard]] double log_determinant() const { return 2 * lower.diagonal().array().log().sum(); }
+
+  /// log N(y; 0, L L'), summed over the columns of `y`, where `alpha` is `solve(y)`.
   [[nodiscard]] double log_density(const Matrix& y, const Matrix& alpha) const {
-    double sum = (quadratic_form(y, alpha) + static_cast<double>(size()) * std::log(2 * std::numbers::pi)) / 2;
-    for (Index i = 0; i < size(); ++i) sum += std::log(lower(i, i));
-    return -sum;
+    const double each = static_cast<double>(size()) * std::log(2 * std::numbers::pi) + log_determinant();
+    return -(quadratic_form(y, alpha) + static_cast<double>(y.cols()) * each) / 2;
   }
 
   /// How far rounding and jitter may move a fitted value, relative to the largest target. Cholesky's solution is exact
@@ -114,6 +115,18 @@ KernelFactor extend_factor(const KernelFactor& old, const Kernel& kernel, const 
   return factor_kernel(kernel, samples, added);
 }
 
+/// The factor for only the `kept` samples, which are in order, in O(n^2) for each other one. Its rounding errors are
+/// those of entries of L L', which leave with their rows, so a window that slides gathers none.
+inline KernelFactor shrink_factor(const KernelFactor& old, const Indices& kept, double largest) {
+  check_kernel_memory(old.size(), 3);
+  Matrix lower = old.lower;
+  Index n = old.size();
+  for (Index i = n - 1; i >= 0; --i) {
+    if (!std::ranges::binary_search(kept, i)) delete_from_cholesky(lower, n--, i);
+  }
+  return {lower.topLeftCorner(n, n), gather(old.diagonal, kept), old.jitter, largest};
+}
+
 /// `noise / weights`
 inline Vector row_noises(double noise, const Vector& weights) {
   Vector noises = noise / weights.array();
@@ -142,7 +155,7 @@ Observations<Samples> without_repeats(const Kernel& kernel, Observations<Samples
         i < known ? kept.end() : std::find_if(kept.begin(), kept.end(), [&](Index k) { return same(i, k); });
     if (twin == kept.end()) {
       kept.push_back(i);
-    } else if (std::abs(data.targets(i) - data.targets(*twin)) > rounding) {
+    } else if ((data.targets.row(i) - data.targets.row(*twin)).cwiseAbs().maxCoeff() > rounding) {
       reject("row ", data.rows[i], " repeats an earlier input with another target, which needs noise > 0");
     }
   }

@@ -66,6 +66,16 @@ struct KernelRules<Kernel> {
     *gradient++ += weighted.sum();
   }
 
+  static void add_slope(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, Vector& slope) {
+    const double speed = 2 * std::numbers::pi / kernel.period;
+    const Matrix weighted = speed / (kernel.length_scale * kernel.length_scale) * W.cwiseProduct(values(kernel, pairs));
+    for (Index i = 0; i < pairs.rows(); ++i) {
+      for_both(pairs.right[pairs.b.first], pairs.left[pairs.a.first + i], [&](Index j, double x, double z) {
+        slope[j] -= weighted(i) * std::sin(speed * (std::fmod(x, kernel.period) - std::fmod(z, kernel.period)));
+      });
+    }
+  }
+
  private:
   struct Wound {
     Wound(const Kernel& kernel, const PointPairs& pairs)

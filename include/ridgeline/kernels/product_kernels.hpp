@@ -65,6 +65,12 @@ struct KernelRules<Kernel> {
   static void differentiate(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, double*& gradient) {
     *gradient++ += W.cwiseProduct(values(kernel, pairs)).sum();
   }
+
+  static void add_slope(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, Vector& slope) {
+    Vector sum = Vector::Zero(slope.size());
+    for (Index i = 0; i < pairs.rows(); ++i) pairs.left[pairs.a.first + i].add_to(kernel.variance * W(i), sum.data());
+    slope += kernel.A.size() > 0 ? Vector(kernel.A.transpose() * (kernel.A * sum)) : sum;
+  }
 };
 
 template <std::same_as<PolynomialKernel> Kernel>
@@ -88,6 +94,11 @@ struct KernelRules<Kernel> {
     const Matrix inner = inner_products(pairs);
     *gradient++ += kernel.degree * kernel.offset * W.cwiseProduct(power(kernel, inner, kernel.degree - 1)).sum();
     *gradient++ += W.cwiseProduct(power(kernel, inner, kernel.degree)).sum();
+  }
+
+  static void add_slope(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, Vector& slope) {
+    const Matrix factors = kernel.degree * W.cwiseProduct(power(kernel, inner_products(pairs), kernel.degree - 1));
+    for (Index i = 0; i < pairs.rows(); ++i) pairs.left[pairs.a.first + i].add_to(factors(i), slope.data());
   }
 
  private:

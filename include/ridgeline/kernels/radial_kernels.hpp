@@ -142,6 +142,20 @@ struct KernelRules<Kernel> {
     gradient += kernel.length_scale.size();
     *gradient++ += W.cwiseProduct(values).sum();
   }
+
+  static void add_slope(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, Vector& slope) {
+    if constexpr (std::same_as<Kernel, MaternKernel>) {
+      if (kernel.nu == 0.5) reject("gradient needs a kernel with a derivative, which nu = 0.5 has not");
+    }
+    const Vector factors = inverse_lengths(kernel.length_scale, pairs.left.features());
+    Matrix slopes;
+    profile(kernel, squared_distances(pairs, factors), &slopes);
+    for (Index i = 0; i < pairs.rows(); ++i) {
+      for_both(pairs.right[pairs.b.first], pairs.left[pairs.a.first + i], [&](Index j, double x, double z) {
+        slope[j] -= W(i) * slopes(i) * ((x - z) * factors[j]) * factors[j];
+      });
+    }
+  }
 };
 
 }  // namespace detail

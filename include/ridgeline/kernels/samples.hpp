@@ -96,12 +96,18 @@ Index tile_side(const Samples& samples) {
 }
 
 template <class Samples>
-Samples select_samples(Samples all, const Indices& wanted) {
-  if (std::ssize(wanted) == std::ssize(all) && std::is_sorted(wanted.begin(), wanted.end())) return all;
+Samples copy_samples(const Samples& all, const Indices& wanted) {
   Samples some;
   if constexpr (std::same_as<Samples, Points>) some = Points::no_rows(all.features(), all.is_dense());
   for (const Index i : wanted) some.push_back(all[i]);
   return some;
+}
+
+/// The same, which copies nothing if all are wanted.
+template <class Samples>
+Samples select_samples(Samples all, const Indices& wanted) {
+  if (std::ssize(wanted) == std::ssize(all) && std::is_sorted(wanted.begin(), wanted.end())) return all;
+  return copy_samples(all, wanted);
 }
 
 /// Training data, checked, without the rows of weight zero.
@@ -125,6 +131,10 @@ struct Observations {
     Indices kept;
     for (const Index i : wanted) kept.push_back(rows[i]);
     return {select_samples(std::move(samples), wanted), gather_rows(targets, wanted), gather(weights, wanted), kept};
+  }
+
+  [[nodiscard]] Observations copy(const Indices& wanted) const {
+    return {copy_samples(samples, wanted), gather_rows(targets, wanted), gather(weights, wanted), wanted};
   }
 };
 

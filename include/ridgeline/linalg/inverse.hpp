@@ -6,6 +6,19 @@
 
 namespace ridgeline::detail {
 
+/// Of L L': an estimate from above, by inverse iteration. From a random start it is within a small factor.
+inline double least_eigenvalue(const Matrix& L) {
+  constexpr int steps = 3;
+  Random random(0);
+  Vector x(L.rows());
+  for (Index j = 0; j < x.size(); ++j) x[j] = random.uniform() - 0.5;
+  for (int step = 0; step < steps; ++step) {
+    x *= 1 / x.norm();
+    solve_cholesky(L, x);
+  }
+  return 1 / x.norm();
+}
+
 /// The inverse of a positive semi-definite H, on the subspace where H is known to be positive:
 ///
 ///     V (L L')^-1 V',   with L L' = V' H V.
@@ -34,7 +47,7 @@ class Inverse {
     if (!factor_cholesky(H)) return std::nullopt;
     inverse.lower_ = std::move(H);
     const double needed = std::max(error * largest, floor);
-    if (needed > 0 && !(inverse.least_eigenvalue() > needed)) return std::nullopt;
+    if (needed > 0 && !(least_eigenvalue(inverse.lower_) > needed)) return std::nullopt;
     return inverse;
   }
 
@@ -107,19 +120,6 @@ class Inverse {
   /// V x
   [[nodiscard]] Vector from_subspace(const Vector& x) const {
     return by_qr_ ? Vector(span_.transpose() * x) : Vector(scale_.cwiseProduct(x));
-  }
-
-  /// An estimate from above, by inverse iteration. From a random start it is within a small factor.
-  [[nodiscard]] double least_eigenvalue() const {
-    constexpr int steps = 3;
-    Random random(0);
-    Vector x(lower_.rows());
-    for (Index j = 0; j < x.size(); ++j) x[j] = random.uniform() - 0.5;
-    for (int step = 0; step < steps; ++step) {
-      x *= 1 / x.norm();
-      solve_cholesky(lower_, x);
-    }
-    return 1 / x.norm();
   }
 
   /// V'. If column j is `sum_i t_i * basis[i]`, a solution of least norm has

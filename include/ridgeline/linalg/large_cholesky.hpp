@@ -57,6 +57,20 @@ inline void solve_rows(const Matrix& L, Index at, Matrix& B, Range rows, Range c
 /// The side of the tiles in which an inverse is formed.
 inline constexpr Index inverse_tile = 144;
 
+/// `solve_rows` for all rows of `B`, and as many columns as `L` has, in parallel.
+inline void solve_all_rows(const Matrix& L, Matrix& B) {
+  parallel_blocks(B.rows(), inverse_tile, L.size() / 8, [&](Range rows) { solve_rows(L, 0, B, rows, {0, L.rows()}); });
+}
+
+/// `products`, in parallel.
+inline Matrix parallel_products(const Strided& A, const Strided& B) {
+  Matrix C = large_zeros(A.lines, B.lines);
+  parallel_ranges(A.lines, parts_for(A.lines, B.lines * B.depth / 8), [&](int, Range rows) {
+    add_product(C.data() + rows.first, C.rows(), 1, A.part(rows, {0, A.depth}), B);
+  });
+  return C;
+}
+
 /// Overwrites the factor L with U = L'^-1, in the upper triangle and with zeros below it within each diagonal tile.
 inline void invert_factor(Matrix& A) {
   const Index n = A.rows();
@@ -79,6 +93,14 @@ inline void invert_factor(Matrix& A) {
 inline Matrix tile_of_inverse(const Matrix& U, Range rows, Range cols) {
   const Range depth{rows.first, U.rows() - rows.first};
   return products(panel(U, rows, depth), panel(U, cols, depth));
+}
+
+/// U U' v
+inline Vector inverse_times(const Matrix& U, const Vector& v) {
+  Vector result = Vector::Zero(v.size());
+  for (Index j = 0; j < U.cols(); ++j)
+    result.head(j + 1) += U.col(j).head(j + 1).dot(v.head(j + 1)) * U.col(j).head(j + 1);
+  return result;
 }
 
 /// The diagonal of U U'.

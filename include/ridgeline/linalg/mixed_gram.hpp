@@ -90,9 +90,8 @@ class MixedGram {
     const Matrix weighted = block.h.asDiagonal() * block.numbers;
     if (dense > 0) add_product(sum.data(), sum.rows(), 1, columns_in(weighted), columns_in(block.numbers));
     sum.col(by_ones).head(dense) += weighted.colwise().sum().transpose();
-    Vector pull;
     for (Index c = 0; c < block.places.cols(); ++c) {
-      pull = block.h.cwiseProduct(block.values.col(c));
+      const Vector pull = block.h.cwiseProduct(block.values.col(c));
       const int* own = &block.places(0, c);
       for (Index i = 0; i < size; ++i) {
         double* row = &sum(own[i], 0);

@@ -27,14 +27,17 @@ class Points {
       });
       if (!std::isfinite(ConstVectorMap(rows_.value.data(), X.size()).sum())) view.check_finite(Range{0, X.rows()});
     } else {
-      Points sparse(rows_of(X));
-      if (X.cols() > 16 && 8 * sparse.rows_.entries() < X.rows() * X.cols()) {
-        *this = std::move(sparse);
-      } else {
-        for (Index i = 0; i < X.rows(); ++i) push_back(sparse[i]);
-      }
+      *this = in_best_form(rows_of(X));
     }
     input_epsilon_ = std::numeric_limits<ScalarOf<Data>>::epsilon();
+  }
+
+  /// From sparse rows.
+  static Points in_best_form(Compressed rows) {
+    if (rows.length > 16 && 8 * rows.entries() < rows.lines() * rows.length) return Points(std::move(rows));
+    Points dense = no_rows(rows.length, true);
+    for (Index i = 0; i < rows.lines(); ++i) dense.push_back(rows[i]);
+    return dense;
   }
 
   static Points no_rows(Index features, bool dense) { return Points(Compressed{.length = features, .dense = dense}); }

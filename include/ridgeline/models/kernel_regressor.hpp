@@ -53,7 +53,7 @@ class KernelRegressor {
 
   [[nodiscard]] Kernel kernel() const { return state().kernel; }
   [[nodiscard]] Eigen::Index inputs() const { return detail::features_of(state().samples); }
-  /// A row for each training sample that had weight.
+  /// A row for each training sample that had weight, or for each centre.
   [[nodiscard]] Values dual_coef() const { return detail::as_result<Values>(state().alpha); }
   [[nodiscard]] Value intercept() const { return value_of(state().intercept); }
   [[nodiscard]] Report report() const { return state().report; }

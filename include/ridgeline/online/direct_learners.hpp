@@ -128,6 +128,7 @@ class NaiveBayesLearner : public ClassSums<Settings> {
 class DiscriminantLearner {
  public:
   static constexpr Link link = Link::softmax;
+  static constexpr bool is_square = true;  ///< it keeps p x p numbers
 
   DiscriminantLearner(const LinearDiscriminant& settings, const OnlineSetup& setup)
       : priors_(settings.class_priors),
@@ -193,6 +194,7 @@ class DiscriminantLearner {
 class LaplaceLearner {
  public:
   static constexpr Link link = Link::logistic;
+  static constexpr bool is_square = true;  ///< it keeps p x p numbers
 
   LaplaceLearner(double lambda, bool fit_intercept, const OnlineSetup& setup)
       : mean_(Vector::Zero(setup.features + 1)) {

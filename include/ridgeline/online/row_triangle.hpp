@@ -144,6 +144,8 @@ class RowTriangle {
   static void archive(auto& self, auto& archive) {
     archive("triangle", self.L_)("pivots", self.d_)("last", self.last_)("lag", self.lag_);
     archive("squares", self.squares_)("weight", self.weight_);
+    const double sum = self.L_.sum() + self.d_.sum() + self.last_.sum() + self.lag_.sum() + self.squares_.sum();
+    archive.require(std::isfinite(sum + self.weight_) && self.d_.minCoeff() >= 0 && self.weight_ >= 0);
   }
 
  private:

@@ -53,7 +53,7 @@ class RowWindow {
 
   static void archive(auto& self, auto& archive) {
     archive("count", self.count_)("head", self.head_)("recent", self.recent_)("tails", self.tails_)("rows", self.rows_);
-    archive.require(self.count_ >= 0);
+    archive.require(self.count_ >= 0 && self.count_ <= Index{1} << 53);
   }
 
  private:

@@ -238,6 +238,9 @@ class OnlineLearner {
     if (self.features_ == 0) return;
     if constexpr (!std::is_const_v<std::remove_reference_t<decltype(self)>>) {
       archive.require_numbers(self.features_, self.columns());
+      if constexpr (requires { State::is_square; }) archive.require_numbers(self.features_, self.features_);
+      Eigen::Index room = self.features_;
+      for (const Eigen::Index levels : self.input_.levels) archive.require(levels >= 0 && (room -= levels) >= 0);
       self.state_.emplace(self.new_state(self.features_, self.is_sparse_, self.input_));
     }
     archive.constant("kind", self.state_->kind())("state", *self.state_);

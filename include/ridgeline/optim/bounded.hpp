@@ -36,8 +36,8 @@ class BoundedQuasiNewton {
     method_.forget();
   }
 
-  /// The decrease that the next step promises.
-  [[nodiscard]] double promised(const Point& at) const { return -at.gradient.dot(direction(at)) / 2; }
+  /// The next step, before its search.
+  [[nodiscard]] Vector next_step(const Point& at) const { return direction(at); }
 
   Step step(Evaluate evaluate, Point& at) {
     const Point before = at;

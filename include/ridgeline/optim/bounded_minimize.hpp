@@ -61,6 +61,7 @@ class BoundedMinimizer {
         first_(evaluate_start(f, bounds.clamped(x0))),
         at_(first_),
         peaks_(first_.gradient.cwiseAbs()),
+        reach_(Vector::Zero(x0.size())),
         method_(bounds, memory) {}
 
   Minimum run(const IterationCallback& on_iteration) {
@@ -102,16 +103,20 @@ class BoundedMinimizer {
     }
   }
 
-  /// Where the minimum is zero, the fall so far gives a size.
+  /// Where the minimum is zero, the fall so far gives a size; but only once the variables have settled, since after a
+  /// high start all that is left looks small.
   [[nodiscard]] double size() const {
-    constexpr double least_share = 1e-12;
+    const double least_share = has_settled_ ? 1e-12 : 0.0;
     return std::max(size_of_value(at_.value, first_.value), least_share * (first_.value - at_.value));
   }
   [[nodiscard]] double rounding() const { return value_noise * std::abs(at_.value); }
 
   void record() {
     peaks_ = peaks_.cwiseMax(at_.gradient.cwiseAbs());
-    const double promised = method_.promised(at_) - margin * rounding();
+    reach_ = reach_.cwiseMax((at_.x - first_.x).cwiseAbs());
+    const Vector step = method_.next_step(at_);
+    has_settled_ = (step.array().abs() <= settings_.tolerance * reach_.array()).all();
+    const double promised = -at_.gradient.dot(step) / 2 - margin * rounding();
     report_.objective = at_.value;
     report_.optimality = promised > 0 ? promised / size() : 0.0;
   }
@@ -141,6 +146,8 @@ class BoundedMinimizer {
   Point first_;
   Point at_;
   Vector peaks_;  // the largest gradient that each variable has had
+  Vector reach_;  // and the farthest that it has been from its start
+  bool has_settled_ = false;
   BoundedQuasiNewton method_;
   Report report_{.solver = "bounded L-BFGS"};
 };

@@ -3,6 +3,7 @@
 #include <ridgeline/core/fit_options.hpp>
 #include <ridgeline/kernels/kernels.hpp>
 #include <ridgeline/models/kernel_regressor.hpp>
+#include <ridgeline/solvers/bayes/centre_ridge.hpp>
 #include <ridgeline/solvers/bayes/kernel_ridge.hpp>
 
 namespace ridgeline {
@@ -11,22 +12,35 @@ namespace ridgeline {
 ///
 ///     auto model = ridgeline::KernelRidge{.kernel = ridgeline::GaussianKernel{.length_scale = 2}}.fit(X, y);
 ///
-/// It takes O(n^3) time and one n x n matrix. For more rows than that allows, see `Nystrom`.
+/// It takes O(n^3) time and one n x n matrix. With m `centers` it takes at most O(n m^2), and a few m x m matrices.
 template <class Kernel = GaussianKernel>
 struct KernelRidge {
   [[no_unique_address]] detail::ByName by_name{};
   Kernel kernel{};
   double lambda = 1;
   bool fit_intercept = false;
+  /// If not zero, f is a sum of kernels at only this many rows, drawn at random.
+  Eigen::Index centers = 0;
+  std::uint64_t seed = 0;
 
   template <KernelInput Data, Targets Y>
   [[nodiscard]] KernelRegressor<Kernel, detail::ResultOf<Data>, detail::outputs_of<Y>, detail::ItemOf<Data>> fit(
       const Data& X, const Y& y, const FitOptions& options = {}) const {
     const detail::FitScope scope(options);
     auto data = detail::observe(detail::samples_of(X), y, options.weights);
+    using Expansion = detail::KernelExpansion<Kernel, decltype(data.samples)>;
+    check(data, options);
+    if (centers > 0 && centers < data.size()) {
+      auto chosen = detail::copy_samples(data.samples, detail::random_rows(data.size(), centers, seed));
+      auto [alpha, intercept, report] =
+          detail::CentreRidge(kernel, chosen, data, lambda, fit_intercept).solve(options.on_iteration);
+      detail::warn_if_unfinished(report, options.warn);
+      return detail::Access::make<decltype(fit(X, y))>(
+          Expansion{kernel, std::move(chosen), std::move(alpha), std::move(intercept), std::move(report)});
+    }
     detail::KernelRidgeSolution solution = solve(data, options);
-    return detail::Access::make<decltype(fit(X, y))>(detail::KernelExpansion<Kernel, decltype(data.samples)>{
-        kernel, std::move(data.samples), std::move(solution.alpha), solution.intercept, solution.report});
+    return detail::Access::make<decltype(fit(X, y))>(
+        Expansion{kernel, std::move(data.samples), std::move(solution.alpha), solution.intercept, solution.report});
   }
 
   /// For each row, the prediction of the model fitted on all the others. It costs two fits, not n.
@@ -38,6 +52,8 @@ struct KernelRidge {
     const auto all = samples_of(X);
     const auto data = observe(all, y, options.weights);
     if (data.size() < 2) reject("leave-one-out needs at least two rows with weight");
+    check(data, options);
+    if (centers > 0) reject("leave_one_out needs centers = 0: use cross_validate");
     KernelRidgeSolution solution = solve(data, options);
     // A row of weight zero is left out as it is.
     Matrix values =
@@ -51,13 +67,19 @@ struct KernelRidge {
   }
 
  private:
+  void check(const auto& data, const FitOptions& options) const {
+    using namespace detail;
+    check_nonnegative("lambda", lambda);
+    check_at_least("centers", centers, 0);
+    check_seed(seed, centers > 0, "centers > 0");
+    check_no_start_or_offset(options, "KernelRidge");
+    check_kernel(kernel, features_of(data.samples));
+  }
+
   template <class Samples>
   [[nodiscard]] detail::KernelRidgeSolution solve(const detail::Observations<Samples>& data,
                                                   const FitOptions& options) const {
     using namespace detail;
-    check_nonnegative("lambda", lambda);
-    check_no_start_or_offset(options, "KernelRidge");
-    check_kernel(kernel, features_of(data.samples));
     KernelRidgeSolution solution(factor_kernel(kernel, data.samples, row_noises(lambda, data.weights)), data.targets,
                                  lambda, fit_intercept);
     warn_if_unfinished(solution.report, options.warn);

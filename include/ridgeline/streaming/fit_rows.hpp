@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/features/standardizer.hpp>
+#include <ridgeline/kernels/kernel_source.hpp>
 #include <ridgeline/streaming/chunk_cache.hpp>
 #include <ridgeline/streaming/fit_pooled.hpp>
 
@@ -11,6 +12,8 @@ struct RawChunk {
   Index rows;
   const Vector& offset;
   FunctionRef<Chunk(const Matrix&)> with_targets;
+  const Vector& weights;
+  FunctionRef<Points()> points;  ///< for a kernel method
 };
 
 /// Calls its argument on each chunk in turn, with its targets or labels as the user gave them.
@@ -26,7 +29,9 @@ void offer(const Data& X, const Y& y, const Vector& weights, const Vector& offse
     check_offset(offset, 0);
     return;
   }
-  use({X.rows(), offset, [&](const Matrix& targets) { return Chunk(X, targets, weights, offset); }}, y);
+  use({X.rows(), offset, [&](const Matrix& targets) { return Chunk(X, targets, weights, offset); }, weights,
+       [&] { return Points(X); }},
+      y);
 }
 
 /// Calls `fit` on the supply of the chunks that `encode(y, raw)` gives their targets.
@@ -54,6 +59,7 @@ constexpr Rereading in_one_pass(Rereading rereading) {
 
 /// The fit of a statement, or its path, to rows that the members of `team` read.
 template <class Scalar, class Y, class Request>
+  requires(!KernelRequest<Request>)
 auto fit_rows(const Request& request, RawFeed<Y> raw_feed, const Team& team, Rereading rereading,
               const FitOptions& options) {
   const auto& statement = statement_of(request);
@@ -81,6 +87,36 @@ auto fit_rows(const Request& request, RawFeed<Y> raw_feed, const Team& team, Rer
                          return fit_pooled_regression<Scalar, outputs_of<Y>>(request, supply, options);
                        });
   }
+}
+
+/// The same for a kernel method.
+template <class Scalar, class Y, KernelRequest Request>
+auto fit_rows(const Request& request, RawFeed<Y> raw_feed, const Team& team, Rereading /*rereading*/,
+              const FitOptions& options) {
+  static_assert(Targets<Y>, "a regression needs numbers as its targets");
+  const FitScope scope(options);
+  Index features = -1;
+  std::optional<std::uint64_t> first_digest;
+  const auto feed = [&](KernelSource<Points>::Use use) {
+    std::uint64_t digest = 0;
+    raw_feed([&](const RawChunk& raw, const Y& y) {
+      check_no_offset(raw.offset, "a kernel method");
+      if (raw.weights.size() == raw.rows && raw.weights.isZero(0)) return;
+      const auto data = observe(raw.points(), y, raw.weights);
+      check_one_output(data.targets, "a Gaussian process has");
+      if (features >= 0 && data.samples.features() != features)
+        reject("a chunk has ", data.samples.features(), " columns but the first has ", features);
+      features = data.samples.features();
+      const KernelRows<Points> rows{data.samples, data.targets, data.weights};
+      for (Index i = 0; i < data.size(); ++i) digest += hash_of_row(rows, i, 0);
+      use(rows);
+    });
+    if (!first_digest) features = team.common_count("features", features);
+    if (digest != first_digest.value_or(digest)) reject_changed_rows();
+    first_digest = digest;
+  };
+  const auto combine = [&](Matrix own, Merge merge) { return team.combine(std::move(own), merge); };
+  return request.template fit<Scalar>({feed, combine}, options);
 }
 
 /// The same for a standardizer, which needs only the census.

@@ -87,8 +87,18 @@ struct AnyParts {
     take_predictor<Scalar, Item>(model, Access::state(model).intercept.size());
   }
   template <class Kernel, class Scalar, class Item>
-  void take(const GaussianProcessRegressor<Kernel, Scalar, Item>& model) {
+  void take(const ProcessModel<Kernel, Scalar, Item>& model) {
     take_predictor<Scalar, Item>(model, 1);
+  }
+  template <class Kernel, class Scalar, class Item>
+  void take(const GaussianProcessOutputs<Kernel, Scalar, Item>& model) {
+    take_predictor<Scalar, Item>(model, model.outputs());
+  }
+  template <class Kernel, class Scalar, class Label, class Item>
+  void take(const GaussianProcessClassifier<Kernel, Scalar, Label, Item>& model) {
+    LatentProcesses<Kernel, double, Item> same{take_classes(model), Access::state(model).latent, model.report()};
+    take_predictor<Scalar, Item>(Access::make<GaussianProcessClassifier<Kernel, double, double, Item>>(std::move(same)),
+                                 1);
   }
 
   static void check_follows(const AnyStep& map, const AnyStep& next) {
@@ -118,18 +128,21 @@ struct AnyParts {
     is_float = std::same_as<Scalar, float>;
   }
 
-  /// The same classifier in double, with the positions of its classes for labels. Those are kept here.
+  /// The same classifier in double, with the positions of its classes for labels.
   template <class Scalar, class Label>
   LinearClassifier<double, double> by_position(const LinearClassifier<Scalar, Label>& model) {
+    const Start parameters(model);
+    const LinearClassifier<double, double> same(take_classes(model), parameters.coef(), parameters.intercept(),
+                                                model.link(), model.report(), Access::origin(model));
+    return model.link() == Link::logistic ? same.with_threshold(model.threshold()) : same;
+  }
+
+  /// Keeps them, and returns their positions.
+  std::vector<double> take_classes(const auto& model) {
     check_fitted(model.inputs());
     const Json labels = write_json(model.classes());
     read_classes({labels, "the model"});
-    const Indices positions = identity_order(std::ssize(classes));
-    const Start parameters(model);
-    const LinearClassifier<double, double> same({positions.begin(), positions.end()}, parameters.coef(),
-                                                parameters.intercept(), model.link(), model.report(),
-                                                Access::origin(model));
-    return model.link() == Link::logistic ? same.with_threshold(model.threshold()) : same;
+    return positions_of(std::ssize(classes));
   }
 
   void read_classes(const Node& list) {

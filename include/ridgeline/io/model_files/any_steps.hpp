@@ -2,8 +2,8 @@
 
 // The steps of a model file, with their types erased.
 
-#include <ridgeline/io/model_files/kernel_model_codecs.hpp>
 #include <ridgeline/io/model_files/map_codecs.hpp>
+#include <ridgeline/io/model_files/process_codecs.hpp>
 #include <variant>
 
 namespace ridgeline::detail {
@@ -136,7 +136,7 @@ AnyPredictor erase_model(Model fitted, Index outputs) {
     any.origin.loss = model_loss(SquaredLoss{});
     any.scores = any.predict;
   }
-  if constexpr (requires { model->noise(); }) {
+  if constexpr (requires { model->noise(); } && !requires { model->output(0); }) {
     any.marginal = [model](const AnyData& data, Noise added, const PredictOptions& options) {
       const auto [mean, variance] = call(data, options, [&](const auto& X, const auto&... offset) {
         return model->predict_marginal(X, added, offset...);
@@ -148,11 +148,27 @@ AnyPredictor erase_model(Model fitted, Index outputs) {
   return any;
 }
 
+/// An `AnyModel` keeps a classifier's labels itself, and gives the classifier these.
+inline std::vector<double> positions_of(Index classes) {
+  std::vector<double> positions(classes);
+  std::iota(positions.begin(), positions.end(), 0);
+  return positions;
+}
+
 template <InputKind kind, class Item>
 AnyPredictor read_kernel_predictor(const Node& node) {
   using Kernel = AnyKernel<SamplesOf<Item>>;
+  using Process = ProcessModel<Kernel, double, Item>;
   if (node.type() == "gaussian_process")
-    return erase_model<kind>(node.as<GaussianProcessRegressor<Kernel, double, Item>>(), 1);
+    return erase_model<kind, Process>(node.as<GaussianProcessRegressor<Kernel, double, Item>>(), 1);
+  if (node.type() == "sparse_gaussian_process")
+    return erase_model<kind, Process>(node.as<SparseProcessRegressor<Kernel, double, Item>>(), 1);
+  if (node.type() == "gaussian_process_outputs")
+    return erase_model<kind>(node.as<GaussianProcessOutputs<Kernel, double, Item>>(), node["means"].size());
+  if (node.type() == "gaussian_process_classifier")
+    return erase_model<kind>(Codec<GaussianProcessClassifier<Kernel, double, double, Item>>::read_with(
+                                 node, positions_of(node["classes"].size())),
+                             1);
   return erase_model<kind>(node.as<KernelRegressor<Kernel, double, Eigen::Dynamic, Item>>(), node["intercept"].size());
 }
 
@@ -165,16 +181,17 @@ inline AnyPredictor read_any_predictor(const Node& node) {
     return erase_model<matrix>(node.as<LinearRegressor<double, Eigen::Dynamic>>(), node["intercept"].size());
   }
   if (type == "linear_classifier") {
-    std::vector<double> positions(node["classes"].size());
-    std::iota(positions.begin(), positions.end(), 0);
-    auto linear = read_classifier<double>(node, std::move(positions));
+    auto linear = read_classifier<double>(node, positions_of(node["classes"].size()));
     if (!node.has("posterior")) return erase_model<matrix>(std::move(linear), 1);
     return erase_model<matrix>(BayesianClassifier(std::move(linear), read_posterior(node, "posterior")), 1);
   }
-  if (type != "kernel_regressor" && type != "gaussian_process")
+  constexpr std::array kernel_models{"kernel_regressor", "gaussian_process", "sparse_gaussian_process",
+                                     "gaussian_process_outputs", "gaussian_process_classifier"};
+  if (std::ranges::find(kernel_models, type) == kernel_models.end())
     node.fail("is no model that predicts: " + in_quotes(type));
-  return compares_strings(node) ? read_kernel_predictor<text, std::string>(node)
-                                : read_kernel_predictor<matrix, void>(node);
+  return compares_strings(type == kernel_models.back() ? node["latent"].at(0) : node)
+             ? read_kernel_predictor<text, std::string>(node)
+             : read_kernel_predictor<matrix, void>(node);
 }
 
 }  // namespace ridgeline::detail

@@ -5,7 +5,7 @@
 #include <ridgeline/general/nystrom.hpp>
 #include <ridgeline/io/model_files/kernel_codecs.hpp>
 #include <ridgeline/io/model_files/linear_codecs.hpp>
-#include <ridgeline/models/gaussian_process_regressor.hpp>
+#include <ridgeline/models/kernel_regressor.hpp>
 
 namespace ridgeline::detail {
 
@@ -99,57 +99,6 @@ struct Codec<KernelRegressor<Kernel, Scalar, Outputs, Item>> {
     return Access::make<Model>(
         KernelExpansion<Kernel, SamplesOf<Item>>{std::move(kernel), std::move(samples), std::move(alpha),
                                                  node["intercept"].as<Vector>(), node.get("report", Report{})});
-  }
-};
-
-/// The factor is saved, since computing it again elsewhere would give other last digits. A file may leave it out.
-template <class Kernel, class Scalar, class Item>
-struct Codec<GaussianProcessRegressor<Kernel, Scalar, Item>> {
-  using Model = GaussianProcessRegressor<Kernel, Scalar, Item>;
-
-  static Json write(const Model& model) {
-    const auto& state = Access::state(model);
-    if (state.mean.function) reject("a model file cannot hold a mean function: subtract it from the targets");
-    return model_json<Scalar>("gaussian_process", {{"kernel", write_json(state.kernel)},
-                                                   {"noise", state.noise},
-                                                   {"mean", state.mean.constant},
-                                                   {"samples", write_json(state.data.samples)},
-                                                   {"residuals", write_numbers(state.data.targets)},
-                                                   {"weights", write_json(state.data.weights)},
-                                                   {"dual_coef", write_numbers(state.alpha)},
-                                                   {"factor", write_triangle(state.factor.lower)},
-                                                   {"report", write_json(state.report)}});
-  }
-
-  static Model read(const Node& node) {
-    check_model_head<Scalar>(node, "gaussian_process");
-    auto [kernel, samples] = read_kernel_and_samples<Kernel, Item>(node);
-    const Index n = std::ssize(samples);
-    const Vector weights = node.has("weights") ? read_per_sample(node, "weights", n) : Vector(Vector::Ones(n));
-    ProcessPosterior<Kernel, Item> state{std::move(kernel),
-                                         node["noise"].as<double>(),
-                                         {node.get("mean", 0.0)},
-                                         observe(std::move(samples), read_per_sample(node, "residuals", n), weights),
-                                         {}};
-    check_nonnegative("noise", state.noise);
-    if (state.data.size() != n) node["weights"].fail("must be positive");
-    const Vector noises = row_noises(state.noise, weights);
-    if (!node.has("factor")) {
-      state.factor = factor_kernel(state.kernel, state.data.samples, noises);
-      state.solve();
-      return Access::make<Model>(std::move(state));
-    }
-    state.report = node["report"].as<Report>();
-    state.alpha = read_per_sample(node, "dual_coef", n);
-    const Vector own = kernel_diagonal(state.kernel, state.data.samples, {0, n});
-    state.factor = {read_triangle(node["factor"], n), own + noises, state.report.jitter, own.lpNorm<Eigen::Infinity>()};
-    state.factor.diagonal.array() += state.report.jitter;
-    Vector squares = Vector::Zero(n);
-    for (Index j = 0; j < n; ++j) squares += state.factor.lower.col(j).cwiseAbs2();
-    const auto diagonal = state.factor.diagonal.array();
-    const bool agrees = ((squares.array() - diagonal).abs() <= 1e-6 * diagonal).all();
-    if (!agrees) node["factor"].fail("is not that of the kernel and the noise");
-    return Access::make<Model>(std::move(state));
   }
 };
 

@@ -10,36 +10,45 @@ struct EvidenceSlope {
   double rounding;  ///< of the value, roughly
 };
 
-/// The log evidence of a Gaussian process and its gradient, which is  tr(W dK) / 2  for W = alpha alpha' - K^-1.
-/// Neither W nor a derivative of K is ever stored: each tile is used as it is formed. `factor` holds K plus the noise,
-/// where the diagonal of K is stretched by `1 + nugget`; it is used up. The targets have their prior mean taken off.
+/// The derivatives of  tr(W K) / 2  by the logarithms of the kernel's parameters, for a symmetric W that is held
+/// constant. Neither W nor a derivative of K is ever stored: `tile_of(rows, cols)` forms each tile as it is used.
+template <class Kernel, class Samples>
+Vector weighted_kernel_slopes(const Kernel& kernel, Index parameters, const Samples& samples,
+                              FunctionRef<Matrix(Range, Range)> tile_of) {
+  const Index n = std::ssize(samples);
+  const Index across = (n + inverse_tile - 1) / inverse_tile;
+  Matrix sums = Matrix::Zero(parameters, across * (across + 1) / 2);
+  for_lower_tiles(n, inverse_tile, [&](Index tile, Range rows, Range cols) {
+    Matrix W = tile_of(rows, cols);
+    if (rows.first == cols.first) W *= 0.5;  // the others stand for their mirror images too
+    double* gradient = sums.data() + tile * parameters;
+    KernelRules<Kernel>::differentiate(kernel, Pairs<Samples>{samples, rows, samples, cols}, W, gradient);
+  });
+  return sums.rowwise().sum();
+}
+
+/// The log evidence of a Gaussian process and its gradient, which is  tr(W dK) / 2  for W = alpha alpha' - K^-1, summed
+/// over the outputs. `factor` holds K plus the noise, where the diagonal of K is stretched by `1 + nugget`; it is used
+/// up. The targets have their prior mean taken off.
 template <class Kernel, class Samples>
 EvidenceSlope differentiate_evidence(const Kernel& kernel, Index parameters, double noise, double nugget,
                                      const Observations<Samples>& data, KernelFactor& factor) {
-  const Index n = data.size();
   const Matrix alpha = factor.solve(data.targets);
+  const Range outputs{0, alpha.cols()};
   const double value = factor.log_density(data.targets, alpha);
   invert_factor(factor.lower);
-  const Index across = (n + inverse_tile - 1) / inverse_tile;
-  Matrix sums = Matrix::Zero(parameters + 2, across * (across + 1) / 2);
-  for_lower_tiles(n, inverse_tile, [&](Index tile, Range rows, Range cols) {
-    Matrix W = tile_of_inverse(factor.lower, rows, cols);
-    const bool on_diagonal = rows.first == cols.first;
-    for (Index i = 0; on_diagonal && i < rows.size; ++i) {
-      const Index row = rows.first + i;
-      sums(parameters, tile) += (alpha(row) * alpha(row) - W(i, i)) * noise / data.weights[row] / 2;
-      sums(parameters + 1, tile) += (alpha(row) * alpha(row) + W(i, i)) * factor.diagonal[row];
-    }
-    const double share = on_diagonal ? 0.5 : 1.0;  // the others stand for their mirror images too
-    for (Index k = 0; k < cols.size; ++k) {
-      W.col(k) = share * (alpha(cols.first + k) * alpha.col(0).segment(rows.first, rows.size) - W.col(k));
-      if (on_diagonal) W(k, k) *= 1 + nugget;
-    }
-    double* gradient = &sums(0, tile);
-    KernelRules<Kernel>::differentiate(kernel, Pairs<Samples>{data.samples, rows, data.samples, cols}, W, gradient);
+  Vector gradient(parameters + 1);
+  gradient.head(parameters) = weighted_kernel_slopes(kernel, parameters, data.samples, [&](Range rows, Range cols) {
+    Matrix W = -static_cast<double>(outputs.size) * tile_of_inverse(factor.lower, rows, cols);
+    add_product(W.data(), W.rows(), 1, panel(alpha, rows, outputs), panel(alpha, cols, outputs));
+    if (rows.first == cols.first) W.diagonal() *= 1 + nugget;
+    return W;
   });
-  const Vector total = sums.rowwise().sum();
-  return {value, total.head(parameters + 1), epsilon * total[parameters + 1] / std::sqrt(static_cast<double>(n))};
+  const Vector squares = alpha.rowwise().squaredNorm();
+  const Vector inverse = static_cast<double>(outputs.size) * diagonal_of_inverse(factor.lower);
+  gradient[parameters] = (squares - inverse).dot(row_noises(noise, data.weights)) / 2;
+  const double size = (squares + inverse).dot(factor.diagonal);
+  return {value, gradient, epsilon * size / std::sqrt(static_cast<double>(data.size()))};
 }
 
 }  // namespace ridgeline::detail

@@ -9,7 +9,7 @@ namespace ridgeline::detail {
 
 /// What the search needs of a process and its data, at the current values of the parameters.
 struct TuningProblem {
-  std::vector<Parameter> parameters;  ///< the noise comes last
+  std::vector<Parameter> parameters;  ///< any noise comes last
   Index rows;
   double mean_square;  ///< of the targets
   double variance;
@@ -18,6 +18,11 @@ struct TuningProblem {
   FunctionRef<double()> prior_variance;
   /// Nothing where the matrix cannot be factored. The gradient is computed if asked for.
   FunctionRef<std::optional<EvidenceSlope>(bool)> evidence;
+  /// Set where `evidence` starts on a sample of the rows. Each call moves it to a larger one, and returns its size, or
+  /// zero if there is none.
+  std::function<Index()> widen{};
+  /// On those, chance alone gives a gradient of about 1 / sqrt(rows) for each row. This share of that counts as zero.
+  double share_of_chance = 0.02;
 };
 
 /// Maximizes the evidence over the logarithms of the free parameters, within their bounds and within limits of its own.
@@ -44,13 +49,14 @@ class Tuner {
   }
 
   /// Climbs from the given values, from values that suit the data's units if those are better, and from `restarts`
-  /// random ones. Leaves the best in the parameters.
+  /// random ones. Follows the best through the larger samples, and leaves it in the parameters.
   Report run(int restarts, std::uint64_t seed) {
     if (count() == 0 || problem_.mean_square == 0) return {.status = Status::converged, .optimality = 0};
     std::vector<Vector> starts{given_};
     double best_start = value_at(given_);
     for (const double length : {3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003}) {
       for (const double noise : {0.3, 0.01}) {
+        if (noise < 0.3 && problem_.parameters.back().role != Role::noise) continue;
         Vector start = scaled_start(length, noise, problem_.mean_square);
         if (const double value = value_at(start); value > best_start) {
           best_start = value;
@@ -69,11 +75,16 @@ class Tuner {
       starts.back() += random.normal(count(), 1);
     }
     Minimum best{{}, {.objective = infinity}};
+    std::optional<BoundedQuasiNewton> best_method;
     for (const Vector& start : starts) {
       if (cancelled_ || value_at(start) == -infinity) continue;
-      Minimum found = climb(start);
-      if (found.report.objective < best.report.objective) best = std::move(found);
+      BoundedQuasiNewton method(limits_, 20, longest);
+      Minimum found = climb(start, method, problem_.rows, 1e-7);
+      if (!(found.report.objective < best.report.objective)) continue;
+      best = std::move(found);
+      best_method.emplace(std::move(method));
     }
+    if (best_method && problem_.widen) follow(best, best_method);
     set(best.x.size() > 0 ? best.x : given_);
     if (best.x.size() == 0) best.report.status = Status::stalled;
     if (cancelled_) best.report.status = Status::cancelled;
@@ -126,24 +137,49 @@ class Tuner {
     return logs;
   }
 
-  /// Ends when the gradient is small, or when rounding in the evidence hides any further gain.
-  Minimum climb(const Vector& start) {
-    constexpr double tolerance = 1e-7;  // on the gradient, for each row
-    constexpr double longest = 5;       // a step of e^5 in a parameter; a longer one may land on a plateau
+  /// On more rows the maximum is near, and has the curvature that `method` has learnt, so a few steps reach it.
+  void follow(Minimum& best, std::optional<BoundedQuasiNewton>& method) {
+    for (bool is_first = true; !cancelled_; is_first = false) {
+      set(best.x);
+      const Index rows = problem_.widen();
+      if (rows == 0) return;
+      // The first sample may have been too small to show the signal, and then no gradient leads back to it.
+      if (is_first && take_better_start(best.x)) method.emplace(limits_, 20, longest);
+      best = climb(best.x, *method, rows, problem_.share_of_chance / std::sqrt(static_cast<double>(rows)));
+    }
+  }
+
+  bool take_better_start(Vector& logs) const {
+    const double first = value_at(logs);
+    double best = first;
+    for (const Vector& other : {given_, scaled_start(0.2, 0.3, unit_), scaled_start(0.03, 0.3, unit_)}) {
+      if (const double value = value_at(other); value > best) {
+        best = value;
+        logs = other;
+      }
+    }
+    return best > first;
+  }
+
+  /// Ends when the gradient for each of the `rows` is within `tolerance`, or when rounding in the evidence hides any
+  /// further gain.
+  Minimum climb(const Vector& start, BoundedQuasiNewton& method, Index rows, double tolerance) {
+    const double scale = static_cast<double>(problem_.rows) / static_cast<double>(rows);
     constexpr int most_idle = 3;
     Point last{.x = Vector::Constant(count(), infinity)};
     double rounding = 0;
+    bool is_blocked = false;  // in this step, by parameters that have no evidence
     const auto at_point = [&](Vector logs) {
       if ((logs - last.x).lpNorm<Eigen::Infinity>() > 1e-11) {  // a failing line search asks for one point many times
         set(logs);
         const auto evidence = problem_.evidence(true);
+        is_blocked = is_blocked || !evidence;
         if (!evidence) return Point{std::move(logs), Vector::Zero(count()), infinity};
-        last = {logs, -gather(evidence->gradient, free_), -evidence->value};
-        rounding = evidence->rounding;
+        last = {logs, -scale * gather(evidence->gradient, free_), -scale * evidence->value};
+        rounding = scale * evidence->rounding;
       }
       return Point{std::move(logs), last.gradient, last.value};
     };
-    BoundedQuasiNewton method(limits_, 20, longest);
     Point at = at_point(limits_.clamped(start));
     const auto optimality = [&] {
       return limits_.free_gradient(at).lpNorm<Eigen::Infinity>() / static_cast<double>(problem_.rows);
@@ -151,13 +187,16 @@ class Tuner {
     Report report{.status = is_finite(at) ? Status::converged : Status::stalled};
     for (int steps = 0, idle = 0; is_finite(at) && optimality() > tolerance && idle < most_idle; ++steps) {
       const double before = at.value;
+      is_blocked = false;
       const Step outcome = method.step(at_point, at);
       idle = outcome == Step::failed ? most_idle : before - at.value <= rounding ? idle + 1 : 0;
-      cancelled_ = !show_iteration(on_iteration_,
-                                   {.iteration = ++iterations_, .objective = at.value, .optimality = optimality()});
+      cancelled_ = !show_iteration(
+          on_iteration_, {.iteration = ++iterations_, .objective = at.value / scale, .optimality = optimality()});
       if (steps + 1 == most_steps) report.status = Status::max_iterations;
       if (cancelled_ || steps + 1 == most_steps) break;
     }
+    if (is_blocked && report.status == Status::converged && optimality() > std::max(tolerance, 1e-3))
+      report.status = Status::stalled;
     // One of its own limits that holds a parameter back is no maximum.
     for (Index j = 0; j < count() && report.status == Status::converged; ++j) {
       const bool is_high = at.x[j] == limits_.upper[j];
@@ -172,6 +211,7 @@ class Tuner {
   }
 
   static constexpr int most_steps = 1000;
+  static constexpr double longest = 5;  // a step of e^5 in a parameter; a longer one may land on a plateau
 
   const TuningProblem& problem_;
   const IterationCallback& on_iteration_;

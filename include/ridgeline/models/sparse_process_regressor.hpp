@@ -1,0 +1,30 @@
+#pragma once
+
+#include <ridgeline/models/process_model.hpp>
+
+namespace ridgeline {
+
+/// A sparse Gaussian process's posterior, which predicts as `GaussianProcessRegressor` does. It keeps only the inducing
+/// points. Copies share them, and threads may share a model.
+template <class Kernel, std::floating_point Scalar = double, class Item = void>
+class SparseProcessRegressor : public detail::ProcessModel<Kernel, Scalar, Item> {
+ public:
+  SparseProcessRegressor() = default;
+
+  /// A matrix with a point in each row, or a list of samples.
+  [[nodiscard]] auto inducing_points() const {
+    const auto& points = this->state().data.samples;
+    if constexpr (std::is_void_v<Item>)
+      return Eigen::MatrixXd(points.columns({0, points.size()}).transpose());
+    else
+      return points;
+  }
+
+ private:
+  friend detail::Access;
+
+  explicit SparseProcessRegressor(detail::ProcessPosterior<Kernel, Item> state)
+      : detail::ProcessModel<Kernel, Scalar, Item>(std::move(state)) {}
+};
+
+}  // namespace ridgeline

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <ridgeline/kernels/gram_matrix.hpp>
+
+namespace ridgeline::detail {
+
+/// Up to `count` of the `pool`, each with nearly the greatest variance given those before it (Burt, Rasmussen and van
+/// der Wilk, 2020). It ends early if no variance is left but rounding. This is Cholesky with pivoting, in rounds: the
+/// leading candidates compete among themselves for as long as no other could be much better, and then one matrix
+/// product brings all the rest up to date.
+template <class Kernel, class Samples>
+Indices choose_by_variance(const Kernel& kernel, const Samples& pool, Index count) {
+  constexpr Index most_leaders = 128;
+  constexpr double nearly = 0.8;
+  const Range all{0, std::ssize(pool)};
+  count = std::min(count, all.size);
+  check_memory("the choice of inducing points", all.size, count);
+  Matrix root = large_matrix(all.size, count);
+  Vector left = kernel_diagonal(kernel, pool, all);
+  const double rounding = 1e-13 * left.maxCoeff();
+  Indices chosen;
+  while (std::ssize(chosen) < count && left.maxCoeff() > rounding) {
+    const Range known{0, std::ssize(chosen)};
+    Indices leaders = identity_order(all.size);
+    std::ranges::stable_sort(leaders, [&](Index a, Index b) { return left[a] > left[b]; });
+    const double others = all.size > most_leaders ? left[leaders[most_leaders]] : 0.0;
+    leaders.resize(std::min(all.size, most_leaders));
+    const Matrix explained = root(leaders, Eigen::seqN(0, known.size));
+    Matrix covariance = kernel_matrix(kernel, copy_samples(pool, leaders));
+    subtract_product(covariance, 0, 0, rows_in(explained), rows_in(explained));
+    auto [corner, places] = pivoted_cholesky(covariance, std::max(rounding, nearly * others));
+    left[leaders[0]] = places.empty() ? 0.0 : left[leaders[0]];
+    places.resize(std::min(std::ssize(places), count - known.size));
+    if (places.empty()) continue;
+
+    for (const Index place : places) chosen.push_back(leaders[place]);
+    const Indices winners(chosen.begin() + known.size, chosen.end());
+    Matrix fresh = kernel_strip(kernel, pool, all, copy_samples(pool, winners));
+    fresh -= parallel_products(panel(root, all, known), rows_in(gather_rows(explained, places)));
+    solve_all_rows(corner(places, Eigen::seqN(0, fresh.cols())), fresh);
+    root.middleCols(known.size, fresh.cols()) = fresh;
+    left -= fresh.rowwise().squaredNorm();
+    for (const Index i : winners) left[i] = 0;
+  }
+  if (chosen.empty()) chosen.push_back(0);
+  return chosen;
+}
+
+}  // namespace ridgeline::detail
