@@ -1,8 +1,9 @@
 #pragma once
 
+#include <ridgeline/core/heartbeat.hpp>
 #include <ridgeline/general/statement.hpp>
+#include <ridgeline/solvers/problem/relative_error.hpp>
 #include <ridgeline/solvers/problem/solution.hpp>
-#include <ridgeline/solvers/stopping/monitor.hpp>
 
 namespace ridgeline::detail {
 

@@ -55,7 +55,7 @@ class BoundedQuasiNewton {
     const auto precondition = [&](const Vector& v) -> Vector {
       return inverse_diagonal_.size() > 0 ? v.cwiseProduct(inverse_diagonal_) : v;
     };
-    const Vector gradient = bounds_.free_gradient(at);
+    Vector gradient = bounds_.free_gradient(at);
     if (gradient.isZero(0)) return gradient;
     const double scale = !method_.is_empty()            ? method_.latest_scale(precondition)
                          : inverse_diagonal_.size() > 0 ? 1.0

@@ -12,7 +12,7 @@ namespace ridgeline::detail {
 /// The statement behind a request for one fit or for a path.
 template <class Stated>
 const Stated& statement_of(const Stated& statement) {
-  return statement;
+  return statement;  // NOLINT(bugprone-return-const-ref-from-parameter): a request outlives its fit
 }
 template <class Stated>
 const Stated& statement_of(const PathStatement<Stated>& path) {

@@ -128,10 +128,10 @@ struct BasisRidge {
         squares(moments.diagonal().tail(cross.cols())),
         sizes(moments.diagonal().head(m)) {
     if (!std::isfinite(moments.trace())) reject("the fit overflows: rescale y or the kernel");
-    for (double share = 1e-15;; share *= 100) {
+    for (const double share : {1e-15, 1e-13, 1e-11, 1e-8, 1e-4, 0.0}) {
       factor.lower = moments.topLeftCorner(m, m);
       if (factor.factor(Vector::Constant(m, lambda))) break;
-      if (share > 1) reject("the kernel is not positive semi-definite on these samples");
+      if (share == 0) reject("the kernel is not positive semi-definite on these samples");
       factor.jitter = share * (factor.largest > 0 ? factor.largest : 1.0);
     }
     coef = factor.solve(cross);

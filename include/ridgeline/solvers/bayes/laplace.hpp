@@ -100,7 +100,8 @@ class LaplaceMode {
     const Vector move = times_kernel(change);
     const double size = move.lpNorm<Eigen::Infinity>();
     const double before = log_posterior(alpha, latent);
-    for (double share = 1; size > least && share > 1e-12; share /= 2) {
+    for (int halvings = 0; size > least && halvings < 40; ++halvings) {
+      const double share = std::ldexp(1.0, -halvings);
       // So short a step cannot overshoot, and its gain may be lost in rounding.
       if (share * size > 1e-3 && !(log_posterior(alpha + share * change, latent + share * move) >= before)) continue;
       alpha += share * change;
