@@ -15,12 +15,14 @@ TEST_CASE("a learner's rows one at a time are its batch, and it predicts as its 
     tick(0);
     tick(1);
     double sum = single.predict_one(X.row(0));
-    const auto taken = test::allocations_in([&] {
+    const auto go_on = [&] {
       for (Index i = 2; i < X.rows(); ++i) {
         sum += single.predict_one(X.row(i));
         tick(i);
       }
-    });
+    };
+    const auto taken = test::allocations_in(go_on);
+    if (!taken) go_on();
     CHECK((!taken || taken->count == 0));
     const auto model = single.model();
     CHECK(test::error(test::parameters(model), test::parameters(whole.model())) < 1e-12);
@@ -32,8 +34,8 @@ TEST_CASE("a learner's rows one at a time are its batch, and it predicts as its 
     if constexpr (requires { model.classes(); }) {
       if (model.link() != rl::Link::none) CHECK(test::error(single.predict_proba(X), model.predict_proba(X)) < 1e-12);
     }
-    CHECK_REJECTS(single.update_one(VectorXd::Constant(6, test::nan), 1), "nan");
-    CHECK_REJECTS(single.predict_one(std::array{1.0, 2.0}), "features");
+    CHECK_REJECTS(single.update_one(VectorXd::Constant(6, test::nan), 1), "NaN");
+    CHECK_REJECTS(single.predict_one(std::array{1.0, 2.0}), "columns");
     CHECK(test::parameters(single.model()) == test::parameters(model));
   };
   const std::vector<double> classes{0, 1, 2};
@@ -76,12 +78,12 @@ TEST_CASE("predict_one takes an array or a span, and allocates nothing after its
   const auto check = [&](const auto& model) {
     const double want = model.predict(X)[7];
     CHECK(test::error(model.predict_one(x), want) < 1e-9);
-    double got = 0;
+    double got = model.predict_one(std::span(x));
     const auto taken = test::allocations_in([&] { got = model.predict_one(std::span(x)); });
     CHECK(test::error(got, want) < 1e-9);
     CHECK((!taken || taken->count == 0));
-    CHECK_REJECTS(model.predict_one(std::span(x).first(2)), "features");
-    CHECK_REJECTS(model.predict_one(std::array{1.0, test::nan, 1.0}), "nan");
+    CHECK_REJECTS(model.predict_one(std::span(x).first(2)), "columns");
+    CHECK_REJECTS(model.predict_one(std::array{1.0, test::nan, 1.0}), "NaN");
   };
   check(rl::Ridge{}.fit(X, y));
   check(rl::KernelRidge{}.fit(X, y));

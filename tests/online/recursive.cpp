@@ -118,7 +118,7 @@ TEST_CASE("a row that the filter refuses changes nothing") {
   rl::RecursiveLeastSquares<2> filter({.window = 6});
   feed(filter, data);
   auto twin = filter;
-  CHECK_REJECTS(filter.update_one(std::array{1.0, test::nan}, 1), "x(1) is nan");
+  CHECK_REJECTS(filter.update_one(std::array{1.0, test::nan}, 1), "x(1) is NaN");
   CHECK_REJECTS(filter.update_one(std::array{1.0, 1e200}, 1), "beyond the limit");
   CHECK_REJECTS(filter.update_one(std::array{1.0, 2.0}, test::inf), "y is inf");
   CHECK_REJECTS(filter.update_one(VectorXd{{1, 2, 3}}, 1), "features");
