@@ -88,6 +88,8 @@ inline bool is_reason_to_refuse(std::string_view message, std::string_view estim
       {"LeastSquaresInference", {"weights of 1e-150", "weights of 1e-300"}, "weights count rows"},
       // The answer, or the square of the data, is beyond the range of a double.
       {"LeastSquaresInference", {"y times 1e300"}, "is inf"},
+      {"KernelRidge with centers", {"y times 1e300"}, "the fit overflows"},
+      {"SparseGaussianProcess", {"y times 1e300"}, "the fit overflows"},
       {"Huber", {"y times 1e-300"}, "the loss underflows"},
       {"RidgeCV", {"X times 1e300"}, "overflows"},
       {"tuned BayesianLinearRegression", {"y times 1e-150"}, "overflows"},
