@@ -185,7 +185,7 @@ class ProcessModel {
   }
 
  private:
-  friend Access;
+  friend detail::Access;
 
   [[nodiscard]] double observed(double variance, Noise added) const {
     return std::max(variance, 0.0) + (added == Noise::included ? state().noise : 0.0);

@@ -173,7 +173,7 @@ class ColumnSurvey {
       const char mark = std::ranges::all_of(sorted, by_point) ? '.' : ',';
       const Vector values =
           Vector::NullaryExpr(std::ssize(sorted), [&](Index k) { return spelled_number(sorted[k], mark); });
-      if (values.allFinite()) std::ranges::stable_sort(order, {}, [&](Index k) { return values[k]; });
+      if (values.allFinite()) std::ranges::sort(order, {}, [&](Index k) { return std::pair(values[k], k); });
     }
     if (const auto base = encoder_.base.find(name); base != encoder_.base.end()) {
       const auto found = std::ranges::find(order, base->second, [&](Index k) { return sorted[k]; });

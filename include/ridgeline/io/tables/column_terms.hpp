@@ -64,7 +64,8 @@ class ColumnTerms {
   /// The same terms, in the order of a `MixedMatrix`.
   [[nodiscard]] ColumnTerms with_numbers_first() const {
     ColumnTerms moved = *this;
-    std::ranges::stable_partition(moved.terms_, &ColumnTerm::is_number);
+    const auto rest = std::ranges::copy_if(terms_, moved.terms_.begin(), &ColumnTerm::is_number).out;
+    std::ranges::remove_copy_if(terms_, rest, &ColumnTerm::is_number);
     moved.number_outputs();
     return moved;
   }

@@ -22,7 +22,7 @@ Indices choose_by_variance(const Kernel& kernel, const Samples& pool, Index coun
   while (std::ssize(chosen) < count && left.maxCoeff() > rounding) {
     const Range known{0, std::ssize(chosen)};
     Indices leaders = identity_order(all.size);
-    std::ranges::stable_sort(leaders, [&](Index a, Index b) { return left[a] > left[b]; });
+    std::ranges::sort(leaders, {}, [&](Index i) { return std::pair(-left[i], i); });
     const double others = all.size > most_leaders ? left[leaders[most_leaders]] : 0.0;
     leaders.resize(std::min(all.size, most_leaders));
     const Matrix explained = root(leaders, Eigen::seqN(0, known.size));
