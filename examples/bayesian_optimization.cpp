@@ -31,7 +31,8 @@ struct Acquisition {
 };
 
 int main() {
-  const rl::MinimizeOptions box{.lower = Eigen::Vector2d(-5, 0), .upper = Eigen::Vector2d(10, 15)};
+  // A climb may stall on the rounding of a tiny variance, which is near enough to the top.
+  const rl::MinimizeOptions box{.lower = Eigen::Vector2d(-5, 0), .upper = Eigen::Vector2d(10, 15), .warn = nullptr};
   Eigen::MatrixXd candidates(40, 2);  // an even cover of the box
   for (int i = 0; i < candidates.rows(); ++i) {
     candidates.row(i) << 15 * std::fmod(0.7548777 * i, 1) - 5, 15 * std::fmod(0.5698403 * i, 1);

@@ -7,6 +7,10 @@
 namespace cli {
 namespace {
 
+bool is_classifier(const std::string& model) {
+  return classifiers().contains(model) || model == "gaussian-process-classifier";
+}
+
 using rl::detail::TableAccess;
 
 /// Turns what the user typed into a table's names, and keeps those that it lacks.
@@ -99,7 +103,7 @@ void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
   const Flags& flags = roles.flags;
   if (!flags.target.empty()) {
     const auto& column = TableAccess::column(table, flags.target);
-    const bool classifies = classifiers().contains(flags.model);
+    const bool classifies = is_classifier(flags.model);
     const bool has_words = !column.is_numeric && (classifies || column.doubtful_row < 0);
     if (has_words && !classifies)
       faults.add(concat("the target ", in_quotes(flags.target),
@@ -125,7 +129,7 @@ void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
 /// A word among a classifier's numbers may be a class, so its row is never dropped for it.
 void check_labels(const rl::Table& table, const Roles& roles, Faults& faults) {
   const Flags& flags = roles.flags;
-  if (flags.target.empty() || !classifiers().contains(flags.model) || roles.readings[0].is_text) return;
+  if (flags.target.empty() || !is_classifier(flags.model) || roles.readings[0].is_text) return;
   const auto& cells = TableAccess::cells(table);
   const auto& column = TableAccess::column(table, flags.target);
   const std::string remedy = "--categorical " + for_shell(flags.target);

@@ -93,7 +93,7 @@ void sparse_process() {
   const VectorXd y = exact.sample_prior(x, 1, 5) + 0.2 * normal(150);
   const auto show = [&](const std::string& title, const auto& model) {
     const auto [mean, variance] = model.predict_marginal(grid);
-    panel(text(title, ", log evidence ", std::lround(model.log_evidence())), "x", "f(x)", R"("ylim": [-3.5, 3.5])");
+    panel(text(title, ", log evidence ", std::lround(model.log_evidence())), "x", "f(x)", R"("ylim": [-5, 4.5])");
     draw("points", "", {x, y});
     draw_band(grid, mean, variance);
   };
@@ -102,7 +102,7 @@ void sparse_process() {
   for (const int count : {12, 6}) {
     const auto model = rl::SparseGaussianProcess{.noise = 0.04, .inducing = count}.fit(x, y);
     show(text(count, " points"), model);
-    draw("points", "inducing points", {VectorXd(model.inducing_points()), VectorXd::Constant(count, -3.2)});
+    draw("points", "inducing points", {VectorXd(model.inducing_points()), VectorXd::Constant(count, -4.7)});
   }
 }
 
