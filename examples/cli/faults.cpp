@@ -79,7 +79,7 @@ void Faults::add_cells(const std::vector<Reading>& readings, bool are_dropped, b
         add(cell + " may have a decimal mark or a thousands mark: give --decimal . or --decimal ,");
       } else {
         add(concat(cell, " is not a plain number: convert the column",
-                   may_change ? ", or give " + categorical + " or " + drop : ""),
+                   may_change ? concat(", or give ", categorical, " or ", drop) : ""),
             may_change ? drop : "");
       }
       continue;

@@ -114,8 +114,8 @@ void draw_coefficients(Figure& figure, const Prepared& prepared, const Fitted& f
   std::string marks =
       concat(data, has_intervals ? " using 4:1:2:3 with xerrorbars" : " using 4:1", " pt 7 ps 0.6", blue);
   for (Index k = 0; W.cols() > 1 && k < W.cols(); ++k)
-    marks = concat(k > 0 ? marks + ", " : "", data, " using ", 4 + k, ":1 pt ", 7 + 2 * (k / 8 % 4), " ps 0.6 title ",
-                   figure.text(classes[k]));
+    marks = concat(k > 0 ? concat(marks, ", ") : "", data, " using ", 4 + k, ":1 pt ", 7 + 2 * (k / 8 % 4),
+                   " ps 0.6 title ", figure.text(classes[k]));
   const std::string which =
       rows.rows() == W.rows()
           ? "Coefficients"

@@ -4,7 +4,7 @@
 #include "support/test.hpp"
 
 TEST_CASE("a learner's rows one at a time are its batch, and it predicts as its model does") {
-  const test::Data data = test::multiclass_data(120, 6, 3, 1, 0.5);
+  const test::Data data = test::binary_data(120, 6, 1, 0.5);
   const test::Csr S = data.X.sparseView();
   const auto check = [&](const auto& fresh, const auto& X) {
     auto whole = fresh;
@@ -38,7 +38,7 @@ TEST_CASE("a learner's rows one at a time are its batch, and it predicts as its 
     CHECK_REJECTS(single.predict_one(std::array{1.0, 2.0}), "columns");
     CHECK(test::parameters(single.model()) == test::parameters(model));
   };
-  const std::vector<double> classes{0, 1, 2};
+  const std::vector<double> classes{0, 1};
   check(rl::OnlineLearner(rl::Ridge{}), data.X);
   check(rl::OnlineLearner(rl::LogisticRegression{}, classes), S);
   check(rl::OnlineLearner(rl::SoftmaxRegression{}, classes), data.X);

@@ -145,9 +145,10 @@ template <class Stated, DesignMatrix Data, class Y>
 std::optional<Solution> solve_if_small([[maybe_unused]] const Stated& statement, [[maybe_unused]] const Data& X,
                                        [[maybe_unused]] const Y& y, [[maybe_unused]] const FitOptions& options) {
   if constexpr (Stated::loss_properties.is_quadratic && Stated::is_auto &&
-                Stated::penalty_kind <= PenaltyKind::elastic_net && Dense<Data> && Stored<Data> && outputs_of<Y> == 1) {
-    const auto& view = readable(X);
-    using Small = SmallLeastSquares<std::remove_cvref_t<decltype(view)>>;
+                Stated::penalty_kind <= PenaltyKind::elastic_net && Dense<Data> && outputs_of<Y> == 1) {
+    // An expression is evaluated once, and then gives the bits that its matrix does.
+    using View = std::conditional_t<Stored<Data>, std::remove_cvref_t<decltype(readable(X))>, Matrix>;
+    using Small = SmallLeastSquares<View>;
     const ElasticNetPenalty& penalty = statement.penalty;
     const Index n = X.rows();
     const bool is_small = X.cols() > 0 && X.cols() <= Small::most_features && n > X.cols() &&
@@ -161,6 +162,12 @@ std::optional<Solution> solve_if_small([[maybe_unused]] const Stated& statement,
     statement.check();
     const Matrix targets = checked_targets(y, n);
     const double rows = statement.sum_factor > 0 ? 1.0 : static_cast<double>(n);
+    const auto& view = [&]() -> decltype(auto) {
+      if constexpr (Stored<Data>)
+        return readable(X);
+      else
+        return Matrix(X.template cast<double>());
+    }();
     auto solution = Small(view, targets.data(), rows * penalty.lambda, statement.fit_intercept)
                         .solve(statement.optimizer.tolerance);
     if (solution) solution->report.objective *= (statement.sum_factor > 0 ? statement.sum_factor : 1 / rows) / 2;
