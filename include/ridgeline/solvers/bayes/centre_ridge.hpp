@@ -70,10 +70,10 @@ class CentreRidge {
     constexpr double tolerance = 1e-10;
     constexpr int first_steps = 5;  // before the rate says anything
     const Index m = basis_.size();
-    KernelFactor near{
+    KernelFactor preconditioner{
         weight_ / static_cast<double>(m) * parallel_products(columns_in(basis_.lower()), columns_in(basis_.lower())),
         {}};
-    if (!near.factor(Vector::Constant(m, lambda_))) return std::nullopt;
+    if (!preconditioner.factor(Vector::Constant(m, lambda_))) return std::nullopt;
     const Matrix cross = correlate(outputs_ + 1, [&](const Matrix& V) -> Matrix { return V.rightCols(outputs_ + 1); });
     const Vector mean = cross.col(outputs_) / weight_;
     const auto times_hessian = [&](const Matrix& C) -> Matrix {
@@ -101,7 +101,7 @@ class CentreRidge {
       return report.optimality = ratios(dots(r, r) / lambda_, objectives).maxCoeff();
     };
     const double first_gap = measure();
-    Matrix direction = near.solve(r);
+    Matrix direction = preconditioner.solve(r);
     Eigen::ArrayXd size = dots(r, direction);
     while (report.optimality > tolerance / 2) {
       const double share_done = std::log(first_gap / report.optimality) / std::log(2 * first_gap / tolerance);
@@ -110,7 +110,7 @@ class CentreRidge {
       const Vector lengths = ratios(size, dots(direction, image));
       C += direction * lengths.asDiagonal();
       r -= image * lengths.asDiagonal();
-      const Matrix preconditioned = near.solve(r);
+      const Matrix preconditioned = preconditioner.solve(r);
       const Eigen::ArrayXd before = std::exchange(size, dots(r, preconditioned));
       direction = preconditioned + direction * ratios(size, before).asDiagonal();
       measure();

@@ -25,14 +25,14 @@ Report tune_sparse_process(Kernel& kernel, double& noise, Bounds noise_bounds, S
   const Index of_kernel = std::ssize(parameters.list);
   parameters.add("noise", noise, noise_bounds, Role::noise);
   const auto first = [&](Index size) { return identity_order(std::min(size, sample.size())); };
-  const Observations<Samples> small = sample.copy(first(sample_size_for(0)));
+  const Observations<Samples> first_rows = sample.copy(first(sample_size_for(0)));
   const bool are_given = std::ssize(points) > 0;
   Samples in_use = are_given && std::ssize(points) <= few_points
                        ? points
                        : copy_samples(sample.samples, first(std::min(count, few_points)));
-  KernelSource<Samples> stage = source_of(small);
+  KernelSource<Samples> stage = source_of(first_rows);
 
-  const auto prior_variance = [&] { return mean_prior_variance(kernel, small); };
+  const auto prior_variance = [&] { return mean_prior_variance(kernel, first_rows); };
   const auto evidence = [&](bool with_gradient) -> std::optional<EvidenceSlope> {
     KernelBasis basis(kernel, in_use);
     if (!(prior_variance() < 1e100 * noise) || !basis.factor(basis.nugget)) return std::nullopt;
@@ -48,7 +48,7 @@ Report tune_sparse_process(Kernel& kernel, double& noise, Bounds noise_bounds, S
     }
     return copy_samples(sample.samples, chosen);
   };
-  TuningProblem problem = tuning_problem(parameters, small, prior_variance, evidence);
+  TuningProblem problem = tuning_problem(parameters, first_rows, prior_variance, evidence);
   if (problem.mean_square == 0) {  // the few targets that are not zero were not sampled
     Matrix sums = Matrix::Zero(2, 1);
     source.feed([&](const KernelRows<Samples>& some) {
