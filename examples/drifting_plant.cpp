@@ -8,7 +8,7 @@
 #include <ridgeline/online/recursive_least_squares.hpp>
 
 int main() {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): every run should print the same
   std::normal_distribution noise(0.0, 0.01);
   ridgeline::RecursiveLeastSquares<2> plant({.lambda = 1e-3, .forgetting = 0.99, .fit_intercept = false});
 

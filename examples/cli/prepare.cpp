@@ -25,8 +25,8 @@ void warn_of_twins(const std::string& column, const Names& categories, Names& no
 
 /// A small matrix, or one with few indicators, is better dense, which the most exact solvers need.
 bool prefers_mixed(const rl::ColumnMap& columns, Index rows) {
-  constexpr Index small = 1 << 20;  // entries
-  return columns.outputs() > 2 * columns.inputs() && rows * columns.outputs() > small;
+  constexpr Index few = 1 << 20;  // entries
+  return columns.outputs() > 2 * columns.inputs() && rows * columns.outputs() > few;
 }
 
 Eigen::VectorXi codes_of(const Names& labels) {

@@ -98,14 +98,14 @@ class NewtonSystem {
   /// its norm, and E be the excess. The answer is the fixed point of x = x0 + Q E x, which one step reaches if Q E is
   /// small. It is not `done` otherwise, as when features in large units depend on each other.
   [[nodiscard]] LinearSolution least_by_elimination(const Vector& x, Random& random) const {
-    constexpr double small = 1e-3;  // one step leaves its square
+    constexpr double most_left = 1e-3;  // one step leaves its square
     if (!is_eliminated_) return {};
     const auto hidden_excess = [&](const Vector& v) -> Vector {
       const Vector excess = norm_excess_.cwiseProduct(v);
       return excess - visible_part(excess).x;
     };
     const Vector probe = random.normal(x.size(), 1);
-    if (!(hidden_excess(probe).cwiseProduct(norm_excess_).norm() <= small * norm_excess_.norm())) return {};
+    if (!(hidden_excess(probe).cwiseProduct(norm_excess_).norm() <= most_left * norm_excess_.norm())) return {};
     LinearSolution least = visible_part(x);
     least.x += hidden_excess(least.x);
     return least;
