@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(ridgeline VERSION 0.1.0 DESCRIPTION "Linear models on Eigen" LANGUAGES CXX)
+project(ridgeline VERSION 0.2.0 DESCRIPTION "Linear models on Eigen" LANGUAGES CXX)
 
 option(RIDGELINE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RIDGELINE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})

@@ -83,7 +83,7 @@ void note(const std::string& text) {
       {R"(list it under the option "drop" or "categorical")", "name it after --drop or --categorical"},
       {R"(drop such rows, or impute)", "or give --missing drop or --missing impute"},
       {R"(drop such rows, impute, or make the column "categorical")", "or give --missing drop or --missing impute"},
-      {R"(a fit that is told to ignore the "unseen")", "a fit with --ignore-unseen"},
+      {"a fit with Unseen::ignore", "a fit with --ignore-unseen"},
       {"unless weighting is precision", "unless you give --weighting precision"},
       {"add a penalty there", "give a positive --lambda, or --drop the column"},
       {"standard errors: drop them", "standard errors: leave their columns out with --drop"},

@@ -77,7 +77,7 @@
 #include <ridgeline/models/pipeline_model.hpp>
 #include <ridgeline/models/process_model.hpp>
 #include <ridgeline/models/regression_path.hpp>
-#include <ridgeline/models/sparse_process_regressor.hpp>
+#include <ridgeline/models/sparse_gaussian_process_regressor.hpp>
 #include <ridgeline/models/svm_classifier.hpp>
 #include <ridgeline/online/online_learner.hpp>
 #include <ridgeline/online/recursive_least_squares.hpp>

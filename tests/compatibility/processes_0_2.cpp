@@ -12,14 +12,15 @@ TEST_CASE("release 0.2: Gaussian processes") {
   using release_0_1::use;
   const MatrixXd X = VectorXd{{0, 1, 2, 4}};
   const VectorXd y{{1, 3, 2, 2}};
-  const rl::SparseProcessRegressor<rl::GaussianKernel> sparse = rl::SparseGaussianProcess{.kernel = {},
-                                                                                          .noise = 0.1,
-                                                                                          .noise_bounds = {},
-                                                                                          .mean = 0.0,
-                                                                                          .inducing = rl::Inducing(2),
-                                                                                          .tune = false,
-                                                                                          .seed = 1}
-                                                                    .fit(X, y);
+  const rl::SparseGaussianProcessRegressor<rl::GaussianKernel> sparse =
+      rl::SparseGaussianProcess{.kernel = {},
+                                .noise = 0.1,
+                                .noise_bounds = {},
+                                .mean = 0.0,
+                                .inducing = rl::Inducing(2),
+                                .tune = false,
+                                .seed = 1}
+          .fit(X, y);
   const rl::PosteriorGradient slopes = sparse.gradient(X.row(0));
   CHECK(sparse.inducing_points().rows() == 2);
   use(slopes.mean, slopes.variance, sparse.kernel(), sparse.noise(), sparse.log_evidence(),

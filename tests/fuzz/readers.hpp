@@ -6,6 +6,10 @@
 #include <ridgeline/io/libsvm.hpp>
 #include <ridgeline/io/model_file.hpp>
 #include <ridgeline/io/tables/csv_pieces.hpp>
+#include <ridgeline/online/online_learner.hpp>
+#include <ridgeline/online/recursive_least_squares.hpp>
+#include <ridgeline/optim/adam.hpp>
+#include <ridgeline/regression/ridge.hpp>
 
 #include "support/scratch.hpp"
 
@@ -48,9 +52,11 @@ inline void csv(const std::string& bytes) {
   accepts([&] {
     const rl::Table table = rl::parse_csv(bytes);
     compare_pieces(bytes, table);
-    const rl::ColumnMap map =
-        rl::ColumnEncoder{.impute = bytes.size() % 2 == 0}.fit(table, {.warn = [](std::string_view) {}});
+    rl::ColumnEncoder encoder{.impute = bytes.size() % 2 == 0, .numeric_order = bytes.size() % 3 == 0};
+    if (bytes.size() % 5 < 2) encoder.interactions = {{table.names().front(), table.names().back()}};
+    const rl::ColumnMap map = encoder.fit(table, {.warn = [](std::string_view) {}});
     expect(map.transform(table).allFinite(), "a feature is not finite");
+    expect(rl::MixedMap(map).transform(table).cols() == map.outputs(), "the two encoders differ");
   });
 }
 
@@ -72,7 +78,33 @@ inline void libsvm(const std::string& bytes) {
   }
 }
 
+/// Loads the file as each kind of learner, and gives `use` those that it is.
+void for_learners_in(const std::string& bytes, const auto& use) {
+  const auto as_each = [&]<class... Learners>() { (accepts([&] { use(rl::parse_model<Learners>(bytes)); }), ...); };
+  if (bytes.find("recursive_least_squares") != std::string::npos)
+    as_each.template operator()<rl::RecursiveLeastSquares<4>, rl::RecursiveLeastSquares<Eigen::Dynamic, float>>();
+  if (bytes.find("online_learner") == std::string::npos) return;
+  using rl::OnlineLearner;
+  as_each.template
+  operator()<OnlineLearner<rl::Ridge<>>, OnlineLearner<rl::LogisticRegression<>>,
+             OnlineLearner<rl::LogisticRegression<rl::SGD>>, OnlineLearner<rl::LogisticRegression<rl::AdaGrad>>,
+             OnlineLearner<rl::LogisticRegression<rl::Adam>>, OnlineLearner<rl::Perceptron>,
+             OnlineLearner<rl::MultinomialNaiveBayes>, OnlineLearner<rl::LinearDiscriminant>,
+             OnlineLearner<rl::BayesianLogisticRegression<>>>();
+}
+
+inline void load_as_each(const std::string& bytes) {
+  accepts([&] { static_cast<void>(rl::parse_model(bytes)); });
+  for_learners_in(bytes, [](const auto& /*learner*/) {});
+}
+
 inline void model(const std::string& bytes) {
+  for_learners_in(bytes, [](auto learner) {
+    const Eigen::MatrixXd X = Eigen::MatrixXd::Identity(2, learner.inputs() > 0 ? learner.inputs() : 2);
+    for (int step = 0; step < 20; ++step) learner.update_one(X.row(step % 2), step % 2);
+    static_cast<void>(learner.predict_one(X.row(0)));
+    static_cast<void>(rl::to_json(learner.model()));
+  });
   rl::AnyModel any;
   if (!accepts([&] { any = rl::parse_model(bytes); })) return;
   expect(accepts([&] { static_cast<void>(rl::parse_model(rl::to_json(any))); }),

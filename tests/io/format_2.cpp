@@ -2,6 +2,7 @@
 #include <ridgeline/ridgeline.hpp>
 
 #include "glm/tables.hpp"
+#include "saved.hpp"
 
 TEST_CASE("a model file keeps the offset, the levels and the loss, and is of version 2 only if it must be") {
   const test::Portfolio data(60);
@@ -35,6 +36,9 @@ TEST_CASE("shares, a classifier's path and absorbed effects come back from their
   CHECK(again(path).model(2).threshold() == 0.3);
   const auto absorbed = rl::LeastSquaresInference{.absorb = {1}}.fit(data.X, data.amounts).model();
   CHECK(again(absorbed).predict(data.X) == absorbed.predict(data.X));
+  CHECK(test::error(test::saved_in_version(2, "classification_path", path).model(2).predict_proba(data.X),
+                    path.model(2).predict_proba(data.X)) < 1e-4);
+  CHECK(test::error(test::saved_in_version(1, "absorbed", absorbed).predict(data.X), absorbed.predict(data.X)) < 1e-6);
 }
 
 TEST_CASE("files of format version 2 open") {

@@ -1,37 +1,46 @@
 #include <ridgeline/io/model_file.hpp>
 #include <ridgeline/ridgeline.hpp>
 
-#include "support/test.hpp"
+#include "saved.hpp"
 
-TEST_CASE("a learner that was saved goes on bit for bit") {
-  const test::Data data = test::binary_data(60, 4, 1, 0.6);
+TEST_CASE("a learner that was saved goes on bit for bit, and so does its file of version 2") {
+  const test::Data data = test::binary_data(24, 4, 1, 0.6);
   const test::Csr S = data.X.cwiseAbs().sparseView();
-  const auto check = [&]<class Learner>(Learner learner, const auto& X) {
+  const auto check = [&]<class Learner>(const std::string& name, Learner learner, const auto& X) {
+    CAPTURE(name);
     const auto learn = [&](Learner& which, Index from, Index to) {
       for (Index i = from; i < to; ++i) which.update_one(X.row(i), data.y[i]);
     };
     learner = rl::parse_model<Learner>(rl::to_json(learner));
-    learn(learner, 0, 37);
+    learn(learner, 0, 14);
     auto resumed = rl::parse_model<Learner>(rl::to_json(learner));
-    learn(learner, 37, 60);
-    learn(resumed, 37, 60);
+    auto old = test::saved_in_version(2, name, learner);
+    learn(old, 14, 24);
+    learn(learner, 14, 24);
+    if constexpr (requires { learner.model().coef(); })
+      CHECK(test::error(test::parameters(old.model()), test::parameters(learner.model())) < 1e-6);
+    else
+      CHECK(test::error(old.predict(X), learner.predict(X)) < 1e-6);
+    learn(resumed, 14, 24);
     CHECK(rl::to_json(resumed.model()) == rl::to_json(learner.model()));
     CHECK(rl::to_json(resumed) == rl::to_json(learner));
   };
   const std::vector<double> classes{0, 1};
-  check(rl::RecursiveLeastSquares<4>({.forgetting = 0.9}), data.X);
-  check(rl::RecursiveLeastSquares<Eigen::Dynamic, float>({.features = 4, .window = 9}), data.X);
-  check(rl::OnlineLearner(rl::Ridge{.lambda = 3}), data.X);
-  check(rl::OnlineLearner(rl::Ridge{}, {.constraint = rl::Constraint::simplex()}), data.X);
-  check(rl::OnlineLearner(rl::LogisticRegression{.class_weights = rl::ClassWeights::balanced()}, classes), S);
-  check(rl::OnlineLearner(rl::LogisticRegression{.l1_ratio = 0.5, .optimizer = rl::SGD{}}, classes), S);
-  check(rl::OnlineLearner(rl::LogisticRegression{.optimizer = rl::AdaGrad{}}, classes), S);
-  check(rl::OnlineLearner(rl::LogisticRegression{.optimizer = rl::Adam{}}, classes), data.X);
-  check(rl::OnlineLearner(rl::Perceptron{}, classes), S);
-  check(rl::OnlineLearner(rl::MultinomialNaiveBayes{}, classes), S);
-  check(rl::OnlineLearner(rl::LinearDiscriminant{}, classes), data.X);
-  check(rl::OnlineLearner(rl::BayesianLogisticRegression{}, classes), data.X);
-  check(rl::OnlineLearner(rl::BayesianLinearRegression{.tune = false}), data.X);
+  check("recursive_forgetting", rl::RecursiveLeastSquares<4>({.forgetting = 0.9}), data.X);
+  check("recursive_window", rl::RecursiveLeastSquares<Eigen::Dynamic, float>({.features = 4, .window = 9}), data.X);
+  check("learner_ridge", rl::OnlineLearner(rl::Ridge{.lambda = 3}), data.X);
+  check("learner_constrained", rl::OnlineLearner(rl::Ridge{}, {.constraint = rl::Constraint::simplex()}), data.X);
+  check("learner_balanced",
+        rl::OnlineLearner(rl::LogisticRegression{.class_weights = rl::ClassWeights::balanced()}, classes), S);
+  check("learner_sgd", rl::OnlineLearner(rl::LogisticRegression{.l1_ratio = 0.5, .optimizer = rl::SGD{}}, classes), S);
+  check("learner_adagrad", rl::OnlineLearner(rl::LogisticRegression{.optimizer = rl::AdaGrad{}}, classes), S);
+  check("learner_adam", rl::OnlineLearner(rl::LogisticRegression{.optimizer = rl::Adam{}}, classes), data.X);
+  check("learner_perceptron", rl::OnlineLearner(rl::Perceptron{}, classes), S);
+  check("learner_naive_bayes", rl::OnlineLearner(rl::MultinomialNaiveBayes{}, classes), S);
+  check("learner_discriminant", rl::OnlineLearner(rl::LinearDiscriminant{}, classes), data.X);
+  check("learner_laplace", rl::OnlineLearner(rl::BayesianLogisticRegression{}, classes), data.X);
+  check("learner_bayesian", rl::OnlineLearner(rl::BayesianLinearRegression{.tune = false}), data.X);
+  check("learner_process", rl::OnlineLearner(rl::GaussianProcess{}), data.X);
 }
 
 TEST_CASE("learners and hashers in files of format version 2 open") {

@@ -5,18 +5,11 @@
 #include <ridgeline/io/model_file.hpp>
 #include <ridgeline/ridgeline.hpp>
 
+#include "saved.hpp"
 #include "support/scratch.hpp"
 #include "support/test.hpp"
 
 namespace {
-
-/// What format version 1 made of this model. Set RIDGELINE_ADD_MODEL_FILES to write a file that is missing.
-template <class Model>
-Model from_version_1(const std::string& name, const Model& model) {
-  const std::string path = test::source_file("tests/data/models/version_1/" + name + ".json");
-  if (std::getenv("RIDGELINE_ADD_MODEL_FILES") != nullptr && !std::filesystem::exists(path)) rl::save(path, model);
-  return rl::load<Model>(path);
-}
 
 /// The model predicts the same bits from its text, typed or not, and writes that text again. And its old file still
 /// loads.
@@ -29,7 +22,7 @@ void check_round_trip(const std::string& name, const Model& model, const Data& X
   CHECK(rl::to_json(loaded) == text);
   CHECK(rl::to_json(any) == text);
   CHECK(loaded.predict(X) == model.predict(X));
-  const auto old = from_version_1(name, model);
+  const auto old = test::saved_in_version(1, name, model);
   if constexpr (requires { model.classes(); }) {
     CHECK(old.predict(X) == model.predict(X));
     CHECK(any.decision_function(X) == model.decision_function(X));
@@ -71,7 +64,7 @@ TEST_CASE("every linear model survives a file") {
         rl::LogisticRegression{}.fit(X, words).predict(X));
   const auto path = rl::lasso_path(X, y, {.count = 2});
   CHECK(rl::parse_model<rl::RegressionPath<double>>(rl::to_json(path)).model(1).coef() == path.model(1).coef());
-  CHECK(test::error(from_version_1("path", path).model(1).coef(), path.model(1).coef()) < 1e-9);
+  CHECK(test::error(test::saved_in_version(1, "path", path).model(1).coef(), path.model(1).coef()) < 1e-9);
   for (const rl::Link link : {rl::Link::softmax, rl::Link::sparsemax}) {
     check_round_trip(link == rl::Link::softmax ? "softmax" : "sparsemax",
                      rl::LinearClassifier<double, int>(three.classes(), three.coef(), three.intercept(), link), X);
@@ -97,11 +90,12 @@ TEST_CASE("every kernel model and feature map survives a file") {
   const auto on_sets = rl::KernelRidge{.kernel = rl::IntersectionKernel{}}.fit(sets, VectorXd{{1, 2}});
   CHECK(rl::parse_model<std::remove_const_t<decltype(on_sets)>>(rl::to_json(on_sets)).predict(sets) ==
         on_sets.predict(sets));
-  CHECK(test::error(from_version_1("kernel_ridge_sets", on_sets).predict(sets), on_sets.predict(sets)) < 1e-12);
+  CHECK(test::error(test::saved_in_version(1, "kernel_ridge_sets", on_sets).predict(sets), on_sets.predict(sets)) <
+        1e-12);
   const rl::ProjectionMap kinks = rl::RandomReLUFeatures{.count = 2}.fit(X);
   const rl::RadialMap plates = rl::RadialFeatures{.basis = rl::RadialBasis::thin_plate, .count = 2}.fit(X);
-  CHECK(test::error(from_version_1("relu_map", kinks).transform(X), kinks.transform(X)) < 1e-12);
-  CHECK(test::error(from_version_1("thin_plate_map", plates).transform(X), plates.transform(X)) < 1e-12);
+  CHECK(test::error(test::saved_in_version(1, "relu_map", kinks).transform(X), kinks.transform(X)) < 1e-12);
+  CHECK(test::error(test::saved_in_version(1, "thin_plate_map", plates).transform(X), plates.transform(X)) < 1e-12);
 
   const rl::Pipeline maps{rl::Standardizer{},
                           rl::PolynomialFeatures{},

@@ -2,14 +2,18 @@
 
 #include <ridgeline/classification/logistic_regression.hpp>
 #include <ridgeline/general/linear_estimator.hpp>
+#include <ridgeline/inference/glm_inference.hpp>
 #include <ridgeline/losses/constraint.hpp>
 #include <ridgeline/losses/hinge_loss.hpp>
+#include <ridgeline/online/online_learner.hpp>
 #include <ridgeline/optim/lbfgs.hpp>
 #include <ridgeline/optim/minimize.hpp>
 #include <ridgeline/optim/newton.hpp>
 #include <ridgeline/optim/sgd.hpp>
+#include <ridgeline/regression/kernel_ridge.hpp>
 #include <ridgeline/regression/lasso.hpp>
 #include <ridgeline/regression/ridge.hpp>
+#include <ridgeline/selection/fit_path.hpp>
 #include <ridgeline/streaming/accumulator.hpp>
 #include <ridgeline/streaming/chunks.hpp>
 
@@ -66,3 +70,12 @@ struct ForgetfulLoss : rl::HingeLoss {
 auto member_not_const() {
   return rl::LinearEstimator{.loss = ForgetfulLoss{}}.fit(Eigen::MatrixXd(3, 2), Eigen::VectorXd(3));
 }
+
+// error: has no online form
+rl::OnlineLearner online_kernel_ridge(rl::KernelRidge{});
+
+// error: a path needs a linear estimator with a penalty
+auto path_of_kernel_ridge() { return rl::fit_path(rl::KernelRidge{}, Eigen::MatrixXd(3, 2), Eigen::VectorXd(3)); }
+
+// error: GLMInference needs a regression loss
+rl::GLMInference<rl::HingeLoss> inference_on_the_hinge;

@@ -154,6 +154,73 @@ void check_regressors(const test::Troubled& data) {
   check_outcome("Accumulator", data, accumulate, {square, 0, 1, true}, unit);
 }
 
+/// The losses of counts, amounts, shares and quantiles, and the penalties with bounds or groups.
+void check_generalized(const test::Troubled& given) {
+  test::Troubled data = given;
+  data.y = given.y.cwiseAbs();
+  const Long unit = data.y.maxCoeff();
+  const auto check = [&](const char* name, const auto& estimator, const Objective& objective = {}, Long step = 1) {
+    const auto fit = [&](const rl::FitOptions& options) {
+      const auto model = estimator.fit(data.X, data.y, options);
+      if constexpr (requires { model.dispersion(); }) {
+        return outcome_of(model.model());
+      } else {
+        return outcome_of(model);
+      }
+    };
+    check_outcome(name, data, fit, objective, step);
+  };
+  using Scores = std::vector<Long>;
+  const auto excess = [&](const Scores& z, Index i) { return z[0] - std::log(Long{data.y[i]}); };
+  const auto poisson = [&](const Scores& z, Index i) { return data.y[i] * (std::expm1(excess(z, i)) - excess(z, i)); };
+  const auto gamma = [&](const Scores& z, Index i) { return std::expm1(-excess(z, i)) + excess(z, i); };
+  const auto tweedie = [&](const Scores& z, Index i) {
+    return 8 * std::sqrt(Long{data.y[i]}) * std::pow(std::sinh(excess(z, i) / 4), 2);
+  };
+  const auto pinball = [&](const Scores& z, Index i) {
+    return std::max(0.8L * (data.y[i] - z[0]), 0.2L * (z[0] - data.y[i]));
+  };
+  const auto square = [&](const Scores& z, Index i) { return (z[0] - data.y[i]) * (z[0] - data.y[i]) / 2; };
+  const rl::ElasticNetPenalty ridge{.lambda = 0.1};
+  const rl::ElasticNetPenalty lasso{.lambda = 0.1, .l1_ratio = 1};
+  check("Poisson", rl::LinearEstimator{.loss = rl::PoissonLoss{}, .penalty = lasso}, {poisson, 0.1});
+  check("Gamma", rl::LinearEstimator{.loss = rl::GammaLoss{}, .penalty = ridge}, {gamma, 0, 0.1});
+  check("Tweedie", rl::LinearEstimator{.loss = rl::TweedieLoss{}, .penalty = ridge}, {tweedie, 0, 0.1});
+  check("negative binomial", rl::LinearEstimator{.loss = rl::NegativeBinomialLoss{}, .penalty = ridge});
+  check("quantile", rl::LinearEstimator{.loss = rl::QuantileLoss{.quantile = 0.8}}, {pinball}, unit);
+  check("bounds", rl::LinearEstimator{.penalty = {.lower = VectorXd::Zero(data.X.cols())}});
+  // Groups of one feature make it the lasso.
+  check("groups", rl::LinearEstimator{.penalty = rl::GroupLassoPenalty{.lambda = 0.1}}, {square, 0.1}, unit);
+  check("Poisson PathCV",
+        rl::PathCV{.estimator = rl::LinearEstimator{.loss = rl::PoissonLoss{}, .penalty = lasso}, .count = 3});
+  check("GLMInference", rl::GLMInference{.loss = rl::GammaLoss{}}, {gamma});
+
+  data.y /= 1.25 * data.y.maxCoeff();
+  const auto binomial = [&](const Scores& z, Index i) {
+    const Long y = data.y[i];
+    return y * (std::log(y) + std::log1p(std::exp(-z[0]))) + (1 - y) * (std::log1p(-y) + std::log1p(std::exp(z[0])));
+  };
+  check("binomial", rl::LinearEstimator{.loss = rl::BinomialLoss{}, .penalty = ridge}, {binomial, 0, 0.1});
+}
+
+/// Those that take a row at a time. The filter takes no weights.
+void check_learners(const test::Troubled& data) {
+  const auto online = [&](const rl::FitOptions& options) {
+    rl::OnlineLearner learner(rl::Ridge{}, {.warn = options.warn});
+    learner.update(data.X, data.y, {.weights = options.weights});
+    return outcome_of(learner.model());
+  };
+  check_outcome("OnlineLearner", data, online, {}, 1);
+  if (data.weights.size() > 0 || !data.fault.empty()) return;
+  const auto recursive = [&](const rl::FitOptions& /*options*/) {
+    rl::RecursiveLeastSquares<Eigen::Dynamic> filter({.features = data.X.cols()});
+    for (Index i = 0; i < data.X.rows(); ++i) filter.update_one(data.X.row(i), data.y[i]);
+    return outcome_of(filter.model());
+  };
+  const auto square = [&](const std::vector<Long>& z, Index i) { return (z[0] - data.y[i]) * (z[0] - data.y[i]) / 2; };
+  check_outcome("RecursiveLeastSquares", data, recursive, {square, 0, 1, true}, data.y.cwiseAbs().maxCoeff());
+}
+
 void check_classifiers(const test::Troubled& data) {
   const auto check = [&](const char* name, const auto& estimator, const Objective& objective = {}) {
     const auto fit = [&](const rl::FitOptions& options) {
@@ -209,6 +276,8 @@ TEST_CASE("every estimator gives a right answer, a named status or a clear excep
   CAPTURE(seed);
   for (const test::Troubled& data : test::troubled_problems(seed)) {
     check_regressors(data);
+    check_generalized(data);
+    check_learners(data);
     check_classifiers(data);
   }
 }

@@ -57,6 +57,13 @@ struct LinearSVM {
     return loss == SVMLoss::hinge ? fit_with(HingeLoss{}, X, y, options) : fit_with(SquaredHingeLoss{}, X, y, options);
   }
 
+  /// On `Chunks` or a `Shard`, for the squared hinge. No rows are kept, so the model is a plain `LinearClassifier`.
+  [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
+    if (loss != SVMLoss::squared_hinge || lambda == 0)
+      detail::reject("rows that are not in memory need loss = SVMLoss::squared_hinge and lambda > 0");
+    return fit_source(statement(SquaredHingeLoss{}), rows, options);
+  }
+
  private:
   friend detail::Access;
 

@@ -5,6 +5,8 @@
 #include <map>
 #include <ridgeline/core/labels.hpp>
 #include <ridgeline/core/random.hpp>
+#include <ridgeline/core/warnings.hpp>
+#include <set>
 
 namespace ridgeline {
 
@@ -235,4 +237,17 @@ class Folds {
   std::function<Splits(const Eigen::VectorXd&)> split_;
 };
 
+namespace detail {
+
+/// A splitter that was named takes no notice of the groups in the options.
+inline void warn_if_groups_leak(const Splits& splits, const Eigen::VectorXi& groups, const Warn& warn) {
+  if (groups.size() == 0 || !warn || splits.size() == 0) return;
+  const Split split = splits[0];
+  std::set<int> tested;
+  for (const Index i : split.test) tested.insert(groups[i]);
+  if (std::ranges::any_of(split.train, [&](Index i) { return tested.contains(groups[i]); }))
+    warn("these folds part the rows of a group: to keep groups whole, give a number of folds or GroupKFold");
+}
+
+}  // namespace detail
 }  // namespace ridgeline

@@ -97,6 +97,13 @@ struct Access {
     return model.origin();
   }
 
+  /// A linear model that remembers this of its fit.
+  template <class Model, class Origin>
+  static Model with_origin(Model model, Origin origin) {
+    model.origin_ = std::move(origin);
+    return model;
+  }
+
   template <class Model, class... Parts>
   static Model with_parameters(const Model& model, Parts&&... parts) {
     return model.with_parameters(std::forward<Parts>(parts)...);

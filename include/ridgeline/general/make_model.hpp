@@ -25,16 +25,18 @@ std::pair<Coef, Eigen::VectorX<Scalar>> split_parameters(const Matrix& W) {
 template <class Model>
 Model make_regressor(Solution solution, Link link, Origin origin) {
   auto [coef, intercept] = split_parameters<typename Model::Coef>(solution.parameters);
-  return {std::move(coef), one_or_each<Model::Coef::ColsAtCompileTime>(intercept), link, std::move(solution.report),
-          std::move(origin)};
+  Model model(std::move(coef), one_or_each<Model::Coef::ColsAtCompileTime>(intercept), link,
+              std::move(solution.report));
+  return Access::with_origin(std::move(model), std::move(origin));
 }
 
 template <class Scalar, class Label>
 LinearClassifier<Scalar, Label> make_classifier(std::vector<Label> classes, Solution solution, Link link,
                                                 Origin origin) {
   auto [coef, intercept] = split_parameters<Eigen::MatrixX<Scalar>>(solution.parameters);
-  return {std::move(classes),         std::move(coef),  std::move(intercept), link,
-          std::move(solution.report), std::move(origin)};
+  LinearClassifier<Scalar, Label> model(std::move(classes), std::move(coef), std::move(intercept), link,
+                                        std::move(solution.report));
+  return Access::with_origin(std::move(model), std::move(origin));
 }
 
 /// The model that a statement asks for. It warns if the fit ended short.

@@ -74,12 +74,9 @@ class CoefficientTable {
     return out;
   }
 
- protected:
-  [[nodiscard]] const LinearPosterior& estimates() const { return estimates_; }
-  [[nodiscard]] double test_freedom() const { return freedom_; }
-
  private:
   friend detail::Access;
+  friend class LeastSquaresSummary;
 
   /// `estimates` holds the coefficients and then the intercept, or zero in its place. `freedom` is infinite for z.
   CoefficientTable(LinearPosterior estimates, const Names& names, bool has_intercept, double freedom, double level)

@@ -20,6 +20,18 @@ struct InferenceRequest {
 /// The tolerance of the fits that inference rests on.
 inline constexpr Auto exact_fit{.tolerance = 1e-12};
 
+/// An end for the message on dependent columns, if some categorical's indicators add up to the intercept or to those of
+/// another.
+inline std::string advice_on_bases(const MixedMatrix& X, bool has_intercept) {
+  bool has_ones = has_intercept;
+  for (std::size_t c = 0; c < X.categoricals().size(); ++c) {
+    const Categorical& one = X.categoricals()[c];
+    if (one.values.size() == 0 && one.codes.minCoeff() >= 0 && std::exchange(has_ones, true))
+      return concat(". Categorical ", c, " has no base level: number its levels from -1");
+  }
+  return "";
+}
+
 /// The steps of every summary: fit without a penalty, count the degrees of freedom, and find the covariance that was
 /// asked for. The arguments must outlive this object.
 template <class Stated, DesignMatrix Data, class Y>
@@ -34,6 +46,7 @@ class Estimation {
     if (request_.absorb.empty()) {
       fit_.emplace(statement, X, y, options_);
       check_memory("the covariance", X.cols() + 1, X.cols() + 1, 4);
+      if constexpr (Mixed<Data>) advice_ = advice_on_bases(X, statement.fit_intercept);
     } else if constexpr (Mixed<Data>) {
       absorb(statement, X, y);
     } else {
@@ -42,7 +55,10 @@ class Estimation {
     if (problem().outputs() > 1) check_one_output(*problem().targets, "inference needs");
     name_terms(X.cols());
     if (options_.groups.size() > 0) check_rows("groups", options_.groups.size(), X.rows());
-    if (request_.errors == StandardErrors::clustered) find_clusters();
+    if (request_.errors == StandardErrors::clustered)
+      find_clusters();
+    else if (options_.groups.size() > 0 && options_.warn)
+      options_.warn("these standard errors make no use of the groups: for that, set errors to clustered");
     parameters_ = count_parameters({});
     if (needs_residuals || request_.errors != StandardErrors::classical) check_spare_rows();
     if constexpr (Stated::loss_properties.is_quadratic && Mixed<Data>) {
@@ -86,8 +102,12 @@ class Estimation {
 
   /// It refers to this object.
   [[nodiscard]] Wald wald(const Rows& rows) {
-    if (!effects_)
-      return {problem().design(), flat(solution_.parameters), rows, names_, solution_.report.rank, "constant"};
+    try {
+      if (!effects_)
+        return {problem().design(), flat(solution_.parameters), rows, names_, solution_.report.rank, "constant"};
+    } catch (const Unidentified& error) {
+      throw Unidentified(error.what() + advice_, *error.features);
+    }
     if (!residuals_) residuals_ = effects_->residuals(rows.information, {}).design;
     return {*residuals_,  with_last(gather(solution_.parameters, effects_->terms()), 0),
             rows,         names_,
@@ -165,6 +185,9 @@ class Estimation {
   void name_terms(Index columns) {
     const Indices terms = effects_ ? effects_->terms() : identity_order(columns);
     const bool names_terms = request_.names.size() == terms.size();
+    if (Mixed<Data> && !names_terms && !request_.names.empty() && std::ssize(request_.names) != columns)
+      reject("there are ", request_.names.size(), " names for ", columns,
+             " columns: each level but the base needs one");
     all_names_ = input_names(names_terms ? Names() : request_.names, columns);
     for (std::size_t at = 0; at < terms.size(); ++at) {
       if (names_terms) all_names_[terms[at]] = request_.names[at];
@@ -204,6 +227,7 @@ class Estimation {
   std::optional<Fit<Stated, Data, Y>> fit_;
   Names all_names_;
   Names names_;  // of the terms
+  std::string advice_;
   Clusters clusters_;
   double parameters_ = 0;
   Solution solution_;

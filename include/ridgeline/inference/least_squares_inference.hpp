@@ -32,13 +32,13 @@ class LeastSquaresSummary : public CoefficientTable {
   template <std::same_as<LeastSquaresSummary> Summary>
   friend std::ostream& operator<<(std::ostream& out, const Summary& s) {
     using detail::padded;
-    const double f = s.is_robust_ ? detail::wald_statistic(s.estimates()) : s.f_statistic();
+    const auto [f, p] = s.printed_test();
     return out << static_cast<const CoefficientTable&>(s) << "\nResidual standard deviation "
                << padded(s.residual_deviation(), 4) << " on " << padded(s.residual_freedom(), 12)
                << " degrees of freedom\n"
                << (s.has_intercept_ ? "R^2 " : "Uncentred R^2 ") << padded(s.r_squared(), 4) << ", adjusted "
                << padded(s.adjusted_r_squared(), 4) << (s.is_robust_ ? "; robust Wald F " : "; F ") << padded(f, 4)
-               << ", p-value " << detail::padded_p(detail::f_tail(f, s.slopes(), s.test_freedom())) << '\n';
+               << ", p-value " << detail::padded_p(p) << '\n';
   }
 
  private:
@@ -46,7 +46,14 @@ class LeastSquaresSummary : public CoefficientTable {
 
   explicit LeastSquaresSummary(CoefficientTable table) : CoefficientTable(std::move(table)) {}
 
-  [[nodiscard]] double slopes() const { return static_cast<double>(estimates().mean().size() - 1); }
+  [[nodiscard]] const LinearPosterior& estimates() const { return estimates_; }
+  [[nodiscard]] double slopes() const { return static_cast<double>(estimates_.mean().size() - 1); }
+
+  /// The statistic and its p-value.
+  [[nodiscard]] std::pair<double, double> printed_test() const {
+    const double f = is_robust_ ? detail::wald_statistic(estimates_) : f_;
+    return {f, detail::f_tail(f, slopes(), freedom_)};
+  }
 
   IntervalRegressor model_;
   double residual_ = 0;  // weighted sums of squares

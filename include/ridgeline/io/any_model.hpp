@@ -40,7 +40,7 @@ class AnyModel {
   }
 
   [[nodiscard]] ModelInfo info() const { return state().info; }
-  [[nodiscard]] Report report() const { return state().predictor.report; }
+  [[nodiscard]] Report report() const { return state().predictor.report(); }
   /// The number of columns that it takes, and the names of those that its last step does.
   [[nodiscard]] Eigen::Index inputs() const { return state().first_step().inputs; }
   [[nodiscard]] Names names() const {

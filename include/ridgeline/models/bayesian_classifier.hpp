@@ -97,7 +97,7 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
 
   template <DesignMatrix Data>
   [[nodiscard]] Marginal<double> marginal(const Data& X, const PredictOptions& options) const {
-    this->check_input(X, options.offset);
+    detail::check_input(*this, X, options.offset);
     return posterior_.predict_marginal(X, options);
   }
 

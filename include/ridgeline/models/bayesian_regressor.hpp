@@ -19,9 +19,8 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
   BayesianRegressor() = default;
 
   /// The report's objective is minus the log evidence.
-  BayesianRegressor(LinearPosterior posterior, double lambda, double noise, Report report = {},
-                    detail::InputForm input = {})
-      : Linear(mean_of(posterior, std::move(report), std::move(input))),
+  BayesianRegressor(LinearPosterior posterior, double lambda, double noise, Report report = {})
+      : Linear(mean_of(posterior, std::move(report))),
         posterior_(std::move(posterior)),
         lambda_(lambda),
         noise_(noise) {
@@ -40,7 +39,7 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
   template <DesignMatrix Data>
   [[nodiscard]] Marginal<Scalar> predict_marginal(const Data& X, Noise added = Noise::excluded,
                                                   const PredictOptions& options = {}) const {
-    this->check_input(X, options.offset);
+    detail::check_input(*this, X, options.offset);
     auto [mean, variance] = posterior_.predict_marginal(X, options);
     if (added == Noise::included) variance.array() += noise_;
     return {detail::as_result<Eigen::VectorX<Scalar>>(mean), detail::as_result<Eigen::VectorX<Scalar>>(variance)};
@@ -58,7 +57,7 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
   [[nodiscard]] Eigen::MatrixX<Scalar> sample(const Data& X, Eigen::Index count, std::uint64_t seed = 0,
                                               const PredictOptions& options = {}) const {
     using namespace detail;
-    this->check_input(X, options.offset);
+    detail::check_input(*this, X, options.offset);
     const Index p = this->coef().size();
     check_features(X.cols(), p);
     check_memory("the sample", X.rows(), count, 2);
@@ -78,7 +77,7 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
     const Points rows(X);
     Matrix targets = checked_targets(y, X.rows());
     check_one_output(targets, "this model has");
-    const InputForm& input = this->origin().input;
+    const InputForm& input = Access::origin(*this).input;
     input.check_same(InputForm::of(X, options.offset));
     check_offset(options.offset, X.rows());
     if (input.has_offset) targets -= options.offset;
@@ -96,18 +95,18 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
       mean += surprise / variance * pull;
       add_precision(root, weights[i] / noise_, u, pull);
     }
-    return {{std::move(mean), std::move(root)}, lambda_, noise_, std::move(report), input};
+    return Access::with_origin(
+        BayesianRegressor({std::move(mean), std::move(root)}, lambda_, noise_, std::move(report)),
+        Access::origin(*this));
   }
 
  private:
-  static Linear mean_of(const LinearPosterior& posterior, Report report, detail::InputForm input) {
+  static Linear mean_of(const LinearPosterior& posterior, Report report) {
     const Eigen::Index p = posterior.mean().size() - 1;
     detail::check_fitted(p + 1);
-    return {detail::converted<typename Linear::Coef>(detail::gather(posterior.mean(), detail::Range{0, p})),
-            static_cast<Scalar>(posterior.mean()[p]),
-            Link::none,
-            std::move(report),
-            {std::move(input), detail::model_loss(SquaredLoss{})}};
+    Linear linear(detail::converted<typename Linear::Coef>(detail::gather(posterior.mean(), detail::Range{0, p})),
+                  static_cast<Scalar>(posterior.mean()[p]), Link::none, std::move(report));
+    return detail::Access::with_origin(std::move(linear), detail::squared_origin());
   }
 
   LinearPosterior posterior_;

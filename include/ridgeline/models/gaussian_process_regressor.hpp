@@ -66,6 +66,8 @@ class GaussianProcessRegressor : public detail::ProcessModel<Kernel, Scalar, Ite
   friend detail::Access;
 
   explicit GaussianProcessRegressor(State state) : detail::ProcessModel<Kernel, Scalar, Item>(std::move(state)) {}
+  GaussianProcessRegressor(State state, void (*solve)(State&))
+      : detail::ProcessModel<Kernel, Scalar, Item>(std::move(state), solve) {}
 };
 
 }  // namespace ridgeline

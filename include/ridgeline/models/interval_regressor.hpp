@@ -31,7 +31,7 @@ class IntervalRegressor : public LinearRegressor<double> {
                                                   const PredictOptions& options = {}) const {
     if (inputs() > 0 && estimates_.mean().size() == 0)
       detail::reject("absorbed effects have no standard errors, so this model has no intervals");
-    check_input(X, options.offset);
+    detail::check_input(*this, X, options.offset);
     Marginal<double> marginal = estimates_.predict_marginal(X, options);
     if (added == Noise::included) marginal.variance.array() += noise_;
     detail::check_results(marginal.variance);

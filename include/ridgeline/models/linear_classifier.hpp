@@ -41,13 +41,12 @@ class LinearClassifier {
   LinearClassifier() = default;
 
   LinearClassifier(std::vector<Label> classes, Matrix coef, Vector intercept, Link link = Link::none,
-                   Report report = {}, detail::Origin origin = {})
+                   Report report = {})
       : classes_(std::move(classes)),
         coef_(std::move(coef)),
         intercept_(std::move(intercept)),
         link_(link),
-        report_(std::move(report)),
-        origin_(std::move(origin)) {
+        report_(std::move(report)) {
     const auto count = std::ssize(classes_);
     if (count < 2 || !detail::strictly_increase(classes_))
       detail::reject("classes must be at least two distinct labels, sorted");
@@ -128,20 +127,14 @@ class LinearClassifier {
 
   /// The same kind of model, with the coefficients and then the intercepts of `W`.
   [[nodiscard]] LinearClassifier with_parameters(const Matrix& W, Report report) const {
-    const LinearClassifier other(classes_, W.topRows(W.rows() - 1), W.row(W.rows() - 1), link_, std::move(report),
-                                 origin_);
+    LinearClassifier other(classes_, W.topRows(W.rows() - 1), W.row(W.rows() - 1), link_, std::move(report));
+    other.origin_ = origin_;
     return link_ == Link::logistic ? other.with_threshold(threshold_) : other;
   }
 
   template <DesignMatrix Data>
-  void check_input(const Data& X, const Eigen::VectorXd& offset) const {
-    origin_.input.check_levels(X);
-    origin_.input.check_prediction(offset, X.rows(), coef_.cols());
-  }
-
-  template <DesignMatrix Data>
   [[nodiscard]] detail::Matrix scores(const Data& X, const PredictOptions& options) const {
-    check_input(X, options.offset);
+    detail::check_input(*this, X, options.offset);
     return detail::linear_scores(X, coef_, intercept_.data(), options.offset);
   }
 

@@ -21,13 +21,8 @@ class LinearRegressor {
   LinearRegressor() = default;
 
   /// With `Link::log` it predicts the exponential of that function, and with `Link::logistic` a share.
-  LinearRegressor(Coef coef, Intercept intercept, Link link = Link::none, Report report = {},
-                  detail::Origin origin = {})
-      : coef_(std::move(coef)),
-        intercept_(std::move(intercept)),
-        link_(link),
-        report_(std::move(report)),
-        origin_(std::move(origin)) {
+  LinearRegressor(Coef coef, Intercept intercept, Link link = Link::none, Report report = {})
+      : coef_(std::move(coef)), intercept_(std::move(intercept)), link_(link), report_(std::move(report)) {
     if (!detail::suits_regression(link))
       detail::reject("a regressor's link must be none or log, or logistic for a share");
     if constexpr (Outputs != 1) detail::check_intercepts(intercept_.size(), coef_.cols());
@@ -77,27 +72,22 @@ class LinearRegressor {
     }
   }
 
- protected:
-  [[nodiscard]] const detail::Origin& origin() const { return origin_; }
-
-  template <DesignMatrix Data>
-  void check_input(const Data& X, const Eigen::VectorXd& offset) const {
-    origin_.input.check_levels(X);
-    origin_.input.check_prediction(offset, X.rows(), coef_.cols());
-  }
-
  private:
   friend detail::Access;
+
+  [[nodiscard]] const detail::Origin& origin() const { return origin_; }
 
   /// The same kind of model, with the coefficients and then the intercepts of `W`.
   [[nodiscard]] LinearRegressor with_parameters(const Eigen::MatrixX<Scalar>& W, Report report) const {
     const Eigen::VectorX<Scalar> last = W.row(W.rows() - 1);
-    return {W.topRows(W.rows() - 1), detail::one_or_each<Outputs>(last), link_, std::move(report), origin_};
+    return detail::Access::with_origin(
+        LinearRegressor(W.topRows(W.rows() - 1), detail::one_or_each<Outputs>(last), link_, std::move(report)),
+        origin_);
   }
 
   template <DesignMatrix Data>
   [[nodiscard]] detail::Matrix scores(const Data& X, const PredictOptions& options) const {
-    check_input(X, options.offset);
+    detail::check_input(*this, X, options.offset);
     return detail::linear_scores(X, coef_, intercepts(), options.offset);
   }
 

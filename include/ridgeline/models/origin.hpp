@@ -2,7 +2,7 @@
 
 #include <ridgeline/core/input_form.hpp>
 #include <ridgeline/losses/link.hpp>
-#include <ridgeline/losses/loss.hpp>
+#include <ridgeline/losses/squared_loss.hpp>
 
 namespace ridgeline::detail {
 
@@ -43,6 +43,17 @@ struct Origin {
   InputForm input{};
   std::shared_ptr<const ModelLoss> loss{};  ///< null if it is not known, and in a classifier
 };
+
+/// That of a fit by the squared loss.
+inline Origin squared_origin(InputForm input = {}) { return {std::move(input), model_loss(SquaredLoss{})}; }
+
+/// Rejects rows to predict whose categoricals or offset do not suit a linear model.
+template <class Model, DesignMatrix Data>
+void check_input(const Model& model, const Data& X, const Vector& offset) {
+  const InputForm& input = Access::origin(model).input;
+  input.check_levels(X);
+  input.check_prediction(offset, X.rows(), model.coef().cols());
+}
 
 /// The offset of a single row, checked.
 inline double offset_of_one(const InputForm& input, const Vector& offset, Index scores) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/core/fit_options.hpp>
+#include <ridgeline/core/lazy.hpp>
 #include <ridgeline/kernels/kernel_factor.hpp>
 #include <ridgeline/models/interval.hpp>
 #include <ridgeline/models/kernel_regressor.hpp>
@@ -86,9 +87,9 @@ class ProcessModel {
   ProcessModel() = default;
 
   /// With the values that tuning found, if it was asked for.
-  [[nodiscard]] Kernel kernel() const { return state().kernel; }
-  [[nodiscard]] double noise() const { return state().noise; }
-  [[nodiscard]] Eigen::Index inputs() const { return features_of(state().data.samples); }
+  [[nodiscard]] Kernel kernel() const { return fitted(state_).kernel; }
+  [[nodiscard]] double noise() const { return fitted(state_).noise; }
+  [[nodiscard]] Eigen::Index inputs() const { return features_of(fitted(state_).data.samples); }
   /// The logarithm of the targets' density under the prior. For a sparse process it is a lower bound on that.
   [[nodiscard]] double log_evidence() const { return -state().report.objective; }
   [[nodiscard]] Report report() const { return state().report; }
@@ -177,7 +178,16 @@ class ProcessModel {
  protected:
   explicit ProcessModel(State state) : state_(std::make_shared<const State>(std::move(state))) {}
 
-  [[nodiscard]] const State& state() const { return fitted(state_); }
+  /// From a state without its solution, which `solve` adds on first use.
+  ProcessModel(State state, void (*solve)(State&)) : ProcessModel(std::move(state)) {
+    solved_ = std::make_shared<const Lazy<State>>([unsolved = state_, solve] {
+      State whole = *unsolved;
+      solve(whole);
+      return whole;
+    });
+  }
+
+  [[nodiscard]] const State& state() const { return solved_ ? solved_->get() : fitted(state_); }
 
   [[nodiscard]] Samples checked(Samples queries) const {
     check_features(features_of(queries), features_of(state().data.samples));
@@ -242,6 +252,7 @@ class ProcessModel {
   }
 
   std::shared_ptr<const State> state_;
+  std::shared_ptr<const Lazy<State>> solved_;  // null if that has its solution
 };
 
 }  // namespace detail

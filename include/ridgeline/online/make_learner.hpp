@@ -68,4 +68,7 @@ auto make_learner(const BayesianLogisticRegression<Method>& e, const OnlineSetup
   return LaplaceLearner(e.lambda, e.fit_intercept, setup);
 }
 
+template <class Estimator>
+concept LearnsBySteps = requires(const Estimator& e, const OnlineSetup& setup) { make_learner(e, setup); };
+
 }  // namespace ridgeline::detail

@@ -7,10 +7,17 @@
 
 namespace ridgeline {
 
+namespace detail {
+
+template <class Estimator, class Scalar>
+concept UpdatesExactly = requires(ModelOf<Estimator, Scalar> model, Eigen::MatrixX<Scalar> X) { model.updated(X, X); };
+
+}  // namespace detail
+
 /// For `GaussianProcess` and `BayesianLinearRegression`, whose posterior after any batches is that of one fit on all
 /// their rows. With `tune`, the first batch sets the parameters.
 template <class Estimator, std::floating_point Scalar, class Label>
-  requires requires(ModelOf<Estimator, Scalar> model, Eigen::MatrixX<Scalar> X) { model.updated(X, X); }
+  requires detail::UpdatesExactly<Estimator, Scalar>
 class OnlineLearner<Estimator, Scalar, Label> {
  public:
   explicit OnlineLearner(Estimator estimator, OnlineOptions options = {})
@@ -70,5 +77,18 @@ class OnlineLearner<Estimator, Scalar, Label> {
   detail::Warn warn_;
   std::optional<ModelOf<Estimator, Scalar>> model_;
 };
+
+/// \cond
+template <class Estimator, std::floating_point Scalar, class Label>
+  requires(!detail::LearnsBySteps<Estimator> && !detail::UpdatesExactly<Estimator, Scalar>)
+class OnlineLearner<Estimator, Scalar, Label> {
+ public:
+  explicit OnlineLearner(const auto&... /*arguments*/) {
+    static_assert(detail::LearnsBySteps<Estimator>,
+                  "this estimator has no online form: OnlineLearner takes a linear estimator with a fixed lambda, or a "
+                  "GaussianProcess. Apply any feature maps to the rows yourself");
+  }
+};
+/// \endcond
 
 }  // namespace ridgeline

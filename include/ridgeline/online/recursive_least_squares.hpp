@@ -1,6 +1,5 @@
 #pragma once
 
-#include <ridgeline/losses/squared_loss.hpp>
 #include <ridgeline/models/linear_regressor.hpp>
 #include <ridgeline/models/marginal.hpp>
 #include <ridgeline/online/row_window.hpp>
@@ -108,7 +107,8 @@ class RecursiveLeastSquares {
                         .objective = triangle_.least_objective(),
                         .optimality = 0,
                         .solver = "recursive QR"};
-    return {coef_, intercept(), Link::none, report, {{}, detail::model_loss(SquaredLoss{})}};
+    return detail::Access::with_origin(LinearRegressor<Scalar>(coef_, intercept(), Link::none, report),
+                                       detail::squared_origin());
   }
 
  private:

@@ -41,6 +41,10 @@ auto with_batch_of(const Row& x, const auto& f) {
   }
 }
 
+template <class Estimator>
+concept LearnsClasses =
+    requires(const Estimator& e, Eigen::MatrixXd X, std::vector<double> y) { e.fit(X, y).classes(); };
+
 }  // namespace detail
 
 struct OnlineOptions {
@@ -66,8 +70,7 @@ struct OnlineOptions {
 template <class Estimator, std::floating_point Scalar = double, class Label = Scalar>
 class OnlineLearner {
   using State = decltype(detail::make_learner(std::declval<Estimator>(), std::declval<detail::OnlineSetup>()));
-  static constexpr bool classifies =
-      requires(const Estimator& e, Eigen::MatrixXd X, std::vector<double> y) { e.fit(X, y).classes(); };
+  static constexpr bool classifies = detail::LearnsClasses<Estimator>;
   /// Whether the state gives its coefficients one by one.
   static constexpr bool is_linear = requires(const State& state) { state.coefficient(0, 0); };
   using Target = std::conditional_t<classifies, Label, double>;
@@ -80,7 +83,7 @@ class OnlineLearner {
 
   /// A batch need not show every class, so they are listed here.
   OnlineLearner(Estimator estimator, const std::vector<Label>& classes, OnlineOptions options = {})
-    requires classifies
+    requires detail::LearnsClasses<Estimator>
       : estimator_(std::move(estimator)),
         options_(std::move(options)),
         classes_(detail::distinct_classes(classes)),
@@ -261,7 +264,8 @@ class OnlineLearner {
     if constexpr (classifies) {
       const auto k = std::lower_bound(classes_.begin(), classes_.end(), y) - classes_.begin();
       if constexpr (std::floating_point<Label>) check_finite("y", y);
-      if (k == totals_.size() || y < classes_[k]) reject("y is not one of the classes");
+      if (k == totals_.size() || y < classes_[k])
+        reject("the label ", describe_label<Label>(y, rows_), " is not one of the classes");
       row.target = static_cast<double>(k);
       const double before = std::exchange(totals_[k], totals_[k] + weight);
       if constexpr (requires { estimator_.class_weights; })
@@ -391,5 +395,8 @@ class OnlineLearner {
 
 template <class Estimator, class Label>
 OnlineLearner(Estimator, std::vector<Label>, OnlineOptions = {}) -> OnlineLearner<Estimator, double, Label>;
+template <class Estimator, std::convertible_to<std::string> Text>
+OnlineLearner(Estimator, std::initializer_list<Text>, OnlineOptions = {})
+    -> OnlineLearner<Estimator, double, std::string>;
 
 }  // namespace ridgeline

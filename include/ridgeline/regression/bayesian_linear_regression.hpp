@@ -56,8 +56,9 @@ struct BayesianLinearRegression {
     for (Index i = 0; i < h.size(); ++i) cost += std::log(turn / h[i]);
     mode.report.objective = cost / 2;
     warn_if_unfinished(mode.report, options.warn);
-    return {
-        {flat(mode.parameters), std::move(root)}, precision, variance, std::move(mode.report), fit.statement().input};
+    BayesianRegressor<ScalarOf<Data>> model({flat(mode.parameters), std::move(root)}, precision, variance,
+                                            std::move(mode.report));
+    return Access::with_origin(std::move(model), squared_origin(fit.statement().input));
   }
 };
 

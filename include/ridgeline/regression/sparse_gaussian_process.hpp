@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/kernels/kernels.hpp>
-#include <ridgeline/models/sparse_process_regressor.hpp>
+#include <ridgeline/models/sparse_gaussian_process_regressor.hpp>
 #include <ridgeline/solvers/bayes/sparse_tuning.hpp>
 
 namespace ridgeline {
@@ -45,7 +45,7 @@ struct SparseGaussianProcess {
   std::uint64_t seed = 0;
 
   template <KernelInput Data, Targets Y>
-  [[nodiscard]] SparseProcessRegressor<Kernel, detail::ResultOf<Data>, detail::ItemOf<Data>> fit(
+  [[nodiscard]] SparseGaussianProcessRegressor<Kernel, detail::ResultOf<Data>, detail::ItemOf<Data>> fit(
       const Data& X, const Y& y, const FitOptions& options = {}) const {
     using namespace detail;
     const FitScope scope(options);
@@ -97,8 +97,8 @@ struct SparseGaussianProcess {
   }
 
   template <class Scalar>
-  [[nodiscard]] SparseProcessRegressor<Kernel, Scalar> fit_points(const detail::KernelSource<detail::Points>& source,
-                                                                  const FitOptions& options) const {
+  [[nodiscard]] SparseGaussianProcessRegressor<Kernel, Scalar> fit_points(
+      const detail::KernelSource<detail::Points>& source, const FitOptions& options) const {
     using namespace detail;
     RowSample sampler(sample_size_for(std::min<Index>(inducing.count_, 1 << 28)), seed);
     Matrix sums = Matrix::Zero(3, 1);
@@ -117,11 +117,11 @@ struct SparseGaussianProcess {
   }
 
   template <class Scalar, class Item, class Samples = detail::SamplesOf<Item>>
-  [[nodiscard]] SparseProcessRegressor<Kernel, Scalar, Item> solve(const detail::KernelSource<Samples>& source,
-                                                                   Eigen::Index rows, double target_mean,
-                                                                   detail::Observations<Samples> sample,
-                                                                   std::type_identity_t<Samples> points,
-                                                                   const FitOptions& options) const {
+  [[nodiscard]] SparseGaussianProcessRegressor<Kernel, Scalar, Item> solve(const detail::KernelSource<Samples>& source,
+                                                                           Eigen::Index rows, double target_mean,
+                                                                           detail::Observations<Samples> sample,
+                                                                           std::type_identity_t<Samples> points,
+                                                                           const FitOptions& options) const {
     using namespace detail;
     ProcessPosterior<Kernel, Item> state{kernel, noise, prior_mean_of<Item>(mean, target_mean), {}};
     // Ranks must have one kernel.
@@ -156,7 +156,7 @@ struct SparseGaussianProcess {
     state.data.samples = std::move(points);
     if (tune) note_tuning(state.report, tuning);
     warn_if_unfinished(state.report, options.warn);
-    return Access::make<SparseProcessRegressor<Kernel, Scalar, Item>>(std::move(state));
+    return Access::make<SparseGaussianProcessRegressor<Kernel, Scalar, Item>>(std::move(state));
   }
 };
 

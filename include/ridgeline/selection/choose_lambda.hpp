@@ -96,6 +96,7 @@ class LambdaChoice {
   [[nodiscard]] auto choose(const std::vector<double>& lambdas, bool may_extend, const Folds& folds,
                             bool one_standard_error) const {
     const Splits splits = splits_for(folds, Vector(response_.targets.col(0)), Stated::classifies, options_.groups);
+    warn_if_groups_leak(splits, options_.groups, options_.warn);
     check_rows("the list of folds", splits.rows(), X_.rows());
     return choose_by<Outputs>([&](const std::vector<double>& some) { return measure(some, splits); }, lambdas,
                               may_extend, one_standard_error);

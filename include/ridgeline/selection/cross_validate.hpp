@@ -172,6 +172,7 @@ template <class Estimator, class Data, class Y>
   const ThreadLimit threads(options.threads);
   const Index n = count_rows(X);
   const Splits splits = checked_splits<classifies>(folds, y, n, options.groups);
+  warn_if_groups_leak(splits, options.groups, options.warn);
   check_offset(options.offset, n);
   const Vector weights = checked_weights(options.weights, n);
   if constexpr (DesignMatrix<Data>) check_fit_input(X, {});  // here, while a message can give the user's row numbers

@@ -61,15 +61,14 @@ struct AnyParts {
   template <class Scalar, int Outputs>
   void take(const LinearRegressor<Scalar, Outputs>& model) {
     const Start parameters(model);
-    take_predictor<Scalar>(LinearRegressor<double, Eigen::Dynamic>(parameters.coef(), parameters.intercept(),
-                                                                   model.link(), model.report(), Access::origin(model)),
-                           parameters.intercept().size());
+    LinearRegressor<double, Eigen::Dynamic> same(parameters.coef(), parameters.intercept(), model.link(),
+                                                 model.report());
+    take_predictor<Scalar>(Access::with_origin(std::move(same), Access::origin(model)), parameters.intercept().size());
   }
   template <class Scalar>
   void take(const BayesianRegressor<Scalar>& model) {
-    take_predictor<Scalar>(BayesianRegressor<double>(model.posterior(), model.lambda(), model.noise(), model.report(),
-                                                     Access::origin(model).input),
-                           1);
+    BayesianRegressor<double> same(model.posterior(), model.lambda(), model.noise(), model.report());
+    take_predictor<Scalar>(Access::with_origin(std::move(same), Access::origin(model)), 1);
   }
   void take(const IntervalRegressor& model) {
     model.estimates().mean().size() > 0 ? take_predictor<double>(model, 1) : take(LinearRegressor<double>(model));
@@ -132,8 +131,10 @@ struct AnyParts {
   template <class Scalar, class Label>
   LinearClassifier<double, double> by_position(const LinearClassifier<Scalar, Label>& model) {
     const Start parameters(model);
-    const LinearClassifier<double, double> same(take_classes(model), parameters.coef(), parameters.intercept(),
-                                                model.link(), model.report(), Access::origin(model));
+    const auto same =
+        Access::with_origin(LinearClassifier<double, double>(take_classes(model), parameters.coef(),
+                                                             parameters.intercept(), model.link(), model.report()),
+                            Access::origin(model));
     return model.link() == Link::logistic ? same.with_threshold(model.threshold()) : same;
   }
 

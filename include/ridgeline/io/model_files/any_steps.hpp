@@ -47,7 +47,7 @@ struct AnyMap : AnyStep {
 
 /// A classifier predicts the positions of its classes. What a model cannot do is left empty.
 struct AnyPredictor : AnyStep {
-  Report report{};
+  std::function<Report()> report{};
   Link link = Link::none;
   double freedom = infinity;
   Origin origin{};
@@ -102,7 +102,7 @@ inline AnyMap read_any_map(const Node& node) {
 template <InputKind kind, class Model>
 AnyPredictor erase_model(Model fitted, Index outputs) {
   const auto model = std::make_shared<const Model>(std::move(fitted));
-  AnyPredictor any{{kind, model->inputs(), outputs}, model->report()};
+  AnyPredictor any{{kind, model->inputs(), outputs}, [model] { return model->report(); }};
   // `method(X)`, or for a linear model `method(X, options)`.
   static constexpr auto call = [](const AnyData& data, const PredictOptions& options, const auto& method) {
     return with_input<kind>(data, [&](const auto& X) {
@@ -162,7 +162,7 @@ AnyPredictor read_kernel_predictor(const Node& node) {
   if (node.type() == "gaussian_process")
     return erase_model<kind, Process>(node.as<GaussianProcessRegressor<Kernel, double, Item>>(), 1);
   if (node.type() == "sparse_gaussian_process")
-    return erase_model<kind, Process>(node.as<SparseProcessRegressor<Kernel, double, Item>>(), 1);
+    return erase_model<kind, Process>(node.as<SparseGaussianProcessRegressor<Kernel, double, Item>>(), 1);
   if (node.type() == "gaussian_process_outputs")
     return erase_model<kind>(node.as<GaussianProcessOutputs<Kernel, double, Item>>(), node["means"].size());
   if (node.type() == "gaussian_process_classifier")
@@ -188,7 +188,7 @@ inline AnyPredictor read_any_predictor(const Node& node) {
   constexpr std::array kernel_models{"kernel_regressor", "gaussian_process", "sparse_gaussian_process",
                                      "gaussian_process_outputs", "gaussian_process_classifier"};
   if (std::ranges::find(kernel_models, type) == kernel_models.end())
-    node.fail("is no model that predicts: " + in_quotes(type));
+    node.fail("is no model that predicts: " + in_quotes(type) + "; a learner, a path or a map needs load<its type>");
   return compares_strings(type == kernel_models.back() ? node["latent"].at(0) : node)
              ? read_kernel_predictor<text, std::string>(node)
              : read_kernel_predictor<matrix, void>(node);

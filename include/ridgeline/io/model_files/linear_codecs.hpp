@@ -84,8 +84,9 @@ struct Codec<LinearRegressor<Scalar, Outputs>> {
     if (Outputs == 1 && coef.cols() != 1) node.fail(concat("has ", coef.cols(), " outputs, but one was asked for"));
     const auto intercept = one_or_each<Outputs>(converted<Eigen::VectorX<Scalar>>(node["intercept"].as<Vector>()));
     const Link link = link_names.get(node, "link");
-    return {converted<typename Model::Coef>(coef), intercept, link, node.get("report", Report{}),
-            read_origin(node, coef, link)};
+    return Access::with_origin(
+        Model(converted<typename Model::Coef>(coef), intercept, link, node.get("report", Report{})),
+        read_origin(node, coef, link));
   }
 };
 
@@ -95,9 +96,10 @@ LinearClassifier<Scalar, Label> read_classifier(const Node& node, std::vector<La
   check_model_head<Scalar>(node, "linear_classifier");
   const Matrix coef = read_coef(node);
   const Link link = link_names.get(node, "link");
-  const LinearClassifier<Scalar, Label> model(std::move(classes), converted<Eigen::MatrixX<Scalar>>(coef),
-                                              converted<Eigen::VectorX<Scalar>>(node["intercept"].as<Vector>()), link,
-                                              node.get("report", Report{}), {read_origin(node, coef, link).input});
+  LinearClassifier<Scalar, Label> model(std::move(classes), converted<Eigen::MatrixX<Scalar>>(coef),
+                                        converted<Eigen::VectorX<Scalar>>(node["intercept"].as<Vector>()), link,
+                                        node.get("report", Report{}));
+  model = Access::with_origin(std::move(model), Origin{read_origin(node, coef, link).input});
   return node.has("threshold") ? model.with_threshold(node["threshold"].as<double>()) : model;
 }
 
@@ -186,8 +188,9 @@ struct Codec<BayesianRegressor<Scalar>> {
   static BayesianRegressor<Scalar> read(const Node& node) {
     const auto linear = node.as<LinearRegressor<Scalar>>();
     if (linear.link() != Link::none) node.fail("has both a posterior and a link");
-    return {read_posterior(node, "posterior"), node["lambda"].as<double>(), node["noise"].as<double>(), linear.report(),
-            Access::origin(linear).input};
+    BayesianRegressor<Scalar> model(read_posterior(node, "posterior"), node["lambda"].as<double>(),
+                                    node["noise"].as<double>(), linear.report());
+    return Access::with_origin(std::move(model), squared_origin(Access::origin(linear).input));
   }
 };
 

@@ -6,7 +6,7 @@
 #include <ridgeline/io/model_files/kernel_model_codecs.hpp>
 #include <ridgeline/models/gaussian_process_classifier.hpp>
 #include <ridgeline/models/gaussian_process_outputs.hpp>
-#include <ridgeline/models/sparse_process_regressor.hpp>
+#include <ridgeline/models/sparse_gaussian_process_regressor.hpp>
 
 namespace ridgeline::detail {
 
@@ -48,16 +48,14 @@ void read_factor(const Node& node, ProcessPosterior<Kernel, Item>& state, const 
   state.factor = std::make_shared<const KernelFactor>(std::move(factor));
 }
 
-/// A file may leave out the solution.
+/// The prior and the data of an exact process.
 template <class Kernel, class Item>
-ProcessPosterior<Kernel, Item> read_exact_process(const Node& node, Index outputs = 1) {
+ProcessPosterior<Kernel, Item> read_observed(const Node& node, Index outputs) {
   auto state = read_prior<Kernel, Item>(node);
   const Index n = std::ssize(state.data.samples);
-  const auto by_output = [&](const char* key) -> Matrix {
-    return read_per_sample(node, key, n * outputs).reshaped(n, outputs);
-  };
   const Vector weights = node.has("weights") ? read_per_sample(node, "weights", n) : Vector(Vector::Ones(n));
-  state.data = observe(std::move(state.data.samples), by_output("residuals"), weights);
+  state.data = observe(std::move(state.data.samples),
+                       Matrix(read_per_sample(node, "residuals", n * outputs).reshaped(n, outputs)), weights);
   if (state.data.size() != n) node["weights"].fail("must be positive");
   state.given = node.get("given", n);
   state.has_repeats = node.get("has_repeats", false);
@@ -65,14 +63,17 @@ ProcessPosterior<Kernel, Item> read_exact_process(const Node& node, Index output
   if (std::ssize(rows) != n || !strictly_increase(rows) || rows[0] < 0 || rows.back() >= state.given ||
       state.given > Index{1} << 53)
     node.fail("needs a position for each sample, in order and below the number given");
-  const Vector noises = row_noises(state.noise, weights);
-  if (!node.has("factor")) {
-    state.solve(factor_kernel(state.kernel, state.data.samples, noises));
-    return state;
-  }
+  return state;
+}
+
+/// The same with its solution.
+template <class Kernel, class Item>
+ProcessPosterior<Kernel, Item> read_exact_process(const Node& node, Index outputs = 1) {
+  auto state = read_observed<Kernel, Item>(node, outputs);
+  const Index n = state.data.size();
   state.report = node["report"].as<Report>();
-  state.alpha = by_output("dual_coef");
-  read_factor(node, state, noises.array() + state.report.jitter, 0);
+  state.alpha = read_per_sample(node, "dual_coef", n * outputs).reshaped(n, outputs);
+  read_factor(node, state, row_noises(state.noise, state.data.weights).array() + state.report.jitter, 0);
   return state;
 }
 
@@ -84,13 +85,17 @@ struct Codec<GaussianProcessRegressor<Kernel, Scalar, Item>> {
 
   static Model read(const Node& node) {
     check_model_head<Scalar>(node, "gaussian_process");
-    return Access::make<Model>(read_exact_process<Kernel, Item>(node));
+    if (node.has("factor")) return Access::make<Model>(read_exact_process<Kernel, Item>(node));
+    // Factoring costs far more than the file's length, so it waits until the model is used.
+    return Access::make<Model>(read_observed<Kernel, Item>(node, 1), [](ProcessPosterior<Kernel, Item>& state) {
+      state.solve(factor_kernel(state.kernel, state.data.samples, row_noises(state.noise, state.data.weights)));
+    });
   }
 };
 
 template <class Kernel, class Scalar, class Item>
-struct Codec<SparseProcessRegressor<Kernel, Scalar, Item>> {
-  using Model = SparseProcessRegressor<Kernel, Scalar, Item>;
+struct Codec<SparseGaussianProcessRegressor<Kernel, Scalar, Item>> {
+  using Model = SparseGaussianProcessRegressor<Kernel, Scalar, Item>;
 
   static Json write(const Model& model) {
     return write_process<Scalar>("sparse_gaussian_process", Access::state(model));
@@ -150,7 +155,6 @@ struct Codec<GaussianProcessClassifier<Kernel, Scalar, Label, Item>> {
       node["latent"].fail("needs a process for each class, or one for two");
     LatentProcesses<Kernel, Label, Item> state{std::move(classes), {}, node["report"].as<Report>()};
     for (Index k = 0; k < node["latent"].size(); ++k) {
-      if (!node["latent"].at(k).has("factor")) node["latent"].at(k).fail("needs its factor");
       state.latent.push_back(
           Access::make<ProcessModel<Kernel, double, Item>>(read_exact_process<Kernel, Item>(node["latent"].at(k))));
       check_features(state.latent[k].inputs(), state.latent[0].inputs());

@@ -213,8 +213,7 @@ class TermReader {
       return codes_[j].of_fill();
     }
     if (one.categories->unseen() == Unseen::ignore) return -1;
-    cells_.fail(row, column,
-                "is a category that the model has not seen; a fit that is told to ignore the \"unseen\" allows those");
+    cells_.fail(row, column, "is a category that the model has not seen; a fit with Unseen::ignore allows those");
   }
 
   const ColumnTerms& terms_;

@@ -7,9 +7,9 @@ namespace ridgeline {
 /// A sparse Gaussian process's posterior, which predicts as `GaussianProcessRegressor` does. It keeps only the inducing
 /// points. Copies share them, and threads may share a model.
 template <class Kernel, std::floating_point Scalar = double, class Item = void>
-class SparseProcessRegressor : public detail::ProcessModel<Kernel, Scalar, Item> {
+class SparseGaussianProcessRegressor : public detail::ProcessModel<Kernel, Scalar, Item> {
  public:
-  SparseProcessRegressor() = default;
+  SparseGaussianProcessRegressor() = default;
 
   /// A matrix with a point in each row, or a list of samples.
   [[nodiscard]] auto inducing_points() const {
@@ -23,7 +23,7 @@ class SparseProcessRegressor : public detail::ProcessModel<Kernel, Scalar, Item>
  private:
   friend detail::Access;
 
-  explicit SparseProcessRegressor(detail::ProcessPosterior<Kernel, Item> state)
+  explicit SparseGaussianProcessRegressor(detail::ProcessPosterior<Kernel, Item> state)
       : detail::ProcessModel<Kernel, Scalar, Item>(std::move(state)) {}
 };
 

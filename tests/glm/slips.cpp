@@ -1,0 +1,29 @@
+#include <ridgeline/ridgeline.hpp>
+
+#include "tables.hpp"
+
+TEST_CASE("groups that a fit makes no use of get a warning") {
+  const test::Data data = test::regression_data(40, 2, 1);
+  const Eigen::VectorXi groups = Eigen::VectorXi::LinSpaced(40, 0, 9);
+  std::string warnings;
+  const auto note = [&](std::string_view text) { warnings += text; };
+  const auto warns = [&](const auto& estimator) {
+    warnings.clear();
+    static_cast<void>(estimator.fit(data.X, data.y, {.groups = groups, .warn = note}));
+    return warnings.find("group") != std::string::npos;
+  };
+  CHECK(warns(rl::LeastSquaresInference{}));
+  CHECK(!warns(rl::LeastSquaresInference{.errors = rl::StandardErrors::clustered}));
+  CHECK(warns(rl::PathCV{.estimator = rl::Lasso{}, .folds = rl::KFold{}}));
+  CHECK(!warns(rl::PathCV{.estimator = rl::Lasso{}}));
+  static_cast<void>(rl::cross_validate(rl::Ridge{}, data.X, data.y, rl::KFold{}, {.groups = groups, .warn = note}));
+  CHECK(warnings.find("part the rows of a group") != std::string::npos);
+}
+
+TEST_CASE("inference says what a categorical lacks") {
+  const test::Data data = test::regression_data(30, 1, 1);
+  const rl::MixedMatrix from_zero(data.X, {{.codes = Eigen::VectorXi::LinSpaced(30, 0, 2)}});
+  CHECK_REJECTS(rl::LeastSquaresInference{}.fit(from_zero, data.y), "Categorical 0 has no base level");
+  CHECK(rl::LeastSquaresInference{.fit_intercept = false}.fit(from_zero, data.y).terms().size() == 4);
+  CHECK_REJECTS((rl::LeastSquaresInference{.names = {"size", "zone"}}.fit(from_zero, data.y)), "each level");
+}
