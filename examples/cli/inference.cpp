@@ -88,9 +88,11 @@ Fitted infer_absorbed_logistic(rl::LogisticRegression<>& estimator, const Flags&
     const rl::GLMSummary summary = asked_for(flags, problem, rl::GLMInference<rl::BinomialLoss>{})
                                        .fit(X, Eigen::VectorXd(response.targets.col(0)), problem.options);
     const auto shares = summary.model();
-    const rl::LinearClassifier<double, typename decltype(response.classes)::value_type> model(
-        response.classes, shares.coef(), Eigen::VectorXd::Constant(1, shares.intercept()), rl::Link::logistic,
-        shares.report(), {rl::detail::Access::origin(shares).input});
+    const auto model = rl::detail::Access::with_origin(
+        rl::LinearClassifier<double, typename decltype(response.classes)::value_type>(
+            response.classes, shares.coef(), Eigen::VectorXd::Constant(1, shares.intercept()), rl::Link::logistic,
+            shares.report()),
+        {rl::detail::Access::origin(shares).input});
     Fitted fitted = with_table(describe(estimator, model), summary, flags, problem);
     fitted.table += printable("Log odds of " + concat(response.classes[1])) + '\n';
     return fitted;

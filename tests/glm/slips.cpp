@@ -27,3 +27,23 @@ TEST_CASE("inference says what a categorical lacks") {
   CHECK(rl::LeastSquaresInference{.fit_intercept = false}.fit(from_zero, data.y).terms().size() == 4);
   CHECK_REJECTS((rl::LeastSquaresInference{.names = {"size", "zone"}}.fit(from_zero, data.y)), "each level");
 }
+
+TEST_CASE("a constant target is fitted by the intercept, however that rounds") {
+  const auto check = [](const auto& loss) {
+    for (const Index rows : {1, 7}) {
+      const MatrixXd X = test::regression_data(rows, 2, 1).X;
+      for (const double target : VectorXd::LinSpaced(19, 0.05, 0.95).eval()) {
+        const auto model = rl::LinearEstimator{.loss = loss, .penalty = {.lambda = 0.1}}.fit(
+            X, VectorXd::Constant(rows, target).eval());
+        CAPTURE(rows, target);
+        CHECK(model.report().status == Status::converged);
+        CHECK(test::error(model.predict(X), VectorXd::Constant(rows, target)) < 1e-12);
+      }
+    }
+  };
+  check(rl::BinomialLoss{});
+  check(rl::PoissonLoss{});
+  check(rl::GammaLoss{});
+  check(rl::TweedieLoss{});
+  check(rl::NegativeBinomialLoss{});
+}

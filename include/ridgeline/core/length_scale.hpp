@@ -29,16 +29,18 @@ class LengthScale {
 
 namespace detail {
 
-/// 1 / length, checked, for each of `features` features.
-inline Vector inverse_lengths(const LengthScale& lengths, Index features) {
+inline void check_lengths(const LengthScale& lengths, Index features) {
   if (lengths.size() != 1 && lengths.size() != features) {
     reject("length_scale has ", lengths.size(), " entries but X has ", features, " columns");
   }
+  for (Index j = 0; j < lengths.size(); ++j) check_positive("length_scale", lengths[j]);
+}
+
+/// 1 / length, checked, for each of `features` features.
+inline Vector inverse_lengths(const LengthScale& lengths, Index features) {
+  check_lengths(lengths, features);
   Vector inverse(features);
-  for (Index j = 0; j < features; ++j) {
-    check_positive("length_scale", lengths[j]);
-    inverse[j] = 1 / lengths[j];
-  }
+  for (Index j = 0; j < features; ++j) inverse[j] = 1 / lengths[j];
   return inverse;
 }
 

@@ -99,7 +99,7 @@ struct KernelRules<Kernel> {
     } else if constexpr (std::same_as<Kernel, RationalQuadraticKernel>) {
       parameters.add("alpha", kernel.alpha, kernel.alpha_bounds, Role::shape);
     }
-    inverse_lengths(kernel.length_scale, parameters.features);
+    check_lengths(kernel.length_scale, parameters.features);
     const Index count = kernel.length_scale.size();
     for (Index j = 0; j < count; ++j) {
       parameters.add("length_scale", kernel.length_scale[j], kernel.length_scale_bounds, Role::length,

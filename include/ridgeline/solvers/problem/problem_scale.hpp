@@ -20,7 +20,9 @@ struct ProblemScale {
     value = sums(0);
     const double squares = sums(1);
     derivative = std::sqrt(squares);
-    underflows = std::abs(value) < std::numeric_limits<double>::min() && sums(2) > 0;
+    // Where the intercept fits a constant target, the loss is zero and the derivatives are its rounding.
+    constexpr double least = std::numeric_limits<double>::min();
+    underflows = std::abs(value) < least && sums(2) > 0 && (value != 0 || squares < least);
     // Exact for a quadratic, and still positive where a piecewise linear loss has no curvature.
     curvature = value != 0 && squares > 0 ? squares / (2 * std::abs(value)) : 1.0;
   }
