@@ -89,6 +89,8 @@ endforeach()
 if(TARGET ridgeline_cli)
   add_test(NAME "examples: the ridgeline program" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/cli.sh $<TARGET_FILE:ridgeline_cli>)
   add_test(NAME "examples: the program on tables" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/tables.sh $<TARGET_FILE:ridgeline_cli>)
+  # It waits for the program to open a pipe, which a broken one never does.
+  set_tests_properties("examples: the program on tables" PROPERTIES TIMEOUT 300)
   # Runs an example, whose output must match the pattern.
   function(ridgeline_example name pattern)
     add_test(NAME "examples: ${name}" COMMAND ${name} ${ARGN})

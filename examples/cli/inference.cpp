@@ -92,7 +92,7 @@ Fitted infer_absorbed_logistic(rl::LogisticRegression<>& estimator, const Flags&
         rl::LinearClassifier<double, typename decltype(response.classes)::value_type>(
             response.classes, shares.coef(), Eigen::VectorXd::Constant(1, shares.intercept()), rl::Link::logistic,
             shares.report()),
-        {rl::detail::Access::origin(shares).input});
+        rl::detail::Origin{rl::detail::Access::origin(shares).input});
     Fitted fitted = with_table(describe(estimator, model), summary, flags, problem);
     fitted.table += printable("Log odds of " + concat(response.classes[1])) + '\n';
     return fitted;

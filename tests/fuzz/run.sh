@@ -12,5 +12,5 @@ ccache clang++-19 -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sa
 clang++-19 -fsanitize=fuzzer,address,undefined "build/fuzz/$READER.o" -o "build/fuzz/fuzz_$READER"
 seeds=("tests/data/fuzz/$READER")
 [[ $READER == model ]] && seeds+=(tests/data/models)
-exec "build/fuzz/fuzz_$READER" -max_total_time="${2:-600}" -rss_limit_mb=2048 -timeout=20 -max_len=6000 -print_final_stats=1 \
+exec "build/fuzz/fuzz_$READER" -max_total_time="${2:-600}" -rss_limit_mb=2048 -timeout=20 -max_len=10000 -print_final_stats=1 \
   -artifact_prefix="build/fuzz/$READER-" "build/fuzz/$READER" "${seeds[@]}"
