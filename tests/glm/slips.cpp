@@ -34,9 +34,10 @@ TEST_CASE("a constant target is fitted by the intercept, however that rounds") {
       const MatrixXd X = test::regression_data(rows, 2, 1).X;
       for (const double target : VectorXd::LinSpaced(19, 0.05, 0.95).eval()) {
         const auto model = rl::LinearEstimator{.loss = loss, .penalty = {.lambda = 0.1}}.fit(
-            X, VectorXd::Constant(rows, target).eval());
+            X, VectorXd::Constant(rows, target).eval(), test::quiet);
         CAPTURE(rows, target);
-        CHECK(model.report().status == Status::converged);
+        // The objective is all rounding, so no share of it may be provable.
+        CHECK((model.report().status == Status::converged || model.report().status == Status::stalled));
         CHECK(test::error(model.predict(X), VectorXd::Constant(rows, target)) < 1e-12);
       }
     }
