@@ -12,6 +12,10 @@ set_source_files_properties(cli/classifiers.cpp cli/generalized.cpp cli/inferenc
 set_source_files_properties(cli/terminal.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(ridgeline_cli PROPERTIES OUTPUT_NAME ridgeline UNITY_BUILD ON UNITY_BUILD_MODE GROUP
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+if(MINGW)  # its assembler cannot take such large units
+  set_target_properties(ridgeline_cli PROPERTIES UNITY_BUILD OFF)
+  target_compile_options(ridgeline_cli PRIVATE -Wa,-mbig-obj)
+endif()
 target_link_libraries(ridgeline_cli PRIVATE ridgeline_example_base CLI11::CLI11 Threads::Threads utf8proc::utf8proc)
 if(RIDGELINE_INSTALL)
   install(TARGETS ridgeline_cli OPTIONAL)  # if it has been built
