@@ -43,6 +43,7 @@ class Node {
   }
 
   [[nodiscard]] Node at(Index i) const {
+    if (i >= size()) fail("is too short a list");
     return {&value_->at(static_cast<std::size_t>(i)), concat(path_, "[", i, "]")};
   }
 
