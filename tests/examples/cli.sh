@@ -40,7 +40,11 @@ done
 expect 1 '--inducing does not apply' fit "$iris" --target petal_width --model gaussian-process --inducing 5
 { echo x,y; seq 1000000 | sed 's/.*/&,&/'; } >"$work/long.csv"
 expect 1 'use --model sparse-gaussian-process' fit "$work/long.csv" --target y --model gaussian-process
-for kind in gaussian-process-classifier softmax sparsemax svm lda multinomial-nb poisson-nb; do
+# A kernel model has no coefficients to print.
+expect 0 '150 rows; converged' fit "$iris" --target species --model gaussian-process-classifier --output "$model"
+expect 0 'accuracy: 0.9' evaluate "$model" "$iris"
+expect 0 'setosa*versicolor*virginica' predict "$model" "$iris"
+for kind in softmax sparsemax svm lda multinomial-nb poisson-nb; do
   expect 0 'setosa*150 rows' fit "$iris" --target species --model $kind --output "$model"
   expect 0 'accuracy: 0.9' evaluate "$model" "$iris"
 done
