@@ -60,7 +60,8 @@ def run_peer(peer: Peer, goal: float) -> tuple[float, float, str] | None:
 def compare(arguments: argparse.Namespace, workload: str) -> bool:
     """Prints one row, and returns whether Ridgeline reached the goal."""
     ours = run_ours(arguments.program, workload)
-    goal = OPTIMA.get(workload, ours["objective"]) * (1 + ACCURACY)
+    least = OPTIMA.get(workload, ours["objective"])
+    goal = least + ACCURACY * abs(least)
     peers = PEERS[workload]() if workload in PEERS and not arguments.alone else []
     theirs = min(filter(None, (run_peer(peer, goal) for peer in peers)), default=None)
     reached = bool(
