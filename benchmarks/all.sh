@@ -21,6 +21,12 @@ compare 'Against the fastest peer'
 compare 'Generalized linear models'
 compare 'Other shapes'
 compare 'Threads' --alone --one-thread
+(
+  yes >/dev/null &
+  trap 'kill $!' EXIT
+  echo 'While another process keeps a core busy:'
+  compare 'Threads' --alone --one-thread
+)
 PRESET=release compare 'Compiler flags' --alone
 echo '== One tick'
 benchmarks/real_time.sh "$messages"
