@@ -83,7 +83,8 @@ class ColumnTerms {
     for (const ColumnTerm& term : terms_) {
       for (Index code = 0; code < term.width; ++code) {
         const auto [first, second] = term.pairs.empty() ? std::array{code, code} : term.pairs[code];
-        all.push_back(name(term.first, first) + (term.second < 0 ? "" : ":" + name(term.second, second)));
+        all.push_back(name(term.first, first));
+        if (term.second >= 0) all.back().append(":").append(name(term.second, second));
       }
     }
     return all;
