@@ -12,8 +12,9 @@ ratios = {row[0]: (float(row[5]), float(row[6])) for row in reversed(rows) if ro
 
 plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "ridgeline", "font.size": 9})
 figure, axes = plt.subplots(figsize=(7, 5), layout="constrained")
-bars = axes.barh(list(ratios), [ratio for ratio, _ in ratios.values()], color="#9ecae1", log=True)
-axes.bar_label(bars, fmt="%g", padding=8)
+axes.barh(list(ratios), [ratio for ratio, _ in ratios.values()], color="#9ecae1", log=True)
+for name, (ratio, _) in ratios.items():
+    axes.annotate(f"{ratio:g}", (0.95, name), horizontalalignment="right", verticalalignment="center")
 axes.plot([target for _, target in ratios.values()], list(ratios), "k|", markersize=12, label="target")
 axes.axvline(1, color="grey", linewidth=0.8)
 axes.set_xticks([1, 2, 5, 10, 20], ["1", "2", "5", "10", "20"])
