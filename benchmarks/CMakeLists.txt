@@ -1,6 +1,8 @@
 find_package(benchmark REQUIRED)
 add_executable(ridgeline_benchmarks workloads.cpp kernel_workloads.cpp file_workloads.cpp flights_workloads.cpp data.cpp)
-target_link_libraries(ridgeline_benchmarks PRIVATE ridgeline_strict ridgeline::io benchmark::benchmark_main)
+# The workloads are timed on the headers alone. A quick build only checks them, so there they share the solvers.
+target_link_libraries(ridgeline_benchmarks PRIVATE ridgeline::io benchmark::benchmark_main
+  $<IF:$<BOOL:${RIDGELINE_QUICK_BUILD}>,ridgeline_solvers,ridgeline_strict>)
 target_compile_definitions(ridgeline_benchmarks PRIVATE RIDGELINE_BENCHMARK_DATA="${PROJECT_SOURCE_DIR}/build/data")
 
 if(TARGET ridgeline::mpi)

@@ -1,5 +1,7 @@
 // Ridgeline's side of each workload; peers.py has the other, and docs/performance.md the method.
 
+#include <ridgeline/solvers/problem/objective.hpp>
+
 #include "runs.hpp"
 
 namespace {
