@@ -1,6 +1,6 @@
 // Ridgeline's side of each workload; peers.py has the other, and docs/performance.md the method.
 
-#include <ridgeline/solvers/problem/objective.hpp>
+#include <ridgeline/engine/problem/objective.hpp>
 
 #include "runs.hpp"
 

@@ -1,16 +1,14 @@
-// The solvers, compiled once. Eigen's types depend on the compiler's flags, so this file needs the same ones as the
-// files that use it.
-#undef RIDGELINE_PRECOMPILED
-#include <ridgeline/precompiled.hpp>
+// The whole engine in one file, for builds without CMake. Give it the same -march as the files that use it, and define
+// RIDGELINE_PRECOMPILED in those. The files of precompiled/ can take its place, and be compiled in parallel.
 
-namespace ridgeline::detail {
+#ifndef RIDGELINE_PRECOMPILED
+#define RIDGELINE_PRECOMPILED
+#endif
 
-template std::shared_ptr<Design> design_over<DenseDesign>(DenseView, const Vector&, bool, double);
-template std::shared_ptr<Design> design_over<MixedDesign>(MixedMatrix, const Vector&, bool, double);
-template std::shared_ptr<Design> design_over<SparseDesign>(SparseLines, const Vector&, bool, double);
-template struct Solvers<Reach::everything>;
-template class ErasedLoss<SquaredLoss>;
-template class ErasedLoss<LogisticLoss>;
-template class ErasedLoss<SoftmaxLoss>;
-
-}  // namespace ridgeline::detail
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include <ridgeline/precompiled/designs.cpp>
+#include <ridgeline/precompiled/duals.cpp>
+#include <ridgeline/precompiled/losses.cpp>
+#include <ridgeline/precompiled/solvers.cpp>
+#include <ridgeline/precompiled/sparsity.cpp>
+// NOLINTEND(bugprone-suspicious-include)

@@ -76,7 +76,6 @@
 #include <ridgeline/models/model_path.hpp>
 #include <ridgeline/models/pipeline_model.hpp>
 #include <ridgeline/models/process_model.hpp>
-#include <ridgeline/models/regression_path.hpp>
 #include <ridgeline/models/sparse_gaussian_process_regressor.hpp>
 #include <ridgeline/models/svm_classifier.hpp>
 #include <ridgeline/online/online_learner.hpp>
@@ -108,7 +107,6 @@
 #include <ridgeline/regression/ridge.hpp>
 #include <ridgeline/regression/sparse_gaussian_process.hpp>
 #include <ridgeline/selection/cross_validate.hpp>
-#include <ridgeline/selection/error_curve.hpp>
 #include <ridgeline/selection/fit_path.hpp>
 #include <ridgeline/selection/grid_search.hpp>
 #include <ridgeline/selection/lasso_cv.hpp>
@@ -121,7 +119,3 @@
 #include <ridgeline/selection/train_test_split.hpp>
 #include <ridgeline/streaming/accumulator.hpp>
 #include <ridgeline/streaming/chunks.hpp>
-
-#ifdef RIDGELINE_PRECOMPILED
-#include <ridgeline/precompiled.hpp>
-#endif

@@ -1,4 +1,4 @@
-#include <ridgeline/linalg/conjugate_gradient.hpp>
+#include <ridgeline/engine/linalg/conjugate_gradient.hpp>
 #include <ridgeline/ridgeline.hpp>
 #include <thread>
 

@@ -1,4 +1,4 @@
-#include <ridgeline/core/memory.hpp>
+#include <ridgeline/engine/memory.hpp>
 
 #include "support/scratch.hpp"
 #include "support/test.hpp"

@@ -1,5 +1,5 @@
 #include <map>
-#include <ridgeline/core/random.hpp>
+#include <ridgeline/engine/random.hpp>
 
 #include "support/test.hpp"
 

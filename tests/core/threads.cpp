@@ -1,4 +1,5 @@
-#include <ridgeline/core/threads.hpp>
+#include <ridgeline/engine/support/contention.hpp>
+#include <ridgeline/engine/threads.hpp>
 #include <stdexcept>
 
 #include "support/test.hpp"

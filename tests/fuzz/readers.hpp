@@ -2,10 +2,10 @@
 
 // What the fuzzer does with each input. A reader may refuse it with a `ridgeline::Error`; anything else is a finding.
 
+#include <ridgeline/engine/tables/csv_pieces.hpp>
 #include <ridgeline/io/csv.hpp>
 #include <ridgeline/io/libsvm.hpp>
 #include <ridgeline/io/model_file.hpp>
-#include <ridgeline/io/tables/csv_pieces.hpp>
 #include <ridgeline/online/online_learner.hpp>
 #include <ridgeline/online/recursive_least_squares.hpp>
 #include <ridgeline/optim/adam.hpp>

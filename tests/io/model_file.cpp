@@ -63,7 +63,8 @@ TEST_CASE("every linear model survives a file") {
   CHECK(rl::AnyModel(rl::LogisticRegression{}.fit(X, words)).predict_labels(X) ==
         rl::LogisticRegression{}.fit(X, words).predict(X));
   const auto path = rl::lasso_path(X, y, {.count = 2});
-  CHECK(rl::parse_model<rl::RegressionPath<double>>(rl::to_json(path)).model(1).coef() == path.model(1).coef());
+  CHECK(rl::parse_model<rl::ModelPath<rl::LinearRegressor<double>>>(rl::to_json(path)).model(1).coef() ==
+        path.model(1).coef());
   CHECK(test::error(test::saved_in_version(1, "path", path).model(1).coef(), path.model(1).coef()) < 1e-9);
   for (const rl::Link link : {rl::Link::softmax, rl::Link::sparsemax}) {
     check_round_trip(link == rl::Link::softmax ? "softmax" : "sparsemax",

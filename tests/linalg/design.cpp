@@ -1,5 +1,5 @@
-#include <ridgeline/linalg/dense_design.hpp>
-#include <ridgeline/linalg/sparse_design.hpp>
+#include <ridgeline/engine/design/dense_design.hpp>
+#include <ridgeline/engine/design/sparse_design.hpp>
 
 #include "support/test.hpp"
 

@@ -1,4 +1,4 @@
-#include <ridgeline/linalg/inverse.hpp>
+#include <ridgeline/engine/linalg/inverse.hpp>
 
 #include "support/test.hpp"
 

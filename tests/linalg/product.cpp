@@ -1,4 +1,4 @@
-#include <ridgeline/linalg/large_cholesky.hpp>
+#include <ridgeline/engine/linalg/large_cholesky.hpp>
 
 #include "support/test.hpp"
 

@@ -1,8 +1,8 @@
 // Kinds of data that have methods of their own. Each result is checked by the conditions that define the optimum.
 
 #include <Eigen/LU>
+#include <ridgeline/engine/problem/elimination.hpp>
 #include <ridgeline/ridgeline.hpp>
-#include <ridgeline/solvers/problem/elimination.hpp>
 
 #include "support/logistic.hpp"
 

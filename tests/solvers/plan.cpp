@@ -1,14 +1,18 @@
+#include <ridgeline/engine/newton/newton.hpp>
+#include <ridgeline/engine/proximal_newton/l1_solver.hpp>
+#include <ridgeline/engine/solve/plan.hpp>
+#include <ridgeline/general/algorithms_for.hpp>
 #include <ridgeline/losses/absolute_loss.hpp>
+#include <ridgeline/losses/hinge_loss.hpp>
 #include <ridgeline/losses/huber_loss.hpp>
+#include <ridgeline/losses/logistic_loss.hpp>
 #include <ridgeline/losses/softmax_loss.hpp>
-#include <ridgeline/solvers/plan.hpp>
 
 #include "support/test.hpp"
 
 namespace planning {
 
 using namespace rl::detail;
-using enum Algorithm;
 
 constexpr LossProperties squared = properties_of_loss<rl::SquaredLoss>;
 constexpr LossProperties logistic = properties_of_loss<rl::LogisticLoss>;
@@ -53,68 +57,92 @@ constexpr Shape warm(Shape shape) {
   return shape;
 }
 
+std::vector<std::string_view> names_in_plan(const Shape& shape, const LossProperties& loss,
+                                            const PenaltyProperties& penalty, const Algorithms& list) {
+  std::vector<std::string_view> names;
+  for (const Algorithm& algorithm : plan({shape, loss, penalty, list})) names.push_back(algorithm.name);
+  return names;
+}
+
+Algorithms every_algorithm() {
+  return {dual_ascent_algorithm(),
+          dual_cholesky_algorithm(),
+          factorization_algorithm(),
+          conjugate_gradients_algorithm(),
+          late_factorization_algorithm(),
+          row_space_algorithm(),
+          newton_algorithm(),
+          proximal_newton_algorithm(),
+          group_newton_algorithm(),
+          proximal_gradient_algorithm(),
+          interior_point_algorithm(),
+          multipliers_algorithm()};
+}
+
 TEST_CASE("plan chooses the methods of its table") {
   struct Row {
     const char* name;
     Shape shape;
     LossProperties loss;
     PenaltyProperties penalty;
-    std::vector<Algorithm> methods;
+    std::vector<std::string_view> methods;
   };
   const std::vector<Row> table{
-      {"least squares", small, squared, none, {factorization}},
-      {"tall ridge", tall, squared, l2, {factorization}},
-      {"wide ridge", wide, squared, l2, {dual_cholesky, factorization}},
-      {"wide ridge with penalty factors", wide, squared, uneven_l2, {conjugate_gradients}},
-      {"least squares on categories", categories, squared, none, {factorization, conjugate_gradients}},
-      {"ridge on many categories", many_categories, squared, l2, {conjugate_gradients, factorization}},
-      {"least squares on them", many_categories, squared, none, {factorization, conjugate_gradients}},
-      {"ridge on text", text, squared, l2, {dual_ascent, conjugate_gradients}},
-      {"weak ridge on text", text, squared, weak_l2, {conjugate_gradients}},
-      {"ridge on chunks", pooled(small), squared, l2, {newton}},
-      {"lasso", tall, squared, l1, {proximal_newton}},
-      {"small logistic", small, logistic, l2, {newton}},
-      {"tall logistic", tall, logistic, l2, {newton}},
-      {"tall softmax", tall_classes, softmax, l2, {newton_cg}},
-      {"wide logistic", wide, logistic, l2, {row_space, newton_cg}},
-      {"wide logistic with penalty factors", wide, logistic, uneven_l2, {newton_cg}},
-      {"logistic on text", text, logistic, l2, {dual_ascent, newton_cg}},
-      {"weak logistic on text", text, logistic, weak_l2, {newton_cg}},
-      {"logistic on text, from a start", warm(text), logistic, l2, {newton_cg}},
-      {"logistic on chunks of text", pooled(text), logistic, l2, {newton_cg}},
-      {"L1 logistic", text, logistic, l1, {proximal_newton}},
-      {"Huber, which has no dual method", text, huber, l2, {newton_cg}},
-      {"Huber, once its tail is known", tall, with_straight_tail(huber), l2, {newton, interior_point, newton}},
-      {"a user's penalty", small, squared, custom, {proximal_gradient}},
-      {"ridge within bounds", tall, squared, bounds, {proximal_newton}},
-      {"median within bounds", tall, absolute, bounds, {multipliers}},
-      {"the group lasso", text, logistic, groups, {group_newton}},
-      {"narrow hinge", small, hinge, l2, {interior_point, multipliers}},
-      {"hinge on text", text, hinge, weak_l2, {dual_ascent, interior_point, multipliers}},
-      {"L1 hinge", text, hinge, l1, {interior_point, multipliers}},
-      {"median", tall, absolute, none, {interior_point, multipliers}},
-      {"median under a user's penalty", tall, absolute, custom, {multipliers}},
-      {"a loss that may have a kink", small, unknown, none, {newton, multipliers}},
-      {"the same on chunks", pooled(small), unknown, none, {newton}},
-      {"a multiclass loss without curvature", small, gradient_only, l2, {proximal_gradient}},
+      {"least squares", small, squared, none, {"factorization"}},
+      {"tall ridge", tall, squared, l2, {"factorization"}},
+      {"wide ridge", wide, squared, l2, {"dual cholesky", "factorization"}},
+      {"wide ridge with penalty factors", wide, squared, uneven_l2, {"conjugate gradients"}},
+      {"least squares on categories", categories, squared, none, {"factorization", "conjugate gradients"}},
+      {"ridge on many categories", many_categories, squared, l2, {"conjugate gradients", "late factorization"}},
+      {"least squares on them", many_categories, squared, none, {"factorization", "conjugate gradients"}},
+      {"ridge on text", text, squared, l2, {"dual ascent", "conjugate gradients"}},
+      {"weak ridge on text", text, squared, weak_l2, {"conjugate gradients"}},
+      {"ridge on chunks", pooled(small), squared, l2, {"newton"}},
+      {"lasso", tall, squared, l1, {"proximal newton"}},
+      {"small logistic", small, logistic, l2, {"newton"}},
+      {"tall logistic", tall, logistic, l2, {"newton"}},
+      {"tall softmax", tall_classes, softmax, l2, {"newton"}},
+      {"wide logistic", wide, logistic, l2, {"row space", "newton"}},
+      {"wide logistic with penalty factors", wide, logistic, uneven_l2, {"newton"}},
+      {"logistic on text", text, logistic, l2, {"dual ascent", "newton"}},
+      {"weak logistic on text", text, logistic, weak_l2, {"newton"}},
+      {"logistic on text, from a start", warm(text), logistic, l2, {"newton"}},
+      {"logistic on chunks of text", pooled(text), logistic, l2, {"newton"}},
+      {"L1 logistic", text, logistic, l1, {"proximal newton"}},
+      {"Huber, which has no dual method", text, huber, l2, {"newton"}},
+      {"Huber, once its tail is known", tall, with_straight_tail(huber), l2, {"newton", "interior point", "newton"}},
+      {"a user's penalty", small, squared, custom, {"proximal gradient"}},
+      {"ridge within bounds", tall, squared, bounds, {"proximal newton"}},
+      {"median within bounds", tall, absolute, bounds, {"multipliers"}},
+      {"the group lasso", text, logistic, groups, {"group newton"}},
+      {"narrow hinge", small, hinge, l2, {"interior point", "multipliers"}},
+      {"hinge on text", text, hinge, weak_l2, {"dual ascent", "interior point", "multipliers"}},
+      {"L1 hinge", text, hinge, l1, {"interior point", "multipliers"}},
+      {"median", tall, absolute, none, {"interior point", "multipliers"}},
+      {"median under a user's penalty", tall, absolute, custom, {"multipliers"}},
+      {"a loss that may have a kink", small, unknown, none, {"newton", "multipliers"}},
+      {"the same on chunks", pooled(small), unknown, none, {"newton"}},
+      {"a multiclass loss without curvature", small, gradient_only, l2, {"proximal gradient"}},
   };
   for (const Row& row : table) {
     CAPTURE(row.name);
-    CHECK(plan(row.shape, row.loss, row.penalty).methods == row.methods);
+    CHECK(names_in_plan(row.shape, row.loss, row.penalty, every_algorithm()) == row.methods);
   }
 }
 
 TEST_CASE("plan adds a short cut only where it pays") {
-  CHECK(plan(tall, logistic, l2).starts_with_lbfgs);
-  CHECK_FALSE(plan(small, logistic, l2).starts_with_lbfgs);
-  CHECK(plan(categories, logistic, l2).starts_with_lbfgs);
-  CHECK_FALSE(plan(many_categories, logistic, l2).starts_with_lbfgs);
-  CHECK(plan(small, logistic, l2).ends_with_newton);
-  CHECK_FALSE(plan(tall, logistic, l2).ends_with_newton);
-  CHECK(plan(text, logistic, l1).drops_rare_features);
-  CHECK(plan(text, huber, l1).drops_rare_features);
-  CHECK_FALSE(plan(text, squared, l1).drops_rare_features);  // its derivative has no bound
-  CHECK_FALSE(plan(categories, logistic, l1).drops_rare_features);
+  CHECK(newton_route(tall).starts_with_lbfgs);
+  CHECK_FALSE(newton_route(small).starts_with_lbfgs);
+  CHECK(newton_route(categories).starts_with_lbfgs);
+  CHECK_FALSE(newton_route(many_categories).starts_with_lbfgs);
+  for (const Shape& shape : {small, pooled(small), tall}) CHECK(newton_route(shape).factors);
+  for (const Shape& shape : {tall_classes, wide, text, pooled(text)}) CHECK_FALSE(newton_route(shape).factors);
+  CHECK(newton_route(small).ends_with_newton);
+  CHECK_FALSE(newton_route(tall).ends_with_newton);
+  CHECK(drops_rare_features({text, logistic, l1}));
+  CHECK(drops_rare_features({text, huber, l1}));
+  CHECK_FALSE(drops_rare_features({text, squared, l1}));  // its derivative has no bound
+  CHECK_FALSE(drops_rare_features({categories, logistic, l1}));
 
   CHECK(plan_path(tall, squared, l1) == PathMethod::continued);
   CHECK(plan_path(wide, squared, l1) == PathMethod::screened);
@@ -124,26 +152,50 @@ TEST_CASE("plan adds a short cut only where it pays") {
   CHECK(plan_path(wide, hinge, l1) == PathMethod::warm_starts);
 }
 
-TEST_CASE("a program compiles every method that plan can choose for it") {
-  const Shape shape =
-      GENERATE(small, tall, tall_classes, wide, categories, text, warm(text), pooled(tall), pooled(text));
-  const Storage storage = shape.is_pooled ? Storage::pooled : shape.is_sparse ? Storage::sparse : Storage::dense;
-  for (const LossProperties& loss :
-       {squared, logistic, softmax, with_straight_tail(huber), hinge, absolute, unknown, gradient_only}) {
-    for (const PenaltyProperties& penalty : {none, weak_l2, l2, uneven_l2, l1, custom, bounds, groups}) {
-      const PenaltyKind kind = penalty.has_groups                         ? PenaltyKind::groups
-                               : penalty.is_custom                        ? PenaltyKind::custom
-                               : !penalty.is_smooth() || !penalty.is_even ? PenaltyKind::elastic_net
-                                                                          : PenaltyKind::even_l2;
-      const auto is_compiled = [&](Algorithm method) { return reaches(reach_of(storage, loss, kind), method); };
-      const std::vector<Algorithm> methods = plan(shape, loss, penalty).methods;
-      CHECK(std::all_of(methods.begin(), methods.end(), is_compiled));
+struct OwnLoss {
+  static auto value(const auto& score, const auto& target) { return (score - target).abs(); }
+  static auto derivative(const auto& score, const auto& target) { return (score - target).sign(); }
+};
+
+struct OwnMulticlassLoss {
+  static constexpr rl::Task task = rl::Task::multiclass;
+  static Eigen::ArrayXd value(const auto& score, const auto& target) { return rl::SoftmaxLoss::value(score, target); }
+  static auto derivative(const auto& score, const auto& target) { return rl::SoftmaxLoss::derivative(score, target); }
+};
+
+template <class L, PenaltyKind kind>
+void check_list(const LossProperties& loss, std::initializer_list<PenaltyProperties> penalties) {
+  for (const Shape& shape :
+       {small, tall, tall_classes, wide, categories, text, warm(text), pooled(tall), pooled(text)}) {
+    const Algorithms list = shape.is_pooled ? algorithms_for<L, kind, false>() : algorithms_for<L, kind>();
+    for (const PenaltyProperties& penalty : penalties) {
+      const auto names = names_in_plan(shape, loss, penalty, list);
+      CHECK(names == names_in_plan(shape, loss, penalty, every_algorithm()));
       // The method of multipliers asks for a plan of its own, for the loss with its kinks rounded off.
-      if (methods.back() != multipliers) continue;
-      const std::vector<Algorithm> inner = plan(warm(shape), {}, penalty).methods;
-      CHECK(std::all_of(inner.begin(), inner.end(), is_compiled));
+      if (names.back() == "multipliers")
+        CHECK(names_in_plan(warm(shape), {}, penalty, list) ==
+              names_in_plan(warm(shape), {}, penalty, every_algorithm()));
     }
   }
+}
+
+template <class L>
+void check_lists(const LossProperties& loss = properties_of_loss<L>) {
+  check_list<L, PenaltyKind::even_l2>(loss, {none, weak_l2, l2});
+  check_list<L, PenaltyKind::elastic_net>(loss, {none, l2, uneven_l2, l1, bounds});
+  check_list<L, PenaltyKind::groups>(loss, {none, groups});
+  check_list<L, PenaltyKind::custom>(loss, {none, custom});
+}
+
+TEST_CASE("a statement lists every algorithm that suits its problems") {
+  check_lists<rl::SquaredLoss>();
+  check_lists<rl::LogisticLoss>();
+  check_lists<rl::SoftmaxLoss>();
+  check_lists<rl::HuberLoss>(with_straight_tail(huber));
+  check_lists<rl::HingeLoss>();
+  check_lists<rl::AbsoluteLoss>();
+  check_lists<OwnLoss>();
+  check_lists<OwnMulticlassLoss>();
 }
 
 }  // namespace planning

@@ -1,7 +1,7 @@
 // Small random problems of every loss, with awkward columns and penalties over ten powers of ten. Each must finish, and
 // report the objective that its model has. Nothing that the test finds by itself may be lower.
 
-#include <ridgeline/linalg/cone.hpp>
+#include <ridgeline/engine/linalg/cone.hpp>
 #include <ridgeline/ridgeline.hpp>
 
 #include "support/test.hpp"

@@ -16,8 +16,7 @@
 #include <limits>
 #include <ridgeline/core/error.hpp>
 #include <ridgeline/core/fit_options.hpp>
-#include <ridgeline/core/random.hpp>
-#include <ridgeline/precompiled.hpp>
+#include <ridgeline/engine/random.hpp>
 #include <string>
 
 #include "files.hpp"

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <ridgeline/engine/covariance.hpp>
+#include <ridgeline/engine/problem/subproblem.hpp>
 #include <ridgeline/general/fit.hpp>
+#include <ridgeline/losses/logistic_loss.hpp>
 #include <ridgeline/models/bayesian_classifier.hpp>
 
 namespace ridgeline {
@@ -38,7 +41,7 @@ struct BayesianLogisticRegression {
     problem.rows->standardize(problem.penalty.l2);
     const Vector h = problem.rows->total_weight() * problem.row_loss().curvatures(problem.scores_at(mode.parameters));
     double unused = 0;
-    LinearPosterior posterior(flat(mode.parameters), AnySolvers::posterior_root(problem.design(), h, lambda, unused));
+    LinearPosterior posterior(flat(mode.parameters), detail::posterior_root(problem.design(), h, lambda, unused));
     return {fit.model(std::move(mode)), std::move(posterior)};
   }
 };

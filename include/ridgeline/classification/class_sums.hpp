@@ -67,7 +67,7 @@ class ClassSums {
       }
       for (Index k = 0; differs && k < classes; ++k) {
         if (!std::isfinite(terms[k].slope)) {
-          reject("column ", j, " never varies in class number ", k,
+          reject(at_column(j), " never varies in class number ", k,
                  ", so its estimate is infinite: give smoothing > 0");
         }
         W(j, k) = terms[k].slope;

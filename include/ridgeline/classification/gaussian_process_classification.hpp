@@ -1,9 +1,9 @@
 #pragma once
 
 #include <ridgeline/core/class_weights.hpp>
+#include <ridgeline/engine/processes/laplace.hpp>
 #include <ridgeline/kernels/kernels.hpp>
 #include <ridgeline/models/gaussian_process_classifier.hpp>
-#include <ridgeline/solvers/bayes/laplace.hpp>
 
 namespace ridgeline {
 

@@ -3,6 +3,7 @@
 // What the generative classifiers share. Each class has a density in one exponential family, so Bayes' rule
 // gives a softmax of linear scores.
 
+#include <ridgeline/engine/problem/subproblem.hpp>
 #include <ridgeline/general/fit.hpp>
 #include <ridgeline/losses/softmax_loss.hpp>
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <ridgeline/engine/problem/subproblem.hpp>
 #include <ridgeline/general/statement.hpp>
+#include <ridgeline/losses/hinge_loss.hpp>
 
 namespace ridgeline::detail {
 
@@ -10,12 +12,12 @@ namespace ridgeline::detail {
 /// The dual variables of the hard margin sum to |w|^2. So any separating w gives a lambda at which none of the soft
 /// margin's reaches its bound, and there the two have the same solution. Each round solves that problem, which improves
 /// the bound.
-template <class Solvers>
-Solution solve_hard_margin(Problem problem, const Auto& settings, const Matrix& start,
-                           const IterationCallback& on_iteration) {
+inline Solution solve_hard_margin(Problem problem, const Auto& settings, const Matrix& start,
+                                  const IterationCallback& on_iteration) {
   constexpr int most_rounds = 20;  // each divides the bound on |w|^2 by 4 at least
-  Solution solution = Solvers::solve(problem, settings, start, on_iteration);
-  problem.loss = std::make_shared<const ErasedLoss<HingeLoss>>(HingeLoss{});
+  Solution solution = detail::solve(problem, settings, start, on_iteration);
+  problem.loss = erased_loss(HingeLoss{});
+  problem.algorithms = algorithms_for<HingeLoss, PenaltyKind::even_l2>();
   const Vector signs = problem.row_loss().targets();
   const double lightest = problem.design().weights().minCoeff();
   double bound = infinity;
@@ -32,7 +34,7 @@ Solution solve_hard_margin(Problem problem, const Auto& settings, const Matrix& 
     if (bound > last / 4) break;
     const int iterations = solution.report.iterations;
     problem.penalty = penalty_weights(ElasticNetPenalty{.lambda = lightest / (2 * bound)}, problem.rows->features());
-    solution = Solvers::solve(problem, settings, solution.parameters, on_iteration);
+    solution = detail::solve(problem, settings, solution.parameters, on_iteration);
     solution.report.iterations += iterations;
   }
   return solution;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/classification/generative.hpp>
-#include <ridgeline/linalg/cholesky.hpp>
+#include <ridgeline/engine/linalg/cholesky.hpp>
 
 namespace ridgeline {
 namespace detail {
@@ -19,9 +19,9 @@ Solution solve_discriminant(const std::shared_ptr<Design>& shared, const Vector&
   for (Index i = 0; i < design.rows(); ++i) indicators(i, static_cast<Index>(codes[i])) = 1;
   using Ridge = L2Statement<SquaredLoss, Auto>;
   const Problem problem =
-      Ridge{.penalty = {.lambda = lambda}, .sum_factor = 2}.problem(shared, std::move(indicators), 0);
+      Ridge{.penalty = {.lambda = lambda}, .sum_factor = 2}.erased().problem(shared, std::move(indicators), 0);
   const Auto tight{.tolerance = 1e-12};  // only conjugate gradients stop at it
-  Solution solution = Ridge::Solvers<Data>::solve(problem, tight, {}, on_iteration);
+  Solution solution = solve(problem, tight, {}, on_iteration);
   Matrix& W = solution.parameters;
 
   Matrix fitted = design.times(design.from_user(W)).transpose();

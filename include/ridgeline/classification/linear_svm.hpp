@@ -2,6 +2,7 @@
 
 #include <ridgeline/classification/hard_margin.hpp>
 #include <ridgeline/general/fit.hpp>
+#include <ridgeline/losses/hinge_loss.hpp>
 #include <ridgeline/models/svm_classifier.hpp>
 
 namespace ridgeline {
@@ -92,10 +93,9 @@ struct LinearSVM {
     } else if constexpr (std::same_as<Method, Auto>) {
       check_no_offset(options.offset, "the hard margin, at lambda = 0,");
       if (penalty_factors.size() > 0) reject("the hard margin, at lambda = 0, takes no penalty_factors");
-      using Solvers = typename L2Statement<HingeLoss, Auto>::template Solvers<Data>;
       const Latch latch(options.on_iteration);
       solution = solve_separately(parts, fit.start(), latch, [&](Index k, const Matrix& start) {
-        return solve_hard_margin<Solvers>(fit.problem.part(k), optimizer, start, latch.callback());
+        return solve_hard_margin(fit.problem.part(k), optimizer, start, latch.callback());
       });
     } else {
       reject("lambda = 0 asks for the hard margin, which needs Auto");

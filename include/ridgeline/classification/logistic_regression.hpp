@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/general/fit.hpp>
+#include <ridgeline/losses/logistic_loss.hpp>
 
 namespace ridgeline {
 

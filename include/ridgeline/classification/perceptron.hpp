@@ -1,7 +1,8 @@
 #pragma once
 
+#include <ridgeline/engine/first_order/perceptron.hpp>
+#include <ridgeline/engine/problem/subproblem.hpp>
 #include <ridgeline/general/fit.hpp>
-#include <ridgeline/solvers/first_order/perceptron.hpp>
 
 namespace ridgeline {
 

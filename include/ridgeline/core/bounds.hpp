@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/core/checks.hpp>
+#include <ridgeline/engine/checks.hpp>
 
 namespace ridgeline {
 
@@ -29,17 +29,14 @@ class Bounds {
 
 namespace detail {
 
-inline void check_bounds(const std::string& name, const Bounds& bounds) {
-  if (bounds.lower() >= 0 && bounds.lower() <= bounds.upper() && bounds.lower() < infinity && bounds.upper() > 0)
-    return;
-  reject(name, "_bounds must be a range of positive numbers, got {", bounds.lower(), ", ", bounds.upper(), "}");
-}
+void check_bounds(const std::string& name, const Bounds& bounds);
 
 /// For an estimator's own setting. A kernel keeps its bounds wherever it goes, tuned or not.
-inline void check_bounds(const std::string& name, const Bounds& bounds, bool tune) {
-  check_bounds(name, bounds);
-  if (!tune && (bounds.lower() > 0 || bounds.upper() < infinity)) reject(name, "_bounds needs tune = true");
-}
+void check_bounds(const std::string& name, const Bounds& bounds, bool tune);
 
 }  // namespace detail
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/inputs/bounds.ipp>
+#endif

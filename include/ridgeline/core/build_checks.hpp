@@ -47,3 +47,11 @@ static_assert(sizeof(0.1) == sizeof(double),
 #else
 #define RIDGELINE_DETAIL_VISIBLE
 #endif
+
+// Marks the definition, in an .ipp file of the engine, of a function that a header declares. With RIDGELINE_PRECOMPILED
+// one piece of precompiled/ compiles it, and no other file reads it. Without, that header includes it.
+#ifdef RIDGELINE_PRECOMPILED
+#define RIDGELINE_INLINE
+#else
+#define RIDGELINE_INLINE inline
+#endif

@@ -11,8 +11,8 @@ namespace ridgeline {
 class ClassWeights {
  public:
   ClassWeights() = default;
-  ClassWeights(std::initializer_list<double> factors) : ClassWeights(std::vector<double>(factors)) {}
-  ClassWeights(const std::vector<double>& factors) : factors_(detail::as_vector(factors)) {}
+  ClassWeights(std::initializer_list<double> factors);
+  ClassWeights(const std::vector<double>& factors);
   template <class Derived>
   ClassWeights(const Eigen::MatrixBase<Derived>& factors) : factors_(factors.template cast<double>()) {}
 
@@ -28,27 +28,11 @@ class ClassWeights {
   static void archive(auto& self, auto& archive) { archive("factors", self.factors_)("balanced", self.balanced_); }
 
   /// The factor of each class, given the total sample weight of each.
-  friend Eigen::VectorXd factors_of(const ClassWeights& weights, const Eigen::VectorXd& totals) {
-    const Eigen::VectorXd& given = weights.factors_;
-    if (weights.balanced_) return totals.mean() / totals.array();
-    if (given.size() == 0) return detail::Vector::Ones(totals.size());
-    if (given.size() != totals.size()) {
-      detail::reject("class_weights has ", given.size(), " entries but y has ", totals.size(), " classes");
-    }
-    detail::check_nonnegative("class_weights", given);
-    return given;
-  }
-
+  friend Eigen::VectorXd factors_of(const ClassWeights& weights, const Eigen::VectorXd& totals);
   /// That of class `k` alone, for settings that `factors_of` has checked.
-  friend double factor_of(const ClassWeights& weights, const Eigen::VectorXd& totals, Eigen::Index k) {
-    return weights.balanced_ ? totals.mean() / totals[k] : weights.factors_.size() > 0 ? weights.factors_[k] : 1.0;
-  }
-
+  friend double factor_of(const ClassWeights& weights, const Eigen::VectorXd& totals, Eigen::Index k);
   /// Numbers that tell these settings from any others.
-  friend Eigen::VectorXd numbers_of(const ClassWeights& weights) {
-    if (weights.balanced_) return Eigen::VectorXd::Constant(1, -1);
-    return weights.factors_;
-  }
+  friend Eigen::VectorXd numbers_of(const ClassWeights& weights);
 
   Eigen::VectorXd factors_;
   bool balanced_ = false;
@@ -57,11 +41,7 @@ class ClassWeights {
 namespace detail {
 
 /// The summed weights of each class's rows. `codes` has each row's position among the classes.
-inline Vector class_totals(const Matrix& codes, const Vector& weights, Index classes) {
-  Vector totals = Vector::Zero(classes);
-  for (Index i = 0; i < codes.rows(); ++i) totals[static_cast<Index>(codes(i))] += weights[i];
-  return totals;
-}
+Vector class_totals(const Matrix& codes, const Vector& weights, Index classes);
 
 /// The factor of each class, given their total sample weights. Every class must be left with some weight.
 template <class Label>
@@ -85,3 +65,7 @@ Vector row_weights(const Response<Label>& y, const Vector& sample_weights, const
 
 }  // namespace detail
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/inputs/class_weights.ipp>
+#endif

@@ -1,21 +1,43 @@
 #pragma once
 
-#include <ridgeline/core/build_checks.hpp>
-// The checks above must come first.
-#include <array>
-#include <charconv>
-#include <cmath>
+#include <ridgeline/core/types.hpp>
 #include <stdexcept>
-#include <string>
-#include <string_view>
-#include <type_traits>
 
 namespace ridgeline {
 
+/// A stretch of an error's message, and the place or the setting that it names, if any. A program that knows rows and
+/// settings by other names can word those parts itself.
+struct MessagePart {
+  std::string text{};
+  std::optional<Eigen::Index> row{};     ///< of X, y or a table, from 0
+  std::optional<Eigen::Index> column{};  ///< from 0
+  std::optional<Eigen::Index> line{};    ///< of a file, from 1
+  std::string file{};
+  std::string setting{};  ///< a field of an estimator or of some options; or an argument, such as "y"
+};
+
 /// The base of every exception that Ridgeline throws. A file that cannot be written throws it as it is.
+///
+///     catch (const ridgeline::Error& error) {
+///       if (error.row()) std::cerr << "check sample " << ids[*error.row()] << ": " << error.what();
+///     }
 class RIDGELINE_DETAIL_VISIBLE Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(const std::string& message);
+  explicit Error(std::vector<MessagePart> parts);
+
+  /// The first of each that the message names. Each is empty if it names none.
+  [[nodiscard]] std::optional<Eigen::Index> row() const;
+  [[nodiscard]] std::optional<Eigen::Index> column() const;
+  [[nodiscard]] std::optional<Eigen::Index> line() const;
+  [[nodiscard]] std::string file() const;
+  [[nodiscard]] std::string setting() const;
+
+  /// Their texts, joined, are `what()`.
+  [[nodiscard]] const std::vector<MessagePart>& parts() const { return *parts_; }
+
+ private:
+  std::shared_ptr<const std::vector<MessagePart>> parts_;  // shared, since copying an exception must not throw
 };
 
 /// Data or settings that cannot be used. The message names the cause and the place.
@@ -30,40 +52,8 @@ class RIDGELINE_DETAIL_VISIBLE ParseError : public Error {
   using Error::Error;
 };
 
-namespace detail {
-
-inline void append(std::string& text, std::string_view part) { text += part; }
-
-template <class Number>
-  requires std::is_arithmetic_v<Number>
-void append(std::string& text, Number number) {
-  if (std::isnan(number)) return append(text, "NaN");
-  std::array<char, 48> digits{};
-  text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), +number).ptr);
-}
-
-// Taken by value, literals of every length share one instantiation.
-// NOLINTBEGIN(performance-unnecessary-value-param)
-
-/// Joins text and numbers, whatever the locale.
-template <class... Parts>
-std::string concat(Parts... parts) {
-  std::string text;
-  (append(text, parts), ...);
-  return text;
-}
-
-template <class... Parts>
-[[noreturn, gnu::cold]] void reject(Parts... parts) {
-  throw InvalidArgument(concat(parts...));
-}
-
-template <class... Parts>
-[[noreturn, gnu::cold]] void fail_to_parse(Parts... parts) {
-  throw ParseError(concat(parts...));
-}
-
-// NOLINTEND(performance-unnecessary-value-param)
-
-}  // namespace detail
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/support/error.ipp>
+#endif

@@ -2,7 +2,7 @@
 
 #include <ridgeline/core/input_form.hpp>
 #include <ridgeline/core/progress.hpp>
-#include <ridgeline/core/threads.hpp>
+#include <ridgeline/engine/threads.hpp>
 
 namespace ridgeline {
 
@@ -80,15 +80,14 @@ class FitScope {
   Heartbeat heartbeat_;
 };
 
-inline void check_no_start(const FitOptions& options, const char* who) {
-  if (!options.start.empty()) reject(who, " takes no start");
-}
+void check_no_start(const FitOptions& options, const char* who);
 
 /// For a feature map, or a model that is not linear in X.
-inline void check_no_start_or_offset(const FitOptions& options, const char* who) {
-  check_no_start(options, who);
-  check_no_offset(options.offset, who);
-}
+void check_no_start_or_offset(const FitOptions& options, const char* who);
 
 }  // namespace detail
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/inputs/fit_options.ipp>
+#endif

@@ -4,8 +4,8 @@
 
 #include <map>
 #include <ridgeline/core/labels.hpp>
-#include <ridgeline/core/random.hpp>
-#include <ridgeline/core/warnings.hpp>
+#include <ridgeline/engine/random.hpp>
+#include <ridgeline/engine/warnings.hpp>
 #include <set>
 
 namespace ridgeline {

@@ -22,19 +22,11 @@ template <class Model>
 concept TakesOffset = requires(const Model& model) { model.needs_offset(); };
 
 /// An offset that is empty, or finite and of the right length.
-inline void check_offset(const Vector& offset, Index rows) {
-  if (offset.size() == 0) return;
-  check_rows("offset", offset.size(), rows);
-  check_finite("offset", offset);
-}
+void check_offset(const Vector& offset, Index rows);
 
-inline void check_offset_suits(Index scores) {
-  if (scores > 1) reject("an offset needs one score a row, but this model has ", scores);
-}
+void check_offset_suits(Index scores);
 
-inline void check_no_offset(const Vector& offset, const char* who) {
-  if (offset.size() > 0) reject(who, " takes no offset");
-}
+void check_no_offset(const Vector& offset, const char* who);
 
 /// `call(options)` for a model that takes an offset. For another it is `call()`, and an offset is refused.
 template <class Model>
@@ -77,17 +69,7 @@ struct InputForm {
     }
   }
 
-  void check_same_levels(const Indices& given) const {
-    if (levels.empty() || given.empty()) return;
-    if (given.size() != levels.size())
-      reject("X has ", given.size(), " categoricals but the earlier rows had ", levels.size());
-    for (std::size_t c = 0; c < levels.size(); ++c) {
-      if (given[c] != levels[c]) {
-        reject("categorical ", c, " has ", given[c], " levels but had ", levels[c],
-               " in the earlier rows: ", given[c] < levels[c] ? "set its `levels`" : "a new level has no coefficient");
-      }
-    }
-  }
+  void check_same_levels(const Indices& given) const;
 
   /// Rejects an offset that does not suit a prediction of `rows` rows, with that many `scores` each.
   void check_prediction(const Vector& offset, Index rows, Index scores) const {
@@ -98,13 +80,12 @@ struct InputForm {
   }
 
   /// Rejects more rows for the same fit that have another form.
-  void check_same(const InputForm& more) const {
-    if (more.has_offset != has_offset)
-      reject("these rows have ", has_offset ? "no offset" : "an offset", " but the earlier ones had ",
-             has_offset ? "one" : "none");
-    check_same_levels(more.levels);
-  }
+  void check_same(const InputForm& more) const;
 };
 
 }  // namespace detail
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/inputs/input_form.ipp>
+#endif

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Eigen/SparseCore>
-#include <ridgeline/core/checks.hpp>
+#include <ridgeline/engine/checks.hpp>
 
 namespace ridgeline {
 

@@ -56,7 +56,7 @@ template <class Label>
 void check_no_nan(const std::vector<Label>& labels) {
   if constexpr (std::is_floating_point_v<Label>) {
     for (std::size_t i = 0; i < labels.size(); ++i) {
-      if (!std::isfinite(labels[i])) reject("y(", i, ") is ", labels[i]);
+      if (!std::isfinite(labels[i])) reject(at_entry("y", i), " is ", labels[i]);
     }
   }
 }
@@ -78,7 +78,7 @@ Vector class_codes(const std::vector<Label>& labels, const std::vector<Label>& c
   for (Index i = 0; i < codes.size(); ++i) {
     const Label& label = labels[i];
     const auto found = std::lower_bound(classes.begin(), classes.end(), label);
-    if (found == classes.end() || label < *found) reject("y(", i, ") is not one of the classes");
+    if (found == classes.end() || label < *found) reject(at_entry("y", i), " is not one of the classes");
     codes[i] = static_cast<double>(found - classes.begin());
   }
   return codes;

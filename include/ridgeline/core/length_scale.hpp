@@ -29,20 +29,14 @@ class LengthScale {
 
 namespace detail {
 
-inline void check_lengths(const LengthScale& lengths, Index features) {
-  if (lengths.size() != 1 && lengths.size() != features) {
-    reject("length_scale has ", lengths.size(), " entries but X has ", features, " columns");
-  }
-  for (Index j = 0; j < lengths.size(); ++j) check_positive("length_scale", lengths[j]);
-}
+void check_lengths(const LengthScale& lengths, Index features);
 
 /// 1 / length, checked, for each of `features` features.
-inline Vector inverse_lengths(const LengthScale& lengths, Index features) {
-  check_lengths(lengths, features);
-  Vector inverse(features);
-  for (Index j = 0; j < features; ++j) inverse[j] = 1 / lengths[j];
-  return inverse;
-}
+Vector inverse_lengths(const LengthScale& lengths, Index features);
 
 }  // namespace detail
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/inputs/length_scale.ipp>
+#endif

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <ridgeline/core/error.hpp>
 #include <ridgeline/core/report.hpp>
 #include <ridgeline/core/types.hpp>
-#include <ridgeline/core/warnings.hpp>
+#include <ridgeline/engine/message.hpp>
+#include <ridgeline/engine/warnings.hpp>
 
 namespace ridgeline {
 

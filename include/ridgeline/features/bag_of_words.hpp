@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ridgeline/engine/text/words.hpp>
 #include <ridgeline/features/feature_map.hpp>
-#include <ridgeline/features/words.hpp>
 #include <unordered_map>
 
 namespace ridgeline {

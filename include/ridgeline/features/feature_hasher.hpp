@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ridgeline/core/random.hpp>
+#include <ridgeline/engine/random.hpp>
+#include <ridgeline/engine/text/words.hpp>
 #include <ridgeline/features/feature_map.hpp>
-#include <ridgeline/features/words.hpp>
 
 namespace ridgeline {
 

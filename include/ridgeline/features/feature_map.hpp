@@ -3,8 +3,8 @@
 // What feature maps share.
 
 #include <ridgeline/core/fit_options.hpp>
-#include <ridgeline/linalg/pairs.hpp>
-#include <ridgeline/linalg/scores.hpp>
+#include <ridgeline/engine/kernels/pairs.hpp>
+#include <ridgeline/views/scores.hpp>
 
 namespace ridgeline {
 
@@ -95,7 +95,7 @@ void check_output_memory(Index rows, Index cols) {
 
 template <class Scalar>
 Scalar checked_feature(double value, Index row, Index col) {
-  if (!std::isfinite(static_cast<Scalar>(value))) reject("output ", col, " overflows in row ", row);
+  if (!std::isfinite(static_cast<Scalar>(value))) reject("output ", col, " overflows in ", at_row(row));
   return static_cast<Scalar>(value);
 }
 

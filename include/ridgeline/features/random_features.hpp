@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/core/length_scale.hpp>
-#include <ridgeline/core/random.hpp>
+#include <ridgeline/engine/random.hpp>
 #include <ridgeline/features/feature_map.hpp>
 
 namespace ridgeline {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/features/feature_map.hpp>
-#include <ridgeline/linalg/make_design.hpp>
+#include <ridgeline/views/make_design.hpp>
 
 namespace ridgeline {
 

@@ -1,11 +1,8 @@
 #pragma once
 
+#include <ridgeline/engine/small_fit.hpp>
 #include <ridgeline/general/make_model.hpp>
-#include <ridgeline/general/small_fit.hpp>
-
-// Programs written for release 0.1 may count on these.
-#include <ridgeline/optim/lbfgs.hpp>
-#include <ridgeline/optim/proximal_gradient.hpp>
+#include <ridgeline/general/statement.hpp>
 
 namespace ridgeline::detail {
 
@@ -14,8 +11,6 @@ namespace ridgeline::detail {
 template <class Stated, DesignMatrix Data, class Y>
 class Fit {
  public:
-  using Solvers = typename Stated::template Solvers<Data>;
-
   Fit(const Stated& statement, const Data& X, const Y& y, const FitOptions& options)
       : statement_(statement.given(InputForm::of(X, options.offset))), options_(options), scope_(options) {
     auto response = checked_response(statement, X, y);
@@ -30,13 +25,11 @@ class Fit {
   [[nodiscard]] const Stated& statement() const { return statement_; }
   [[nodiscard]] const auto& classes() const { return classes_; }
 
-  [[nodiscard]] Matrix start() const {
-    return checked_start(options_.start, problem.rows->features(), problem.outputs());
-  }
+  [[nodiscard]] Matrix start() const { return checked_start(options_.start, problem.features(), problem.outputs()); }
 
-  /// Goes on in solvers/solve.hpp.
+  /// Goes on in engine/solve/solve.ipp.
   [[nodiscard]] Solution solve() const {
-    return Solvers::solve(problem, erased(statement_.optimizer), start(), options_.on_iteration);
+    return detail::solve(problem, erased(statement_.optimizer), start(), options_.on_iteration);
   }
 
   [[nodiscard]] auto model(Solution solution) const {
@@ -49,6 +42,22 @@ class Fit {
   FitScope scope_;
   decltype(ResponseOf<Stated, Y>::classes) classes_;
 };
+
+/// The solution, if the short cut for small least-squares problems takes this one.
+template <class Stated, DesignMatrix Data, class Y>
+std::optional<Solution> solve_if_small([[maybe_unused]] const Stated& statement, [[maybe_unused]] const Data& X,
+                                       [[maybe_unused]] const Y& y, [[maybe_unused]] const FitOptions& options) {
+  if constexpr (Stated::loss_properties.is_quadratic && Stated::is_auto &&
+                Stated::penalty_kind <= PenaltyKind::elastic_net && Dense<Data> && outputs_of<Y> == 1) {
+    if (std::ssize(y) == X.rows() &&
+        is_small_fit(X.rows(), X.cols(), statement.penalty, statement.optimizer, options)) {
+      statement.check();
+      return solve_small_fit(DenseView(X), checked_targets(y, X.rows()), statement.penalty.lambda, statement.sum_factor,
+                             statement.fit_intercept, statement.optimizer);
+    }
+  }
+  return std::nullopt;
+}
 
 /// All the steps at once.
 template <class Stated, DesignMatrix Data, class Y>
@@ -74,7 +83,8 @@ ClassifierOf<Data, Y> fit_classifier(const Data& X, const Y& y, bool fit_interce
   check_offset(options.offset, X.rows());
   if (options.offset.size() > 0) check_offset_suits(binary_problems(std::ssize(response.classes)));
   const auto design = make_design(X, row_weights(response, options.weights, {}), fit_intercept);
-  Solution solution = train(design, gather(response.targets, design->kept_rows()), std::ssize(response.classes));
+  Solution solution =
+      train(design, Vector(kept_rows_of(std::move(response.targets), *design)), std::ssize(response.classes));
   warn_if_unfinished(solution.report, options.warn);
   return make_classifier<ScalarOf<Data>>(std::move(response.classes), std::move(solution), link,
                                          {InputForm::of(X, options.offset)});

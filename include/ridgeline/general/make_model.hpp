@@ -1,8 +1,9 @@
 #pragma once
 
+#include <ridgeline/engine/solution.hpp>
+#include <ridgeline/engine/target_coding.hpp>
 #include <ridgeline/models/linear_classifier.hpp>
 #include <ridgeline/models/linear_regressor.hpp>
-#include <ridgeline/solvers/problem/solution.hpp>
 
 // From a `Solution` to a model.
 

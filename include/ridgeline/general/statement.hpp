@@ -1,11 +1,13 @@
 #pragma once
 
 #include <ridgeline/core/class_weights.hpp>
-#include <ridgeline/general/solvers.hpp>
-#include <ridgeline/linalg/make_design.hpp>
+#include <ridgeline/engine/statement.hpp>
+#include <ridgeline/general/algorithms_for.hpp>
 #include <ridgeline/losses/link.hpp>
 #include <ridgeline/losses/penalty.hpp>
 #include <ridgeline/models/origin.hpp>
+#include <ridgeline/views/erased_optimizer.hpp>
+#include <ridgeline/views/make_design.hpp>
 
 // From an estimator's settings and a user's data to a `Problem`.
 
@@ -29,11 +31,6 @@ struct Statement {
 
   static_assert(classifies ? link != Link::log : suits_regression(link), "a loss's link must suit its task");
   static_assert(!HasNonConstMember<L>, "a loss's members must be const or static");
-
-  template <Storage storage>
-  using SolversOn = SolversFor<reach_of(storage, properties_of_loss<L>, kind)>;
-  template <DesignMatrix Data>
-  using Solvers = SolversOn<Dense<Data> ? Storage::dense : Storage::sparse>;
 
   L loss{};
   P penalty{};
@@ -64,20 +61,8 @@ struct Statement {
     }
   }
 
-  /// The targets as `problem` takes them. An offset becomes their last column, but the squared loss only needs it
-  /// subtracted.
   [[nodiscard]] static Matrix with_offset(Matrix targets, const Vector& offset) {
-    if (offset.size() == 0) return targets;
-    check_offset(offset, targets.rows());
-    check_offset_suits(targets.cols());
-    if constexpr (loss_properties.is_quadratic) {
-      targets -= offset;
-      check_finite("y less the offset", targets);
-    } else {
-      targets.conservativeResize(Eigen::NoChange, 2);
-      targets.col(1) = offset;
-    }
-    return targets;
+    return targets_with_offset(std::move(targets), offset, loss_properties);
   }
 
   /// Rejects the settings that are wrong for any data.
@@ -89,35 +74,30 @@ struct Statement {
   }
 
   void check_class_weights() const {
-    if (!classifies && numbers_of(class_weights).size() > 0) reject("class_weights needs a loss that classifies");
+    if (!classifies && numbers_of(class_weights).size() > 0)
+      reject(at_setting("class_weights"), " needs a loss that classifies");
   }
 
-  /// The problem on these rows. `targets` has a row for each of `rows_of_targets`; `classes` is zero in a regression.
-  [[nodiscard]] Problem problem(const std::shared_ptr<StandardizedMatrix>& rows, Matrix targets, Index classes) const {
-    Problem made{.rows = rows,
-                 .targets = std::make_shared<const Matrix>(std::move(targets)),
-                 .loss = std::make_shared<const ErasedLoss<L>>(loss),
-                 .penalty = {},
-                 .parts = {}};
-    made.penalty = penalty_weights(penalty, made.rows->features(), input.levels);
-    made.parts = parts(made.targets->cols(), classes);
-    made.scores = task_of<L> == Task::multiclass ? classes : 1;
-    if (sum_factor > 0) made.divide_penalty_by_weight(sum_factor);
-    if (classifies && HasCheck<L>) check_targets(made.parts[0](*made.targets));
-    if constexpr (kind == PenaltyKind::custom || kind == PenaltyKind::groups) {
-      if (made.penalty.couples_outputs() && made.parts.size() > 1) made.join_parts();
-    }
-    return made;
+  /// What the engine takes. Rows that are not in memory get other algorithms.
+  template <bool is_in_memory = true>
+  [[nodiscard]] ErasedStatement erased() const {
+    const auto weights = [own = penalty](Index features, const Indices& levels) {
+      return penalty_weights(own, features, levels);
+    };
+    return {.loss = erased_loss(loss),
+            .penalty = weights,
+            .optimizer = detail::erased(optimizer),
+            .algorithms = algorithms_for<L, kind, is_in_memory>(),
+            .fit_intercept = fit_intercept,
+            .class_weights = class_weights,
+            .sum_factor = sum_factor,
+            .name = name,
+            .advice = advice,
+            .input = input};
   }
 
-  /// A regression has a part for each column of y. A binary loss has one for the second of two classes, or one for each
-  /// of more, against the rest.
   [[nodiscard]] std::vector<TargetCoding> parts(Index columns, Index classes) const {
-    constexpr bool is_binary = task_of<L> == Task::binary;
-    if (is_binary && classes > 2 && link != Link::none) reject(name, " needs two classes, but y has ", classes, advice);
-    if (!input.has_offset) return is_binary ? codings_of_classes(classes) : codings_of_columns(columns);
-    check_offset_suits(is_binary ? binary_problems(classes) : classes);
-    return {{.positive_class = is_binary ? 1 : -1, .offset_column = loss_properties.is_quadratic ? -1 : 1}};
+    return parts_of_problem(loss_properties, columns, classes, input.has_offset, name, advice);
   }
 
   /// Lets the loss reject its settings or these targets.
@@ -152,9 +132,7 @@ ResponseOf<Stated, Y> checked_response(const Stated& statement, const Data& X, c
 /// The problem on the rows of `X` that have weight. `targets` has a row for each row of `X`.
 template <class Stated, DesignMatrix Data>
 Problem make_problem(const Stated& statement, const Data& X, Matrix targets, Index classes, const Vector& weights) {
-  std::shared_ptr<Design> design = make_design(X, weights, statement.fit_intercept);
-  if (design->rows() < targets.rows()) targets = gather_rows(targets, design->kept_rows());
-  return statement.problem(design, std::move(targets), classes);
+  return statement.erased().problem_on(make_design(X, weights, statement.fit_intercept), std::move(targets), classes);
 }
 
 }  // namespace ridgeline::detail

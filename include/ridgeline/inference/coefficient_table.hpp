@@ -2,7 +2,7 @@
 
 #include <charconv>
 #include <ostream>
-#include <ridgeline/core/distributions.hpp>
+#include <ridgeline/engine/inference/distributions.hpp>
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 

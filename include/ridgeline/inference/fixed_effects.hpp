@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ridgeline/general/solvers.hpp>
-#include <ridgeline/linalg/make_design.hpp>
+#include <ridgeline/engine/covariance.hpp>
+#include <ridgeline/views/make_design.hpp>
 
 namespace ridgeline {
 
@@ -108,13 +108,13 @@ class FixedEffects {
     const Eigen::RowVectorXd means = (has_intercept_ ? 1 : 0) * h.transpose() * columns;
     columns.rowwise() -= means;
     const Vector errors = explained * columns.leftCols(count).colwise().stableNorm().transpose() + rounding;
-    Matrix fits = AnySolvers::remove_fit(*effects, h, columns);
+    Matrix fits = detail::remove_fit(*effects, h, columns);
     fits.bottomRows(1) += means;
     const Vector left = columns.leftCols(count).colwise().stableNorm();
     for (const Index j : positive_entries((left.array() <= errors.array()).cast<double>())) columns.col(j).setZero();
 
-    auto design = design_over<DenseDesign>(DenseView(std::make_shared<const Matrix>(columns.leftCols(count))),
-                                           gather(weights_, effects->kept_rows()), false, epsilon);
+    auto design = design_over(DenseView(std::make_shared<const Matrix>(columns.leftCols(count))),
+                              gather(weights_, effects->kept_rows()), false, epsilon);
     design->set_resolutions(errors.cwiseQuotient(left.cwiseMax(errors).cwiseMax(std::numeric_limits<double>::min())));
     design->standardize(Vector::Zero(count));
     return {std::move(design), columns.rightCols(target.cols()), std::move(fits)};

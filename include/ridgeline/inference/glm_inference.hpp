@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/inference/estimation.hpp>
+#include <ridgeline/engine/inference/estimation.hpp>
 
 namespace ridgeline {
 

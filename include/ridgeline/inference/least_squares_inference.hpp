@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/inference/estimation.hpp>
+#include <ridgeline/engine/inference/estimation.hpp>
 #include <ridgeline/models/interval_regressor.hpp>
 #include <ridgeline/regression/least_squares.hpp>
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <ridgeline/classification/logistic_regression.hpp>
-#include <ridgeline/inference/estimation.hpp>
+#include <ridgeline/engine/inference/estimation.hpp>
+#include <ridgeline/losses/logistic_loss.hpp>
 
 namespace ridgeline {
 

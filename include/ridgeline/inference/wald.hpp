@@ -1,10 +1,12 @@
 #pragma once
 
+#include <ridgeline/engine/covariance.hpp>
+#include <ridgeline/engine/inference/sparse_covariance.hpp>
+#include <ridgeline/engine/linalg/cholesky.hpp>
+#include <ridgeline/engine/linalg/qr.hpp>
+#include <ridgeline/engine/problem/costs.hpp>
+#include <ridgeline/engine/problem/subproblem.hpp>
 #include <ridgeline/features/feature_map.hpp>
-#include <ridgeline/general/solvers.hpp>
-#include <ridgeline/inference/sparse_covariance.hpp>
-#include <ridgeline/linalg/cholesky.hpp>
-#include <ridgeline/linalg/qr.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 
 namespace ridgeline {
@@ -96,14 +98,14 @@ class Wald {
       if (static_cast<double>(design.rows()) * std::pow(design.cols(), 2) > most_qr_cost || design.cols() > direct_size)
         reject_unidentified(constant, why_constant, SparseCovariance::dependent_features(design), names);
     }
-    if (!constant.empty() || !(rank ? *rank == design.features() : AnySolvers::hessian_has_full_rank(design, h_)))
-      reject_unidentified(constant, why_constant, AnySolvers::dependent_features(design), names);
-    T_ = AnySolvers::inverse_hessian_root(design, h_, 0, cholesky_error);
+    if (!constant.empty() || !(rank ? *rank == design.features() : detail::hessian_has_full_rank(design, h_)))
+      reject_unidentified(constant, why_constant, detail::dependent_features(design), names);
+    T_ = detail::inverse_hessian_root(design, h_, 0, cholesky_error);
   }
 
   /// Of each row that has weight.
   [[nodiscard]] Vector leverages() const {
-    return sparse_ ? sparse_->leverages(h_) : AnySolvers::leverages(design_, h_, T_);
+    return sparse_ ? sparse_->leverages(h_) : detail::leverages(design_, h_, T_);
   }
 
   /// The estimates, with the covariance `dispersion` times H^-1.
@@ -124,12 +126,12 @@ class Wald {
       if (uses_leverage) {
         const double rest = 1 - (repeats ? leverage[i] / weight : leverage[i]);  // each copy of a row has its share
         if (!(rest > (sparse_ ? 1e-7 : 1e-10)))
-          reject("row ", design_.kept_rows()[i], " has a leverage of 1, which leaves hc2 and hc3 undefined: use hc1");
+          reject(at_row(design_.kept_rows()[i]), " has a leverage of 1, which leaves hc2 and hc3 undefined: use hc1");
         factor /= errors == StandardErrors::hc2 ? rest : rest * rest;
       }
       spreads[i] *= std::sqrt(factor);
     }
-    return with_root(sparse_ ? sparse_->sandwich_root(spreads, {}) : AnySolvers::sandwich_root(design_, T_, spreads));
+    return with_root(sparse_ ? sparse_->sandwich_root(spreads, {}) : detail::sandwich_root(design_, T_, spreads));
   }
 
   /// The estimates, with `factor` times the sandwich over these clusters.

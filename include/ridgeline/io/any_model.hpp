@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ridgeline/engine/model_files/any_parts.hpp>
 #include <ridgeline/io/model_document.hpp>
-#include <ridgeline/io/model_files/any_parts.hpp>
 
 namespace ridgeline {
 

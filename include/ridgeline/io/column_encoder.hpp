@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/io/tables/column_survey.hpp>
+#include <ridgeline/engine/tables/column_survey.hpp>
 
 namespace ridgeline {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/io/tables/column_terms.hpp>
+#include <ridgeline/engine/tables/column_terms.hpp>
 
 namespace ridgeline {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ridgeline/engine/tables/csv_cells.hpp>
 #include <ridgeline/io/mixed_encoder.hpp>
-#include <ridgeline/io/tables/csv_cells.hpp>
 #include <variant>
 
 namespace ridgeline {
@@ -72,7 +72,7 @@ inline void write_csv(std::ostream& out, const std::vector<CsvColumn>& columns) 
       if (i < 0)
         append_field(row, one.name);
       else if (const auto* numbers = std::get_if<Eigen::VectorXd>(&one.values))
-        append(row, (*numbers)[i]);
+        Phrase((*numbers)[i]).append_to(row);
       else
         append_field(row, std::get<Names>(one.values)[i]);
       row += &one == &columns.back() ? '\n' : ',';

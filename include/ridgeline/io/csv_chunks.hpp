@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ridgeline/engine/tables/csv_pieces.hpp>
 #include <ridgeline/io/column_encoder.hpp>
-#include <ridgeline/io/tables/csv_pieces.hpp>
 #include <ridgeline/streaming/chunks.hpp>
 
 namespace ridgeline {

@@ -2,9 +2,9 @@
 
 // Works out from a CSV file's first rows how it is laid out.
 
-#include <ridgeline/core/checks.hpp>
-#include <ridgeline/io/files.hpp>
-#include <ridgeline/io/tables/csv_sample.hpp>
+#include <ridgeline/engine/checks.hpp>
+#include <ridgeline/engine/files/files.hpp>
+#include <ridgeline/engine/tables/csv_sample.hpp>
 #include <set>
 
 namespace ridgeline {

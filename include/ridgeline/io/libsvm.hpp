@@ -2,9 +2,9 @@
 
 // LIBSVM's format: on each line a label, and then `index:value` for the nonzero features.
 
+#include <ridgeline/engine/files/encodings.hpp>
+#include <ridgeline/engine/tables/numbers.hpp>
 #include <ridgeline/features/feature_map.hpp>
-#include <ridgeline/io/encodings.hpp>
-#include <ridgeline/io/tables/numbers.hpp>
 
 namespace ridgeline {
 
@@ -172,7 +172,7 @@ void write_libsvm(const std::filesystem::path& path, const Data& X, const Y& y) 
   if (labels.cols() != 1) reject("y must be one column, but has ", labels.cols());
   std::string text;
   for (Index i = 0; i < rows.size(); ++i) {
-    append(text, labels(i));
+    Phrase(labels(i)).append_to(text);
     rows[i].for_each([&](Index j, double x) {
       if (x != 0) text += concat(" ", j + 1, ":", x);
     });

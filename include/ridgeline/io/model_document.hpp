@@ -2,8 +2,8 @@
 
 // What a model file holds around its model.
 
+#include <ridgeline/engine/model_files/json_node.hpp>
 #include <ridgeline/features/feature_map.hpp>
-#include <ridgeline/io/model_files/json_node.hpp>
 
 namespace ridgeline {
 

@@ -2,8 +2,8 @@
 
 // Fitted models in JSON files; docs/model-files.md gives the format. Nothing here includes a solver.
 
+#include <ridgeline/engine/model_files/learner_codecs.hpp>
 #include <ridgeline/io/any_model.hpp>
-#include <ridgeline/io/model_files/learner_codecs.hpp>
 
 namespace ridgeline {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/io/tables/table_cells.hpp>
+#include <ridgeline/engine/tables/table_cells.hpp>
 
 namespace ridgeline {
 namespace detail {

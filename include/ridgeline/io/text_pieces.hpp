@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ridgeline/core/checks.hpp>
-#include <ridgeline/core/function_ref.hpp>
-#include <ridgeline/io/encodings.hpp>
+#include <ridgeline/engine/checks.hpp>
+#include <ridgeline/engine/files/encodings.hpp>
+#include <ridgeline/engine/function_ref.hpp>
 
 namespace ridgeline {
 

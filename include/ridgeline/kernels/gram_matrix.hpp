@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ridgeline/core/random.hpp>
+#include <ridgeline/engine/linalg/large_cholesky.hpp>
+#include <ridgeline/engine/random.hpp>
 #include <ridgeline/kernels/kernel.hpp>
-#include <ridgeline/linalg/large_cholesky.hpp>
 
 namespace ridgeline {
 namespace detail {

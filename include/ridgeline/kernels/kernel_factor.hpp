@@ -156,7 +156,7 @@ Observations<Samples> without_repeats(const Kernel& kernel, Observations<Samples
     if (twin == kept.end()) {
       kept.push_back(i);
     } else if ((data.targets.row(i) - data.targets.row(*twin)).cwiseAbs().maxCoeff() > rounding) {
-      reject("row ", data.rows[i], " repeats an earlier input with another target, which needs noise > 0");
+      reject(at_row(data.rows[i]), " repeats an earlier input with another target, which needs noise > 0");
     }
   }
   return std::move(data).select(kept);

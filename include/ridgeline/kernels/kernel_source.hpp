@@ -4,9 +4,9 @@
 
 #include <bit>
 #include <map>
-#include <ridgeline/core/random.hpp>
+#include <ridgeline/engine/linalg/merge.hpp>
+#include <ridgeline/engine/random.hpp>
 #include <ridgeline/kernels/samples.hpp>
-#include <ridgeline/linalg/merge.hpp>
 
 namespace ridgeline::detail {
 

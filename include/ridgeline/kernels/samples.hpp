@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ridgeline/linalg/pairs.hpp>
-#include <ridgeline/linalg/scores.hpp>
+#include <ridgeline/engine/kernels/pairs.hpp>
+#include <ridgeline/views/scores.hpp>
 
 namespace ridgeline {
 

@@ -3,8 +3,8 @@
 // Kernels that count shared substrings, in time linear in the two lengths. A string is any container of characters or
 // integers: `std::string` is compared byte by byte, and `std::u32string` character by character.
 
+#include <ridgeline/engine/kernels/suffix_automaton.hpp>
 #include <ridgeline/kernels/kernel.hpp>
-#include <ridgeline/kernels/suffix_automaton.hpp>
 
 namespace ridgeline {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/core/checks.hpp>
+#include <ridgeline/engine/checks.hpp>
 
 namespace ridgeline {
 
@@ -128,7 +128,7 @@ inline Box box_of(const ElasticNetPenalty& penalty, Index features) {
   bool bounds_any = false;
   for (Index j = 0; j < features; ++j) {
     if (!(box.low(j) <= box.high(j) && box.low(j) < infinity && box.high(j) > -infinity))
-      reject("no coefficient of column ", j, " lies between lower = ", box.low(j), " and upper = ", box.high(j));
+      reject("no coefficient of ", at_column(j), " lies between lower = ", box.low(j), " and upper = ", box.high(j));
     bounds_any = bounds_any || box.bounds(j);
   }
   return bounds_any ? box : Box{};

@@ -75,7 +75,7 @@ inline PenaltyWeights penalty_weights(const GroupLassoPenalty& penalty, Index fe
 
   std::map<Index, Indices> members;
   for (Index j = 0; j < features; ++j) {
-    if (names[j] < -1) reject("column ", j, " is in group ", names[j], ", but the least is -1, for no penalty");
+    if (names[j] < -1) reject(at_column(j), " is in group ", names[j], ", but the least is -1, for no penalty");
     if (names[j] >= 0) members[names[j]].push_back(j);
   }
   std::vector<FeatureGroup> groups;

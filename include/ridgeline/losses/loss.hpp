@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/core/checks.hpp>
+#include <ridgeline/engine/checks.hpp>
 
 namespace ridgeline {
 
@@ -56,7 +56,7 @@ concept HasVariance = requires(const L& loss, const Eigen::ArrayXd& mean) { loss
 /// Rejects the first target that is not `in_range`, which the loss `needs`.
 inline void check_range(const Vector& targets, const auto& in_range, const char* needs) {
   for (Index i = 0; i < targets.size(); ++i) {
-    if (!in_range(targets[i])) reject("y(", i, ") is ", targets[i], ", but ", needs);
+    if (!in_range(targets[i])) reject(at_entry("y", i), " is ", targets[i], ", but ", needs);
   }
 }
 

@@ -3,8 +3,8 @@
 // Maps from scores to probabilities. Each takes a vector, or a matrix with a row a sample, and returns the same
 // shape. A score may be -infinity, which rules its class out; NaN, +infinity or a row of only -infinity throws.
 
-#include <ridgeline/core/checks.hpp>
-#include <ridgeline/core/function_ref.hpp>
+#include <ridgeline/engine/checks.hpp>
+#include <ridgeline/engine/function_ref.hpp>
 
 namespace ridgeline {
 namespace detail {
@@ -12,62 +12,18 @@ namespace detail {
 // These work in place, on scores whose largest is zero. They use the standard library's `exp`, because
 // Eigen's is inexact below 1e-308.
 
-inline void shifted_log_softmax(VectorRef z) {
-  double others = -1;  // counts the largest score's term out without rounding the rest
-  double tail = 0;
-  for (Index k = 0; k < z.size(); ++k) (z[k] == 0 ? others : tail) += std::exp(z[k]);
-  z.array() -= std::log1p(others + tail);
-}
+void shifted_log_softmax(VectorRef z);
 
-inline void shifted_softmax(VectorRef z) {
-  for (Index k = 0; k < z.size(); ++k) z[k] = std::exp(z[k]);
-  z *= 1 / z.sum();
-}
+void shifted_softmax(VectorRef z);
 
 /// The threshold rises from -1 to its value as scores fall below it (Michelot, 1986), so nothing is sorted.
-inline void shifted_sparsemax(VectorRef z) {
-  double threshold = -1;
-  for (Index last = z.size() + 1;;) {
-    Index count = 0;
-    double sum = 0;
-    for (Index k = 0; k < z.size(); ++k) {
-      count += z[k] > threshold ? 1 : 0;
-      sum += z[k] > threshold ? z[k] : 0.0;
-    }
-    if (count >= last) break;
-    last = count;
-    threshold = (sum - 1) / static_cast<double>(count);
-  }
-  z = (z.array() - threshold).max(0.0);
-}
+void shifted_sparsemax(VectorRef z);
 
 /// Entry k is (1 + (alpha - 1) (z_k - t))^(1 / (alpha - 1)), or zero. The sum falls as t rises from 0 to log K.
-inline void shifted_entmax(VectorRef z, double alpha) {
-  const auto entry = [&](Index k, double t) {
-    return std::exp(std::log1p(std::max((alpha - 1) * (z[k] - t), -1.0)) / (alpha - 1));
-  };
-  double low = 0;
-  double high = std::log(static_cast<double>(z.size()));
-  for (int bit = 0; bit < 64; ++bit) {
-    double sum = 0;
-    for (Index k = 0; k < z.size(); ++k) sum += entry(k, (low + high) / 2);
-    (sum >= 1 ? low : high) = (low + high) / 2;
-  }
-  for (Index k = 0; k < z.size(); ++k) z[k] = entry(k, low);
-  z *= 1 / z.sum();
-}
+void shifted_entmax(VectorRef z, double alpha);
 
 /// Applies `map` to each of the `rows` rows of a column-major matrix, shifted and divided by the temperature.
-inline void map_rows(VectorRef scores, Index rows, FunctionRef<void(VectorRef)> map, double temperature = 1) {
-  Vector z(scores.size() / std::max<Index>(rows, 1));
-  for (Index i = 0; i < rows; ++i) {
-    double largest = -infinity;
-    for (Index k = 0; k < z.size(); ++k) largest = std::max(largest, z[k] = scores[k * rows + i]);
-    for (Index k = 0; k < z.size(); ++k) z[k] = z[k] == largest ? 0.0 : (z[k] - largest) / temperature;
-    map(z);
-    for (Index k = 0; k < z.size(); ++k) scores[k * rows + i] = z[k];
-  }
-}
+void map_rows(VectorRef scores, Index rows, FunctionRef<void(VectorRef)> map, double temperature = 1);
 
 template <class Derived>
 typename Derived::PlainObject map_scores(const Eigen::DenseBase<Derived>& z, FunctionRef<void(VectorRef)> map,
@@ -80,10 +36,10 @@ typename Derived::PlainObject map_scores(const Eigen::DenseBase<Derived>& z, Fun
   for (Index i = 0; i < rows; ++i) {
     bool possible = false;
     for (Index at = i; at < scores.size(); at += rows) {
-      if (!(scores(at) < infinity)) reject("score ", at / rows, " of row ", i, " is ", scores(at));
+      if (!(scores(at) < infinity)) reject("score ", at / rows, " of ", at_row(i), " is ", scores(at));
       possible = possible || scores(at) > -infinity;
     }
-    if (!possible) reject("every score of row ", i, " is -inf");
+    if (!possible) reject("every score of ", at_row(i), " is -inf");
   }
   map_rows(flat(scores), rows, map, temperature + 0.0);
   return scores.cast<typename Derived::Scalar>();
@@ -127,3 +83,7 @@ template <class Derived>
 }
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/losses/simplex.ipp>
+#endif

@@ -74,16 +74,11 @@ struct SoftmaxLoss {
 
 template <>
 struct detail::OneRowForm<SoftmaxLoss> {
-  static double differentiate(VectorMap z, Index target) {
-    const double largest = z.maxCoeff();
-    const double shortfall = largest - z[target];
-    for (double& score : z) score = std::exp(score - largest);
-    const double own = std::exchange(z[target], 0.0);
-    const double others = z.sum();
-    z[target] = -others;
-    z *= 1 / (own + others);
-    return shortfall == 0 ? std::log1p(others) : std::log(own + others) + shortfall;
-  }
+  static double differentiate(VectorMap z, Index target);
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/losses/softmax_loss.ipp>
+#endif

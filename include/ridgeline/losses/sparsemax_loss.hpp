@@ -43,14 +43,11 @@ struct SparsemaxLoss {
 template <>
 struct detail::OneRowForm<SparsemaxLoss> {
   /// A positive probability is its score less a threshold, so z.p is |p|^2 plus that threshold.
-  static double differentiate(VectorMap z, Index target) {
-    z.array() -= z.maxCoeff();
-    const double own = z[target];
-    shifted_sparsemax(z);
-    const double loss = (z.squaredNorm() + 1) / 2 - z.maxCoeff() - own;
-    z[target] -= 1;
-    return std::max(loss, 0.0);
-  }
+  static double differentiate(VectorMap z, Index target);
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/losses/sparsemax_loss.ipp>
+#endif

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ridgeline/core/fit_options.hpp>
-#include <ridgeline/linalg/merge.hpp>
-#include <ridgeline/linalg/points.hpp>
+#include <ridgeline/engine/kernels/points.hpp>
+#include <ridgeline/engine/linalg/merge.hpp>
 #include <ridgeline/losses/squared_loss.hpp>
 #include <ridgeline/models/interval.hpp>
 #include <ridgeline/models/linear_posterior.hpp>

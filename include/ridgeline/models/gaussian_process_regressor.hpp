@@ -46,8 +46,9 @@ class GaussianProcessRegressor : public detail::ProcessModel<Kernel, Scalar, Ite
     if (old.has_repeats) reject("without needs noise > 0 where inputs repeat, as only one of each is kept");
     std::ranges::sort(rows);
     for (std::size_t k = 0; k < rows.size(); ++k) {
-      if (rows[k] < 0 || rows[k] >= old.given) reject("there is no row ", rows[k], " among the model's ", old.given);
-      if (k > 0 && rows[k] == rows[k - 1]) reject("row ", rows[k], " is listed twice");
+      if (rows[k] < 0 || rows[k] >= old.given)
+        reject("there is no ", at_row(rows[k]), " among the model's ", old.given);
+      if (k > 0 && rows[k] == rows[k - 1]) reject(at_row(rows[k]), " is listed twice");
     }
     Indices kept;
     for (Index i = 0; i < old.data.size(); ++i) {

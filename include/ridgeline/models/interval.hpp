@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/core/distributions.hpp>
+#include <ridgeline/engine/inference/distributions.hpp>
 #include <ridgeline/models/marginal.hpp>
 
 namespace ridgeline {

@@ -2,9 +2,9 @@
 
 #include <ridgeline/core/labels.hpp>
 #include <ridgeline/core/report.hpp>
-#include <ridgeline/linalg/scores.hpp>
 #include <ridgeline/losses/link.hpp>
 #include <ridgeline/models/origin.hpp>
+#include <ridgeline/views/scores.hpp>
 
 namespace ridgeline {
 

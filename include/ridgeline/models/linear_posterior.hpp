@@ -1,10 +1,10 @@
 #pragma once
 
 #include <ridgeline/core/input_form.hpp>
-#include <ridgeline/core/random.hpp>
-#include <ridgeline/linalg/gram.hpp>
-#include <ridgeline/linalg/scores.hpp>
+#include <ridgeline/engine/linalg/gram.hpp>
+#include <ridgeline/engine/random.hpp>
 #include <ridgeline/models/marginal.hpp>
+#include <ridgeline/views/scores.hpp>
 
 namespace ridgeline {
 namespace detail {

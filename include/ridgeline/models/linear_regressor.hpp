@@ -1,9 +1,9 @@
 #pragma once
 
 #include <ridgeline/core/report.hpp>
-#include <ridgeline/linalg/scores.hpp>
 #include <ridgeline/losses/link.hpp>
 #include <ridgeline/models/origin.hpp>
+#include <ridgeline/views/scores.hpp>
 
 namespace ridgeline {
 

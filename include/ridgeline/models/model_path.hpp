@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/core/fit_options.hpp>
-#include <ridgeline/linalg/compressed.hpp>
+#include <ridgeline/engine/compressed.hpp>
 
 namespace ridgeline {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/core/input_form.hpp>
+#include <ridgeline/engine/built_in_losses.hpp>
 #include <ridgeline/losses/link.hpp>
 #include <ridgeline/losses/squared_loss.hpp>
 
@@ -28,7 +29,7 @@ std::shared_ptr<const ModelLoss> new_model_loss(const L& loss) {
 }
 
 /// All models of a loss without settings share one.
-template <Loss L>
+template <class L>
 std::shared_ptr<const ModelLoss> model_loss(const L& loss) {
   if constexpr (std::is_empty_v<L>) {
     static const std::shared_ptr<const ModelLoss> shared = new_model_loss(loss);
@@ -37,6 +38,12 @@ std::shared_ptr<const ModelLoss> model_loss(const L& loss) {
     return new_model_loss(loss);
   }
 }
+
+#ifdef RIDGELINE_PRECOMPILED
+#define RIDGELINE_DETAIL_EXTERN(L) extern template std::shared_ptr<const ModelLoss> model_loss(const L&);
+RIDGELINE_DETAIL_FOR_EACH_LOSS(RIDGELINE_DETAIL_EXTERN)
+#undef RIDGELINE_DETAIL_EXTERN
+#endif
 
 /// What a linear model remembers of its fit.
 struct Origin {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/core/fit_options.hpp>
-#include <ridgeline/core/lazy.hpp>
+#include <ridgeline/engine/lazy.hpp>
 #include <ridgeline/kernels/kernel_factor.hpp>
 #include <ridgeline/models/interval.hpp>
 #include <ridgeline/models/kernel_regressor.hpp>

@@ -3,7 +3,7 @@
 // What an `OnlineLearner` gives the state that it keeps.
 
 #include <ridgeline/core/fit_options.hpp>
-#include <ridgeline/linalg/line.hpp>
+#include <ridgeline/engine/line.hpp>
 #include <ridgeline/losses/constraint.hpp>
 
 namespace ridgeline::detail {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <ridgeline/engine/online/normalized_steps.hpp>
+#include <ridgeline/engine/problem/joint_loss.hpp>
 #include <ridgeline/general/linear_estimator.hpp>
-#include <ridgeline/online/normalized_steps.hpp>
 #include <ridgeline/optim/adagrad.hpp>
 #include <ridgeline/optim/sgd.hpp>
-#include <ridgeline/solvers/problem/joint_loss.hpp>
 
 namespace ridgeline::detail {
 
@@ -22,7 +22,7 @@ class GradientLearner {
                   .fit_intercept = statement.fit_intercept,
                   .optimizer = method,
                   .input = setup.input},
-        loss_(std::make_shared<const ErasedLoss<L>>(statement.loss)),
+        loss_(erased_loss(statement.loss)),
         constraint_(setup.constraint),
         classes_(setup.classes),
         sum_form_(statement.sum_factor > 0) {

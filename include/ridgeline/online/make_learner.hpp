@@ -8,7 +8,8 @@
 #include <ridgeline/classification/naive_bayes.hpp>
 #include <ridgeline/classification/softmax_regression.hpp>
 #include <ridgeline/classification/sparsemax_regression.hpp>
-#include <ridgeline/online/direct_learners.hpp>
+#include <ridgeline/engine/online/direct_learners.hpp>
+#include <ridgeline/losses/hinge_loss.hpp>
 #include <ridgeline/regression/lasso.hpp>
 #include <ridgeline/regression/least_squares.hpp>
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <ridgeline/engine/online/row_window.hpp>
 #include <ridgeline/models/linear_regressor.hpp>
 #include <ridgeline/models/marginal.hpp>
-#include <ridgeline/online/row_window.hpp>
 
 namespace ridgeline {
 
@@ -147,7 +147,7 @@ class RecursiveLeastSquares {
     }
     for (Index j = 0; !(out.cwiseAbs().sum() <= largest) && j < inputs(); ++j) {
       if (!(std::abs(out[j]) <= largest))
-        reject("x(", j, ") is ", out[j], std::isfinite(out[j]) ? ", beyond the limit of 1e60" : "");
+        reject(at_entry("x", j), " is ", out[j], std::isfinite(out[j]) ? ", beyond the limit of 1e60" : "");
     }
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ridgeline/linalg/batch_rows.hpp>
 #include <ridgeline/online/make_learner.hpp>
+#include <ridgeline/views/batch_rows.hpp>
 
 namespace ridgeline {
 

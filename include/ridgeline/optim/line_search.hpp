@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/core/function_ref.hpp>
+#include <ridgeline/engine/function_ref.hpp>
 #include <ridgeline/optim/objective.hpp>
 
 namespace ridgeline::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/optim/bounded_minimize.hpp>
+#include <ridgeline/engine/minimize/bounded_minimize.hpp>
 #include <ridgeline/optim/lbfgs.hpp>
 #include <ridgeline/optim/proximal_gradient.hpp>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ridgeline/linalg/inverse.hpp>
+#include <ridgeline/engine/linalg/inverse.hpp>
+#include <ridgeline/engine/minimize/measured_curvature.hpp>
 #include <ridgeline/optim/descent.hpp>
-#include <ridgeline/optim/measured_curvature.hpp>
 
 namespace ridgeline {
 namespace detail {

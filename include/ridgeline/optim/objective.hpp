@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ridgeline/core/checks.hpp>
 #include <ridgeline/core/progress.hpp>
+#include <ridgeline/engine/checks.hpp>
 
 namespace ridgeline {
 

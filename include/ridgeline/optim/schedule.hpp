@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/core/checks.hpp>
+#include <ridgeline/engine/checks.hpp>
 
 namespace ridgeline {
 

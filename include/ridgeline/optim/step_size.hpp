@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/core/random.hpp>
+#include <ridgeline/engine/random.hpp>
 #include <ridgeline/optim/descent.hpp>
 
 namespace ridgeline {

@@ -2,8 +2,8 @@
 
 // The loop that all stochastic optimizers share. Each adds its settings and a `Rule`.
 
-#include <ridgeline/core/heartbeat.hpp>
-#include <ridgeline/core/random.hpp>
+#include <ridgeline/engine/heartbeat.hpp>
+#include <ridgeline/engine/random.hpp>
 #include <ridgeline/optim/averaging.hpp>
 #include <ridgeline/optim/descent.hpp>
 #include <ridgeline/optim/schedule.hpp>

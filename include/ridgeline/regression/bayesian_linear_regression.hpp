@@ -1,5 +1,8 @@
 #pragma once
 
+#include <ridgeline/engine/covariance.hpp>
+#include <ridgeline/engine/linear_evidence.hpp>
+#include <ridgeline/engine/problem/subproblem.hpp>
 #include <ridgeline/models/bayesian_regressor.hpp>
 #include <ridgeline/regression/ridge.hpp>
 
@@ -31,7 +34,6 @@ struct BayesianLinearRegression {
     check_not_empty(X.rows(), X.cols());
     check_memory("the posterior's covariance", X.cols() + 1, X.cols() + 1, 4);
     const Fit fit(Access::statement(Ridge{.lambda = 1, .fit_intercept = fit_intercept}), X, y, options);
-    using Solvers = typename decltype(fit)::Solvers;
     check_one_output(*fit.problem.targets, "BayesianLinearRegression has");
     Design& design = fit.problem.design();
     design.standardize(Vector::Zero(X.cols()));
@@ -40,16 +42,16 @@ struct BayesianLinearRegression {
     Status tuning = Status::converged;
     if (tune) {
       const auto range = [](double value, Bounds bounds) { return bounds.is_fixed() ? Bounds(value, value) : bounds; };
-      tuning = Solvers::tune_evidence(fit.problem, range(lambda, lambda_bounds), range(noise, noise_bounds), precision,
-                                      variance, options.on_iteration);
+      tuning = detail::tune_evidence(fit.problem, range(lambda, lambda_bounds), range(noise, noise_bounds), precision,
+                                     variance, options.on_iteration);
     }
-    Solution mode = Solvers::solve(fit.problem.with_penalty_times(precision * variance), Auto{}, fit.start(),
-                                   tune ? IterationCallback() : options.on_iteration);
+    Solution mode = detail::solve(fit.problem.with_penalty_times(precision * variance), Auto{}, fit.start(),
+                                  tune ? IterationCallback() : options.on_iteration);
     if (tune) mode.report.solver = "search on the evidence";
     if (tuning != Status::converged) mode.report.status = tuning;
     const Vector h = design.total_weight() / variance * design.weights();
     double log_determinant = 0;
-    Matrix root = Solvers::posterior_root(design, h, precision, log_determinant);
+    Matrix root = detail::posterior_root(design, h, precision, log_determinant);
     constexpr double turn = 2 * std::numbers::pi;
     double cost = mode.report.objective / variance - static_cast<double>(X.cols()) * std::log(precision) -
                   2 * log_determinant - (fit_intercept ? std::log(turn) : 0.0);

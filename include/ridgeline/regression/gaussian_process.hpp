@@ -1,8 +1,8 @@
 #pragma once
 
+#include <ridgeline/engine/processes/process_tuning.hpp>
 #include <ridgeline/kernels/kernels.hpp>
 #include <ridgeline/models/gaussian_process_outputs.hpp>
-#include <ridgeline/solvers/bayes/process_tuning.hpp>
 
 namespace ridgeline {
 

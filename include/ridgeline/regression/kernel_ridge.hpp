@@ -1,10 +1,10 @@
 #pragma once
 
 #include <ridgeline/core/fit_options.hpp>
+#include <ridgeline/engine/processes/centre_ridge.hpp>
+#include <ridgeline/engine/processes/kernel_ridge.hpp>
 #include <ridgeline/kernels/kernels.hpp>
 #include <ridgeline/models/kernel_regressor.hpp>
-#include <ridgeline/solvers/bayes/centre_ridge.hpp>
-#include <ridgeline/solvers/bayes/kernel_ridge.hpp>
 
 namespace ridgeline {
 

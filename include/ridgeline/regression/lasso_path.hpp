@@ -45,9 +45,9 @@ PathStatement<Statement<SquaredLoss, Method>> path_statement(const PathOptions<M
 ///     auto path = ridgeline::lasso_path(X, y, {.count = 50});
 ///     path.lambdas()[10]; path.model(10).coef();
 template <DesignMatrix Data, Targets Y, Optimizer Method = Auto>
-[[nodiscard]] RegressionPath<detail::ScalarOf<Data>> lasso_path(const Data& X, const Y& y,
-                                                                const PathOptions<Method>& path = {},
-                                                                const FitOptions& options = {}) {
+[[nodiscard]] ModelPath<LinearRegressor<detail::ScalarOf<Data>>> lasso_path(const Data& X, const Y& y,
+                                                                            const PathOptions<Method>& path = {},
+                                                                            const FitOptions& options = {}) {
   return detail::fit_path_to<1>(detail::path_statement(path), X, y, options);
 }
 

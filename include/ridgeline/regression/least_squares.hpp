@@ -1,7 +1,6 @@
 #pragma once
 
-// Programs written for release 0.1 may count on this.
-#include <ridgeline/regression/ridge.hpp>
+#include <ridgeline/general/fit.hpp>
 
 namespace ridgeline {
 

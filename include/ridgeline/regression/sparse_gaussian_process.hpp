@@ -1,8 +1,8 @@
 #pragma once
 
+#include <ridgeline/engine/processes/sparse_tuning.hpp>
 #include <ridgeline/kernels/kernels.hpp>
 #include <ridgeline/models/sparse_gaussian_process_regressor.hpp>
-#include <ridgeline/solvers/bayes/sparse_tuning.hpp>
 
 namespace ridgeline {
 

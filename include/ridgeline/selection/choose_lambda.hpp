@@ -1,8 +1,10 @@
 #pragma once
 
+#include <ridgeline/engine/fold_grams.hpp>
+#include <ridgeline/engine/problem/subproblem.hpp>
+#include <ridgeline/engine/selection/grid_ends.hpp>
 #include <ridgeline/general/path.hpp>
 #include <ridgeline/selection/error_curve.hpp>
-#include <ridgeline/selection/grid_ends.hpp>
 
 namespace ridgeline::detail {
 
@@ -60,7 +62,6 @@ inline MeasuredGrid joined(MeasuredGrid first, MeasuredGrid second) {
 /// must outlive this object.
 template <class Stated, DesignMatrix Data, class Y>
 class LambdaChoice {
-  using Solvers = typename Stated::template Solvers<Data>;
   static constexpr bool is_squared = Stated::loss_properties.is_quadratic;
 
  public:
@@ -80,7 +81,7 @@ class LambdaChoice {
 
   /// The penalties that `grid` stands for.
   [[nodiscard]] std::vector<double> lambdas_in(const Grid& grid) const {
-    return lambdas_of<Stated, Solvers>(grid, all_);
+    return lambdas_of(grid, all_, Stated::is_auto);
   }
 
   /// The problem on all rows, at lambda = 1.
@@ -138,10 +139,10 @@ class LambdaChoice {
     const double test_loss = grid.last_loss.value_or(end.error() / error_.times_loss);
     if (!can_drop_penalty(all_) && !may_hold_back(all_, end.lambda(), (is_squared ? 2 : 1) * test_loss)) return false;
     const Auto rough{.tolerance = 1e-6, .max_iterations = 100};
-    const Solution fit = Solvers::solve(all_.with_penalty_times(end.lambda()), rough, grid.starts.back(), {});
+    const Solution fit = detail::solve(all_.with_penalty_times(end.lambda()), rough, grid.starts.back(), {});
     if (holds_back(to_standardize(), fit.parameters, test_loss)) return true;
     if (!can_drop_penalty(all_)) return false;
-    const Solution free = Solvers::solve(all_.with_penalty_times(0), rough, fit.parameters, {});
+    const Solution free = detail::solve(all_.with_penalty_times(0), rough, fit.parameters, {});
     return free.report.status == Status::converged &&
            gains_without_penalty(all_, mean_loss(all_, free.parameters), mean_loss(all_, fit.parameters));
   }
@@ -155,7 +156,7 @@ class LambdaChoice {
       return false;
     // Once an L1 penalty has zeroed every coefficient, a larger one changes nothing.
     if (all_.penalty.l1.sum() == 0 && all_.penalty.custom == nullptr) return true;
-    return end.lambda() < (1 - least_fall) * Solvers::largest_lambda(to_standardize());
+    return end.lambda() < (1 - least_fall) * detail::largest_lambda(to_standardize());
   }
 
   /// The model of all rows at the lambda that the curve favours.
@@ -172,7 +173,7 @@ class LambdaChoice {
     Problem problem = make_problem(best, X_, targets_, classes(), with_classes(options_.weights));
     if (!has_lambda) problem = problem.with_penalty_times(lambda);
     Solution solution =
-        Latch({}).run([&] { return Solvers::solve(problem, erased(best.optimizer), start, options_.on_iteration); });
+        Latch({}).run([&] { return detail::solve(problem, erased(best.optimizer), start, options_.on_iteration); });
     auto model = make_model<ScalarOf<Data>, Outputs>(best, response_.classes, std::move(solution), options_.warn);
     return CrossValidated<decltype(model)>(std::move(model), lambda, std::move(grid.curve));
   }
@@ -180,7 +181,7 @@ class LambdaChoice {
   [[nodiscard]] MeasuredGrid measure(const std::vector<double>& lambdas, const Splits& splits) const {
     if constexpr (is_squared && Stated::is_auto && Stated::penalty_kind == PenaltyKind::elastic_net) {
       const bool is_plain = !error_.metric && all_.outputs() == 1;
-      if (const auto found = is_plain ? Solvers::fold_errors_by_gram(all_, splits, lambdas) : std::nullopt) {
+      if (const auto found = is_plain ? detail::fold_errors_by_gram(all_, splits, lambdas) : std::nullopt) {
         MeasuredGrid grid{make_curve(lambdas, error_.times_loss / 2 * found->errors, found->weights)};
         for (Index l = 0; l < found->path.cols(); ++l) grid.starts[l] = found->path.col(l);
         return grid;
@@ -254,11 +255,11 @@ class LambdaChoice {
     };
     if constexpr (is_squared && Stated::is_auto && Stated::penalty_kind == PenaltyKind::even_l2) {
       if (train.outputs() == 1) {
-        Solvers::follow_ridge_path(train, lambdas, visit);
+        detail::follow_ridge_path(train, lambdas, visit);
         return fold;
       }
     }
-    Solvers::follow_path(train, lambdas, erased(statement_.optimizer), {}, visit);
+    detail::follow_path(train, lambdas, erased(statement_.optimizer), {}, visit);
     return fold;
   }
 

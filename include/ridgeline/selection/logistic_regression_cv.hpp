@@ -43,20 +43,18 @@ struct LogisticRegressionCV {
     at_one.name = "LogisticRegressionCV";
     at_one.advice = "";
     const LambdaChoice choice(at_one, X, y, options, {});
-    using Solvers = typename decltype(at_one)::template Solvers<Data>;
-    return choice.choose(lambdas.empty() ? grid<Solvers>(choice.problem()) : lambdas, has_default_grid(*this), folds,
+    return choice.choose(lambdas.empty() ? grid(choice.problem()) : lambdas, has_default_grid(*this), folds,
                          one_standard_error);
   }
 
  private:
   /// It starts from the largest entry of the loss's gradient with all coefficients zero, or 1 if the features are of no
   /// use at all. It ends below the penalty, if that is less, which starts to hold back the narrowest feature.
-  template <class Solvers>
   [[nodiscard]] std::vector<double> grid(detail::Problem problem) const {
     using namespace detail;
     const Design& design = problem.design();
     problem.penalty.l1 = for_each_feature("penalty_factors", penalty_factors, design.features(), 1);
-    const double slope = Solvers::largest_lambda(problem);
+    const double slope = detail::largest_lambda(problem);
     const double largest = slope > 0 ? slope : 1.0;
     double least = largest;
     for (const Index j : design.is_sparse() ? Indices() : positive_entries(design.spread())) {

@@ -4,10 +4,10 @@
 
 #include <ostream>
 #include <ridgeline/core/folds.hpp>
-#include <ridgeline/core/memory.hpp>
-#include <ridgeline/core/rounding.hpp>
-#include <ridgeline/linalg/index_set.hpp>
-#include <ridgeline/linalg/tile.hpp>
+#include <ridgeline/engine/index_set.hpp>
+#include <ridgeline/engine/linalg/rounding.hpp>
+#include <ridgeline/engine/linalg/tile.hpp>
+#include <ridgeline/engine/memory.hpp>
 
 namespace ridgeline {
 

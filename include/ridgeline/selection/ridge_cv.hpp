@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ridgeline/engine/covariance.hpp>
+#include <ridgeline/engine/ridge_spectrum.hpp>
 #include <ridgeline/regression/ridge.hpp>
 #include <ridgeline/selection/choose_lambda.hpp>
 
@@ -44,7 +46,6 @@ struct RidgeCV {
   [[nodiscard]] static ErrorCurve leave_one_out(const auto& choice, const std::vector<double>& candidates,
                                                 Eigen::VectorXd weights, const detail::Warn& warn) {
     using namespace detail;
-    using Solvers = typename L2Statement<SquaredLoss, Auto>::template Solvers<Data>;
     const Problem& problem = choice.problem();
     const Design& design = problem.design();
     if (design.rows() < 2) reject("leave-one-out needs at least two rows with weight");
@@ -53,12 +54,12 @@ struct RidgeCV {
              design.features(), ": give folds");
     }
     const Vector s = design.total_weight() * design.weights();
-    std::vector<Vector> residuals = Solvers::left_out_residuals(problem, candidates);
+    std::vector<Vector> residuals = detail::left_out_residuals(problem, candidates);
     Matrix squares(design.rows(), std::ssize(candidates));
     for (Index l = 0; l < squares.cols(); ++l) {
       const auto misses = [&]() -> Vector {
         const Solution fit =
-            Solvers::solve(choice.problem_with(weights).with_penalty_times(candidates[l]), Auto{}, {}, {});
+            detail::solve(choice.problem_with(weights).with_penalty_times(candidates[l]), Auto{}, {}, {});
         warn_if_unfinished(fit.report, warn);
         return *problem.targets - problem.scores_at(fit.parameters);
       };
@@ -69,7 +70,7 @@ struct RidgeCV {
         residuals[l] = misses();
         Vector leverage = Vector::Ones(design.rows());
         if (design.rows() > design.features())
-          leverage = Solvers::leverages(design, s, Solvers::inverse_hessian_root(design, s, candidates[l], 1e-7));
+          leverage = detail::leverages(design, s, detail::inverse_hessian_root(design, s, candidates[l], 1e-7));
         for (Index i = 0; i < design.rows(); ++i) {
           const double weight = std::exchange(weights[design.kept_rows()[i]], 0.0);
           residuals[l][i] = leverage[i] < 1 - 1e-6 ? residuals[l][i] / (1 - leverage[i]) : misses()[i];
@@ -91,7 +92,6 @@ template <Optimizer Method, DesignMatrix Data>
   const FitOptions options{.weights = weights};
   const Fit fit(Access::statement(Ridge{.lambda = ridge.lambda, .fit_intercept = ridge.fit_intercept}), X,
                 Vector(Vector::Zero(X.rows())), options);
-  using Solvers = typename decltype(fit)::Solvers;
   if (ridge.lambda == 0) {
     const auto rank = fit.solve().report.rank;
     if (!rank) reject("the rank of so large a sparse X is unknown: give lambda > 0");
@@ -100,11 +100,11 @@ template <Optimizer Method, DesignMatrix Data>
   Design& design = fit.problem.design();
   design.standardize(Vector::Zero(X.cols()));
   if (spectrum_is_affordable(size_of(design))) {
-    if (const auto freedom = Solvers::spectral_degrees_of_freedom(fit.problem, ridge.lambda)) return *freedom;
+    if (const auto freedom = detail::spectral_degrees_of_freedom(fit.problem, ridge.lambda)) return *freedom;
   }
   const Vector s = design.total_weight() * design.weights();
-  const Matrix T = Solvers::inverse_hessian_root(design, s, ridge.lambda, 1e-7);
-  return Solvers::leverages(design, s, T).sum() - (ridge.fit_intercept ? 1 : 0);
+  const Matrix T = detail::inverse_hessian_root(design, s, ridge.lambda, 1e-7);
+  return detail::leverages(design, s, T).sum() - (ridge.fit_intercept ? 1 : 0);
 }
 
 }  // namespace ridgeline

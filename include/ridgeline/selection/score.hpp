@@ -1,12 +1,12 @@
 #pragma once
 
 #include <ridgeline/core/class_weights.hpp>
-#include <ridgeline/linalg/scores.hpp>
+#include <ridgeline/engine/selection/deviance.hpp>
 #include <ridgeline/losses/binomial_loss.hpp>
 #include <ridgeline/losses/link.hpp>
 #include <ridgeline/losses/squared_loss.hpp>
-#include <ridgeline/selection/deviance.hpp>
 #include <ridgeline/selection/metrics.hpp>
+#include <ridgeline/views/scores.hpp>
 
 namespace ridgeline {
 

@@ -10,7 +10,7 @@ template <class Data>
 [[nodiscard]] auto take_rows(const Data& X, const std::vector<Eigen::Index>& rows) {
   using namespace detail;
   for (const Index i : rows) {
-    if (i < 0 || i >= count_rows(X)) reject("there is no row ", i, " among ", count_rows(X));
+    if (i < 0 || i >= count_rows(X)) reject("there is no ", at_row(i), " among ", count_rows(X));
   }
   if constexpr (Dense<Data>) {
     using Scalar = std::remove_const_t<typename Data::Scalar>;

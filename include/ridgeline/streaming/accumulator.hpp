@@ -1,10 +1,7 @@
 #pragma once
 
-#include <ridgeline/streaming/census.hpp>
+#include <ridgeline/engine/streaming/census.hpp>
 #include <ridgeline/streaming/fit_summary.hpp>
-
-// Programs written for release 0.1 may count on this.
-#include <ridgeline/regression/lasso_path.hpp>
 
 namespace ridgeline {
 

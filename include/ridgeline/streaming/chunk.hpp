@@ -1,10 +1,10 @@
 #pragma once
 
 #include <bit>
-#include <ridgeline/core/random.hpp>
-#include <ridgeline/general/solvers.hpp>
-#include <ridgeline/linalg/make_design.hpp>
-#include <ridgeline/linalg/merge.hpp>
+#include <ridgeline/engine/linalg/merge.hpp>
+#include <ridgeline/engine/problem/subproblem.hpp>
+#include <ridgeline/engine/random.hpp>
+#include <ridgeline/views/make_design.hpp>
 
 namespace ridgeline::detail {
 
@@ -37,8 +37,8 @@ struct Chunk {
       : features(X.cols()), outputs(Y.cols()), input(InputForm::of(X, offset)) {
     const bool has_weight = weights.size() != X.rows() || weights.lpNorm<1>() != 0;
     if constexpr (Mixed<Data>) {  // a pool may anchor any column, which indicators that are not stored cannot follow
-      design = design_over<SparseDesign>(SparseLines{rows_of(X), true}, has_weight ? weights : Vector(), true,
-                                         Access::state(X).input_epsilon);
+      design = design_over(SparseLines{rows_of(X), true}, has_weight ? weights : Vector(), true,
+                           Access::state(X).input_epsilon);
     } else {
       design = make_design(X, has_weight ? weights : Vector(), true);
     }

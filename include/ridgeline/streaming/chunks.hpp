@@ -2,11 +2,6 @@
 
 #include <ridgeline/streaming/fit_rows.hpp>
 
-// Programs written for release 0.1 may count on these.
-#include <ridgeline/classification/logistic_regression.hpp>
-#include <ridgeline/losses/softmax_loss.hpp>
-#include <ridgeline/regression/lasso_path.hpp>
-
 namespace ridgeline {
 
 /// Rows that a function of yours can give again and again, a chunk at a time. A fit holds one chunk in memory.
@@ -32,7 +27,7 @@ class Chunks : detail::RowSourceBase {
       try {
         detail::offer(X, detail::label_list(y), options.weights, options.offset, use_);
       } catch (const InvalidArgument& error) {
-        detail::reject("in the chunk that starts at row ", rows_, ": ", error.what());
+        detail::reject("in the chunk that starts at ", detail::at_row(rows_), ": ", error.what());
       }
       rows_ += X.rows();
     }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ridgeline/streaming/chunk_pool.hpp>
-#include <ridgeline/streaming/class_census.hpp>
+#include <ridgeline/engine/streaming/chunk_pool.hpp>
+#include <ridgeline/engine/streaming/class_census.hpp>
 #include <ridgeline/streaming/fit_summary.hpp>
 
 // A statement's fit to rows that come in chunks. A first pass takes their census, and then the problem is solved on a
@@ -32,7 +32,7 @@ Problem pooled_problem(const Stated& statement, const RowSupply& supply, const C
     targets.conservativeResize(Eigen::NoChange, 2);
     targets.col(1).setConstant(Moments::read(census.moments, census.widths.features + 1).mean.hi);
   }
-  return statement.given(census.widths.input).problem(pool, std::move(targets), classes);
+  return statement.given(census.widths.input).template erased<false>().problem(pool, std::move(targets), classes);
 }
 
 /// The model of such a problem, or the models along its path.
@@ -40,15 +40,13 @@ template <class Scalar, int Outputs, class Stated, class Label>
 auto solve_pooled(const Stated& statement, const Problem& problem, const std::vector<Label>& classes,
                   const FitOptions& options) {
   const Matrix start = checked_start(options.start, problem.rows->features(), problem.outputs());
-  Solution solution = Stated::template SolversOn<Storage::pooled>::solve(problem, erased(statement.optimizer), start,
-                                                                         options.on_iteration);
+  Solution solution = detail::solve(problem, erased(statement.optimizer), start, options.on_iteration);
   return make_model<Scalar, Outputs>(statement, classes, std::move(solution), options.warn);
 }
 template <class Scalar, int Outputs, class Stated, class Label>
 auto solve_pooled(const PathStatement<Stated>& path, const Problem& problem, const std::vector<Label>& classes,
                   const FitOptions& options) {
-  return follow_path<Scalar, Outputs, typename Stated::template SolversOn<Storage::pooled>>(path, problem, classes,
-                                                                                            options, [](Solution&) {});
+  return follow_path<Scalar, Outputs>(path, problem, classes, options, [](Solution&) {});
 }
 
 /// The chunks' targets are codes from `labels`. One stand-in row for each class has that class's weight.
@@ -124,8 +122,8 @@ auto fit_pooled_regression(const Request& request, const RowSupply& supply, cons
 /// A path of the squared loss repays a summary of any width.
 template <class Scalar, int Outputs, class Stated>
   requires is_summable<Stated>
-RegressionPath<Scalar> fit_pooled_regression(const PathStatement<Stated>& path, const RowSupply& supply,
-                                             const FitOptions& options) {
+ModelPath<LinearRegressor<Scalar>> fit_pooled_regression(const PathStatement<Stated>& path, const RowSupply& supply,
+                                                         const FitOptions& options) {
   Census census;
   const Summary summary = summarize_rows(supply, census, true).value();
   return fit_summary<Scalar, 1>(path.given(census.widths.input), summary, options);

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <ridgeline/engine/streaming/chunk_cache.hpp>
 #include <ridgeline/features/standardizer.hpp>
 #include <ridgeline/kernels/kernel_source.hpp>
-#include <ridgeline/streaming/chunk_cache.hpp>
 #include <ridgeline/streaming/fit_pooled.hpp>
 
 namespace ridgeline::detail {

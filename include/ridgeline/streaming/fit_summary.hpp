@@ -1,7 +1,8 @@
 #pragma once
 
+#include <ridgeline/engine/problem/subproblem.hpp>
+#include <ridgeline/engine/streaming/summary.hpp>
 #include <ridgeline/general/path.hpp>
-#include <ridgeline/streaming/summary.hpp>
 
 // The squared loss on rows that have been summed up: the ordinary solvers run on a few stand-in rows.
 
@@ -39,10 +40,9 @@ Problem summary_problem(const Stated& statement, const Summary& summary) {
   if (summary.rows() == 0) reject("there are no rows, or all weights are zero");
   auto [X, Y, resolutions] = summary.stand_ins(statement.fit_intercept);
   const Vector weights = Vector::Constant(X.rows(), summary.total_weight() / static_cast<double>(X.rows()));
-  auto design =
-      design_over<DenseDesign>(DenseView(std::make_shared<const Matrix>(std::move(X))), weights, false, epsilon);
+  auto design = design_over(DenseView(std::make_shared<const Matrix>(std::move(X))), weights, false, epsilon);
   design->set_resolutions(std::move(resolutions));
-  return statement.problem(design, std::move(Y), 0);
+  return statement.erased().problem(design, std::move(Y), 0);
 }
 
 template <class Scalar, int Outputs, class Stated>
@@ -51,22 +51,21 @@ LinearRegressor<Scalar, Outputs> fit_summary(const Stated& statement, const Summ
   const FitScope scope(options);
   const Problem problem = summary_problem(statement, summary);
   const Matrix start = checked_start(options.start, problem.rows->features(), problem.outputs());
-  Solution solution = Stated::template SolversOn<Storage::dense>::solve(problem, erased(statement.optimizer), start,
-                                                                        options.on_iteration);
+  Solution solution = detail::solve(problem, erased(statement.optimizer), start, options.on_iteration);
   if (statement.fit_intercept) summary.set_intercepts(solution.parameters);
   return make_model<Scalar, Outputs>(statement, std::vector<double>(), std::move(solution), options.warn);
 }
 
 template <class Scalar, int Outputs, class Stated>
-RegressionPath<Scalar> fit_summary(const PathStatement<Stated>& path, const Summary& summary,
-                                   const FitOptions& options) {
+ModelPath<LinearRegressor<Scalar>> fit_summary(const PathStatement<Stated>& path, const Summary& summary,
+                                               const FitOptions& options) {
   const FitScope scope(options);
   const auto add_intercepts = [&](Solution& solution) {
     if (path.statement.fit_intercept) summary.set_intercepts(solution.parameters);
   };
   if (summary.outputs() > 1) reject("a path needs one output, but y has ", summary.outputs(), " columns");
-  return follow_path<Scalar, 1, typename Stated::template SolversOn<Storage::dense>>(
-      path, summary_problem(path.statement, summary), std::vector<double>(), options, add_intercepts);
+  return follow_path<Scalar, 1>(path, summary_problem(path.statement, summary), std::vector<double>(), options,
+                                add_intercepts);
 }
 
 }  // namespace ridgeline::detail

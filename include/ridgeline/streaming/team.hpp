@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/linalg/merge.hpp>
+#include <ridgeline/engine/linalg/merge.hpp>
 
 namespace ridgeline::detail {
 

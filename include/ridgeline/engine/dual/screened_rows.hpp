@@ -1,0 +1,63 @@
+#pragma once
+
+#include <ridgeline/engine/design/dense_design.hpp>
+#include <ridgeline/engine/dual/straight_pieces.hpp>
+#include <ridgeline/views/make_design.hpp>
+
+namespace ridgeline::detail {
+
+/// A small problem that stands in for a tall one near its minimum (Portnoy and Koenker, 1997). Most rows are then
+/// surely on one of their straight pieces, where their losses add up to a single linear term. So it keeps the doubtful
+/// rows, and has one mean row for all that lie above their corners and one for all below. Its objective is nowhere
+/// above the true one, and equals it wherever those rows keep their sides.
+class ScreenedRows {
+ public:
+  /// `residuals` say which side each of the other rows is on. The stand-in has the coordinates of `all`.
+  ScreenedRows(const Design& all, const StraightPieces& whole, const Eigen::ArrayXd& residuals, Indices doubtful)
+      : doubtful_(std::move(doubtful)), pulls_(all.rows(), 2) {
+    const Index count = std::ssize(doubtful_);
+    pulls_.col(0) = (residuals > 0).select(whole.high, 0.0);
+    pulls_.col(1) = (residuals > 0).select(0.0, whole.low);
+    for (const Index i : doubtful_) pulls_.row(i).setZero();
+    const Matrix sums = all.transposed_times(pulls_);
+    Matrix rows;
+    all.copy_rows(doubtful_, all.all_features(), rows);
+    rows.conservativeResize(Eigen::NoChange, count + 2);
+    const auto kept = [&](const Eigen::ArrayXd& values) -> Eigen::ArrayXd {
+      Vector some = gather(values, doubtful_);
+      some.conservativeResizeLike(Vector::Zero(count + 2));
+      return some;
+    };
+    pieces = {kept(whole.corner), kept(whole.low), kept(whole.high), kept(whole.rounding)};
+    for (Index side = 0; side < 2; ++side) {
+      const auto pulls = pulls_.col(side).array();
+      const double total = pulls.sum();
+      // A side without rows gets a row with next to no weight.
+      (side == 0 ? pieces.high : pieces.low)[count + side] =
+          total != 0 ? total : (side == 0 ? epsilon : -epsilon) * (whole.high - whole.low).minCoeff();
+      rows.col(count + side) = total != 0 ? Vector(sums.col(side) / total) : Vector(Vector::Zero(all.cols()));
+      pieces.corner[count + side] =
+          total != 0 ? (pulls * (whole.corner + whole.rounding * pulls / 2)).sum() / total : 0.0;
+    }
+    design = design_over(DenseView(std::make_shared<const Matrix>(rows.topRows(all.features()).transpose())), {},
+                         all.has_intercept(), epsilon);
+  }
+
+  /// The dual variables of all rows, from those of the stand-in's.
+  [[nodiscard]] Eigen::ArrayXd all_duals(const Eigen::ArrayXd& own) const {
+    const Index count = std::ssize(doubtful_);
+    Eigen::ArrayXd duals =
+        own[count] / pieces.high[count] * pulls_.col(0) + own[count + 1] / pieces.low[count + 1] * pulls_.col(1);
+    for (Index at = 0; at < count; ++at) duals[doubtful_[at]] = own[at];
+    return duals;
+  }
+
+  std::shared_ptr<Design> design;
+  StraightPieces pieces;
+
+ private:
+  Indices doubtful_;
+  Matrix pulls_;  // each row's slope, in the column of the mean row that holds it
+};
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <chrono>
+#include <ridgeline/core/progress.hpp>
+
+namespace ridgeline::detail {
+
+/// Carries a fit's `on_progress` into every loop that runs on the calling thread, for as long as this object lives.
+/// Each iteration of any solver is shown to it. In between, the loops over blocks of data `pulse`, which repeats the
+/// last progress if nothing has been shown for a while. The clock decides only when the user is called, never a result.
+class Heartbeat {
+ public:
+  /// With an empty `callback`, which must outlive this object, that of an enclosing fit stays in force.
+  explicit Heartbeat(const IterationCallback& callback) : callback_(callback), outer_(current) {
+    if (callback && (outer_ == nullptr || &outer_->callback_ != &callback)) current = this;
+  }
+  Heartbeat(const Heartbeat&) = delete;
+  Heartbeat& operator=(const Heartbeat&) = delete;
+  ~Heartbeat() { current = outer_; }
+
+  [[nodiscard]] static bool is_heard() { return current != nullptr; }
+
+  /// Whether the callback has returned false. It is not called again, and every solver should end.
+  [[nodiscard]] static bool is_refused() { return is_heard() && current->is_refused_; }
+
+  /// Returns whether the fit should go on.
+  static bool show(const Progress& progress);
+
+  /// The same, with the last progress, and only if it is time.
+  static bool pulse() {
+    constexpr std::chrono::milliseconds interval(50);
+    if (is_heard() && Clock::now() - current->last_call_ >= interval) current->call(current->last_);
+    return !is_refused();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void call(const Progress& progress);
+
+  static inline thread_local Heartbeat* current = nullptr;
+
+  const IterationCallback& callback_;
+  Heartbeat* outer_;
+  Progress last_{.objective = infinity, .optimality = infinity};
+  Clock::time_point last_call_ = Clock::now();
+  bool is_refused_ = false;
+};
+
+/// Shows an iteration to both of a fit's callbacks, and returns whether the fit should go on.
+bool show_iteration(const IterationCallback& on_iteration, const Progress& progress);
+
+/// Remembers that a callback has returned false, and does not call it again. A fit in several stages may finish one on
+/// the very iteration that is refused, and the next must then stop too.
+class Latch {
+ public:
+  /// `callback` must outlive this object.
+  explicit Latch(const IterationCallback& callback);
+  Latch(const Latch&) = delete;
+  Latch& operator=(const Latch&) = delete;
+
+  [[nodiscard]] const IterationCallback& callback() const { return callback_; }
+
+  /// The result of `stage()`, whose report says `cancelled` if this or `on_progress` was refused before it.
+  auto run(const auto& stage) const {
+    const bool was_wanted = is_wanted_ && !Heartbeat::is_refused();
+    auto result = stage();
+    if (!was_wanted) result.report.status = Status::cancelled;
+    return result;
+  }
+
+ private:
+  mutable bool is_wanted_ = true;
+  IterationCallback callback_;
+};
+
+}  // namespace ridgeline::detail
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/support/heartbeat.ipp>
+#endif

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <ridgeline/engine/compressed.hpp>
+
+namespace ridgeline::detail {
+
+RIDGELINE_INLINE void Compressed::reserve(Index count) {
+  reserve_large(index, count);
+  reserve_large(value, count);
+}
+
+RIDGELINE_INLINE Matrix Compressed::times(const Matrix& W, Index spare_rows) const {
+  Matrix product = large_matrix(lines() + spare_rows, W.cols());
+  if (W.cols() == 1) {
+    for_lines([this, w = W.data(), out = product.data()](Index line) { out[line] = (*this)[line].dot(w); });
+    return product;
+  }
+  const Matrix by_position = W.transpose();  // puts the numbers that one entry needs side by side
+  parallel_ranges(entries() + lines(), parts_for(entries(), 2 * W.cols()), [&](int, Range work) {
+    Vector sum(W.cols());
+    const Index last = line_at(work.end());
+    for (Index line = line_at(work.first); line < last; ++line) {
+      sum.setZero();
+      (*this)[line].for_each([&](Index position, double entry) {
+        for (Index k = 0; k < W.cols(); ++k) sum[k] += entry * by_position(k, position);
+      });
+      product.row(line) = sum;
+    }
+  });
+  return product;
+}
+
+RIDGELINE_INLINE Matrix Compressed::combined(const Matrix& W, Index spare_rows) const {
+  return sum_over_lines(length + spare_rows, W.cols(), [&](Range some, Matrix& sum) {
+    for (Index line = some.first; line < some.end(); ++line) {
+      for (Index k = 0; k < W.cols(); ++k) {
+        if (W(line, k) != 0) (*this)[line].add_to(W(line, k), &sum(0, k));
+      }
+    }
+  });
+}
+
+RIDGELINE_INLINE Matrix Compressed::sum_over_lines(Index rows, Index cols,
+                                                   FunctionRef<void(Range, Matrix&)> body) const {
+  const Index affordable = std::max<Index>(entries() / std::max(rows, cols), 1);
+  const int parts = static_cast<int>(std::min<Index>(parts_for(entries(), 2), affordable));
+  return parallel_sum(entries() + lines(), parts, rows, cols, [&](Range work, Matrix& sum) {
+    body({line_at(work.first), line_at(work.end()) - line_at(work.first)}, sum);
+  });
+}
+
+RIDGELINE_INLINE Matrix Compressed::outer_products(const Vector& weights, Index size) const {
+  const Index per_line = entries() / std::max<Index>(lines(), 1) + 1;
+  // A thread gets more work than its sum has entries.
+  const Index affordable = std::max<Index>(entries() * per_line / std::max<Index>(size * size, 1), 1);
+  const int parts = static_cast<int>(std::min<Index>(parts_for(lines(), per_line * per_line), affordable));
+  check_memory("the Gram matrix", size, size, parts + 1);
+  return parallel_sum(lines(), parts, size, size, [&](Range range, Matrix& sum) {
+    for (Index line = range.first; line < range.end(); ++line) {
+      if (weights[line] == 0) continue;
+      for (Index a = start[line]; a < start[line + 1]; ++a) {
+        const double weighted = weights[line] * value[a];
+        double* target = &sum(0, index[a]);
+        for (Index b = a; b < start[line + 1]; ++b) target[index[b]] += weighted * value[b];
+      }
+    }
+  });
+}
+
+RIDGELINE_INLINE Compressed Compressed::select(IndexSet wanted) const {
+  Compressed some{.length = length, .dense = dense};
+  for (Index l = 0; l < wanted.size(); ++l) some.start.push_back(some.entries() + (*this)[wanted[l]].size);
+  some.reserve(some.entries());
+  for (Index l = 0; l < wanted.size(); ++l) {
+    const Line line = (*this)[wanted[l]];
+    if (!dense) some.index.insert(some.index.end(), line.index, line.index + line.size);
+    some.value.insert(some.value.end(), line.value, line.value + line.size);
+  }
+  return some;
+}
+
+RIDGELINE_INLINE Compressed Compressed::transposed() const {
+  Compressed result{.length = lines(), .start = Indices(length + 1, 0)};
+  result.reserve(entries());
+  result.index.resize(index.size());
+  result.value.resize(value.size());
+  for (const std::int32_t position : index) ++result.start[position + 1];
+  std::partial_sum(result.start.begin(), result.start.end(), result.start.begin());
+  Indices next = result.start;
+  for (Index line = 0; line < lines(); ++line) {
+    (*this)[line].for_each([&](Index position, double entry) {
+      result.index[next[position]] = static_cast<std::int32_t>(line);
+      result.value[next[position]++] = entry;
+    });
+  }
+  return result;
+}
+
+RIDGELINE_INLINE Index Compressed::line_at(Index work) const {
+  const auto before = [&](const Index& first) { return first + (&first - start.data()) < work; };
+  return std::partition_point(start.begin(), start.end() - 1, before) - start.begin();
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+// Ways to join the results of two sets of rows. They are all that a solver asks of rows that are not in memory.
+
+#include <ridgeline/engine/linalg/qr.hpp>
+
+namespace ridgeline::detail {
+
+/// Makes `total` the result for its own rows and those of `part`, which it may destroy.
+using Merge = FunctionRef<void(Matrix& total, Matrix& part)>;
+
+/// The same, where a matrix without rows stands for no data.
+inline void merge_into(Matrix& total, Matrix part, Merge merge) {
+  if (total.rows() == 0) {
+    total = std::move(part);
+  } else if (part.rows() > 0) {
+    merge(total, part);
+  }
+}
+
+inline constexpr auto by_sum = [](Matrix& total, Matrix& part) { total += part; };
+
+inline constexpr auto by_max = [](Matrix& total, Matrix& part) { total = total.cwiseMax(part); };
+
+/// The columns of one after those of the other.
+inline constexpr auto by_columns = [](Matrix& total, Matrix& part) {
+  total.conservativeResize(total.rows(), total.cols() + part.cols());
+  total.rightCols(part.cols()) = part;
+};
+
+inline Matrix as_column(std::initializer_list<double> numbers) {
+  Matrix column(std::ssize(numbers), 1);
+  std::copy(numbers.begin(), numbers.end(), column.data());
+  return column;
+}
+
+/// The entries of `values` and then `last`, in one column.
+inline Matrix with_last(const Matrix& values, double last) {
+  Matrix all = large_matrix(values.size() + 1, 1);
+  all << flat(values), last;
+  return all;
+}
+
+}  // namespace ridgeline::detail

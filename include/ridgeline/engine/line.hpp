@@ -1,0 +1,169 @@
+#pragma once
+
+#include <ridgeline/core/types.hpp>
+
+namespace ridgeline::detail {
+
+/// Starts to load an address into the cache.
+inline void prefetch_address([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+  asm volatile("");  // without it, GCC drops calls to a function that only prefetches
+#endif
+}
+
+/// A view of one row or column: `size` values at the positions in `index`, or at 0, 1, ... if that is null.
+struct Line {
+  const double* value;
+  const std::int32_t* index;
+  Index size;
+
+  /// Calls `f(position, value)` on each stored entry.
+  template <class F>
+  void for_each(const F& f) const {
+    if (index == nullptr) {
+      for (Index e = 0; e < size; ++e) f(e, value[e]);
+    } else {
+      for (Index e = 0; e < size; ++e) f(Index{index[e]}, value[e]);
+    }
+  }
+
+  [[nodiscard]] double dot(const double* v) const {
+    if (index == nullptr) return dense_dot(v);
+    // Two running sums hide the latency of the additions.
+    double even = 0;
+    double odd = 0;
+    Index e = 0;
+    for (; e + 1 < size; e += 2) {
+      even += value[e] * v[index[e]];
+      odd += value[e + 1] * v[index[e + 1]];
+    }
+    return e < size ? even + odd + value[e] * v[index[e]] : even + odd;
+  }
+
+  /// out += factor * line
+  void add_to(double factor, double* out) const {
+    if (index == nullptr) return dense_add_to(factor, out);
+    for (Index e = 0; e < size; ++e) out[index[e]] += factor * value[e];
+  }
+
+  /// The same two for `count` vectors at once, whose entries at one position lie side by side in `V` and `Out`.
+  void multiply(const double* V, Index count, double* products) const {
+    if (count == 1) return static_cast<void>(*products = dot(V));
+    std::fill_n(products, count, 0.0);
+    for_each([&](Index j, double x) { add_multiple(x, V + j * count, count, products); });
+  }
+  void add_products(const double* factors, Index count, double* Out) const {
+    if (count == 1) return add_to(*factors, Out);
+    for_each([&](Index j, double x) { add_multiple(x, factors, count, Out + j * count); });
+  }
+
+  [[nodiscard]] double squared_norm() const;
+
+  /// Starts to load the line's first entries into the cache.
+  void prefetch() const {
+    constexpr Index per_cache_line = 8;
+    constexpr Index most = 64;  // the hardware follows a longer run by itself
+    const Index last = std::min(size, most) - 1;
+    for (Index e = last; e > -per_cache_line && last >= 0; e -= per_cache_line) {
+      prefetch_address(value + std::max<Index>(e, 0));
+      if (index != nullptr) prefetch_address(index + std::max<Index>(e, 0));
+    }
+  }
+
+ private:
+  /// In runs of a fixed length, which Eigen does not spend time aligning.
+  static void add_multiple(double factor, const double* v, Index count, double* out) {
+    using Run = Eigen::Array4d;
+    Index k = 0;
+    for (; k + 4 <= count; k += 4) Run::Map(out + k) += factor * Run::Map(v + k);
+    for (; k < count; ++k) out[k] += factor * v[k];
+  }
+
+  [[nodiscard]] ConstVectorMap values() const { return {value, size}; }
+  // Out of line, these leave the sparse loops short enough to inline, which saves a fifth on lines of a few entries.
+  [[nodiscard]] double dense_dot(const double* v) const;
+  void dense_add_to(double factor, double* out) const;
+};
+
+/// Calls `f(j, x_j, z_j)` at each position where either line stores an entry.
+template <class F>
+void for_both(const Line& x, const Line& z, const F& f) {
+  constexpr Index past = std::numeric_limits<Index>::max();
+  const auto position = [](const Line& line, Index e) {
+    return e == line.size ? past : line.index != nullptr ? Index{line.index[e]} : e;
+  };
+  for (Index a = 0, b = 0; a < x.size || b < z.size;) {
+    const Index j = std::min(position(x, a), position(z, b));
+    const double from_x = position(x, a) == j ? x.value[a++] : 0.0;
+    const double from_z = position(z, b) == j ? z.value[b++] : 0.0;
+    f(j, from_x, from_z);
+  }
+}
+
+/// The rows of X one at a time, in the user's coordinates, for the methods that visit them in random order.
+class Rows {
+ public:
+  Rows& operator=(const Rows&) = delete;
+  virtual ~Rows() = default;
+
+  [[nodiscard]] virtual bool is_sparse() const = 0;
+  /// A row that cannot be viewed in place is copied to `buffer`.
+  [[nodiscard]] virtual Line row(Index i, Vector& buffer) const = 0;
+  /// The entries of a dense row that can be viewed in place, or else null.
+  [[nodiscard]] virtual const double* stored_row(Index /*i*/) const { return nullptr; }
+  /// Hints that the rows listed in `order` are being read in turn, and that the one `at` is next. Unless
+  /// `w` is null, they are multiplied by it.
+  virtual void prefetch(std::span<const Index> order, std::size_t at, const double* w) const = 0;
+
+ protected:
+  Rows() = default;
+  Rows(const Rows&) = default;
+};
+
+/// A line's `dot` and `add_to`, each of which loads half of another dense line into the cache as it goes. For rows in
+/// random order that keeps the memory busy; asking for a whole row at once stalls instead.
+/// It works in runs of `run` entries: by default, two cache lines.
+template <Index run = 16>
+struct ReadAhead {
+  /// As long as the lines in use, or null.
+  const double* next = nullptr;
+
+  [[nodiscard]] double dot(const Line& line, const double* v) const {
+    if (line.index != nullptr || line.size < least) return line.dot(v);
+    Run sums = Run::Zero();
+    const Index done = for_runs(line, 0, [&](Index e) { sums += Run::Map(line.value + e) * Run::Map(v + e); });
+    double sum = sums.sum();
+    for (Index e = done; e < line.size; ++e) sum += line.value[e] * v[e];
+    return sum;
+  }
+
+  void add_to(const Line& line, double factor, double* out) const {
+    if (line.index != nullptr || line.size < least) return line.add_to(factor, out);
+    const Index done =
+        for_runs(line, line.size / 2, [&](Index e) { Run::Map(out + e) += factor * Run::Map(line.value + e); });
+    for (Index e = done; e < line.size; ++e) out[e] += factor * line.value[e];
+  }
+
+ private:
+  static constexpr Index least = 64;  // `Line::prefetch` covers a shorter line
+  using Run = Eigen::Array<double, run, 1>;
+
+  /// Calls `f` at the start of each whole run, and returns where they end.
+  template <class F>
+  [[nodiscard]] Index for_runs(const Line& line, Index first_loaded, const F& f) const {
+    const double* loaded = (next != nullptr ? next : line.value) + first_loaded;
+    Index e = 0;
+    for (; e + run <= line.size; e += run) {
+      prefetch_address(loaded + e / 2);
+      f(e);
+    }
+    return e;
+  }
+};
+
+}  // namespace ridgeline::detail
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/linalg/line.ipp>
+#endif

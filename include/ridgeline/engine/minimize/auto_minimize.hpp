@@ -1,0 +1,247 @@
+#pragma once
+
+// `minimize` under `Auto`. Its steps and its tests are in the units that the function's own curvature gives, so scaling
+// f or any variable changes neither.
+
+#include <ridgeline/engine/heartbeat.hpp>
+#include <ridgeline/engine/minimize/measured_curvature.hpp>
+#include <ridgeline/optim/lbfgs.hpp>
+#include <ridgeline/optim/proximal_gradient.hpp>
+
+namespace ridgeline::detail {
+
+/// The size that a decrease in the value is judged by: the lesser of the value, which a constant can inflate, and its
+/// fall so far, which a poor start can.
+inline double size_of_value(double value, double first_value) {
+  constexpr double least_share = 1e-6;  // of the value; a start at the minimum falls by nothing
+  return std::clamp(first_value - value, least_share * std::abs(value), std::abs(value));
+}
+
+/// The most variables whose whole Hessian is measured, which then takes a few hundred gradients.
+inline constexpr Index most_for_hessian = 100;
+template <Differentiable F>
+ScaledHessian measure_curvature(F& f, const Point& at, const Vector& travel, double first_value) {
+  Vector steps = first_steps(at.x, travel);
+  if (at.x.size() <= most_for_hessian) return measure_hessian(f, at, std::move(steps));
+  return measure_diagonal(f, at, std::move(steps), size_of_value(at.value, first_value));
+}
+
+/// For a smooth function:
+///
+/// 1. Measure the curvature, and take L-BFGS steps preconditioned by it. A diagonal alone can also mislead, so it takes
+///    turns with no preconditioner, which goes first.
+/// 2. When a Newton step would gain next to nothing, when progress stops, and every so often, measure it again.
+/// 3. End only on a fresh measurement, and only if it shows no way down from a saddle.
+template <Differentiable F>
+class SmoothMinimizer {
+ public:
+  SmoothMinimizer(F& f, const Vector& x0, const Auto& settings)
+      : f_(f),
+        settings_(settings),
+        first_(evaluate_start(f, x0)),
+        at_(first_),
+        travel_(Vector::Zero(x0.size())),
+        curvature_(measure_curvature(f, at_, travel_, at_.value)) {}
+
+  Minimum run(const IterationCallback& on_iteration) {
+    report_.status = descend(on_iteration);
+    return {std::move(at_.x), std::move(report_)};
+  }
+
+ private:
+  static constexpr int memory = 20;
+  static constexpr int most_idle = 10;
+
+  Status descend(const IterationCallback& on_iteration) {
+    const auto evaluate_f = [&](Vector x) { return evaluate(f_, std::move(x)); };
+    const bool is_whole = at_.x.size() <= most_for_hessian;
+    bool is_plain = !is_whole;
+    const auto precondition = [&](const Vector& v) {
+      return is_plain ? Vector(v / curvature_.diagonal().maxCoeff()) : curvature_.solve(v);
+    };
+    const Index period =
+        is_whole ? std::max<Index>(30, 5 * at_.x.size()) : 150;  // steps; they cost more than a measurement
+    QuasiNewton method(memory);
+    record();
+    for (bool is_idle = false, is_stuck = false;;) {
+      const bool is_small = report_.optimality <= settings_.tolerance;
+      const bool left_saddle = (is_small || is_stuck) && report_.iterations < settings_.max_iterations &&
+                               curvature_.leave_saddle(evaluate_f, at_);
+      if (!left_saddle && (is_small || is_stuck))
+        return (is_small || passes_when_stuck()) && !has_lower_neighbour() ? Status::converged : Status::stalled;
+      const double value_before = at_.value;
+      const double optimality_before = report_.optimality;
+
+      Patience patience(most_idle);
+      for (Index steps = 0; steps < period; ++steps) {
+        if (report_.iterations == settings_.max_iterations) return Status::max_iterations;
+        const Step outcome = left_saddle && steps == 0 ? Step::taken : method.step(evaluate_f, at_, precondition, 1);
+        if (outcome == Step::failed) break;
+        ++report_.iterations;
+        record();
+        if (outcome == Step::unbounded || at_.value < bottomless) return Status::diverged;
+        if (!on_iteration(progress_of(report_, at_.x))) return Status::cancelled;
+        if (left_saddle || report_.optimality <= settings_.tolerance ||
+            patience.is_exhausted(at_.value, report_.optimality))
+          break;
+      }
+      curvature_ = measure_curvature(f_, at_, travel_, first_.value);
+      record();
+      const bool was_idle = std::exchange(is_idle, !left_saddle && value_before - at_.value <= rounding() &&
+                                                       !(report_.optimality < optimality_before / 2));
+      is_stuck = is_idle && (is_whole || was_idle);
+      const bool switches = !is_whole && (is_plain || is_idle || at_.value > value_before / 2) &&
+                            curvature_.diagonal().maxCoeff() > curvature_.diagonal().minCoeff();
+      is_plain = is_plain != switches;
+      if (is_whole || switches) method.forget();
+    }
+  }
+
+  [[nodiscard]] double fall() const { return first_.value - at_.value; }
+
+  /// The change in the value that rounding it, or rounding x, can cause.
+  [[nodiscard]] double rounding() const {
+    return value_noise * std::abs(at_.value) + curvature_.diagonal().dot((4 * epsilon * at_.x).cwiseAbs2());
+  }
+
+  /// The optimality is like a relative gradient: the root of the decrease that a Newton step promises, over the size of
+  /// the value. Where the minimum is zero that ratio stays large, so a step that is tiny beside the way come counts
+  /// too, if the value is all but gone.
+  void record() {
+    constexpr double least_share = 1e-2;  // of the way
+    travel_ = travel_.cwiseMax((at_.x - first_.x).cwiseAbs());
+    const Vector step = curvature_.solve(at_.gradient);
+    promised_ = at_.gradient.dot(step) / 2;
+    const double by_value = promised_ / size_of_value(at_.value, first_.value);
+    const double by_step =
+        (step.array() != 0).select(step.array() / (least_share * travel_.array()), 0.0).square().maxCoeff();
+    report_.objective = at_.value;
+    const double by_fall = std::cbrt(std::abs(at_.value) / fall());
+    report_.optimality =
+        at_.gradient.isZero(0) ? 0.0 : std::min(std::sqrt(by_value), std::max(std::sqrt(by_step), by_fall));
+  }
+
+  /// Rounding often ends the descent first. The promised decrease itself is then held to the tolerance.
+  bool passes_when_stuck() {
+    const double size = size_of_value(at_.value, first_.value);
+    if (!(promised_ <= settings_.tolerance * size + rounding())) return false;
+    report_.optimality = promised_ > rounding() ? (promised_ - rounding()) / size : 0.0;
+    return true;
+  }
+
+  /// A wrong gradient vanishes where the values still fall, most likely along the way that it led.
+  [[nodiscard]] bool has_lower_neighbour() const {
+    constexpr double share = 1e-3;  // of the way
+    const double noticed =
+        std::max(settings_.tolerance, 1e-6) * size_of_value(at_.value, first_.value) + rounding() + 4 * promised_;
+    const auto gain_at = [&](double side) {
+      return at_.value - evaluate(f_, at_.x + side * share * (at_.x - first_.x)).value;
+    };
+    return gain_at(-1) > noticed || gain_at(1) > noticed;
+  }
+
+  F& f_;
+  Auto settings_;
+  Point first_;
+  Point at_;
+  Vector travel_;  // the furthest that each variable has been from its start
+  ScaledHessian curvature_;
+  double promised_ = 0;
+  Report report_{.solver = "preconditioned L-BFGS"};
+};
+
+/// A proximal objective over u = x / units, divided by a typical value, so that its curvature is about 1 in each
+/// variable.
+template <Proximal F>
+class InNaturalUnits {
+ public:
+  InNaturalUnits(F& f, const Point& at, const Vector& diagonal, double first_value)
+      : f_(f), first_value_(first_value), own_first_value_(total_value(f, at)) {
+    const double promised = at.gradient.cwiseAbs2().dot(diagonal.cwiseInverse()) + f.penalty(at.x);
+    value_unit = promised > 0 && promised < infinity ? power_of_two(promised) : 1.0;
+    units = diagonal.unaryExpr([&](double curvature) { return power_of_two(std::sqrt(value_unit / curvature)); });
+  }
+
+  double operator()(const Vector& u, Vector& gradient) {
+    const Point at = evaluate(f_, units.cwiseProduct(u));
+    gradient = units.cwiseProduct(at.gradient) / value_unit;
+    return at.value / value_unit;
+  }
+
+  double penalty(const Vector& u) {
+    Vector x = units.cwiseProduct(u);
+    return f_.penalty(x) / value_unit;
+  }
+
+  void prox(Vector& u, const Vector& step) {
+    Vector x = units.cwiseProduct(u);
+    f_.prox(x, Vector(step.cwiseProduct(units.cwiseAbs2()) / value_unit));
+    u = x.cwiseQuotient(units);
+  }
+
+  /// The length of a proximal gradient step, against the root of the size of the value.
+  double optimality(const Vector& u, const Vector& gradient, double value) {
+    Vector moved = u - gradient;
+    prox(moved, Vector::Ones(u.size()));
+    const double total = value + penalty(u);
+    // Where the minimum is zero, the fall in this run gives a size. The next run starts without it.
+    const double own_fall = own_first_value_ / value_unit - total;
+    const double size =
+        std::max(size_of_value(total, first_value_ / value_unit), own_fall < infinity ? 1e-6 * own_fall : 0.0);
+    const double length = (moved - u).norm();
+    return length <= value_noise * u.norm() ? 0.0 : length / std::sqrt(size);
+  }
+
+  Vector units;
+  double value_unit;
+
+ private:
+  /// Scaling by one is exact, so a bound that the proximal map meets is met exactly.
+  static double power_of_two(double size) { return std::ldexp(1.0, std::ilogb(size)); }
+
+  F& f_;
+  double first_value_;
+  double own_first_value_;
+};
+
+/// `ProximalGradient` in those units, which are measured anew where it stops, until it has nothing left to do.
+template <Proximal F>
+Minimum minimize_proximal(F& f, const Vector& x0, const Auto& settings, const IterationCallback& on_iteration) {
+  const double first_value = total_value(f, evaluate_start(f, x0));
+  Minimum result{x0, {}};
+  for (int done = 0;; done = result.report.iterations) {
+    const Point at = evaluate(f, result.x);
+    const Vector diagonal = measure_curvature(f, at, (at.x - x0).cwiseAbs(), first_value).diagonal();
+    InNaturalUnits natural(f, at, diagonal, first_value);
+    const auto in_user_units = [&](Progress progress) {
+      const Vector x = natural.units.cwiseProduct(ConstVectorMap(progress.x.data(), x0.size()));
+      return on_iteration({.iteration = done + progress.iteration,
+                           .objective = natural.value_unit * progress.objective,
+                           .optimality = progress.optimality,
+                           .x = {x.data(), progress.x.size()}});
+    };
+    const ProximalGradient method{.tolerance = settings.tolerance, .max_iterations = settings.max_iterations - done};
+    result = method.minimize(natural, at.x.cwiseQuotient(natural.units), in_user_units);
+    result.x = natural.units.cwiseProduct(result.x);
+    result.report.objective *= natural.value_unit;
+    result.report.iterations += done;
+    if (result.report.status != Status::converged || result.report.iterations == done) return result;
+  }
+}
+
+template <Differentiable F>
+Minimum minimize_by_auto(F& f, const Vector& x0, const Auto& settings, const IterationCallback& on_iteration) {
+  check_stopping_rule(settings.tolerance, settings.max_iterations);
+  if constexpr (requires { f.optimality(x0, x0, 0.0); }) {  // it brings its own test
+    using Chosen = std::conditional_t<Proximal<F>, ProximalGradient, LBFGS>;
+    return Chosen{.tolerance = settings.tolerance, .max_iterations = settings.max_iterations}.minimize(f, x0,
+                                                                                                       on_iteration);
+  } else {
+    if constexpr (Proximal<F>) {
+      if (has_penalty(f)) return minimize_proximal(f, x0, settings, Latch(on_iteration).callback());
+    }
+    return SmoothMinimizer(f, x0, settings).run(on_iteration);
+  }
+}
+
+}  // namespace ridgeline::detail

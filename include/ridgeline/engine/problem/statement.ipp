@@ -1,0 +1,55 @@
+#pragma once
+
+#include <ridgeline/engine/design/design.hpp>
+#include <ridgeline/engine/statement.hpp>
+#include <ridgeline/views/make_design.hpp>
+
+namespace ridgeline::detail {
+
+RIDGELINE_INLINE Matrix targets_with_offset(Matrix targets, const Vector& offset, const LossProperties& loss) {
+  if (offset.size() == 0) return targets;
+  check_offset(offset, targets.rows());
+  check_offset_suits(targets.cols());
+  if (loss.is_quadratic) {
+    targets -= offset;
+    check_finite("y less the offset", targets);
+  } else {
+    targets.conservativeResize(Eigen::NoChange, 2);
+    targets.col(1) = offset;
+  }
+  return targets;
+}
+
+RIDGELINE_INLINE std::vector<TargetCoding> parts_of_problem(const LossProperties& loss, Index columns, Index classes,
+                                                            bool has_offset, const char* name, const char* advice) {
+  const bool is_binary = loss.task == Task::binary;
+  if (is_binary && classes > 2 && loss.link != Link::none)
+    reject(name, " needs two classes, but y has ", classes, advice);
+  if (!has_offset) return is_binary ? codings_of_classes(classes) : codings_of_columns(columns);
+  check_offset_suits(is_binary ? binary_problems(classes) : classes);
+  return {{.positive_class = is_binary ? 1 : -1, .offset_column = loss.is_quadratic ? -1 : 1}};
+}
+
+RIDGELINE_INLINE Problem ErasedStatement::problem(const std::shared_ptr<StandardizedMatrix>& rows, Matrix targets,
+                                                  Index classes) const {
+  const LossProperties& properties = loss->properties();
+  const Index columns = targets.cols();
+  Problem made{.rows = rows,
+               .targets = std::make_shared<const Matrix>(std::move(targets)),
+               .loss = loss,
+               .penalty = penalty(rows->features(), input.levels),
+               .parts = parts_of_problem(properties, columns, classes, input.has_offset, name, advice),
+               .algorithms = algorithms,
+               .scores = properties.task == Task::multiclass ? classes : 1};
+  if (sum_factor > 0) made.divide_penalty_by_weight(sum_factor);
+  if (classifies() && properties.has_check) loss->check(made.parts[0](*made.targets));
+  if (made.penalty.couples_outputs() && made.parts.size() > 1) made.join_parts();
+  return made;
+}
+
+RIDGELINE_INLINE Problem ErasedStatement::problem_on(const std::shared_ptr<Design>& design, Matrix targets,
+                                                     Index classes) const {
+  return problem(design, kept_rows_of(std::move(targets), *design), classes);
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <ridgeline/engine/first_order/named.hpp>
+#include <ridgeline/engine/first_order/penalty_check.hpp>
+#include <ridgeline/engine/solve.hpp>
+#include <ridgeline/engine/solve/plan.hpp>
+#include <ridgeline/engine/solve/user_terms.hpp>
+#include <ridgeline/engine/stopping/wild_targets.hpp>
+
+// From a `Problem` to a `Solution`: `solve` splits the problem into its parts, asks `plan` which methods suit, and runs
+// them in turn under one `Monitor`.
+
+namespace ridgeline::detail {
+
+RIDGELINE_INLINE Solution solve(const Problem& problem, const Auto& settings, const Matrix& start,
+                                const IterationCallback& on_iteration) {
+  const Latch latch(on_iteration);
+  Shape each = shape_of(*problem.rows, problem.scores, 1, start.size() > 0);
+  each.repeats = std::ssize(problem.parts);
+  const Situation situation{each, problem.loss->properties(), properties_of(problem.penalty), problem.algorithms};
+  const bool by_duals = each.repeats > 1 && plan(situation)[0].name == "dual ascent";
+  const bool together = !by_duals && situation.is_least_squares();
+  const Index count = together ? std::ssize(problem.parts) : 1;
+  return solve_separately(std::ssize(problem.parts) / count, start, latch, [&](Index first, const Matrix& from) {
+    std::vector<RowLoss> losses;
+    Estimate estimate{from};
+    for (Index k = 0; k < count; ++k) {
+      losses.push_back(problem.standardized_loss(first + k));
+      if (from.size() > 0) losses[k].from_user(estimate.parameters, k);
+    }
+    // Dual ascent needs rows that no other part has standardized.
+    const std::shared_ptr<StandardizedMatrix> rows = by_duals ? problem.design().clone() : problem.rows;
+    const Subproblem part{*rows, losses, problem.penalty, each.repeats / count};
+    Monitor monitor(settings, latch.callback(), problem.objective_factor, part.target_unit());
+    if (problem.loss->properties().has_straight_tail) {
+      solve_despite_wild_targets(part, solver_with(problem.algorithms), monitor, estimate);
+    } else {
+      follow_plan(problem.algorithms, part, monitor, estimate);
+    }
+    verify_optimum_is_finite(part, monitor, estimate.parameters);
+    return in_user_terms(part, monitor, std::move(estimate));
+  });
+}
+
+/// A gradient is also small on a plateau, in a narrow valley, and on the way to infinity. So `Auto` goes on from a
+/// named optimizer's result, and the status changes if it finds much to gain, no optimum, or no proof. The result
+/// stays.
+inline void verify_named(const Problem& problem, Index k, Monitor& monitor, const Estimate& estimate) {
+  const Report& report = monitor.report();
+  const LossProperties& loss = problem.loss->properties();
+  const bool claims = report.status == Status::converged;
+  const bool ended_short = report.status == Status::stalled || report.status == Status::max_iterations;
+  const bool may_separate = may_run_off(loss, problem.penalty);
+  if ((!claims && !(ended_short && may_separate)) || problem.penalty.custom != nullptr) return;
+  const Auto settings{.tolerance = may_separate ? Auto{}.tolerance : unverified_share / 16};
+  Solution check = solve(problem.part(k).with_own_rows(), settings, estimate.parameters, {});
+  if (check.report.status == Status::cancelled) return static_cast<void>(monitor.end(Status::cancelled));
+  const double allowed = std::max(unverified_share, report.optimality) *
+                         objective_scale(report.objective - check.wild_loss, check.null_value);
+  if (check.report.status == Status::separable) {
+    monitor.end_as_separable(std::move(check.separating));
+  } else if (claims &&
+             (report.objective - check.report.objective > allowed || check.report.status != Status::converged)) {
+    monitor.end(Status::stalled);
+  }
+}
+
+RIDGELINE_INLINE Solution solve_with(const Problem& problem, const NamedOptimizer& optimizer, const Matrix& start,
+                                     const IterationCallback& on_iteration) {
+  const Latch latch(on_iteration);
+  return solve_separately(std::ssize(problem.parts), start, latch, [&](Index k, const Matrix& from) {
+    const RowLoss loss = problem.row_loss(k);
+    const Subproblem part{*problem.rows, {&loss, 1}, problem.penalty};
+    Monitor monitor({}, latch.callback(), problem.objective_factor);
+    Estimate estimate{from};
+    solve_by_named(part, optimizer, monitor, estimate);
+    verify_named(problem, k, monitor, estimate);
+    verify_custom_penalty(part, monitor, estimate);
+    return in_user_terms(part, monitor, std::move(estimate));
+  });
+}
+
+}  // namespace ridgeline::detail

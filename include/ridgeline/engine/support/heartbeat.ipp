@@ -1,0 +1,32 @@
+#pragma once
+
+#include <ridgeline/engine/heartbeat.hpp>
+
+namespace ridgeline::detail {
+
+RIDGELINE_INLINE bool Heartbeat::show(const Progress& progress) {
+  if (is_heard()) current->call(progress);
+  return !is_refused();
+}
+
+RIDGELINE_INLINE void Heartbeat::call(const Progress& progress) {
+  if (is_refused_) return;
+  last_ = {.iteration = progress.iteration, .objective = progress.objective, .optimality = progress.optimality};
+  // What the callback does with the library is no part of this fit. If it throws, the fit is over anyway.
+  current = nullptr;
+  is_refused_ = !callback_(progress);
+  current = this;
+  last_call_ = Clock::now();
+}
+
+RIDGELINE_INLINE bool show_iteration(const IterationCallback& on_iteration, const Progress& progress) {
+  const bool is_wanted = on_iteration(progress);
+  return Heartbeat::show(progress) && is_wanted;
+}
+
+RIDGELINE_INLINE Latch::Latch(const IterationCallback& callback) {
+  if (callback)
+    callback_ = [this, &callback](const Progress& progress) { return is_wanted_ = is_wanted_ && callback(progress); };
+}
+
+}  // namespace ridgeline::detail

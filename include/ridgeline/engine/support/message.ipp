@@ -1,0 +1,71 @@
+#pragma once
+
+#include <charconv>
+#include <ridgeline/engine/message.hpp>
+
+namespace ridgeline::detail {
+
+RIDGELINE_INLINE MessagePart at_row(Index i) { return {.text = concat("row ", i), .row = i}; }
+RIDGELINE_INLINE MessagePart at_column(Index j) { return {.text = concat("column ", j), .column = j}; }
+RIDGELINE_INLINE MessagePart at_line(Index number) { return {.text = concat("line ", number), .line = number}; }
+
+RIDGELINE_INLINE MessagePart at_entry(std::string_view name, Index i) {
+  return {.text = concat(name, "(", i, ")"), .row = i, .setting = std::string(name)};
+}
+
+RIDGELINE_INLINE MessagePart at_entry(std::string_view name, Index i, Index j) {
+  return {.text = concat(name, "(", i, ", ", j, ")"), .row = i, .column = j, .setting = std::string(name)};
+}
+
+RIDGELINE_INLINE MessagePart at_file(std::string_view path) {
+  return {.text = std::string(path), .file = std::string(path)};
+}
+
+RIDGELINE_INLINE MessagePart at_setting(std::string_view name, std::string_view words) {
+  return {.text = std::string(words.empty() ? name : words), .setting = std::string(name)};
+}
+
+RIDGELINE_INLINE void Phrase::append_to(std::string& text) const {
+  const auto append_number = [&](auto number) {
+    std::array<char, 48> digits{};
+    text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
+  };
+  if (std::isnan(real_)) return static_cast<void>(text += "NaN");
+  switch (kind_) {
+    case Kind::text: text += text_; break;
+    case Kind::integer: append_number(integer_); break;
+    case Kind::natural: append_number(static_cast<std::uint64_t>(integer_)); break;
+    case Kind::single: append_number(static_cast<float>(real_)); break;
+    case Kind::real: append_number(real_); break;
+    case Kind::parts:
+      for (const MessagePart& part : parts_) text += part.text;
+  }
+}
+
+RIDGELINE_INLINE void Phrase::append_to(std::vector<MessagePart>& parts) const {
+  if (kind_ == Kind::parts) {
+    parts.insert(parts.end(), parts_.begin(), parts_.end());
+  } else {
+    append_to(parts.emplace_back().text);
+  }
+}
+
+RIDGELINE_INLINE std::string text_of(std::initializer_list<Phrase> phrases) {
+  std::string text;
+  for (const Phrase& phrase : phrases) phrase.append_to(text);
+  return text;
+}
+
+RIDGELINE_INLINE std::vector<MessagePart> parts_of(std::initializer_list<Phrase> phrases) {
+  std::vector<MessagePart> parts;
+  for (const Phrase& phrase : phrases) phrase.append_to(parts);
+  return parts;
+}
+
+RIDGELINE_INLINE void throw_invalid_argument(std::initializer_list<Phrase> phrases) {
+  throw InvalidArgument(parts_of(phrases));
+}
+
+RIDGELINE_INLINE void throw_parse_error(std::initializer_list<Phrase> phrases) { throw ParseError(parts_of(phrases)); }
+
+}  // namespace ridgeline::detail

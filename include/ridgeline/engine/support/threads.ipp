@@ -1,0 +1,99 @@
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <ridgeline/engine/support/contention.hpp>
+#include <ridgeline/engine/threads.hpp>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace ridgeline::detail {
+
+RIDGELINE_INLINE int max_threads() {
+#ifdef _OPENMP
+  return omp_get_max_threads();
+#else
+  return 1;
+#endif
+}
+
+RIDGELINE_INLINE ThreadLimit::ThreadLimit(int threads) : previous_(threads > 0 ? max_threads() : 0) {
+  constexpr int most = 1024;  // OpenMP aborts the process when it cannot start a thread
+  check_at_least("threads", threads, 0);
+  set(std::min(threads, most));
+}
+
+RIDGELINE_INLINE void ThreadLimit::set([[maybe_unused]] int threads) {
+#ifdef _OPENMP
+  if (threads > 0) omp_set_num_threads(threads);
+#endif
+}
+
+RIDGELINE_INLINE int parts_for(Index items, Index cost) {
+  constexpr double work_per_thread = 32768;  // several times the cost of waking a thread
+  const double worth = static_cast<double>(items) * static_cast<double>(cost) / work_per_thread;
+  return static_cast<int>(std::max(1.0, std::min({worth, static_cast<double>(items), 1.0 * max_threads()})));
+}
+
+RIDGELINE_INLINE void parallel_ranges(Index items, int parts, FunctionRef<void(int, Range)> body) {
+  Heartbeat::pulse();
+  if (parts == 1) return body(0, {0, items});
+  Contention& contention = Contention::of_this_thread();
+  const auto start = Contention::Clock::now();
+  const bool uses_threads = contention.advises_threads(start);
+  std::atomic<Contention::Clock::rep> busy = 0;
+  std::exception_ptr error;
+  int failed_part = parts;
+#ifdef _OPENMP
+#pragma omp parallel for schedule(static) num_threads(parts) if (uses_threads)
+#endif
+  for (int part = 0; part < parts; ++part) {
+    try {
+      const auto began = Contention::Clock::now();
+      const Index first = items * part / parts;
+      body(part, {first, items * (part + 1) / parts - first});
+      busy += (Contention::Clock::now() - began).count();
+    } catch (...) {
+#ifdef _OPENMP
+#pragma omp critical(ridgeline_exception)
+#endif
+      if (part < failed_part) {
+        failed_part = part;
+        error = std::current_exception();
+      }
+    }
+  }
+  if (error) std::rethrow_exception(error);
+  if (uses_threads) contention.record(start, Contention::Clock::duration(busy));
+}
+
+RIDGELINE_INLINE void parallel_tasks(Index count, Index cost, FunctionRef<void(Index)> body) {
+  std::atomic<Index> next = 0;
+  const int parts = parts_for(count, cost);
+  parallel_ranges(parts, parts, [&](int, Range) {
+    for (Index task = next++; task < count; task = next++) {
+      body(task);
+      Heartbeat::pulse();
+    }
+  });
+}
+
+RIDGELINE_INLINE void parallel_blocks(Index items, Index block, Index cost, FunctionRef<void(Range)> body) {
+  parallel_tasks((items + block - 1) / block, std::min(items, block) * cost,
+                 [&](Index task) { body({task * block, std::min(block, items - task * block)}); });
+}
+
+RIDGELINE_INLINE Matrix parallel_sum(Index items, int parts, Index rows, Index cols,
+                                     FunctionRef<void(Range, Matrix&)> body) {
+  std::vector<Matrix> sums(parts);
+  parallel_ranges(items, parts, [&](int part, Range range) {
+    sums[part] = large_zeros(rows, cols);
+    body(range, sums[part]);
+  });
+  for (int part = 1; part < parts; ++part) sums[0] += sums[part];
+  return std::move(sums[0]);
+}
+
+}  // namespace ridgeline::detail

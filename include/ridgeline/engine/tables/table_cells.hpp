@@ -1,0 +1,116 @@
+#pragma once
+
+#include <map>
+#include <ridgeline/engine/files/encodings.hpp>
+#include <ridgeline/engine/tables/csv_records.hpp>
+#include <ridgeline/engine/tables/times.hpp>
+#include <ridgeline/features/feature_map.hpp>
+#include <set>
+
+namespace ridgeline::detail {
+
+/// What decides whether a column is numeric. Many different numbers among a placeholder or two, such as "-", make it so
+/// however common those are.
+struct CellKinds {
+  static constexpr std::size_t few_words = 3;
+  static constexpr std::size_t many_numbers = 10;
+
+  Index numbers = 0;
+  Index words = 0;
+  std::set<double> distinct_numbers{};
+  std::set<std::string, std::less<>> distinct_words{};
+
+  void note(double number) {
+    if (distinct_numbers.size() < many_numbers) distinct_numbers.insert(number);
+  }
+  void note(std::string_view word) {
+    if (distinct_words.size() <= few_words && !distinct_words.contains(word)) distinct_words.emplace(word);
+  }
+  void add(const CellKinds& other) {
+    numbers += other.numbers;
+    words += other.words;
+    for (const double number : other.distinct_numbers) note(number);
+    for (const std::string& word : other.distinct_words) note(word);
+  }
+
+  [[nodiscard]] bool are_numeric() const {
+    return numbers >= words || (distinct_words.size() <= few_words && distinct_numbers.size() == many_numbers);
+  }
+};
+
+struct TableColumn {
+  std::string name;
+  Index position;  ///< among a row's fields
+  bool is_numeric = false;
+  Notation notation = Notation::number;  ///< of most cells
+  /// The first row that looks like a number but cannot be read as one, or -1; and why.
+  Index doubtful_row = -1;
+  const char* doubt = "";
+  char mark = '.';
+  bool shows_mark = false;  ///< in any cell
+  CellKinds kinds{};        ///< empty if all cells are plain numbers
+};
+
+/// A parsed file. Each cell has its text, and its number or NaN.
+struct TableCells {
+  std::string source;
+  std::string text;
+  Index width = 0;
+  std::vector<Field> fields{};
+  std::vector<double> values{};
+  Indices lines{};
+  std::vector<TableColumn> columns{};
+  std::map<std::string, Index, std::less<>> places{};
+  Names missing{};
+  Names notes{};
+  Indices empty_rows{};  ///< for each skipped row of empty cells, the row that came next
+
+  [[nodiscard]] Index rows() const { return std::ssize(lines); }
+  [[nodiscard]] const Field& field(Index row, const TableColumn& column) const {
+    return fields[row * width + column.position];
+  }
+  [[nodiscard]] double value(Index row, const TableColumn& column) const {
+    return values[row * width + column.position];
+  }
+
+  /// NaN for a cell that is missing, or is not written so.
+  [[nodiscard]] double value(Index row, const TableColumn& column, Notation notation) const {
+    if (notation == Notation::number) return value(row, column);
+    if (is_missing(row, column)) return not_a_number;
+    return (notation == Notation::date ? days_in : hours_in)(field(row, column).raw(text));
+  }
+
+  [[nodiscard]] bool is_missing(Index row, const TableColumn& column) const {
+    return std::find(missing.begin(), missing.end(), field(row, column).raw(text)) != missing.end();
+  }
+
+  /// Where a cell is, and what it holds.
+  [[nodiscard]] std::string describe(Index row, const TableColumn& column) const {
+    return concat("line ", lines[row], ", column ", column.position + 1, ": ", in_quotes(field(row, column).raw(text)),
+                  " in ", in_quotes(column.name));
+  }
+
+  /// Throws: the cell is `what`.
+  [[noreturn]] void fail(Index row, const TableColumn& column, const std::string& what) const {
+    fail_to_parse(source, ", ", describe(row, column), " ", what);
+  }
+
+  /// What is wrong with a cell that has no value.
+  [[nodiscard]] const char* gap(Index row, const TableColumn& column, Notation notation) const {
+    if (is_missing(row, column)) return "is a missing value";
+    if (notation == Notation::number) return "is not a finite number";
+    return notation == Notation::date ? "is not a date like 2024-03-01" : "is not a time like 14:30";
+  }
+
+  [[noreturn]] void fail_as_gap(Index row, const TableColumn& column, Notation notation = Notation::number) const {
+    fail(row, column,
+         concat(gap(row, column, notation), ": correct it, drop such rows, ",
+                is_missing(row, column) ? "or impute" : "impute, or make the column \"categorical\""));
+  }
+
+  void check_no_doubt(const TableColumn& column) const {
+    if (column.doubtful_row >= 0) fail(column.doubtful_row, column, column.doubt);
+  }
+};
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,3 @@
+// The algorithms for losses with a kink.
+
+#include <ridgeline/engine/dual/algorithms.ipp>

@@ -1,0 +1,14 @@
+// Problems, and the algorithms for smooth ones.
+
+#include <ridgeline/engine/first_order/algorithms.ipp>
+#include <ridgeline/engine/least_squares/algorithms.ipp>
+#include <ridgeline/engine/least_squares/small_fit.ipp>
+#include <ridgeline/engine/newton/algorithms.ipp>
+#include <ridgeline/engine/posterior/covariance.ipp>
+#include <ridgeline/engine/posterior/linear_evidence.ipp>
+#include <ridgeline/engine/posterior/ridge_spectrum.ipp>
+#include <ridgeline/engine/problem/problem.ipp>
+#include <ridgeline/engine/problem/solution.ipp>
+#include <ridgeline/engine/problem/statement.ipp>
+#include <ridgeline/engine/problem/target_coding.ipp>
+#include <ridgeline/engine/solve/solve.ipp>
