@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/covariance.hpp>
+#include <ridgeline/engine/posterior/mapped_rows.hpp>
 #include <ridgeline/engine/problem/newton_system.hpp>
 
 namespace ridgeline::detail {
@@ -18,16 +19,6 @@ RIDGELINE_INLINE Matrix inverse_hessian_root(const Design& design, const Vector&
   Matrix rows = hessian.root().transpose();
   absorb_vectors(L, rows);
   return inverse_root(L);
-}
-
-/// Calls `f(rows, U)` on blocks of rows, in parallel. Each column of U is one of those rows of the design times `T`.
-inline void for_mapped_rows(const Design& design, const Matrix& T, FunctionRef<void(Range, Matrix&)> f) {
-  parallel_blocks(design.rows(), 256, T.size() / 8 + 1, [&](Range rows) {
-    Matrix block;
-    design.copy_rows(rows, design.all_features(), block);
-    Matrix U = products(columns_in(T), columns_in(block));
-    f(rows, U);
-  });
 }
 
 RIDGELINE_INLINE bool hessian_has_full_rank(const Design& design, const Vector& h) {

@@ -2,6 +2,7 @@
 
 #include <Eigen/Eigenvalues>
 #include <ridgeline/engine/covariance.hpp>
+#include <ridgeline/engine/posterior/mapped_rows.hpp>
 #include <ridgeline/engine/problem/newton_system.hpp>
 #include <ridgeline/engine/problem/subproblem.hpp>
 #include <ridgeline/engine/processes/centred_gram.hpp>
