@@ -1,8 +1,11 @@
 // The library's own losses, with their types erased.
 
 #include <ridgeline/engine/losses/constraint.ipp>
+#include <ridgeline/engine/losses/elastic_net_penalty.ipp>
+#include <ridgeline/engine/losses/group_lasso_penalty.ipp>
 #include <ridgeline/engine/losses/link.ipp>
 #include <ridgeline/engine/losses/loss_function.ipp>
+#include <ridgeline/engine/losses/penalty_weights.ipp>
 #include <ridgeline/engine/losses/simplex.ipp>
 #include <ridgeline/engine/losses/softmax_loss.ipp>
 #include <ridgeline/engine/losses/sparsemax_loss.ipp>

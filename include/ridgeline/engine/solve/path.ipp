@@ -5,7 +5,6 @@
 #include <ridgeline/engine/proximal_newton/screened_path.hpp>
 #include <ridgeline/engine/solve/plan.hpp>
 #include <ridgeline/engine/solve/user_terms.hpp>
-#include <ridgeline/losses/group_lasso_penalty.hpp>
 #include <ridgeline/views/make_design.hpp>
 
 namespace ridgeline::detail {
@@ -108,7 +107,7 @@ RIDGELINE_INLINE double largest_lambda(const Problem& problem) {
   double multiple = 0;
   if (penalty.groups() != nullptr) {
     for (const FeatureGroup& group : *penalty.groups())
-      multiple = std::max(multiple, GroupNorms::norm(G, group) / group.weight);
+      multiple = std::max(multiple, gather_rows(G, group.features).stableNorm() / group.weight);
   } else if (penalty.custom != nullptr) {
     multiple = least_zeroing_multiple(*penalty.custom, -G);
   }
