@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/backtracking.hpp>
 #include <ridgeline/engine/function_ref.hpp>
 #include <ridgeline/optim/objective.hpp>
 
@@ -9,12 +10,6 @@ enum class Step { taken, failed, unbounded };
 
 /// Gives the value and gradient at a point.
 using Evaluate = FunctionRef<Point(Vector)>;
-
-/// The share of the decrease that the slope promises which a step must deliver (Armijo's constant).
-inline constexpr double sufficient_decrease = 1e-4;
-
-/// Differences in a value below this, relative to it, may be rounding.
-inline constexpr double value_noise = 64 * epsilon;
 
 /// Moves `at` along `direction`, trying `step` first, to a point that meets the strong Wolfe conditions:
 /// there the slope is at most `flatness` times what it was. Where values differ only by rounding, the

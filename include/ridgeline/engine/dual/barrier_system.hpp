@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/linalg/jitter.hpp>
 #include <ridgeline/engine/problem/costs.hpp>
 #include <ridgeline/engine/problem/elimination.hpp>
 
@@ -40,14 +41,13 @@ class BarrierSystem {
   [[nodiscard]] double cost() const { return cost_; }
 
   [[nodiscard]] bool factor(const Vector& h, const Vector& l2) {
-    // Dependent columns or rows make the matrix singular. A lift only shortens the step in their direction.
-    for (; lift_ < 1e-7; lift_ *= 100) {
-      if (inverse_l2_.size() > 0 ? factor_by_rows(h) : factor_by_columns(h, l2)) {
-        h_ = h;
-        return true;
-      }
-    }
-    return false;
+    // Dependent columns or rows make the matrix singular. Jitter only shortens the step in their direction.
+    const auto try_factor = [&](double jitter) {
+      jitter_ = jitter;
+      return inverse_l2_.size() > 0 ? factor_by_rows(h) : factor_by_columns(h, l2);
+    };
+    h_ = h;
+    return factor_with_jitter(jitter_, 100, 1e-7, try_factor).has_value();
   }
 
   [[nodiscard]] Step solve(const Vector& e, const Vector& residual) const {
@@ -74,9 +74,9 @@ class BarrierSystem {
  private:
   /// Z' diag(h) Z + diag(l2)
   bool factor_by_columns(const Vector& h, const Vector& l2) {
-    if (elimination_) return elimination_->factor(h, l2 + lift_ * design_.gram_diagonal(h));
+    if (elimination_) return elimination_->factor(h, l2 + jitter_ * design_.gram_diagonal(h));
     lower_ = design_.gram(h, design_.all_features());
-    const Eigen::ArrayXd diagonal = (1 + lift_) * lower_.diagonal() + l2;
+    const Eigen::ArrayXd diagonal = (1 + jitter_) * lower_.diagonal() + l2;
     lower_.diagonal() = (diagonal != 0).select(diagonal, 1.0);  // a column of zeros takes no step
     return factor_large_cholesky(lower_);
   }
@@ -85,7 +85,7 @@ class BarrierSystem {
   bool factor_by_rows(const Vector& h) {
     if (kernel_.size() == 0) kernel_ = design_.outer_gram(inverse_l2_.cwiseSqrt());
     lower_ = kernel_;
-    lower_.diagonal() = (1 + lift_) * kernel_.diagonal() + h.cwiseInverse();
+    lower_.diagonal() = (1 + jitter_) * kernel_.diagonal() + h.cwiseInverse();
     if (!factor_large_cholesky(lower_)) return false;
     by_intercept_.setOnes(design_.rows());
     solve_cholesky(lower_, by_intercept_);
@@ -94,7 +94,7 @@ class BarrierSystem {
 
   const Design& design_;
   double cost_;
-  double lift_ = 1e-14;  // relative to the diagonal
+  double jitter_ = 1e-14;  // relative to the diagonal; it never falls
   std::optional<Elimination> elimination_;
   Vector inverse_l2_;  // empty unless it factors by rows
   Matrix kernel_;
