@@ -3,29 +3,29 @@
 #include "support/in_chunks.hpp"
 #include "support/test.hpp"
 
-TEST_CASE("a wild target moves a robust fit no more than a mild one") {
+TEST_CASE("an outlying target moves a robust fit no more than a mild one") {
   const auto [X, noisy] = test::regression_data(200, 4, 1);
-  // Beside the stronger signal, the wild target is not far from the other targets, but only from its own score.
+  // Beside the stronger signal, the outlying target is not far from the other targets, but only from its own score.
   const VectorXd y = noisy + GENERATE(0.0, 1e6) * X.col(0);
-  const double wild = GENERATE(1e8, -1e15, 1e200);
+  const double outlier = GENERATE(1e8, -1e15, 1e200);
   VectorXd mild_y = y;
-  VectorXd wild_y = y;
-  mild_y[7] += std::copysign(100, wild);
-  wild_y[7] += wild;
-  CAPTURE(wild, y[0]);
+  VectorXd outlying_y = y;
+  mild_y[7] += std::copysign(100, outlier);
+  outlying_y[7] += outlier;
+  CAPTURE(outlier, y[0]);
   const auto check = [&](const auto& estimator) {
     const auto mild = estimator.fit(X, mild_y);
-    const auto model = estimator.fit(X, wild_y);
+    const auto model = estimator.fit(X, outlying_y);
     CHECK(model.report().status == Status::converged);
     CHECK((model.coef() - mild.coef()).norm() < 1e-4);
-    CHECK(test::error(model.report().objective, mild.report().objective + (std::abs(wild) - 100) / 200) < 1e-9);
+    CHECK(test::error(model.report().objective, mild.report().objective + (std::abs(outlier) - 100) / 200) < 1e-9);
   };
   check(rl::LinearEstimator{.loss = rl::AbsoluteLoss{}});
   check(rl::LinearEstimator{.loss = rl::HuberLoss{}});
   check(rl::LinearEstimator{.loss = rl::HuberLoss{}, .penalty = {.lambda = 0.01, .l1_ratio = 1}});
 }
 
-TEST_CASE("a wild target in chunks is as harmless as in memory") {
+TEST_CASE("an outlying target in chunks is as harmless as in memory") {
   auto [X, y] = test::regression_data(200, 4, 1);
   const rl::LinearEstimator huber{.loss = rl::HuberLoss{}, .penalty = {.lambda = 0.01, .l1_ratio = 0.5}};
   y[7] = 100;

@@ -41,7 +41,7 @@ TEST_CASE("a penalty of one's own ties the outputs of a regression together") {
   CHECK(test::error(joint.report().objective, 2 * single.report().objective) < 1e-7);
 }
 
-TEST_CASE("outputs that a penalty ties together are safe from a wild target and from an offset") {
+TEST_CASE("outputs that a penalty ties together are safe from an outlying target and from an offset") {
   const MatrixXd X = test::Random(1).normal(100, 4);
   MatrixXd Y = (1024 * (X.leftCols(2) + test::Random(3).normal(100, 2))).array().round() / 1024;
   const rl::LinearEstimator huber{.loss = rl::HuberLoss{}, .penalty = SumOfRowNorms{0.05}};

@@ -51,7 +51,7 @@ TEST_CASE("the recursive filter holds the minimum of its objective after every r
   CHECK(test::error(fixed.predict_one(X.row(4)), fixed.model().predict_one(X.row(4))) < 1e-14);
 }
 
-TEST_CASE("with a window the filter is Ridge on the last rows, and a wild row leaves no trace") {
+TEST_CASE("with a window the filter is Ridge on the last rows, and an outlying row leaves no trace") {
   auto [X, y] = test::regression_data(90, 3, 2);
   X.row(30) *= 1e12;
   y[30] = -1e12;

@@ -1,7 +1,7 @@
 // Kinds of data that have methods of their own. Each result is checked by the conditions that define the optimum.
 
 #include <Eigen/LU>
-#include <ridgeline/engine/problem/elimination.hpp>
+#include <ridgeline/engine/problem/schur_complement.hpp>
 #include <ridgeline/ridgeline.hpp>
 
 #include "support/logistic.hpp"
@@ -38,11 +38,11 @@ TEST_CASE("eliminating a categorical column solves the whole system") {
   const VectorXd h = uniform(X.rows(), 0.1, 2, 3);
   VectorXd l2 = uniform(design->cols(), 0.1, 1, 4);
   l2[X.cols()] = 0;
-  rl::detail::Elimination elimination(*design);
-  REQUIRE(elimination.factor(h, l2));
+  rl::detail::SchurComplement schur(*design);
+  REQUIRE(schur.factor(h, l2));
   const VectorXd x = (design->scale().array() != 0).select(uniform(design->cols(), -1, 1, 5), 0.0);
   const VectorXd image = design->transposed_times(h.cwiseProduct(design->times(x).col(0))).col(0) + l2.cwiseProduct(x);
-  CHECK(error(elimination.solve(image), x) < 1e-10);
+  CHECK(error(schur.solve(image), x) < 1e-10);
 }
 
 TEST_CASE("least squares on dependent indicators has the least norm") {

@@ -59,7 +59,7 @@ struct Problem {
   /// neither on the offset of y nor on its units.
   ///
   /// - Under a loss of the residual alone, the intercept takes up any shift. Like a feature, a target has such
-  ///   an anchor only if it is far from zero.
+  ///   a shift only if it is far from zero.
   /// - Under the squared loss the coefficients scale with the target, and a known penalty can follow them.
   [[nodiscard]] RowLoss standardized_loss(Index k = 0) const;
 
@@ -71,7 +71,7 @@ struct Problem {
 
   /// The median of a sample of the target less its offsets, if most of that lies close to it and the loss is the same
   /// after that shift. Else zero.
-  [[nodiscard]] double robust_anchor(const TargetCoding& coding) const;
+  [[nodiscard]] double robust_shift(const TargetCoding& coding) const;
 
   void check_penalty_is_finite() const;
   [[nodiscard]] RowLoss row_loss(const TargetCoding& coding) const;

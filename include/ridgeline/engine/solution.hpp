@@ -13,7 +13,8 @@ struct Solution {
   double null_value = 0;        ///< the objective with all coefficients zero
   std::vector<Vector> duals{};  ///< for each part, its rows' dual variables; empty unless the method has them
   Indices separating{};         ///< if the status is `separable`, the features whose coefficients run off
-  double wild_loss = 0;  ///< the part of the objective that wild targets add, and that no tolerance is relative to
+  double outlier_loss =
+      0;  ///< the part of the objective that outlying targets add, and that no tolerance is relative to
 };
 
 /// A warm start as parameters in the user's coordinates, checked; empty if there is none.

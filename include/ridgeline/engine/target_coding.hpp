@@ -4,12 +4,12 @@
 
 namespace ridgeline::detail {
 
-/// How the user's targets become those of one part of a problem. A regression takes `(y - anchor) * unit`, where y is
+/// How the user's targets become those of one part of a problem. A regression takes `(y - shift) * unit`, where y is
 /// one of the columns. A binary loss takes +1 for the rows of `positive_class`, and -1 for the rest.
 struct TargetCoding {
   Index column = 0;
   Index positive_class = -1;  ///< negative unless the loss is binary
-  double anchor = 0;
+  double shift = 0;
   double unit = 1;
   Index offset_column = -1;  ///< the column that holds the rows' offsets, if there is one
 

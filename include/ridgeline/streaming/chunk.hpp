@@ -36,7 +36,7 @@ struct Chunk {
   Chunk(const Data& X, const Matrix& Y, const Vector& weights, const Vector& offset)
       : features(X.cols()), outputs(Y.cols()), input(InputForm::of(X, offset)) {
     const bool has_weight = weights.size() != X.rows() || weights.lpNorm<1>() != 0;
-    if constexpr (Mixed<Data>) {  // a pool may anchor any column, which indicators that are not stored cannot follow
+    if constexpr (Mixed<Data>) {  // a pool may shift any column, which indicators that are not stored cannot follow
       design = design_over(SparseLines{rows_of(X), true}, has_weight ? weights : Vector(), true,
                            Access::state(X).input_epsilon);
     } else {

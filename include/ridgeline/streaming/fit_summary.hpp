@@ -38,7 +38,7 @@ Problem summary_problem(const Stated& statement, const Summary& summary) {
   check_can_stream<Stated>();
   statement.check();
   if (summary.rows() == 0) reject("there are no rows, or all weights are zero");
-  auto [X, Y, resolutions] = summary.stand_ins(statement.fit_intercept);
+  auto [X, Y, resolutions] = summary.sufficient_statistics(statement.fit_intercept);
   const Vector weights = Vector::Constant(X.rows(), summary.total_weight() / static_cast<double>(X.rows()));
   auto design = design_over(DenseView(std::make_shared<const Matrix>(std::move(X))), weights, false, epsilon);
   design->set_resolutions(std::move(resolutions));

@@ -10,7 +10,7 @@ namespace ridgeline::detail {
 class Tile;
 
 /// The user's dense X with its type erased. It serves cache-sized tiles of doubles: in place where
-/// it can, and through a buffer where X is float or strided, has dropped rows, or has an anchor.
+/// it can, and through a buffer where X is float or strided, has dropped rows, or has a shift.
 class DenseView {
  public:
   /// Refers to `X` if it is stored, and evaluates it if it is an expression.
@@ -36,8 +36,8 @@ class DenseView {
   /// product, so they are copied if that takes little memory.
   void keep_rows(const Indices& rows);
 
-  /// From now on `anchor` is subtracted from every row as it is read. Empty for none.
-  void set_anchor(Vector anchor);
+  /// From now on `shift` is subtracted from every row as it is read. Empty for none.
+  void set_shift(Vector shift);
 
   /// Writes entry `(rows[i], cols[j])` to `out[i * row_step + j * col_step]`.
   void copy(IndexSet rows, IndexSet cols, double* out, Index row_step, Index col_step) const;
@@ -93,9 +93,9 @@ class DenseView {
     is_float_ = std::same_as<Scalar, float>;
   }
 
-  [[nodiscard]] bool has_plain_rows() const { return in_place_ && row_major_ && anchor_.size() == 0; }
+  [[nodiscard]] bool has_plain_rows() const { return in_place_ && row_major_ && shift_.size() == 0; }
   [[nodiscard]] Index source_row(Index i) const { return kept_.empty() ? i : kept_[i]; }
-  [[nodiscard]] double anchor(Index j) const { return anchor_.size() > 0 ? anchor_[j] : 0.0; }
+  [[nodiscard]] double shift(Index j) const { return shift_.size() > 0 ? shift_[j] : 0.0; }
 
   template <class Scalar>
   void copy_from(IndexSet rows, IndexSet cols, double* out, Index row_step, Index col_step) const;
@@ -110,7 +110,7 @@ class DenseView {
   bool is_float_ = false;
   std::shared_ptr<const void> owner_;
   Indices kept_;
-  Vector anchor_;
+  Vector shift_;
 };
 
 }  // namespace ridgeline::detail

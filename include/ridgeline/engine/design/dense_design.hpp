@@ -50,11 +50,11 @@ class DenseDesign final : public Design {
     const Matrix sum = sum_over_tiles(cols(), 1, [&](Range rows, Range some, Buffers& own, Matrix& partial) {
       own.scores.resize(some.size, rows.size);
       X_.copy(rows, some, own.scores.data(), some.size, 1);
-      const Vector shift = center().segment(some.first, some.size);
+      const Vector origin = center().segment(some.first, some.size);
       const Vector factor = scale().segment(some.first, some.size);
       auto squares = partial.col(0).segment(some.first, some.size);
       for (Index i = 0; i < rows.size; ++i) {
-        squares += h[rows.first + i] * (own.scores.col(i) - shift).cwiseProduct(factor).cwiseAbs2();
+        squares += h[rows.first + i] * (own.scores.col(i) - origin).cwiseProduct(factor).cwiseAbs2();
       }
     });
     Vector diagonal = sum;
@@ -122,7 +122,7 @@ class DenseDesign final : public Design {
     const Index heaviest = place_of_largest(weights());
     Vector reference(features());
     X_.copy(Range{heaviest, 1}, all_features(), reference.data(), features(), 1);
-    X_.set_anchor(reference);
+    X_.set_shift(reference);
     const Matrix sums = sum_over_tiles(features(), 3, [&](Range rows, Range some, Buffers& own, Matrix& partial) {
       const Tile tile = X_.buffered_tile(rows, some, own.tile);
       VectorMap differences(own.tile.data(), rows.size * some.size);
@@ -132,7 +132,7 @@ class DenseDesign final : public Design {
       differences = differences.cwiseAbs2();
       tile.add_transposed_times(&weights()[rows.first], &partial(some.first, 2));
     });
-    X_.set_anchor({});
+    X_.set_shift({});
     if (!std::isfinite(sums.col(1).sum())) X_.check_finite(Range{0, rows()});
     for (Index j = 0; j < features(); ++j) {
       constexpr double safe = 1e100;  // between its reciprocal and it, squares keep their digits
@@ -162,7 +162,7 @@ class DenseDesign final : public Design {
     return weights().dot(x.cwiseAbs2());
   }
 
-  void set_anchor(Vector& anchor, bool /*must*/) override { X_.set_anchor(anchor); }
+  void set_shift(Vector& shift, bool /*must*/) override { X_.set_shift(shift); }
 
   [[nodiscard]] Matrix storage_times(IndexSet features, const Matrix& W) const override {
     constexpr Index gather_cost = 8;  // a gathered entry costs about as much as this many streamed ones

@@ -29,9 +29,9 @@ void DenseView::copy_from(IndexSet rows, IndexSet cols, double* out, Index row_s
       if (runs) {
         const Scalar* later = data + source_row(rows[std::min(i + 2, rows.size() - 1)]) * row_stride_;
         convert_run(row + cols[0], cols.size(), out, later + cols[0]);
-        if (anchor_.size() > 0) VectorMap(out, cols.size()) -= anchor_.segment(cols[0], cols.size());
+        if (shift_.size() > 0) VectorMap(out, cols.size()) -= shift_.segment(cols[0], cols.size());
       } else {
-        for (Index j = 0; j < cols.size(); ++j) out[j * col_step] = row[cols[j] * col_stride_] - anchor(cols[j]);
+        for (Index j = 0; j < cols.size(); ++j) out[j * col_step] = row[cols[j] * col_stride_] - shift(cols[j]);
       }
     }
     return;
@@ -41,7 +41,7 @@ void DenseView::copy_from(IndexSet rows, IndexSet cols, double* out, Index row_s
   for (Index i = 0; i < std::ssize(offsets); ++i) offsets[i] = source_row(rows[i]) * row_stride_;
   for (Index j = 0; j < cols.size(); ++j, out += col_step) {
     const Scalar* col = data + cols[j] * col_stride_;
-    const double shift = anchor(cols[j]);
+    const double amount = shift(cols[j]);
     // A short run of a column is over before the hardware starts to prefetch it.
     constexpr Index ahead = 4;
     if (rows.size() < least_run && j + ahead < cols.size()) {
@@ -51,9 +51,9 @@ void DenseView::copy_from(IndexSet rows, IndexSet cols, double* out, Index row_s
     }
     if (offsets.empty() && rows.size() > 0) {
       std::copy_n(col + rows[0], rows.size(), out);
-      if (shift != 0) VectorMap(out, rows.size()).array() -= shift;
+      if (amount != 0) VectorMap(out, rows.size()).array() -= amount;
     }
-    for (Index i = 0; i < std::ssize(offsets); ++i) out[i * row_step] = col[offsets[i]] - shift;
+    for (Index i = 0; i < std::ssize(offsets); ++i) out[i * row_step] = col[offsets[i]] - amount;
   }
 }
 
@@ -82,7 +82,7 @@ RIDGELINE_INLINE Tile DenseView::buffered_tile(Range rows, IndexSet cols, Vector
 }
 
 RIDGELINE_INLINE Tile DenseView::tile(Range rows, IndexSet cols, Vector& buffer) const {
-  if (!in_place_ || !kept_.empty() || anchor_.size() > 0 || !cols.is_contiguous()) {
+  if (!in_place_ || !kept_.empty() || shift_.size() > 0 || !cols.is_contiguous()) {
     return buffered_tile(rows, cols, buffer);
   }
   return {static_cast<const double*>(data_) + rows.first * row_stride_ + cols[0] * col_stride_, rows.size, cols.size(),
@@ -125,6 +125,6 @@ RIDGELINE_INLINE void DenseView::check_finite(IndexSet rows) const {
 
 namespace ridgeline::detail {
 
-RIDGELINE_INLINE void DenseView::set_anchor(Vector anchor) { anchor_ = std::move(anchor); }
+RIDGELINE_INLINE void DenseView::set_shift(Vector shift) { shift_ = std::move(shift); }
 
 }  // namespace ridgeline::detail

@@ -102,16 +102,16 @@ class Design : public StandardizedMatrix, public Rows {
     const Index count = features.size();
     block.resize(count + 1, rows.size());
     storage_copy(rows, features, block);
-    Vector shift = Vector::Zero(count + 1);
+    Vector origin = Vector::Zero(count + 1);
     Vector factor = Vector::Constant(count + 1, scale_[features_]);
     for (Index j = 0; j < count; ++j) {
-      shift[j] = centred ? center_[features[j]] : 0.0;
+      origin[j] = centred ? center_[features[j]] : 0.0;
       factor[j] = scale_[features[j]];
     }
     for (Index i = 0; i < rows.size(); ++i) {
       block(count, i) = 1;
       auto row = block.col(i);
-      row = (row - shift).cwiseProduct(factor) * (h != nullptr ? std::sqrt(h[rows[i]]) : 1.0);
+      row = (row - origin).cwiseProduct(factor) * (h != nullptr ? std::sqrt(h[rows[i]]) : 1.0);
     }
   }
 
@@ -167,7 +167,7 @@ class Design : public StandardizedMatrix, public Rows {
   }
 
  private:
-  // The storage's side. It holds the kept rows of X, less the anchor.
+  // The storage's side. It holds the kept rows of X, less the shift.
 
   [[nodiscard]] virtual Matrix storage_times(IndexSet features, const Matrix& W) const = 0;
   /// The result has `cols()` rows, the last one unset.

@@ -178,9 +178,9 @@ class MixedDesign final : public UncentredDesign<MixedDesign> {
   }
 
   /// Only numbers get one. The parts of a pool, which must take any, are sparse designs.
-  void set_anchor(Vector& anchor, bool /*must*/) override {
-    anchor.tail(features() - numbers()).setZero();
-    X_ = derived_from(X_, X_.numbers().rowwise() - anchor.head(numbers()).transpose(), X_.categoricals());
+  void set_shift(Vector& shift, bool /*must*/) override {
+    shift.tail(features() - numbers()).setZero();
+    X_ = derived_from(X_, X_.numbers().rowwise() - shift.head(numbers()).transpose(), X_.categoricals());
     if (by_row_.lines() > 0) by_row_ = rows_of(X_);
   }
 
@@ -223,7 +223,7 @@ class MixedDesign final : public UncentredDesign<MixedDesign> {
     return categoricals() > 0 && widest->levels > 0 ? widest - X_.categoricals().begin() : -1;
   }
 
-  MixedMatrix X_;  // the kept rows, less the anchor
+  MixedMatrix X_;  // the kept rows, less the shift
   mutable Compressed by_row_;
   mutable std::once_flag writing_;
 };

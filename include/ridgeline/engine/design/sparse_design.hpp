@@ -135,22 +135,22 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
     return sums;
   }
 
-  /// An anchor fills its column, so only columns that are mostly full get one.
-  void set_anchor(Vector& anchor, bool must) override {
+  /// A shift fills its column, so only columns that are mostly full get one.
+  void set_shift(Vector& shift, bool must) override {
     if (!has_columns()) by_column_ = by_row_.transposed();
-    Compressed anchored{.length = rows()};
+    Compressed shifted{.length = rows()};
     for (Index j = 0; j < features(); ++j) {
-      if (!must && 2 * by_column_[j].size < rows()) anchor[j] = 0;
-      if (anchor[j] == 0) {
-        by_column_[j].for_each([&](Index i, double x) { anchored.push(i, x); });
+      if (!must && 2 * by_column_[j].size < rows()) shift[j] = 0;
+      if (shift[j] == 0) {
+        by_column_[j].for_each([&](Index i, double x) { shifted.push(i, x); });
       } else {
-        Vector full = Vector::Constant(rows(), -anchor[j]);
+        Vector full = Vector::Constant(rows(), -shift[j]);
         by_column_[j].add_to(1, full.data());
-        for (Index i = 0; i < rows(); ++i) anchored.push(i, full[i]);
+        for (Index i = 0; i < rows(); ++i) shifted.push(i, full[i]);
       }
-      anchored.end_line();
+      shifted.end_line();
     }
-    by_column_ = std::move(anchored);
+    by_column_ = std::move(shifted);
     if (by_row_.lines() > 0) by_row_ = by_column_.transposed();
   }
 

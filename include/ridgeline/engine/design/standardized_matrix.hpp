@@ -29,7 +29,7 @@ inline double rounding_share(double input_epsilon, double mean, double spread) {
 /// feature once centred, or the last column when there is no intercept. Rows of weight zero are gone.
 ///
 /// Subtracting the centre after a product cancels digits if a column is far from zero, as a
-/// timestamp is. The storage therefore subtracts an "anchor" from such a column as it reads it, and
+/// timestamp is. The storage therefore subtracts a "shift" from such a column as it reads it, and
 /// `center_` is only what remains.
 class StandardizedMatrix {
  public:
@@ -93,17 +93,17 @@ class StandardizedMatrix {
     for (Index j = 0; j < features_; ++j) set_scale(j, l2[j]);
     if (revision_++ > 0) return;
     for (Index j = 0; j < features_; ++j) {
-      anchor_[j] = spread_[j] > 0 && std::abs(mean_[j]) > far_from_zero * spread_[j] ? mean_[j] : 0.0;
+      shift_[j] = spread_[j] > 0 && std::abs(mean_[j]) > far_from_zero * spread_[j] ? mean_[j] : 0.0;
     }
-    if (anchor_.lpNorm<Eigen::Infinity>() > 0) set_anchor(anchor_, false);
-    // An anchor is the mean to the last digit of the column's entries; `mean_error_` is the rest.
-    for (Index j = 0; j < features_; ++j) center_[j] = (mean_[j] - anchor_[j]) + mean_error_[j];
+    if (shift_.lpNorm<Eigen::Infinity>() > 0) set_shift(shift_, false);
+    // A shift is the mean to the last digit of the column's entries; `mean_error_` is the rest.
+    for (Index j = 0; j < features_; ++j) center_[j] = (mean_[j] - shift_[j]) + mean_error_[j];
   }
 
   /// Standardizes feature `j` anew, as if its line in `columns` had this mean and standard deviation.
   void restandardize(Index j, double mean, double deviation, double l2) {
     center_[j] = mean / scale_[j];
-    mean_[j] = anchor_[j] + center_[j];
+    mean_[j] = shift_[j] + center_[j];
     spread_[j] = deviation / scale_[j];
     set_scale(j, l2);
     ++revision_;
@@ -133,7 +133,7 @@ class StandardizedMatrix {
       : rows_(rows), features_(features), input_epsilon_(input_epsilon) {
     check_not_empty(rows, features);
     check_memory("the list of coefficients", features, 1, 16);
-    for (Vector* per_feature : {&mean_, &mean_error_, &spread_, &center_, &anchor_}) {
+    for (Vector* per_feature : {&mean_, &mean_error_, &spread_, &center_, &shift_}) {
       *per_feature = large_vector(features);
       per_feature->setZero();
     }
@@ -147,7 +147,7 @@ class StandardizedMatrix {
     const Index own_rows = rows_;
     *this = whole;
     rows_ = own_rows;
-    if (is_first && anchor_.lpNorm<Eigen::Infinity>() > 0) set_anchor(anchor_, true);
+    if (is_first && shift_.lpNorm<Eigen::Infinity>() > 0) set_shift(shift_, true);
   }
 
   /// Records that column `j` has mean `reference + offset` and standard deviation `deviation`.
@@ -174,8 +174,8 @@ class StandardizedMatrix {
  private:
   StandardizedMatrix& operator=(const StandardizedMatrix&) = default;
 
-  /// Unless it `must` apply them all, the storage may set entries of `anchor` to zero.
-  virtual void set_anchor(Vector& /*anchor*/, bool /*must*/) {}
+  /// Unless it `must` apply them all, the storage may set entries of `shift` to zero.
+  virtual void set_shift(Vector& /*shift*/, bool /*must*/) {}
 
   void set_scale(Index j, double l2) {
     scale_[j] = spread_[j] > 0 ? reciprocal_power_of_two(std::max(spread_[j], std::sqrt(l2))) : 0.0;
@@ -187,7 +187,7 @@ class StandardizedMatrix {
     for (Index j = 0; j < features_; ++j) {
       if (W(j, k) == 0) continue;
       sum.add_product(sign * W(j, k), {center_[j], 0});
-      if (anchor_[j] != 0) sum.add_product(sign * W(j, k), {anchor_[j], 0});
+      if (shift_[j] != 0) sum.add_product(sign * W(j, k), {shift_[j], 0});
     }
     return sum.rounded();
   }
@@ -197,7 +197,7 @@ class StandardizedMatrix {
   Vector mean_;
   Vector mean_error_;
   Vector spread_;
-  Vector anchor_;
+  Vector shift_;
   int revision_ = 0;  // of the coordinates
 };
 

@@ -35,9 +35,9 @@ class UncentredDesign : public Design {
     Vector cross = Vector::Zero(rows());
     double constant = 0;
     for (Index j = 0; j < features(); ++j) {
-      const double shift = center()[j] * scale()[j];
-      A[j].add_to(squares[j] * shift, cross.data());
-      constant += squares[j] * shift * shift;
+      const double mean = center()[j] * scale()[j];
+      A[j].add_to(squares[j] * mean, cross.data());
+      constant += squares[j] * mean * mean;
     }
     Matrix G = A.outer_products(squares, rows());
     for (Index j = 0; j < rows(); ++j)
@@ -109,13 +109,13 @@ class UncentredDesign : public Design {
   [[nodiscard]] Matrix lower_gram(const Vector& h, IndexSet features, Precision /*precision*/) const final {
     const Index count = features.size();
     const double total = h.sum();
-    const Vector shift = gather(center(), features).cwiseProduct(gather(scale(), features));
+    const Vector mean = gather(center(), features).cwiseProduct(gather(scale(), features));
     Matrix G = storage().raw_gram(h, features);
     const Vector sums = G.row(count);
     const double ones = scale()[this->features()];
     for (Index j = 0; j < count; ++j) {
-      const double centred_sum = sums[j] - total * shift[j];
-      for (Index i = j; i < count; ++i) G(i, j) -= shift[i] * centred_sum + sums[i] * shift[j];
+      const double centred_sum = sums[j] - total * mean[j];
+      for (Index i = j; i < count; ++i) G(i, j) -= mean[i] * centred_sum + sums[i] * mean[j];
       G(count, j) = ones * centred_sum;
     }
     G(count, count) = ones * total;

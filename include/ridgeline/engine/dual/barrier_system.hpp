@@ -2,7 +2,7 @@
 
 #include <ridgeline/engine/linalg/jitter.hpp>
 #include <ridgeline/engine/problem/costs.hpp>
-#include <ridgeline/engine/problem/elimination.hpp>
+#include <ridgeline/engine/problem/schur_complement.hpp>
 
 namespace ridgeline::detail {
 
@@ -26,8 +26,8 @@ class BarrierSystem {
     const auto n = static_cast<double>(shape.rows);
     cost_ = newton_step_cost(shape);
     if (design.is_sparse()) {
-      elimination_.emplace(design);
-      cost_ = elimination_->cost();
+      schur_.emplace(design);
+      cost_ = schur_->cost();
     }
     const Index p = design.features();
     const bool all_penalized =
@@ -54,8 +54,8 @@ class BarrierSystem {
     Step step;
     if (inverse_l2_.size() == 0) {
       step.parameters = -(residual + design_.transposed_times(h_.cwiseProduct(e)).col(0));
-      if (elimination_) step.parameters = elimination_->solve(step.parameters);
-      if (!elimination_) solve_cholesky(lower_, step.parameters);
+      if (schur_) step.parameters = schur_->solve(step.parameters);
+      if (!schur_) solve_cholesky(lower_, step.parameters);
       step.scores = design_.times(step.parameters);
       step.duals = h_.cwiseProduct(step.scores + e);
       return step;
@@ -74,7 +74,7 @@ class BarrierSystem {
  private:
   /// Z' diag(h) Z + diag(l2)
   bool factor_by_columns(const Vector& h, const Vector& l2) {
-    if (elimination_) return elimination_->factor(h, l2 + jitter_ * design_.gram_diagonal(h));
+    if (schur_) return schur_->factor(h, l2 + jitter_ * design_.gram_diagonal(h));
     lower_ = design_.gram(h, design_.all_features());
     const Eigen::ArrayXd diagonal = (1 + jitter_) * lower_.diagonal() + l2;
     lower_.diagonal() = (diagonal != 0).select(diagonal, 1.0);  // a column of zeros takes no step
@@ -95,7 +95,7 @@ class BarrierSystem {
   const Design& design_;
   double cost_;
   double jitter_ = 1e-14;  // relative to the diagonal; it never falls
-  std::optional<Elimination> elimination_;
+  std::optional<SchurComplement> schur_;
   Vector inverse_l2_;  // empty unless it factors by rows
   Matrix kernel_;
   Matrix lower_;

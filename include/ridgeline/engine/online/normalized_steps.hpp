@@ -164,7 +164,7 @@ class NormalizedSteps {
   /// Follows the recent residuals and derivatives, and returns the typical size of the latter.
   double measure_loss(double residual) {
     if (!is_regression_ || link_ == Link::logistic) return mean_weight_;
-    constexpr double most_growth = 10;  // of the reach by one wild target
+    constexpr double most_growth = 10;  // of the reach by one outlying target
     const double recent = 3 / (steps_ + 2);
     mean_square_ += recent * (derivatives_[0] * derivatives_[0] - mean_square_);
     if (link_ == Link::none)

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ridgeline/engine/linalg/conjugate_gradient.hpp>
-#include <ridgeline/engine/problem/elimination.hpp>
 #include <ridgeline/engine/problem/hessian.hpp>
+#include <ridgeline/engine/problem/schur_complement.hpp>
 #include <ridgeline/engine/random.hpp>
 
 namespace ridgeline::detail {
@@ -28,7 +28,7 @@ class NewtonSystem {
     for (Index j = 0; j < design.features(); ++j)
       inverse_curvature_[j] = 1 / std::max(l2[j], least_eigenvalue * mean_curvature);
     factor_loose_block(rows, diagonal_, l2);
-    if (design.is_sparse() && !design.is_pooled() && rows.outputs() == 1) elimination_.emplace(rows.design());
+    if (design.is_sparse() && !design.is_pooled() && rows.outputs() == 1) schur_.emplace(rows.design());
   }
 
   [[nodiscard]] const std::optional<Inverse>& inverse() const { return inverse_; }
@@ -47,7 +47,7 @@ class NewtonSystem {
   }
 
   /// H^-1 b. Conjugate gradients stop once the residual has shrunk by `reduction`, or `is_enough` of it. When they have
-  /// cost as much as an `Elimination`, they go on with that as their preconditioner.
+  /// cost as much as a `SchurComplement`, they go on with that as their preconditioner.
   [[nodiscard]] LinearSolution solve(const Vector& b, double reduction,
                                      FunctionRef<bool(const Vector&)> is_enough) const {
     if (inverse_) return {.x = inverse_->solve(b), .done = true};
@@ -77,7 +77,7 @@ class NewtonSystem {
     preconditioner_ = std::move(weights);
     has_own_norm_ = true;
     is_eliminated_ = false;
-    elimination_.reset();
+    schur_.reset();
   }
 
   /// Whether solutions have the least norm in the user's units by construction.
@@ -128,9 +128,9 @@ class NewtonSystem {
 
   /// The steps that cost as much as it.
   [[nodiscard]] int steps_for_elimination() const {
-    return elimination_ ? static_cast<int>(std::min<double>(
-                              elimination_->cost() / sparse_step_cost(size_of(rows_.matrix())), most_steps_))
-                        : most_steps_;
+    return schur_ ? static_cast<int>(
+                        std::min<double>(schur_->cost() / sparse_step_cost(size_of(rows_.matrix())), most_steps_))
+                  : most_steps_;
   }
 
   /// H may be singular, so a little of the norm in the user's units is added to it. Preconditioned by the sum,
@@ -149,12 +149,12 @@ class NewtonSystem {
     norm_excess_ = (raised.array() > lifted.array()).select(1 - lifted.array() / raised.array(), 0.0);
     lifted = raised;
     lifted[design.features()] = norm_excess_[design.features()] = 0;
-    is_eliminated_ = elimination_->factor(flat(rows_.curvature().a()), lifted);
-    if (!is_eliminated_) elimination_.reset();
+    is_eliminated_ = schur_->factor(flat(rows_.curvature().a()), lifted);
+    if (!is_eliminated_) schur_.reset();
   }
 
   [[nodiscard]] Vector precondition(const Vector& r) const {
-    if (is_eliminated_) return elimination_->solve(r);
+    if (is_eliminated_) return schur_->solve(r);
     Vector z = scaled(r, preconditioner_);
     if (!loose_inverse_ || has_own_norm_) return z;
     const Vector inside = loose_inverse_->solve(gather(r, loose_));
@@ -216,7 +216,7 @@ class NewtonSystem {
   const Vector& l2_;
   std::optional<Inverse> inverse_;
   Vector diagonal_;
-  mutable std::optional<Elimination> elimination_;
+  mutable std::optional<SchurComplement> schur_;
   mutable bool is_eliminated_ = false;
   mutable Vector norm_excess_;
   bool has_own_norm_ = false;

@@ -48,7 +48,7 @@ inline PenaltyWeights in_design_units(const PenaltyWeights& penalty, const Stand
 /// two terms, the smooth part, and keeps the scores, which the other members then refer to.
 class Objective {
  public:
-  /// `rows` is a `Design`, or a `Pool` with `loss` on its stand-ins. Both must outlive this object.
+  /// `rows` is a `Design`, or a `Pool` with `loss` on its sufficient statistics. Both must outlive this object.
   Objective(const StandardizedMatrix& rows, const RowLoss& loss, const PenaltyWeights& penalty)
       : matrix_(rows),
         design_(rows.is_pooled() ? nullptr : static_cast<const Design*>(&rows)),

@@ -18,15 +18,15 @@ class Pool : public StandardizedMatrix {
 
   /// A few weighted rows without features, whose targets sum up those of the pool: a row for each class, or rows with
   /// the targets' mean and variance. They give the fit with no coefficients without a pass.
-  [[nodiscard]] virtual const Design& stand_ins() const = 0;
+  [[nodiscard]] virtual const Design& sufficient_statistics() const = 0;
 
  protected:
   using StandardizedMatrix::StandardizedMatrix;
 };
 
-/// The rows that a problem's targets belong to: its own, or a pool's stand-ins.
+/// The rows that a problem's targets belong to: its own, or a pool's sufficient statistics.
 inline const Design& rows_of_targets(const StandardizedMatrix& rows) {
-  return rows.is_pooled() ? static_cast<const Pool&>(rows).stand_ins() : static_cast<const Design&>(rows);
+  return rows.is_pooled() ? static_cast<const Pool&>(rows).sufficient_statistics() : static_cast<const Design&>(rows);
 }
 
 }  // namespace ridgeline::detail

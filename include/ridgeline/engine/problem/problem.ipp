@@ -58,20 +58,20 @@ RIDGELINE_INLINE RowLoss Problem::standardized_loss(Index k) const {
   TargetCoding coding = parts[k];
   if (loss->properties().task != Task::regression) return row_loss(k);
   if (!joined.empty()) {
-    std::vector<TargetCoding> anchored = joined;
-    for (TargetCoding& own : anchored) own.anchor = robust_anchor(own);
-    return {*joint_loss, design().weights(), *targets, std::move(anchored)};
+    std::vector<TargetCoding> shifted = joined;
+    for (TargetCoding& own : shifted) own.shift = robust_shift(own);
+    return {*joint_loss, design().weights(), *targets, std::move(shifted)};
   }
   const std::span<const double> y = target_of(coding);
   if (!loss->properties().is_quadratic || penalty.custom != nullptr) {
-    coding.anchor = robust_anchor(coding);
+    coding.shift = robust_shift(coding);
     return row_loss(coding);
   }
   const double reference = rows->has_intercept() ? y[0] : 0.0;
   const auto [least, most] = std::minmax_element(y.begin(), y.end());
   const double half_range = std::max(*most / 2 - reference / 2, reference / 2 - *least / 2);  // cannot overflow
   coding.unit = reciprocal_power_of_two(half_range);
-  if (std::abs(reference) > far_from_zero * half_range) coding.anchor = reference;
+  if (std::abs(reference) > far_from_zero * half_range) coding.shift = reference;
   return row_loss(coding);
 }
 
@@ -81,7 +81,7 @@ RIDGELINE_INLINE std::span<const double> Problem::target_of(const TargetCoding& 
   return {&(*targets)(0, coding.column), static_cast<std::size_t>(targets->rows())};
 }
 
-RIDGELINE_INLINE double Problem::robust_anchor(const TargetCoding& coding) const {
+RIDGELINE_INLINE double Problem::robust_shift(const TargetCoding& coding) const {
   const std::span<const double> y = target_of(coding);
   constexpr std::size_t most = 101;  // rows; a median of that many is within the bulk
   std::vector<double> sample(std::min(y.size(), most));

@@ -7,18 +7,18 @@ namespace ridgeline::detail {
 RIDGELINE_INLINE Vector TargetCoding::operator()(const Matrix& Y) const {
   Vector targets = large_vector(Y.rows());
   const auto y = Y.col(column).array();
-  if (positive_class < 0) targets = (y - anchor) * unit;
+  if (positive_class < 0) targets = (y - shift) * unit;
   if (positive_class >= 0) targets = 2 * (y == static_cast<double>(positive_class)).cast<double>() - 1;
   return targets;
 }
 
 RIDGELINE_INLINE void TargetCoding::to_user(Matrix& W, Index k) const {
   W.col(k) *= 1 / unit;
-  W(W.rows() - 1, k) += anchor;
+  W(W.rows() - 1, k) += shift;
 }
 
 RIDGELINE_INLINE void TargetCoding::from_user(Matrix& W, Index k) const {
-  W(W.rows() - 1, k) -= anchor;
+  W(W.rows() - 1, k) -= shift;
   W.col(k) *= unit;
 }
 

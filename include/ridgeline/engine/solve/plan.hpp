@@ -60,7 +60,7 @@ enum class PathMethod {
 
 constexpr PathMethod plan_path(const Shape& shape, const LossProperties& loss, const PenaltyProperties& penalty) {
   const bool is_smooth = loss.smoothness == Smoothness::smooth && loss.allows_newton;
-  // Only `solve` guards against wild targets.
+  // Only `solve` guards against outlying targets.
   if (!is_smooth || loss.has_straight_tail || penalty.is_smooth() || penalty.is_custom || shape.parts > 1)
     return PathMethod::warm_starts;
   return is_very_wide(shape) && shape.scores == 1 && !shape.is_pooled && !penalty.has_bounds ? PathMethod::screened

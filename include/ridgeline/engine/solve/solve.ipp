@@ -5,7 +5,7 @@
 #include <ridgeline/engine/solve.hpp>
 #include <ridgeline/engine/solve/plan.hpp>
 #include <ridgeline/engine/solve/user_terms.hpp>
-#include <ridgeline/engine/stopping/wild_targets.hpp>
+#include <ridgeline/engine/stopping/outlying_targets.hpp>
 
 // From a `Problem` to a `Solution`: `solve` splits the problem into its parts, asks `plan` which methods suit, and runs
 // them in turn under one `Monitor`.
@@ -33,7 +33,7 @@ RIDGELINE_INLINE Solution solve(const Problem& problem, const Auto& settings, co
     const Subproblem part{*rows, losses, problem.penalty, each.repeats / count};
     Monitor monitor(settings, latch.callback(), problem.objective_factor, part.target_unit());
     if (problem.loss->properties().has_straight_tail) {
-      solve_despite_wild_targets(part, solver_with(problem.algorithms), monitor, estimate);
+      solve_despite_outliers(part, solver_with(problem.algorithms), monitor, estimate);
     } else {
       follow_plan(problem.algorithms, part, monitor, estimate);
     }
@@ -56,7 +56,7 @@ inline void verify_named(const Problem& problem, Index k, Monitor& monitor, cons
   Solution check = solve(problem.part(k).with_own_rows(), settings, estimate.parameters, {});
   if (check.report.status == Status::cancelled) return static_cast<void>(monitor.end(Status::cancelled));
   const double allowed = std::max(unverified_share, report.optimality) *
-                         objective_scale(report.objective - check.wild_loss, check.null_value);
+                         objective_scale(report.objective - check.outlier_loss, check.null_value);
   if (check.report.status == Status::separable) {
     monitor.end_as_separable(std::move(check.separating));
   } else if (claims &&

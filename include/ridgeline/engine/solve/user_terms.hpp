@@ -31,7 +31,7 @@ inline Solution in_user_terms(const Subproblem& part, const Monitor& monitor, Es
   solution.report.objective += added_penalty;
   solution.duals.push_back(std::move(estimate.duals));
   if (solution.report.status == Status::separable) solution.separating = monitor.separating;
-  solution.wild_loss = monitor.reported_wild_loss();
+  solution.outlier_loss = monitor.reported_outlier_loss();
   return solution;
 }
 

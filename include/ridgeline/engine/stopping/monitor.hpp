@@ -49,12 +49,12 @@ class Monitor {
   [[nodiscard]] int max_iterations() const { return std::min(settings_.max_iterations, limit_); }
   [[nodiscard]] const Report& report() const { return report_; }
   [[nodiscard]] double reported_null_value() const { return in_user_units(null_value); }
-  [[nodiscard]] double reported_wild_loss() const { return in_user_units(wild_loss_); }
+  [[nodiscard]] double reported_outlier_loss() const { return in_user_units(outlier_loss_); }
 
-  /// Sets the part of the objective that the methods do not see, because wild targets are clipped.
-  void set_wild_loss(double loss) {
-    report_.objective += in_user_units(loss - wild_loss_);
-    wild_loss_ = loss;
+  /// Sets the part of the objective that the methods do not see, because outlying targets are clipped.
+  void set_outlier_loss(double loss) {
+    report_.objective += in_user_units(loss - outlier_loss_);
+    outlier_loss_ = loss;
   }
 
   /// Gives the next method a fresh chance to make progress, for at most that many more `iterations`.
@@ -119,7 +119,7 @@ class Monitor {
   static constexpr int most_idle = 8;  // these methods gain digits at every step until rounding stops them
 
   [[nodiscard]] double in_user_units(double value) const { return factor_ * (value / target_unit_ / target_unit_); }
-  [[nodiscard]] double reported(double value) const { return in_user_units(value + wild_loss_); }
+  [[nodiscard]] double reported(double value) const { return in_user_units(value + outlier_loss_); }
   [[nodiscard]] bool show(Progress progress) const {
     progress.objective = reported(progress.objective);
     return is_inner_ ? Heartbeat::pulse() : show_iteration(*on_iteration_, progress);
@@ -129,7 +129,7 @@ class Monitor {
   const IterationCallback* on_iteration_;
   double factor_;
   double target_unit_;
-  double wild_loss_ = 0;
+  double outlier_loss_ = 0;
   bool is_inner_ = false;
   bool is_refused_ = false;  // at the last iteration, which the next method may take up again
   int limit_ = no_limit;

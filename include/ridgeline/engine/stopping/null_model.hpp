@@ -66,12 +66,12 @@ struct NullModel {
     const Vector classes = rows.is_pooled() ? Vector() : objective.loss().class_weights();
     if (classes.size() > 0 && classes.minCoeff() > 0) {
       const auto few = make_design(Matrix::Zero(classes.size(), 1), classes, rows.has_intercept());
-      fit_stand_ins(objective, *few, objective.loss().on_classes(few->weights()));
+      fit_intercepts(objective, *few, objective.loss().on_classes(few->weights()));
     } else if (!rows.is_pooled()) {
       start_intercept(objective);
       fit_intercepts(objective);
     } else {
-      fit_stand_ins(objective, rows_of_targets(rows), objective.loss());
+      fit_intercepts(objective, rows_of_targets(rows), objective.loss());
       // Class totals, or a mean and a variance under the squared loss, say everything. Else they only give a start.
       if ((loss.task == Task::regression && !loss.is_quadratic) || objective.loss().has_offsets())
         fit_intercepts(objective);
@@ -86,7 +86,7 @@ struct NullModel {
 
  private:
   /// From a few rows with one feature, whose targets sum up the objective's.
-  void fit_stand_ins(const Objective& objective, const Design& rows, const RowLoss& loss) {
+  void fit_intercepts(const Objective& objective, const Design& rows, const RowLoss& loss) {
     const Objective few(rows, loss, {Vector::Zero(1), Vector::Zero(1)});
     Matrix all_scores = std::exchange(scores, few.scores());
     x.setZero(few.size());

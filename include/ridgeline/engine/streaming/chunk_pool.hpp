@@ -19,12 +19,12 @@ class ChunkPool final : public Pool {
   using Prepare = FunctionRef<void(Chunk&)>;
 
   /// `total_weight` is that after `prepare`. What the arguments refer to must outlive this object.
-  ChunkPool(const RowSupply& supply, const Census& census, std::shared_ptr<const Design> stand_ins, double total_weight,
-            Prepare prepare)
-      : Pool(census.rows, census.widths.features, stand_ins->has_intercept(), census.input_epsilon),
+  ChunkPool(const RowSupply& supply, const Census& census, std::shared_ptr<const Design> sufficient_statistics,
+            double total_weight, Prepare prepare)
+      : Pool(census.rows, census.widths.features, sufficient_statistics->has_intercept(), census.input_epsilon),
         supply_(supply),
         census_(census),
-        stand_ins_(std::move(stand_ins)),
+        sufficient_statistics_(std::move(sufficient_statistics)),
         prepare_(prepare) {
     total_weight_ = total_weight;
     for (Index j = 0; j < features(); ++j) {
@@ -36,7 +36,7 @@ class ChunkPool final : public Pool {
   [[nodiscard]] Index stored() const override { return census_.stored; }
   [[nodiscard]] bool is_sparse() const override { return census_.is_sparse; }
 
-  [[nodiscard]] const Design& stand_ins() const override { return *stand_ins_; }
+  [[nodiscard]] const Design& sufficient_statistics() const override { return *sufficient_statistics_; }
 
   [[nodiscard]] Matrix reduce(Merge merge, Term term) const override {
     Matrix total;
@@ -64,7 +64,7 @@ class ChunkPool final : public Pool {
  private:
   const RowSupply& supply_;
   const Census& census_;
-  std::shared_ptr<const Design> stand_ins_;
+  std::shared_ptr<const Design> sufficient_statistics_;
   Prepare prepare_;
   mutable std::optional<Chunk> resident_;
 };

@@ -78,7 +78,7 @@ class Summary {
 
   /// At most p + K + 1 rows of equal weight, whose mean squared residual at any coefficients is that of all rows: about
   /// the best intercept if they are `centred`, and else about zero.
-  [[nodiscard]] SummaryRows stand_ins(bool centred) const {
+  [[nodiscard]] SummaryRows sufficient_statistics(bool centred) const {
     const Index count = size() + (centred ? 0 : 1);
     const double root_of_count = std::sqrt(static_cast<double>(count));
     const double arithmetic = 4 * epsilon * std::sqrt(static_cast<double>(rows_));

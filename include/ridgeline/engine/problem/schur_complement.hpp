@@ -13,10 +13,10 @@ namespace ridgeline::detail {
 ///         [B  C ]
 ///
 /// It works on the uncentred features, which are sparse. Centring only moves the intercept.
-class Elimination {
+class SchurComplement {
  public:
   /// `design` must outlive this object.
-  explicit Elimination(const Design& design)
+  explicit SchurComplement(const Design& design)
       : design_(design), levels_(design.exclusive_features()), others_(design.cols() - levels_.size) {}
 
   /// Of `factor`, in operations of a matrix product, of which a scattered one takes as long as 30. Infinite if S would

@@ -1,12 +1,12 @@
 #pragma once
 
-// A robust loss is chosen for data with wild targets. One of 1e9 among ones would then be nearly all of the objective,
-// and a tolerance relative to that would say nothing about the other rows. But on the loss's straight tail a target
-// pulls equally hard however far away it is, so bringing it closer leaves the minimum where it was:
+// A robust loss is chosen for data with outlying targets. One of 1e9 among ones would then be nearly all of the
+// objective, and a tolerance relative to that would say nothing about the other rows. But on the loss's straight tail a
+// target pulls equally hard however far away it is, so bringing it closer leaves the minimum where it was:
 //
 // 1. Clip the targets to within some typical residuals of their rows' current scores.
 // 2. Solve that problem.
-// 3. Stop if every clipped target still pulls as the true one does, and no wild residuals remain. Else repeat.
+// 3. Stop if every clipped target still pulls as the true one does, and no outlying residuals remain. Else repeat.
 
 #include <ridgeline/engine/problem/objective.hpp>
 #include <ridgeline/engine/problem/subproblem.hpp>
@@ -111,8 +111,8 @@ class ScoredTargets {
   Vector weights_;  // of the rows whose residuals have each binary exponent
 };
 
-/// Solves `part` by `solve`, with its wild targets clipped. The loss must have a straight tail.
-inline void solve_despite_wild_targets(const Subproblem& part, Solve solve, Monitor& monitor, Estimate& estimate) {
+/// Solves `part` by `solve`, with its outlying targets clipped. The loss must have a straight tail.
+inline void solve_despite_outliers(const Subproblem& part, Solve solve, Monitor& monitor, Estimate& estimate) {
   constexpr int most_rounds = 8;
   constexpr double medians = 64;  // the reach; a normal or a Laplace residual never gets there
   constexpr double dominant = 4;  // clipping is worth a solve if it tightens the tolerance by this factor
@@ -134,7 +134,7 @@ inline void solve_despite_wild_targets(const Subproblem& part, Solve solve, Moni
     if (is_valid && !tightens(used)) return;
     used = reach = tightens(infinity) ? reach : infinity;
     const RowLoss loss = here->clipped(reach);
-    monitor.set_wild_loss(reach < infinity ? here->loss_hidden_by(loss).value_or(0) : 0.0);
+    monitor.set_outlier_loss(reach < infinity ? here->loss_hidden_by(loss).value_or(0) : 0.0);
     solve({part.rows, {&loss, 1}, part.penalty, part.repeats}, monitor, estimate);
     if (monitor.report().status == Status::cancelled || monitor.report().status == Status::diverged) return;
     here.emplace(part, estimate.parameters);
