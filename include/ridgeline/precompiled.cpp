@@ -9,6 +9,7 @@
 #include <ridgeline/precompiled/designs.cpp>
 #include <ridgeline/precompiled/duals.cpp>
 #include <ridgeline/precompiled/losses.cpp>
+#include <ridgeline/precompiled/optimizers.cpp>
 #include <ridgeline/precompiled/solvers.cpp>
 #include <ridgeline/precompiled/sparsity.cpp>
 // NOLINTEND(bugprone-suspicious-include)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/first_order/linear_stepper.hpp>
 #include <ridgeline/engine/online/normalized_steps.hpp>
 #include <ridgeline/engine/problem/joint_loss.hpp>
 #include <ridgeline/general/linear_estimator.hpp>
@@ -22,16 +23,17 @@ class GradientLearner {
                   .fit_intercept = statement.fit_intercept,
                   .optimizer = method,
                   .input = setup.input},
+        method_(stochastic_method(method)),
         loss_(erased_loss(statement.loss)),
         constraint_(setup.constraint),
         classes_(setup.classes),
         sum_form_(statement.sum_factor > 0) {
-    check_settings(method);
+    check_settings(method_);
     statement.check_class_weights();
     if (classes_ > 2 && task_of<L> == Task::binary && link != Link::none) {
       reject("this model needs two classes, but has ", classes_, ": use SoftmaxRegression");
     }
-    if (!TakesAnySteps<P> && requires(Rule<Method> rule) { rule.scales(); }) reject_scalar_prox();
+    if (!TakesAnySteps<P> && method_.rule.is_adaptive()) reject_scalar_prox();
     parts_ = settings_.parts(1, classes_);
     penalty_ = penalty_weights(settings_.penalty, setup.features, setup.input.levels);
     if (penalty_.couples_outputs() && parts_.size() > 1) joined_ = std::exchange(parts_, {parts_[0]});
@@ -57,7 +59,7 @@ class GradientLearner {
       if (statement.is_auto && penalty_.is_plain())
         normalized_.emplace_back(start, loss_->properties(), penalty_, settings_.fit_intercept, setup.is_sparse);
       else
-        steppers_.emplace_back(method, LinearSum(no_row, *loss_, {}, outputs(), penalty_, settings_.fit_intercept, 1),
+        steppers_.emplace_back(method_, LinearSum(no_row, *loss_, {}, outputs(), penalty_, settings_.fit_intercept, 1),
                                flat(start));
     }
   }
@@ -96,7 +98,7 @@ class GradientLearner {
       f.seen = &scores;
       f.l2_multiple = sum_form_ ? 1 / total : 1.0;
       clock = clock_;
-      clock.run_epoch(settings_.optimizer, steppers_[k], f, order);
+      clock.run_epoch(method_, steppers_[k], f, order);
       suffered_ += loss.differentiate(0, scores);
     }
     clock_ = clock;
@@ -168,7 +170,7 @@ class GradientLearner {
   // A blow-up is a loss this many times the zero model's and the first model's. Long early steps stay far below it.
   static constexpr double growth = 1e4;
 
-  [[nodiscard]] const char* name() const { return normalized_.empty() ? Rule<Method>::name : "normalized AdaGrad"; }
+  [[nodiscard]] const char* name() const { return normalized_.empty() ? method_.rule.name() : "normalized AdaGrad"; }
 
   void check_not_diverged() const {
     if (diverged_) reject("the learner has diverged: start a new one, with a lower learning rate");
@@ -285,6 +287,7 @@ class GradientLearner {
   }
 
   Statement<L, Method, P> settings_;
+  StochasticMethod method_;
   std::shared_ptr<const LossFunction> loss_;
   std::vector<TargetCoding> parts_;
   std::vector<TargetCoding> joined_;  // the classes that one part holds, if the penalty ties them together
@@ -292,8 +295,8 @@ class GradientLearner {
   Index classes_;
   bool sum_form_;
   PenaltyWeights penalty_;
-  std::vector<LinearStepper<Method>> steppers_;  // one for each class that is fitted against the rest
-  std::vector<NormalizedSteps> normalized_;      // in their place
+  std::vector<LinearStepper> steppers_;      // one for each class that is fitted against the rest
+  std::vector<NormalizedSteps> normalized_;  // in their place
   Clock clock_;
   Matrix initial_;  // empty if all zero
   Matrix safe_;

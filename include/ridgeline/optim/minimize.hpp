@@ -1,8 +1,6 @@
 #pragma once
 
-#include <ridgeline/engine/minimize/bounded_minimize.hpp>
 #include <ridgeline/optim/lbfgs.hpp>
-#include <ridgeline/optim/proximal_gradient.hpp>
 
 namespace ridgeline {
 
@@ -16,6 +14,20 @@ struct MinimizeOptions {
   /// Told when the run ends short of its goal.
   std::function<void(std::string_view)> warn = detail::warn_on_stderr;
 };
+
+namespace detail {
+
+/// Returns whether any bound is finite.
+bool check_start_and_bounds(const AnyObjective& f, const Vector& x0, const MinimizeOptions& options);
+
+Minimum minimize_within_bounds(const AnyObjective& f, const Vector& x0, const LBFGS& settings,
+                               const MinimizeOptions& options);
+Minimum minimize_within_bounds(const AnyObjective& f, const Vector& x0, const Auto& settings,
+                               const MinimizeOptions& options);
+Minimum minimize_by_auto(const AnyObjective& f, const Vector& x0, const Auto& settings,
+                         const IterationCallback& on_iteration);
+
+}  // namespace detail
 
 /// Minimizes `f` from `x0`.
 ///
@@ -31,18 +43,16 @@ struct MinimizeOptions {
 template <Differentiable F, Optimizer Method = Auto>
 [[nodiscard]] Minimum minimize(F&& f, const Eigen::VectorXd& x0, const Method& optimizer = {},
                                const MinimizeOptions& options = {}) {
-  if (x0.size() == 0) detail::reject("x0 is empty");
-  detail::check_finite("x0", x0);
+  const auto& erased = detail::erased_objective(f);
   Minimum result;
-  const detail::VariableBounds bounds = detail::checked_bounds(options.lower, options.upper, x0.size());
-  if (bounds.lower.maxCoeff() > -detail::infinity || bounds.upper.minCoeff() < detail::infinity) {
-    if (detail::has_penalty(f)) detail::reject("lower and upper need a smooth objective: put the bounds in its prox");
+  if (detail::check_start_and_bounds(erased, x0, options)) {
     if constexpr (std::same_as<Method, Auto> || std::same_as<Method, LBFGS>)
-      result = detail::minimize_within(bounds, f, x0, optimizer, options.on_iteration);
+      result = detail::minimize_within_bounds(erased, x0, optimizer, options);
     else
-      detail::reject("lower and upper need the optimizer Auto or LBFGS");
+      detail::reject(detail::at_setting("lower"), " and ", detail::at_setting("upper"),
+                     " need the optimizer Auto or LBFGS");
   } else if constexpr (std::same_as<Method, Auto>) {
-    result = detail::minimize_by_auto(f, x0, optimizer, options.on_iteration);
+    result = detail::minimize_by_auto(erased, x0, optimizer, options.on_iteration);
   } else {
     result = optimizer.minimize(f, x0, options.on_iteration);
   }
@@ -51,3 +61,7 @@ template <Differentiable F, Optimizer Method = Auto>
 }
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/minimize/minimize.ipp>
+#endif

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <ridgeline/optim/stochastic.hpp>
+#include <ridgeline/engine/stochastic.hpp>
+#include <ridgeline/views/erased_objective.hpp>
 
 namespace ridgeline {
 
@@ -22,37 +23,13 @@ struct Momentum {
 
   template <Differentiable F>
   Minimum minimize(F& f, const Eigen::VectorXd& x0, const IterationCallback& on_iteration) const {
-    return detail::run_stochastic(*this, f, x0, on_iteration);
+    return detail::run_stochastic(detail::stochastic_method(*this), detail::erased_objective(f), x0, on_iteration);
   }
-};
-
-template <>
-class detail::Rule<Momentum> {
- public:
-  static constexpr const char* name = "Momentum";
-
-  Rule(const Momentum& settings, const Vector& x0)
-      : momentum_(settings.momentum), nesterov_(settings.nesterov), previous_(x0), ahead_(x0) {
-    check_below_one("momentum", momentum_);
-  }
-
-  const Vector& look_ahead(const Vector& x) {
-    ahead_ = x + momentum_ * (x - previous_);
-    return nesterov_ ? ahead_ : x;  // NOLINT(bugprone-return-const-ref-from-parameter): x is the stepper's own
-  }
-
-  void update(Vector& x, const Vector& gradient, double rate) {
-    previous_.swap(x);
-    x = ahead_ - rate * gradient;
-  }
-
-  static void archive(auto& self, auto& archive) { archive("previous", self.previous_); }
 
  private:
-  double momentum_;
-  bool nesterov_;
-  Vector previous_;
-  Vector ahead_;
+  friend detail::UpdateRule update_rule(const Momentum& method) {
+    return {.kind = detail::UpdateRule::Kind::momentum, .momentum = method.momentum, .nesterov = method.nesterov};
+  }
 };
 
 }  // namespace ridgeline

@@ -22,6 +22,12 @@ concept TakesGradientByValue = requires(F& f, const Vector& x) {
   f(x, {Vector()});
 } || (std::invocable<F&, const Vector&, Vector> && !std::invocable<F&, const Vector&, Uncopyable&>);
 
+template <class F>
+concept TakesBatchGradientByValue = requires(F& f, Vector& v, std::span<const Index> batch) {
+  f.batch_gradient(v, batch, {});
+  f.batch_gradient(v, batch, {Vector()});
+};
+
 }  // namespace detail
 
 /// `f(x, gradient)` returns the value at `x` and writes the gradient, which arrives sized and zeroed. It must take the
@@ -62,64 +68,8 @@ struct Minimum {
 
 namespace detail {
 
-/// A point with the value and gradient there.
-struct Point {
-  Vector x;
-  Vector gradient{};
-  double value = 0;
-};
-
 inline void check_gradient_size(const Vector& gradient, const Vector& x) {
   if (gradient.size() != x.size()) reject("the gradient has ", gradient.size(), " entries but x has ", x.size());
-}
-
-template <Differentiable F>
-Point evaluate(F& f, Vector x) {
-  static_assert(
-      !requires(Vector& v, std::span<const Index> batch) {
-        f.batch_gradient(v, batch, {});
-        f.batch_gradient(v, batch, {Vector()});
-      }, "batch_gradient must take its gradient as an Eigen::VectorXd&");
-  static_assert(
-      !requires(Vector& v) {
-        f.prox({}, v);
-        f.prox({Vector()}, v);
-      }, "prox must change x, so it takes an Eigen::VectorXd&");
-  Point at{.x = std::move(x)};
-  at.gradient = Vector::Zero(at.x.size());
-  at.value = f(std::as_const(at.x), at.gradient);
-  check_gradient_size(at.gradient, at.x);
-  return at;
-}
-
-inline bool is_finite(const Point& at) { return std::isfinite(at.value) && std::isfinite(at.gradient.sum()); }
-
-/// Whether `f` has a part that is not smooth. An objective whose type cannot tell has `is_smooth()`.
-template <class F>
-bool has_penalty(const F& f) {
-  if constexpr (requires { f.is_smooth(); }) return !f.is_smooth();
-  return Proximal<F>;
-}
-
-template <Differentiable F>
-double total_value(F& f, const Point& at) {
-  if constexpr (Proximal<F>) return at.value + f.penalty(at.x);
-  return at.value;
-}
-
-/// What an optimizer compares with its tolerance: the objective's own `optimality`, or else the largest
-/// entry of the gradient, which for a proximal objective is the move of a unit proximal gradient step.
-template <Differentiable F>
-double optimality(F& f, const Point& at) {
-  if constexpr (requires { f.optimality(at.x, at.gradient, at.value); }) {
-    return f.optimality(at.x, at.gradient, at.value);
-  } else if constexpr (Proximal<F>) {
-    Vector moved = at.x - at.gradient;
-    f.prox(moved, Vector::Ones(moved.size()));
-    return (at.x - moved).lpNorm<Eigen::Infinity>();
-  } else {
-    return at.gradient.lpNorm<Eigen::Infinity>();
-  }
 }
 
 }  // namespace detail

@@ -18,9 +18,11 @@ struct Penalized {
   double operator()(const Eigen::VectorXd& x, Eigen::VectorXd& gradient) {
     detail::check_nonnegative("l1", l1);
     detail::check_nonnegative("l2", l2);
-    detail::Point at = detail::evaluate(objective, x);
-    gradient = at.gradient + l2 * x;
-    return at.value + l2 * x.squaredNorm() / 2;
+    gradient.setZero(x.size());
+    const double value = objective(x, gradient);
+    detail::check_gradient_size(gradient, x);
+    gradient += l2 * x;
+    return value + l2 * x.squaredNorm() / 2;
   }
 
   Eigen::MatrixXd hessian(const Eigen::VectorXd& x)
@@ -52,6 +54,7 @@ struct Penalized {
     x -= x.cwiseMin(l1 * step).cwiseMax(-l1 * step);  // soft thresholding
   }
 
+  static_assert(!detail::TakesBatchGradientByValue<F>, "batch_gradient must take its gradient as an Eigen::VectorXd&");
   static_assert(!Proximal<F>, "this objective has a penalty already");
 };
 

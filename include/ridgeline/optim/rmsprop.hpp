@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ridgeline/optim/squared_gradients.hpp>
-#include <ridgeline/optim/stochastic.hpp>
+#include <ridgeline/engine/stochastic.hpp>
+#include <ridgeline/views/erased_objective.hpp>
 
 namespace ridgeline {
 
@@ -24,31 +24,13 @@ struct RMSProp {
 
   template <Differentiable F>
   Minimum minimize(F& f, const Eigen::VectorXd& x0, const IterationCallback& on_iteration) const {
-    return detail::run_stochastic(*this, f, x0, on_iteration);
+    return detail::run_stochastic(detail::stochastic_method(*this), detail::erased_objective(f), x0, on_iteration);
   }
-};
-
-template <>
-class detail::Rule<RMSProp> {
- public:
-  static constexpr const char* name = "RMSProp";
-
-  Rule(const RMSProp& settings, const Vector& x0) : decay_(settings.decay), squares_(settings.epsilon, x0.size()) {
-    check_below_one("decay", decay_);
-  }
-
-  void update(Vector& x, const Vector& gradient, double rate) {
-    squares_.update(decay_, 1 - decay_, gradient);
-    squares_.descend(x, rate, gradient);
-  }
-
-  [[nodiscard]] const Vector& scales() const { return squares_.scales(); }
-
-  static void archive(auto& self, auto& archive) { archive("squares", self.squares_); }
 
  private:
-  double decay_;
-  SquaredGradients squares_;
+  friend detail::UpdateRule update_rule(const RMSProp& method) {
+    return {.kind = detail::UpdateRule::Kind::rmsprop, .decay = method.decay, .epsilon = method.epsilon};
+  }
 };
 
 }  // namespace ridgeline

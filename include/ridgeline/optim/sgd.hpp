@@ -1,6 +1,7 @@
 #pragma once
 
-#include <ridgeline/optim/stochastic.hpp>
+#include <ridgeline/engine/stochastic.hpp>
+#include <ridgeline/views/erased_objective.hpp>
 
 namespace ridgeline {
 
@@ -25,18 +26,11 @@ struct SGD {
 
   template <Differentiable F>
   Minimum minimize(F& f, const Eigen::VectorXd& x0, const IterationCallback& on_iteration) const {
-    return detail::run_stochastic(*this, f, x0, on_iteration);
+    return detail::run_stochastic(detail::stochastic_method(*this), detail::erased_objective(f), x0, on_iteration);
   }
-};
 
-template <>
-class detail::Rule<SGD> {
- public:
-  static constexpr const char* name = "SGD";
-
-  Rule(const SGD& /*settings*/, const Vector& /*x0*/) {}
-
-  static void update(Vector& x, const Vector& gradient, double rate) { x -= rate * gradient; }
+ private:
+  friend detail::UpdateRule update_rule(const SGD& /*method*/) { return {.kind = detail::UpdateRule::Kind::sgd}; }
 };
 
 }  // namespace ridgeline

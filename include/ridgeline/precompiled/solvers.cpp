@@ -1,6 +1,5 @@
 // Problems, and the algorithms for smooth ones.
 
-#include <ridgeline/engine/first_order/algorithms.ipp>
 #include <ridgeline/engine/least_squares/algorithms.ipp>
 #include <ridgeline/engine/least_squares/small_fit.ipp>
 #include <ridgeline/engine/newton/algorithms.ipp>

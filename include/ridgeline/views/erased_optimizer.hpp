@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/engine/first_order/model_objective.hpp>
+#include <ridgeline/engine/any_objective.hpp>
 #include <ridgeline/engine/solve.hpp>
 
 namespace ridgeline::detail {
@@ -11,7 +11,7 @@ AnyOptimizer erased(const Method& optimizer) {
     return {.settings = optimizer};
   } else {
     return {.named = [optimizer](const Problem& problem, const Matrix& start, const IterationCallback& on_iteration) {
-      const auto minimize = [&](ModelObjective& f, const Vector& x0, const IterationCallback& callback) {
+      const auto minimize = [&](const AnyObjective& f, const Vector& x0, const IterationCallback& callback) {
         return optimizer.minimize(f, Vector(x0), callback);
       };
       return solve_with(problem, {minimize, needs_smooth_loss<Method>}, start, on_iteration);

@@ -3,8 +3,8 @@
 #include <ridgeline/engine/dual/interior_point.hpp>
 #include <ridgeline/engine/dual/multipliers.hpp>
 #include <ridgeline/engine/dual/screened_rows.hpp>
+#include <ridgeline/engine/minimize/quasi_newton.hpp>
 #include <ridgeline/engine/problem/sampled_preconditioner.hpp>
-#include <ridgeline/optim/lbfgs.hpp>
 
 namespace ridgeline::detail {
 

@@ -2,9 +2,10 @@
 
 #include <ridgeline/engine/dual/barrier_system.hpp>
 #include <ridgeline/engine/dual/dual_rows.hpp>
+#include <ridgeline/engine/heartbeat.hpp>
 #include <ridgeline/engine/problem/subproblem.hpp>
+#include <ridgeline/engine/random.hpp>
 #include <ridgeline/engine/stopping/monitor.hpp>
-#include <ridgeline/optim/stochastic.hpp>
 
 namespace ridgeline::detail {
 

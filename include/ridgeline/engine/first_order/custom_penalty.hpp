@@ -10,13 +10,16 @@ namespace ridgeline::detail {
 
 /// A model's objective over centred features, which changes only the intercept; and over scaled ones too, if the
 /// penalty takes a step for each.
-class StandardizedObjective {
+class StandardizedObjective final : public AnyObjective {
  public:
-  StandardizedObjective(ModelObjective& f, const Design& design)
-      : f_(f), mean_(design.mean()), units_(Vector::Ones(design.cols())) {
-    const bool scales = f.weights().custom == nullptr || f.weights().custom->takes_any_steps();
+  StandardizedObjective(const AnyObjective& f, const Design& design, const PenaltyWeights& weights)
+      : AnyObjective({.has_prox = true, .has_optimality = true}),
+        f_(f),
+        mean_(design.mean()),
+        units_(Vector::Ones(design.cols())) {
+    const bool scales = weights.custom == nullptr || weights.custom->takes_any_steps();
     for (Index j = 0; j < mean_.size(); ++j) {
-      const double spread = std::max(design.spread()[j], std::sqrt(f.weights().l2[j]));
+      const double spread = std::max(design.spread()[j], std::sqrt(weights.l2[j]));
       units_[j] = reciprocal_power_of_two(scales ? spread : design.spread().lpNorm<Eigen::Infinity>());
     }
   }
@@ -24,22 +27,22 @@ class StandardizedObjective {
   [[nodiscard]] Vector to_user(const Vector& u) const { return shifted(scaled(u, 1), -1); }
   [[nodiscard]] Vector from_user(const Vector& x) const { return scaled(shifted(x, 1), -1); }
 
-  double operator()(const Vector& u, Vector& gradient) {
+  double operator()(const Vector& u, Vector& gradient) const override {
     const double value = f_(to_user(u), gradient);
     gradient = scaled(spread_intercepts(gradient, -1), 1);
     return value;
   }
 
-  [[nodiscard]] double penalty(const Vector& u) const { return f_.penalty(scaled(u, 1)); }
-  [[nodiscard]] double null_value() const { return f_.null_value(); }
+  [[nodiscard]] double penalty(const Vector& u) const override { return f_.penalty(scaled(u, 1)); }
+  [[nodiscard]] double null_value() const override { return f_.null_value(); }
 
-  void prox(Vector& u, const Vector& step) const {
+  void prox(Vector& u, const Vector& step) const override {
     Vector x = scaled(u, 1);
     f_.prox(x, scaled(step, 2));
     u = scaled(x, -1);
   }
 
-  [[nodiscard]] double optimality(const Vector& u, const Vector& gradient, double value) const {
+  [[nodiscard]] double optimality(const Vector& u, const Vector& gradient, double value) const override {
     return f_.optimality(to_user(u), spread_intercepts(scaled(gradient, -1), 1), value);
   }
 
@@ -65,7 +68,7 @@ class StandardizedObjective {
     return gradient;
   }
 
-  ModelObjective& f_;
+  const AnyObjective& f_;
   Vector mean_;
   Vector units_;
 };
@@ -78,8 +81,8 @@ inline bool solve_by_proximal_gradient(const Subproblem& part, Monitor& monitor,
   const ProximalGradient method{
       .tolerance = monitor.tolerance(),
       .max_iterations = std::max(iterations * steps_per_iteration - monitor.report().iterations, 0)};
-  const auto minimize = [&](ModelObjective& f, const Vector& x0, const IterationCallback& on_iteration) {
-    StandardizedObjective standardized(f, part.design());
+  const auto minimize = [&](const AnyObjective& f, const Vector& x0, const IterationCallback& on_iteration) {
+    const StandardizedObjective standardized(f, part.design(), part.penalty);
     Minimum result = method.minimize(standardized, standardized.from_user(x0), [&](Progress progress) {
       progress.x = {};
       return on_iteration(progress);

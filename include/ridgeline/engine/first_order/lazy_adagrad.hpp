@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/first_order/linear_sum.hpp>
+#include <ridgeline/engine/update_rule.hpp>
 
 namespace ridgeline::detail {
 
@@ -11,10 +12,8 @@ namespace ridgeline::detail {
 /// gradient has no step length, and stays.
 class LazyAdaGrad {
  public:
-  static bool suits(const auto& /*method*/, const LinearSum& f) { return f.weights().is_plain(); }
-
-  LazyAdaGrad(const auto& method, const LinearSum& f, const Vector& x0)
-      : p_(f.features()), outputs_(f.outputs()), floor_(method.epsilon), average_(method.average) {
+  LazyAdaGrad(const StochasticMethod& method, const LinearSum& f, const Vector& x0)
+      : p_(f.features()), outputs_(f.outputs()), floor_(method.rule.epsilon), average_(method.average) {
     check_positive("epsilon", floor_);
     reserve_large(cells_, x0.size());
     cells_.resize(x0.size());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/first_order/linear_sum.hpp>
+#include <ridgeline/engine/update_rule.hpp>
 
 namespace ridgeline::detail {
 
@@ -11,13 +12,13 @@ namespace ridgeline::detail {
 class LazySGD {
  public:
   /// One scale needs one L2 penalty. On dense rows, catching up costs more than it saves.
-  static bool suits(const auto& method, const LinearSum& f) {
+  static bool suits(const StochasticMethod& method, const LinearSum& f) {
     const Vector& l2 = f.weights().l2;
-    return f.weights().is_plain() && std::count(l2.data(), l2.data() + l2.size(), l2[0]) == l2.size() &&
+    return std::count(l2.data(), l2.data() + l2.size(), l2[0]) == l2.size() &&
            (f.rows().is_sparse() || (f.is_smooth() && !method.average));
   }
 
-  LazySGD(const auto& method, const LinearSum& f, const Vector& x0)
+  LazySGD(const StochasticMethod& method, const LinearSum& f, const Vector& x0)
       : p_(f.features()), u_(as_matrix(x0, p_ + 1)), average_(method.average), lags_(average_ || !f.is_smooth()) {
     if (!lags_) return;
     l1_ = f.weights().l1;
@@ -25,7 +26,7 @@ class LazySGD {
     if (average_) sums_ = Matrix::Zero(p_ + 1, f.outputs());
   }
 
-  void step(std::derived_from<LinearSum> auto& f, Batch batch, double rate) {
+  void step(LinearSum& f, Batch batch, double rate) {
     derivatives_.resize(u_.cols(), std::ssize(batch));
     Line line{};
     for (Index b = 0; b < derivatives_.cols(); ++b) {

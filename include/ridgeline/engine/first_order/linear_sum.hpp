@@ -1,9 +1,9 @@
 #pragma once
 
+#include <ridgeline/engine/any_objective.hpp>
 #include <ridgeline/engine/problem/row_loss.hpp>
 #include <ridgeline/losses/elastic_net_penalty.hpp>
 #include <ridgeline/losses/soft_threshold.hpp>
-#include <ridgeline/optim/stochastic.hpp>
 #include <ridgeline/views/one_row.hpp>
 
 namespace ridgeline::detail {

@@ -1,20 +1,23 @@
 #pragma once
 
-#include <ridgeline/engine/first_order/model_objective.hpp>
+#include <ridgeline/engine/first_order/linear_sum.hpp>
 #include <ridgeline/engine/problem/subproblem.hpp>
 #include <ridgeline/engine/stopping/null_model.hpp>
 
 namespace ridgeline::detail {
 
-/// The `ModelObjective` of rows in memory, which must not be standardized.
-class DesignObjective final : public ModelObjective {
+/// A linear model's objective as a named optimizer sees it: in the user's coordinates, and as a mean over the rows.
+/// Those are in memory, and must not be standardized.
+class DesignObjective final : public AnyObjective {
  public:
   explicit DesignObjective(const Subproblem& part)
-      : ModelObjective(part.design(), part.loss(), part.penalty),
+      : AnyObjective({.has_hessian = true, .has_prox = true, .has_optimality = true}),
+        sum_(part.design(), part.loss(), part.penalty, part.design().has_intercept(),
+             static_cast<double>(part.design().rows())),
         objective_(part.rows, part.loss(), part.penalty),
         null_(objective_) {}
 
-  double operator()(const Vector& x, Vector& gradient) override {
+  double operator()(const Vector& x, Vector& gradient) const override {
     Point at = objective_.evaluate(x);
     gradient = std::move(at.gradient);
     return at.value;
@@ -30,10 +33,23 @@ class DesignObjective final : public ModelObjective {
     return H;
   }
 
+  [[nodiscard]] Index terms() const override { return objective_.design().rows(); }
+  void batch_gradient(const Vector& x, Batch batch, Vector& gradient) const override {
+    sum_.batch_gradient(x, batch, gradient);
+  }
+  [[nodiscard]] LinearSum* linear_sum() const override { return &sum_; }
+
+  [[nodiscard]] bool is_smooth() const override { return sum_.is_smooth(); }
+  [[nodiscard]] double penalty(const Vector& x) const override { return sum_.penalty(x); }
+  void prox(Vector& x, const Vector& step) const override { sum_.prox(x, step); }
+
   [[nodiscard]] double null_value() const override { return null_.size.value; }
 
+  /// The largest entry of the least subgradient, as it would be with standardized features, and relative to
+  /// the size of the loss's derivatives. So the test does not depend on units, though the steps do.
   [[nodiscard]] double optimality(const Vector& x, const Vector& gradient, double value) const override {
-    const double worst = weights().custom == nullptr ? standardized_size(x, gradient) : proximal_residual(x, gradient);
+    const double worst =
+        sum_.weights().custom == nullptr ? standardized_size(x, gradient) : proximal_residual(x, gradient);
     const double scale = objective_scale(value + penalty(x), null_.size.value);
     return worst > 0 ? worst / std::sqrt(2 * null_.size.curvature * (scale > 0 ? scale : 1.0)) : 0.0;
   }
@@ -71,7 +87,9 @@ class DesignObjective final : public ModelObjective {
     return worst;
   }
 
-  Objective objective_;
+  // Both keep buffers from call to call.
+  mutable LinearSum sum_;
+  mutable Objective objective_;
   NullModel null_;
 };
 
@@ -81,8 +99,8 @@ inline void solve_by_named(const Subproblem& part, const NamedOptimizer& optimiz
   if (optimizer.needs_smooth_loss && part.loss().properties().smoothness == Smoothness::kinked) {
     reject("this loss has a kink, so it needs Auto or a stochastic optimizer");
   }
-  DesignObjective f(part);
-  Vector x0 = Vector::Zero(part.rows.cols() * f.outputs());
+  const DesignObjective f(part);
+  Vector x0 = Vector::Zero(part.rows.cols() * part.loss().outputs());
   if (estimate.parameters.size() > 0) x0 = flat(part.rows.from_user(estimate.parameters));
   if (!part.penalty.is_plain()) {  // a constraint may exclude the start
     Vector allowed = x0;

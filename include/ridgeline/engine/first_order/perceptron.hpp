@@ -1,7 +1,8 @@
 #pragma once
 
+#include <ridgeline/engine/checks.hpp>
 #include <ridgeline/engine/line.hpp>
-#include <ridgeline/optim/stochastic.hpp>
+#include <ridgeline/engine/random.hpp>
 
 namespace ridgeline::detail {
 

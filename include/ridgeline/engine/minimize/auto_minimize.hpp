@@ -3,10 +3,9 @@
 // `minimize` under `Auto`. Its steps and its tests are in the units that the function's own curvature gives, so scaling
 // f or any variable changes neither.
 
-#include <ridgeline/engine/heartbeat.hpp>
+#include <ridgeline/engine/minimize/descent.hpp>
 #include <ridgeline/engine/minimize/measured_curvature.hpp>
-#include <ridgeline/optim/lbfgs.hpp>
-#include <ridgeline/optim/proximal_gradient.hpp>
+#include <ridgeline/engine/minimize/quasi_newton.hpp>
 
 namespace ridgeline::detail {
 
@@ -19,11 +18,12 @@ inline double size_of_value(double value, double first_value) {
 
 /// The most variables whose whole Hessian is measured, which then takes a few hundred gradients.
 inline constexpr Index most_for_hessian = 100;
-template <Differentiable F>
-ScaledHessian measure_curvature(F& f, const Point& at, const Vector& travel, double first_value) {
+
+inline ScaledHessian measure_curvature(const AnyObjective& f, const Point& at, const Vector& travel,
+                                       double first_value) {
   Vector steps = first_steps(at.x, travel);
-  if (at.x.size() <= most_for_hessian) return measure_hessian(f, at, std::move(steps));
-  return measure_diagonal(f, at, std::move(steps), size_of_value(at.value, first_value));
+  if (at.x.size() <= most_for_hessian) return measure_hessian(evaluator(f), at, std::move(steps));
+  return measure_diagonal(evaluator(f), at, std::move(steps), size_of_value(at.value, first_value));
 }
 
 /// For a smooth function:
@@ -32,10 +32,9 @@ ScaledHessian measure_curvature(F& f, const Point& at, const Vector& travel, dou
 ///    turns with no preconditioner, which goes first.
 /// 2. When a Newton step would gain next to nothing, when progress stops, and every so often, measure it again.
 /// 3. End only on a fresh measurement, and only if it shows no way down from a saddle.
-template <Differentiable F>
 class SmoothMinimizer {
  public:
-  SmoothMinimizer(F& f, const Vector& x0, const Auto& settings)
+  SmoothMinimizer(const AnyObjective& f, const Vector& x0, const Auto& settings)
       : f_(f),
         settings_(settings),
         first_(evaluate_start(f, x0)),
@@ -53,7 +52,7 @@ class SmoothMinimizer {
   static constexpr int most_idle = 10;
 
   Status descend(const IterationCallback& on_iteration) {
-    const auto evaluate_f = [&](Vector x) { return evaluate(f_, std::move(x)); };
+    const auto evaluate_f = evaluator(f_);
     const bool is_whole = at_.x.size() <= most_for_hessian;
     bool is_plain = !is_whole;
     const auto precondition = [&](const Vector& v) {
@@ -140,7 +139,7 @@ class SmoothMinimizer {
     return gain_at(-1) > noticed || gain_at(1) > noticed;
   }
 
-  F& f_;
+  const AnyObjective& f_;
   Auto settings_;
   Point first_;
   Point at_;
@@ -149,99 +148,5 @@ class SmoothMinimizer {
   double promised_ = 0;
   Report report_{.solver = "preconditioned L-BFGS"};
 };
-
-/// A proximal objective over u = x / units, divided by a typical value, so that its curvature is about 1 in each
-/// variable.
-template <Proximal F>
-class InNaturalUnits {
- public:
-  InNaturalUnits(F& f, const Point& at, const Vector& diagonal, double first_value)
-      : f_(f), first_value_(first_value), own_first_value_(total_value(f, at)) {
-    const double promised = at.gradient.cwiseAbs2().dot(diagonal.cwiseInverse()) + f.penalty(at.x);
-    value_unit = promised > 0 && promised < infinity ? power_of_two(promised) : 1.0;
-    units = diagonal.unaryExpr([&](double curvature) { return power_of_two(std::sqrt(value_unit / curvature)); });
-  }
-
-  double operator()(const Vector& u, Vector& gradient) {
-    const Point at = evaluate(f_, units.cwiseProduct(u));
-    gradient = units.cwiseProduct(at.gradient) / value_unit;
-    return at.value / value_unit;
-  }
-
-  double penalty(const Vector& u) {
-    Vector x = units.cwiseProduct(u);
-    return f_.penalty(x) / value_unit;
-  }
-
-  void prox(Vector& u, const Vector& step) {
-    Vector x = units.cwiseProduct(u);
-    f_.prox(x, Vector(step.cwiseProduct(units.cwiseAbs2()) / value_unit));
-    u = x.cwiseQuotient(units);
-  }
-
-  /// The length of a proximal gradient step, against the root of the size of the value.
-  double optimality(const Vector& u, const Vector& gradient, double value) {
-    Vector moved = u - gradient;
-    prox(moved, Vector::Ones(u.size()));
-    const double total = value + penalty(u);
-    // Where the minimum is zero, the fall in this run gives a size. The next run starts without it.
-    const double own_fall = own_first_value_ / value_unit - total;
-    const double size =
-        std::max(size_of_value(total, first_value_ / value_unit), own_fall < infinity ? 1e-6 * own_fall : 0.0);
-    const double length = (moved - u).norm();
-    return length <= value_noise * u.norm() ? 0.0 : length / std::sqrt(size);
-  }
-
-  Vector units;
-  double value_unit;
-
- private:
-  /// Scaling by one is exact, so a bound that the proximal map meets is met exactly.
-  static double power_of_two(double size) { return std::ldexp(1.0, std::ilogb(size)); }
-
-  F& f_;
-  double first_value_;
-  double own_first_value_;
-};
-
-/// `ProximalGradient` in those units, which are measured anew where it stops, until it has nothing left to do.
-template <Proximal F>
-Minimum minimize_proximal(F& f, const Vector& x0, const Auto& settings, const IterationCallback& on_iteration) {
-  const double first_value = total_value(f, evaluate_start(f, x0));
-  Minimum result{x0, {}};
-  for (int done = 0;; done = result.report.iterations) {
-    const Point at = evaluate(f, result.x);
-    const Vector diagonal = measure_curvature(f, at, (at.x - x0).cwiseAbs(), first_value).diagonal();
-    InNaturalUnits natural(f, at, diagonal, first_value);
-    const auto in_user_units = [&](Progress progress) {
-      const Vector x = natural.units.cwiseProduct(ConstVectorMap(progress.x.data(), x0.size()));
-      return on_iteration({.iteration = done + progress.iteration,
-                           .objective = natural.value_unit * progress.objective,
-                           .optimality = progress.optimality,
-                           .x = {x.data(), progress.x.size()}});
-    };
-    const ProximalGradient method{.tolerance = settings.tolerance, .max_iterations = settings.max_iterations - done};
-    result = method.minimize(natural, at.x.cwiseQuotient(natural.units), in_user_units);
-    result.x = natural.units.cwiseProduct(result.x);
-    result.report.objective *= natural.value_unit;
-    result.report.iterations += done;
-    if (result.report.status != Status::converged || result.report.iterations == done) return result;
-  }
-}
-
-template <Differentiable F>
-Minimum minimize_by_auto(F& f, const Vector& x0, const Auto& settings, const IterationCallback& on_iteration) {
-  check_stopping_rule(settings.tolerance, settings.max_iterations);
-  if constexpr (requires { f.optimality(x0, x0, 0.0); }) {  // it brings its own test
-    using Chosen = std::conditional_t<Proximal<F>, ProximalGradient, LBFGS>;
-    return Chosen{.tolerance = settings.tolerance, .max_iterations = settings.max_iterations}.minimize(f, x0,
-                                                                                                       on_iteration);
-  } else {
-    if constexpr (Proximal<F>) {
-      if (has_penalty(f)) return minimize_proximal(f, x0, settings, Latch(on_iteration).callback());
-    }
-    return SmoothMinimizer(f, x0, settings).run(on_iteration);
-  }
-}
 
 }  // namespace ridgeline::detail

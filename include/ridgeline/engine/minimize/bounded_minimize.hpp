@@ -3,44 +3,48 @@
 // `minimize` within bounds.
 
 #include <ridgeline/engine/minimize/auto_minimize.hpp>
-#include <ridgeline/optim/bounded.hpp>
+#include <ridgeline/engine/minimize/bounded_quasi_newton.hpp>
+#include <ridgeline/optim/lbfgs.hpp>
 
 namespace ridgeline::detail {
 
 /// Either may be empty, for none.
 inline VariableBounds checked_bounds(const Vector& lower, const Vector& upper, Index size) {
   const auto filled = [&](const char* name, const Vector& given, double otherwise) -> Vector {
-    if (given.size() > 0 && given.size() != size) reject(name, " has ", given.size(), " entries but x0 has ", size);
+    if (given.size() > 0 && given.size() != size)
+      reject(at_setting(name), " has ", given.size(), " entries but x0 has ", size);
     return given.size() > 0 ? given : Vector::Constant(size, otherwise);
   };
   VariableBounds bounds{filled("lower", lower, -infinity), filled("upper", upper, infinity)};
   for (Index j = 0; j < size; ++j) {
     if (!(bounds.lower[j] <= bounds.upper[j] && bounds.lower[j] < infinity && bounds.upper[j] > -infinity))
-      reject("no x(", j, ") lies between lower = ", bounds.lower[j], " and upper = ", bounds.upper[j]);
+      reject("no ", at_entry("x", j), " lies between lower = ", bounds.lower[j], " and upper = ", bounds.upper[j]);
   }
   return bounds;
 }
 
 /// `f`, with a stopping test on the gradient that the bounds leave free.
-template <Differentiable F>
-struct WithinBounds {
-  F& f;
-  const VariableBounds& bounds;
+class WithinBounds final : public AnyObjective {
+ public:
+  WithinBounds(const AnyObjective& f, const VariableBounds& bounds)
+      : AnyObjective({.has_optimality = true}), f_(f), bounds_(bounds) {}
 
-  double operator()(const Vector& x, Vector& gradient) { return f(x, gradient); }
-  double optimality(const Vector& x, const Vector& gradient, double value) {
-    return detail::optimality(f, {x, bounds.free_gradient({x, gradient}), value});
+  double operator()(const Vector& x, Vector& gradient) const override { return f_(x, gradient); }
+  [[nodiscard]] double optimality(const Vector& x, const Vector& gradient, double value) const override {
+    return detail::optimality(f_, {x, bounds_.free_gradient({x, gradient}), value});
   }
+
+ private:
+  const AnyObjective& f_;
+  const VariableBounds& bounds_;
 };
 
-template <Differentiable F>
-Minimum minimize_within(const VariableBounds& bounds, F& f, const Vector& x0, const LBFGS& settings,
-                        const IterationCallback& on_iteration) {
+inline Minimum bounded_lbfgs(const VariableBounds& bounds, const AnyObjective& f, const Vector& x0,
+                             const LBFGS& settings, const IterationCallback& on_iteration) {
   check_at_least("memory", settings.memory, 1);
   BoundedQuasiNewton method(bounds, settings.memory);
-  WithinBounds<F> within{f, bounds};
-  return descend("LBFGS", settings, within, bounds.clamped(x0), on_iteration,
-                 [&](Point& at) { return method.step([&](Vector x) { return evaluate(f, std::move(x)); }, at); });
+  return descend({"LBFGS", settings.tolerance, settings.max_iterations}, WithinBounds(f, bounds), bounds.clamped(x0),
+                 on_iteration, [&](Point& at) { return method.step(evaluator(f), at); });
 }
 
 /// The same under `Auto`, whose test must not depend on units. Measuring the curvature takes more evaluations than most
@@ -51,17 +55,16 @@ Minimum minimize_within(const VariableBounds& bounds, F& f, const Vector& x0, co
 ///    every free variable's has, stop.
 /// 3. Else, and also when steps fail or are many, measure the diagonal of the Hessian, and go on in its units. Stop
 ///    when a whole such run has gained next to nothing.
-template <Differentiable F>
 class BoundedMinimizer {
  public:
-  BoundedMinimizer(const VariableBounds& bounds, F& f, const Vector& x0, const Auto& settings)
+  BoundedMinimizer(const VariableBounds& bounds, const AnyObjective& f, const Vector& x0, const Auto& settings)
       : f_(f),
         bounds_(bounds),
         settings_(settings),
         first_(evaluate_start(f, bounds.clamped(x0))),
         at_(first_),
         peaks_(first_.gradient.cwiseAbs()),
-        reach_(Vector::Zero(x0.size())),
+        travel_(Vector::Zero(x0.size())),
         method_(bounds, memory) {}
 
   Minimum run(const IterationCallback& on_iteration) {
@@ -75,7 +78,7 @@ class BoundedMinimizer {
   static constexpr double margin = 1e-4;  // of the tolerance, since what L-BFGS promises is only an estimate
 
   Status descend(const IterationCallback& on_iteration) {
-    const auto evaluate_f = [&](Vector x) { return evaluate(f_, std::move(x)); };
+    const auto evaluate_f = evaluator(f_);
     for (bool is_measured = false;; is_measured = true) {
       const double value_before = at_.value;
       record();
@@ -113,9 +116,9 @@ class BoundedMinimizer {
 
   void record() {
     peaks_ = peaks_.cwiseMax(at_.gradient.cwiseAbs());
-    reach_ = reach_.cwiseMax((at_.x - first_.x).cwiseAbs());
+    travel_ = travel_.cwiseMax((at_.x - first_.x).cwiseAbs());
     const Vector step = method_.next_step(at_);
-    has_settled_ = (step.array().abs() <= settings_.tolerance * reach_.array()).all();
+    has_settled_ = (step.array().abs() <= settings_.tolerance * travel_.array()).all();
     const double promised = -at_.gradient.dot(step) / 2 - margin * rounding();
     report_.objective = at_.value;
     report_.optimality = promised > 0 ? promised / size() : 0.0;
@@ -131,37 +134,25 @@ class BoundedMinimizer {
 
   void measure() {
     // A move that would leave the bounds goes the other way, which changes the size of no response.
-    const auto reflected = [&](const Vector& x, Vector& gradient) {
+    const auto reflected = [&](const Vector& x) {
       const Vector other = bounds_.clamped(2 * at_.x - x);
-      return f_(Vector((x.array() == bounds_.clamped(x).array()).select(x, other)), gradient);
+      return evaluate(f_, (x.array() == bounds_.clamped(x).array()).select(x, other));
     };
     const Vector steps = first_steps(at_.x, (at_.x - first_.x).cwiseAbs());
     const Vector longest = ((bounds_.upper - bounds_.lower) / 2).cwiseMax(std::numeric_limits<double>::min());
     method_.set_curvatures(measure_diagonal(reflected, at_, steps, size(), longest).diagonal());
   }
 
-  F& f_;
+  const AnyObjective& f_;
   const VariableBounds& bounds_;
   Auto settings_;
   Point first_;
   Point at_;
-  Vector peaks_;  // the largest gradient that each variable has had
-  Vector reach_;  // and the farthest that it has been from its start
+  Vector peaks_;   // the largest gradient that each variable has had
+  Vector travel_;  // and the farthest that it has been from its start
   bool has_settled_ = false;
   BoundedQuasiNewton method_;
   Report report_{.solver = "bounded L-BFGS"};
 };
-
-template <Differentiable F>
-Minimum minimize_within(const VariableBounds& bounds, F& f, const Vector& x0, const Auto& settings,
-                        const IterationCallback& on_iteration) {
-  check_stopping_rule(settings.tolerance, settings.max_iterations);
-  if constexpr (requires { f.optimality(x0, x0, 0.0); }) {  // it brings its own test
-    return minimize_within(
-        bounds, f, x0, LBFGS{.tolerance = settings.tolerance, .max_iterations = settings.max_iterations}, on_iteration);
-  } else {
-    return BoundedMinimizer<F>(bounds, f, x0, settings).run(on_iteration);
-  }
-}
 
 }  // namespace ridgeline::detail

@@ -4,8 +4,9 @@
 
 #include <ridgeline/engine/linalg/cholesky.hpp>
 #include <ridgeline/engine/linalg/gram.hpp>
+#include <ridgeline/engine/linalg/jitter.hpp>
+#include <ridgeline/engine/minimize/line_search.hpp>
 #include <ridgeline/engine/random.hpp>
-#include <ridgeline/optim/line_search.hpp>
 
 namespace ridgeline::detail {
 
@@ -20,22 +21,23 @@ class ScaledHessian {
   }
 
   ScaledHessian(const Matrix& H, const Vector& steps) : ScaledHessian(diagonal_of(H, steps), steps) {
-    constexpr double least_lift = 1e-11;  // about the error of a central difference
-    constexpr double saddle_lift = 1e-7;  // a matrix that needs more is indefinite beyond doubt
+    constexpr double least_jitter = 1e-11;  // about the error of a central difference
+    constexpr double saddle_jitter = 1e-7;  // a matrix that needs more is indefinite beyond doubt
     const Matrix scaled = units_.asDiagonal() * H * units_.asDiagonal();
     if (!scaled.allFinite()) return;
-    const auto factor = [&](double lift) {
+    const auto factor = [&](double added) {
       lower_ = scaled;
-      lower_.diagonal().array() += lift;
+      lower_.diagonal().array() += added;
       return factor_cholesky(lower_);
     };
-    double lift = least_lift;
-    while (!factor(lift)) {
-      if (lift > saddle_lift) downhill_ = units_.cwiseProduct(direction_of_failure());
-      lift *= 4;
-    }
+    const auto try_jitter = [&](double jitter) {
+      if (factor(jitter)) return true;
+      if (jitter > saddle_jitter) downhill_ = units_.cwiseProduct(direction_of_failure());
+      return false;
+    };
+    const double jitter = factor_with_jitter(least_jitter, 4, infinity, try_jitter).value_or(infinity);
     // Just past the most negative eigenvalue, steps would be huge.
-    if (lift > least_lift) factor(2 * lift);
+    if (jitter > least_jitter) factor(2 * jitter);
   }
 
   [[nodiscard]] const Vector& diagonal() const { return diagonal_; }
@@ -104,15 +106,14 @@ inline Vector first_steps(const Vector& x, const Vector& travel) {
 /// Column `j` of the Hessian. It lengthens `step` while the gradient does not respond, and shortens it while a quarter
 /// of it would give another answer. Where no step will do, as on a straight stretch or at a kink, it returns a
 /// curvature that is low enough to hide no gain.
-template <Differentiable F>
-Vector hessian_column(F& f, const Point& at, Index j, double& step) {
+inline Vector hessian_column(Evaluate evaluate, const Point& at, Index j, double& step) {
   constexpr int most_trials = 24;
   constexpr double agreement = 0.01;
   constexpr double response = 1e-9;  // of the gradient, which leaves its change 7 digits
   const auto gradient_at = [&](double move) {
     Vector x = at.x;
     x[j] += move;
-    const Point there = evaluate(f, std::move(x));
+    const Point there = evaluate(std::move(x));
     return is_finite(there) ? there.gradient : Vector(Vector::Constant(at.x.size(), std::nan("")));
   };
   Vector best;
@@ -143,19 +144,18 @@ Vector hessian_column(F& f, const Point& at, Index j, double& step) {
 }
 
 /// The whole Hessian, from about 3 n gradients.
-template <Differentiable F>
-ScaledHessian measure_hessian(F& f, const Point& at, Vector steps) {
+inline ScaledHessian measure_hessian(Evaluate evaluate, const Point& at, Vector steps) {
   const Index n = at.x.size();
   Matrix H(n, n);
-  for (Index j = 0; j < n; ++j) H.col(j) = hessian_column(f, at, j, steps[j]);
+  for (Index j = 0; j < n; ++j) H.col(j) = hessian_column(evaluate, at, j, steps[j]);
   return {Matrix((H + H.transpose()) / 2), steps};
 }
 
 /// Its diagonal alone, to an order of magnitude, from a few gradients however many variables there are. Random moves
 /// of all variables at once are rescaled until each changes the value about equally (Bradley and Murray, 2011). No move
 /// exceeds its entry of `longest`, if that is given.
-template <Differentiable F>
-ScaledHessian measure_diagonal(F& f, const Point& at, Vector steps, double size_of_value, const Vector& longest = {}) {
+inline ScaledHessian measure_diagonal(Evaluate evaluate, const Point& at, Vector steps, double size_of_value,
+                                      const Vector& longest = {}) {
   constexpr int rounds = 6;
   constexpr double most_change = 1e4;  // of a step in one round
   const double wanted = 1e-12 * size_of_value;
@@ -167,7 +167,7 @@ ScaledHessian measure_diagonal(F& f, const Point& at, Vector steps, double size_
     Eigen::ArrayXd response = Eigen::ArrayXd::Zero(at.x.size());
     for (int probe = 0; probe < probes; ++probe) {
       const Vector move = steps.unaryExpr([&](double step) { return random.uniform() < 0.5 ? -step : step; });
-      response += (evaluate(f, at.x + move).gradient - at.gradient).array().abs() / probes;
+      response += (evaluate(at.x + move).gradient - at.gradient).array().abs() / probes;
     }
     if (!response.allFinite()) {
       steps /= most_change;

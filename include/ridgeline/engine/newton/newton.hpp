@@ -1,9 +1,9 @@
 #pragma once
 
+#include <ridgeline/engine/minimize/quasi_newton.hpp>
 #include <ridgeline/engine/problem/sampled_preconditioner.hpp>
 #include <ridgeline/engine/stopping/duality_gap.hpp>
 #include <ridgeline/engine/stopping/primal_run.hpp>
-#include <ridgeline/optim/lbfgs.hpp>
 
 namespace ridgeline::detail {
 

@@ -2,8 +2,8 @@
 
 // The search for the parameters of greatest evidence. It knows them only by their roles.
 
+#include <ridgeline/engine/minimize/bounded_quasi_newton.hpp>
 #include <ridgeline/engine/processes/evidence.hpp>
-#include <ridgeline/optim/bounded.hpp>
 
 namespace ridgeline::detail {
 

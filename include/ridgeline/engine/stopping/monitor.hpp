@@ -1,10 +1,10 @@
 #pragma once
 
 #include <ridgeline/engine/heartbeat.hpp>
+#include <ridgeline/engine/minimize/descent.hpp>
 #include <ridgeline/engine/problem/costs.hpp>
 #include <ridgeline/engine/problem/relative_error.hpp>
 #include <ridgeline/engine/problem/subproblem.hpp>
-#include <ridgeline/optim/descent.hpp>
 
 namespace ridgeline::detail {
 

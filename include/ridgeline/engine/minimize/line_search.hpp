@@ -2,14 +2,11 @@
 
 #include <ridgeline/engine/backtracking.hpp>
 #include <ridgeline/engine/function_ref.hpp>
-#include <ridgeline/optim/objective.hpp>
+#include <ridgeline/engine/minimize/point.hpp>
 
 namespace ridgeline::detail {
 
 enum class Step { taken, failed, unbounded };
-
-/// Gives the value and gradient at a point.
-using Evaluate = FunctionRef<Point(Vector)>;
 
 /// Moves `at` along `direction`, trying `step` first, to a point that meets the strong Wolfe conditions:
 /// there the slope is at most `flatness` times what it was. Where values differ only by rounding, the

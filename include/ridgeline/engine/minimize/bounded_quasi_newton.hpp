@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/optim/lbfgs.hpp>
+#include <ridgeline/engine/minimize/quasi_newton.hpp>
 
 namespace ridgeline::detail {
 

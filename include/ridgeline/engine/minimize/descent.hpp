@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/optim/line_search.hpp>
+#include <ridgeline/engine/minimize/line_search.hpp>
 #include <ridgeline/optim/optimizer.hpp>
 
 namespace ridgeline::detail {
@@ -27,13 +27,6 @@ class Patience {
   double best_optimality_ = infinity;
 };
 
-template <Differentiable F>
-Point evaluate_start(F& f, Vector x0) {
-  Point at = evaluate(f, std::move(x0));
-  if (!is_finite(at)) reject("the objective or its gradient is not finite at the starting point");
-  return at;
-}
-
 /// Only overflow stops a fall this far.
 inline constexpr double bottomless = -1e300;
 
@@ -43,13 +36,6 @@ inline bool blew_up(double first, double last) {
   return !(last <= first + growth * std::abs(first)) && !(first == 0 && last < 1);
 }
 
-/// The value that a blow-up is measured from. An objective with a `null_value()` is not judged by a lucky start.
-template <Differentiable F>
-double reference_value(const F& f, double first) {
-  if constexpr (requires { f.null_value(); }) return std::max(first, f.null_value());
-  return first;
-}
-
 inline Progress progress_of(const Report& report, const Vector& x) {
   return {.iteration = report.iterations,
           .objective = report.objective,
@@ -57,21 +43,27 @@ inline Progress progress_of(const Report& report, const Vector& x) {
           .x = {x.data(), static_cast<std::size_t>(x.size())}};
 }
 
+struct DescentSettings {
+  const char* name;
+  double tolerance;
+  int max_iterations;
+  bool smooth_only = true;
+};
+
 /// The loop of every deterministic optimizer: `step(at)` moves the point, and this decides when to stop.
 /// Where the gradient is small, `leave_saddle(at)` may still find a lower point. A run that diverges returns the best
 /// point that it saw.
-template <Differentiable F, class Settings, class TakeStep, class LeaveSaddle = bool (*)(Point&)>
-Minimum descend(
-    const char* name, const Settings& settings, F& f, Vector x0, const IterationCallback& on_iteration, TakeStep step,
-    LeaveSaddle leave_saddle = [](Point&) { return false; }) {
+inline Minimum descend(
+    const DescentSettings& settings, const AnyObjective& f, const Vector& x0, const IterationCallback& on_iteration,
+    FunctionRef<Step(Point&)> step, FunctionRef<bool(Point&)> leave_saddle = [](Point&) { return false; }) {
   constexpr int most_idle = 500;  // methods with momentum circle an optimum for hundreds of steps
   check_stopping_rule(settings.tolerance, settings.max_iterations);
-  if (is_smooth_only<Settings> && has_penalty(f)) {
-    reject(name, " needs a smooth objective: for an L1 penalty or bounds use Auto or ProximalGradient");
+  if (settings.smooth_only && !f.is_smooth()) {
+    reject(settings.name, " needs a smooth objective: for an L1 penalty or bounds use Auto or ProximalGradient");
   }
-  Point at = evaluate_start(f, std::move(x0));
-  Report report{.objective = total_value(f, at), .optimality = optimality(f, at), .solver = name};
-  const double first = reference_value(f, report.objective);
+  Point at = evaluate_start(f, x0);
+  Report report{.objective = total_value(f, at), .optimality = optimality(f, at), .solver = settings.name};
+  const double first = std::max(report.objective, f.null_value());
   Minimum best{at.x, report};
   Patience patience(most_idle);
   const auto run = [&] {
