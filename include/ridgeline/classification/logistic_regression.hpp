@@ -46,7 +46,7 @@ struct LogisticRegression {
             .optimizer = optimizer,
             .threshold = threshold,
             .name = "LogisticRegression",
-            .advice = ": use SoftmaxRegression"};
+            .advice = "SoftmaxRegression"};
   }
 };
 

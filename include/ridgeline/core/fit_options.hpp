@@ -56,7 +56,7 @@ struct FitOptions {
   /// Called on your thread at least once a second, also in folds, along paths and within long steps. False cancels.
   IterationCallback on_progress{};
   /// Told when a fit ends short of its goal. This is the only printing that the library does.
-  std::function<void(std::string_view)> warn = detail::warn_on_stderr;
+  std::function<void(const Message&)> warn = detail::warn_on_stderr;
 };
 
 /// What comes with a batch of rows for an `OnlineLearner`, an `Accumulator` or `Chunks`.

@@ -14,6 +14,8 @@ MessagePart at_entry(std::string_view name, Index i, Index j);  ///< "X(3, 1)"
 MessagePart at_file(std::string_view path);
 /// It reads as `words`, or without them as the setting's name.
 MessagePart at_setting(std::string_view name, std::string_view words = {});
+/// The same for `words` that advise a change of it, which a program replaces by advice on its own flags.
+MessagePart advising(std::string_view setting, std::string_view words);
 
 /// A view of one argument of `concat` or `reject`: a text, a number, or one or several parts.
 class Phrase {
@@ -27,6 +29,7 @@ class Phrase {
   Phrase(double number) : kind_(Kind::real), real_(number) {}
   Phrase(const MessagePart& part) : kind_(Kind::parts), parts_(&part, 1) {}
   Phrase(const std::vector<MessagePart>& parts) : kind_(Kind::parts), parts_(parts) {}
+  Phrase(const Message& message) : Phrase(message.parts()) {}
 
   /// A number has the fewest digits that tell it from its neighbours, whatever the locale.
   void append_to(std::string& text) const;
@@ -54,6 +57,12 @@ std::vector<MessagePart> parts_of(std::initializer_list<Phrase> phrases);
 template <class... Phrases>
 std::string concat(Phrases... phrases) {
   return text_of({phrases...});
+}
+
+/// The same, keeping the parts: for a warning, or for a piece of a longer message.
+template <class... Phrases>
+Message compose(Phrases... phrases) {
+  return parts_of({phrases...});
 }
 
 /// Throws `InvalidArgument`:  reject(at_entry("y", i), " is ", y[i], ", but must be a count")

@@ -33,7 +33,8 @@ struct ErasedStatement {
 };
 
 /// A regression has a part for each column of y. A binary loss has one for the second of two classes, or one for each
-/// of more, against the rest. If it has a link it refuses more, with that `name` and `advice`.
+/// of more, against the rest. If it has a link it refuses more, with that `name`; `advice` names an estimator that
+/// takes them.
 std::vector<TargetCoding> parts_of_problem(const LossProperties& loss, Index columns, Index classes, bool has_offset,
                                            const char* name, const char* advice);
 

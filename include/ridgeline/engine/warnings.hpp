@@ -8,7 +8,7 @@
 
 namespace ridgeline::detail {
 
-using Warn = std::function<void(std::string_view)>;
+using Warn = std::function<void(const Message&)>;
 
 void warn_on_stderr(std::string_view message);
 
@@ -26,7 +26,7 @@ Advice advice_on_function(const Report& report);
 Advice advice_on_fit(const Report& report);
 
 /// Such as "columns 3, 7 and 8": by their `names`, if there are any.
-std::string describe_columns(const Indices& columns, const std::vector<std::string>& names = {}, std::size_t most = 10);
+Message describe_columns(const Indices& columns, const std::vector<std::string>& names = {}, std::size_t most = 10);
 
 /// Calls `warn` if the run ended short of what was asked. `separating` has the columns whose coefficients run off.
 void warn_with(const Advice& advice, const Report& report, const Warn& warn, const Indices& separating = {});

@@ -20,7 +20,7 @@ struct CsvRoles {
   /// Whether to skip a row that lacks a value which the encoder does not impute. Otherwise that is an error.
   bool drop_incomplete = false;
   /// Told what the encoder finds doubtful.
-  std::function<void(std::string_view)> warn = detail::warn_on_stderr;
+  std::function<void(const Message&)> warn = detail::warn_on_stderr;
 };
 
 /// A CSV file as `Chunks`. If it has categories, or values to impute, it takes one pass to find them.

@@ -29,8 +29,8 @@ struct BinomialLoss {
 
   static void check(const Eigen::VectorXd& targets) {
     detail::check_range(
-        targets, [](double y) { return y >= 0 && y <= 1; },
-        "BinomialLoss needs a share in [0, 1]: divide by the trials, and give those as weights");
+        targets, [](double y) { return y >= 0 && y <= 1; }, "BinomialLoss",
+        "needs a share in [0, 1]: divide by the trials, and give those as weights");
   }
 };
 

@@ -15,7 +15,7 @@ struct GammaLoss {
   static auto variance(const auto& mean) { return mean.square(); }
 
   static void check(const Eigen::VectorXd& targets) {
-    detail::check_range(targets, [](double y) { return y > 0; }, "GammaLoss needs y > 0; TweedieLoss also takes zeros");
+    detail::check_range(targets, [](double y) { return y > 0; }, "GammaLoss", "needs y > 0", "TweedieLoss");
   }
 };
 

@@ -53,10 +53,13 @@ concept HasMargin = requires(const L& loss, const ScoresOf<L>& z, const Eigen::A
 template <class L>
 concept HasVariance = requires(const L& loss, const Eigen::ArrayXd& mean) { loss.variance(mean); };
 
-/// Rejects the first target that is not `in_range`, which the loss `needs`.
-inline void check_range(const Vector& targets, const auto& in_range, const char* needs) {
+/// Rejects the first target that is not `in_range`, which that `loss` `needs`. It may name one that `takes_zeros`.
+inline void check_range(const Vector& targets, const auto& in_range, const char* loss, const char* needs,
+                        const char* takes_zeros = nullptr) {
   for (Index i = 0; i < targets.size(); ++i) {
-    if (!in_range(targets[i])) reject(at_entry("y", i), " is ", targets[i], ", but ", needs);
+    if (in_range(targets[i])) continue;
+    reject(at_entry("y", i), " is ", targets[i], ", but ", at_setting("loss", loss), " ", needs,
+           takes_zeros != nullptr ? compose("; ", at_setting("loss", takes_zeros), " also takes zeros") : Message());
   }
 }
 

@@ -37,7 +37,7 @@ struct NegativeBinomialLoss {
 
   void check(const Eigen::VectorXd& targets) const {
     detail::check_positive("theta", theta);
-    detail::check_range(targets, [](double y) { return y >= 0; }, "NegativeBinomialLoss needs y >= 0");
+    detail::check_range(targets, [](double y) { return y >= 0; }, "NegativeBinomialLoss", "needs y >= 0");
   }
 };
 

@@ -42,8 +42,8 @@ struct TweedieLoss {
   void check(const Eigen::VectorXd& targets) const {
     if (!(power >= 1 && power <= 2)) detail::reject("power must be in [1, 2], got ", power);
     detail::check_range(
-        targets, [&](double y) { return y > 0 || (y == 0 && power < 2); },
-        power < 2 ? "TweedieLoss needs y >= 0" : "TweedieLoss with power 2 needs y > 0");
+        targets, [&](double y) { return y > 0 || (y == 0 && power < 2); }, "TweedieLoss",
+        power < 2 ? "needs y >= 0" : "with power 2 needs y > 0");
   }
 
  private:

@@ -54,7 +54,7 @@ struct OnlineOptions {
   /// A model to go on from.
   Start start{};
   /// Told if the learner diverges, or if a setting has no effect on it.
-  std::function<void(std::string_view)> warn = detail::warn_on_stderr;
+  std::function<void(const Message&)> warn = detail::warn_on_stderr;
 };
 
 /// An estimator's model, kept up to date as rows arrive.

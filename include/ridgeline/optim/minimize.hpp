@@ -12,7 +12,7 @@ struct MinimizeOptions {
   Eigen::VectorXd upper{};
   IterationCallback on_iteration{};
   /// Told when the run ends short of its goal.
-  std::function<void(std::string_view)> warn = detail::warn_on_stderr;
+  std::function<void(const Message&)> warn = detail::warn_on_stderr;
 };
 
 namespace detail {

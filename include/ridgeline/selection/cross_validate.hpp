@@ -18,7 +18,7 @@ struct ValidationOptions {
   /// With them, a number of folds means `GroupKFold`. Each fit gets those of its own rows.
   Eigen::VectorXi groups{};
   int threads = 0;
-  std::function<void(std::string_view)> warn = detail::warn_on_stderr;
+  std::function<void(const Message&)> warn = detail::warn_on_stderr;
 };
 
 namespace detail {
@@ -43,8 +43,8 @@ inline bool run_split(const Splits& splits, Index k, const Vector& weights, cons
   const Split split = splits[k];
   if (gather(weights, split.test).sum() == 0) return false;
   try {
-    body(split, [&](std::string_view message) {
-      if (warn) warn(concat("in fold ", k, ", ", message));
+    body(split, [&](const Message& message) {
+      if (warn) warn(compose("in fold ", k, ", ", message));
     });
   } catch (const InvalidArgument& error) {
     reject("in fold ", k, ", ", error.what());
@@ -64,18 +64,18 @@ inline void for_splits(const Splits& splits, const Vector& weights, const Warn& 
     if (run_split(splits, k, weights, told, [&](const Split& split, const Warn& own) { body(k, split, own); }))
       any = true;
   };
-  std::vector<std::vector<std::string>> warnings(together);
+  std::vector<std::vector<Message>> warnings(together);
   std::vector<std::exception_ptr> errors(together);
   constexpr Index cost_of_fold = 1 << 20;  // always worth a thread
   parallel_tasks(together, cost_of_fold, [&](Index k) {
     try {
-      run(k, [&](std::string_view message) { warnings[k].emplace_back(message); });
+      run(k, [&](const Message& message) { warnings[k].push_back(message); });
     } catch (...) {
       errors[k] = std::current_exception();
     }
   });
   for (Index k = 0; k < together; ++k) {
-    for (const std::string& message : warnings[k]) {
+    for (const Message& message : warnings[k]) {
       if (warn) warn(message);
     }
     if (errors[k]) std::rethrow_exception(errors[k]);
@@ -90,8 +90,8 @@ void check_all_trained(const Response<Label>& y, const Vector& weights, const In
   const Vector totals = class_totals(gather_rows(y.targets, train), gather(weights, train), std::ssize(y.classes));
   for (Index k = 0; k < totals.size(); ++k) {
     if (totals[k] > 0) continue;
-    reject("no training row is of class ", describe_label<Label>(y.classes[k], k),
-           ": use stratified folds, and at least two rows a class");
+    reject("no training row is of class ", describe_label<Label>(y.classes[k], k), ": ",
+           advising("folds", "use stratified folds, and at least two rows a class"));
   }
 }
 

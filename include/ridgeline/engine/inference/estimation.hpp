@@ -159,8 +159,8 @@ class Estimation {
     if (!effects.dropped().empty() && options_.warn) {
       Index rows = 0;
       for (const DroppedLevel& level : effects.dropped()) rows += level.rows;
-      options_.warn(concat("absorbed levels without a finite effect were dropped: ", effects.dropped().size(),
-                           ", with ", rows, " rows; see dropped()"));
+      options_.warn(compose("absorbed levels without a finite effect were dropped: ", effects.dropped().size(),
+                            ", with ", rows, " rows", advising("absorb", "; see dropped()")));
     }
     effects.choose_bases();
     options_.weights = effects.weights();
@@ -219,7 +219,9 @@ class Estimation {
     if (observations() > parameters_ && rows >= parameters_) return;
     reject("standard errors of ", parameters_, " terms need more observations, but there are ",
            std::min(observations(), rows),
-           rows > observations() ? ": weights count rows, unless weighting is precision" : "");
+           rows > observations()
+               ? compose(": weights count rows, ", advising("weighting", "unless weighting is precision"))
+               : Message());
   }
 
   FitOptions options_;

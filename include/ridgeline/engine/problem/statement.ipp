@@ -24,7 +24,8 @@ RIDGELINE_INLINE std::vector<TargetCoding> parts_of_problem(const LossProperties
                                                             bool has_offset, const char* name, const char* advice) {
   const bool is_binary = loss.task == Task::binary;
   if (is_binary && classes > 2 && loss.link != Link::none)
-    reject(name, " needs two classes, but y has ", classes, advice);
+    reject(at_setting("estimator", name), " needs two classes, but y has ", classes,
+           *advice != 0 ? compose(": use ", at_setting("estimator", advice)) : Message());
   if (!has_offset) return is_binary ? codings_of_classes(classes) : codings_of_columns(columns);
   check_offset_suits(is_binary ? binary_problems(classes) : classes);
   return {{.positive_class = is_binary ? 1 : -1, .offset_column = loss.is_quadratic ? -1 : 1}};

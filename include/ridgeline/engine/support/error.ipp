@@ -22,6 +22,11 @@ Field first_given(const std::vector<MessagePart>& parts, Field MessagePart::* fi
 
 }  // namespace detail
 
+RIDGELINE_INLINE Message::Message(std::vector<MessagePart> parts)
+    : text_(detail::joined_text(parts)), parts_(std::move(parts)) {}
+
+RIDGELINE_INLINE Message::Message(std::string_view text) : text_(text), parts_{{.text = text_}} {}
+
 RIDGELINE_INLINE Error::Error(const std::string& message) : Error(std::vector<MessagePart>{{.text = message}}) {}
 
 RIDGELINE_INLINE Error::Error(std::vector<MessagePart> parts)

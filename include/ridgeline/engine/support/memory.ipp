@@ -64,7 +64,7 @@ RIDGELINE_INLINE void check_memory(const char* what, Index rows, Index cols, dou
     return concat(tenths / 10, ".", tenths % 10);
   };
   reject(what, " is ", rows, " x ", cols, " and needs ", gigabytes(bytes), " GB, but memory is limited to ",
-         gigabytes(limit), " GB", advice);
+         gigabytes(limit), " GB", *advice != 0 ? advising("estimator", advice) : MessagePart{});
 }
 
 RIDGELINE_INLINE void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {

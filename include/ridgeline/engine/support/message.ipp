@@ -25,6 +25,10 @@ RIDGELINE_INLINE MessagePart at_setting(std::string_view name, std::string_view 
   return {.text = std::string(words.empty() ? name : words), .setting = std::string(name)};
 }
 
+RIDGELINE_INLINE MessagePart advising(std::string_view setting, std::string_view words) {
+  return {.text = std::string(words), .setting = std::string(setting), .is_advice = true};
+}
+
 RIDGELINE_INLINE void Phrase::append_to(std::string& text) const {
   const auto append_number = [&](auto number) {
     std::array<char, 48> digits{};

@@ -47,19 +47,23 @@ RIDGELINE_INLINE Advice advice_on_fit(const Report& report) {
   return advice;
 }
 
-RIDGELINE_INLINE std::string describe_columns(const Indices& columns, const std::vector<std::string>& names,
-                                              std::size_t most) {
-  std::string text = !names.empty() ? "" : columns.size() == 1 ? "column " : "columns ";
+RIDGELINE_INLINE Message describe_columns(const Indices& columns, const std::vector<std::string>& names,
+                                          std::size_t most) {
+  std::vector<MessagePart> parts;
   for (std::size_t at = 0; at < std::min(columns.size(), most); ++at) {
-    text += at == 0 ? "" : at + 1 == columns.size() ? " and " : ", ";
-    text += names.empty() ? concat(columns[at]) : '"' + names[columns[at]] + '"';
+    const Index j = columns[at];
+    if (at > 0) parts.push_back({.text = at + 1 == columns.size() ? " and " : ", "});
+    const char* noun = at > 0 ? "" : columns.size() == 1 ? "column " : "columns ";
+    parts.push_back(names.empty() ? MessagePart{.text = concat(noun, j), .column = j}
+                                  : MessagePart{.text = '"' + names[j] + '"'});
   }
-  return columns.size() > most ? concat(text, " and ", columns.size() - most, " more") : text;
+  if (columns.size() > most) parts.push_back({.text = concat(" and ", columns.size() - most, " more")});
+  return parts;
 }
 
 RIDGELINE_INLINE void warn_with(const Advice& advice, const Report& report, const Warn& warn,
                                 const Indices& separating) {
-  std::string remedy;
+  Message remedy;
   switch (report.status) {
     case Status::max_iterations: remedy = advice.max_iterations; break;
     case Status::stalled: remedy = advice.stalled; break;
@@ -68,13 +72,14 @@ RIDGELINE_INLINE void warn_with(const Advice& advice, const Report& report, cons
     case Status::separable:
       remedy = separating.empty()
                    ? "no finite model is best; add a penalty, and check that y is not all at the end of its range"
-                   : "no finite coefficient is best for " + describe_columns(separating) + "; add a penalty there";
+                   : compose("no finite coefficient is best for ", describe_columns(separating), "; ",
+                             advising("lambda", "add a penalty there"));
       break;
     default: return;
   }
   if (warn)
-    warn(concat(std::string_view(report.solver), " ended as ", to_string(report.status), " after ", report.iterations,
-                " iterations: ", remedy));
+    warn(compose(std::string_view(report.solver), " ended as ", to_string(report.status), " after ", report.iterations,
+                 " iterations: ", remedy));
 }
 
 RIDGELINE_INLINE void warn_if_unfinished(const Report& report, const Warn& warn, const Indices& separating) {
