@@ -23,7 +23,7 @@ rl::Chunks<Label> stream_of(Prepared& prepared, const ForEach& for_each) {
           prepared.scaling ? add(prepared.scaling->transform(X), y, options) : add(X, y, options);
         });
       },
-      rl::detail::Rereading::costly);
+      {.cache = true});
 }
 
 /// `Read` is how the file is told to take the target, which decides the rows that lack one.

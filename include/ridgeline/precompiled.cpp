@@ -12,4 +12,5 @@
 #include <ridgeline/precompiled/optimizers.cpp>
 #include <ridgeline/precompiled/solvers.cpp>
 #include <ridgeline/precompiled/sparsity.cpp>
+#include <ridgeline/precompiled/streaming.cpp>
 // NOLINTEND(bugprone-suspicious-include)

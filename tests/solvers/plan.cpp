@@ -167,7 +167,7 @@ template <class L, PenaltyKind kind>
 void check_list(const LossProperties& loss, std::initializer_list<PenaltyProperties> penalties) {
   for (const Shape& shape :
        {small, tall, tall_classes, wide, categories, text, warm(text), pooled(tall), pooled(text)}) {
-    const Algorithms list = shape.is_pooled ? algorithms_for<L, kind, false>() : algorithms_for<L, kind>();
+    const Algorithms list = shape.is_pooled ? algorithms_for<L, kind, true>() : algorithms_for<L, kind>();
     for (const PenaltyProperties& penalty : penalties) {
       const auto names = names_in_plan(shape, loss, penalty, list);
       CHECK(names == names_in_plan(shape, loss, penalty, every_algorithm()));

@@ -44,7 +44,7 @@ TEST_CASE("rows that are costly to read are read once, or on every pass if the d
           is_sparse ? add(Csr(X.sparseView()), y, own) : add(X, y, own);
         }
       },
-      rl::detail::Rereading::costly);
+      {.cache = true});
   const rl::LogisticRegression estimator{.lambda = 0.01};
   const auto in_memory = estimator.fit(data.X, data.y, {.weights = weights});
   check_same(estimator.fit(rows), in_memory, 1e-6);

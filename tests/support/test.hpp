@@ -14,9 +14,8 @@
 #include <cstdio>
 #include <functional>
 #include <limits>
-#include <ridgeline/core/error.hpp>
-#include <ridgeline/core/fit_options.hpp>
 #include <ridgeline/engine/random.hpp>
+#include <ridgeline/ridgeline.hpp>
 #include <string>
 
 #include "files.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/classification/hard_margin.hpp>
+#include <ridgeline/engine/svm.hpp>
 #include <ridgeline/general/fit.hpp>
 #include <ridgeline/losses/hinge_loss.hpp>
 #include <ridgeline/models/svm_classifier.hpp>
@@ -8,29 +8,6 @@
 namespace ridgeline {
 
 enum class SVMLoss { hinge, squared_hinge };
-
-namespace detail {
-
-/// The user's rows with a positive dual variable in part `k`; or, if those are unknown, with a margin under 1.
-inline Indices support_rows(const Problem& problem, const Solution& solution, Index k) {
-  const Design& design = problem.design();
-  Vector duals = solution.duals[k].cwiseAbs();
-  // A large intercept rounds the margins, and with them the dual variables of the rows on the margin.
-  const double rounding = 64 * epsilon * std::abs(solution.parameters(design.features(), k));
-  if (duals.size() == 0 || rounding > 1e-12) {
-    const RowLoss loss = problem.row_loss(k);
-    const Vector& signs = loss.targets();
-    const Matrix scores = problem.scores_at(solution.parameters.col(k));
-    if (duals.size() == 0) duals.setZero(signs.size());
-    for (Index i = 0; i < duals.size(); ++i)
-      duals[i] = std::max(duals[i], 1 + rounding - signs[i] * (scores(i) + loss.offset(i)));
-  }
-  Indices rows = positive_entries(duals);
-  for (Index& i : rows) i = design.kept_rows()[i];
-  return rows;
-}
-
-}  // namespace detail
 
 /// A support vector machine: minimizes, with y = -1 or +1 and S the sum of the weights s,
 ///

@@ -8,9 +8,24 @@
 // conjugate priors. `class_priors` is in the order of `classes()`, up to a factor, or empty for the classes'
 // frequencies. The report's objective is the mean log loss.
 
-#include <ridgeline/classification/class_sums.hpp>
+#include <ridgeline/engine/class_sums.hpp>
+#include <ridgeline/general/fit.hpp>
 
 namespace ridgeline {
+
+namespace detail {
+
+template <DesignMatrix Data, Labels Y>
+ClassifierOf<Data, Y> fit_naive_bayes(const NaiveBayesSettings& settings, const Data& X, const Y& y,
+                                      const FitOptions& options) {
+  const auto count = [&](const std::shared_ptr<Design>& design, const Vector& codes, Index classes) {
+    return solve_naive_bayes(settings, *design, codes, classes, checked_weights(options.weights, X.rows()),
+                             options.start);
+  };
+  return fit_classifier(X, y, true, Link::softmax, options, count);
+}
+
+}  // namespace detail
 
 /// Each feature counts successes in some trials. With one trial it is Bernoulli: present or absent.
 struct BinomialNaiveBayes {
@@ -22,7 +37,12 @@ struct BinomialNaiveBayes {
 
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
-    return detail::fit_naive_bayes(*this, X, y, options);
+    return detail::fit_naive_bayes(naive_bayes_settings(*this), X, y, options);
+  }
+
+ private:
+  friend detail::NaiveBayesSettings naive_bayes_settings(const BinomialNaiveBayes& e) {
+    return {detail::Distribution::binomial, e.smoothing, e.class_priors, e.trials};
   }
 };
 
@@ -35,7 +55,12 @@ struct MultinomialNaiveBayes {
 
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
-    return detail::fit_naive_bayes(*this, X, y, options);
+    return detail::fit_naive_bayes(naive_bayes_settings(*this), X, y, options);
+  }
+
+ private:
+  friend detail::NaiveBayesSettings naive_bayes_settings(const MultinomialNaiveBayes& e) {
+    return {detail::Distribution::multinomial, e.smoothing, e.class_priors};
   }
 };
 
@@ -48,7 +73,12 @@ struct PoissonNaiveBayes {
 
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
-    return detail::fit_naive_bayes(*this, X, y, options);
+    return detail::fit_naive_bayes(naive_bayes_settings(*this), X, y, options);
+  }
+
+ private:
+  friend detail::NaiveBayesSettings naive_bayes_settings(const PoissonNaiveBayes& e) {
+    return {detail::Distribution::poisson, e.smoothing, e.class_priors};
   }
 };
 
@@ -61,49 +91,13 @@ struct ExponentialNaiveBayes {
 
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
-    return detail::fit_naive_bayes(*this, X, y, options);
+    return detail::fit_naive_bayes(naive_bayes_settings(*this), X, y, options);
+  }
+
+ private:
+  friend detail::NaiveBayesSettings naive_bayes_settings(const ExponentialNaiveBayes& e) {
+    return {detail::Distribution::exponential, e.smoothing, e.class_priors};
   }
 };
 
-namespace detail {
-
-inline double smoothed_mean(double smoothing, const FeatureSum& f) {
-  return (f.sum + smoothing * f.overall_mean) / (f.rows + smoothing);
-}
-
-template <>
-struct Family<BinomialNaiveBayes> {
-  static NaturalParameter estimate(const BinomialNaiveBayes& settings, const FeatureSum& f) {
-    const double successes = f.sum + settings.smoothing;
-    constexpr double rounding = 1e-13;  // of two sums of the same weights
-    const double missed = settings.trials * f.rows - f.sum;
-    const double failures = (missed > rounding * f.sum ? missed : 0.0) + settings.smoothing;
-    return {std::log(successes / failures), settings.trials * std::log1p(successes / failures)};
-  }
-};
-
-template <>
-struct Family<MultinomialNaiveBayes> {
-  static NaturalParameter estimate(const MultinomialNaiveBayes& settings, const FeatureSum& f) {
-    return {std::log((f.sum + settings.smoothing) / (f.class_sum + settings.smoothing * f.features)), 0};
-  }
-};
-
-template <>
-struct Family<PoissonNaiveBayes> {
-  static NaturalParameter estimate(const PoissonNaiveBayes& settings, const FeatureSum& f) {
-    const double rate = smoothed_mean(settings.smoothing, f);
-    return {std::log(rate), rate};
-  }
-};
-
-template <>
-struct Family<ExponentialNaiveBayes> {
-  static NaturalParameter estimate(const ExponentialNaiveBayes& settings, const FeatureSum& f) {
-    const double mean = smoothed_mean(settings.smoothing, f);
-    return {-1 / mean, std::log(mean)};
-  }
-};
-
-}  // namespace detail
 }  // namespace ridgeline

@@ -2,7 +2,7 @@
 
 // Fits to rows that are spread over the ranks of an MPI communicator. It needs the CMake target ridgeline::mpi.
 
-#include <ridgeline/distributed/mpi_team.hpp>
+#include <ridgeline/distributed/mpi_communicator.hpp>
 #include <ridgeline/streaming/chunks.hpp>
 
 namespace ridgeline {
@@ -32,12 +32,12 @@ Digest digest_of(const Statement<L, Method, P, kind>& statement) {
   digest.add(statement.fit_intercept ? 1 : 0).add(numbers_of(statement.class_weights)).add(statement.sum_factor);
   digest.add(statement.threshold).add(statement.optimizer.tolerance).add(statement.optimizer.max_iterations);
   // A loss is known by its values. They are rounded, since processors may differ in the last bits.
-  const ErasedLoss<L> loss(statement.loss);
+  const auto loss = erased_loss(statement.loss);
   const double one = 1;
   for (const double score : {-1e12, -30.0, -0.5, 0.25, 3.0, 30.0, 1e12}) {
     Matrix scores = Matrix::Zero(1, task_of<L> == Task::multiclass ? 2 : 1);
     scores(0) = score;
-    const double value = loss.differentiate({0, &one, &one}, scores);
+    const double value = loss->differentiate({0, &one, &one}, scores);
     digest.add(std::abs(value) < std::numeric_limits<float>::max() ? static_cast<float>(value) : infinity);
   }
   return digest;
@@ -48,32 +48,21 @@ Digest digest_of(const PathStatement<Stated>& path) {
   return digest_of(path.statement).add(path.grid.count).add(path.grid.min_ratio).add(as_vector(path.grid.lambdas));
 }
 
-/// Runs `fit(team, options)` on all ranks. Each repeats the solver's small steps, so they share those steps' inputs.
+/// Runs `fit(ranks, options)` on all ranks. Each repeats the solver's small steps, so they share those steps' inputs.
 template <class Request, class Fit>
 auto fit_on_ranks(MPI_Comm communicator, const Request& request, FitOptions options, const Fit& fit) {
-  const MpiTeam team(communicator);
-  std::optional<decltype(fit(team, options))> model;
+  const MpiCommunicator ranks(communicator);
+  std::optional<decltype(fit(ranks, options))> model;
   bool is_wanted = true;
-  team.together([&] {
-    team.agree("the settings of the fit",
-               digest_of(request).add(options.start.coef()).add(options.start.intercept()).value());
-    const ThreadLimit own_threads(options.threads);
-    const int threads = MpiTeam::allows_threads() ? max_threads() : 1;
-    options.threads = static_cast<int>(-team.combine(as_column({-1.0 * threads}), by_max)(0));
-    team.agree("whether their processors have AVX2 and FMA, so they would round differently",
-               best_kernel<double>().is_fused ? 1 : 0);
-    // A rank hears its own `on_progress` at its own times, but all must stop at the same step.
-    options.on_progress = [&is_wanted, own = options.on_progress](const Progress& progress) {
-      is_wanted = is_wanted && own(progress);
-    };
-    options.on_iteration = [&team, &is_wanted, own = options.on_iteration](const Progress& progress) {
-      return team.combine(as_column({own(progress) && is_wanted ? 0.0 : 1.0}), by_max)(0) == 0;
-    };
-    model.emplace(fit(team, options));
+  ranks.together([&] {
+    ranks.agree("the settings of the fit",
+                digest_of(request).add(options.start.coef()).add(options.start.intercept()).value());
+    share_options(ranks, MpiCommunicator::allows_threads(), options, is_wanted);
+    model.emplace(fit(ranks, options));
     if constexpr (std::convertible_to<decltype(*model), Start>) {
       const Start result = *model;
-      team.agree("the model, so they cannot be running the same program",
-                 Digest().add(result.coef()).add(result.intercept()).value());
+      ranks.agree("the model, so they cannot be running the same program",
+                  Digest().add(result.coef()).add(result.intercept()).value());
     }
   });
   return std::move(*model);
@@ -100,25 +89,27 @@ class Shard : detail::RowSourceBase {
  private:
   template <class Request>
   friend auto fit_source(const Request& request, const Shard& shard, const FitOptions& options) {
-    return detail::fit_on_ranks(
-        shard.communicator_, request, options,
-        [&](const detail::Team& team, const FitOptions& shared) { return shard.fit_own(request, team, shared); });
+    return detail::fit_on_ranks(shard.communicator_, request, options,
+                                [&](const detail::Communicator& ranks, const FitOptions& shared) {
+                                  return shard.fit_own(request, ranks, shared);
+                                });
   }
 
   template <class Request>
-  [[nodiscard]] auto fit_own(const Request& request, const detail::Team& team, const FitOptions& options) const {
+  [[nodiscard]] auto fit_own(const Request& request, const detail::Communicator& ranks,
+                             const FitOptions& options) const {
     using namespace detail;
     if constexpr (std::same_as<Y, std::nullptr_t>) {
       static_assert(Portable<decltype(label_of_chunks(X_))>,
                     "a shard's labels must be numbers, enumerators or strings");
-      return fit_source(request, X_, options, team);
+      return fit_source(request, X_, options, ranks);
     } else {
       using Own = std::remove_cvref_t<Y>;
       static_assert(Portable<LabelOf<Own>>, "a shard's labels must be numbers, enumerators or strings");
       const auto feed = [&](FunctionRef<void(const RawChunk&, const Own&)> use) {
         offer(X_, y_, options.weights, options.offset, use);
       };
-      return fit_rows<ScalarOf<std::remove_cvref_t<Data>>, Own>(request, feed, team, Rereading::free, options);
+      return fit_rows<ScalarOf<std::remove_cvref_t<Data>>, Own>(request, feed, ranks, Rereading::free, options);
     }
   }
 

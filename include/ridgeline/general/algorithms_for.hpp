@@ -10,24 +10,24 @@ enum class PenaltyKind { even_l2, elastic_net, groups, custom };
 
 /// The algorithms for a loss and a kind of penalty, in the order in which `Auto` tries them. Without
 /// RIDGELINE_PRECOMPILED, a file generates code only for those that its statements list.
-template <Loss L, PenaltyKind penalty, bool is_in_memory = true>
+template <Loss L, PenaltyKind penalty, bool may_be_pooled = false>
 Algorithms algorithms_for() {
   constexpr LossProperties loss = properties_of_loss<L>;
   constexpr bool may_have_kink = loss.smoothness != Smoothness::smooth && loss.task != Task::multiclass;
   constexpr bool may_be_straight = may_have_kink || (loss.task == Task::regression && !loss.is_quadratic);
   Algorithms list;
-  if constexpr (is_in_memory && loss.dual != DualForm::none) list.push_back(dual_ascent_algorithm());
-  if constexpr (is_in_memory && loss.is_quadratic) {
+  if constexpr (loss.dual != DualForm::none) list.push_back(dual_ascent_algorithm());
+  if constexpr (loss.is_quadratic) {
     list.insert(list.end(), {dual_cholesky_algorithm(), factorization_algorithm(), conjugate_gradients_algorithm(),
                              late_factorization_algorithm()});
-  } else {
-    list.insert(list.end(), {row_space_algorithm(), newton_algorithm()});
   }
+  if constexpr (!loss.is_quadratic || may_be_pooled)
+    list.insert(list.end(), {row_space_algorithm(), newton_algorithm()});
   if constexpr (penalty == PenaltyKind::elastic_net) list.push_back(proximal_newton_algorithm());
   if constexpr (penalty == PenaltyKind::groups) list.push_back(group_newton_algorithm());
   if constexpr (penalty == PenaltyKind::custom || !loss.allows_newton) list.push_back(proximal_gradient_algorithm());
-  if constexpr (is_in_memory && may_be_straight) list.push_back(interior_point_algorithm());
-  if constexpr (is_in_memory && may_have_kink) list.push_back(multipliers_algorithm());
+  if constexpr (may_be_straight) list.push_back(interior_point_algorithm());
+  if constexpr (may_have_kink) list.push_back(multipliers_algorithm());
   return list;
 }
 

@@ -78,8 +78,8 @@ struct Statement {
       reject(at_setting("class_weights"), " needs a loss that classifies");
   }
 
-  /// What the engine takes. Rows that are not in memory get other algorithms.
-  template <bool is_in_memory = true>
+  /// What the engine takes. Rows that may be a `Pool` need further algorithms.
+  template <bool may_be_pooled = false>
   [[nodiscard]] ErasedStatement erased() const {
     const auto weights = [own = penalty](Index features, const Indices& levels) {
       return penalty_weights(own, features, levels);
@@ -87,7 +87,7 @@ struct Statement {
     return {.loss = erased_loss(loss),
             .penalty = weights,
             .optimizer = detail::erased(optimizer),
-            .algorithms = algorithms_for<L, kind, is_in_memory>(),
+            .algorithms = algorithms_for<L, kind, may_be_pooled>(),
             .fit_intercept = fit_intercept,
             .class_weights = class_weights,
             .sum_factor = sum_factor,

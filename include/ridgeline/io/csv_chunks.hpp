@@ -136,7 +136,7 @@ class CsvChunks : public Chunks<Label> {
                 }
               });
             },
-            detail::Rereading::costly),
+            {.cache = true}),
         file_(std::move(file)) {}
 
   std::shared_ptr<const File> file_;

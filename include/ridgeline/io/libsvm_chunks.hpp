@@ -58,7 +58,7 @@ class LibsvmChunks : public Chunks<> {
 
   explicit LibsvmChunks(const File& file)
       : Chunks([file](const Sink& add) { file.for_each([&](const LibsvmData& data) { add(data.X, data.y); }); },
-               detail::Rereading::costly),
+               {.cache = true}),
         file_(file) {}
 
   File file_;

@@ -24,7 +24,7 @@ struct KernelSource {
 
   /// Calls its argument on each chunk of this process's rows.
   std::function<void(Use)> feed;
-  /// Merges a result with those of the other processes, as `Team::combine` does.
+  /// Merges a result with those of the other processes, as `Communicator::combine` does.
   std::function<Matrix(Matrix, Merge)> combine = [](Matrix own, Merge) { return own; };
 };
 

@@ -59,9 +59,9 @@ auto make_learner(const Estimator& e, const OnlineSetup& setup) {
 }
 
 template <class Estimator>
-  requires requires { Family<Estimator>::estimate; }
+  requires requires(const Estimator& e) { naive_bayes_settings(e); }
 auto make_learner(const Estimator& e, const OnlineSetup& setup) {
-  return NaiveBayesLearner<Estimator>(e, setup);
+  return NaiveBayesLearner(naive_bayes_settings(e), setup);
 }
 
 template <std::same_as<Auto> Method>

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <ridgeline/engine/streaming/census.hpp>
-#include <ridgeline/streaming/fit_summary.hpp>
+#include <ridgeline/streaming/request.hpp>
 
 namespace ridgeline {
 
@@ -48,8 +47,11 @@ class Accumulator : detail::RowSourceBase {
     static_assert(detail::is_summable<Request>,
                   "an Accumulator serves only regression with the squared loss: give this estimator Chunks");
     detail::check_no_weights(options);
-    return detail::fit_summary<Scalar, Outputs>(request.given(accumulator.widths_.input), accumulator.summary_,
-                                                options);
+    const auto state = [&](detail::UseProblem use) {
+      detail::state_on_summary(detail::statement_of(request).given(accumulator.widths_.input).erased(),
+                               accumulator.summary_, use);
+    };
+    return detail::answer<Scalar, Outputs>(request, state, std::vector<double>(), options);
   }
 
   detail::Widths widths_;

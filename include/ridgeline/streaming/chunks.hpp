@@ -4,6 +4,13 @@
 
 namespace ridgeline {
 
+struct ChunkOptions {
+  [[no_unique_address]] detail::ByName by_name{};
+  /// For rows that are costly to make, such as by parsing text: a fit that takes several passes asks for them once, and
+  /// keeps their numbers in a temporary file.
+  bool cache = false;
+};
+
 /// Rows that a function of yours can give again and again, a chunk at a time. A fit holds one chunk in memory.
 ///
 ///     ridgeline::Chunks<std::string> rows([&](const auto& add) {
@@ -27,7 +34,7 @@ class Chunks : detail::RowSourceBase {
       try {
         detail::offer(X, detail::label_list(y), options.weights, options.offset, use_);
       } catch (const InvalidArgument& error) {
-        detail::reject("in the chunk that starts at ", detail::at_row(rows_), ": ", error.what());
+        detail::reject("in the chunk that starts at row ", rows_, ": ", error.parts());
       }
       rows_ += X.rows();
     }
@@ -40,28 +47,24 @@ class Chunks : detail::RowSourceBase {
     mutable Eigen::Index rows_ = 0;
   };
 
-  explicit Chunks(std::function<void(const Sink&)> read) : read_(std::move(read)) {
+  explicit Chunks(std::function<void(const Sink&)> read, const ChunkOptions& options = {})
+      : read_(std::move(read)), rereading_(options.cache ? detail::Rereading::costly : detail::Rereading::plain) {
     if (!read_) detail::reject("Chunks needs a function that reads them");
-  }
-
-  /// For the readers of files.
-  Chunks(std::function<void(const Sink&)> read, detail::Rereading rereading) : Chunks(std::move(read)) {
-    rereading_ = rereading;
   }
 
  private:
   template <class Request>
   friend auto fit_source(const Request& request, const Chunks& chunks, const FitOptions& options,
-                         const detail::Team& team = detail::Team()) {
+                         const detail::Communicator& ranks = detail::Communicator()) {
     detail::check_no_weights(options);
     return detail::fit_rows<Scalar, std::vector<Label>>(
-        request, [&](Use use) { chunks.feed(use); }, team, chunks.rereading_, options);
+        request, [&](Use use) { chunks.feed(use); }, ranks, chunks.rereading_, options);
   }
 
   void feed(Use use) const { read_(Sink(use)); }
 
   std::function<void(const Sink&)> read_;
-  detail::Rereading rereading_ = detail::Rereading::plain;
+  detail::Rereading rereading_;
 };
 
 }  // namespace ridgeline

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <ridgeline/engine/streaming/chunk_cache.hpp>
 #include <ridgeline/features/standardizer.hpp>
 #include <ridgeline/kernels/kernel_source.hpp>
-#include <ridgeline/streaming/fit_pooled.hpp>
+#include <ridgeline/streaming/class_codes.hpp>
+#include <ridgeline/streaming/request.hpp>
 
 namespace ridgeline::detail {
 
@@ -34,64 +34,58 @@ void offer(const Data& X, const Y& y, const Vector& weights, const Vector& offse
       y);
 }
 
-/// Calls `fit` on the supply of the chunks that `encode(y, raw)` gives their targets.
+/// The `Feed` of the chunks that `encode(y, raw)` gives their targets.
 template <class Y>
-auto with_supply(RawFeed<Y> raw_feed, const Team& team, Rereading rereading, const FitOptions& options,
-                 const auto& encode, const auto& fit) {
-  const FitScope scope(options);
-  const auto feed = [&](FunctionRef<void(Chunk&)> use) {
+auto chunks_of(RawFeed<Y> raw_feed, const auto& encode) {
+  return [raw_feed, encode](FunctionRef<void(Chunk&)> use) {
     raw_feed([&](const RawChunk& raw, const Y& y) {
       Chunk chunk = raw.with_targets(encode(y, raw));
       use(chunk);
     });
   };
-  ChunkCache cache(feed);
-  const auto cached_feed = [&](FunctionRef<void(Chunk&)> use) {
-    rereading == Rereading::costly ? cache.feed(use) : feed(use);
-  };
-  return fit(RowSupply{cached_feed, team, rereading == Rereading::free});
 }
 
-/// For a fit that takes one pass, unless its rows are very wide.
-constexpr Rereading in_one_pass(Rereading rereading) {
-  return rereading == Rereading::costly ? Rereading::plain : rereading;
-}
-
-/// The fit of a statement, or its path, to rows that the members of `team` read.
+/// The fit of a statement, or its path, to rows that the `ranks` read.
 template <class Scalar, class Y, class Request>
   requires(!KernelRequest<Request>)
-auto fit_rows(const Request& request, RawFeed<Y> raw_feed, const Team& team, Rereading rereading,
+auto fit_rows(const Request& request, RawFeed<Y> raw_feed, const Communicator& ranks, Rereading rereading,
               const FitOptions& options) {
   const auto& statement = statement_of(request);
   using Stated = std::remove_cvref_t<decltype(statement)>;
-  check_can_stream<Stated>();
-  statement.check();
   if constexpr (Stated::classifies) {
-    ClassCensus<LabelOf<Y>> labels;
-    const auto encode = [&](const Y& y, const RawChunk& raw) {
+    ClassCodes<LabelOf<Y>> labels;
+    const auto feed = chunks_of(raw_feed, [&](const Y& y, const RawChunk& raw) {
       check_rows("y", static_cast<Index>(y.size()), raw.rows);
       return Stated::with_offset(labels.encode(label_list(y)), raw.offset);
-    };
-    return with_supply(raw_feed, team, rereading, options, encode, [&](const RowSupply& supply) {
-      return fit_pooled_classifier<Scalar>(request, supply, labels, options);
     });
+    const auto resolve = [&](const std::vector<double>& totals) {
+      return labels.resolve(totals, ranks, statement.class_weights);
+    };
+    const auto state = [&](UseProblem use) {
+      state_classifier(statement.template erased<true>(), {feed, ranks, rereading}, resolve, use);
+    };
+    return answer<Scalar, 1>(request, state, labels.classes, options);
   } else {
     static_assert(Targets<Y>, "a regression needs numbers as its targets");
-    const auto encode = [&](const Y& y, const RawChunk& raw) {
+    const auto feed = chunks_of(raw_feed, [&](const Y& y, const RawChunk& raw) {
       Matrix targets = checked_targets(y, raw.rows);
       statement.check_targets(targets);
       return Stated::with_offset(std::move(targets), raw.offset);
+    });
+    // A path repays a summary of any width. Without a penalty, only a factorization finds the solution of least norm.
+    bool must_summarize = !std::same_as<Request, Stated>;
+    if constexpr (HasLambda<decltype(statement.penalty)>)
+      must_summarize = must_summarize || statement.penalty.lambda == 0;
+    const auto state = [&](UseProblem use) {
+      state_regression(statement.template erased<true>(), {feed, ranks, rereading}, must_summarize, use);
     };
-    return with_supply(raw_feed, team, is_summable<Stated> ? in_one_pass(rereading) : rereading, options, encode,
-                       [&](const RowSupply& supply) {
-                         return fit_pooled_regression<Scalar, outputs_of<Y>>(request, supply, options);
-                       });
+    return answer<Scalar, outputs_of<Y>>(request, state, std::vector<double>(), options);
   }
 }
 
 /// The same for a kernel method.
 template <class Scalar, class Y, KernelRequest Request>
-auto fit_rows(const Request& request, RawFeed<Y> raw_feed, const Team& team, Rereading /*rereading*/,
+auto fit_rows(const Request& request, RawFeed<Y> raw_feed, const Communicator& ranks, Rereading /*rereading*/,
               const FitOptions& options) {
   static_assert(Targets<Y>, "a regression needs numbers as its targets");
   const FitScope scope(options);
@@ -111,29 +105,23 @@ auto fit_rows(const Request& request, RawFeed<Y> raw_feed, const Team& team, Rer
       for (Index i = 0; i < data.size(); ++i) digest += hash_of_row(rows, i, 0);
       use(rows);
     });
-    if (!first_digest) features = team.common_count("features", features);
+    if (!first_digest) features = ranks.common_count("features", features);
     if (digest != first_digest.value_or(digest)) reject_changed_rows();
     first_digest = digest;
   };
-  const auto combine = [&](Matrix own, Merge merge) { return team.combine(std::move(own), merge); };
+  const auto combine = [&](Matrix own, Merge merge) { return ranks.combine(std::move(own), merge); };
   return request.template fit<Scalar>({feed, combine}, options);
 }
 
-/// The same for a standardizer, which needs only the census.
+/// The same for a standardizer, which needs only the first pass.
 template <class Scalar, class Y>
-ScalingMap fit_rows(const Standardizer& settings, RawFeed<Y> raw_feed, const Team& team, Rereading rereading,
+ScalingMap fit_rows(const Standardizer& settings, RawFeed<Y> raw_feed, const Communicator& ranks, Rereading rereading,
                     const FitOptions& options) {
   check_no_start_or_offset(options, "a feature map");
-  const auto encode = [](const Y&, const RawChunk& raw) -> Matrix { return Matrix::Zero(raw.rows, 1); };
-  return with_supply(raw_feed, team, in_one_pass(rereading), options, encode, [&](const RowSupply& supply) {
-    Census census;
-    supply.feed([&](Chunk& chunk) { census.add(chunk); });
-    census.share(team);
-    const Indices& levels = census.widths.input.levels;
-    const Index numbers = census.widths.features - std::reduce(levels.begin(), levels.end());
-    return scaling_of(census.moments, census.widths.features,
-                      settings.center && (!census.is_sparse || !levels.empty()) ? numbers : 0);
-  });
+  const FitScope scope(options);
+  const auto feed = chunks_of(raw_feed, [](const Y&, const RawChunk& raw) { return large_zeros(raw.rows, 1); });
+  const auto [moments, features, centrable] = column_moments({feed, ranks, rereading});
+  return scaling_of(moments, features, settings.center ? centrable : 0);
 }
 
 }  // namespace ridgeline::detail

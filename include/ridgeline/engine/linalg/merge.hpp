@@ -3,20 +3,9 @@
 // Ways to join the results of two sets of rows. They are all that a solver asks of rows that are not in memory.
 
 #include <ridgeline/engine/linalg/qr.hpp>
+#include <ridgeline/engine/merge.hpp>
 
 namespace ridgeline::detail {
-
-/// Makes `total` the result for its own rows and those of `part`, which it may destroy.
-using Merge = FunctionRef<void(Matrix& total, Matrix& part)>;
-
-/// The same, where a matrix without rows stands for no data.
-inline void merge_into(Matrix& total, Matrix part, Merge merge) {
-  if (total.rows() == 0) {
-    total = std::move(part);
-  } else if (part.rows() > 0) {
-    merge(total, part);
-  }
-}
 
 inline constexpr auto by_sum = [](Matrix& total, Matrix& part) { total += part; };
 

@@ -2,9 +2,10 @@
 
 // The online states of the estimators that follow no gradient.
 
-#include <ridgeline/classification/class_sums.hpp>
 #include <ridgeline/classification/linear_discriminant.hpp>
 #include <ridgeline/classification/perceptron.hpp>
+#include <ridgeline/engine/class_sums.hpp>
+#include <ridgeline/engine/classifiers/generative.hpp>
 #include <ridgeline/engine/linalg/inverse.hpp>
 #include <ridgeline/engine/linalg/rounding.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
@@ -102,25 +103,18 @@ class PerceptronLearner {
   double weight_ = 0;
 };
 
-template <class Settings>
-class NaiveBayesLearner : public ClassSums<Settings> {
+class NaiveBayesLearner : public ClassSums {
  public:
   static constexpr Link link = Link::softmax;
 
-  NaiveBayesLearner(const Settings& settings, const OnlineSetup& setup)
-      : ClassSums<Settings>(settings, setup.features, setup.classes) {
+  NaiveBayesLearner(const NaiveBayesSettings& settings, const OnlineSetup& setup)
+      : ClassSums(settings, setup.features, setup.classes) {
     check_direct(setup);
     check_generative(setup);
   }
 
   void update(const OnlineBatch& batch) {
     this->add(batch.rows, batch.targets, batch.weights, Range{0, batch.targets.size()});
-  }
-
-  /// The families differ in the slope that they give the same sums.
-  [[nodiscard]] static std::string kind() {
-    return concat("naive Bayes, with a slope of ",
-                  static_cast<float>(Family<Settings>::estimate({}, {1, 5, 2, 7, 3}).slope));
   }
 };
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdio>
-#include <ridgeline/streaming/chunk.hpp>
+#include <ridgeline/engine/chunk.hpp>
+#include <ridgeline/engine/design/design.hpp>
+#include <ridgeline/engine/row_supply.hpp>
 
 namespace ridgeline::detail {
 

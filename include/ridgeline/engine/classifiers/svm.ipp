@@ -1,19 +1,14 @@
 #pragma once
 
 #include <ridgeline/engine/problem/subproblem.hpp>
-#include <ridgeline/general/statement.hpp>
+#include <ridgeline/engine/svm.hpp>
+#include <ridgeline/general/algorithms_for.hpp>
 #include <ridgeline/losses/hinge_loss.hpp>
 
 namespace ridgeline::detail {
 
-/// The least |w| that gives every row a margin of 1; or, if there is none, a minimizer of the mean loss. `problem` has
-/// one part, the hinge loss or its square, and no penalty.
-///
-/// The dual variables of the hard margin sum to |w|^2. So any separating w gives a lambda at which none of the soft
-/// margin's reaches its bound, and there the two have the same solution. Each round solves that problem, which improves
-/// the bound.
-inline Solution solve_hard_margin(Problem problem, const Auto& settings, const Matrix& start,
-                                  const IterationCallback& on_iteration) {
+RIDGELINE_INLINE Solution solve_hard_margin(Problem problem, const Auto& settings, const Matrix& start,
+                                            const IterationCallback& on_iteration) {
   constexpr int most_rounds = 20;  // each divides the bound on |w|^2 by 4 at least
   Solution solution = detail::solve(problem, settings, start, on_iteration);
   problem.loss = erased_loss(HingeLoss{});
@@ -38,6 +33,24 @@ inline Solution solve_hard_margin(Problem problem, const Auto& settings, const M
     solution.report.iterations += iterations;
   }
   return solution;
+}
+
+RIDGELINE_INLINE Indices support_rows(const Problem& problem, const Solution& solution, Index k) {
+  const Design& design = problem.design();
+  Vector duals = solution.duals[k].cwiseAbs();
+  // A large intercept rounds the margins, and with them the dual variables of the rows on the margin.
+  const double rounding = 64 * epsilon * std::abs(solution.parameters(design.features(), k));
+  if (duals.size() == 0 || rounding > 1e-12) {
+    const RowLoss loss = problem.row_loss(k);
+    const Vector& signs = loss.targets();
+    const Matrix scores = problem.scores_at(solution.parameters.col(k));
+    if (duals.size() == 0) duals.setZero(signs.size());
+    for (Index i = 0; i < duals.size(); ++i)
+      duals[i] = std::max(duals[i], 1 + rounding - signs[i] * (scores(i) + loss.offset(i)));
+  }
+  Indices rows = positive_entries(duals);
+  for (Index& i : rows) i = design.kept_rows()[i];
+  return rows;
 }
 
 }  // namespace ridgeline::detail

@@ -4,16 +4,11 @@
 // gives a softmax of linear scores.
 
 #include <ridgeline/engine/problem/subproblem.hpp>
-#include <ridgeline/general/fit.hpp>
+#include <ridgeline/engine/solution.hpp>
 #include <ridgeline/losses/softmax_loss.hpp>
+#include <ridgeline/views/erased_loss.hpp>
 
 namespace ridgeline::detail {
-
-inline void check_all_seen(const Vector& totals) {
-  for (Index k = 0; k < totals.size(); ++k) {
-    if (totals[k] == 0) reject("class number ", k, " has had no row yet");
-  }
-}
 
 /// Adds to the intercepts the logarithms of `priors`, or of the classes' `totals` if there are none.
 inline void add_log_priors(Matrix& W, const Vector& priors, const Vector& totals) {
@@ -28,10 +23,9 @@ inline void add_log_priors(Matrix& W, const Vector& priors, const Vector& totals
 }
 
 /// The mean of -log P(class | x) under the parameters `W`.
-template <Loss L = SoftmaxLoss>
-double mean_log_loss(const Design& design, const Vector& codes, const Matrix& W) {
-  const ErasedLoss<L> loss({});
-  return RowLoss(loss, design.weights(), codes, {}, W.cols()).value(design.times(design.from_user(W)));
+inline double mean_log_loss(const Design& design, const Vector& codes, const Matrix& W) {
+  const auto loss = erased_loss(SoftmaxLoss{});
+  return RowLoss(*loss, design.weights(), codes, {}, W.cols()).value(design.times(design.from_user(W)));
 }
 
 }  // namespace ridgeline::detail

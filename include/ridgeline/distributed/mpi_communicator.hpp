@@ -10,17 +10,17 @@
 #include <mpi.h>
 
 #include <exception>
-#include <ridgeline/streaming/team.hpp>
+#include <ridgeline/engine/communicator.hpp>
 
 namespace ridgeline::detail {
 
 /// The ranks of a communicator. Every step is the same exchange: messages merge up a binomial tree to rank 0, which
 /// broadcasts the result. So all ranks get the same bits, and a rank that fails can tell the others at whichever step
 /// they have reached.
-class MpiTeam final : public Team {
+class MpiCommunicator final : public Communicator {
  public:
   /// It talks on a copy of `communicator`, so it never meets the user's messages.
-  explicit MpiTeam(MPI_Comm communicator) {
+  explicit MpiCommunicator(MPI_Comm communicator) {
     int started = 0;
     int ended = 0;
     MPI_Initialized(&started);
@@ -31,7 +31,7 @@ class MpiTeam final : public Team {
     MPI_Comm_rank(communicator_, &rank_);
     MPI_Comm_size(communicator_, &size_);
   }
-  ~MpiTeam() override { MPI_Comm_free(&communicator_); }
+  ~MpiCommunicator() override { MPI_Comm_free(&communicator_); }
 
   /// Under MPI_THREAD_SINGLE, which plain MPI_Init gives, a process may not start threads at all.
   static bool allows_threads() {
@@ -55,7 +55,7 @@ class MpiTeam final : public Team {
       if (has_raised_) throw;
       last = describe_exception();
     }
-    last = exchange(std::move(last), by_columns);
+    last = exchange(std::move(last), [](Matrix&, Matrix&) {});
     if (last.kind != Kind::done) raise(last);
   }
 
@@ -105,24 +105,24 @@ class MpiTeam final : public Team {
     throw Error(text);
   }
 
-  void join(Message& total, Message& part, Merge merge) const {
-    if (total.is_error() && part.kind == total.kind && part.numbers.size() == total.numbers.size() &&
-        part.numbers == total.numbers) {
-      total.repeats += part.repeats;
+  void join(Message& total, Message& other, Merge merge) const {
+    if (total.is_error() && other.kind == total.kind && other.numbers.size() == total.numbers.size() &&
+        other.numbers == total.numbers) {
+      total.repeats += other.repeats;
     }
     if (total.is_error()) return;
-    if (part.is_error()) {
-      total = std::move(part);
+    if (other.is_error()) {
+      total = std::move(other);
       return;
     }
-    const bool has_both = total.numbers.rows() > 0 && part.numbers.rows() > 0;
-    if (part.kind != total.kind || (has_both && part.numbers.rows() != total.numbers.rows())) {
-      total = error_message(Kind::other_error, part.rank,
+    const bool has_both = total.numbers.rows() > 0 && other.numbers.rows() > 0;
+    if (other.kind != total.kind || (has_both && other.numbers.rows() != total.numbers.rows())) {
+      total = error_message(Kind::other_error, other.rank,
                             "it has left the others' path: all ranks must run the same program");
       return;
     }
     try {
-      merge_into(total.numbers, std::move(part.numbers), merge);
+      merge_into(total.numbers, std::move(other.numbers), merge);
     } catch (...) {
       total = describe_exception();
     }
@@ -137,11 +137,11 @@ class MpiTeam final : public Team {
         break;
       }
       if (rank_ + step >= size_) continue;
-      Message part{};
-      transfer(part, [&](void* data, int count, MPI_Datatype type) {
+      Message other{};
+      transfer(other, [&](void* data, int count, MPI_Datatype type) {
         return MPI_Recv(data, count, type, rank_ + step, 0, communicator_, MPI_STATUS_IGNORE);
       });
-      join(own, part, merge);
+      join(own, other, merge);
     }
     transfer(own,
              [&](void* data, int count, MPI_Datatype type) { return MPI_Bcast(data, count, type, 0, communicator_); });
