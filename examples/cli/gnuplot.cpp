@@ -1,6 +1,7 @@
 #include "gnuplot.hpp"
 
 #include <cstdio>
+#include <fstream>
 #include <random>
 
 namespace cli {

@@ -1,5 +1,6 @@
 // `fit --stream`
 
+#include <fstream>
 #include <ridgeline/io/csv_chunks.hpp>
 #include <ridgeline/io/libsvm_chunks.hpp>
 

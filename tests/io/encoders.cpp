@@ -1,3 +1,4 @@
+#include <fstream>
 #include <ridgeline/io/csv.hpp>
 #include <ridgeline/io/csv_chunks.hpp>
 #include <ridgeline/io/model_file.hpp>

@@ -3,6 +3,7 @@
 
 #ifdef _WIN32
 #include <windows.h>
+#include <fstream>
 #else
 // What <windows.h> would define.
 #define near

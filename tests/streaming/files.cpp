@@ -1,3 +1,4 @@
+#include <fstream>
 #include <ridgeline/classification/softmax_regression.hpp>
 #include <ridgeline/io/csv.hpp>
 #include <ridgeline/io/csv_chunks.hpp>

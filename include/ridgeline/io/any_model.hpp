@@ -176,7 +176,7 @@ class AnyModel {
   template <class Data>
   [[nodiscard]] PredictOptions with_offset([[maybe_unused]] const Data& X, PredictOptions options) const {
     if constexpr (std::same_as<Data, Table>) {
-      if (options.offset.size() == 0) options.offset = detail::offset_in(X, state().info.offset, state().info.exposure);
+      if (options.offset.size() == 0) options.offset = X.offsets(state().info.offset, state().info.exposure);
     }
     return options;
   }

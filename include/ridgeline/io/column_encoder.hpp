@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/engine/tables/column_survey.hpp>
+#include <ridgeline/io/column_map.hpp>
 
 namespace ridgeline {
 
@@ -8,7 +8,15 @@ namespace ridgeline {
 /// indicators of their categories.
 ///
 ///     auto model = ridgeline::Pipeline{ridgeline::ColumnEncoder{.drop = {"price"}}, ridgeline::Ridge{}}.fit(table, y);
-struct ColumnEncoder {
+///
+/// It goes by the two names below, which differ only in the kind of `Map`.
+template <class Map>
+struct TableEncoder {
+  /// The most categories that a column may have.
+  static constexpr Eigen::Index most_categories = 1000000;
+  /// Text that differs in each of this many rows, or more, is refused as an identifier unless it is `categorical`.
+  static constexpr Eigen::Index identifier_rows = 20;
+
   [[no_unique_address]] detail::ByName by_name{};
   /// Empty for all.
   Names columns{};
@@ -29,9 +37,18 @@ struct ColumnEncoder {
   /// indicators that the rows have.
   std::vector<std::pair<std::string, std::string>> interactions{};
 
-  [[nodiscard]] ColumnMap fit(const Table& table, const FitOptions& options = {}) const {
-    return detail::survey_columns(*this, table, options);
-  }
+  [[nodiscard]] Map fit(const Table& table, const FitOptions& options = {}) const;
 };
 
+/// Gives a dense matrix.
+using ColumnEncoder = TableEncoder<ColumnMap>;
+
+/// For tables with many categories. It gives a `MixedMatrix`, in which a column takes 4 bytes a row whatever its
+/// categories.
+using MixedEncoder = TableEncoder<MixedMap>;
+
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/tables/column_encoder.ipp>
+#endif

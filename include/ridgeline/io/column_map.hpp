@@ -1,39 +1,37 @@
 #pragma once
 
-#include <ridgeline/engine/tables/column_terms.hpp>
+#include <ridgeline/io/column_terms.hpp>
+#include <ridgeline/io/table.hpp>
 
 namespace ridgeline {
 
 /// Turns a `Table` into a matrix. It finds its columns by name, in any order, and ignores others. Any interactions come
-/// last.
-class ColumnMap {
+/// last. Both maps have `columns()`, `terms()`, `inputs()`, `outputs()` and `names()`.
+class ColumnMap : public detail::ColumnTerms {
  public:
   ColumnMap() = default;
-  explicit ColumnMap(std::vector<InputColumn> columns) : terms_(std::move(columns), {}) {}
+  explicit ColumnMap(std::vector<InputColumn> columns) : ColumnTerms(std::move(columns), {}) {}
 
-  [[nodiscard]] std::vector<InputColumn> columns() const { return terms_.columns(); }
-  [[nodiscard]] Eigen::Index inputs() const { return std::ssize(terms_.columns()); }
-  [[nodiscard]] Eigen::Index outputs() const { return terms_.outputs(); }
-  [[nodiscard]] Names names(const Names& of_inputs = {}) const { return terms_.names(of_inputs); }
-
-  [[nodiscard]] Eigen::MatrixXd transform(const Table& table) const {
-    using namespace detail;
-    const TermReader reader(terms_, table);
-    check_output_memory<double>(table.rows(), outputs());
-    Matrix X = large_zeros(table.rows(), outputs());
-    reader.for_each([&](Index i, const ColumnTerm& term, TermEntry entry) {
-      if (entry.code >= 0) X(i, term.first_output + entry.code) = entry.value;
-    });
-    return X;
-  }
+  [[nodiscard]] Eigen::MatrixXd transform(const Table& table) const;
 
  private:
   friend detail::Access;
 
-  explicit ColumnMap(detail::ColumnTerms terms) : terms_(std::move(terms)) {}
-  [[nodiscard]] const detail::ColumnTerms& state() const { return terms_; }
+  explicit ColumnMap(ColumnTerms terms) : ColumnTerms(std::move(terms)) {}
+};
 
-  detail::ColumnTerms terms_;
+/// Turns a `Table` into a `MixedMatrix`. It has the features of a `ColumnMap`, but with all numbers first. The
+/// categoricals are the columns of categories, in order, and then the interactions that have any.
+class MixedMap : public detail::ColumnTerms {
+ public:
+  MixedMap() = default;
+  explicit MixedMap(const ColumnMap& dense) : ColumnTerms(dense) { put_numbers_first(); }
+
+  [[nodiscard]] MixedMatrix transform(const Table& table) const;
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/tables/column_map.ipp>
+#endif

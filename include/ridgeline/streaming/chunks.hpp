@@ -4,7 +4,7 @@
 
 namespace ridgeline {
 
-struct ChunkOptions {
+struct SourceOptions {
   [[no_unique_address]] detail::ByName by_name{};
   /// For rows that are costly to make, such as by parsing text: a fit that takes several passes asks for them once, and
   /// keeps their numbers in a temporary file.
@@ -47,7 +47,7 @@ class Chunks : detail::RowSourceBase {
     mutable Eigen::Index rows_ = 0;
   };
 
-  explicit Chunks(std::function<void(const Sink&)> read, const ChunkOptions& options = {})
+  explicit Chunks(std::function<void(const Sink&)> read, const SourceOptions& options = {})
       : read_(std::move(read)), rereading_(options.cache ? detail::Rereading::costly : detail::Rereading::plain) {
     if (!read_) detail::reject("Chunks needs a function that reads them");
   }

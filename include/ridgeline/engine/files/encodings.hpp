@@ -49,7 +49,7 @@ inline Index count_lines(std::string_view text) {
 class Decoder {
  public:
   explicit Decoder(std::string encoding) : encoding_(std::move(encoding)), converter_(encoding_) {
-    if (!converter_.is_known()) reject("the encoding ", in_quotes(encoding_), " is unknown");
+    if (!converter_.is_known()) reject("the ", at_setting("encoding"), " ", in_quotes(encoding_), " is unknown");
   }
 
   /// Moves `bytes` to the end of `text`, which starts on `line` of `source`. Unless they are the file's last, a cut
@@ -59,7 +59,7 @@ class Decoder {
     const std::size_t whole = are_last ? bytes.size() : whole_characters(bytes).size();
     if (encoding_ != "UTF-8" || !is_utf8({bytes.data(), whole})) {
       if (!converter_.convert(bytes, are_last, text) || !is_utf8(std::string_view(text).substr(before)))
-        fail_to_parse(source, ", line ", line + count_lines(text), ": the text is not ", encoding_);
+        fail_to_parse(at_file(source), ", ", at_line(line + count_lines(text)), ": the text is not ", encoding_);
     } else if (text.empty() && whole == bytes.size()) {
       text.swap(bytes);
     } else {
@@ -68,7 +68,8 @@ class Decoder {
     }
     if (!text.empty() && std::exchange(is_at_start_, false) && text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
     if (const std::size_t zero = text.find('\0', before); zero != std::string::npos) {
-      fail_to_parse(source, " is not text: it holds a zero byte, on line ", line + count_lines({text.data(), zero}));
+      fail_to_parse(at_file(source), " is not text: it holds a zero byte, on ",
+                    at_line(line + count_lines({text.data(), zero})));
     }
   }
 

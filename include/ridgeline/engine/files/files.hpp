@@ -36,11 +36,17 @@ inline std::string some_in_quotes(const std::vector<std::string>& texts) {
   return texts.size() > most ? shown + ", ..." : shown;
 }
 
+/// A column of a file. People count those from 1, and the field counts from 0.
+inline MessagePart at_field(const std::string& source, Index position) {
+  return {.text = concat("column ", position + 1), .column = position, .file = source};
+}
+
 inline std::ifstream open_file(const std::filesystem::path& path) {
   std::error_code unknown;
-  if (std::filesystem::is_directory(path, unknown)) fail_to_parse("cannot open ", path.string(), ": it is a folder");
+  if (std::filesystem::is_directory(path, unknown))
+    fail_to_parse("cannot open ", at_file(path.string()), ": it is a folder");
   std::ifstream in(path, std::ios::binary);
-  if (!in) fail_to_parse("cannot open ", path.string(), ": ", std::generic_category().message(errno));
+  if (!in) fail_to_parse("cannot open ", at_file(path.string()), ": ", std::generic_category().message(errno));
   return in;
 }
 
@@ -69,7 +75,7 @@ inline std::string read_all(const std::filesystem::path& path) {
 }
 
 [[noreturn]] inline void fail_to_write(const std::filesystem::path& path, std::error_code error) {
-  throw Error(concat("cannot write ", path.string(), ": ", error.message()));
+  throw Error(compose("cannot write ", at_file(path.string()), ": ", error.message()).parts());
 }
 
 /// Where a chain of symbolic links ends, whether or not a file is there yet.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/kernels/points.hpp>
+#include <ridgeline/engine/linalg/product.hpp>
 
 namespace ridgeline::detail {
 

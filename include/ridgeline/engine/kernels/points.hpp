@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/linalg/rounding.hpp>
+#include <ridgeline/engine/linalg/strided.hpp>
 #include <ridgeline/views/dense_view.hpp>
 #include <ridgeline/views/sparse_input.hpp>
 

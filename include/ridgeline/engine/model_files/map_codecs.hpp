@@ -11,7 +11,7 @@
 #include <ridgeline/features/random_features.hpp>
 #include <ridgeline/features/spline_features.hpp>
 #include <ridgeline/features/standardizer.hpp>
-#include <ridgeline/io/mixed_encoder.hpp>
+#include <ridgeline/io/column_map.hpp>
 #include <ridgeline/models/pipeline_model.hpp>
 
 namespace ridgeline::detail {

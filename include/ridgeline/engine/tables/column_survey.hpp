@@ -1,22 +1,10 @@
 #pragma once
 
+#include <ridgeline/engine/tables/term_reader.hpp>
 #include <ridgeline/engine/text/words.hpp>
 #include <ridgeline/io/column_map.hpp>
 
 namespace ridgeline::detail {
-
-inline constexpr Index most_categories = 1000000;
-
-/// Whether a column with that many different categories in that many rows only tells its rows apart.
-inline bool is_identifier(Index categories, Index rows) {
-  constexpr Index few_rows = 20;  // among fewer, all may differ by chance
-  return rows >= few_rows && categories == rows;
-}
-
-/// Whether the settings make that column categorical.
-bool forces_categories(const auto& encoder, const std::string& name) {
-  return std::ranges::count(encoder.categorical, name) > 0 || encoder.base.contains(name);
-}
 
 /// What a `ColumnEncoder` or a `MixedEncoder` learns of its columns, from one table or from many with the same columns.
 template <class Encoder>
@@ -24,28 +12,30 @@ class ColumnSurvey {
  public:
   /// `encoder` must outlive this object.
   ColumnSurvey(const Encoder& encoder, const Table& first) : encoder_(encoder) {
+    const TableCells& cells = TableAccess::cells(first);
     for (const Names* list : {&encoder.drop, &encoder.categorical}) {
-      for (const std::string& name : *list) TableAccess::column(first, name);
+      for (const std::string& name : *list) static_cast<void>(cells.column(name));
     }
     const std::set<std::string> dropped(encoder.drop.begin(), encoder.drop.end());
     for (const std::string& name : encoder.columns.empty() ? first.names() : encoder.columns) {
       if (dropped.contains(name)) continue;
-      const TableColumn& column = TableAccess::column(first, name);
-      const bool is_forced = forces_categories(encoder, name);
+      const TableColumn& column = cells.column(name);
+      const bool is_forced = std::ranges::count(encoder.categorical, name) > 0 || encoder.base.contains(name);
       const Notation notation = is_forced ? Notation::number : column.notation;
-      if (!is_forced && notation == Notation::number) TableAccess::cells(first).check_no_doubt(column);
+      if (!is_forced && notation == Notation::number) cells.check_no_doubt(column);
       tallies_.push_back(
           {name, !is_forced && (column.is_numeric || notation != Notation::number), is_forced, notation});
     }
     if (tallies_.empty()) reject("no column is left to be a feature");
-    for (const auto& entry : encoder.base) static_cast<void>(place_of(entry.first, first, "a base"));
+    for (const auto& entry : encoder.base) static_cast<void>(place_of(entry.first, cells, "a base"));
     for (const auto& [a, b] : encoder.interactions) {
-      const Crossing crossing{place_of(a, first, "an interaction"), place_of(b, first, "an interaction")};
+      const Crossing crossing{place_of(a, cells, "an interaction"), place_of(b, cells, "an interaction")};
       const auto is_same = [&](const Crossing& other) {
         return std::minmax(other.first, other.second) == std::minmax(crossing.first, crossing.second);
       };
       if (std::ranges::any_of(crossings_, is_same))
-        reject("the interaction of ", in_quotes(a), " and ", in_quotes(b), " is listed twice");
+        reject("the ", at_setting("interactions", "interaction"), " of ", in_quotes(a), " and ", in_quotes(b),
+               " is listed twice");
       if (a == b && !tallies_[crossing.first].is_number) reject(in_quotes(a), " has no interaction with itself");
       crossings_.push_back(crossing);
     }
@@ -58,12 +48,13 @@ class ColumnSurvey {
 
   /// `weights` may be empty for ones.
   void add(const Table& table, const Vector& weights) {
+    const TableCells& cells = TableAccess::cells(table);
     const Indices& rows = TableAccess::rows(table);
     for (Tally& tally : tallies_) {
       if (tally.is_number && !encoder_.impute) continue;
-      const TableColumn& column = TableAccess::column(table, tally.name);
+      const TableColumn& column = cells.column(tally.name);
       for (Index i = 0; i < table.rows(); ++i)
-        add_cell(tally, TableAccess::cells(table), rows[i], column, weights.size() > 0 ? weights[i] : 1.0);
+        add_cell(tally, cells, rows[i], column, weights.size() > 0 ? weights[i] : 1.0);
     }
     for (Crossing& crossing : crossings_) {
       if (tallies_[crossing.first].is_number || tallies_[crossing.second].is_number) continue;
@@ -87,9 +78,9 @@ class ColumnSurvey {
       if (tally.notation != Notation::number)
         warn(concat(in_quotes(tally.name), " was read as ",
                     tally.notation == Notation::date ? "days since 1970-01-01" : "hours since midnight"));
-      if (!tally.written_gap.empty())
-        warn(concat("imputed ", tally.gaps, " of the values of ", in_quotes(tally.name), ", such as ",
-                    tally.written_gap));
+      if (!tally.written_gap.text().empty())
+        warn(compose(at_setting("impute", "imputed"), " ", tally.gaps, " of the values of ", in_quotes(tally.name),
+                     ", such as ", tally.written_gap));
       if (!tally.is_number) warn_of_twins(inputs.back(), warn);
     }
     std::vector<ColumnTerm> interactions;
@@ -110,7 +101,7 @@ class ColumnSurvey {
     double mean = 0;
     std::map<std::string, double> categories{};
     Index gaps = 0;
-    std::string written_gap{};  // An empty cell is what the user had in mind; any other may be a value.
+    Message written_gap{};  // An empty cell is what the user had in mind; any other may be a value.
   };
 
   /// An interaction, with the pairs of texts that it has met if both its columns have categories.
@@ -120,8 +111,8 @@ class ColumnSurvey {
     std::set<std::pair<std::string, std::string>> seen{};
   };
 
-  [[nodiscard]] Index place_of(const std::string& name, const Table& table, const char* what) const {
-    TableAccess::column(table, name);
+  [[nodiscard]] Index place_of(const std::string& name, const TableCells& cells, const char* what) const {
+    static_cast<void>(cells.column(name));
     const auto found = std::ranges::find(tallies_, name, &Tally::name);
     if (found == tallies_.end()) reject(in_quotes(name), " has ", what, ", so it must be a feature");
     return found - tallies_.begin();
@@ -133,8 +124,8 @@ class ColumnSurvey {
     if (tally.is_number ? std::isnan(value) : cells.is_missing(row, column)) {
       if (!encoder_.impute && weight > 0) cells.fail_as_gap(row, column);
       ++tally.gaps;
-      if (encoder_.impute && field.size > 0 && tally.written_gap.empty())
-        tally.written_gap = concat(in_quotes(field.raw(cells.text)), " on line ", cells.lines[row]);
+      if (encoder_.impute && field.size > 0 && tally.written_gap.text().empty())
+        tally.written_gap = compose(in_quotes(field.raw(cells.text)), " on ", at_line(cells.lines[row]));
       return;
     }
     if (weight == 0) return;
@@ -145,15 +136,16 @@ class ColumnSurvey {
       return;
     }
     tally.categories[field.unescaped(cells.text)] += weight;
-    if (std::ssize(tally.categories) > most_categories)
-      cells.fail(row, column, concat("is one category more than the limit of ", most_categories, ": drop the column"));
+    if (std::ssize(tally.categories) > Encoder::most_categories)
+      cells.fail(row, column,
+                 concat("is one category more than the limit of ", Encoder::most_categories, ": drop the column"));
   }
 
   [[nodiscard]] InputColumn categories_of(const Tally& tally) const {
     const auto& totals = tally.categories;
-    if (!tally.is_forced && is_identifier(std::ssize(totals), tally.count)) {
-      reject(in_quotes(tally.name),
-             " differs in every row, like an identifier: list it under the option \"drop\" or \"categorical\"");
+    if (!tally.is_forced && tally.count >= Encoder::identifier_rows && std::ssize(totals) == tally.count) {
+      reject(in_quotes(tally.name), " differs in every row, like an identifier: ",
+             advising("drop", R"(list it under the option "drop" or "categorical")"));
     }
     Names categories;
     for (const auto& entry : totals) categories.push_back(entry.first);
@@ -178,8 +170,8 @@ class ColumnSurvey {
     if (const auto base = encoder_.base.find(name); base != encoder_.base.end()) {
       const auto found = std::ranges::find(order, base->second, [&](Index k) { return sorted[k]; });
       if (found == order.end())
-        reject(in_quotes(name), " has no category ", in_quotes(base->second), " to be its base, only ",
-               some_in_quotes(sorted));
+        reject(in_quotes(name), " has no category ", in_quotes(base->second), " to be its ", at_setting("base"),
+               ", only ", some_in_quotes(sorted));
       std::rotate(order.begin(), found, found + 1);
     }
     return std::ranges::is_sorted(order) ? Indices() : order;
@@ -206,8 +198,8 @@ class ColumnSurvey {
       for (std::size_t at = 0; at < category.size();) key += to_lower(next_character(category, at));
       if (key.ends_with(U'.')) key.pop_back();
       if (const auto [found, is_new] = seen.emplace(key, category); !is_new) {
-        return warn(in_quotes(input.name) + " has the separate categories " + in_quotes(found->second) + " and " +
-                    in_quotes(category));
+        return warn(compose(in_quotes(input.name), " has the separate ", at_setting("categories"), " ",
+                            in_quotes(found->second), " and ", in_quotes(category)));
       }
     }
   }
@@ -216,15 +208,5 @@ class ColumnSurvey {
   std::vector<Tally> tallies_;
   std::vector<Crossing> crossings_;
 };
-
-/// The `fit` of such an encoder.
-ColumnMap survey_columns(const auto& encoder, const Table& table, const FitOptions& options) {
-  check_no_start_or_offset(options, "a feature map");
-  check_not_empty(table.rows(), 1);
-  const Vector weights = checked_weights(options.weights, table.rows());
-  ColumnSurvey survey(encoder, table);
-  survey.add(table, weights);
-  return survey.finish(options.warn);
-}
 
 }  // namespace ridgeline::detail

@@ -2,8 +2,8 @@
 
 // From a CSV file's text and layout to its cells, and each column's type.
 
-#include <ridgeline/io/csv_layout.hpp>
-#include <ridgeline/io/table.hpp>
+#include <ridgeline/engine/tables/csv_layout.hpp>
+#include <ridgeline/engine/tables/table_cells.hpp>
 #include <set>
 
 namespace ridgeline::detail {
@@ -25,11 +25,12 @@ inline void split_rows(TableCells& cells, const CsvLayout& layout, bool quotes) 
     cells.lines.insert(cells.lines.end(), blank_lines.begin(), blank_lines.end());
     blank_lines.clear();
     if (empty_row > 0)
-      cells.notes.push_back(concat("rows of empty cells were skipped, from line ", std::exchange(empty_row, -1)));
+      cells.notes.push_back(compose("rows of empty cells were skipped, from ", at_line(std::exchange(empty_row, -1))));
     while (std::ssize(fields) > cells.width && fields.back().size == 0) fields.pop_back();
     if (std::ssize(fields) != cells.width) {
-      fail_to_parse(cells.source, ", line ", reader.line(), ", column ", std::min(std::ssize(fields), cells.width) + 1,
-                    ": the row has ", fields.size(), " fields, but the first has ", cells.width,
+      fail_to_parse(at_file(cells.source), ", ", at_line(reader.line()), ", ",
+                    at_field(cells.source, std::min(std::ssize(fields), cells.width)), ": the row has ", fields.size(),
+                    " fields, but the first has ", cells.width,
                     layout.separator.delimiter == ',' && std::ssize(fields) > cells.width
                         ? "; a comma in a value needs quotes"
                         : "");
@@ -56,18 +57,20 @@ inline void name_columns(TableCells& cells, const CsvLayout& layout) {
       while (row < cells.rows() && cells.field(row, column).size == 0) ++row;
       return row == cells.rows();
     };
-    const std::string where = concat(cells.source, ", line ", layout.header_line, ", column ", j + 1, ": ");
+    const auto where = [&] {
+      return compose(at_file(cells.source), ", ", at_line(layout.header_line), ", ", at_field(cells.source, j), ": ");
+    };
     if ((column.name.empty() || (layout.header_line == 0 && j > 0 && j + 1 == cells.width)) && is_empty()) continue;
     if (j == 0 && cells.width > 1 && (column.name.empty() || column.name == "Unnamed: 0")) {
       cells.notes.emplace_back("the first column has no name, and was taken for an index");
       continue;
     }
-    if (column.name.empty()) fail_to_parse(where, "the column has no name");
+    if (column.name.empty()) fail_to_parse(where(), "the column has no name");
     if (!cells.places.emplace(column.name, cells.columns.size()).second)
-      fail_to_parse(where, "the name ", in_quotes(column.name), " is used twice");
+      fail_to_parse(where(), "the name ", in_quotes(column.name), " is used twice");
     cells.columns.push_back(column);
   }
-  if (cells.columns.empty()) fail_to_parse(cells.source, " has no columns");
+  if (cells.columns.empty()) fail_to_parse(at_file(cells.source), " has no columns");
 }
 
 /// What some cells say of the decimal mark.
@@ -126,7 +129,7 @@ inline void read_mixed_column(TableCells& cells, TableColumn& column, bool anew)
   if (2 * std::max(dates, times) > kinds.numbers + kinds.words)
     column.notation = dates > times ? Notation::date : Notation::time;
   column.doubtful_row = first_quantity;
-  column.doubt = "is not a plain number: convert the column, or list it under the option \"categorical\" or \"drop\"";
+  column.doubt = compose("is not a plain number: convert the column, or ", advising_categories());
 }
 
 /// Fills `values`, and the columns' types. Most cells are plain numbers, and only columns with others get a closer
@@ -178,7 +181,7 @@ inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> 
     const bool is_unlikely = own.commas == 0 && by_comma && delimiter == ',';
     if (own.either >= 0 && (is_open || is_unlikely || (own.commas > 0 && own.points > 0))) {
       one.doubtful_row = own.either;
-      one.doubt = "may have a decimal mark or a thousands mark: set the option \"decimal\"";
+      one.doubt = compose("may have a decimal mark or a thousands mark: ", advising_option("decimal"));
     }
     one.is_numeric = true;
     one.shows_mark = own.points + own.commas > 0 || own.either >= 0 || counts(one.position, 2) > 0;

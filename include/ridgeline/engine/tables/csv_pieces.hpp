@@ -1,7 +1,8 @@
 #pragma once
 
+#include <ridgeline/engine/files/text_pieces.hpp>
 #include <ridgeline/engine/tables/csv_cells.hpp>
-#include <ridgeline/io/text_pieces.hpp>
+#include <ridgeline/io/table.hpp>
 
 namespace ridgeline::detail {
 
@@ -10,7 +11,7 @@ class CsvPieces {
  public:
   CsvPieces(const std::filesystem::path& path, CsvOptions options, ChunkOptions reading)
       : pieces_(path, options.encoding, std::move(reading)), options_(std::move(options)) {
-    std::string text = pieces_.head([](std::string_view top, Index) { return whole_lines(top); });
+    std::string text = pieces_.head(cut_at_lines);
     layout_ = LayoutGuesser(text, options_, pieces_.source).guess();
     if (std::filesystem::file_size(path) > static_cast<std::uintmax_t>(ChunkOptions{}.bytes)) {
       const std::size_t whole = whole_records(std::string_view(text).substr(layout_.body), layout_.body_line);
@@ -18,7 +19,7 @@ class CsvPieces {
     }
     head_ =
         std::make_shared<const TableCells>(read_cells(std::move(text), layout_, options_, pieces_.source, head_marks_));
-    if (head_->rows() == 0) fail_to_parse(pieces_.source, " has a header but no rows");
+    if (head_->rows() == 0) fail_to_parse(at_file(pieces_.source), " has a header but no rows");
   }
 
   [[nodiscard]] Table head() const { return TableAccess::make(head_); }
@@ -27,7 +28,7 @@ class CsvPieces {
   void for_each(FunctionRef<void(const Table&)> use, const Names& typed = {}) const {
     std::vector<Marks> marks = head_marks_;
     std::vector<TableColumn> so_far;
-    for (const std::string& name : typed) so_far.emplace_back(TableAccess::column(head(), name)).kinds = {};
+    for (const std::string& name : typed) so_far.emplace_back(head_->column(name)).kinds = {};
     const auto cut = [&](std::string_view text, Index line) { return whole_records(text, line); };
     pieces_.for_each(layout_.body, layout_.body_line, cut, [&](std::string text, Index line) {
       TableCells cells = read_piece(std::move(text), line, marks);
@@ -39,9 +40,9 @@ class CsvPieces {
     for (const TableColumn& column : so_far) {
       if (column.kinds.are_numeric() == column.is_numeric) continue;
       fail_to_parse(
-          pieces_.source, ": ", in_quotes(column.name),
+          at_file(pieces_.source), ": ", in_quotes(column.name),
           column.is_numeric ? " starts as numbers but is mostly text" : " starts as text but is mostly numbers",
-          ": correct it, or list it under the option \"categorical\" or \"drop\"");
+          ": correct it, or ", advising_categories());
     }
   }
 
@@ -85,7 +86,7 @@ class CsvPieces {
   /// Adds a piece to what is known of a column. Its decimal mark may not change once a cell has shown it.
   static void follow(TableColumn& so_far, const TableCells& cells) {
     constexpr Index sampled = 64;  // rows of plain numbers, enough to see whether they vary
-    const TableColumn& column = cells.columns[cells.places.find(so_far.name)->second];
+    const TableColumn& column = cells.column(so_far.name);
     so_far.kinds.add(column.kinds);
     if (column.kinds.numbers + column.kinds.words == 0 && !std::isnan(cells.value(0, column))) {
       so_far.kinds.numbers += cells.rows();
@@ -94,8 +95,8 @@ class CsvPieces {
       }
     }
     if (so_far.is_numeric && so_far.shows_mark && column.mark != so_far.mark) {
-      fail_to_parse(cells.source, ": the rows from line ", cells.lines[0], " on change the decimal mark of ",
-                    in_quotes(column.name), ": set the option \"decimal\"");
+      fail_to_parse(at_file(cells.source), ": the rows from ", at_line(cells.lines[0]),
+                    " on change the decimal mark of ", in_quotes(column.name), ": ", advising_option("decimal"));
     }
     so_far.mark = column.mark;
     so_far.shows_mark = so_far.shows_mark || column.shows_mark;

@@ -1,9 +1,11 @@
 #pragma once
 
-#include <ridgeline/core/types.hpp>
-#include <ridgeline/engine/message.hpp>
+#include <ridgeline/engine/files/files.hpp>
 
 namespace ridgeline::detail {
+
+/// `set the option "skip"`
+inline MessagePart advising_option(const char* name) { return advising(name, concat("set the option \"", name, "\"")); }
 
 /// Where a field lies in a text, without its padding and its quotes.
 struct Field {
@@ -71,8 +73,8 @@ class RecordReader {
   }
 
  private:
-  [[noreturn]] void fail(const std::vector<Field>& before, const std::string& what) const {
-    fail_to_parse(*source_, ", line ", line_, ", column ", before.size() + 1, ": ", what);
+  [[noreturn]] void fail(const std::vector<Field>& before, const Message& what) const {
+    fail_to_parse(at_file(*source_), ", ", at_line(line_), ", ", at_field(*source_, std::ssize(before)), ": ", what);
   }
 
   /// The bytes of padding at `at`: a space, a tab or a no-break space.
@@ -100,7 +102,8 @@ class RecordReader {
       at_ = last + 1;
       if (!is_run_) skip_padding();
       if (!is_at_end_of_field())
-        fail(before, "text follows a closing quote; if quotes are plain characters, turn off the option \"quotes\"");
+        fail(before, compose("text follows a closing quote; if quotes are plain characters, ",
+                             advising("quotes", "turn off the option \"quotes\"")));
     } else {
       while (!is_at_end_of_field()) ++at_;
       for (last = at_; last > first;) {

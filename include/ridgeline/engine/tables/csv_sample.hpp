@@ -41,7 +41,7 @@ struct CsvSample {
         }
       }
     } catch (const ParseError& error) {
-      fault = error.what();
+      fault = error.parts();
     }
     std::map<std::size_t, Index> counts;
     for (const Record& record : records) ++counts[record.cells.size()];
@@ -59,7 +59,7 @@ struct CsvSample {
 
   Separator separator;
   std::vector<Record> records;
-  std::string fault;
+  std::vector<MessagePart> fault;
   /// The commonest number of cells above one, the earliest of a tie; how many records have it; and the first that does.
   std::size_t usual_size = 0;
   Index usual_count = 0;

@@ -5,6 +5,7 @@
 #include <ridgeline/engine/tables/csv_records.hpp>
 #include <ridgeline/engine/tables/times.hpp>
 #include <ridgeline/features/feature_map.hpp>
+#include <ridgeline/io/notation.hpp>
 #include <set>
 
 namespace ridgeline::detail {
@@ -38,6 +39,10 @@ struct CellKinds {
   }
 };
 
+inline MessagePart advising_categories() {
+  return advising("categorical", R"(list it under the option "categorical" or "drop")");
+}
+
 struct TableColumn {
   std::string name;
   Index position;  ///< among a row's fields
@@ -45,7 +50,7 @@ struct TableColumn {
   Notation notation = Notation::number;  ///< of most cells
   /// The first row that looks like a number but cannot be read as one, or -1; and why.
   Index doubtful_row = -1;
-  const char* doubt = "";
+  Message doubt{};
   char mark = '.';
   bool shows_mark = false;  ///< in any cell
   CellKinds kinds{};        ///< empty if all cells are plain numbers
@@ -62,10 +67,24 @@ struct TableCells {
   std::vector<TableColumn> columns{};
   std::map<std::string, Index, std::less<>> places{};
   Names missing{};
-  Names notes{};
+  std::vector<Message> notes{};
   Indices empty_rows{};  ///< for each skipped row of empty cells, the row that came next
 
   [[nodiscard]] Index rows() const { return std::ssize(lines); }
+
+  [[nodiscard]] Names names() const {
+    Names all;
+    for (const TableColumn& one : columns) all.push_back(one.name);
+    return all;
+  }
+
+  [[nodiscard]] const TableColumn& column(std::string_view name) const {
+    if (const auto found = places.find(name); found != places.end()) return columns[found->second];
+    fail_to_parse(
+        at_file(source), " has no column ", in_quotes(name), ", only ", some_in_quotes(names()),
+        columns[0].name == "1" ? compose("; if its first row is a header, ", advising_option("header")) : Message());
+  }
+
   [[nodiscard]] const Field& field(Index row, const TableColumn& column) const {
     return fields[row * width + column.position];
   }
@@ -85,27 +104,26 @@ struct TableCells {
   }
 
   /// Where a cell is, and what it holds.
-  [[nodiscard]] std::string describe(Index row, const TableColumn& column) const {
-    return concat("line ", lines[row], ", column ", column.position + 1, ": ", in_quotes(field(row, column).raw(text)),
-                  " in ", in_quotes(column.name));
+  [[nodiscard]] Message describe(Index row, const TableColumn& column) const {
+    return compose(at_line(lines[row]), ", ", at_field(source, column.position), ": ",
+                   in_quotes(field(row, column).raw(text)), " in ", in_quotes(column.name));
   }
 
   /// Throws: the cell is `what`.
-  [[noreturn]] void fail(Index row, const TableColumn& column, const std::string& what) const {
-    fail_to_parse(source, ", ", describe(row, column), " ", what);
+  [[noreturn]] void fail(Index row, const TableColumn& column, const Message& what) const {
+    fail_to_parse(at_file(source), ", ", describe(row, column), " ", what);
   }
 
-  /// What is wrong with a cell that has no value.
-  [[nodiscard]] const char* gap(Index row, const TableColumn& column, Notation notation) const {
-    if (is_missing(row, column)) return "is a missing value";
-    if (notation == Notation::number) return "is not a finite number";
-    return notation == Notation::date ? "is not a date like 2024-03-01" : "is not a time like 14:30";
-  }
-
+  /// Throws: the cell has no value.
   [[noreturn]] void fail_as_gap(Index row, const TableColumn& column, Notation notation = Notation::number) const {
+    if (is_missing(row, column))
+      fail(row, column, compose("is a missing value: correct it, ", advising("impute", "drop such rows, or impute")));
+    const char* wanted = notation == Notation::number ? "a finite number"
+                         : notation == Notation::date ? "a date like 2024-03-01"
+                                                      : "a time like 14:30";
     fail(row, column,
-         concat(gap(row, column, notation), ": correct it, drop such rows, ",
-                is_missing(row, column) ? "or impute" : "impute, or make the column \"categorical\""));
+         compose("is not ", wanted, ": correct it, ",
+                 advising("impute", "drop such rows, impute, or make the column \"categorical\"")));
   }
 
   void check_no_doubt(const TableColumn& column) const {

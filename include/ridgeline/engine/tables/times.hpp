@@ -5,16 +5,7 @@
 #include <chrono>
 #include <ridgeline/engine/tables/numbers.hpp>
 
-namespace ridgeline {
-
-/// What a table's column of numbers is written as.
-enum class Notation {
-  number,
-  date,  ///< `2024-03-01`, or with a time and any zone `2024-03-01T14:30:00+02:00`; in days since 1970-01-01
-  time,  ///< `14:30` or `14:30:05.2`; in hours since midnight
-};
-
-namespace detail {
+namespace ridgeline::detail {
 
 /// Takes a number of that many digits from the front of `text`, after the character `lead` if one is given. Returns -1,
 /// and takes nothing, if it is not there.
@@ -67,5 +58,4 @@ inline double days_in(std::string_view text) {
   return days + (hours_in(text.substr(1, zone - 1)) - hours_of_zone(text.substr(zone))) / 24;
 }
 
-}  // namespace detail
-}  // namespace ridgeline
+}  // namespace ridgeline::detail

@@ -3,25 +3,18 @@
 #include <ridgeline/engine/checks.hpp>
 #include <ridgeline/engine/files/encodings.hpp>
 #include <ridgeline/engine/function_ref.hpp>
+#include <ridgeline/io/chunk_options.hpp>
 
-namespace ridgeline {
-
-/// How to read a file that does not fit in memory.
-struct ChunkOptions {
-  [[no_unique_address]] detail::ByName by_name{};
-  /// About how much of the file makes one chunk.
-  Eigen::Index bytes = 1 << 21;
-  /// Told the share of the file that a pass has read: 0 as it starts, and 1 as it ends.
-  std::function<void(double)> on_read{};
-};
-
-namespace detail {
+namespace ridgeline::detail {
 
 /// The length of the whole lines in `text`. A last carriage return may be half of a line end.
 inline std::size_t whole_lines(std::string_view text) {
   if (text.ends_with('\r')) text.remove_suffix(1);
   return text.find_last_of("\r\n") + 1;
 }
+
+/// The `TextPieces::Cut` for records of one line each.
+inline constexpr auto cut_at_lines = [](std::string_view text, Index /*line*/) { return whole_lines(text); };
 
 /// A text file that is read again and again, in pieces of whole records.
 class TextPieces {
@@ -39,7 +32,7 @@ class TextPieces {
     check_at_least("bytes", options_.bytes, 1);
     std::error_code error;
     if (std::filesystem::is_other(path, error))
-      fail_to_parse(source, " is a pipe or a device, which cannot be read again");
+      fail_to_parse(at_file(source), " is a pipe or a device, which cannot be read again");
   }
 
   /// The first few megabytes.
@@ -92,7 +85,7 @@ class TextPieces {
 
       const std::size_t length = has_more ? cut(text, line) : text.size();
       if (length == 0 && text.size() > longest_record)
-        fail_to_parse(source, ", line ", line, ": a row may have ", longest_record, " bytes");
+        fail_to_parse(at_file(source), ", ", at_line(line), ": a row may have ", longest_record, " bytes");
       if (length == 0) continue;
       std::string piece = std::exchange(text, text.substr(length));
       piece.resize(length);
@@ -107,5 +100,4 @@ class TextPieces {
   ChunkOptions options_;
 };
 
-}  // namespace detail
-}  // namespace ridgeline
+}  // namespace ridgeline::detail

@@ -5,30 +5,10 @@
 #include <ridgeline/engine/checks.hpp>
 #include <ridgeline/engine/files/files.hpp>
 #include <ridgeline/engine/tables/csv_sample.hpp>
+#include <ridgeline/io/csv_options.hpp>
 #include <set>
 
-namespace ridgeline {
-
-/// What is left empty is worked out from the file. Where that is ambiguous, the error names the option to set.
-struct CsvOptions {
-  [[no_unique_address]] detail::ByName by_name{};
-  /// By default a comma, a semicolon, a tab, a bar, or spaces. A space stands for any run of spaces and tabs.
-  std::optional<char> delimiter{};
-  /// A point or a comma. The other may then set off thousands.
-  std::optional<char> decimal{};
-  /// Without a header, the columns are named 1, 2, ...
-  std::optional<bool> header{};
-  /// The number of lines above the table.
-  std::optional<int> skip{};
-  /// A name that iconv knows. By default UTF-8, UTF-16 or Windows-1252.
-  std::optional<std::string> encoding{};
-  /// Whether a field may be quoted.
-  bool quotes = true;
-  /// The spellings of a missing value.
-  std::vector<std::string> missing{"", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "?"};
-};
-
-namespace detail {
+namespace ridgeline::detail {
 
 struct CsvLayout {
   Separator separator{};
@@ -36,7 +16,7 @@ struct CsvLayout {
   Index body_line = 1;
   Index header_line = 0;             ///< zero for none
   std::vector<std::string> names{};  ///< empty ones too
-  std::vector<std::string> notes{};
+  std::vector<Message> notes{};
 };
 
 class LayoutGuesser {
@@ -45,10 +25,10 @@ class LayoutGuesser {
       : text_(text), options_(options), source_(source) {
     check_at_least("skip", options.skip.value_or(0), 0);
     if (options.decimal && *options.decimal != '.' && *options.decimal != ',')
-      reject("decimal must be a point or a comma");
+      reject(at_setting("decimal"), " must be a point or a comma");
     const char given = options.delimiter.value_or(',');
     if (given == '"' || given == '\n' || given == '\r' || static_cast<unsigned char>(given) >= 0x80)
-      reject("that delimiter cannot be used");
+      reject("that ", at_setting("delimiter"), " cannot be used");
     for (int line = 0; line < options.skip.value_or(0) && start_ < text.size(); ++line) skip_line();
     const std::string_view top = text.substr(start_, 6);
     const bool announces =
@@ -72,8 +52,8 @@ class LayoutGuesser {
       }
     }
     if (records_.empty() && !sample_.fault.empty())
-      fail_to_parse(sample_.fault, "; for a title, set the option \"skip\"");
-    if (records_.empty()) fail_to_parse(source, " is empty");
+      fail_to_parse(sample_.fault, "; for a title, ", advising_option("skip"));
+    if (records_.empty()) fail_to_parse(at_file(source), " is empty");
   }
 
   [[nodiscard]] CsvLayout guess() const {
@@ -81,20 +61,24 @@ class LayoutGuesser {
     const Record& first = records_[top];
     CsvLayout layout{.separator = sample_.separator, .body = first.first, .body_line = first.line};
     if (!options_.delimiter && sample_.separator.delimiter == ' ')
-      layout.notes.emplace_back("the columns were split at spaces");
-    if (top > 0) layout.notes.push_back(concat("the lines above line ", first.line, " were taken for a title"));
+      layout.notes.push_back(compose(at_setting("delimiter", "the columns were split at spaces")));
+    if (top > 0)
+      layout.notes.push_back(
+          compose("the lines above ", at_line(first.line), at_setting("skip", " were taken for a title")));
     if (!(options_.header ? *options_.header : is_header(top))) {
       if (top > 0)
-        fail(records_[0].line, "this row is shorter than the others; if it is a title, set the option \"skip\"");
+        fail(records_[0].line,
+             compose("this row is shorter than the others; if it is a title, ", advising_option("skip")));
       for (std::size_t j = 1; j <= first.cells.size(); ++j) layout.names.push_back(concat(j));
       if (!options_.header)
-        layout.notes.emplace_back("the first row holds numbers, so the columns are named 1, 2, ...");
+        layout.notes.push_back(
+            compose(at_setting("header", "the first row holds numbers, so the columns are named 1, 2, ...")));
       return layout;
     }
     layout.names.assign(first.cells.begin(), first.cells.begin() + static_cast<Index>(first.width));
     if (has_row_names(top)) {
-      layout.notes.push_back("the header is one name short, so " + in_quotes(first.cells[0]) +
-                             " names the second column");
+      layout.notes.emplace_back("the header is one name short, so " + in_quotes(first.cells[0]) +
+                                " names the second column");
       layout.names.emplace(layout.names.begin());
     }
     layout.header_line = first.line;
@@ -105,8 +89,8 @@ class LayoutGuesser {
   }
 
  private:
-  [[noreturn]] void fail(Index line, const std::string& what) const {
-    fail_to_parse(source_, ", line ", line, ": ", what);
+  [[noreturn]] void fail(Index line, const Message& what) const {
+    fail_to_parse(at_file(source_), ", ", at_line(line), ": ", what);
   }
 
   void skip_line() {
@@ -191,7 +175,8 @@ class LayoutGuesser {
     };
     const bool has_years = std::adjacent_find(cells.begin(), cells.end(), are_years) != cells.end();
     if (numbers > 0 && words == 0 && !counts_up && !has_years) return false;
-    fail(records_[top].line, "this row may be a header, a title or data: set the option \"header\" or \"skip\"");
+    fail(records_[top].line, compose("this row may be a header, a title or data: ",
+                                     advising("header", R"(set the option "header" or "skip")")));
   }
 
   std::string_view text_;
@@ -203,5 +188,4 @@ class LayoutGuesser {
   const std::vector<Record>& records_ = sample_.records;
 };
 
-}  // namespace detail
-}  // namespace ridgeline
+}  // namespace ridgeline::detail

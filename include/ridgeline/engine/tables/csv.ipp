@@ -1,0 +1,72 @@
+#pragma once
+
+#include <ridgeline/engine/tables/csv_cells.hpp>
+#include <ridgeline/io/csv.hpp>
+
+namespace ridgeline {
+
+RIDGELINE_INLINE Table parse_csv(std::string bytes, const CsvOptions& options, const std::string& source) {
+  using namespace detail;
+  const std::string encoding = options.encoding ? *options.encoding : guess_encoding(bytes);
+  std::string text = decode(std::move(bytes), encoding, source);
+  CsvLayout layout = LayoutGuesser(text, options, source).guess();
+  if (!options.encoding && encoding == "WINDOWS-1252")
+    layout.notes.push_back(compose(at_setting("encoding", "the text is not UTF-8, and was read as Windows-1252")));
+  std::vector<Marks> marks;
+  TableCells cells = read_cells(std::move(text), layout, options, source, marks);
+  if (cells.rows() == 0) fail_to_parse(at_file(source), " has a header but no rows");
+  return TableAccess::make(std::make_shared<const TableCells>(std::move(cells)));
+}
+
+RIDGELINE_INLINE Table read_csv(const std::filesystem::path& path, const CsvOptions& options) {
+  return parse_csv(read_file(path), options, path.string());
+}
+
+RIDGELINE_INLINE Table read_csv(std::istream& in, const CsvOptions& options) {
+  return parse_csv(read_file(in), options, "the input");
+}
+
+namespace detail {
+
+/// A spreadsheet would run text that starts like a formula, so that gets an apostrophe.
+inline void append_field(std::string& row, const std::string& text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  const bool is_formula = first != std::string::npos &&
+                          std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos &&
+                          std::isnan(plain_number(text));
+  const bool needs_quotes = first != 0 || text.back() == ' ' || text.find_first_of(",;|\"\t\r\n") != std::string::npos;
+  if (needs_quotes) row += '"';
+  if (is_formula) row += '\'';
+  for (const char c : text) row.append(c == '"' ? 2 : 1, c);
+  if (needs_quotes) row += '"';
+}
+
+}  // namespace detail
+
+RIDGELINE_INLINE void write_csv(std::ostream& out, const std::vector<CsvColumn>& columns) {
+  using namespace detail;
+  const auto length = [](const CsvColumn& one) {
+    return std::visit([](const auto& values) -> Index { return std::ssize(values); }, one.values);
+  };
+  if (columns.empty()) reject("there are no columns to write");
+  for (const CsvColumn& one : columns) {
+    if (length(one) != length(columns[0]))
+      reject(in_quotes(one.name), " has ", length(one), " rows but the first column has ", length(columns[0]));
+  }
+  std::string row;
+  for (Index i = -1; i < length(columns[0]); ++i, row.clear()) {
+    for (const CsvColumn& one : columns) {
+      if (i < 0)
+        append_field(row, one.name);
+      else if (const auto* numbers = std::get_if<Eigen::VectorXd>(&one.values))
+        Phrase((*numbers)[i]).append_to(row);
+      else
+        append_field(row, std::get<Names>(one.values)[i]);
+      row += &one == &columns.back() ? '\n' : ',';
+    }
+    out << row;
+  }
+  if (!out.flush()) throw Error("the CSV could not be written");
+}
+
+}  // namespace ridgeline

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <ridgeline/engine/tables/table_cells.hpp>
+#include <ridgeline/io/table.hpp>
+
+namespace ridgeline {
+
+RIDGELINE_INLINE Table::Table(std::shared_ptr<const detail::TableCells> cells)
+    : cells_(std::move(cells)), rows_(detail::identity_order(cells_->rows())) {}
+
+RIDGELINE_INLINE Names Table::names() const { return cells_->names(); }
+RIDGELINE_INLINE bool Table::has(std::string_view name) const { return cells_->places.contains(name); }
+RIDGELINE_INLINE std::vector<Message> Table::detailed_notes() const { return cells_->notes; }
+RIDGELINE_INLINE Table::Column Table::column(std::string_view name) const& { return {*this, cells_->column(name)}; }
+RIDGELINE_INLINE std::string Table::source() const { return cells_->source; }
+RIDGELINE_INLINE Eigen::Index Table::line(Eigen::Index row) const { return cells_->lines[place(row)]; }
+
+RIDGELINE_INLINE Names Table::notes() const {
+  Names texts;
+  for (const Message& note : cells_->notes) texts.push_back(note.text());
+  return texts;
+}
+
+RIDGELINE_INLINE Eigen::Index Table::place(Eigen::Index row) const {
+  if (row < 0 || row >= rows()) detail::reject("there is no ", detail::at_row(row), " among ", rows());
+  return rows_[row];
+}
+
+RIDGELINE_INLINE Eigen::Index Table::empty_rows_above(Eigen::Index row) const {
+  return std::ranges::upper_bound(cells_->empty_rows, place(row)) - cells_->empty_rows.begin();
+}
+
+RIDGELINE_INLINE Eigen::VectorXd Table::numbers(std::string_view name) const {
+  return matrix({std::string(name)}).col(0);
+}
+
+RIDGELINE_INLINE Eigen::MatrixXd Table::matrix(const Names& wanted) const {
+  std::vector<const detail::TableColumn*> columns;
+  for (const std::string& name : wanted) cells_->check_no_doubt(*columns.emplace_back(&cells_->column(name)));
+  detail::Matrix X = detail::large_matrix(rows(), std::ssize(wanted));
+  detail::for_blocks({0, rows()}, 64, [&](detail::Range some) {
+    for (Eigen::Index j = 0; j < X.cols(); ++j) {
+      for (Eigen::Index i = some.first; i < some.end(); ++i) {
+        X(i, j) = cells_->value(rows_[i], *columns[j]);
+        if (std::isnan(X(i, j))) cells_->fail_as_gap(rows_[i], *columns[j]);
+      }
+    }
+  });
+  return X;
+}
+
+RIDGELINE_INLINE Names Table::text(std::string_view name) const {
+  const detail::TableColumn& found = cells_->column(name);
+  Names all;
+  for (const Eigen::Index row : rows_) all.push_back(cells_->field(row, found).unescaped(cells_->text));
+  return all;
+}
+
+RIDGELINE_INLINE Names Table::labels(std::string_view name) const {
+  const detail::TableColumn& found = cells_->column(name);
+  for (const Eigen::Index row : rows_) {
+    if (cells_->is_missing(row, found)) cells_->fail_as_gap(row, found);
+  }
+  return text(name);
+}
+
+RIDGELINE_INLINE Eigen::VectorXd Table::offsets(std::string_view offset, std::string_view exposure) const {
+  if (exposure.empty()) return offset.empty() ? Eigen::VectorXd() : numbers(offset);
+  Eigen::VectorXd sum = numbers(exposure);
+  for (Eigen::Index i = 0; i < sum.size(); ++i) {
+    if (sum[i] <= 0) cells_->fail(rows_[i], cells_->column(exposure), "is an exposure, and must be above zero");
+    sum[i] = std::log(sum[i]);
+  }
+  if (!offset.empty()) sum += numbers(offset);
+  return sum;
+}
+
+RIDGELINE_INLINE Table Table::take_rows(const std::vector<Eigen::Index>& wanted) const {
+  Table some = *this;
+  some.rows_.clear();
+  for (const Eigen::Index i : wanted) some.rows_.push_back(place(i));
+  return some;
+}
+
+RIDGELINE_INLINE Table Table::complete_rows(const Names& wanted, const Names& categorical) const {
+  Table some = *this;
+  for (const std::string& name : wanted) {
+    const detail::TableColumn& found = cells_->column(name);
+    const bool needs_number = (found.is_numeric || found.notation != Notation::number) &&
+                              std::count(categorical.begin(), categorical.end(), name) == 0;
+    if (needs_number && found.is_numeric) cells_->check_no_doubt(found);
+    std::erase_if(some.rows_, [&](Eigen::Index row) {
+      return needs_number ? std::isnan(cells_->value(row, found, found.notation)) : cells_->is_missing(row, found);
+    });
+  }
+  return some;
+}
+
+RIDGELINE_INLINE bool Table::Column::is_numeric() const { return column_->is_numeric; }
+RIDGELINE_INLINE Notation Table::Column::notation() const { return column_->notation; }
+
+RIDGELINE_INLINE std::string_view Table::Column::raw(Eigen::Index row) const {
+  return table_->cells_->field(table_->place(row), *column_).raw(table_->cells_->text);
+}
+
+RIDGELINE_INLINE bool Table::Column::is_missing(Eigen::Index row) const {
+  return table_->cells_->is_missing(table_->place(row), *column_);
+}
+
+RIDGELINE_INLINE double Table::Column::value(Eigen::Index row, Notation written) const {
+  return table_->cells_->value(table_->place(row), *column_, written);
+}
+
+RIDGELINE_INLINE Message Table::Column::describe(Eigen::Index row) const {
+  return table_->cells_->describe(table_->place(row), *column_);
+}
+
+RIDGELINE_INLINE std::optional<Message> Table::Column::doubtful_cell() const {
+  if (column_->doubtful_row < 0) return std::nullopt;
+  return table_->cells_->describe(column_->doubtful_row, *column_);
+}
+
+}  // namespace ridgeline

@@ -1,0 +1,110 @@
+#pragma once
+
+// How the cells of a table become features, whatever kind of matrix then holds them.
+
+#include <ridgeline/engine/tables/table_cells.hpp>
+#include <ridgeline/io/column_terms.hpp>
+#include <ridgeline/io/table.hpp>
+
+namespace ridgeline::detail {
+
+/// What a row has in a term: the feature, or -1 for none; and its value there.
+struct TermEntry {
+  Index code;
+  double value;
+};
+
+/// Which indicator each of a column's categories has; -1 for the base.
+class CategoryCodes {
+ public:
+  /// `column` must outlive this object.
+  explicit CategoryCodes(const InputColumn& column) : column_(&column), ranks_(column.order.size()) {
+    for (Index rank = 0; rank < std::ssize(ranks_); ++rank) ranks_[column.order[rank]] = rank;
+  }
+
+  [[nodiscard]] std::optional<Index> find(const std::string& text) const {
+    const Names& known = column_->categories->categories();
+    const auto found = std::ranges::lower_bound(known, text);
+    if (found == known.end() || *found != text) return std::nullopt;
+    return at(found - known.begin());
+  }
+
+  [[nodiscard]] Index of_fill() const { return at(static_cast<Index>(column_->fill.value_or(0))); }
+
+ private:
+  [[nodiscard]] Index at(Index place) const {
+    return (ranks_.empty() ? place : ranks_[place]) - (column_->categories->drop_first() ? 1 : 0);
+  }
+
+  const InputColumn* column_;
+  Indices ranks_;  // the inverse of the column's order
+};
+
+/// Those terms on one table. Both must outlive this object.
+class TermReader {
+ public:
+  TermReader(const ColumnTerms& terms, const Table& table)
+      : terms_(terms), cells_(TableAccess::cells(table)), rows_(TableAccess::rows(table)) {
+    check_fitted(std::ssize(terms.columns()));
+    for (const InputColumn& one : terms.columns()) {
+      found_.push_back(&cells_.column(one.name));
+      if (!one.categories && one.notation == Notation::number) cells_.check_no_doubt(*found_.back());
+      codes_.emplace_back(one);
+    }
+  }
+
+  /// Calls `f(row, term, entry)` for all of them, from several threads.
+  void for_each(const auto& f) const {
+    const Index n = std::ssize(rows_);
+    parallel_ranges(n, parts_for(n, 4 * std::ssize(found_)), [&](int, Range part) {
+      for_blocks(part, 64, [&](Range some) {
+        for (const ColumnTerm& term : terms_.terms()) {
+          for (Index i = some.first; i < some.end(); ++i)
+            f(i, term, term.second < 0 ? of_column(rows_[i], term.first) : of_product(rows_[i], term));
+        }
+      });
+    });
+  }
+
+ private:
+  [[nodiscard]] TermEntry of_column(Index row, Index j) const {
+    const InputColumn& one = terms_.columns()[j];
+    if (one.categories) return {code_of(row, j), 1};
+    const double value = cells_.value(row, *found_[j], one.notation);
+    if (std::isnan(value) && !one.fill) cells_.fail_as_gap(row, *found_[j], one.notation);
+    return {0, std::isnan(value) ? *one.fill : value};
+  }
+
+  [[nodiscard]] TermEntry of_product(Index row, const ColumnTerm& term) const {
+    const TermEntry a = of_column(row, term.first);
+    const TermEntry b = of_column(row, term.second);
+    if (a.code < 0 || b.code < 0 || term.width == 0) return {-1, 0};
+    if (!std::isfinite(a.value * b.value)) cells_.fail(row, *found_[term.first], "overflows in an interaction");
+    if (term.pairs.empty()) return {a.code + b.code, a.value * b.value};  // a number's code is zero
+    const std::array pair{a.code, b.code};
+    const auto found = std::ranges::lower_bound(term.pairs, pair);
+    return {found != term.pairs.end() && *found == pair ? found - term.pairs.begin() : -1, 1};
+  }
+
+  [[nodiscard]] Index code_of(Index row, Index j) const {
+    const InputColumn& one = terms_.columns()[j];
+    const TableColumn& column = *found_[j];
+    if (const auto code = codes_[j].find(cells_.field(row, column).unescaped(cells_.text))) return *code;
+    if (cells_.is_missing(row, column)) {
+      if (!one.fill) cells_.fail_as_gap(row, column);
+      return codes_[j].of_fill();
+    }
+    if (one.categories->unseen() == Unseen::ignore) return -1;
+    cells_.fail(row, column,
+                compose("is a category that the model has not seen; ", advising("unseen", "a fit with Unseen::ignore"),
+                        " allows those"));
+  }
+
+  const ColumnTerms& terms_;
+  const TableCells& cells_;
+  const Indices& rows_;
+  std::vector<const TableColumn*> found_;
+  std::vector<CategoryCodes> codes_;
+};
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <ridgeline/features/one_hot.hpp>
+#include <ridgeline/io/notation.hpp>
+
+namespace ridgeline {
+
+/// One of a table's columns as a model takes it: a number, or if it has `categories`, their indicators.
+struct InputColumn {
+  [[no_unique_address]] detail::ByName by_name{};
+  std::string name{};
+  std::optional<CategoryMap<std::string>> categories{};
+  /// What stands in for a missing value: a number, or a position among the categories. Without it, that is an error.
+  std::optional<double> fill{};
+  /// The positions of the categories, in the order of their indicators and with any base first. Empty for 0, 1, ...
+  std::vector<Eigen::Index> order{};
+  Notation notation = Notation::number;
+};
+
+/// A column, or the product of two. It is one feature, or a run of indicators of which a row has at most one.
+struct ColumnTerm {
+  Eigen::Index first = 0;    ///< among the map's columns
+  Eigen::Index second = -1;  ///< negative for none
+  /// For two columns of categories, the pairs of their indicators that have a feature, sorted.
+  std::vector<std::array<Eigen::Index, 2>> pairs{};
+
+  // The map fills these in.
+  bool is_number = false;
+  Eigen::Index width = 0;  ///< its number of features
+  Eigen::Index first_output = 0;
+};
+
+namespace detail {
+
+/// All of a `ColumnMap` or a `MixedMap` but its `transform`.
+class ColumnTerms {
+ public:
+  ColumnTerms() = default;
+  /// Each column alone, and then the interactions.
+  ColumnTerms(std::vector<InputColumn> columns, const std::vector<ColumnTerm>& interactions);
+
+  [[nodiscard]] const std::vector<InputColumn>& columns() const& { return columns_; }
+  [[nodiscard]] std::vector<InputColumn> columns() && { return std::move(columns_); }
+  /// In the order of their features.
+  [[nodiscard]] const std::vector<ColumnTerm>& terms() const& { return terms_; }
+  [[nodiscard]] std::vector<ColumnTerm> terms() && { return std::move(terms_); }
+
+  [[nodiscard]] Index inputs() const { return std::ssize(columns_); }
+  [[nodiscard]] Index outputs() const { return terms_.empty() ? 0 : terms_.back().first_output + terms_.back().width; }
+  [[nodiscard]] Names names(const Names& of_inputs = {}) const;
+
+ protected:
+  /// Gives the terms the order of a `MixedMatrix`.
+  void put_numbers_first();
+
+ private:
+  friend Access;
+
+  [[nodiscard]] const ColumnTerms& state() const { return *this; }
+  void number_outputs();
+
+  std::vector<InputColumn> columns_;
+  std::vector<ColumnTerm> terms_;
+};
+
+}  // namespace detail
+
+}  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/tables/column_terms.ipp>
+#endif
