@@ -13,9 +13,9 @@ Problem with_columns(const Problem& whole, const Indices& kept) {
   const auto& X = std::get<rl::MixedMatrix>(whole.X);
   const auto place_of = [&](Index j) { return std::ranges::lower_bound(kept, j) - kept.begin(); };
   std::vector<rl::Categorical> categoricals = X.categoricals();
-  for (Index c = 0; c < std::ssize(categoricals); ++c) {
-    const Index first = rl::detail::first_column(X, c);
-    rl::Categorical& one = categoricals[c];
+  Index next = X.numbers().cols();
+  for (rl::Categorical& one : categoricals) {
+    const Index first = std::exchange(next, next + one.levels);
     for (int& code : one.codes) {
       const bool stays = code >= 0 && std::ranges::binary_search(kept, first + code);
       code = stays ? static_cast<int>(place_of(first + code) - place_of(first)) : -1;
@@ -31,30 +31,39 @@ Problem with_columns(const Problem& whole, const Indices& kept) {
   return part;
 }
 
-/// Gives the other columns of `X` a coefficient of zero.
-void widen(Fitted& fitted, const Indices& kept, const rl::MixedMatrix& X) {
-  Eigen::VectorXd coef = Eigen::VectorXd::Zero(X.cols());
+/// Gives the other columns of X a coefficient of zero.
+void widen(Fitted& fitted, const Indices& kept, const Problem& whole) {
+  Eigen::VectorXd coef = Eigen::VectorXd::Zero(std::ssize(whole.features));
   for (Index at = 0; at < std::ssize(kept); ++at) coef[kept[at]] = fitted.linear.coef()(at, 0);
   fitted.linear = rl::LinearRegressor<double>(coef, fitted.linear.intercept()[0]);
   Json file = Json::parse(fitted.json);
-  file["model"]["coef"][0] = rl::detail::write_json(coef);
-  file["model"]["levels"] = rl::detail::InputForm::of(X, {}).levels;
+  file["model"]["coef"][0] = std::vector<double>(coef.begin(), coef.end());
   fitted.json = file.dump();
+  note_input(whole, fitted);
 }
 
 }  // namespace
 
+void note_input(const Problem& problem, Fitted& fitted) {
+  Indices levels;
+  for (const rl::Categorical& one : std::get<rl::MixedMatrix>(problem.X).categoricals()) levels.push_back(one.levels);
+  Json file = Json::parse(fitted.json);
+  if (problem.options.offset.size() > 0) file["model"]["offset"] = true;
+  file["model"]["levels"] = levels;
+  fitted.json = file.dump();
+}
+
 Fitted fit_identified(Problem& problem, const std::function<Fitted(const Problem&)>& fit) {
-  Indices kept = rl::detail::identity_order(std::ssize(problem.features));
+  Indices kept = first_indices(std::ssize(problem.features));
   Names omitted;
   while (true) {
     try {
       if (omitted.empty()) return fit(problem);
       Fitted fitted = fit(with_columns(problem, kept));
-      widen(fitted, kept, std::get<rl::MixedMatrix>(problem.X));
-      problem.options.warn(concat("left out ", omitted.size(),
-                                  " of the features, which the absorbed effects and the others explain: ",
-                                  rl::detail::some_in_quotes(omitted)));
+      widen(fitted, kept, problem);
+      problem.options.warn(
+          concat("left out ", omitted.size(),
+                 " of the features, which the absorbed effects and the others explain: ", some_in_quotes(omitted)));
       return fitted;
     } catch (const rl::detail::Unidentified& error) {
       if (error.features->size() == problem.listed.size()) throw;

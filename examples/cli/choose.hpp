@@ -46,11 +46,11 @@ Choice choose_by_search(Estimator estimator, const Data& X, const Y& y, const rl
                 .curve = {.lambdas = {1e3, 1e2, 1e1, 1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6}}};
   const auto candidate = [&](double lambda) -> Candidate<Model, Data, Y> {
     *strength_of(estimator) = lambda;
-    return {[estimator](const Data& rows, const Y& targets, const rl::FitOptions& how) -> Model {
+    return {[estimator, &options](const Data& rows, const Y& targets, rl::FitOptions how) -> Model {
+      how.on_progress = options.on_progress;
       return estimator.fit(rows, targets, how);
     }};
   };
-  const rl::detail::FitScope shows_progress(options);
   const rl::ValidationOptions how{.metrics = {classifies ? rl::Metric::accuracy : rl::Metric::mean_squared_error},
                                   .weights = options.weights,
                                   .offset = options.offset,
@@ -67,15 +67,18 @@ Choice choose_by_search(Estimator estimator, const Data& X, const Y& y, const rl
   return choice;
 }
 
-/// `Validated` is the library's own way to choose the estimator's lambda, or void.
+/// Stands for the `PathCV` of an estimator.
+struct OnPath {};
+
+/// `Validated` is the library's own way to choose the estimator's lambda, or `OnPath`; or void if it has no path.
 template <class Validated, class Estimator, class Data, class Y>
 Choice choose(Estimator estimator, const Flags& flags, const Data& X, const Y& y, const rl::FitOptions& options) {
   using Model = decltype(estimator.fit(X, y));
   if (strength_of(estimator) == nullptr) refuse(flags, "--lambda");
-  if constexpr (!std::is_void_v<Validated>) {
-    return choose_on_path(estimator, configured<Validated>(flags), flags, X, y, options);
-  } else if constexpr (rl::detail::HasPath<Estimator>) {
+  if constexpr (std::same_as<Validated, OnPath>) {
     return choose_on_path(estimator, rl::PathCV<Estimator>{.estimator = estimator}, flags, X, y, options);
+  } else if constexpr (!std::is_void_v<Validated>) {
+    return choose_on_path(estimator, configured<Validated>(flags), flags, X, y, options);
   } else if constexpr (requires(Model model) { model.classes(); }) {
     return choose_by_search<rl::LinearClassifier<double, typename Y::value_type>>(estimator, X, y, options);
   } else if constexpr (requires(Model model) { model.coef(); }) {
@@ -119,7 +122,7 @@ Fitted fit(const Flags& flags, const Problem& problem) {
 }
 
 /// For an estimator that takes an optimizer. The best lambda does not depend on that, so `Auto` chooses it.
-template <template <class> class Estimator, class Validated = void>
+template <template <class> class Estimator, class Validated = OnPath>
 Fitted fit_by_flags(const Flags& flags, const Problem& problem) {
   Flags plain = flags;
   plain.optimizer = "auto";

@@ -9,7 +9,7 @@ Fitters classifiers() {
           {"svm", fit_by_flags<rl::LinearSVM>},
           {"perceptron", fit<rl::Perceptron>},
           {"lda", fit<rl::LinearDiscriminant>},
-          {"bayesian-logistic", fit_by_flags<rl::BayesianLogisticRegression>},
+          {"bayesian-logistic", fit_by_flags<rl::BayesianLogisticRegression, void>},
           {"bernoulli-nb", fit<rl::BinomialNaiveBayes>},
           {"multinomial-nb", fit<rl::MultinomialNaiveBayes>},
           {"poisson-nb", fit<rl::PoissonNaiveBayes>},

@@ -32,7 +32,9 @@ class Faults {
   explicit Faults(const rl::Table& table) : table_(table) {}
 
   /// `remedy` is a flag that settles it, if there is one.
-  void add(std::string text, const std::string& remedy = {});
+  void add(const std::string& text, const std::string& remedy = {});
+  /// The same for what is wrong with a `cell` that the table has described.
+  void add_at(const rl::Message& cell, const std::string& text, const std::string& remedy = {});
   void add_absent(const Names& columns);
   /// The gaps and the unreadable cells. `are_dropped` says whether rows with gaps will be left out.
   void add_cells(const std::vector<Reading>& readings, bool are_dropped, bool may_change_columns);
@@ -44,10 +46,8 @@ class Faults {
   const rl::Table& table_;
   Names texts_;
   Names remedies_;
+  bool has_place_ = false;  // whether any text starts with a cell's line
 };
-
-/// A word that a shell takes as it is.
-std::string for_shell(const std::string& word);
 
 /// What a fit takes from a table.
 struct Roles {

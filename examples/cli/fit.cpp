@@ -72,7 +72,7 @@ std::string model_file(rl::AnyModel model, const Prepared& prepared, const Fitte
   if (!prepared.typical.empty()) {
     for (Json& column : file["model"]["steps"][0]["columns"]) column["typical"] = prepared.typical.at(column["name"]);
   }
-  Json& last = file["model"].contains("steps") ? file["model"]["steps"].back() : file["model"];
+  Json& last = last_step(file);
   if (fitted.choice && !fitted.choice->start.empty()) {
     const rl::ErrorCurve& curve = fitted.choice->curve;
     last["lambda"] = fitted.choice->lambda;
@@ -94,16 +94,19 @@ int fit_and_report(const Flags& flags, Prepared& prepared) {
     fitted.deviance = deviance_of(flags, prepared.problem, model);
   const std::string file = !flags.model_file.empty() && is_good ? model_file(model, prepared, fitted) : "";
   without_interruption([&] {
-    if (!flags.plot.empty()) rl::detail::write_atomically(path_of(flags.plot), plot(flags, prepared, fitted, model));
-    if (!file.empty()) rl::detail::write_atomically(path_of(flags.model_file), file);
+    if (!flags.plot.empty()) rl::write_file(path_of(flags.plot), plot(flags, prepared, fitted, model));
+    if (!file.empty()) rl::write_file(path_of(flags.model_file), file);
   });
   status_line().clear();
 
   if (prepared.dropped > 0)
     note(concat("dropped ", prepared.dropped, " of ", prepared.rows + prepared.dropped, " rows as incomplete"));
   if (flags.missing == "impute") note(concat("imputed ", prepared.imputed, prepared.imputed == 1 ? " cell" : " cells"));
-  if (!flags.model_file.empty() && !is_good) prepared.notes.push_back(flags.model_file + " was not written");
-  for (const std::string& text : prepared.notes) note(text);
+  if (!flags.model_file.empty() && !is_good) prepared.notes.emplace_back(flags.model_file + " was not written");
+  std::set<std::string> said;
+  for (const rl::Message& message : prepared.notes) {
+    if (const std::string text = worded(message.parts(), flags, prepared); said.insert(text).second) note(text);
+  }
   flags.json ? print_json(flags, prepared, fitted)
              : print_text(flags, prepared, fitted, model.class_names(), time.count());
   return is_good ? 0 : 2;
@@ -120,14 +123,11 @@ Fitters models() {
 int run_fit(const Flags& flags) {
   check_flags(flags);
   Prepared prepared;
-  prepared.problem.options.warn = [&](std::string_view message) {
-    std::string text = in_terms_of_file(std::string(message), prepared);
-    if (!contains(prepared.notes, text)) prepared.notes.push_back(std::move(text));
-  };
+  prepared.problem.options.warn = [&](const rl::Message& message) { prepared.notes.push_back(message); };
   try {
     return fit_and_report(flags, prepared);
   } catch (const rl::InvalidArgument& error) {
-    throw rl::InvalidArgument(in_terms_of_file(error.what(), prepared));
+    throw rl::InvalidArgument(worded(error.parts(), flags, prepared));
   }
 }
 

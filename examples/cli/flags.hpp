@@ -1,12 +1,14 @@
 #pragma once
 
-#include <ridgeline/io/csv_layout.hpp>
+#include <filesystem>
+#include <ridgeline/core/error.hpp>
+#include <ridgeline/io/csv_options.hpp>
+
+#include "text.hpp"
 
 namespace rl = ridgeline;
 
 namespace cli {
-
-using Names = std::vector<std::string>;
 
 /// The command line.
 struct Flags {

@@ -44,12 +44,11 @@ std::string in_single_quotes(const std::filesystem::path& path) {
 
 std::string for_xml(const std::string& words) {
   std::string escaped;
-  for (std::size_t at = 0; at < words.size();) {
-    const char32_t c = rl::detail::next_character(words, at);
-    if (c == '&' || c == '<' || c == '>' || c == '"' || c == '\'')
-      escaped += concat("&#", static_cast<int>(c), ";");
-    else
-      rl::detail::append_character(escaped, c == 0xFFFE || c == 0xFFFF ? 0xFFFD : c);
+  for (const char c : words) {
+    escaped += c == '&' || c == '<' || c == '>' || c == '"' || c == '\'' ? concat("&#", static_cast<int>(c), ";")
+                                                                         : std::string(1, c);
+    // XML has neither U+FFFE nor U+FFFF, so they become U+FFFD.
+    if (escaped.ends_with("\xEF\xBF\xBE") || escaped.ends_with("\xEF\xBF\xBF")) escaped.back() = '\xBD';
   }
   return escaped;
 }
@@ -71,7 +70,9 @@ std::string Figure::text(const std::string& words) {
   const std::string shown = printable(words);
   std::size_t characters = 0;
   std::size_t end = 0;
-  for (; end < shown.size() && characters < most; ++characters) rl::detail::next_character(shown, end);
+  for (; end < shown.size() && characters < most; ++characters) {
+    for (++end; end < shown.size() && continues_character(shown[end]);) ++end;
+  }
   std::string placeholder = concat(placeholder_start, texts_.size());
   texts_.push_back(for_xml(shown.substr(0, end) + (end < shown.size() ? "..." : "")));
   placeholder.resize(std::max(placeholder.size(), characters), 'x');  // so that the margins leave room
@@ -115,7 +116,7 @@ std::string Figure::to_svg() const {
   std::ofstream(folder.path / "figure.gp") << script << "unset multiplot\n";
   if (!run("gnuplot --default-settings", "load " + in_single_quotes(folder.path / "figure.gp") + "\n"))
     throw rl::Error("gnuplot could not draw the plot");
-  return with_texts(rl::detail::read_all(folder.path / "figure.svg"));
+  return with_texts(rl::read_file(folder.path / "figure.svg"));
 }
 
 }  // namespace cli

@@ -50,8 +50,7 @@ void add_table(const rl::CoefficientTable& summary, const std::string& text, con
     fitted.table += lines[1 + place];
   }
   for (std::size_t at = 1 + summary.terms().size(); at < lines.size(); ++at) fitted.table += lines[at];
-  if (!flags.absorb.empty())
-    fitted.table += printable("Absorbed: " + rl::detail::some_in_quotes(problem.absorbed_names)) + '\n';
+  if (!flags.absorb.empty()) fitted.table += printable("Absorbed: " + some_in_quotes(problem.absorbed_names)) + '\n';
   if (!flags.cluster.empty()) {
     fitted.table += concat("The standard errors are clustered by ", in_quotes(flags.cluster), ", with ",
                            problem.options.groups.maxCoeff() + 1, " clusters.\n");
@@ -82,19 +81,21 @@ Fitted infer(Estimator& estimator, const Inference& inference, const Flags& flag
 Fitted infer_absorbed_logistic(rl::LogisticRegression<>& estimator, const Flags& flags, const Problem& problem) {
   const auto& X = std::get<rl::MixedMatrix>(problem.X);
   const auto fit_to = [&](const auto& y) {
-    const auto response = rl::detail::encode_labels(y, X.rows());
-    if (response.classes.size() != 2)
-      rl::detail::reject("--model logistic needs two classes, but the target has ", response.classes.size());
-    const rl::GLMSummary summary = asked_for(flags, problem, rl::GLMInference<rl::BinomialLoss>{})
-                                       .fit(X, Eigen::VectorXd(response.targets.col(0)), problem.options);
+    using Label = typename std::remove_cvref_t<decltype(y)>::value_type;
+    const std::set<Label> distinct(y.begin(), y.end());
+    const std::vector<Label> classes(distinct.begin(), distinct.end());
+    if (classes.size() != 2)
+      throw rl::InvalidArgument(concat("--model logistic needs two classes, but the target has ", classes.size()));
+    Eigen::VectorXd is_second(X.rows());
+    for (Index i = 0; i < X.rows(); ++i) is_second[i] = y[i] == classes[1] ? 1 : 0;
+    const rl::GLMSummary summary =
+        asked_for(flags, problem, rl::GLMInference<rl::BinomialLoss>{}).fit(X, is_second, problem.options);
     const auto shares = summary.model();
-    const auto model = rl::detail::Access::with_origin(
-        rl::LinearClassifier<double, typename decltype(response.classes)::value_type>(
-            response.classes, shares.coef(), Eigen::VectorXd::Constant(1, shares.intercept()), rl::Link::logistic,
-            shares.report()),
-        rl::detail::Origin{rl::detail::Access::origin(shares).input});
+    const rl::LinearClassifier<double, Label> model(
+        classes, shares.coef(), Eigen::VectorXd::Constant(1, shares.intercept()), rl::Link::logistic, shares.report());
     Fitted fitted = with_table(describe(estimator, model), summary, flags, problem);
-    fitted.table += printable("Log odds of " + concat(response.classes[1])) + '\n';
+    note_input(problem, fitted);
+    fitted.table += printable("Log odds of " + concat(classes[1])) + '\n';
     return fitted;
   };
   return std::visit(fit_to, problem.y);
@@ -131,7 +132,10 @@ std::optional<Fitted> try_table(const Flags& flags, Problem& problem, const auto
       obstacle = "there are no standard errors, as the fit did not reach their accuracy";
     }
   } catch (const rl::InvalidArgument& reason) {
-    obstacle = concat("there are no standard errors: ", reason.what());
+    std::vector<rl::MessagePart> parts = reason.parts();
+    parts.insert(parts.begin(), {.text = "there are no standard errors: "});
+    problem.options.warn(parts);
+    return std::nullopt;
   }
   problem.options.warn(obstacle);
   return std::nullopt;

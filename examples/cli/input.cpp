@@ -51,7 +51,7 @@ bool is_libsvm(const Flags& flags, std::string_view top) {
 
 std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm,
                                                    const std::string& only_column) {
-  std::string bytes = flags.file == "-" ? rl::detail::read_all(std::cin) : rl::detail::read_all(path_of(flags.file));
+  std::string bytes = flags.file == "-" ? rl::read_file(std::cin) : rl::read_file(path_of(flags.file));
   status_line().begin("reading");
   if (is_libsvm(flags, bytes)) return rl::parse_libsvm(std::move(bytes), libsvm, source_of(flags));
   rl::CsvOptions csv = flags.csv;

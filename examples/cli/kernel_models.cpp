@@ -18,25 +18,12 @@ Fitted fit_process(const Flags& flags, const Problem& problem) {
   return fit_with(configured(flags, process), flags, problem);
 }
 
-/// Refuses rows whose kernel matrix does not fit in memory, in the program's own words.
-void check_size(const Problem& problem, double copies, const char* advice) {
-  const Index n = std::visit([](const auto& X) { return X.rows(); }, problem.X);
-  rl::detail::check_memory("the kernel matrix", n, n, copies, advice);
-}
-
-Fitted fit_exact_process(const Flags& flags, const Problem& problem) {
-  check_size(problem, 1, ": use --model sparse-gaussian-process");
-  return fit_process<rl::GaussianProcess>(flags, problem);
-}
-
 Fitted fit_kernel_ridge(const Flags& flags, const Problem& problem) {
-  if (!flags.centers) check_size(problem, 1, ": add --centers 2000, or some such number");
   return fit_with(configured(flags, rl::KernelRidge{.fit_intercept = true}), flags, problem);
 }
 
 Fitted fit_process_classifier(const Flags& flags, const Problem& problem) {
   if (!flags.lambda.empty()) refuse(flags, "--lambda");
-  check_size(problem, 2, ": use fewer rows, or a linear model");
   const rl::GaussianProcessClassification process{.kernel = kernel_of(flags), .tune = true};
   return fit_at(configured(flags, process), std::nullopt, problem);
 }
@@ -45,7 +32,7 @@ Fitted fit_process_classifier(const Flags& flags, const Problem& problem) {
 
 Fitters kernel_models() {
   return {{"kernel-ridge", fit_kernel_ridge},
-          {"gaussian-process", fit_exact_process},
+          {"gaussian-process", fit_process<rl::GaussianProcess>},
           {"sparse-gaussian-process", fit_process<rl::SparseGaussianProcess>},
           {"gaussian-process-classifier", fit_process_classifier}};
 }

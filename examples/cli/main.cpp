@@ -214,6 +214,9 @@ int main(int argc, char** argv) {
                             : std::nullopt;
     if (advice) cli::note(*advice);
     return !advice && app.exit(error) == 0 ? 0 : 1;
+  } catch (const rl::Error& error) {
+    cli::note(cli::worded(error.parts(), flags));
+    return 1;
   } catch (const std::exception& error) {
     cli::note(error.what());
     return 1;

@@ -1,4 +1,4 @@
-// The library's messages speak of options, types and positions. The program's users know flags, names and lines.
+// The library's messages speak of settings, types and positions. The program's users know flags, names and lines.
 
 #include <iostream>
 
@@ -8,102 +8,87 @@
 namespace cli {
 namespace {
 
-/// Takes the number at `at`, if there is one below `limit`.
-std::optional<Index> take_number(const std::string& text, std::size_t& at, std::size_t limit) {
-  std::size_t number = 0;
-  const auto [end, error] = std::from_chars(text.data() + std::min(at, text.size()), text.data() + text.size(), number);
-  if (error != std::errc() || number >= limit) return std::nullopt;
-  at = end - text.data();
-  return static_cast<Index>(number);
+using Wording = std::map<std::string, const char*>;
+
+std::string found_in(const Wording& wording, const std::string& key, const std::string& otherwise) {
+  return wording.contains(key) ? wording.at(key) : otherwise;
 }
 
-void name_separating_columns(std::string& text, const Names& features) {
-  const std::size_t lead = text.find("is best for column");
-  if (lead == std::string::npos) return;
-  const std::size_t first = text.find("column", lead);
-  std::string names;
-  std::size_t at = text.find(' ', first) + 1;
-  for (std::size_t end = at; const auto j = take_number(text, end, features.size());) {
-    if (text.compare(end, 5, " more") == 0) break;
-    names += in_quotes(features[*j]);
-    at = std::min(text.find_first_of(";0123456789", end), text.size());
-    names += text.substr(end, at - end);
-    end = at;
-  }
-  if (!names.empty()) text.replace(first, at - first, names);
+/// For a part that advises a change of a setting, in a message that names that many `columns`.
+std::string advice_on_flags(const rl::MessagePart& part, const Flags& flags, Index columns) {
+  static const Wording by_setting{{"header", "give --header yes, --header no or --skip LINES"},
+                                  {"skip", "give --skip LINES"},
+                                  {"decimal", "give --decimal . or --decimal ,"},
+                                  {"quotes", "give --quotes no"},
+                                  {"ignore_extra", "--ignore-extra"},
+                                  {"categorical", "name it after --categorical or --drop"},
+                                  {"drop", "name it after --drop or --categorical"},
+                                  {"impute", "or give --missing drop or --missing impute"},
+                                  {"unseen", "a fit with --ignore-unseen"},
+                                  {"weighting", "unless you give --weighting precision"},
+                                  {"lambda", "give a positive --lambda, or --drop the column"},
+                                  {"folds", "cross-validation needs at least two rows a class"},
+                                  {"absorb", ""}};
+  // Another estimator is advised when a kernel matrix does not fit in memory.
+  static const Wording by_model{{"gaussian-process", ": use --model sparse-gaussian-process"},
+                                {"kernel-ridge", ": add --centers 2000, or some such number"},
+                                {"gaussian-process-classifier", ": use fewer rows, or a linear model"}};
+  if (part.setting == "estimator") return found_in(by_model, flags.model, part.text);
+  if (part.setting == "X") return concat("leave ", columns == 1 ? "its column" : "their columns", " out with --drop");
+  return found_in(by_setting, part.setting, part.text);
 }
 
-/// `y(3)` and `X(3, 1)`
-void name_cells(std::string& text, const Prepared& prepared) {
+/// For a part whose text is the name of a type.
+std::string model_flag(const rl::MessagePart& part) {
+  static const Wording by_type{{"SoftmaxRegression", "--model softmax"},
+                               {"LogisticRegression", "--model logistic"},
+                               {"LogisticRegressionCV", "--model logistic"},
+                               {"LogisticInference", "--model logistic"},
+                               {"BayesianLogisticRegression", "--model bayesian-logistic"},
+                               {"GammaLoss", "--model gamma"},
+                               {"TweedieLoss", "--model tweedie"},
+                               {"NegativeBinomialLoss", "--model negative-binomial"}};
+  return found_in(by_type, part.text, part.text);
+}
+
+/// For a row, a column or an entry of X or y. Any other part keeps its text.
+std::string place_in_file(const rl::MessagePart& part, const Prepared& prepared) {
   const Names& features = prepared.problem.features;
-  const std::size_t first = std::min(text.find("y("), text.find("X("));
-  if (first == std::string::npos) return;
-  std::size_t at = first + 2;
-  const auto row = take_number(text, at, prepared.lines.size());
-  const bool is_target = text[first] == 'y';
-  const auto column = is_target ? std::nullopt : take_number(text, at += 2, features.size());
-  if (!row || (!is_target && !column) || at >= text.size() || text[at] != ')') return;
-  text.replace(
-      first, at + 1 - first,
-      concat(in_quotes(is_target ? prepared.info.target : features[*column]), " on line ", prepared.lines[*row]));
-}
-
-/// "row 5 has a leverage"
-void name_row(std::string& text, const Indices& lines) {
-  const std::size_t first = text.rfind("row ", text.find(" has a leverage"));
-  std::size_t at = first + 4;
-  const auto row = first == std::string::npos ? std::nullopt : take_number(text, at, lines.size());
-  if (row && text.compare(at, 15, " has a leverage") == 0)
-    text.replace(first, at - first, concat("line ", lines[*row]));
+  const bool is_known = part.file.empty() && part.row.value_or(-1) < std::ssize(prepared.lines) &&
+                        part.column.value_or(-1) < std::ssize(features);
+  if (!is_known) return part.text;
+  if (part.setting == "y" && part.row)
+    return concat(in_quotes(prepared.info.target), " on line ", prepared.lines[*part.row]);
+  if (!part.setting.empty() && part.setting != "X") return part.text;
+  if (part.row && part.column) return concat(in_quotes(features[*part.column]), " on line ", prepared.lines[*part.row]);
+  if (part.row) return concat("line ", prepared.lines[*part.row]);
+  return part.column ? in_quotes(features[*part.column]) : part.text;
 }
 
 }  // namespace
 
-std::string printable(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+std::string worded(const std::vector<rl::MessagePart>& parts, const Flags& flags, const Prepared& prepared) {
+  const Index columns = std::ranges::count_if(parts, [](const auto& part) { return part.column.has_value(); });
+  std::string text;
+  for (const rl::MessagePart& part : parts) {
+    if (part.is_advice) {
+      text += advice_on_flags(part, flags, columns);
+    } else if (part.setting == "estimator" || part.setting == "loss") {
+      text += model_flag(part);
+    } else {
+      text += place_in_file(part, prepared);
+    }
+  }
   return text;
 }
 
-std::string in_terms_of_file(std::string text, const Prepared& prepared) {
-  name_cells(text, prepared);
-  name_row(text, prepared.lines);
-  name_separating_columns(text, prepared.problem.features);
-  return text;
+bool names_setting(const rl::Message& message, std::string_view setting) {
+  return std::ranges::count(message.parts(), setting, &rl::MessagePart::setting) > 0;
 }
 
 void note(const std::string& text) {
-  static const std::vector<std::pair<std::string, std::string>> flags{
-      {R"(set the option "header" or "skip")", "give --header yes, --header no or --skip LINES"},
-      {R"(set the option "header")", "give --header yes"},
-      {R"(set the option "skip")", "give --skip LINES"},
-      {R"(set the option "decimal")", "give --decimal . or --decimal ,"},
-      {R"(set the option "encoding")", "give --encoding"},
-      {R"(turn off the option "quotes")", "give --quotes no"},
-      {R"(list it under the option "categorical" or "drop")", "name it after --categorical or --drop"},
-      {R"(list it under the option "drop" or "categorical")", "name it after --drop or --categorical"},
-      {R"(drop such rows, or impute)", "or give --missing drop or --missing impute"},
-      {R"(drop such rows, impute, or make the column "categorical")", "or give --missing drop or --missing impute"},
-      {"a fit with Unseen::ignore", "a fit with --ignore-unseen"},
-      {"unless weighting is precision", "unless you give --weighting precision"},
-      {"add a penalty there", "give a positive --lambda, or --drop the column"},
-      {"standard errors: drop them", "standard errors: leave their columns out with --drop"},
-      {"standard error: drop it", "standard error: leave its column out with --drop"},
-      {"; see dropped()", ""},
-      {"use stratified folds, and at least", "cross-validation needs at least"},
-      {"use SoftmaxRegression", "use --model softmax"},
-      {"LogisticRegressionCV", "--model logistic"},
-      {"BayesianLogisticRegression", "--model bayesian-logistic"},
-      {"LogisticRegression", "--model logistic"},
-      {"LogisticInference", "--model logistic"},
-      {"GammaLoss", "--model gamma"},
-      {"TweedieLoss", "--model tweedie"},
-      {"NegativeBinomialLoss", "--model negative-binomial"}};
-  std::string line = printable(text);
-  for (const auto& [words, flag] : flags) {
-    if (const std::size_t at = line.find(words); at != std::string::npos) line.replace(at, words.size(), flag);
-  }
   status_line().clear();
-  std::cerr << "ridgeline: " << line << '\n';
+  std::cerr << "ridgeline: " << printable(text) << '\n';
 }
 
 }  // namespace cli

@@ -14,7 +14,7 @@ class PassMeter {
     const auto now = std::chrono::steady_clock::now();
     if (share == 1 || (!status_line().is_shown() && now - last_ < std::chrono::seconds(2))) return;
     last_ = now;
-    const std::string text = ridgeline::detail::concat("pass ", passes_ + 1, ", ", std::lround(100 * share), "%");
+    const std::string text = concat("pass ", passes_ + 1, ", ", std::lround(100 * share), "%");
     if (status_line().is_shown()) return status_line().show(share, text);
     std::fprintf(stderr, "ridgeline: %s\n", text.c_str());
   }

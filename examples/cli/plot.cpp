@@ -12,9 +12,13 @@ using Eigen::MatrixXd;
 constexpr const char* blue = " lc rgb '#1f5fa8'";
 constexpr const char* dashed = " dt 2 lc rgb '#555555'";
 
+Eigen::VectorXd as_vector(const std::vector<double>& list) {
+  return Eigen::VectorXd::Map(list.data(), std::ssize(list));
+}
+
 /// A range of gnuplot's around the finite `values`, which is never empty.
 std::string range_of(const Eigen::ArrayXXd& values) {
-  constexpr double infinity = rl::detail::infinity;
+  constexpr double infinity = std::numeric_limits<double>::infinity();
   if (!values.isFinite().any()) return "[0:1]";
   const double low = values.isFinite().select(values, infinity).minCoeff();
   const double high = values.isFinite().select(values, -infinity).maxCoeff();
@@ -38,19 +42,18 @@ std::string vertical_line(double x) {
 
 /// The places of the largest `sizes`, from the largest on.
 Indices largest(const ArrayXd& sizes, std::size_t most) {
-  Indices order = rl::detail::identity_order(sizes.size());
+  Indices order = first_indices(sizes.size());
   std::ranges::stable_sort(order, std::greater<>(), [&](Index j) { return std::isnan(sizes[j]) ? 0.0 : sizes[j]; });
   order.resize(std::min(most, order.size()));
   return order;
 }
 
 std::string lambda_axis(const Choice& choice) {
-  return concat("set logscale x\nset xrange ", log_range_of(rl::detail::as_vector(choice.curve.lambdas)), "\n",
+  return concat("set logscale x\nset xrange ", log_range_of(as_vector(choice.curve.lambdas)), "\n",
                 vertical_line(choice.lambda));
 }
 
 void draw_curve(Figure& figure, const Choice& choice) {
-  using rl::detail::as_vector;
   const rl::ErrorCurve& curve = choice.curve;
   MatrixXd rows(curve.lambdas.size(), 4);
   rows << as_vector(curve.lambdas), as_vector(curve.errors), as_vector(curve.errors) - as_vector(curve.standard_errors),
@@ -74,7 +77,7 @@ void draw_path(Figure& figure, const Prepared& prepared, const Choice& choice) {
         has_classes ? Eigen::VectorXd(choice.path[l].rowwise().norm()) : Eigen::VectorXd(choice.path[l].col(0));
   const Indices shown = largest(values.cwiseAbs().colwise().sum().transpose(), most_lines);
   MatrixXd rows(values.rows(), shown.size() + 1);
-  rows.col(0) = rl::detail::as_vector(choice.curve.lambdas).head(rows.rows());
+  rows.col(0) = as_vector(choice.curve.lambdas).head(rows.rows());
   for (std::size_t at = 0; at < shown.size(); ++at) rows.col(static_cast<Index>(at) + 1) = values.col(shown[at]);
   const std::string data = figure.data(rows);
   std::string lines;
@@ -132,7 +135,7 @@ void draw_coefficients(Figure& figure, const Prepared& prepared, const Fitted& f
 /// The weighted means of `x` and of `y`, over groups of rows of about equal weight that are next to each other in x.
 MatrixXd binned_means(const ArrayXd& x, const ArrayXd& y, const ArrayXd& weights) {
   const Index bins = std::clamp<Index>(x.size() / 50, std::min<Index>(x.size(), 4), 20);
-  Indices order = rl::detail::positive_entries(weights);
+  Indices order = positive_entries(weights);
   std::ranges::stable_sort(order, {}, [&](Index i) { return x[i]; });
   MatrixXd sums = MatrixXd::Zero(bins, 3);
   const double total = weights.sum();
@@ -145,8 +148,12 @@ MatrixXd binned_means(const ArrayXd& x, const ArrayXd& y, const ArrayXd& weights
     sums.row(bin) += weights[i] * Eigen::RowVector3d(x[i], y[i], 1);
     before += weights[i];
   }
-  const MatrixXd used = rl::detail::gather_rows(sums, rl::detail::positive_entries(sums.col(2)));
-  return used.leftCols(2).array().colwise() / used.col(2).array();
+  const Indices used = positive_entries(sums.col(2));
+  MatrixXd means(used.size(), 2);
+  for (Index at = 0; at < means.rows(); ++at) {
+    for (const Index k : {0, 1}) means(at, k) = sums(used[at], k) / sums(used[at], 2);
+  }
+  return means;
 }
 
 void draw_residuals(Figure& figure, const Prepared& prepared, const Fitted& fitted, const ArrayXd& mean,
@@ -156,7 +163,7 @@ void draw_residuals(Figure& figure, const Prepared& prepared, const Fitted& fitt
   if (is_log) residuals /= fitted.variance(mean).sqrt();
   // A level that was dropped has a mean of next to zero, which would take up the axis.
   const ArrayXd used = is_log ? ArrayXd((mean > 1e-12 * mean.maxCoeff()).select(weights, 0.0)) : weights;
-  const Indices kept = rl::detail::positive_entries(used);
+  const Indices kept = positive_entries(used);
   MatrixXd points(std::min(most, std::ssize(kept)), 2);
   for (Index at = 0; at < points.rows(); ++at) {
     const Index i = kept[at * std::ssize(kept) / points.rows()];
@@ -218,7 +225,8 @@ std::string plot(const Flags& flags, const Prepared& prepared, const Fitted& fit
   if (has_path || flags.stream) return figure.to_svg();
 
   const Index rows = std::visit([](const auto& X) { return X.rows(); }, problem.X);
-  const ArrayXd weights = rl::detail::checked_weights(problem.options.weights, rows);
+  const ArrayXd weights =
+      problem.options.weights.size() > 0 ? problem.options.weights : Eigen::VectorXd::Ones(rows).eval();
   if (model.is_classifier()) {
     draw_calibration(figure, problem, model, weights);
   } else {

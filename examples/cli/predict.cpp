@@ -23,8 +23,7 @@ struct Rows {
 
 /// Where gaps are allowed, a row of empty cells keeps its place. Those at the end of the file do not.
 void number_rows(bool allows_gaps, const rl::Table& table, Rows& rows) {
-  const Indices empty = allows_gaps ? rl::detail::TableAccess::cells(table).empty_rows : Indices();
-  const auto place_of = [&](Index row) { return row + (std::ranges::upper_bound(empty, row) - empty.begin()); };
+  const auto place_of = [&](Index row) { return row + (allows_gaps ? table.empty_rows_above(row) : 0); };
   for (Index& row : rows.places) row = place_of(row);
   rows.all = place_of(table.rows() - 1) + 1;
 }
@@ -47,7 +46,7 @@ Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Tabl
   if (const Index cells = count_imputed(used, saved.readings);
       flags.missing == "impute" || (cells > 0 && model.info().features.empty()))
     rows.notes.push_back(concat("imputed ", cells, cells == 1 ? " cell" : " cells"));
-  rows.options.offset = rl::detail::offset_in(used, saved.model.info().offset, saved.model.info().exposure);
+  rows.options.offset = used.offsets(saved.model.info().offset, saved.model.info().exposure);
   if (!needs_target) return rows;
   if (saved.readings[0].is_text)
     rows.y = used.labels(saved.readings[0].name);
@@ -101,6 +100,12 @@ std::vector<rl::CsvColumn> predictions(const Flags& flags, const rl::AnyModel& m
     columns.push_back({"upper", std::move(interval.upper)});
   }
   return columns;
+}
+
+/// The name that a regressor's file gives its loss; empty if it gives none.
+std::string loss_of(const rl::AnyModel& model) {
+  Json file = Json::parse(rl::to_json(model));
+  return last_step(file).value("/loss/type"_json_pointer, "");
 }
 
 std::vector<rl::Metric> metrics_of(const rl::AnyModel& model) {

@@ -6,19 +6,18 @@
 namespace cli {
 namespace {
 
-using rl::detail::Access;
-using rl::detail::ColumnTerm;
-
-/// The library has already warned of a column whose categories differ in letter case.
-void warn_of_twins(const std::string& column, const Names& categories, Names& notes) {
-  const std::string lead = in_quotes(column) + " has the separate categories ";
-  if (std::ranges::any_of(notes, [&](const std::string& text) { return text.starts_with(lead); })) return;
+/// The encoder has already warned of a column whose categories differ in letter case, and begun with its name.
+void warn_of_twins(const std::string& column, const Names& categories, std::vector<rl::Message>& notes) {
+  const auto is_on_column = [&](const rl::Message& one) {
+    return names_setting(one, "categories") && one.parts()[0].text == in_quotes(column);
+  };
+  if (std::ranges::any_of(notes, is_on_column)) return;
   std::map<std::string, std::string_view> seen;
   for (const std::string& category : categories) {
     const auto [found, is_new] = seen.emplace(comparable_form(category), category);
     if (is_new) continue;
-    notes.push_back(concat(lead, in_quotes(found->second), " and ", in_quotes(category),
-                           ", which differ only in Unicode form or letter case"));
+    notes.emplace_back(concat(in_quotes(column), " has the separate categories ", in_quotes(found->second), " and ",
+                              in_quotes(category), ", which differ only in Unicode form or letter case"));
     return;
   }
 }
@@ -37,7 +36,7 @@ Eigen::VectorXi codes_of(const Names& labels) {
 }
 
 void prepare(const Flags& given, rl::Table table, Prepared& out) {
-  out.notes = table.notes();
+  out.notes = table.detailed_notes();
   auto [flags, encoder, readings] = match_columns(given, table);
   out.dropped = table.rows();
   if (flags.allows_gaps()) table = table.take_rows(complete_rows(table, readings));
@@ -45,13 +44,12 @@ void prepare(const Flags& given, rl::Table table, Prepared& out) {
   out.dropped -= out.rows;
   // The mean size of no claims is written as zero, which this model would refuse.
   if (flags.model == "gamma" && !flags.weights.empty())
-    table = table.take_rows(rl::detail::positive_entries(table.numbers(flags.weights)));
+    table = table.take_rows(positive_entries(table.numbers(flags.weights)));
   if (table.rows() == 0)
     throw rl::InvalidArgument(out.rows > 0 ? "all weights are zero"
                                            : "no row is complete: give --missing impute, or --drop some columns");
   out.imputed = count_imputed(table, readings);
-  for (const Index row : rl::detail::TableAccess::rows(table))
-    out.lines.push_back(rl::detail::TableAccess::cells(table).lines[row]);
+  for (Index row = 0; row < table.rows(); ++row) out.lines.push_back(table.line(row));
 
   Problem& problem = out.problem;
   if (readings[0].is_text) {
@@ -77,7 +75,7 @@ void prepare(const Flags& given, rl::Table table, Prepared& out) {
          encoder.fit(table, {.weights = problem.options.weights, .warn = nullptr}).columns())
       out.typical[one.name] = *one.fill;
   }
-  problem.options.offset = rl::detail::offset_in(table, flags.offset, flags.exposure);
+  problem.options.offset = table.offsets(flags.offset, flags.exposure);
   if (!flags.cluster.empty()) problem.options.groups = codes_of(table.labels(flags.cluster));
 }
 
@@ -92,28 +90,27 @@ void prepare(const Flags& /*flags*/, rl::LibsvmData data, Prepared& out) {
 
 void describe_libsvm(Index features, int first_index, Prepared& prepared) {
   for (Index j = 0; j < features; ++j) prepared.problem.features.push_back(std::to_string(j + first_index));
-  prepared.problem.listed = rl::detail::identity_order(features);
+  prepared.problem.listed = first_indices(features);
   prepared.info.first_index = first_index;
 }
 
 void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prepared& prepared) {
   Problem& problem = prepared.problem;
-  const auto& terms = Access::state(columns);
   problem.features = is_mixed ? rl::MixedMap(columns).names() : columns.names();
   // In a `MixedMatrix`, numbers and indicators each keep their order.
   Index next_number = 0;
-  Index next_indicator = std::ranges::count_if(terms.terms(), &ColumnTerm::is_number);
+  Index next_indicator = std::ranges::count_if(columns.terms(), &rl::ColumnTerm::is_number);
   Index categorical = 0;
-  for (const ColumnTerm& term : terms.terms()) {
+  for (const rl::ColumnTerm& term : columns.terms()) {
     Index& next = term.is_number ? next_number : next_indicator;
-    const bool is_absorbed = term.second < 0 && contains(flags.absorb, terms.columns()[term.first].name);
+    const bool is_absorbed = term.second < 0 && contains(flags.absorb, columns.columns()[term.first].name);
     if (is_absorbed) problem.absorbed.push_back(categorical);
     for (Index k = 0; k < term.width && !is_absorbed; ++k)
       problem.listed.push_back(k + (is_mixed ? next : term.first_output));
     next += term.width;
     categorical += term.is_number ? 0 : 1;
   }
-  for (const rl::InputColumn& one : terms.columns()) {
+  for (const rl::InputColumn& one : columns.columns()) {
     if (one.categories) warn_of_twins(one.name, one.categories->categories(), prepared.notes);
   }
   problem.absorbed_names = flags.absorb;

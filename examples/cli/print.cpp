@@ -56,14 +56,15 @@ void print_lambda(const Flags& flags, const Fitted& fitted) {
 
 Eigen::MatrixXd listed_parameters(const rl::Start& linear, const Prepared& prepared) {
   if (linear.empty()) return {};
-  rl::detail::Matrix coef = linear.coef();
+  Eigen::MatrixXd coef = linear.coef();
   Eigen::VectorXd intercepts = linear.intercept();
   for (Index k = 0; prepared.scaling && k < coef.cols(); ++k) {
     coef.col(k).array() /= prepared.scaling->scale().array();
     intercepts[k] -= coef.col(k).dot(prepared.scaling->center());
   }
   Eigen::MatrixXd W(prepared.problem.listed.size() + 1, coef.cols());
-  W << intercepts.transpose(), rl::detail::gather_rows(coef, prepared.problem.listed);
+  W.row(0) = intercepts;
+  for (Index at = 1; at < W.rows(); ++at) W.row(at) = coef.row(prepared.problem.listed[at - 1]);
   return W;
 }
 

@@ -2,10 +2,13 @@
 
 // What the parts of the `ridgeline` program share.
 
+#include <map>
+#include <nlohmann/json.hpp>
 #include <ridgeline/inference/coefficient_table.hpp>
 #include <ridgeline/io/csv.hpp>
 #include <ridgeline/io/libsvm.hpp>
 #include <ridgeline/io/model_file.hpp>
+#include <set>
 
 #include "flags.hpp"
 
@@ -15,8 +18,24 @@ using Eigen::Index;
 using Indices = std::vector<Index>;
 using Json = nlohmann::ordered_json;
 using Sparse = Eigen::SparseMatrix<double, Eigen::RowMajor>;
-using rl::detail::concat;
-using rl::detail::in_quotes;
+
+/// 0, 1, ..., `count - 1`
+inline Indices first_indices(Index count) {
+  Indices all(count);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+inline Indices positive_entries(const Eigen::VectorXd& values) {
+  Indices found = first_indices(values.size());
+  std::erase_if(found, [&](Index i) { return !(values[i] > 0); });
+  return found;
+}
+
+/// In a model file, the model that comes after any feature maps.
+inline Json& last_step(Json& file) {
+  return file["model"].contains("steps") ? file["model"]["steps"].back() : file["model"];
+}
 
 struct Problem {
   std::variant<Eigen::MatrixXd, Sparse, rl::MixedMatrix> X;
@@ -36,7 +55,7 @@ struct Prepared {
   std::optional<rl::ScalingMap> scaling;
   std::map<std::string, double> typical;  ///< what would fill a gap in each column
   Indices lines;                          ///< of the rows, in a CSV file
-  Names notes;
+  std::vector<rl::Message> notes;
   Index rows = 0;
   Index dropped = 0;  ///< as incomplete
   Index imputed = 0;  ///< cells
@@ -99,6 +118,9 @@ Fitted fit_stream(const Flags& flags, Prepared& prepared);
 std::optional<Fitted> fit_with_table(const Flags& flags, Problem& problem);
 /// `fit` on the features that absorbed effects leave an estimate. It takes the others off the problem's list.
 Fitted fit_identified(Problem& problem, const std::function<Fitted(const Problem&)>& fit);
+/// Makes the file of a model that the program has put together say what a fit's would: the levels of the problem's
+/// `MixedMatrix`, and whether it has an offset.
+void note_input(const Problem& problem, Fitted& fitted);
 
 // print.cpp
 
@@ -113,12 +135,13 @@ std::string plot(const Flags& flags, const Prepared& prepared, const Fitted& fit
 
 // messages.cpp
 
-/// Writes a line to stderr. It names the library's options as the flags that set them.
+/// Writes a line to stderr.
 void note(const std::string& text);
-/// A message of the library's, with names and lines in place of its numbers of columns and rows.
-std::string in_terms_of_file(std::string text, const Prepared& prepared);
-/// With spaces in place of control characters.
-std::string printable(std::string text);
+/// A message of the library's, with flags in place of its settings, and with the file's names and lines in place of its
+/// numbers of columns and rows.
+std::string worded(const std::vector<rl::MessagePart>& parts, const Flags& flags, const Prepared& prepared = {});
+/// Whether one of its parts names that setting.
+bool names_setting(const rl::Message& message, std::string_view setting);
 
 // Each returns the exit code.
 int run_fit(const Flags& flags);

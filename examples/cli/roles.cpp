@@ -11,7 +11,10 @@ bool is_classifier(const std::string& model) {
   return classifiers().contains(model) || model == "gaussian-process-classifier";
 }
 
-using rl::detail::TableAccess;
+/// Whether the flags make that column categorical, whatever it holds.
+bool forces_categories(const rl::ColumnEncoder& encoder, const std::string& name) {
+  return contains(encoder.categorical, name) || encoder.base.contains(name);
+}
 
 /// Turns what the user typed into a table's names, and keeps those that it lacks.
 struct Matcher {
@@ -102,9 +105,9 @@ void choose_features(Roles& roles, Faults& faults) {
 void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
   const Flags& flags = roles.flags;
   if (!flags.target.empty()) {
-    const auto& column = TableAccess::column(table, flags.target);
+    const rl::Table::Column column = table.column(flags.target);
     const bool classifies = is_classifier(flags.model);
-    const bool has_words = !column.is_numeric && (classifies || column.doubtful_row < 0);
+    const bool has_words = !column.is_numeric() && (classifies || !column.doubtful_cell());
     if (has_words && !classifies)
       faults.add(concat("the target ", in_quotes(flags.target),
                         " is text, so it needs a classifier, such as --model logistic or --model softmax"));
@@ -119,10 +122,10 @@ void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
     roles.readings.push_back({flags.cluster, true});
   for (const std::string& name : table.names()) {
     if (dropped.contains(name)) continue;
-    const auto& column = TableAccess::column(table, name);
-    const bool is_text = rl::detail::forces_categories(roles.encoder, name) ||
-                         (!column.is_numeric && column.notation == rl::Notation::number && column.doubtful_row < 0);
-    roles.readings.push_back({name, is_text, column.notation, true, roles.encoder.impute});
+    const rl::Table::Column column = table.column(name);
+    const bool is_text = forces_categories(roles.encoder, name) ||
+                         (!column.is_numeric() && column.notation() == rl::Notation::number && !column.doubtful_cell());
+    roles.readings.push_back({name, is_text, column.notation(), true, roles.encoder.impute});
   }
 }
 
@@ -130,35 +133,32 @@ void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
 void check_labels(const rl::Table& table, const Roles& roles, Faults& faults) {
   const Flags& flags = roles.flags;
   if (flags.target.empty() || !is_classifier(flags.model) || roles.readings[0].is_text) return;
-  const auto& cells = TableAccess::cells(table);
-  const auto& column = TableAccess::column(table, flags.target);
+  const rl::Table::Column column = table.column(flags.target);
   const std::string remedy = "--categorical " + for_shell(flags.target);
   for (const Index row : gaps_in(table, roles.readings[0])) {
-    if (!cells.is_missing(row, column))
-      return faults.add(
-          cells.describe(row, column) + " is not a finite number: correct it, or if it is a class, give " + remedy,
-          remedy);
+    if (!column.is_missing(row))
+      return faults.add_at(column.describe(row),
+                           "is not a finite number: correct it, or if it is a class, give " + remedy, remedy);
   }
 }
 
 void check_categories(const rl::Table& table, const Roles& roles, const std::string& name, Faults& faults) {
-  const auto& cells = TableAccess::cells(table);
-  const auto& column = TableAccess::column(table, name);
-  const bool is_forced = rl::detail::forces_categories(roles.encoder, name);
-  const bool may_be_too_many = table.rows() > rl::detail::most_categories;
+  const rl::Table::Column column = table.column(name);
+  const bool is_forced = forces_categories(roles.encoder, name);
+  constexpr Index most_categories = rl::ColumnEncoder::most_categories;
+  const bool may_be_too_many = table.rows() > most_categories;
   std::unordered_set<std::string_view> seen;
   Index count = 0;
   for (Index row = 0; row < table.rows() && (may_be_too_many || count == std::ssize(seen)); ++row) {
-    if (cells.is_missing(row, column)) continue;
-    seen.insert(cells.field(row, column).raw(cells.text));
+    if (column.is_missing(row)) continue;
+    seen.insert(column.raw(row));
     ++count;
   }
   const std::string drop = "--drop " + for_shell(name);
-  if (std::ssize(seen) > rl::detail::most_categories) {
-    faults.add(concat(in_quotes(name), " has more than the limit of ", rl::detail::most_categories,
-                      " categories: give ", drop),
+  if (std::ssize(seen) > most_categories) {
+    faults.add(concat(in_quotes(name), " has more than the limit of ", most_categories, " categories: give ", drop),
                drop);
-  } else if (!is_forced && rl::detail::is_identifier(std::ssize(seen), count)) {
+  } else if (!is_forced && count >= rl::ColumnEncoder::identifier_rows && count == std::ssize(seen)) {
     faults.add(concat(in_quotes(name), " differs in every row, like an identifier: give ", drop, ", or --categorical ",
                       for_shell(name)),
                drop);
@@ -169,16 +169,15 @@ void check_categories(const rl::Table& table, const Roles& roles, const std::str
   const std::set<std::string> levels(texts.begin(), texts.end());
   if (!levels.contains(base->second))
     faults.add(concat(in_quotes(name), " has no category ", in_quotes(base->second), " for --base, only ",
-                      rl::detail::some_in_quotes({levels.begin(), levels.end()})));
+                      some_in_quotes({levels.begin(), levels.end()})));
 }
 
 void check_sign(const rl::Table& table, const std::string& name, bool allows_zero, const char* what, Faults& faults) {
   if (name.empty()) return;
-  const auto& cells = TableAccess::cells(table);
-  const auto& column = TableAccess::column(table, name);
+  const rl::Table::Column column = table.column(name);
   for (Index row = 0; row < table.rows(); ++row) {
-    const double value = cells.value(row, column);
-    if (value < 0 || (value == 0 && !allows_zero)) return faults.add(cells.describe(row, column) + what);
+    const double value = column.value(row);
+    if (value < 0 || (value == 0 && !allows_zero)) return faults.add_at(column.describe(row), what);
   }
 }
 
@@ -186,7 +185,7 @@ void check_sign(const rl::Table& table, const std::string& name, bool allows_zer
 
 Roles match_columns(const Flags& flags, const rl::Table& table) {
   if (flags.target.empty())
-    throw rl::InvalidArgument("a CSV file needs --target, one of " + rl::detail::some_in_quotes(table.names()));
+    throw rl::InvalidArgument("a CSV file needs --target, one of " + some_in_quotes(table.names()));
   // This model has no intercept to stand for a first category: a row without an indicator would count nothing.
   const bool keeps_first = flags.model == "multinomial-nb";
   if (keeps_first && !flags.base.empty()) refuse(flags, "--base");
@@ -205,14 +204,14 @@ Roles match_columns(const Flags& flags, const rl::Table& table) {
     if (one.is_feature && one.is_text) check_categories(table, roles, one.name, faults);
   }
   faults.add_cells(roles.readings, flags.allows_gaps(), true);
-  check_sign(table, roles.flags.weights, true, " is a negative weight: correct it", faults);
+  check_sign(table, roles.flags.weights, true, "is a negative weight: correct it", faults);
   check_sign(table, roles.flags.exposure, false,
-             " is an exposure, and must be above zero: correct it, or remove the row", faults);
+             "is an exposure, and must be above zero: correct it, or remove the row", faults);
   if (flags.has_log_link()) {
     const bool allows_zero = flags.model != "gamma" || !flags.weights.empty();
     check_sign(table, roles.flags.target, allows_zero,
-               allows_zero ? " is negative, which this model does not allow"
-                           : " is not above zero, as --model gamma needs; --model tweedie also takes zeros",
+               allows_zero ? "is negative, which this model does not allow"
+                           : "is not above zero, as --model gamma needs; --model tweedie also takes zeros",
                faults);
   }
   faults.raise();

@@ -41,12 +41,6 @@ struct ByPosition {
   [[nodiscard]] auto predict_log_proba(const auto& X, Options how) const { return model.predict_log_proba(X, how); }
 };
 
-/// The name that a regressor's file gives its loss; empty if it is unknown.
-inline std::string loss_of(const rl::AnyModel& model) {
-  const auto loss = rl::detail::Access::origin(model).loss;
-  return loss ? loss->name.name : "";
-}
-
 template <class Data>
 rl::Score score_of(const rl::AnyModel& model, const Data& X, const std::variant<Eigen::VectorXd, Names>& y,
                    rl::Metric metric, const rl::FitOptions& rows) {

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "terminal.hpp"
+#include "text.hpp"
 
 namespace cli {
 
@@ -50,7 +51,7 @@ class StatusLine {
       if (!std::isfinite(at.objective) || (at.iteration == last.iteration && at.objective == last.objective)) return;
       last = at;
       show(epochs > 0 ? 1.0 * at.iteration / epochs : -std::log10(at.optimality) / digits,
-           ridgeline::detail::concat("step ", ++steps_, ", objective ", static_cast<float>(at.objective)));
+           concat("step ", ++steps_, ", objective ", static_cast<float>(at.objective)));
     };
   }
 

@@ -40,7 +40,7 @@ Stream open_csv(const Roles& roles, Prepared& prepared, const rl::ChunkOptions& 
                                   .drop_incomplete = flags.allows_gaps(),
                                   .warn = prepared.problem.options.warn},
                                  flags.csv, reading);
-  for (const std::string& text : file.head().notes()) prepared.notes.push_back(text);
+  for (const rl::Message& message : file.head().detailed_notes()) prepared.notes.push_back(message);
   describe_csv(flags, file.columns(), false, prepared);
 
   const auto with = [&](auto target_of) {
@@ -51,7 +51,7 @@ Stream open_csv(const Roles& roles, Prepared& prepared, const rl::ChunkOptions& 
         prepared.imputed += count_imputed(rows, roles.readings);
         use(X, target_of(rows, own.target),
             {.weights = own.weights.empty() ? Eigen::VectorXd() : rows.numbers(own.weights),
-             .offset = rl::detail::offset_in(rows, own.offset, own.exposure)});
+             .offset = rows.offsets(own.offset, own.exposure)});
       });
     };
   };
@@ -71,7 +71,7 @@ Stream open_stream(const Flags& flags, Prepared& prepared, const rl::ChunkOption
       file.for_each([&](const rl::LibsvmData& data) { use(data.X, data.y, {}); });
     });
   }
-  const Roles roles = match_columns(flags, rl::detail::CsvPieces(path_of(flags.file), flags.csv, {}).head());
+  const Roles roles = match_columns(flags, rl::read_csv_head(path_of(flags.file), flags.csv));
   return classifiers().contains(flags.model) ? open_csv<std::string>(roles, prepared, reading)
                                              : open_csv<double>(roles, prepared, reading);
 }

@@ -183,3 +183,20 @@ TEST_CASE("aligned columns are split at runs of spaces, and a column of phrases 
   CHECK(rl::parse_csv("the town\tx\nNew York\t1\nSan Jose\t2\n").names() == rl::Names{"the town", "x"});
   CHECK(rl::parse_csv("\"a\" \"b\"\n\"1\" \"u\" \"v\"\n\"2\" \"w\" \"v\"\n").text("a") == rl::Names{"u", "w"});
 }
+
+TEST_CASE("a table shows its cells unchecked, and where they stand in the file") {
+  const rl::Table whole = rl::parse_csv(
+      "x,day,price\n1,2024-01-01,$5\n,,\nNA,1970-01-03,$6\n\n\"two\",1970-01-04,$7\n4,,$8\n", {}, "a.csv");
+  const rl::Table table = whole.take_rows({2, 1, 0});
+  const rl::Table::Column x = table.column("x");
+  CHECK((x.is_numeric() && x.raw(0) == "two" && !x.is_missing(0) && x.is_missing(1) && x.value(2) == 1));
+  CHECK((std::isnan(x.value(0)) && std::isnan(x.value(1)) && !x.doubtful_cell()));
+  CHECK(x.describe(0).text() == R"(line 6, column 1: "two" in "x")");
+  CHECK(table.column("day").notation() == rl::Notation::date);
+  CHECK(table.column("day").value(1, rl::Notation::date) == 2);
+  CHECK(table.column("price").doubtful_cell().value_or("").text() == R"(line 2, column 3: "$5" in "price")");
+  CHECK((table.source() == "a.csv" && table.line(1) == 4));
+  CHECK((table.empty_rows_above(0) == 1 && table.empty_rows_above(2) == 0));
+  CHECK_REJECTS(x.value(3), "there is no row 3 among 3");
+  CHECK(rl::parse_csv("a b\n1 2\n3 4\n").detailed_notes().at(0).parts().at(0).setting == "delimiter");
+}

@@ -1,0 +1,57 @@
+#include "text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+
+namespace cli {
+namespace {
+
+std::string shortest_digits(auto number) {
+  if (std::isnan(number)) return "NaN";
+  std::array<char, 48> digits{};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr};
+}
+
+}  // namespace
+
+Piece::Piece(float number) : text(shortest_digits(number)) {}
+Piece::Piece(double number) : text(shortest_digits(number)) {}
+
+std::string joined(std::initializer_list<Piece> pieces) {
+  std::string text;
+  for (const Piece& piece : pieces) text += piece.text;
+  return text;
+}
+
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return text;
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t most = 40;
+  std::size_t size = std::min(text.size(), most);
+  while (size > 0 && size < text.size() && continues_character(text[size])) --size;
+  return concat("\"", printable(std::string(text.substr(0, size))), size < text.size() ? "...\"" : "\"");
+}
+
+std::string some_in_quotes(const Names& texts) {
+  constexpr std::size_t most = 8;
+  std::string shown;
+  for (std::size_t at = 0; at < std::min(texts.size(), most); ++at)
+    shown += concat(at > 0 ? ", " : "", in_quotes(texts[at]));
+  return texts.size() > most ? shown + ", ..." : shown;
+}
+
+std::string for_shell(const std::string& word) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.' || c >= 0x80; };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+}  // namespace cli
