@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/linalg/moments.hpp>
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/views/make_design.hpp>
 
