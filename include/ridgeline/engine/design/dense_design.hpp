@@ -105,8 +105,8 @@ class DenseDesign final : public Design {
 
   [[nodiscard]] Matrix sum_over_tiles(Index sum_rows, Index sum_cols, TileFunction f) const {
     const Index items = is_wide() ? features() : rows();
-    const int parts = parts_for(items, stored() / items * sum_cols + 8);
-    return parallel_sum(items, parts, sum_rows, sum_cols, [&](Range range, Matrix& sum) {
+    const int threads = parts_for(items, stored() / items * sum_cols + 8);
+    return parallel_sum(items, threads, sum_rows, sum_cols, [&](Range range, Matrix& sum) {
       Buffers own;
       // With several outputs, a larger tile spreads the cost of gathering its sums.
       const Index lines = std::max<Index>(is_wide() ? X_.tile_cols() : X_.tile_rows(features()), sum_cols > 3 ? 64 : 0);

@@ -92,9 +92,9 @@ RIDGELINE_INLINE Tile DenseView::tile(Range rows, IndexSet cols, Vector& buffer)
 RIDGELINE_INLINE Matrix DenseView::times(IndexSet cols, const Matrix& W) const {
   const bool by_rows = rows_ >= cols.size() || row_major_;
   const Index items = by_rows ? rows_ : cols.size();
-  const int parts = parts_for(items, (by_rows ? cols.size() : rows_) * W.cols());
+  const int threads = parts_for(items, (by_rows ? cols.size() : rows_) * W.cols());
   if (!by_rows) {
-    return parallel_sum(items, parts, rows_, W.cols(), [&](Range range, Matrix& sum) {
+    return parallel_sum(items, threads, rows_, W.cols(), [&](Range range, Matrix& sum) {
       Vector buffer;
       for_blocks(range, tile_cols(), [&](Range positions) {
         TileProducts(W, positions).add_times(tile({0, rows_}, cols.slice(positions), buffer), false, sum, 0);
@@ -103,7 +103,7 @@ RIDGELINE_INLINE Matrix DenseView::times(IndexSet cols, const Matrix& W) const {
   }
   Matrix product = large_zeros(rows_, W.cols());
   const TileProducts factors(W, {0, cols.size()});
-  parallel_ranges(items, parts, [&](int, Range range) {
+  parallel_ranges(items, threads, [&](int, Range range) {
     Vector buffer;
     for_blocks(range, tile_rows(cols.size()),
                [&](Range rows) { factors.add_times(tile(rows, cols, buffer), false, product, rows.first); });

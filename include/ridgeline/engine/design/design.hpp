@@ -30,10 +30,10 @@ class Design : public StandardizedMatrix, public Rows {
   /// Multiplies each row's weight by a positive factor, before `follow`.
   void reweigh(const Vector& factors) { weights_.array() *= factors.array(); }
 
-  /// Makes these rows a part of a standardized `whole`, or catches up with it: they take its coordinates, and their
-  /// weights become shares of its total. Sums over the parts are then the whole's.
+  /// Makes these rows a chunk of a standardized `whole`, or catches up with it: they take its coordinates, and their
+  /// weights become shares of its total. Sums over the chunks are then the whole's.
   void follow(const StandardizedMatrix& whole) {
-    if (!std::exchange(is_part_, true)) weights_ *= total_weight_ / whole.total_weight();
+    if (!std::exchange(is_chunk_, true)) weights_ *= total_weight_ / whole.total_weight();
     take_coordinates(whole);
   }
 
@@ -70,8 +70,8 @@ class Design : public StandardizedMatrix, public Rows {
   static double transform(Matrix& scores, BlockFunction f) {
     constexpr Index block_rows = 512;  // a loss's temporaries stay in the L1 cache
     constexpr Index cost_of_loss = 16;
-    const int parts = parts_for(scores.rows(), cost_of_loss * scores.cols());
-    return parallel_sum(scores.rows(), parts, 1, 1, [&](Range range, Matrix& sum) {
+    const int threads = parts_for(scores.rows(), cost_of_loss * scores.cols());
+    return parallel_sum(scores.rows(), threads, 1, 1, [&](Range range, Matrix& sum) {
       Matrix block;
       for_blocks(range, block_rows, [&](Range rows) {
         block = scores.middleRows(rows.first, rows.size);
@@ -175,7 +175,7 @@ class Design : public StandardizedMatrix, public Rows {
   virtual void storage_copy(IndexSet rows, IndexSet features, Matrix& block) const = 0;
   [[nodiscard]] virtual Matrix lower_gram(const Vector& h, IndexSet features, Precision precision) const = 0;
 
-  bool is_part_ = false;  // of a whole
+  bool is_chunk_ = false;  // of a whole
   Indices kept_;
   Vector weights_;
 };

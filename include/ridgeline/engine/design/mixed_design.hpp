@@ -35,7 +35,7 @@ class MixedDesign final : public UncentredDesign<MixedDesign> {
     const Matrix W = padded(all_features(), unscaled(all_features(), U));
     // One more row than the gradient has: it carries the loss.
     const Matrix sums =
-        parallel_sum(rows(), parts(16 * U.cols()), W.rows() + 1, U.cols(), [&](Range range, Matrix& sum) {
+        parallel_sum(rows(), threads(16 * U.cols()), W.rows() + 1, U.cols(), [&](Range range, Matrix& sum) {
           Matrix block;
           for_blocks(range, block_rows, [&](Range some) {
             multiply(some, W, block);
@@ -76,7 +76,7 @@ class MixedDesign final : public UncentredDesign<MixedDesign> {
   [[nodiscard]] const Categorical& categorical(Index c) const { return X_.categoricals()[c]; }
 
   /// For a sum with an entry for each column. A thread gets more work than that.
-  [[nodiscard]] int parts(Index cost_of_row) const {
+  [[nodiscard]] int threads(Index cost_of_row) const {
     return std::min(parts_for(rows(), cost_of_row + stored() / rows()), parts_for(stored() / cols() + 1, 16384));
   }
 
@@ -162,7 +162,7 @@ class MixedDesign final : public UncentredDesign<MixedDesign> {
   }
 
   [[nodiscard]] Matrix storage_transposed_times(const Matrix& D) const override {
-    return unpadded(parallel_sum(rows(), parts(0), cols() + categoricals(), D.cols(), [&](Range range, Matrix& sum) {
+    return unpadded(parallel_sum(rows(), threads(0), cols() + categoricals(), D.cols(), [&](Range range, Matrix& sum) {
       for_blocks(range, block_rows,
                  [&](Range some) { add_transposed(some, D.middleRows(some.first, some.size), sum); });
     }));
@@ -177,7 +177,7 @@ class MixedDesign final : public UncentredDesign<MixedDesign> {
     }
   }
 
-  /// Only numbers get one. The parts of a pool, which must take any, are sparse designs.
+  /// Only numbers get one. The chunks of a pool, which must take any, are sparse designs.
   void set_shift(Vector& shift, bool /*must*/) override {
     shift.tail(features() - numbers()).setZero();
     X_ = derived_from(X_, X_.numbers().rowwise() - shift.head(numbers()).transpose(), X_.categoricals());
@@ -186,7 +186,7 @@ class MixedDesign final : public UncentredDesign<MixedDesign> {
 
   template <class Add>
   [[nodiscard]] Matrix column_sums(Index count, const Add& add) const {
-    return parallel_sum(rows(), parts(0), count, features(), [&](Range range, Matrix& sums) {
+    return parallel_sum(rows(), threads(0), count, features(), [&](Range range, Matrix& sums) {
       for_blocks(range, block_rows, [&](Range some) {
         for (Index j = 0; j < numbers(); ++j) {
           for (Index i = some.first; i < some.end(); ++i) add(i, j, X_.numbers()(i, j), &sums(0, j));

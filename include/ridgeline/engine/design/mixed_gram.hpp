@@ -3,7 +3,8 @@
 #include <ridgeline/core/mixed_matrix.hpp>
 #include <ridgeline/engine/design/design.hpp>
 
-// Sums of h x x' over the rows x of a `MixedMatrix`, from its codes. Two categoricals' part is `G[a[i], b[i]] += h[i]`.
+// Sums of h x x' over the rows x of a `MixedMatrix`, from its codes. Two categoricals' block is `G[a[i], b[i]] +=
+// h[i]`.
 
 namespace ridgeline::detail {
 
@@ -91,16 +92,17 @@ class MixedGram {
     if (dense > 0) add_product(sum.data(), sum.rows(), 1, columns_in(weighted), columns_in(block.numbers));
     sum.col(by_ones).head(dense) += weighted.colwise().sum().transpose();
     for (Index c = 0; c < block.places.cols(); ++c) {
-      const Vector pull = block.h.cwiseProduct(block.values.col(c));
+      const Vector weighted = block.h.cwiseProduct(block.values.col(c));
       const int* own = &block.places(0, c);
       for (Index i = 0; i < size; ++i) {
         double* row = &sum(own[i], 0);
-        for (Index j = 0; j < dense; ++j) row[j * sum.rows()] += pull[i] * block.numbers(i, j);
-        row[by_ones * sum.rows()] += pull[i];
-        row[(by_ones + 1) * sum.rows()] += pull[i] * block.values(i, c);
+        for (Index j = 0; j < dense; ++j) row[j * sum.rows()] += weighted[i] * block.numbers(i, j);
+        row[by_ones * sum.rows()] += weighted[i];
+        row[(by_ones + 1) * sum.rows()] += weighted[i] * block.values(i, c);
       }
       for (Index earlier = 0; earlier < c; ++earlier) {
-        for (Index i = 0; i < size; ++i) sum(own[i], block.places(i, earlier)) += pull[i] * block.values(i, earlier);
+        for (Index i = 0; i < size; ++i)
+          sum(own[i], block.places(i, earlier)) += weighted[i] * block.values(i, earlier);
       }
     }
   }
@@ -142,17 +144,17 @@ inline BorderedGram mixed_bordered_gram(const MixedMatrix& X, Index own, const V
     const Categorical& other = X.categoricals()[c];
     const Index start = first_column(X, c);
     if (c != own) {
-      return for_rows([&, place = c < own ? start : start - levels.levels](Index i, int level, double pull) {
+      return for_rows([&, place = c < own ? start : start - levels.levels](Index i, int level, double weighted) {
         if (const int code = other.codes[i]; code >= 0)
-          B(place + code, level) += pull * scale[start + code] * indicator(other, i);
+          B(place + code, level) += weighted * scale[start + code] * indicator(other, i);
       });
     }
     const Index numbers = X.numbers().cols();
     Matrix sums = Matrix::Zero(numbers + 1, levels.levels);
-    for_rows([&](Index i, int level, double pull) {
-      for (Index j = 0; j < numbers; ++j) sums(j, level) += pull * scale[j] * X.numbers()(i, j);
-      sums(numbers, level) += pull;
-      G.diagonal[level] += pull * scale[first + level] * indicator(levels, i);
+    for_rows([&](Index i, int level, double weighted) {
+      for (Index j = 0; j < numbers; ++j) sums(j, level) += weighted * scale[j] * X.numbers()(i, j);
+      sums(numbers, level) += weighted;
+      G.diagonal[level] += weighted * scale[first + level] * indicator(levels, i);
     });
     B.topRows(numbers) = sums.topRows(numbers);
     B.bottomRows(1) = scale[X.cols()] * sums.bottomRows(1);

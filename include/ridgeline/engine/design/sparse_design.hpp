@@ -197,9 +197,9 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
     for (Index j = 0; j < count; ++j) places[copies ? j : features[j]] = static_cast<std::int32_t>(j);
     const Vector factors = gather(scale(), features);
     const Index per_row = entries / rows() + 1;
-    const int parts = parts_for(rows(), rows() * per_row * per_row > 4 * count * count ? per_row * per_row : 0);
-    check_memory("the Gram matrix", count + 1, count + 1, parts + 1);
-    return parallel_sum(rows(), parts, count + 1, count + 1, [&](Range some, Matrix& sum) {
+    const int threads = parts_for(rows(), rows() * per_row * per_row > 4 * count * count ? per_row * per_row : 0);
+    check_memory("the Gram matrix", count + 1, count + 1, threads + 1);
+    return parallel_sum(rows(), threads, count + 1, count + 1, [&](Range some, Matrix& sum) {
       Indices at(count + 1);
       Vector x(count + 1);
       for_blocks(some, 4096, [&](Range block) {

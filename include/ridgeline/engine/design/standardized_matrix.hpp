@@ -201,4 +201,14 @@ class StandardizedMatrix {
   int revision_ = 0;  // of the coordinates
 };
 
+/// The positions, among the parameters of all `outputs`, of those of `features` and of the intercepts.
+inline Indices parameter_places(const StandardizedMatrix& design, Index outputs, const Indices& features) {
+  Indices places;
+  for (Index base = 0; base < outputs * design.cols(); base += design.cols()) {
+    for (const Index j : features) places.push_back(base + j);
+    places.push_back(base + design.features());
+  }
+  return places;
+}
+
 }  // namespace ridgeline::detail

@@ -21,7 +21,7 @@ class BarrierSolver {
         penalty_(in_design_units(part.penalty, design_)),
         objective_(design_, part.loss(), part.penalty) {}
 
-  /// Returns false, for another method to go on, if the factorizations are out of reach. It does the same where the
+  /// Returns false, for another method to go on, if the factorizations cost too much. It does the same where the
   /// last digits are wanted, which a point in the interior lacks.
   bool solve() {
     BarrierSystem system(design_, fixed_l2());

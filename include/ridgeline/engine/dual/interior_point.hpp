@@ -60,15 +60,15 @@ class InteriorPoint {
     const Items by_below = below_ / from_low_;
     h_ = (items_.rounding + by_above + by_below).inverse();
     if (!(typical_ > 0) || !system_.factor(h_.head(rows_), l2_ + on_parameters(h_))) return false;
-    const Direction bold = direction(-above_, -below_);
-    const double reach = std::min(longest(bold), 1.0);
+    const Direction predictor = direction(-above_, -below_);
+    const double alpha = std::min(longest(predictor), 1.0);
     const double product = (above_ * to_high_ + below_ * from_low_).sum();
-    const double reached = ((above_ + reach * bold.above) * (to_high_ - reach * bold.duals) +
-                            (below_ + reach * bold.below) * (from_low_ + reach * bold.duals))
+    const double reached = ((above_ + alpha * predictor.above) * (to_high_ - alpha * predictor.duals) +
+                            (below_ + alpha * predictor.below) * (from_low_ + alpha * predictor.duals))
                                .sum();
     const double aim = std::pow(reached / product, 3) * product / (2 * range_.sum());
-    const Direction d = direction((aim * range_ + bold.above * bold.duals) / to_high_ - above_,
-                                  (aim * range_ - bold.below * bold.duals) / from_low_ - below_);
+    const Direction d = direction((aim * range_ + predictor.above * predictor.duals) / to_high_ - above_,
+                                  (aim * range_ - predictor.below * predictor.duals) / from_low_ - below_);
     constexpr double inside = 0.995;
     const double length = std::min(inside * longest(d), 1.0);
     if (!(length > 1e-6) || !d.parameters.allFinite()) return false;

@@ -12,14 +12,14 @@ namespace ridgeline::detail {
 /// above the true one, and equals it wherever those rows keep their sides.
 class ScreenedRows {
  public:
-  /// `residuals` say which side each of the other rows is on. The stand-in has the coordinates of `all`.
+  /// `residuals` say which side each of the other rows is on. The small problem has the coordinates of `all`.
   ScreenedRows(const Design& all, const StraightPieces& whole, const Eigen::ArrayXd& residuals, Indices doubtful)
-      : doubtful_(std::move(doubtful)), pulls_(all.rows(), 2) {
+      : doubtful_(std::move(doubtful)), slopes_(all.rows(), 2) {
     const Index count = std::ssize(doubtful_);
-    pulls_.col(0) = (residuals > 0).select(whole.high, 0.0);
-    pulls_.col(1) = (residuals > 0).select(0.0, whole.low);
-    for (const Index i : doubtful_) pulls_.row(i).setZero();
-    const Matrix sums = all.transposed_times(pulls_);
+    slopes_.col(0) = (residuals > 0).select(whole.high, 0.0);
+    slopes_.col(1) = (residuals > 0).select(0.0, whole.low);
+    for (const Index i : doubtful_) slopes_.row(i).setZero();
+    const Matrix sums = all.transposed_times(slopes_);
     Matrix rows;
     all.copy_rows(doubtful_, all.all_features(), rows);
     rows.conservativeResize(Eigen::NoChange, count + 2);
@@ -30,24 +30,24 @@ class ScreenedRows {
     };
     pieces = {kept(whole.corner), kept(whole.low), kept(whole.high), kept(whole.rounding)};
     for (Index side = 0; side < 2; ++side) {
-      const auto pulls = pulls_.col(side).array();
-      const double total = pulls.sum();
+      const auto slopes = slopes_.col(side).array();
+      const double total = slopes.sum();
       // A side without rows gets a row with next to no weight.
       (side == 0 ? pieces.high : pieces.low)[count + side] =
           total != 0 ? total : (side == 0 ? epsilon : -epsilon) * (whole.high - whole.low).minCoeff();
       rows.col(count + side) = total != 0 ? Vector(sums.col(side) / total) : Vector(Vector::Zero(all.cols()));
       pieces.corner[count + side] =
-          total != 0 ? (pulls * (whole.corner + whole.rounding * pulls / 2)).sum() / total : 0.0;
+          total != 0 ? (slopes * (whole.corner + whole.rounding * slopes / 2)).sum() / total : 0.0;
     }
     design = design_over(DenseView(std::make_shared<const Matrix>(rows.topRows(all.features()).transpose())), {},
                          all.has_intercept(), epsilon);
   }
 
-  /// The dual variables of all rows, from those of the stand-in's.
+  /// The dual variables of all rows, from those of the small problem's.
   [[nodiscard]] Eigen::ArrayXd all_duals(const Eigen::ArrayXd& own) const {
     const Index count = std::ssize(doubtful_);
     Eigen::ArrayXd duals =
-        own[count] / pieces.high[count] * pulls_.col(0) + own[count + 1] / pieces.low[count + 1] * pulls_.col(1);
+        own[count] / pieces.high[count] * slopes_.col(0) + own[count + 1] / pieces.low[count + 1] * slopes_.col(1);
     for (Index at = 0; at < count; ++at) duals[doubtful_[at]] = own[at];
     return duals;
   }
@@ -57,7 +57,7 @@ class ScreenedRows {
 
  private:
   Indices doubtful_;
-  Matrix pulls_;  // each row's slope, in the column of the mean row that holds it
+  Matrix slopes_;  // each row's slope, in the column of the mean row that holds it
 };
 
 }  // namespace ridgeline::detail

@@ -4,7 +4,7 @@
 
 namespace ridgeline::detail {
 
-/// A loss that is two straight lines on each row, perhaps with a parabola between them. With r the score less the
+/// A loss that is two straight pieces on each row, perhaps with a parabola between them. With r the score less the
 /// `corner`, it is the largest value of  a r - rounding a^2 / 2  over a from `low` to `high`. That
 /// covers the hinge, the absolute loss, any quantile's, and Huber's. All are weighted.
 struct StraightPieces {

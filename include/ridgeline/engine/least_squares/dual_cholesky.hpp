@@ -24,7 +24,7 @@ inline bool solve_by_dual_cholesky(const Subproblem& part, Monitor& monitor, Est
   Matrix K = design.outer_gram(units);
   units = units.cwiseAbs2();
   // Centring leaves A A' singular along the roots. The intercept's column fills that direction, with a
-  // weight as large as the others' mean; the centred target has no part in it to be shrunk.
+  // weight as large as the others' mean; the centred target has no component there to be shrunk.
   if (design.has_intercept()) units[p] = design.weights().dot(K.diagonal()) / static_cast<double>(n);
   for (Index j = 0; j < n; ++j) {
     K.col(j).array() = roots[j] * roots.array() * (K.col(j).array() + units[p]);

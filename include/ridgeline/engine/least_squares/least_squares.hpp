@@ -1,7 +1,8 @@
 #pragma once
 
 #include <ridgeline/engine/least_squares/residuals.hpp>
-#include <ridgeline/engine/problem/newton_system.hpp>
+#include <ridgeline/engine/problem/projection.hpp>
+#include <ridgeline/engine/stopping/error_bound.hpp>
 
 namespace ridgeline::detail {
 
@@ -48,9 +49,18 @@ inline bool solve_by_factorization(const Subproblem& part, Monitor& monitor, Est
   return true;
 }
 
+/// Returns whether steps from zero will keep the norm in the user's units least. Wide data surely has a null space, so
+/// there it makes them.
+inline bool keep_norm_least(const SquaredResiduals& residuals, NewtonSystem& system) {
+  if (system.schur() != nullptr && system.schur()->norm_excess().isZero(0)) return true;
+  const bool is_wide = std::ssize(positive_entries(residuals.design().scale())) > residuals.design().rows();
+  if (is_wide) system.fix_preconditioner(JacobiPreconditioner(residuals.norm_weights()));
+  return is_wide;
+}
+
 /// Turns a least-squares solution from conjugate gradients into the one of least norm in the user's
 /// units. It is that already if it `is_least`, or if the design has full rank, which a random vector tests.
-inline void take_least_norm(const SquaredResiduals& residuals, const NewtonSystem& system, bool is_least,
+inline void take_least_norm(const SquaredResiduals& residuals, NewtonSystem& system, bool is_least,
                             PreciseParameters& u, Monitor& monitor) {
   constexpr double recovered = 1e-3;  // a null direction would leave an error of about 1
   const Design& design = residuals.design();
@@ -59,13 +69,12 @@ inline void take_least_norm(const SquaredResiduals& residuals, const NewtonSyste
   if (std::ssize(varying) <= design.rows()) {
     Vector probe = Vector::Zero(design.cols());
     for (const Index j : varying) probe[j] = random.normal();
-    if ((probe - system.visible_part(probe).x).norm() < recovered)
+    if ((probe - project_on_range(system, probe).x).norm() < recovered)
       return residuals.report_rank(monitor, std::ssize(varying));
   }
   if (is_least) return;
   for (Index k = 0; k < residuals.outputs(); ++k) {
-    LinearSolution least = system.least_by_elimination(u.high.col(k), random);
-    if (!least.done) least = system.visible_part(u.high.col(k), residuals.norm_weights());
+    const LinearSolution least = project_in_user_norm(system, u.high.col(k), residuals.norm_weights(), random);
     if (!least.done) {
       monitor.end(Status::stalled);
       continue;
@@ -76,7 +85,7 @@ inline void take_least_norm(const SquaredResiduals& residuals, const NewtonSyste
 }
 
 /// Least squares by preconditioned conjugate gradients on X (Hestenes and Stiefel, 1952), restarted from the true
-/// gradient before the recurrence drifts. It stops on `NewtonSystem::error_bound`.
+/// gradient before the recurrence drifts. It stops on an `ErrorBound`.
 inline bool solve_by_conjugate_gradients(const Subproblem& part, Monitor& monitor, Estimate& estimate) {
   constexpr double reduction = 1e-6;  // of the gradient between restarts
   const SquaredResiduals residuals(part);
@@ -84,10 +93,8 @@ inline bool solve_by_conjugate_gradients(const Subproblem& part, Monitor& monito
   const Curvature curvature(design.weights());
   NewtonSystem system(CurvedRows(design, curvature), residuals.l2(), false);
   system.prepare_for_many_steps();
-  const bool is_wide = std::ssize(positive_entries(design.scale())) > design.rows();
-  if (part.penalty.is_zero() && is_wide && !system.gives_least_norm()) system.keep_norm_least(residuals.norm_weights());
-  // Only steps from zero keep the norm least.
-  const bool is_least = part.penalty.is_zero() && system.gives_least_norm();
+  const ErrorBound bound(system.sketch(), residuals.l2());
+  const bool is_least = part.penalty.is_zero() && keep_norm_least(residuals, system);
   monitor.name_method("conjugate gradients");
 
   PreciseParameters u = residuals.null_parameters();
@@ -96,8 +103,7 @@ inline bool solve_by_conjugate_gradients(const Subproblem& part, Monitor& monito
   while (true) {
     const Vector values = residuals.evaluate(u.high, G);
     const auto error_of = [&](Index k, const Vector& gradient) {
-      return residuals.relative(std::min(system.error_bound(gradient), values[k]), values,
-                                k);  // a loss is never negative
+      return residuals.relative(std::min(bound(gradient), values[k]), values, k);  // a loss is never negative
     };
     double error = 0;
     for (Index k = 0; k < G.cols(); ++k) error = std::max(error, error_of(k, G.col(k)));

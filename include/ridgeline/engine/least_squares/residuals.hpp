@@ -133,9 +133,9 @@ class SquaredResiduals {
 
  private:
   void add_penalty(const Matrix& U, Vector& values, Matrix& G) const {
-    const Matrix pull = l2_.asDiagonal() * U;
-    values += pull.cwiseProduct(U).colwise().sum() / 2;
-    G += pull;
+    const Matrix gradient = l2_.asDiagonal() * U;
+    values += gradient.cwiseProduct(U).colwise().sum() / 2;
+    G += gradient;
   }
 
   /// Works on the uncentred rows, which are exact, and centres the sums afterwards.
@@ -143,16 +143,16 @@ class SquaredResiduals {
     constexpr Index block_rows = 64;
     const Index p = design_.features();
     const auto parameter = [&](Index j) { return DoubleDouble{estimate.high(j, k), estimate.low(j, k)}; };
-    const auto shift = [&](Index j) { return design_.center()[j] * design_.scale()[j]; };
+    const auto mean = [&](Index j) { return design_.center()[j] * design_.scale()[j]; };
     DoubleDouble offset;
-    for (Index j = 0; j < p; ++j) offset.add_product(-shift(j), parameter(j));
+    for (Index j = 0; j < p; ++j) offset.add_product(-mean(j), parameter(j));
 
-    const int parts = parts_for(design_.rows(), 8 * p);
-    // For each part, the sums of the gradient and then that of the value.
+    const int threads = parts_for(design_.rows(), 8 * p);
+    // For each thread, the sums of the gradient and then that of the value.
     const Index stride = p + 2 + 4;  // the padding keeps threads off each other's cache lines
-    std::vector<DoubleDouble> all_sums(parts * stride);
-    parallel_ranges(design_.rows(), parts, [&](int part, Range range) {
-      DoubleDouble* sums = &all_sums[part * stride];
+    std::vector<DoubleDouble> all_sums(threads * stride);
+    parallel_ranges(design_.rows(), threads, [&](int thread, Range range) {
+      DoubleDouble* sums = &all_sums[thread * stride];
       Matrix block;
       for_blocks(range, block_rows, [&](Range rows) {
         design_.copy_rows(rows, design_.all_features(), block, false);
@@ -168,10 +168,10 @@ class SquaredResiduals {
       });
     });
     DoubleDouble* total = all_sums.data();
-    for (int part = 1; part < parts; ++part) {
-      for (Index j = 0; j < p + 2; ++j) total[j].add_product(1, all_sums[part * stride + j]);
+    for (int thread = 1; thread < threads; ++thread) {
+      for (Index j = 0; j < p + 2; ++j) total[j].add_product(1, all_sums[thread * stride + j]);
     }
-    for (Index j = 0; j < p; ++j) total[j].add_product(-shift(j), total[p].normalized());
+    for (Index j = 0; j < p; ++j) total[j].add_product(-mean(j), total[p].normalized());
     for (Index j = 0; j <= p; ++j) gradient[j] = total[j].rounded();
     return total[p + 1].rounded() / 2;
   }

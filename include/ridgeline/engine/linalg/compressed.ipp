@@ -43,8 +43,8 @@ RIDGELINE_INLINE Matrix Compressed::combined(const Matrix& W, Index spare_rows) 
 RIDGELINE_INLINE Matrix Compressed::sum_over_lines(Index rows, Index cols,
                                                    FunctionRef<void(Range, Matrix&)> body) const {
   const Index affordable = std::max<Index>(entries() / std::max(rows, cols), 1);
-  const int parts = static_cast<int>(std::min<Index>(parts_for(entries(), 2), affordable));
-  return parallel_sum(entries() + lines(), parts, rows, cols, [&](Range work, Matrix& sum) {
+  const int threads = static_cast<int>(std::min<Index>(parts_for(entries(), 2), affordable));
+  return parallel_sum(entries() + lines(), threads, rows, cols, [&](Range work, Matrix& sum) {
     body({line_at(work.first), line_at(work.end()) - line_at(work.first)}, sum);
   });
 }
@@ -53,9 +53,9 @@ RIDGELINE_INLINE Matrix Compressed::outer_products(const Vector& weights, Index 
   const Index per_line = entries() / std::max<Index>(lines(), 1) + 1;
   // A thread gets more work than its sum has entries.
   const Index affordable = std::max<Index>(entries() * per_line / std::max<Index>(size * size, 1), 1);
-  const int parts = static_cast<int>(std::min<Index>(parts_for(lines(), per_line * per_line), affordable));
-  check_memory("the Gram matrix", size, size, parts + 1);
-  return parallel_sum(lines(), parts, size, size, [&](Range range, Matrix& sum) {
+  const int threads = static_cast<int>(std::min<Index>(parts_for(lines(), per_line * per_line), affordable));
+  check_memory("the Gram matrix", size, size, threads + 1);
+  return parallel_sum(lines(), threads, size, size, [&](Range range, Matrix& sum) {
     for (Index line = range.first; line < range.end(); ++line) {
       if (weights[line] == 0) continue;
       for (Index a = start[line]; a < start[line + 1]; ++a) {

@@ -14,17 +14,17 @@ inline std::optional<Vector> project_on_cone(const Matrix& A, const Vector& targ
   Vector alpha = Vector::Zero(A.cols());
   Matrix Q = Matrix::Zero(n, n);  // the active columns are Q L', by Gram and Schmidt
   Matrix L = Matrix::Zero(n, n);
-  const auto without_first = [&](Index count, Vector v, Vector& parts) {
-    parts.setZero(count);
+  const auto without_first = [&](Index count, Vector v, Vector& components) {
+    components.setZero(count);
     for (Index at = 0; at < 2 * count; ++at) {  // twice is enough for orthogonality
-      const double part = Q.col(at % count).dot(v);
-      parts[at % count] += part;
-      v -= part * Q.col(at % count);
+      const double component = Q.col(at % count).dot(v);
+      components[at % count] += component;
+      v -= component * Q.col(at % count);
     }
     return v;
   };
   Vector d = target;
-  Vector parts;
+  Vector components;
   for (Index round = 0; round < 10 * n; ++round) {
     if (d.norm() <= vanished * target.norm() || std::ssize(active) == n) return Vector::Zero(n);
     const Vector shortfalls = -(A.transpose() * d);
@@ -32,21 +32,21 @@ inline std::optional<Vector> project_on_cone(const Matrix& A, const Vector& targ
     active.push_back(place_of_largest(shortfalls));
     for (Index changed = std::ssize(active) - 1; changed >= 0;) {
       for (Index k = changed; k < std::ssize(active); ++k) {
-        const Vector rest = without_first(k, A.col(active[k]), parts);
-        L.row(k).head(k) = parts;
+        const Vector rest = without_first(k, A.col(active[k]), components);
+        L.row(k).head(k) = components;
         L(k, k) = rest.norm();
         Q.col(k) = rest / L(k, k);
       }
-      d = without_first(std::ssize(active), target, parts);
-      solve_upper(L, parts);
+      d = without_first(std::ssize(active), target, components);
+      solve_upper(L, components);
       // Go toward the best alpha on the active columns, which is minus that, until one reaches zero and leaves.
       double length = 1;
       changed = -1;
-      for (Index k = 0; k < parts.size(); ++k) {
-        const double limit = parts[k] > 0 ? alpha[active[k]] / (alpha[active[k]] + parts[k]) : infinity;
+      for (Index k = 0; k < components.size(); ++k) {
+        const double limit = components[k] > 0 ? alpha[active[k]] / (alpha[active[k]] + components[k]) : infinity;
         if (limit < length) std::tie(length, changed) = std::pair(limit, k);
       }
-      for (Index k = 0; k < parts.size(); ++k) alpha[active[k]] -= length * (parts[k] + alpha[active[k]]);
+      for (Index k = 0; k < components.size(); ++k) alpha[active[k]] -= length * (components[k] + alpha[active[k]]);
       if (changed < 0) break;
       alpha[active[changed]] = 0;
       active.erase(active.begin() + changed);

@@ -7,14 +7,14 @@
 
 namespace ridgeline::detail {
 
-inline constexpr auto by_sum = [](Matrix& total, Matrix& part) { total += part; };
+inline constexpr auto by_sum = [](Matrix& total, Matrix& other) { total += other; };
 
-inline constexpr auto by_max = [](Matrix& total, Matrix& part) { total = total.cwiseMax(part); };
+inline constexpr auto by_max = [](Matrix& total, Matrix& other) { total = total.cwiseMax(other); };
 
 /// The columns of one after those of the other.
-inline constexpr auto by_columns = [](Matrix& total, Matrix& part) {
-  total.conservativeResize(total.rows(), total.cols() + part.cols());
-  total.rightCols(part.cols()) = part;
+inline constexpr auto by_columns = [](Matrix& total, Matrix& other) {
+  total.conservativeResize(total.rows(), total.cols() + other.cols());
+  total.rightCols(other.cols()) = other;
 };
 
 inline Matrix as_column(std::initializer_list<double> numbers) {

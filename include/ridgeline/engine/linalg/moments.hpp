@@ -48,8 +48,8 @@ struct Moments {
 };
 
 /// The `Merge` for matrices of moments.
-inline constexpr auto by_moments = [](Matrix& total, const Matrix& part) {
-  for (Index j = 0; j < total.cols(); ++j) Moments::read(total, j).joined(Moments::read(part, j)).write(total, j);
+inline constexpr auto by_moments = [](Matrix& total, const Matrix& other) {
+  for (Index j = 0; j < total.cols(); ++j) Moments::read(total, j).joined(Moments::read(other, j)).write(total, j);
 };
 
 }  // namespace ridgeline::detail

@@ -46,18 +46,18 @@ inline void absorb_vectors(Matrix& L, Matrix& B) {
 /// `fill_block` sizes its block, and may give several vectors for each of the `count` items.
 inline Matrix triangular_root(Index count, Index size, FillBlock fill_block) {
   constexpr Index block_size = 64;  // a block is reread once a column, so it has to stay in cache
-  const int parts = parts_for(count / std::max<Index>(size, block_size), size * size * block_size);
-  check_memory("the QR factor", size, size, parts + 3);
-  std::vector<Matrix> roots(parts);
-  parallel_ranges(count, parts, [&](int part, Range range) {
-    roots[part] = Matrix::Zero(size, size);
+  const int threads = parts_for(count / std::max<Index>(size, block_size), size * size * block_size);
+  check_memory("the QR factor", size, size, threads + 3);
+  std::vector<Matrix> roots(threads);
+  parallel_ranges(count, threads, [&](int thread, Range range) {
+    roots[thread] = Matrix::Zero(size, size);
     Matrix block;
     for_blocks(range, block_size, [&](Range items) {
       fill_block(items, block);
-      absorb_vectors(roots[part], block);
+      absorb_vectors(roots[thread], block);
     });
   });
-  for (int part = 1; part < parts; ++part) absorb_vectors(roots[0], roots[part]);
+  for (int thread = 1; thread < threads; ++thread) absorb_vectors(roots[0], roots[thread]);
   return std::move(roots[0]);
 }
 

@@ -4,7 +4,7 @@
 
 namespace ridgeline::detail {
 
-/// Views the columns of a matrix A as bands of rows, one for each thread. In A' A v, a thread's part of A v then never
+/// Views the columns of a matrix A as bands of rows, one for each thread. In A' A v, a thread's share of A v then never
 /// leaves its own cache.
 class RowBands {
  public:

@@ -7,7 +7,7 @@
 namespace ridgeline::detail {
 
 /// Shifting one feature's coefficients, at `places`, by the same amount changes no multiclass loss. With
-/// no penalty that direction is singular; any curvature will do there, since the gradient has no part in it.
+/// no penalty that direction is singular; any curvature will do there, since the gradient has no component along it.
 inline void pin_common_shift(Matrix& H, const Indices& places) {
   double curvature = 0;
   for (const Index at : places) curvature += H(at, at) / static_cast<double>(places.size() * places.size());
@@ -95,7 +95,7 @@ class Hessian {
       };
       return rows_.reduce(by_columns, all_roots).transpose();
     }
-    const auto by_qr = [](Matrix& total, Matrix& part) { absorb_vectors(total, part); };
+    const auto by_qr = [](Matrix& total, Matrix& other) { absorb_vectors(total, other); };
     const auto triangle = [&](const Design& design, const Curvature& curvature) {
       return triangular_root(design.rows(), size(),
                              [&](Range rows, Matrix& block) { fill_roots(design, curvature, rows, block); });

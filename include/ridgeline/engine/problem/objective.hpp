@@ -95,14 +95,8 @@ class Objective {
   [[nodiscard]] bool is_free(Index j) const { return l1_[j] == 0 && l2_[j] == 0 && !box_.bounds(j); }
   [[nodiscard]] const Indices& free_features() const { return free_features_; }
 
-  /// The positions in x of the parameters of `features` and of the intercepts.
   [[nodiscard]] Indices places_of(const Indices& features) const {
-    Indices places;
-    for (Index base = 0; base < size(); base += matrix_.cols()) {
-      for (const Index j : features) places.push_back(base + j);
-      places.push_back(base + matrix_.features());
-    }
-    return places;
+    return parameter_places(matrix_, outputs(), features);
   }
 
   [[nodiscard]] const Matrix& scores() const { return scores_; }
@@ -135,7 +129,7 @@ class Objective {
     return pool_ != nullptr ? Matrix::Zero(0, outputs()) : design_->times(features, U);
   }
 
-  /// Merges the results of `term` on all parts of the rows. Rows in memory are one part.
+  /// Merges the results of `term` on all chunks of the rows. Rows in memory are one chunk.
   [[nodiscard]] Matrix reduce(Iterate at, Merge merge, FunctionRef<Matrix(const ScoredRows&)> term) const {
     if (pool_ == nullptr) return term({*design_, loss_, at.scores});
     const Matrix U = as_matrix(at.x, matrix_.cols());

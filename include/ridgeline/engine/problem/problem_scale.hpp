@@ -58,14 +58,14 @@ struct ProblemScale {
 };
 
 /// The curvature to take a Newton step with. Where a loss is piecewise linear its Hessian can miss
-/// directions that the gradient has, so every row gets a floor that vanishes with the gradient. With a finite `reach`,
+/// directions that the gradient has, so every row gets a floor that vanishes with the gradient. With a finite `radius`,
 /// a row is also curved enough that its own Newton step is at most that many typical scores.
 struct NewtonCurvature {
   NewtonCurvature(const Objective& objective, Iterate at, const ProblemScale& null, double gradient_norm,
-                  double reach = infinity)
-      : rows(objective.curved(at, [longest = reach * null.derivative / null.curvature](
-                                      const ScoredRows& some) { return within_reach(some, longest); })),
-        is_exact(reach == infinity) {
+                  double radius = infinity)
+      : rows(objective.curved(at, [longest = radius * null.derivative / null.curvature](
+                                      const ScoredRows& some) { return within_radius(some, longest); })),
+        is_exact(radius == infinity) {
     constexpr double least_floor = 1e-20;       // its root is still above the rank threshold of QR
     constexpr double negligible_floor = 1e-14;  // cannot hide a step that matters
     // A loss that falls forever has zero curvature only by underflow, where a floor would hide that rows saturated.
@@ -87,7 +87,7 @@ struct NewtonCurvature {
   bool has_flat_rows = false;
 
  private:
-  static Matrix within_reach(const ScoredRows& some, double longest) {
+  static Matrix within_radius(const ScoredRows& some, double longest) {
     Matrix a = some.loss.curvatures(some.scores);
     if (longest > 0 && longest < infinity) a = a.cwiseMax(some.loss.derivatives(some.scores).cwiseAbs() / longest);
     return a;

@@ -40,7 +40,7 @@ class RowLoss {
   [[nodiscard]] RowLoss on(const Design& design, const Matrix& Y) const {
     RowLoss other(*function_, design.weights(), Y, coding_, outputs_);
     if (properties().link == Link::log) other.response_unit_ = response_unit();
-    if (reach_ < infinity) other.clip(design, reference_, reach_);
+    if (radius_ < infinity) other.clip(design, reference_, radius_);
     return other;
   }
   [[nodiscard]] RowLoss with(const LossFunction& function) const {
@@ -91,15 +91,15 @@ class RowLoss {
     return has_offsets() && properties().link != Link::none ? -offsets_.dot(*weights_) : 0.0;
   }
 
-  /// Moves each target to within `reach` of the score that `reference` gives its row: parameters for the user's
+  /// Moves each target to within `radius` of the score that `reference` gives its row: parameters for the user's
   /// features. A pool's rows are clipped as `on` meets them.
-  void clip(const StandardizedMatrix& rows, Matrix reference, double reach) {
+  void clip(const StandardizedMatrix& rows, Matrix reference, double radius) {
     reference_ = std::move(reference);
-    reach_ = reach;
+    radius_ = radius;
     if (rows.is_pooled()) return;
     const Matrix scores = static_cast<const Design&>(rows).times(rows.from_user(reference_));
     for (Index i = 0; i < targets_.size(); ++i)
-      targets_[i] = std::clamp(targets_[i], scores(i) + offset(i) - reach, scores(i) + offset(i) + reach);
+      targets_[i] = std::clamp(targets_[i], scores(i) + offset(i) - radius, scores(i) + offset(i) + radius);
   }
 
   [[nodiscard]] bool is_multiclass() const { return properties().task == Task::multiclass; }
@@ -153,7 +153,7 @@ class RowLoss {
   Index outputs_;
   std::vector<TargetCoding> joined_;
   Matrix reference_;
-  double reach_ = infinity;
+  double radius_ = infinity;
   std::optional<double> response_unit_;  // a chunk has that of all rows
 };
 

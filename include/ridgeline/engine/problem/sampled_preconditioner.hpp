@@ -34,8 +34,8 @@ class SampledPreconditioner {
     });
     blocks_.resize(totals.size());
     parallel_tasks(totals.size(), size * cols_ / 16, [&](Index k) {
-      blocks_[k] =
-          Inverse::by_cholesky(lifted(objective, Eigen::Map<const Matrix>(&grams(0, k), cols_, cols_), totals(k)), 0);
+      blocks_[k] = Inverse::by_cholesky(
+          with_safe_diagonal(objective, Eigen::Map<const Matrix>(&grams(0, k), cols_, cols_), totals(k)), 0);
     });
   }
 
@@ -47,8 +47,8 @@ class SampledPreconditioner {
       result = flat(products(rows_in(shared_root_), columns_in(products(columns_in(shared_root_), columns_in(V)))));
     }
     parallel_tasks(std::ssize(blocks_), cols_ * cols_, [&](Index k) {
-      VectorMap part(&result[k * cols_], cols_);
-      if (blocks_[k]) part = blocks_[k]->solve(part);
+      VectorMap own(&result[k * cols_], cols_);
+      if (blocks_[k]) own = blocks_[k]->solve(own);
     });
     remove_shift(result);
     return result;
@@ -59,7 +59,7 @@ class SampledPreconditioner {
     const Matrix gram = rows.reduce(by_sum, [&](const Design& design, const Curvature& curvature) {
       return sampled_gram(design, curvature.mean_diagonal(), totals.mean(), 8, random);
     });
-    shared_root_ = lifted(objective, gram, totals.mean());
+    shared_root_ = with_safe_diagonal(objective, gram, totals.mean());
     const double penalty = objective.l2().mean();
     shared_factors_ = (totals.mean() + penalty) / (totals.array() + penalty).max(1e-3 * totals.mean());
     const Vector is_live = (shared_root_.diagonal().array() > 0).cast<double>();
@@ -86,7 +86,7 @@ class SampledPreconditioner {
     return quanta;
   }
 
-  /// `total` is the sum of `h` over all parts.
+  /// `total` is the sum of `h` over all chunks.
   static Matrix sampled_gram(const Design& design, Vector h, double total, double rows_per_column, Random& random) {
     constexpr double least_rows = 4096;  // cheap anyway, and they make narrow problems nearly exact
     if (design.has_cheap_gram()) return design.gram(h, design.all_features());
@@ -100,16 +100,16 @@ class SampledPreconditioner {
     return design.gram(h, design.all_features(), Precision::single);
   }
 
-  static Matrix lifted(const Objective& objective, Matrix H, double total) {
+  static Matrix with_safe_diagonal(const Objective& objective, Matrix H, double total) {
     const StandardizedMatrix& design = objective.matrix();
     for (Index j = 0; j < design.cols(); ++j) {
       if (design.scale()[j] == 0) continue;
       // The sample can miss a rare feature, so it keeps a share of the curvature its variance suggests.
-      // A little more on every column lifts dependent ones above the rounding of a float.
+      // A little more on every column raises dependent ones above the rounding of a float.
       constexpr double least_share = 0.1;
-      constexpr double lift = 1e-4;
+      constexpr double jitter = 1e-4;
       const double spread = j < design.features() ? design.spread()[j] * design.scale()[j] : 1.0;
-      H(j, j) = std::max(H(j, j), least_share * total * spread * spread) * (1 + lift) + objective.l2()[j];
+      H(j, j) = std::max(H(j, j), least_share * total * spread * spread) * (1 + jitter) + objective.l2()[j];
     }
     return H;
   }

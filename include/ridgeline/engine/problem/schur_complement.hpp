@@ -50,8 +50,8 @@ class SchurComplement {
   /// H^-1 g
   [[nodiscard]] Vector solve(Vector g) const {
     const Index p = design_.features();
-    const Vector shift = design_.center().cwiseProduct(design_.scale().head(p));
-    g.head(p) += g[p] * shift;
+    const Vector mean = design_.center().cwiseProduct(design_.scale().head(p));
+    g.head(p) += g[p] * mean;
     Vector rest(others_);
     for (Index at = 0; at < others_; ++at) rest[at] = g[column_at(at)];
     auto own = g.segment(levels_.first, levels_.size);
@@ -61,7 +61,7 @@ class SchurComplement {
     for (Index level = 0; level < own.size(); ++level)
       own[level] = (own[level] - links_[level].dot(rest.data())) * inverse_diagonal_[level];
     for (Index at = 0; at < others_; ++at) g[column_at(at)] = rest[at];
-    g[p] += shift.dot(g.head(p));
+    g[p] += mean.dot(g.head(p));
     return g;
   }
 

@@ -30,7 +30,7 @@ inline double decrement_within_bounds(const Objective& objective, const Point& a
   const double estimate = relative(along_kinks + steepest * steepest / (2 * null.curvature));
   if (!(estimate <= tolerance) || steepest == 0) return estimate;
 
-  // Without a factorization, it assumes what conjugate gradients do: see `NewtonSystem::error_bound`.
+  // Without a factorization, it assumes what conjugate gradients do: see `ErrorBound`.
   constexpr double least_eigenvalue = 1e-10;
   const double bound = relative(along_kinks + slopes.squaredNorm() / (2 * least_eigenvalue * null.curvature));
   const Indices features = positive_entries(moves.head(design.features()));

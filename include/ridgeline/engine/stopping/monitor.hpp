@@ -51,7 +51,7 @@ class Monitor {
   [[nodiscard]] double reported_null_value() const { return in_user_units(null_value); }
   [[nodiscard]] double reported_outlier_loss() const { return in_user_units(outlier_loss_); }
 
-  /// Sets the part of the objective that the methods do not see, because outlying targets are clipped.
+  /// Sets the share of the objective that the methods do not see, because outlying targets are clipped.
   void set_outlier_loss(double loss) {
     report_.objective += in_user_units(loss - outlier_loss_);
     outlier_loss_ = loss;

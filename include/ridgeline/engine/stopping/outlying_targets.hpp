@@ -2,11 +2,11 @@
 
 // A robust loss is chosen for data with outlying targets. One of 1e9 among ones would then be nearly all of the
 // objective, and a tolerance relative to that would say nothing about the other rows. But on the loss's straight tail a
-// target pulls equally hard however far away it is, so bringing it closer leaves the minimum where it was:
+// target's derivative is the same however far away it is, so bringing it closer leaves the minimum where it was:
 //
 // 1. Clip the targets to within some typical residuals of their rows' current scores.
 // 2. Solve that problem.
-// 3. Stop if every clipped target still pulls as the true one does, and no outlying residuals remain. Else repeat.
+// 3. Stop if every clipped target still has the true one's derivative, and no outlying residuals remain. Else repeat.
 
 #include <ridgeline/engine/problem/objective.hpp>
 #include <ridgeline/engine/problem/subproblem.hpp>
@@ -48,17 +48,17 @@ class ScoredTargets {
     return infinity;
   }
 
-  /// The mean size of the residuals, each counted up to `reach`.
-  [[nodiscard]] double mean_within(double reach) const {
+  /// The mean size of the residuals, each counted up to `radius`.
+  [[nodiscard]] double mean_within(double radius) const {
     double mean = 0;
-    for (Index bin = 0; bin < bins; ++bin) mean += weights_[bin] * std::min(size_in(bin), reach);
+    for (Index bin = 0; bin < bins; ++bin) mean += weights_[bin] * std::min(size_in(bin), radius);
     return mean;
   }
 
-  /// A clipped problem only lets scores move by about its reach. Below this reach, all that it could gain would be
+  /// A clipped problem only lets scores move by about its radius. Below this radius, all that it could gain would be
   /// within the tolerance: beside the penalty, or beside the rounding of the scores. That happens where the parameters
   /// pass through most rows.
-  [[nodiscard]] double least_useful_reach() const {
+  [[nodiscard]] double least_useful_radius() const {
     static constexpr double far_score = 1e100;
     constexpr double share_of_scores = 1e-6;
     const Matrix sums = objective_.reduce({x_, scores_}, by_sum, [](const ScoredRows& some) {
@@ -73,9 +73,9 @@ class ScoredTargets {
     return std::max(share_of_scores * sums(1), std::isfinite(by_penalty) ? by_penalty : 0.0);
   }
 
-  [[nodiscard]] RowLoss clipped(double reach) const {
+  [[nodiscard]] RowLoss clipped(double radius) const {
     RowLoss loss = part_.loss();
-    if (reach < infinity) loss.clip(part_.rows, parameters_, reach);
+    if (radius < infinity) loss.clip(part_.rows, parameters_, radius);
     return loss;
   }
 
@@ -83,17 +83,17 @@ class ScoredTargets {
   /// scores moved by `shift`.
   [[nodiscard]] std::optional<double> loss_hidden_by(const RowLoss& clipped, double shift = 0) const {
     const auto compare = [&](const Design& design, const RowLoss& whole, const RowLoss& cut) {
-      Matrix pulls = design.times(as_matrix(x_, design.cols())).array() + shift;
-      Matrix cut_pulls = pulls;
-      const double hidden = whole.differentiate_all(pulls) - cut.differentiate_all(cut_pulls);
-      return as_column({hidden, (pulls - cut_pulls).lpNorm<1>(), pulls.lpNorm<1>()});
+      Matrix slopes = design.times(as_matrix(x_, design.cols())).array() + shift;
+      Matrix cut_slopes = slopes;
+      const double hidden = whole.differentiate_all(slopes) - cut.differentiate_all(cut_slopes);
+      return as_column({hidden, (slopes - cut_slopes).lpNorm<1>(), slopes.lpNorm<1>()});
     };
     const auto of_chunk = [&](const Design& chunk, const Matrix& Y) {
       return compare(chunk, part_.loss().on(chunk, Y), clipped.on(chunk, Y));
     };
     const Matrix sums = part_.rows.is_pooled() ? static_cast<const Pool&>(part_.rows).reduce(by_sum, of_chunk)
                                                : compare(part_.design(), part_.loss(), clipped);
-    constexpr double slack = 1e-12;  // for a tail that only tends to a straight line
+    constexpr double slack = 1e-12;  // for a tail that only tends to be straight
     return sums(1) <= slack * sums(2) ? std::optional(sums(0)) : std::nullopt;
   }
 
@@ -114,33 +114,34 @@ class ScoredTargets {
 /// Solves `part` by `solve`, with its outlying targets clipped. The loss must have a straight tail.
 inline void solve_despite_outliers(const Subproblem& part, Solve solve, Monitor& monitor, Estimate& estimate) {
   constexpr int most_rounds = 8;
-  constexpr double medians = 64;  // the reach; a normal or a Laplace residual never gets there
+  constexpr double medians = 64;  // the radius; a normal or a Laplace residual never gets there
   constexpr double dominant = 4;  // clipping is worth a solve if it tightens the tolerance by this factor
   const Matrix start =
       estimate.parameters.size() > 0 ? estimate.parameters : Matrix::Zero(part.rows.cols(), part.loss().outputs());
   std::optional<ScoredTargets> here(std::in_place, part, start);
   // Rows that the fit passes through say nothing about the noise.
   const double exact = 1e-9 * here->median_above(0);
-  double least_reach = 0;
-  double used = infinity;  // the reach in the last solve
+  double least_radius = 0;
+  double used = infinity;  // the radius in the last solve
   bool is_valid = false;   // whether that solve's result is the true problem's
   for (int round = 0;; ++round) {
-    double reach = round < most_rounds
-                       ? std::max({medians * here->median_above(exact), least_reach, here->least_useful_reach()})
-                       : infinity;
-    const auto tightens = [&](double wider) { return here->mean_within(wider) > dominant * here->mean_within(reach); };
-    // The scores will move, so the tail must be straight well inside the reach.
-    while (tightens(infinity) && !here->loss_hidden_by(here->clipped(reach / 2))) reach *= 16;
+    double radius = round < most_rounds
+                        ? std::max({medians * here->median_above(exact), least_radius, here->least_useful_radius()})
+                        : infinity;
+    const auto tightens = [&](double wider) { return here->mean_within(wider) > dominant * here->mean_within(radius); };
+    // The scores will move, so the tail must be straight well inside the radius.
+    while (tightens(infinity) && !here->loss_hidden_by(here->clipped(radius / 2))) radius *= 16;
     if (is_valid && !tightens(used)) return;
-    used = reach = tightens(infinity) ? reach : infinity;
-    const RowLoss loss = here->clipped(reach);
-    monitor.set_outlier_loss(reach < infinity ? here->loss_hidden_by(loss).value_or(0) : 0.0);
+    used = radius = tightens(infinity) ? radius : infinity;
+    const RowLoss loss = here->clipped(radius);
+    monitor.set_outlier_loss(radius < infinity ? here->loss_hidden_by(loss).value_or(0) : 0.0);
     solve({part.rows, {&loss, 1}, part.penalty, part.repeats}, monitor, estimate);
     if (monitor.report().status == Status::cancelled || monitor.report().status == Status::diverged) return;
     here.emplace(part, estimate.parameters);
     // A score that has come to rest against its clipped target would have gone further, so each needs room to spare.
-    is_valid = reach == infinity || (here->loss_hidden_by(loss, reach / 8) && here->loss_hidden_by(loss, -reach / 8));
-    if (!is_valid) least_reach = 16 * reach;
+    is_valid =
+        radius == infinity || (here->loss_hidden_by(loss, radius / 8) && here->loss_hidden_by(loss, -radius / 8));
+    if (!is_valid) least_radius = 16 * radius;
   }
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ridgeline/engine/linalg/cone.hpp>
-#include <ridgeline/engine/problem/newton_system.hpp>
 #include <ridgeline/engine/problem/objective.hpp>
+#include <ridgeline/engine/problem/projection.hpp>
 #include <ridgeline/engine/stopping/monitor.hpp>
 
 namespace ridgeline::detail {
@@ -53,11 +53,14 @@ inline Indices features_along(const StandardizedMatrix& design, const Vector& di
   return positive_entries(moves.array() - least_share * moves.maxCoeff());
 }
 
-/// The part of `x` that lies in unpenalized parameters, and to which the Hessian of `rows` is blind. Nothing if that
-/// takes a factorization that is out of reach.
-inline std::optional<Vector> hidden_part(const Objective& objective, const CurvedRows& rows, const Vector& x,
-                                         bool factor) {
-  if (may_separate(objective)) return x - NewtonSystem(rows, objective.l2(), factor).visible_part(x).x;
+/// The component of `x` that lies in unpenalized parameters, and in the null space of the Hessian of `rows`. Nothing if
+/// that takes a factorization that costs too much.
+inline std::optional<Vector> null_space_component(const Objective& objective, const CurvedRows& rows, const Vector& x,
+                                                  bool factor) {
+  if (may_separate(objective)) {
+    NewtonSystem system(rows, objective.l2(), factor);
+    return x - project_on_range(system, x).x;
+  }
   const Hessian hessian(rows, objective.l2(), objective.free_features());
   const auto inverse = hessian.inverse();
   if (!inverse) return std::nullopt;
@@ -83,7 +86,7 @@ struct Separation {
 /// Looks for partial separation along unpenalized parameters at `x`, the point that `objective` last evaluated.
 ///
 /// Iterates that run off leave some rows saturated and the scores of the others at rest. So the direction
-/// that they run in is the part of `x` that the unsaturated rows cannot see. If there is no such part,
+/// that they run in is the component of `x` that the unsaturated rows cannot see. If there is none,
 /// nothing is running off. If there is, and no row loses along it, that proves there is no optimum.
 inline Separation find_separation(const Objective& objective, const Vector& x, bool factor) {
   constexpr double visible = 1e-3;  // a score moved by less than this is an error of the projection
@@ -97,7 +100,7 @@ inline Separation find_separation(const Objective& objective, const Vector& x, b
       return as_column({static_cast<double>(std::count(weights.data(), weights.data() + weights.size(), 0.0))});
     };
     if (objective.reduce(objective.iterate(), by_max, any_saturated)(0) == 0) return {};
-    auto found = hidden_part(objective, objective.curved(objective.iterate(), counted), x, factor);
+    auto found = null_space_component(objective, objective.curved(objective.iterate(), counted), x, factor);
     if (!found) break;
     Vector& hidden = *found;
     // A shift of all classes' scores is no move.
