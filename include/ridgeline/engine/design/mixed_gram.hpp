@@ -92,17 +92,16 @@ class MixedGram {
     if (dense > 0) add_product(sum.data(), sum.rows(), 1, columns_in(weighted), columns_in(block.numbers));
     sum.col(by_ones).head(dense) += weighted.colwise().sum().transpose();
     for (Index c = 0; c < block.places.cols(); ++c) {
-      const Vector weighted = block.h.cwiseProduct(block.values.col(c));
+      const Vector hx = block.h.cwiseProduct(block.values.col(c));
       const int* own = &block.places(0, c);
       for (Index i = 0; i < size; ++i) {
         double* row = &sum(own[i], 0);
-        for (Index j = 0; j < dense; ++j) row[j * sum.rows()] += weighted[i] * block.numbers(i, j);
-        row[by_ones * sum.rows()] += weighted[i];
-        row[(by_ones + 1) * sum.rows()] += weighted[i] * block.values(i, c);
+        for (Index j = 0; j < dense; ++j) row[j * sum.rows()] += hx[i] * block.numbers(i, j);
+        row[by_ones * sum.rows()] += hx[i];
+        row[(by_ones + 1) * sum.rows()] += hx[i] * block.values(i, c);
       }
       for (Index earlier = 0; earlier < c; ++earlier) {
-        for (Index i = 0; i < size; ++i)
-          sum(own[i], block.places(i, earlier)) += weighted[i] * block.values(i, earlier);
+        for (Index i = 0; i < size; ++i) sum(own[i], block.places(i, earlier)) += hx[i] * block.values(i, earlier);
       }
     }
   }

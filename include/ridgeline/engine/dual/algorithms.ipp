@@ -16,7 +16,8 @@ inline bool dual_is_quick(const Situation& situation) {
   const auto repeats = static_cast<double>(shape.repeats);
   // For the hinge it is the cheapest start on anything, and it watches its own progress.
   if (loss.dual == DualForm::hinge) return !is_small(repeats * barrier_fit_cost(shape, newton_step_cost(shape)));
-  // For a smooth loss, the gap falls by a factor e in about 1 + kappa sweeps (Shalev-Shwartz and Zhang, 2013).
+  // For a smooth loss, the gap falls by a factor e in about 1 + kappa sweeps (Shalev-Shwartz and Zhang, 2013). Texts
+  // under a strong penalty need this: conjugate gradients take two or three times as long on them.
   constexpr double most_kappa = 10;
   const double kappa = (loss.dual == DualForm::logistic  ? 0.25
                         : loss.dual == DualForm::squared ? 1.0

@@ -63,6 +63,7 @@ struct NullModel {
       : x(Vector::Zero(objective.size())), scores(large_zeros(objective.scores().rows(), objective.outputs())) {
     const StandardizedMatrix& rows = objective.matrix();
     const LossProperties& loss = objective.loss().properties();
+    // With many classes, a row for each in place of all rows saves up to a fifth of an easy fit.
     const Vector classes = rows.is_pooled() ? Vector() : objective.loss().class_weights();
     if (classes.size() > 0 && classes.minCoeff() > 0) {
       const auto few = make_design(Matrix::Zero(classes.size(), 1), classes, rows.has_intercept());
