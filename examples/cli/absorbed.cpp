@@ -1,7 +1,7 @@
 // A feature that absorbed effects explain has no estimate. Which those are shows only in the fit, and no flag can name
 // a single category, so the program leaves them out.
 
-#include <ridgeline/inference/wald.hpp>
+#include <ridgeline/inference/standard_errors.hpp>
 
 #include "program.hpp"
 
@@ -38,20 +38,13 @@ void widen(Fitted& fitted, const Indices& kept, const Problem& whole) {
   fitted.linear = rl::LinearRegressor<double>(coef, fitted.linear.intercept()[0]);
   Json file = Json::parse(fitted.json);
   file["model"]["coef"][0] = std::vector<double>(coef.begin(), coef.end());
-  fitted.json = file.dump();
-  note_input(whole, fitted);
-}
-
-}  // namespace
-
-void note_input(const Problem& problem, Fitted& fitted) {
   Indices levels;
-  for (const rl::Categorical& one : std::get<rl::MixedMatrix>(problem.X).categoricals()) levels.push_back(one.levels);
-  Json file = Json::parse(fitted.json);
-  if (problem.options.offset.size() > 0) file["model"]["offset"] = true;
+  for (const rl::Categorical& one : std::get<rl::MixedMatrix>(whole.X).categoricals()) levels.push_back(one.levels);
   file["model"]["levels"] = levels;
   fitted.json = file.dump();
 }
+
+}  // namespace
 
 Fitted fit_identified(Problem& problem, const std::function<Fitted(const Problem&)>& fit) {
   Indices kept = first_indices(std::ssize(problem.features));
@@ -65,14 +58,13 @@ Fitted fit_identified(Problem& problem, const std::function<Fitted(const Problem
           concat("left out ", omitted.size(),
                  " of the features, which the absorbed effects and the others explain: ", some_in_quotes(omitted)));
       return fitted;
-    } catch (const rl::detail::Unidentified& error) {
-      if (error.features->size() == problem.listed.size()) throw;
-      Indices terms = problem.listed;
-      std::ranges::sort(terms);
-      for (const Index at : *error.features) {
-        omitted.push_back(problem.features[terms[at]]);
-        std::erase(problem.listed, terms[at]);
-        std::erase(kept, terms[at]);
+    } catch (const rl::UnidentifiedColumns& error) {
+      if (error.columns().size() == problem.listed.size()) throw;
+      const Indices fitted_columns = kept;
+      for (const Index j : error.columns()) {
+        omitted.push_back(problem.features[fitted_columns[j]]);
+        std::erase(problem.listed, fitted_columns[j]);
+        std::erase(kept, fitted_columns[j]);
       }
     }
   }

@@ -90,11 +90,7 @@ Fitted infer_absorbed_logistic(rl::LogisticRegression<>& estimator, const Flags&
     for (Index i = 0; i < X.rows(); ++i) is_second[i] = y[i] == classes[1] ? 1 : 0;
     const rl::GLMSummary summary =
         asked_for(flags, problem, rl::GLMInference<rl::BinomialLoss>{}).fit(X, is_second, problem.options);
-    const auto shares = summary.model();
-    const rl::LinearClassifier<double, Label> model(
-        classes, shares.coef(), Eigen::VectorXd::Constant(1, shares.intercept()), rl::Link::logistic, shares.report());
-    Fitted fitted = with_table(describe(estimator, model), summary, flags, problem);
-    note_input(problem, fitted);
+    Fitted fitted = with_table(describe(estimator, summary.classifier(classes)), summary, flags, problem);
     fitted.table += printable("Log odds of " + concat(classes[1])) + '\n';
     return fitted;
   };

@@ -118,9 +118,6 @@ Fitted fit_stream(const Flags& flags, Prepared& prepared);
 std::optional<Fitted> fit_with_table(const Flags& flags, Problem& problem);
 /// `fit` on the features that absorbed effects leave an estimate. It takes the others off the problem's list.
 Fitted fit_identified(Problem& problem, const std::function<Fitted(const Problem&)>& fit);
-/// Makes the file of a model that the program has put together say what a fit's would: the levels of the problem's
-/// `MixedMatrix`, and whether it has an offset.
-void note_input(const Problem& problem, Fitted& fitted);
 
 // print.cpp
 

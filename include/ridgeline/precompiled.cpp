@@ -12,6 +12,7 @@
 #include <ridgeline/precompiled/optimizers.cpp>
 #include <ridgeline/precompiled/solvers.cpp>
 #include <ridgeline/precompiled/sparsity.cpp>
+#include <ridgeline/precompiled/statistics.cpp>
 #include <ridgeline/precompiled/streaming.cpp>
 #if __has_include(<nlohmann/json.hpp>) && __has_include(<fast_float/fast_float.h>)
 #include <ridgeline/precompiled/tables.cpp>

@@ -96,6 +96,34 @@ TEST_CASE("an absorbed level without a finite effect is dropped and reported") {
   CHECK_REJECTS(rl::GLMInference{.loss = rl::PoissonLoss{}}.fit(data.X, y), "no finite estimate");
 }
 
+TEST_CASE("the error on unidentified terms lists their columns of X, also behind absorbed ones") {
+  Eigen::VectorXi fine(40);
+  Eigen::VectorXi coarse(40);
+  for (int i = 0; i < 40; ++i) {
+    fine[i] = i % 4 - 1;
+    coarse[i] = i % 2 - 1;
+  }
+  const VectorXd x = VectorXd::LinSpaced(40, 0, 9);
+  const rl::MixedMatrix X(x, {{.codes = fine}, {.codes = coarse}});
+  std::vector<Index> columns;
+  try {
+    static_cast<void>(rl::LeastSquaresInference{.absorb = {0}}.fit(X, VectorXd(x.array().sin())));
+  } catch (const rl::UnidentifiedColumns& error) {
+    columns = error.columns();
+  }
+  CHECK(columns == std::vector<Index>{4});
+}
+
+TEST_CASE("the model of a share makes a classifier with that probability") {
+  const MatrixXd X = VectorXd::LinSpaced(30, -1, 1);
+  VectorXd y(30);
+  for (Index i = 0; i < 30; ++i) y[i] = i % 3 == 0 || i > 20 ? 1 : 0;
+  const auto summary = rl::GLMInference{.loss = rl::BinomialLoss{}}.fit(X, y);
+  const auto model = summary.classifier(std::vector<std::string>{"no", "yes"});
+  CHECK(test::error(VectorXd(model.predict_proba(X).col(1)), summary.model().predict(X)) < 1e-14);
+  CHECK_REJECTS(rl::GLMInference{}.fit(X, y).classifier(std::vector{0, 1}), "only the model of a share");
+}
+
 TEST_CASE("inference refuses what absorbed effects or clusters cannot give") {
   const test::Portfolio data(100);
   const rl::LeastSquaresInference absorbing{.absorb = {0}};

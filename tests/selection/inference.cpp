@@ -3,6 +3,8 @@
 #include <ridgeline/ridgeline.hpp>
 #include <sstream>
 
+#include <ridgeline/engine/inference/number_format.hpp>
+
 #include "support/test.hpp"
 
 namespace {

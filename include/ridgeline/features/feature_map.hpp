@@ -3,6 +3,8 @@
 // What feature maps share.
 
 #include <ridgeline/core/fit_options.hpp>
+#include <ridgeline/engine/linalg/product.hpp>
+// The products above must come first.
 #include <ridgeline/engine/kernels/pairs.hpp>
 #include <ridgeline/views/scores.hpp>
 

@@ -37,6 +37,9 @@ struct PathStatement {
   Grid grid;
 
   [[nodiscard]] PathStatement given(InputForm form) const { return {statement.given(std::move(form)), grid}; }
+  [[nodiscard]] std::vector<double> lambdas(const Problem& problem) const {
+    return lambdas_of(grid, problem, Stated::is_auto);
+  }
 };
 
 /// `statement` with the penalty whose multiples make a path.
@@ -47,12 +50,19 @@ Stated at_lambda_one(Stated statement) {
   return statement;
 }
 
+/// The path of `statement` over the grid in `settings`.
+template <class Stated, class Settings>
+PathStatement<Stated> path_of(const Stated& statement, const Settings& settings) {
+  check_grid(settings);
+  return {at_lambda_one(statement), {settings.count, settings.min_ratio, settings.lambdas}};
+}
+
 /// The models along the path of `problem`. `finish` may change each solution first.
 template <class Scalar, int Outputs, class Stated, class Label>
 auto follow_path(const PathStatement<Stated>& path, const Problem& problem, const std::vector<Label>& classes,
                  const FitOptions& options, FunctionRef<void(Solution&)> finish) {
   check_no_start(options, "a path");
-  const std::vector<double> lambdas = lambdas_of(path.grid, problem, Stated::is_auto);
+  const std::vector<double> lambdas = path.lambdas(problem);
   const auto model_of = [&](Solution solution) {
     finish(solution);
     return make_model<Scalar, Outputs>(path.statement, classes, std::move(solution), options.warn);

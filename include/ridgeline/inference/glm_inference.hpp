@@ -1,6 +1,7 @@
 #pragma once
 
-#include <ridgeline/engine/inference/estimation.hpp>
+#include <ridgeline/engine/inference_request.hpp>
+#include <ridgeline/general/fit.hpp>
 
 namespace ridgeline {
 
@@ -21,24 +22,29 @@ class GLMSummary : public CoefficientTable {
   [[nodiscard]] double residual_freedom() const { return residual_freedom_; }
   [[nodiscard]] std::vector<DroppedLevel> dropped() const { return dropped_; }
 
-  template <std::same_as<GLMSummary> Summary>
-  friend std::ostream& operator<<(std::ostream& out, const Summary& s) {
-    using detail::padded;
-    out << static_cast<const CoefficientTable&>(s) << "\nDeviance " << padded(s.deviance_, 6) << " on "
-        << padded(s.residual_freedom_, 12) << " degrees of freedom, against " << padded(s.null_deviance_, 6)
-        << " with no features; dispersion " << padded(s.dispersion_, 4) << '\n';
-    if (s.model_.report().status != Status::converged)
-      out << "The fit ended as " << s.model_.report().status << ", so these figures may be wrong\n";
-    if (!s.dropped_.empty())
-      out << "Absorbed levels dropped for lack of a finite effect: " << std::to_string(s.dropped_.size()) << '\n';
-    return out;
+  /// The model of a share, as a classifier between two sorted `classes`: the share is the probability of the second.
+  template <class Label>
+  [[nodiscard]] LinearClassifier<double, Label> classifier(std::vector<Label> classes) const {
+    if (model_.link() != Link::logistic) detail::reject("only the model of a share makes a classifier");
+    LinearClassifier<double, Label> made(std::move(classes), model_.coef(),
+                                         Eigen::VectorXd::Constant(1, model_.intercept()), Link::logistic,
+                                         model_.report());
+    return detail::Access::with_origin(std::move(made), detail::Origin{detail::Access::origin(model_).input});
   }
+
+  friend std::ostream& operator<<(std::ostream& out, const GLMSummary& s);
 
  private:
   template <Loss L>
   friend struct GLMInference;
 
   explicit GLMSummary(CoefficientTable table) : CoefficientTable(std::move(table)) {}
+
+  /// The variance of a target at each of some means.
+  using Variance = detail::FunctionRef<Eigen::ArrayXd(const Eigen::ArrayXd&)>;
+
+  static GLMSummary of(const detail::InferenceRequest& request, Variance variance, bool estimates_dispersion,
+                       const FitOptions& options);
 
   LinearRegressor<double> model_;
   double deviance_ = 0;
@@ -81,40 +87,16 @@ struct GLMInference {
   [[nodiscard]] GLMSummary fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     using namespace detail;
     const bool estimates = estimate_dispersion || requires { requires L::has_dispersion; };
-    const Weighting own_weighting = link_of<L> == Link::logistic ? Weighting::precision : weighting;
-    Estimation fit(L2Statement<L, Auto>{.loss = loss, .fit_intercept = fit_intercept, .optimizer = exact_fit}, X, y,
-                   options, {names, errors, absorb, own_weighting, level}, estimates);
-    const Problem& problem = fit.problem();
-    const RowLoss targets = problem.row_loss();
-    Eigen::ArrayXd scores = flat(problem.scores_at(fit.solution().parameters));
-    for (Index i = 0; i < scores.size(); ++i) scores[i] += targets.offset(i);
-
-    // With m the mean and m' its slope, a row has the information m'^2 / variance, and the gradient (m - y) m' /
-    // variance.
-    const Eigen::ArrayXd mean = scores.unaryExpr([](double z) { return mean_at(link_of<L>, z); });
-    const Eigen::ArrayXd deviation = Eigen::ArrayXd(loss.variance(mean)).sqrt();
-    const Eigen::ArrayXd response = (deviation > 0).select(slope_of_mean(scores, mean) / deviation, 0.0);
-    const Eigen::ArrayXd residual = (deviation > 0).select((mean - targets.targets().array()) / deviation, 0.0);
-    const double total_weight = problem.rows->total_weight();
-    const double pearson = total_weight * problem.design().weights().dot(residual.square().matrix());
-    const double dispersion = estimates ? pearson / fit.residual_freedom() : 1.0;
-
-    GLMSummary summary(fit.table(fit.estimates(fit.wald({response.square(), response * residual}), dispersion),
-                                 estimates ? fit.test_freedom() : infinity));
-    summary.model_ = fit.template model<double>();
-    summary.deviance_ = 2 * total_weight * fit.solution().report.objective;
-    summary.null_deviance_ = 2 * total_weight * fit.solution().null_value;
-    summary.dispersion_ = dispersion;
-    summary.residual_freedom_ = fit.residual_freedom();
-    summary.dropped_ = fit.dropped();
-    return summary;
-  }
-
- private:
-  static Eigen::ArrayXd slope_of_mean(const Eigen::ArrayXd& scores, const Eigen::ArrayXd& mean) {
-    if (detail::link_of<L> == Link::logistic) return detail::sigmoid_slope(scores);
-    return detail::link_of<L> == Link::log ? mean : Eigen::ArrayXd::Ones(mean.size());
+    const L2Statement<L, Auto> statement{.loss = loss, .fit_intercept = fit_intercept, .optimizer = exact_fit};
+    auto request = InferenceRequest::of(statement, X, checked_response(statement, X, y), *this, options);
+    if (link_of<L> == Link::logistic) request.weighting = Weighting::precision;
+    const auto variance = [&](const Eigen::ArrayXd& mean) { return Eigen::ArrayXd(loss.variance(mean)); };
+    return GLMSummary::of(request, variance, estimates, options);
   }
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/inference/glm_inference.ipp>
+#endif

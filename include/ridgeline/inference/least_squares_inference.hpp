@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/engine/inference/estimation.hpp>
+#include <ridgeline/engine/inference_request.hpp>
 #include <ridgeline/models/interval_regressor.hpp>
 #include <ridgeline/regression/least_squares.hpp>
 
@@ -21,7 +21,7 @@ class LeastSquaresSummary : public CoefficientTable {
   }
   /// The classical test that all slopes are zero. Under robust errors, the summary prints Wald's in its place.
   [[nodiscard]] double f_statistic() const { return f_; }
-  [[nodiscard]] double f_p_value() const { return detail::f_tail(f_statistic(), slopes(), residual_freedom()); }
+  [[nodiscard]] double f_p_value() const;
   /// How much each row's fitted value follows its target. They sum to the number of terms. It throws if effects were
   /// absorbed.
   [[nodiscard]] Eigen::VectorXd leverage() const {
@@ -29,31 +29,19 @@ class LeastSquaresSummary : public CoefficientTable {
     return leverage_;
   }
 
-  template <std::same_as<LeastSquaresSummary> Summary>
-  friend std::ostream& operator<<(std::ostream& out, const Summary& s) {
-    using detail::padded;
-    const auto [f, p] = s.printed_test();
-    return out << static_cast<const CoefficientTable&>(s) << "\nResidual standard deviation "
-               << padded(s.residual_deviation(), 4) << " on " << padded(s.residual_freedom(), 12)
-               << " degrees of freedom\n"
-               << (s.has_intercept_ ? "R^2 " : "Uncentred R^2 ") << padded(s.r_squared(), 4) << ", adjusted "
-               << padded(s.adjusted_r_squared(), 4) << (s.is_robust_ ? "; robust Wald F " : "; F ") << padded(f, 4)
-               << ", p-value " << detail::padded_p(p) << '\n';
-  }
+  friend std::ostream& operator<<(std::ostream& out, const LeastSquaresSummary& s);
 
  private:
   friend struct LeastSquaresInference;
 
   explicit LeastSquaresSummary(CoefficientTable table) : CoefficientTable(std::move(table)) {}
 
-  [[nodiscard]] const LinearPosterior& estimates() const { return estimates_; }
+  static LeastSquaresSummary of(const detail::InferenceRequest& request, const FitOptions& options);
+
   [[nodiscard]] double slopes() const { return static_cast<double>(estimates_.mean().size() - 1); }
 
   /// The statistic and its p-value.
-  [[nodiscard]] std::pair<double, double> printed_test() const {
-    const double f = is_robust_ ? detail::wald_statistic(estimates_) : f_;
-    return {f, detail::f_tail(f, slopes(), freedom_)};
-  }
+  [[nodiscard]] std::pair<double, double> printed_test() const;
 
   IntervalRegressor model_;
   double residual_ = 0;  // weighted sums of squares
@@ -85,31 +73,14 @@ struct LeastSquaresInference {
   template <DesignMatrix Data, Targets Y>
   [[nodiscard]] LeastSquaresSummary fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     using namespace detail;
-    Estimation fit(Access::statement(LeastSquares<>{.fit_intercept = fit_intercept, .optimizer = exact_fit}), X, y,
-                   options, {names, errors, absorb, weighting, level}, true);
-    const Solution& solution = fit.solution();
-    const auto wald = fit.wald(fit.observed_rows());
-    const double noise = solution.report.objective / fit.residual_freedom();
-    LeastSquaresSummary summary(fit.table(fit.estimates(wald, noise), fit.test_freedom()));
-    summary.residual_ = solution.report.objective;
-    summary.total_ = solution.null_value;
-    summary.has_intercept_ = fit_intercept;
-    summary.is_robust_ = errors != StandardErrors::classical;
-    summary.residual_freedom_ = fit.residual_freedom();
-    summary.total_freedom_ = fit.observations() - (fit_intercept ? 1 : 0);
-    summary.model_ = {fit.template model<double>(), fit.absorbs() ? LinearPosterior() : summary.estimates(), noise,
-                      fit.test_freedom()};
-    if (fit.absorbs()) {
-      summary.f_ = wald_statistic(wald.classical(1)) / noise;
-    } else {
-      summary.f_ = std::max(summary.total_ - summary.residual_, 0.0) / summary.slopes() / noise;
-      const Vector leverage = wald.leverages();
-      summary.leverage_.setZero(X.rows());
-      for (Index i = 0; i < leverage.size(); ++i)
-        summary.leverage_[fit.problem().design().kept_rows()[i]] = leverage[i];
-    }
-    return summary;
+    const auto statement = Access::statement(LeastSquares<>{.fit_intercept = fit_intercept, .optimizer = exact_fit});
+    return LeastSquaresSummary::of(
+        InferenceRequest::of(statement, X, checked_response(statement, X, y), *this, options), options);
   }
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/inference/least_squares_inference.ipp>
+#endif

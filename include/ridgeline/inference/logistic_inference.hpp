@@ -1,10 +1,25 @@
 #pragma once
 
 #include <ridgeline/classification/logistic_regression.hpp>
-#include <ridgeline/engine/inference/estimation.hpp>
+#include <ridgeline/engine/inference_request.hpp>
 #include <ridgeline/losses/logistic_loss.hpp>
 
 namespace ridgeline {
+namespace detail {
+
+/// All of a `LogisticSummary` that does not need the user's types.
+struct LogisticEstimates {
+  CoefficientTable table;
+  Solution solution;
+  double deviance;
+  double null_deviance;
+};
+
+LogisticEstimates estimate_logistic(const InferenceRequest& request, const FitOptions& options);
+
+void print_log_odds(std::ostream& out, const std::string& of_class, double deviance, double null_deviance);
+
+}  // namespace detail
 
 /// What `LogisticInference::fit` returns.
 template <std::floating_point Scalar, class Label>
@@ -16,10 +31,9 @@ class LogisticSummary : public CoefficientTable {
   [[nodiscard]] double null_deviance() const { return null_deviance_; }
 
   friend std::ostream& operator<<(std::ostream& out, const LogisticSummary& s) {
-    return out << static_cast<const CoefficientTable&>(s) << "\nLog odds of "
-               << detail::describe_label<Label>(s.model_.classes()[1], 1) << "; deviance "
-               << detail::padded(s.deviance_, 6) << ", against " << detail::padded(s.null_deviance_, 6)
-               << " with no features\n";
+    out << static_cast<const CoefficientTable&>(s);
+    detail::print_log_odds(out, detail::describe_label<Label>(s.model_.classes()[1], 1), s.deviance_, s.null_deviance_);
+    return out;
   }
 
  private:
@@ -53,11 +67,17 @@ struct LogisticInference {
     using namespace detail;
     const L2Statement<LogisticLoss, Auto> statement{
         .fit_intercept = fit_intercept, .optimizer = exact_fit, .name = "LogisticInference"};
-    Estimation fit(statement, X, y, options, {names, errors, {}, Weighting::frequency, level}, false);
-    const double to_deviance = 2 * fit.problem().rows->total_weight();
-    return {fit.table(fit.estimates(fit.wald(fit.observed_rows()), 1), infinity), fit.template model<ScalarOf<Data>>(),
-            to_deviance * fit.solution().report.objective, to_deviance * fit.solution().null_value};
+    const auto response = checked_response(statement, X, y);
+    auto [table, solution, deviance, null_deviance] =
+        estimate_logistic(InferenceRequest::of(statement, X, response, *this, options), options);
+    auto model = make_model<ScalarOf<Data>, 1>(statement.given(InputForm::of(X, options.offset)), response.classes,
+                                               std::move(solution), options.warn);
+    return {std::move(table), std::move(model), deviance, null_deviance};
   }
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/inference/logistic_inference.ipp>
+#endif

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/engine/inference/distributions.hpp>
+#include <ridgeline/core/types.hpp>
 #include <ridgeline/models/marginal.hpp>
 
 namespace ridgeline {
@@ -14,12 +14,17 @@ struct Interval {
 namespace detail {
 
 /// The central share `level` of Student's distribution at each row; by default, of the normal.
+Interval central_interval(const Vector& mean, const Vector& variance, double level, double freedom);
+
 template <class Scalar>
 Interval central_interval(const Marginal<Scalar>& marginal, double level, double freedom = infinity) {
-  const Vector mean = marginal.mean.template cast<double>();
-  const Vector reach = critical_value(level, freedom) * marginal.variance.template cast<double>().cwiseSqrt();
-  return {mean - reach, mean + reach};
+  return central_interval(marginal.mean.template cast<double>(), marginal.variance.template cast<double>(), level,
+                          freedom);
 }
 
 }  // namespace detail
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/inference/interval.ipp>
+#endif

@@ -25,16 +25,15 @@ struct PathOptions {
 
 namespace detail {
 
-template <Optimizer Method>
-PathStatement<Statement<SquaredLoss, Method>> path_statement(const PathOptions<Method>& path) {
-  check_grid(path);
-  check_positive("l1_ratio", path.l1_ratio);
-  const ElasticNet<Method> at_one{.lambda = 1,
-                                  .l1_ratio = path.l1_ratio,
-                                  .fit_intercept = path.fit_intercept,
-                                  .penalty_factors = path.penalty_factors,
-                                  .optimizer = path.optimizer};
-  return {Access::statement(at_one), {path.count, path.min_ratio, path.lambdas}};
+/// The path of the `ElasticNet` with these settings, which are `PathOptions` or those of `ElasticNetCV`.
+template <class Settings>
+auto elastic_net_path(const Settings& settings) {
+  check_positive("l1_ratio", settings.l1_ratio);
+  const ElasticNet<decltype(settings.optimizer)> net{.l1_ratio = settings.l1_ratio,
+                                                     .fit_intercept = settings.fit_intercept,
+                                                     .penalty_factors = settings.penalty_factors,
+                                                     .optimizer = settings.optimizer};
+  return path_of(Access::statement(net), settings);
 }
 
 }  // namespace detail
@@ -48,14 +47,14 @@ template <DesignMatrix Data, Targets Y, Optimizer Method = Auto>
 [[nodiscard]] ModelPath<LinearRegressor<detail::ScalarOf<Data>>> lasso_path(const Data& X, const Y& y,
                                                                             const PathOptions<Method>& path = {},
                                                                             const FitOptions& options = {}) {
-  return detail::fit_path_to<1>(detail::path_statement(path), X, y, options);
+  return detail::fit_path_to<1>(detail::elastic_net_path(path), X, y, options);
 }
 
 /// The same for rows that are not all in memory. It reads them once, and keeps a p x p matrix.
 template <Optimizer Method = Auto>
 [[nodiscard]] auto lasso_path(const RowSource auto& rows, const PathOptions<Method>& path = {},
                               const FitOptions& options = {}) {
-  return fit_source(detail::path_statement(path), rows, options);
+  return fit_source(detail::elastic_net_path(path), rows, options);
 }
 
 }  // namespace ridgeline

@@ -31,12 +31,6 @@ constexpr void check_has_path() {
                 "a path needs a linear estimator with a penalty; put feature maps around it, in a Pipeline");
 }
 
-template <class Stated>
-PathStatement<Stated> path_of(const Stated& statement, const PathGrid& grid) {
-  check_grid(grid);
-  return {at_lambda_one(statement), {grid.count, grid.min_ratio, grid.lambdas}};
-}
-
 }  // namespace detail
 
 /// The `ModelPath` of a linear estimator: its fits at a falling sequence of values of lambda, which take the place of

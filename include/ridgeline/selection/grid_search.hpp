@@ -38,20 +38,11 @@ template <class Estimator, class Data, class Y>
 [[nodiscard]] auto grid_search(const std::vector<Estimator>& candidates, const Data& X, const Y& y,
                                const Folds& folds = 5, const ValidationOptions& options = {}) {
   if (candidates.empty()) detail::reject("there are no candidates");
-  const Folds splits =
-      detail::checked_splits<detail::Classifies<Estimator, Data, Y>>(folds, y, detail::count_rows(X), options.groups);
+  const Folds splits = detail::splits_of(detail::response_for<Estimator>(X, y), folds, options.groups);
   std::vector<CrossValidation> results;
-  std::vector<std::pair<std::ptrdiff_t, double>> merits;
-  for (const Estimator& candidate : candidates) {
-    const CrossValidation& result = results.emplace_back(cross_validate(candidate, X, y, splits, options));
-    const auto defined =
-        std::count_if(result.scores[0].begin(), result.scores[0].end(), std::mem_fn(&Score::is_defined));
-    merits.emplace_back(defined,
-                        defined == 0 ? 0.0 : (detail::is_error(result.metrics[0]) ? -1 : 1) * result.mean().value());
-  }
-  const auto best = static_cast<std::size_t>(std::max_element(merits.begin(), merits.end()) - merits.begin());
-  if (merits[best].first == 0)
-    detail::reject(to_string(results[0].metrics[0]), " is undefined in every fold: ", results[0].mean().reason());
+  results.reserve(candidates.size());
+  for (const Estimator& candidate : candidates) results.push_back(cross_validate(candidate, X, y, splits, options));
+  const std::size_t best = detail::best_candidate(results);
   auto model = candidates[best].fit(X, y,
                                     {.weights = options.weights,
                                      .offset = options.offset,

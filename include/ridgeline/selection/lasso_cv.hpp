@@ -2,7 +2,7 @@
 
 #include <ridgeline/regression/lasso.hpp>
 #include <ridgeline/regression/lasso_path.hpp>
-#include <ridgeline/selection/choose_lambda.hpp>
+#include <ridgeline/selection/fit_cross_validated.hpp>
 
 namespace ridgeline {
 
@@ -10,6 +10,8 @@ namespace ridgeline {
 /// default grid goes on, at the same spacing, while the error could still fall.
 template <Optimizer Method = Auto>
 struct ElasticNetCV {
+  static_assert(!detail::is_smooth_only<Method>, "an L1 penalty is not smooth: use Auto or ProximalGradient");
+
   [[no_unique_address]] detail::ByName by_name{};
   int count = 100;
   double min_ratio = 1e-3;
@@ -28,15 +30,14 @@ struct ElasticNetCV {
   [[nodiscard]] CrossValidated<LinearRegressor<detail::ScalarOf<Data>>> fit(const Data& X, const Y& y,
                                                                             const FitOptions& options = {}) const {
     using namespace detail;
-    const auto [at_one, grid] = path_statement(PathOptions<Method>{.count = count,
-                                                                   .min_ratio = min_ratio,
-                                                                   .lambdas = lambdas,
-                                                                   .l1_ratio = l1_ratio,
-                                                                   .fit_intercept = fit_intercept,
-                                                                   .penalty_factors = penalty_factors,
-                                                                   .optimizer = optimizer});
-    const LambdaChoice choice(at_one, X, y, options, mean_square);
-    return choice.choose(choice.lambdas_in(grid), has_default_grid(*this), folds, one_standard_error);
+    const auto path = elastic_net_path(*this);
+    const auto candidates = [&](const Problem& problem) { return path.lambdas(problem); };
+    const LambdaSearch search{.lambdas = candidates,
+                              .may_extend = has_default_grid(*this),
+                              .folds = &folds,
+                              .one_standard_error = one_standard_error,
+                              .times_loss = 2};
+    return fit_cross_validated(path.statement, X, y, search, options);
   }
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/classification/logistic_regression.hpp>
-#include <ridgeline/selection/choose_lambda.hpp>
+#include <ridgeline/selection/fit_cross_validated.hpp>
 
 namespace ridgeline {
 
@@ -42,26 +42,11 @@ struct LogisticRegressionCV {
                                                                .optimizer = optimizer});
     at_one.name = "LogisticRegressionCV";
     at_one.advice = "";
-    const LambdaChoice choice(at_one, X, y, options, {});
-    return choice.choose(lambdas.empty() ? grid(choice.problem()) : lambdas, has_default_grid(*this), folds,
-                         one_standard_error);
-  }
-
- private:
-  /// It starts from the largest entry of the loss's gradient with all coefficients zero, or 1 if the features are of no
-  /// use at all. It ends below the penalty, if that is less, which starts to hold back the narrowest feature.
-  [[nodiscard]] std::vector<double> grid(detail::Problem problem) const {
-    using namespace detail;
-    const Design& design = problem.design();
-    problem.penalty.l1 = for_each_feature("penalty_factors", penalty_factors, design.features(), 1);
-    const double slope = detail::largest_lambda(problem);
-    const double largest = slope > 0 ? slope : 1.0;
-    double least = largest;
-    for (const Index j : design.is_sparse() ? Indices() : positive_entries(design.spread())) {
-      least = std::min(least, std::pow(design.spread()[j], 2 - l1_ratio));
-    }
-    const double share = std::max(l1_ratio, 0.01);
-    return geometric_grid(largest / share, min_ratio * share * least / largest, count);
+    const auto candidates = [&](const Problem& problem) {
+      return lambdas.empty() ? logistic_grid(problem, count, min_ratio, l1_ratio, penalty_factors) : lambdas;
+    };
+    return fit_cross_validated(at_one, X, y, {candidates, has_default_grid(*this), &folds, one_standard_error},
+                               options);
   }
 };
 

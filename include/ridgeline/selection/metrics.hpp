@@ -4,10 +4,6 @@
 
 #include <ostream>
 #include <ridgeline/core/folds.hpp>
-#include <ridgeline/engine/index_set.hpp>
-#include <ridgeline/engine/linalg/rounding.hpp>
-#include <ridgeline/engine/linalg/tile.hpp>
-#include <ridgeline/engine/memory.hpp>
 
 namespace ridgeline {
 
@@ -43,45 +39,65 @@ class Score {
 namespace detail {
 
 /// Weights that sum to 1, for `rows` true values and as many predictions.
-inline Vector metric_weights(Index rows, Index predicted, const Vector& weights) {
-  if (rows == 0) reject("y is empty");
-  if (predicted != rows) reject("y has ", rows, " rows but there are ", predicted, " predictions");
-  const Vector checked = checked_weights(weights, rows);
-  return 1 / checked.sum() * checked;
-}
+Vector metric_weights(Index rows, Index predicted, const Vector& weights);
 
-struct Residuals {
+/// True values less their predictions. A mean is over rows and outputs.
+class Residuals {
+ public:
   template <Targets Y, Targets P>
   Residuals(const Y& y, const P& predicted, const Vector& weights)
-      : shares(metric_weights(count_rows(y), count_rows(predicted), weights)),
-        truth(checked_targets(y, shares.size())) {
-    const Matrix guesses = checked_targets(predicted, shares.size(), "predicted");
-    if (guesses.cols() != truth.cols()) reject("y has ", truth.cols(), " columns but predicted has ", guesses.cols());
-    errors = truth - guesses;
+      : shares_(metric_weights(count_rows(y), count_rows(predicted), weights)),
+        truth_(checked_targets(y, shares_.size())),
+        errors_(checked_targets(predicted, shares_.size(), "predicted")),
+        input_epsilon_(std::numeric_limits<std::remove_const_t<typename Y::value_type>>::epsilon()) {
+    subtract_from_truth();
   }
 
-  /// Over rows and outputs.
-  [[nodiscard]] double mean(const Matrix& values) const {
-    return Vector(values.transpose() * shares).sum() / static_cast<double>(truth.cols());
-  }
+  [[nodiscard]] const Vector& shares() const { return shares_; }
+  [[nodiscard]] double mean_square() const;
+  /// The mean of `above` times the positive ones, and `below` times the size of the negative ones.
+  [[nodiscard]] double mean_size(double above, double below) const;
+  [[nodiscard]] Score r_squared() const;
 
-  Vector shares;
-  Matrix truth;
-  Matrix errors;
+ private:
+  void subtract_from_truth();
+
+  Vector shares_;
+  Matrix truth_;
+  Matrix errors_;
+  double input_epsilon_;
 };
+
+/// The weights of one class's rows: those predicted rightly, those that are of it, and those predicted as it.
+struct ClassTally {
+  std::string name;
+  double right = 0;
+  double actual = 0;
+  double predicted = 0;
+
+  [[nodiscard]] Score precision() const;
+  [[nodiscard]] Score recall() const;
+  [[nodiscard]] Score f1() const;
+};
+
+// In these, a class is given by its position: its code.
+
+Matrix confusion_counts(const Vector& codes, const Vector& predicted, Index classes, const Vector& weights);
+double log_loss_of(const Vector& codes, const Matrix& probabilities, const Vector& shares);
+/// The AUC of the class `positive`, which has that `name`.
+Score area_under_roc(const Vector& codes, Index positive, const std::string& name, const Vector& scores,
+                     const Vector& shares);
 
 }  // namespace detail
 
 template <Targets Y, Targets P>
 [[nodiscard]] double mean_squared_error(const Y& y, const P& predicted, const Eigen::VectorXd& weights = {}) {
-  const detail::Residuals residuals(y, predicted, weights);
-  return residuals.mean(residuals.errors.cwiseAbs2());
+  return detail::Residuals(y, predicted, weights).mean_square();
 }
 
 template <Targets Y, Targets P>
 [[nodiscard]] double mean_absolute_error(const Y& y, const P& predicted, const Eigen::VectorXd& weights = {}) {
-  const detail::Residuals residuals(y, predicted, weights);
-  return residuals.mean(detail::Matrix(residuals.errors.cwiseAbs()));
+  return detail::Residuals(y, predicted, weights).mean_size(1, 1);
 }
 
 /// The mean of max(q e, (q - 1) e), with e = y - predicted: the loss of a prediction of the quantile q.
@@ -89,30 +105,13 @@ template <Targets Y, Targets P>
 [[nodiscard]] double pinball_loss(const Y& y, const P& predicted, double quantile,
                                   const Eigen::VectorXd& weights = {}) {
   detail::check_fraction("quantile", quantile);
-  const detail::Residuals residuals(y, predicted, weights);
-  return residuals.mean((quantile * residuals.errors).cwiseMax((quantile - 1) * residuals.errors));
+  return detail::Residuals(y, predicted, weights).mean_size(quantile, 1 - quantile);
 }
 
 /// One less the squared error over the variance of y; with several outputs, the mean of that.
 template <Targets Y, Targets P>
 [[nodiscard]] Score r_squared(const Y& y, const P& predicted, const Eigen::VectorXd& weights = {}) {
-  using namespace detail;
-  Residuals r(y, predicted, weights);
-  const Index heaviest = place_of_largest(r.shares);
-  double unexplained = 0;
-  for (Index k = 0; k < r.truth.cols(); ++k) {
-    auto centred = r.truth.col(k);
-    const Vector counted = gather(centred, positive_entries(r.shares));
-    const double rounding = std::numeric_limits<std::remove_const_t<typename Y::value_type>>::epsilon();
-    if (is_constant({counted.data(), counted.data() + counted.size()}, rounding))
-      return Score::undefined("y is constant");
-    centred.array() -= centred[heaviest];  // keeps the digits of a y that is far from zero
-    centred.array() -= centred.dot(r.shares);
-    const double variance = r.shares.cwiseProduct(centred).dot(centred);
-    if (variance == 0) return Score::undefined("y is constant");
-    unexplained += r.shares.cwiseProduct(r.errors.col(k)).dot(r.errors.col(k)) / variance;
-  }
-  return 1 - unexplained / static_cast<double>(r.truth.cols());
+  return detail::Residuals(y, predicted, weights).r_squared();
 }
 
 /// The weight of each pair of a true and a predicted class.
@@ -122,21 +121,9 @@ struct ConfusionMatrix {
   Eigen::MatrixXd counts;      ///< a row for each true class, and a column for each predicted one
 
   [[nodiscard]] double accuracy() const { return counts.trace() / counts.sum(); }
-
-  [[nodiscard]] Score precision(const Label& positive) const {
-    const Tally t = tally(positive);
-    return t.predicted > 0 ? Score(t.right / t.predicted) : Score::undefined("no row is predicted as " + t.name);
-  }
-
-  [[nodiscard]] Score recall(const Label& positive) const {
-    const Tally t = tally(positive);
-    return t.actual > 0 ? Score(t.right / t.actual) : Score::undefined("no row is of " + t.name);
-  }
-
-  [[nodiscard]] Score f1(const Label& positive) const {
-    const Tally t = tally(positive);
-    return t.actual > 0 ? Score(2 * t.right / (t.actual + t.predicted)) : recall(positive);
-  }
+  [[nodiscard]] Score precision(const Label& positive) const { return tally(positive).precision(); }
+  [[nodiscard]] Score recall(const Label& positive) const { return tally(positive).recall(); }
+  [[nodiscard]] Score f1(const Label& positive) const { return tally(positive).f1(); }
 
   friend std::ostream& operator<<(std::ostream& out, const ConfusionMatrix& table) {
     const auto cell = [&](const std::string& text) {
@@ -154,18 +141,11 @@ struct ConfusionMatrix {
   }
 
  private:
-  struct Tally {
-    std::string name;
-    double right = 0;
-    double actual = 0;
-    double predicted = 0;
-  };
-
-  [[nodiscard]] Tally tally(const Label& label) const {
+  [[nodiscard]] detail::ClassTally tally(const Label& label) const {
     const Eigen::Index k = std::lower_bound(classes.begin(), classes.end(), label) - classes.begin();
-    Tally t{"class " + detail::describe_label(label, k)};
-    if (k == std::ssize(classes) || label < classes[k]) return t;
-    return {t.name, counts(k, k), counts.row(k).sum(), counts.col(k).sum()};
+    const std::string name = detail::describe_label(label, k);
+    if (k == std::ssize(classes) || label < classes[k]) return {name};
+    return {name, counts(k, k), counts.row(k).sum(), counts.col(k).sum()};
   }
 };
 
@@ -182,15 +162,9 @@ template <Labels Y, Labels P>
   check_no_nan(guesses);
   std::set<LabelOf<Y>> distinct(truth.begin(), truth.end());
   distinct.insert(guesses.begin(), guesses.end());
-  check_memory("the confusion matrix", std::ssize(distinct), std::ssize(distinct));
-  ConfusionMatrix<LabelOf<Y>> result{{distinct.begin(), distinct.end()},
-                                     Matrix::Zero(std::ssize(distinct), std::ssize(distinct))};
-  const Vector rows = class_codes(truth, result.classes);
-  const Vector cols = class_codes(guesses, result.classes);
-  for (Index i = 0; i < rows.size(); ++i) {
-    result.counts(static_cast<Index>(rows[i]), static_cast<Index>(cols[i])) += weights.size() > 0 ? weights[i] : 1.0;
-  }
-  return result;
+  const std::vector<LabelOf<Y>> classes(distinct.begin(), distinct.end());
+  return {classes,
+          confusion_counts(class_codes(truth, classes), class_codes(guesses, classes), std::ssize(classes), weights)};
 }
 
 template <Labels Y, Labels P>
@@ -222,16 +196,12 @@ template <Labels Y, detail::Dense P>
 [[nodiscard]] double log_loss(const Y& y, const P& probabilities, const std::vector<detail::LabelOf<Y>>& classes,
                               const Eigen::VectorXd& weights = {}) {
   using namespace detail;
-  const auto& table = probabilities.template cast<double>().eval();
+  const Matrix table = probabilities.template cast<double>();
   const Vector shares = metric_weights(count_rows(y), table.rows(), weights);
   if (table.cols() != std::ssize(classes))
     reject("there are ", table.cols(), " columns of probabilities for ", classes.size(), " classes");
-  if (!std::is_sorted(classes.begin(), classes.end())) reject("classes must be sorted");
-  for (Index at = 0; at < table.size(); ++at) check_fraction("a probability", table(at));
-  const Vector codes = class_codes(label_list(y), classes);
-  double sum = 0;
-  for (const Index i : positive_entries(shares)) sum -= shares[i] * std::log(table(i, static_cast<Index>(codes[i])));
-  return sum;
+  if (!std::is_sorted(classes.begin(), classes.end())) reject(at_setting("classes"), " must be sorted");
+  return log_loss_of(class_codes(label_list(y), classes), table, shares);
 }
 
 /// The chance that a row of the `positive` class has a higher score than another row, where a tie counts half.
@@ -243,24 +213,14 @@ template <Labels Y, Targets S>
   check_no_nan(truth);
   const Vector shares = metric_weights(std::ssize(truth), count_rows(scores), weights);
   const Matrix z = checked_targets(scores, shares.size(), "scores");
-  if (z.cols() != 1) reject("scores must be one column, but has ", z.cols());
-  Indices order = identity_order(z.size());
-  std::sort(order.begin(), order.end(), [&](Index a, Index b) { return z(a) < z(b); });
-  double area = 0;
-  std::array<double, 2> below{};  // the weight of negatives and of positives
-  for (auto at = order.begin(); at != order.end();) {
-    std::array<double, 2> tied{};
-    for (const double level = z(*at); at != order.end() && z(*at) == level; ++at) {
-      tied[truth[*at] < positive || positive < truth[*at] ? 0 : 1] += shares[*at];
-    }
-    area += tied[1] * (below[0] + tied[0] / 2);
-    below = {below[0] + tied[0], below[1] + tied[1]};
-  }
-  if (below[0] == 0 || below[1] == 0) {
-    return Score::undefined((below[1] == 0 ? "no row is of class " : "every row is of class ") +
-                            describe_label(positive, 1));
-  }
-  return std::min(area / below[0] / below[1], 1.0);
+  if (z.cols() != 1) reject(at_setting("scores"), " must be one column, but has ", z.cols());
+  Vector codes(z.size());
+  for (Index i = 0; i < z.size(); ++i) codes[i] = truth[i] < positive || positive < truth[i] ? 0 : 1;
+  return area_under_roc(codes, 1, describe_label(positive, 1), z, shares);
 }
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/selection/metrics.ipp>
+#endif

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/selection/choose_lambda.hpp>
+#include <ridgeline/selection/fit_cross_validated.hpp>
 #include <ridgeline/selection/fit_path.hpp>
 
 namespace ridgeline {
@@ -34,9 +34,13 @@ struct PathCV {
     const PathGrid grid{.count = count, .min_ratio = min_ratio, .lambdas = lambdas};
     return Access::with_statement(estimator, [&](const auto& statement) {
       const auto path = path_of(statement, grid);
-      const LambdaChoice choice(path.statement, X, y, options, {.metric = metric});
-      return choice.template choose<outputs_of<Y>>(choice.lambdas_in(path.grid), has_default_grid(grid), folds,
-                                                   one_standard_error);
+      const auto candidates = [&](const Problem& problem) { return path.lambdas(problem); };
+      const LambdaSearch search{.lambdas = candidates,
+                                .may_extend = has_default_grid(grid),
+                                .folds = &folds,
+                                .one_standard_error = one_standard_error,
+                                .metric = metric};
+      return fit_cross_validated<outputs_of<Y>>(path.statement, X, y, search, options);
     });
   }
 };

@@ -19,7 +19,7 @@ inline double two_tails(double t, double freedom) {
 
 /// The t for which P(|T| < t) is `level`, by bisection.
 inline double critical_value(double level, double freedom) {
-  if (!(level > 0 && level < 1)) reject("level must be between 0 and 1, got ", level);
+  if (!(level > 0 && level < 1)) reject(at_setting("level"), " must be between 0 and 1, got ", level);
   double low = -40;  // logarithms
   double high = 300;
   for (int bit = 0; bit < 64; ++bit)

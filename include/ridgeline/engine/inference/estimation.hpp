@@ -1,25 +1,12 @@
 #pragma once
 
-#include <ridgeline/engine/problem/subproblem.hpp>
-#include <ridgeline/general/fit.hpp>
-#include <ridgeline/inference/coefficient_table.hpp>
-#include <ridgeline/inference/fixed_effects.hpp>
-#include <ridgeline/inference/wald.hpp>
+#include <ridgeline/engine/inference/fixed_effects.hpp>
+#include <ridgeline/engine/inference/wald.hpp>
+#include <ridgeline/engine/inference_request.hpp>
+#include <ridgeline/general/make_model.hpp>
 #include <unordered_map>
 
 namespace ridgeline::detail {
-
-/// The settings that all kinds of inference have.
-struct InferenceRequest {
-  Names names;
-  StandardErrors errors;
-  Indices absorb;
-  Weighting weighting;
-  double level;
-};
-
-/// The tolerance of the fits that inference rests on.
-inline constexpr Auto exact_fit{.tolerance = 1e-12};
 
 /// An end for the message on dependent columns, if some categorical's indicators add up to the intercept or to those of
 /// another.
@@ -34,24 +21,20 @@ inline std::string advice_on_bases(const MixedMatrix& X, bool has_intercept) {
 }
 
 /// The steps of every summary: fit without a penalty, count the degrees of freedom, and find the covariance that was
-/// asked for. The arguments must outlive this object.
-template <class Stated, DesignMatrix Data, class Y>
+/// asked for. The request must outlive this object.
 class Estimation {
  public:
   using Rows = Wald::Rows;
 
   /// If it `needs_residuals` for a dispersion, there must be more observations than parameters.
-  Estimation(const Stated& statement, const Data& X, const Y& y, FitOptions options, InferenceRequest request,
-             bool needs_residuals)
-      : options_(std::move(options)), request_(std::move(request)) {
-    if (request_.absorb.empty()) {
-      fit_.emplace(statement, X, y, options_);
+  Estimation(const InferenceRequest& request, FitOptions options, bool needs_residuals)
+      : request_(request), options_(std::move(options)), scope_(options_) {
+    const ErasedMatrix& X = request.X;
+    if (request.absorb.empty()) {
+      problem_ = problem_on(X);
       check_memory("the covariance", X.cols() + 1, X.cols() + 1, 4);
-      if constexpr (Mixed<Data>) advice_ = advice_on_bases(X, statement.fit_intercept);
-    } else if constexpr (Mixed<Data>) {
-      absorb(statement, X, y);
     } else {
-      reject("absorb needs a MixedMatrix as X");
+      absorb();
     }
     if (problem().outputs() > 1) check_one_output(*problem().targets, "inference needs");
     name_terms(X.cols());
@@ -62,20 +45,17 @@ class Estimation {
       options_.warn("these standard errors make no use of the groups: for that, set errors to clustered");
     parameters_ = count_parameters({});
     if (needs_residuals || request_.errors != StandardErrors::classical) check_spare_rows();
-    if constexpr (Stated::loss_properties.is_quadratic && Mixed<Data>) {
-      solution_ = effects_ ? solve_within_effects() : fit_->solve();
-    } else {
-      solution_ = fit_->solve();
-    }
+    const bool is_quadratic = request.statement.loss->properties().is_quadratic;
+    solution_ = effects_ && is_quadratic ? solve_within_effects() : solve_whole();
     if (solution_.report.status == Status::separable) {
-      reject(Stated::classifies ? "a hyperplane separates the classes"
-                                : "the loss falls forever, as when all counts of a level are zero",
+      reject(request.statement.classifies() ? "a hyperplane separates the classes"
+                                            : "the loss falls forever, as when all counts of a level are zero",
              ", so there is no finite estimate for ",
              solution_.separating.empty() ? "the intercept" : describe_columns(solution_.separating, all_names_));
     }
   }
 
-  [[nodiscard]] const Problem& problem() const { return fit_->problem; }
+  [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Solution& solution() const { return solution_; }
   [[nodiscard]] bool absorbs() const { return effects_.has_value(); }
   [[nodiscard]] std::vector<DroppedLevel> dropped() const {
@@ -103,16 +83,12 @@ class Estimation {
 
   /// It refers to this object.
   [[nodiscard]] Wald wald(const Rows& rows) {
-    try {
-      if (!effects_)
-        return {problem().design(), flat(solution_.parameters), rows, names_, solution_.report.rank, "constant"};
-    } catch (const Unidentified& error) {
-      throw Unidentified(error.what() + advice_, *error.features);
-    }
+    const auto refuse = [&](const Indices& constant, const Indices& dependent) {
+      reject_unidentified(constant, dependent);
+    };
+    if (!effects_) return {problem().design(), flat(solution_.parameters), rows, solution_.report.rank, refuse};
     if (!residuals_) residuals_ = effects_->residuals(rows.information, {}).design;
-    return {*residuals_,  with_last(gather(solution_.parameters, effects_->terms()), 0),
-            rows,         names_,
-            std::nullopt, "explained by the absorbed effects"};
+    return {*residuals_, with_last(gather(solution_.parameters, effects_->terms()), 0), rows, std::nullopt, refuse};
   }
 
   /// With the kind of standard errors that was asked for.
@@ -127,8 +103,8 @@ class Estimation {
     const Vector excess =
         rounding * wald.classical(dispersion).root().rowwise().norm() - clustered.root().rowwise().norm();
     if (const Indices lost = positive_entries(excess.head(std::ssize(names_))); !lost.empty() && options_.warn) {
-      options_.warn(concat("the clustered error of ", describe_columns(lost, names_),
-                           " is zero but for rounding, so its test means nothing: it needs more clusters"));
+      options_.warn(compose("the clustered error of ", describe_columns(columns_of(lost), all_names_),
+                            " is zero but for rounding, so its test means nothing: it needs more clusters"));
     }
     return clustered;
   }
@@ -139,23 +115,67 @@ class Estimation {
                                           freedom, request_.level);
   }
 
-  /// Warns if the fit ended short.
-  template <class Scalar>
-  [[nodiscard]] auto model() const {
+  /// Warns if the fit did not converge.
+  [[nodiscard]] LinearRegressor<double> regressor() const {
+    warn_if_unfinished(solution_.report, options_.warn, solution_.separating);
     Solution whole = solution_;
     if (effects_) effects_->write_dropped(whole.parameters);
-    return make_model<Scalar, 1>(fit_->statement(), fit_->classes(), std::move(whole), options_.warn);
+    return make_regressor<LinearRegressor<double>>(std::move(whole), problem().loss->properties().link,
+                                                   request_.origin);
   }
 
  private:
-  void absorb(const Stated& statement, const MixedMatrix& X, const Y& y) {
+  [[nodiscard]] Problem problem_on(const ErasedMatrix& X) const {
+    const ErasedStatement& statement = request_.statement;
+    const Vector weights = row_weights(request_.y, options_.weights, statement.class_weights);
+    Matrix targets = targets_with_offset(request_.y.targets, options_.offset, statement.loss->properties());
+    return statement.problem_on(X.design(weights, statement.fit_intercept), std::move(targets),
+                                std::ssize(request_.y.classes));
+  }
+
+  [[nodiscard]] Solution solve_whole() const {
+    const Matrix start = checked_start(options_.start, problem().features(), problem().outputs());
+    return solve(problem(), request_.statement.optimizer, start, options_.on_iteration);
+  }
+
+  /// Rejects, all in one message, the terms whose coefficients the data leaves open.
+  [[noreturn]] void reject_unidentified(const Indices& constant, const Indices& dependent) const {
+    Indices open;
+    const auto listed = [&](const Indices& terms, const char* what) {
+      if (terms.empty()) return Message();
+      const Indices columns = columns_of(terms);
+      open.insert(open.end(), columns.begin(), columns.end());
+      return compose(describe_columns(columns, all_names_, terms.size()), terms.size() == 1 ? " is " : " are each ",
+                     what);
+    };
+    const Message first = listed(constant, effects_ ? "explained by the absorbed effects" : "constant");
+    const Message second = listed(dependent, "a combination of other columns");
+    if (open.empty()) reject("the columns are too nearly dependent for standard errors: drop or merge rare levels");
+    const bool is_one = open.size() == 1;
+    MessagePart advice = advising("X", is_one ? "drop it" : "drop them");
+    if (is_one) advice.column = open[0];
+    const MixedMatrix* mixed = effects_ ? nullptr : request_.X.mixed();
+    const Message message =
+        compose(first, constant.empty() || dependent.empty() ? "" : ", and ", second,
+                is_one ? ", so it has no standard error: " : ", so they have no standard errors: ", advice,
+                mixed != nullptr ? advice_on_bases(*mixed, request_.statement.fit_intercept) : "");
+    throw UnidentifiedColumns(message.parts(), std::move(open));
+  }
+
+  /// The columns of X that have these places among the terms.
+  [[nodiscard]] Indices columns_of(Indices terms) const {
+    for (Index& j : terms) j = effects_ ? effects_->terms()[j] : j;
+    return terms;
+  }
+
+  void absorb() {
+    const ErasedMatrix& X = request_.X;
+    if (X.mixed() == nullptr) reject(at_setting("absorb"), " needs a MixedMatrix as X");
     if (request_.errors == StandardErrors::hc2 || request_.errors == StandardErrors::hc3)
       reject("hc2 and hc3 need leverages, which absorbed effects do not give: use hc1 or clustered");
-    check_not_empty(X.rows(), X.cols());
-    FixedEffects& effects =
-        effects_.emplace(X, request_.absorb, checked_weights(options_.weights, X.rows()), statement.fit_intercept);
-    if (ErasedLoss(statement.loss).properties().may_be_unbounded)
-      effects.drop_unbounded_levels(Fit(statement, X, y, options_).problem);
+    FixedEffects& effects = effects_.emplace(*X.mixed(), request_.absorb, checked_weights(options_.weights, X.rows()),
+                                             request_.statement.fit_intercept);
+    if (request_.statement.loss->properties().may_be_unbounded) effects.drop_unbounded_levels(problem_on(X));
     if (!effects.dropped().empty() && options_.warn) {
       Index rows = 0;
       for (const DroppedLevel& level : effects.dropped()) rows += level.rows;
@@ -164,7 +184,7 @@ class Estimation {
     }
     effects.choose_bases();
     options_.weights = effects.weights();
-    fit_.emplace(statement, effects.matrix(), y, options_);
+    problem_ = problem_on(ErasedMatrix(effects.matrix()));
   }
 
   /// Under the squared loss, the terms' coefficients are those of a fit to what the effects leave. The standard errors
@@ -173,8 +193,8 @@ class Estimation {
     const Design& design = problem().design();
     auto [columns, target, fits] = effects_->residuals(Vector::Ones(design.rows()), *problem().targets);
     residuals_ = columns;
-    const Problem within = fit_->statement().erased().problem(columns, std::move(target), 0);
-    Solution solution = detail::solve(within, exact_fit, {}, options_.on_iteration);
+    const Problem within = request_.statement.problem(columns, std::move(target), 0);
+    Solution solution = solve(within, exact_fit, {}, options_.on_iteration);
     solution.parameters = effects_->with_effects(solution.parameters.topRows(columns->features()), fits);
     const Eigen::ArrayXd y = problem().targets->col(0);
     const double mean = design.has_intercept() ? design.weights().dot(y.matrix()) : 0.0;
@@ -186,7 +206,8 @@ class Estimation {
   void name_terms(Index columns) {
     const Indices terms = effects_ ? effects_->terms() : identity_order(columns);
     const bool names_terms = request_.names.size() == terms.size();
-    if (Mixed<Data> && !names_terms && !request_.names.empty() && std::ssize(request_.names) != columns)
+    if (request_.X.mixed() != nullptr && !names_terms && !request_.names.empty() &&
+        std::ssize(request_.names) != columns)
       reject("there are ", request_.names.size(), " names for ", columns,
              " columns: each level but the base needs one");
     all_names_ = input_names(names_terms ? Names() : request_.names, columns);
@@ -224,13 +245,13 @@ class Estimation {
                : Message());
   }
 
+  const InferenceRequest& request_;
   FitOptions options_;
-  InferenceRequest request_;
+  FitScope scope_;
   std::optional<FixedEffects> effects_;
-  std::optional<Fit<Stated, Data, Y>> fit_;
+  Problem problem_;
   Names all_names_;
   Names names_;  // of the terms
-  std::string advice_;
   Clusters clusters_;
   double parameters_ = 0;
   Solution solution_;

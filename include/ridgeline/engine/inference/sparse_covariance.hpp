@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/design/design.hpp>
+#include <ridgeline/engine/linalg/jitter.hpp>
 #include <ridgeline/engine/linalg/large_cholesky.hpp>
 #include <ridgeline/views/sparse_input.hpp>
 
@@ -38,21 +39,22 @@ class SparseCovariance {
     return SparseCovariance(design, std::move(U));
   }
 
-  /// The features that the earlier ones explain, or nearly. With a lift on the diagonal Cholesky gets past them, and
-  /// only their pivots grow with the lift.
+  /// The features that the earlier ones explain, or nearly. With jitter on the diagonal Cholesky gets past them, and
+  /// only their pivots grow with the jitter.
   static Indices dependent_features(const Design& design) {
     Vector scale;
     const Matrix H = unit_gram(design, design.weights(), scale);
-    const auto pivots = [&](double lift) {
-      Matrix L = H;
-      L.diagonal().array() += lift;
-      return factor_large_cholesky(L) ? Vector(L.diagonal().cwiseAbs2()) : Vector();
+    Matrix L;
+    const auto try_factor = [&](double jitter) {
+      L = H;
+      L.diagonal().array() += jitter;
+      return factor_large_cholesky(L);
     };
-    for (const double lift : {1e-10, 1e-8}) {
-      const Vector low = pivots(lift);
-      if (low.size() > 0) return positive_entries((pivots(100 * lift) - 2 * low).head(design.features()));
-    }
-    return {};
+    const auto jitter = factor_with_jitter({1e-10, 1e-8}, try_factor);
+    if (!jitter) return {};
+    const Vector low = L.diagonal().cwiseAbs2();
+    if (!try_factor(100 * *jitter)) return {};
+    return positive_entries((L.diagonal().cwiseAbs2() - 2 * low).head(design.features()));
   }
 
   /// T, with T T' = H^-1.
@@ -114,17 +116,19 @@ class SparseCovariance {
     return H;
   }
 
-  /// Of a matrix that may be singular, as when a level has a single row and so no residual. A lift of the diagonal
+  /// Of a matrix that may be singular, as when a level has a single row and so no residual. Jitter on the diagonal
   /// allows for that.
   static Matrix lower_root(const Matrix& M) {
-    for (const double lift : {1e-14, 1e-12, 1e-10, 1e-8}) {
-      Matrix L = M;
-      L.diagonal() = (M.diagonal().array() > 0).select((1 + lift) * M.diagonal().array(), 1.0);
-      if (!factor_large_cholesky(L)) continue;
-      for (Index j = 0; j < L.cols(); ++j) L.col(j).head(M(j, j) > 0 ? j : j + 1).setZero();
-      return L;
-    }
-    reject("the residuals are too large to square: rescale y");
+    Matrix L;
+    const auto try_factor = [&](double jitter) {
+      L = M;
+      L.diagonal() = (M.diagonal().array() > 0).select((1 + jitter) * M.diagonal().array(), 1.0);
+      return factor_large_cholesky(L);
+    };
+    if (!factor_with_jitter({1e-14, 1e-12, 1e-10, 1e-8}, try_factor))
+      reject("the residuals are too large to square: rescale y");
+    for (Index j = 0; j < L.cols(); ++j) L.col(j).head(M(j, j) > 0 ? j : j + 1).setZero();
+    return L;
   }
 
   [[nodiscard]] Compressed cluster_sums(const Vector& spreads, const Clusters& clusters) const {

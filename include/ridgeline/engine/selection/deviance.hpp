@@ -2,6 +2,7 @@
 
 // The metrics that depend on a model's own loss.
 
+#include <ridgeline/engine/index_set.hpp>
 #include <ridgeline/engine/linalg/golden_section.hpp>
 #include <ridgeline/losses/link.hpp>
 #include <ridgeline/models/origin.hpp>

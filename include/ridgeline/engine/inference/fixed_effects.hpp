@@ -1,19 +1,11 @@
 #pragma once
 
 #include <ridgeline/engine/covariance.hpp>
+#include <ridgeline/engine/problem/subproblem.hpp>
+#include <ridgeline/inference/standard_errors.hpp>
 #include <ridgeline/views/make_design.hpp>
 
-namespace ridgeline {
-
-/// A level of an absorbed categorical that has no finite effect, as when all its counts are zero. Its rows are left
-/// out.
-struct DroppedLevel {
-  Eigen::Index categorical;
-  Eigen::Index level;  ///< -1 for the base level
-  Eigen::Index rows;
-};
-
-namespace detail {
+namespace ridgeline::detail {
 
 /// The categoricals of X that are fitted but get no terms. The other coefficients have the covariance of a fit to what
 /// these leave of their columns (Frisch and Waugh, 1933), so no matrix over the levels is ever inverted.
@@ -25,14 +17,14 @@ class FixedEffects {
     std::ranges::sort(absorbed_);
     const Index count = std::ssize(X_.categoricals());
     if (absorbed_[0] < 0 || absorbed_.back() >= count)
-      reject("absorb names categorical ", absorbed_[0] < 0 ? absorbed_[0] : absorbed_.back(), ", but X has ", count,
-             ", numbered from 0");
+      reject(at_setting("absorb"), " names categorical ", absorbed_[0] < 0 ? absorbed_[0] : absorbed_.back(),
+             ", but X has ", count, ", numbered from 0");
     if (const auto twice = std::ranges::adjacent_find(absorbed_); twice != absorbed_.end())
-      reject("absorb names categorical ", *twice, " twice");
+      reject(at_setting("absorb"), " names categorical ", *twice, " twice");
     Vector is_term = Vector::Ones(X_.cols());
     for (const Index c : absorbed_) is_term.segment(first_column(X_, c), categorical(c).levels).setZero();
     terms_ = positive_entries(is_term);
-    if (terms_.empty()) reject("absorb leaves no column to report");
+    if (terms_.empty()) reject(at_setting("absorb"), " leaves no column to report");
   }
 
   /// The columns that are not absorbed.
@@ -108,7 +100,7 @@ class FixedEffects {
     const Eigen::RowVectorXd means = (has_intercept_ ? 1 : 0) * h.transpose() * columns;
     columns.rowwise() -= means;
     const Vector errors = explained * columns.leftCols(count).colwise().stableNorm().transpose() + rounding;
-    Matrix fits = detail::remove_fit(*effects, h, columns);
+    Matrix fits = remove_fit(*effects, h, columns);
     fits.bottomRows(1) += means;
     const Vector left = columns.leftCols(count).colwise().stableNorm();
     for (const Index j : positive_entries((left.array() <= errors.array()).cast<double>())) columns.col(j).setZero();
@@ -216,5 +208,4 @@ class FixedEffects {
   std::vector<double> sides_;  // the infinity that each of those goes to
 };
 
-}  // namespace detail
-}  // namespace ridgeline
+}  // namespace ridgeline::detail

@@ -6,20 +6,10 @@
 #include <ridgeline/engine/linalg/qr.hpp>
 #include <ridgeline/engine/problem/costs.hpp>
 #include <ridgeline/engine/problem/subproblem.hpp>
-#include <ridgeline/features/feature_map.hpp>
+#include <ridgeline/inference/standard_errors.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 
-namespace ridgeline {
-
-/// `classical` takes all rows to have one noise. The others are White's sandwich: as it is, times n / (n - k), and with
-/// each squared residual divided by 1 - its leverage, or by the square of that. `clustered` is the sandwich over the G
-/// `groups` in the options of the fit, times G / (G - 1) and (n - 1) / (n - k).
-enum class StandardErrors { classical, hc0, hc1, hc2, hc3, clustered };
-
-/// What a weight s says of a row: that it was seen s times, or that its noise has variance sigma^2 / s.
-enum class Weighting { frequency, precision };
-
-namespace detail {
+namespace ridgeline::detail {
 
 /// Wald's F for the hypothesis that all p slopes are zero: w' V^-1 w / p, with V their covariance. NaN if V is
 /// singular.
@@ -43,35 +33,6 @@ inline double wald_statistic(const LinearPosterior& estimates) {
   return z.squaredNorm() / static_cast<double>(p);
 }
 
-/// The data leaves the coefficients of these `features` open.
-class RIDGELINE_DETAIL_VISIBLE Unidentified : public InvalidArgument {
- public:
-  Unidentified(const std::string& message, Indices open)
-      : InvalidArgument(message), features(std::make_shared<const Indices>(std::move(open))) {}
-
-  std::shared_ptr<const Indices> features;
-};
-
-/// Rejects, all in one message, the features whose coefficients the data leaves open.
-[[noreturn]] inline void reject_unidentified(const Indices& constant, const char* why_constant,
-                                             const Indices& dependent, const Names& names) {
-  const auto listed = [&](const Indices& some, const char* what) {
-    return some.empty()
-               ? ""
-               : concat(describe_columns(some, names, some.size()), some.size() == 1 ? " is " : " are each ", what);
-  };
-  if (constant.empty() && dependent.empty())
-    reject("the columns are too nearly dependent for standard errors: drop or merge rare levels");
-  const bool is_one = constant.size() + dependent.size() == 1;
-  Indices open = constant;
-  open.insert(open.end(), dependent.begin(), dependent.end());
-  throw Unidentified(
-      concat(listed(constant, why_constant), constant.empty() || dependent.empty() ? "" : ", and ",
-             listed(dependent, "a combination of other columns"),
-             is_one ? ", so it has no standard error: drop it" : ", so they have no standard errors: drop them"),
-      std::move(open));
-}
-
 /// The sampling covariance of an unpenalized fit with one score a row, for any smooth loss. With H the information
 /// and g_i the gradient of row i, it is a multiple of H^-1, or the sandwich H^-1 (sum_i g_i g_i') H^-1.
 class Wald {
@@ -81,10 +42,12 @@ class Wald {
     Vector slopes;       ///< each row's derivative by its score, likewise
   };
 
+  /// Throws, given the features that are constant and those that the others explain.
+  using Refuse = FunctionRef<void(const Indices& constant, const Indices& dependent)>;
+
   /// `estimates` are the user's coefficients and intercept. `rank` is that of X, if it is known. The design is
   /// standardized, and must outlive this object.
-  Wald(const Design& design, Vector estimates, const Rows& rows, const Names& names, std::optional<Index> rank,
-       const char* why_constant)
+  Wald(const Design& design, Vector estimates, const Rows& rows, std::optional<Index> rank, Refuse refuse)
       : design_(design),
         estimates_(std::move(estimates)),
         h_(design.total_weight() * design.weights().cwiseProduct(rows.information)),
@@ -96,11 +59,11 @@ class Wald {
       if (constant.empty()) sparse_ = SparseCovariance::of(design, h_);
       if (sparse_) return;
       if (static_cast<double>(design.rows()) * std::pow(design.cols(), 2) > most_qr_cost || design.cols() > direct_size)
-        reject_unidentified(constant, why_constant, SparseCovariance::dependent_features(design), names);
+        refuse(constant, SparseCovariance::dependent_features(design));
     }
-    if (!constant.empty() || !(rank ? *rank == design.features() : detail::hessian_has_full_rank(design, h_)))
-      reject_unidentified(constant, why_constant, detail::dependent_features(design), names);
-    T_ = detail::inverse_hessian_root(design, h_, 0, cholesky_error);
+    if (!constant.empty() || !(rank ? *rank == design.features() : hessian_has_full_rank(design, h_)))
+      refuse(constant, dependent_features(design));
+    T_ = inverse_hessian_root(design, h_, 0, cholesky_error);
   }
 
   /// Of each row that has weight.
@@ -162,5 +125,4 @@ class Wald {
   std::optional<SparseCovariance> sparse_;  // in its place
 };
 
-}  // namespace detail
-}  // namespace ridgeline
+}  // namespace ridgeline::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <charconv>
+#include <ridgeline/core/types.hpp>
+
+namespace ridgeline::detail {
+
+/// With `digits` significant digits, padded on the left, whatever the locale.
+inline std::string padded(double value, int digits, std::size_t width = 0) {
+  std::array<char, 32> buffer{};
+  char* end =
+      std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, std::chars_format::general, digits).ptr;
+  const std::string text = std::isnan(value) ? "undefined" : std::string(buffer.data(), end);
+  return std::string(width - std::min(width, text.size()), ' ') + text;
+}
+
+/// The same for a p-value, which is a bound where it would underflow.
+inline std::string padded_p(double p, std::size_t width = 0) {
+  constexpr double least = 1e-300;
+  return p < least ? std::string(width - std::min<std::size_t>(width, 7), ' ') + "<1e-300" : padded(p, 3, width);
+}
+
+}  // namespace ridgeline::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <ridgeline/core/labels.hpp>
+
+namespace ridgeline::detail {
+
+/// A label with its type erased: all that is left is how a message shows it.
+struct ClassName {
+  std::string text;
+};
+
+template <>
+inline std::string describe_label(const ClassName& label, Index /*position*/) {
+  return label.text;
+}
+
+using ErasedResponse = Response<ClassName>;
+
+template <class Label>
+ErasedResponse erased_response(Matrix targets, const std::vector<Label>& classes) {
+  ErasedResponse response{std::move(targets)};
+  for (Index k = 0; k < std::ssize(classes); ++k) response.classes.push_back({describe_label<Label>(classes[k], k)});
+  return response;
+}
+
+}  // namespace ridgeline::detail
