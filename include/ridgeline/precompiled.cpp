@@ -8,8 +8,10 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include <ridgeline/precompiled/designs.cpp>
 #include <ridgeline/precompiled/duals.cpp>
+#include <ridgeline/precompiled/kernels.cpp>
 #include <ridgeline/precompiled/losses.cpp>
 #include <ridgeline/precompiled/optimizers.cpp>
+#include <ridgeline/precompiled/processes.cpp>
 #include <ridgeline/precompiled/solvers.cpp>
 #include <ridgeline/precompiled/sparsity.cpp>
 #include <ridgeline/precompiled/statistics.cpp>

@@ -1,4 +1,6 @@
 #include <Eigen/LU>
+#include <ridgeline/engine/processes/centre_ridge.hpp>
+#include <ridgeline/engine/processes/sparse_process.hpp>
 #include <ridgeline/ridgeline.hpp>
 
 #include "waves.hpp"
@@ -40,13 +42,14 @@ TEST_CASE("the sparse process is Titsias's, its bound is one, and far away it is
 }
 
 TEST_CASE("the bound's gradient agrees with differences for every kernel") {
-  const auto check = [](auto kernel, const auto& X, const VectorXd& y, Index count) {
+  const auto check = []<class Data>(const auto& settings, const Data& X, const VectorXd& y, Index count) {
     using namespace rl::detail;
+    const ErasedKernel kernel = erased_kernel<ItemOf<Data>>(settings);
     const auto data = observe(samples_of(X), y, test::uniform(y.size(), 0.5, 2, 6));
-    const auto points = copy_samples(data.samples, identity_order(count));
+    const auto points = data.samples.select(identity_order(count));
     const auto source = source_of(data);
     double noise = 0.2;
-    Parameters parameters = parameters_of(kernel, features_of(points));
+    Parameters parameters = kernel->parameters(points.features());
     parameters.add("noise", noise, {}, Role::noise);
     const auto slope = [&] {
       KernelBasis basis(kernel, points);
@@ -140,7 +143,8 @@ TEST_CASE("kernel ridge with centres minimizes its objective over their span, by
 
   auto data = rl::detail::observe(rl::detail::samples_of(X), Y, s);
   const auto centres = rl::detail::samples_of(Z);
-  const rl::detail::CentreRidge problem(ridge.kernel, centres, data, 0.3, has_intercept);
+  const auto kernel = rl::detail::erased_kernel<void>(ridge.kernel);
+  const rl::detail::CentreRidge problem(kernel, centres, data, 0.3, has_intercept);
   CHECK(!problem.by_iteration(3, {}));
   const auto iterated = problem.by_iteration(1000, {}).value();
   CHECK(test::error(iterated.report.objective, least) < 1e-9);

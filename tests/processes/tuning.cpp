@@ -1,3 +1,4 @@
+#include <ridgeline/engine/kernels/kernel_term.hpp>
 #include <ridgeline/regression/gaussian_process.hpp>
 
 #include "support/test.hpp"
@@ -9,7 +10,8 @@ void check_evidence_gradient(const Kernel& kernel, const Data& X, const VectorXd
   rl::GaussianProcess<Kernel> process{.kernel = kernel, .noise = 0.3};
   const rl::FitOptions options{.weights = test::uniform(y.size(), 0.5, 2, 1)};
   const rl::Evidence evidence = process.evidence(X, y, options);
-  auto parameters = rl::detail::parameters_of(process.kernel, features);
+  const std::type_identity<rl::detail::ItemOf<Data>> samples;
+  auto parameters = rl::detail::KernelRules<Kernel>::term(process.kernel, samples)->parameters(features);
   parameters.add("noise", process.noise, {}, rl::detail::Role::noise);
   REQUIRE(std::ssize(parameters.list) == evidence.gradient.size());
   for (Index j = 0; j < evidence.gradient.size(); ++j) {

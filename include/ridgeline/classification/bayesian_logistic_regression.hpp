@@ -1,12 +1,16 @@
 #pragma once
 
-#include <ridgeline/engine/covariance.hpp>
-#include <ridgeline/engine/problem/subproblem.hpp>
 #include <ridgeline/general/fit.hpp>
 #include <ridgeline/losses/logistic_loss.hpp>
 #include <ridgeline/models/bayesian_classifier.hpp>
 
 namespace ridgeline {
+namespace detail {
+
+/// The Gaussian at the `mode` of a problem whose penalty is a prior of precision `lambda`.
+LinearPosterior laplace_posterior(const Problem& problem, const Matrix& mode, double lambda);
+
+}  // namespace detail
 
 /// Logistic regression with the prior w ~ N(0, I / lambda), and a flat one on the intercept. The posterior is
 /// Laplace's: a Gaussian at the mode, with the curvature there. The report's objective is
@@ -36,14 +40,13 @@ struct BayesianLogisticRegression {
                                                       .name = "BayesianLogisticRegression"};
     const Fit fit(statement, X, y, options);
     Solution mode = fit.solve();
-
-    const Problem& problem = fit.problem;
-    problem.rows->standardize(problem.penalty.l2);
-    const Vector h = problem.rows->total_weight() * problem.row_loss().curvatures(problem.scores_at(mode.parameters));
-    double unused = 0;
-    LinearPosterior posterior(flat(mode.parameters), detail::posterior_root(problem.design(), h, lambda, unused));
+    LinearPosterior posterior = laplace_posterior(fit.problem, mode.parameters, lambda);
     return {fit.model(std::move(mode)), std::move(posterior)};
   }
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/posterior/bayesian_logistic_regression.ipp>
+#endif

@@ -7,25 +7,32 @@
 namespace ridgeline {
 namespace detail {
 
-template <class Kernel, class Samples>
 struct Landmarks {
-  Kernel kernel;
+  ErasedKernel kernel;
   Samples samples;
   Matrix lower;  ///< the Cholesky factor of their kernel matrix
+
+  /// A row for each of `some` queries.
+  [[nodiscard]] Matrix features(const Samples& queries, Range some) const;
+  /// For one row. It allocates nothing if the kernel works in place.
+  void write_features(const Line& x, VectorMap out) const;
 };
+
+Landmarks choose_landmarks(ErasedKernel kernel, const Samples& samples, int count, std::uint64_t seed,
+                           const FitOptions& options);
 
 }  // namespace detail
 
 /// x becomes L^-1 k(landmarks, x), where L L' is the kernel matrix of the landmarks.
 template <class Kernel, class Item = void>
 class NystromMap {
-  using State = detail::Landmarks<Kernel, detail::SamplesOf<Item>>;
+  using State = detail::Landmarks;
 
  public:
   NystromMap() = default;
 
-  [[nodiscard]] Kernel kernel() const { return state().kernel; }
-  [[nodiscard]] Eigen::Index inputs() const { return detail::features_of(state().samples); }
+  [[nodiscard]] Kernel kernel() const { return state().kernel.template as<Kernel>(); }
+  [[nodiscard]] Eigen::Index inputs() const { return state().samples.features(); }
   [[nodiscard]] Eigen::Index outputs() const { return state().lower.rows(); }
   [[nodiscard]] Names names(const Names& of_inputs = {}) const {
     return detail::numbered_names("nystrom", outputs(), of_inputs, inputs());
@@ -34,25 +41,19 @@ class NystromMap {
   template <KernelInput Data>
   [[nodiscard]] Eigen::MatrixX<detail::ResultOf<Data>> transform(const Data& X) const {
     using namespace detail;
-    const auto samples = queries_of<Item>(X);
-    check_features(features_of(samples), inputs());
-    return gather_blocks<ResultOf<Data>>(std::ssize(samples), outputs(), [&](Range some) {
-      Matrix Z = kernel_strip(state().kernel, samples, some, state().samples);
-      solve_rows(state().lower, 0, Z, {0, some.size}, {0, outputs()});
-      return Z;
-    });
+    const Samples queries = queries_of<Item>(X);
+    check_features(queries.features(), inputs());
+    return gather_blocks<ResultOf<Data>>(queries.size(), outputs(),
+                                         [&](Range some) { return state().features(queries, some); });
   }
 
  private:
   friend detail::Access;
 
   template <class Scalar>
-    requires detail::PredictsInPlace<Kernel, Item, detail::Vector>
+    requires std::is_void_v<Item>
   void write_one(detail::ConstVectorMap x, detail::VectorMap out) const {
-    detail::for_values_beside(
-        state().kernel, state().samples, x,
-        [&](detail::Range some, const detail::FewValues& values) { out.segment(some.first, some.size) = values; });
-    detail::solve_lower(state().lower, out);
+    state().write_features(detail::one_line(x, state().samples), out);
   }
 
   explicit NystromMap(State state) : state_(std::make_shared<const State>(std::move(state))) {}
@@ -79,22 +80,14 @@ struct Nystrom {
   template <KernelInput Data>
   [[nodiscard]] NystromMap<Kernel, detail::ItemOf<Data>> fit(const Data& X, const FitOptions& options = {}) const {
     using namespace detail;
-    constexpr double least_pivot = 1e-12;  // relative; a smaller one would magnify rounding into a feature
     const FitScope scope(options);
-    check_at_least("count", count, 1);
-    check_no_start_or_offset(options, "a feature map");
-    auto samples = samples_of(X);
-    check_not_empty(std::ssize(samples), features_of(samples));
-    check_kernel(kernel, features_of(samples));
-    Indices order = positive_entries(checked_weights(options.weights, std::ssize(samples)));
-    Random(seed).shuffle(order.data(), std::ssize(order));
-    order.resize(std::min<std::size_t>(order.size(), count));
-    samples = select_samples(std::move(samples), order);
-    const auto [root, pivots] = kernel_root(kernel_matrix(kernel, samples, 3), least_pivot);
-    if (pivots.empty()) reject("the kernel is zero on every landmark");
-    return Access::make<decltype(fit(X))>(Landmarks<Kernel, decltype(samples)>{
-        kernel, select_samples(std::move(samples), pivots), gather_rows(root, pivots)});
+    return Access::make<decltype(fit(X))>(
+        choose_landmarks(erased_kernel<ItemOf<Data>>(kernel), samples_of(X), count, seed, options));
   }
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/kernels/nystrom.ipp>
+#endif

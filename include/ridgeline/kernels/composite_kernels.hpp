@@ -47,83 +47,27 @@ struct Factor {
   double value;
 };
 
-template <std::same_as<ConstantKernel> Kernel>
-struct KernelRules<Kernel> {
-  static void describe(Kernel& kernel, Parameters& parameters) {
-    parameters.add("variance", kernel.variance, kernel.variance_bounds, Role::amplitude);
-  }
+SharedTerm constant_term(ConstantKernel& kernel);
+SharedTerm composite_term(SharedTerm left, SharedTerm right, bool is_sum);
 
-  template <class Samples>
-  static Matrix values(const Kernel& kernel, const Pairs<Samples>& pairs) {
-    return Matrix::Constant(pairs.rows(), pairs.cols(), kernel.variance);
-  }
-
-  static FewValues beside(const Kernel& kernel, const Points& /*points*/, Range some, const Line& /*x*/) {
-    return FewValues::Constant(some.size, kernel.variance);
-  }
-
-  template <class Samples>
-  static void differentiate(const Kernel& kernel, const Pairs<Samples>& /*pairs*/, const Matrix& W, double*& gradient) {
-    *gradient++ += kernel.variance * W.sum();
-  }
-
-  static void add_slope(const Kernel& /*kernel*/, const PointPairs& /*pairs*/, const Matrix& /*W*/, Vector& /*slope*/) {
-  }
+template <>
+struct KernelRules<ConstantKernel> {
+  static SharedTerm term(ConstantKernel& kernel, auto /*samples*/) { return constant_term(kernel); }
 };
 
-template <class Kernel, class Left, class Right, bool is_sum>
+template <class Left, class Right, bool is_sum>
 struct CompositeRules {
-  static void describe(Kernel& kernel, Parameters& parameters) {
-    const std::string outer = parameters.prefix;
-    parameters.prefix = outer + "left.";
-    KernelRules<Left>::describe(kernel.left, parameters);
-    parameters.prefix = outer + "right.";
-    KernelRules<Right>::describe(kernel.right, parameters);
-    parameters.prefix = outer;
-  }
-
-  template <class Samples>
-  static Matrix values(const Kernel& kernel, const Pairs<Samples>& pairs) {
-    Matrix result = KernelRules<Left>::values(kernel.left, pairs);
-    const Matrix other = KernelRules<Right>::values(kernel.right, pairs);
-    if constexpr (is_sum) result += other;
-    if constexpr (!is_sum) result.array() *= other.array();
-    return result;
-  }
-
-  static FewValues beside(const Kernel& kernel, const Points& points, Range some, const Line& x)
-    requires HasBeside<Left> && HasBeside<Right>
-  {
-    const FewValues left = KernelRules<Left>::beside(kernel.left, points, some, x);
-    const FewValues right = KernelRules<Right>::beside(kernel.right, points, some, x);
-    return is_sum ? FewValues(left + right) : FewValues(left.cwiseProduct(right));
-  }
-
-  template <class Samples>
-  static void differentiate(const Kernel& kernel, const Pairs<Samples>& pairs, const Matrix& W, double*& gradient) {
-    KernelRules<Left>::differentiate(kernel.left, pairs, weighted_by(kernel.right, pairs, W), gradient);
-    KernelRules<Right>::differentiate(kernel.right, pairs, weighted_by(kernel.left, pairs, W), gradient);
-  }
-
-  static void add_slope(const Kernel& kernel, const PointPairs& pairs, const Matrix& W, Vector& slope) {
-    KernelRules<Left>::add_slope(kernel.left, pairs, weighted_by(kernel.right, pairs, W), slope);
-    KernelRules<Right>::add_slope(kernel.right, pairs, weighted_by(kernel.left, pairs, W), slope);
-  }
-
- private:
-  /// The product rule.
-  template <class Other, class Samples>
-  static Matrix weighted_by(const Other& other, const Pairs<Samples>& pairs, Matrix W) {
-    if (!is_sum) W.array() *= KernelRules<Other>::values(other, pairs).array();
-    return W;
+  static SharedTerm term(auto& kernel, auto samples) {
+    return composite_term(KernelRules<Left>::term(kernel.left, samples),
+                          KernelRules<Right>::term(kernel.right, samples), is_sum);
   }
 };
 
 template <class Left, class Right>
-struct KernelRules<SumKernel<Left, Right>> : CompositeRules<SumKernel<Left, Right>, Left, Right, true> {};
+struct KernelRules<SumKernel<Left, Right>> : CompositeRules<Left, Right, true> {};
 
 template <class Left, class Right>
-struct KernelRules<ProductKernel<Left, Right>> : CompositeRules<ProductKernel<Left, Right>, Left, Right, false> {};
+struct KernelRules<ProductKernel<Left, Right>> : CompositeRules<Left, Right, false> {};
 
 }  // namespace detail
 
@@ -150,3 +94,7 @@ template <detail::BuiltInKernel Kernel>
 }
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/kernels/composite_kernels.ipp>
+#endif

@@ -16,17 +16,19 @@ struct IntersectionKernel {
 
 namespace detail {
 
-template <std::same_as<IntersectionKernel> Kernel>
-struct KernelRules<Kernel> {
-  static void describe(Kernel& kernel, Parameters& parameters) {
-    parameters.add("variance", kernel.variance, kernel.variance_bounds, Role::amplitude);
+template <>
+struct KernelRules<IntersectionKernel> {
+  template <class Set>
+  static SharedTerm term(IntersectionKernel& kernel, std::type_identity<Set> /*samples*/) {
+    static_assert(!std::is_void_v<Set>, "this kernel compares sets: give X as a std::vector of them");
+    return scaled_term(counts<Set>, kernel.variance, kernel.variance_bounds);
   }
 
-  template <class Samples>
-  static Matrix values(const Kernel& kernel, const Pairs<Samples>& pairs) {
-    static_assert(!std::same_as<Samples, Points>, "this kernel compares sets: give X as a std::vector of them");
-    const auto left = sorted(pairs.left, pairs.a);
-    const auto right = sorted(pairs.right, pairs.b);
+ private:
+  template <class Set>
+  static Matrix counts(const SamplePairs& pairs) {
+    const auto left = sorted<Set>(pairs.left, pairs.a);
+    const auto right = sorted<Set>(pairs.right, pairs.b);
     return pairs.each([&](Index i, Index k) {
       double shared = 0;
       auto other = right[k].begin();
@@ -34,21 +36,15 @@ struct KernelRules<Kernel> {
         while (other != right[k].end() && *other < element) ++other;
         if (other != right[k].end() && !(element < *other)) ++shared;
       }
-      return kernel.variance * shared;
+      return shared;
     });
   }
 
-  template <class Samples>
-  static void differentiate(const Kernel& kernel, const Pairs<Samples>& pairs, const Matrix& W, double*& gradient) {
-    *gradient++ += W.cwiseProduct(values(kernel, pairs)).sum();
-  }
-
- private:
   template <class Set>
-  static auto sorted(const std::vector<Set>& sets, Range some) {
+  static auto sorted(const Samples& sets, Range some) {
     std::vector<std::vector<typename Set::value_type>> lists;
     for (Index i = some.first; i < some.end(); ++i) {
-      auto& list = lists.emplace_back(sets[i].begin(), sets[i].end());
+      auto& list = lists.emplace_back(sets.item<Set>(i).begin(), sets.item<Set>(i).end());
       std::sort(list.begin(), list.end());
       list.erase(std::unique(list.begin(), list.end(), [](const auto& a, const auto& b) { return !(a < b); }),
                  list.end());

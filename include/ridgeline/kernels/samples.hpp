@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/engine/kernels/pairs.hpp>
+#include <ridgeline/engine/samples.hpp>
 #include <ridgeline/views/scores.hpp>
 
 namespace ridgeline {
@@ -37,16 +37,37 @@ using ItemOf = typename InputTraits<Data>::Item;
 template <KernelInput Data>
 using ResultOf = typename InputTraits<Data>::Scalar;
 
-/// How such samples are kept, and how a user's function receives one.
+/// How a user's function receives such a sample.
 template <class Item>
 using SampleOf = std::conditional_t<std::is_void_v<Item>, Vector, Item>;
+
 template <class Item>
-using SamplesOf = std::conditional_t<std::is_void_v<Item>, Points, std::vector<SampleOf<Item>>>;
+decltype(auto) sample_at(const Samples& samples, Index i) {
+  if constexpr (std::is_void_v<Item>) {
+    return samples.vector(i);
+  } else {
+    return samples.item<Item>(i);
+  }
+}
+
+/// Copies of `some` samples.
+template <class Item>
+std::vector<SampleOf<Item>> list_of(const Samples& samples, Range some) {
+  std::vector<SampleOf<Item>> list;
+  list.reserve(some.size);
+  for (Index i = some.first; i < some.end(); ++i) list.push_back(sample_at<Item>(samples, i));
+  return list;
+}
 
 template <KernelInput Data>
-SamplesOf<ItemOf<Data>> samples_of(const Data& X) {
+Samples samples_of(const Data& X) {
   if constexpr (DesignMatrix<Data>) {
-    return Points(X);
+    if (X.cols() == 0) check_not_empty(X.rows(), 0);
+    if constexpr (Dense<Data>) {
+      return {DenseView(X), std::numeric_limits<ScalarOf<Data>>::epsilon()};
+    } else {
+      return {rows_of(X), std::numeric_limits<ScalarOf<Data>>::epsilon()};
+    }
   } else if constexpr (ListOfVectors<Data>) {
     if (X.size() == 0) reject("X is empty: it has no rows");
     Matrix rows(std::ssize(X), X[0].size());
@@ -55,97 +76,49 @@ SamplesOf<ItemOf<Data>> samples_of(const Data& X) {
         reject("sample ", i, " has ", X[i].size(), " entries but sample 0 has ", rows.cols());
       rows.row(i) = X[i].template cast<double>();
     }
-    return Points(rows);
+    return samples_of(rows);
   } else {
-    return std::vector<ItemOf<Data>>(X.begin(), X.end());
+    Samples::Items items;
+    for (const auto& x : X) items.push_back(std::make_shared<ItemOf<Data>>(x));
+    return Samples(std::move(items));
   }
+}
+
+/// For a model whose samples are of this type.
+template <class Item, class Data>
+Samples queries_of(const Data& X) {
+  static_assert(std::same_as<ItemOf<Data>, Item>, "a kernel model predicts on the kind of input that it was fitted on");
+  return samples_of(X);
 }
 
 /// A single sample, as a set of one.
 template <class Item, class Sample>
-SamplesOf<Item> one_sample(const Sample& x) {
+Samples one_sample(const Sample& x) {
   if constexpr (std::is_void_v<Item>) {
     const auto& row = as_eigen(x);
     length_of(row);
     if constexpr (Mixed<Sample>)
-      return Points(row);
+      return samples_of(row);
     else
-      return row.rows() == 1 ? Points(row) : Points(row.transpose());
+      return row.rows() == 1 ? samples_of(row) : samples_of(row.transpose());
   } else {
-    return SamplesOf<Item>(1, Item(x));
+    return Samples(Samples::Items{std::make_shared<Item>(x)});
   }
 }
 
-inline Vector sample_at(const Points& points, Index i) { return points.vector(i); }
-template <class Item>
-decltype(auto) sample_at(const std::vector<Item>& list, Index i) {
-  return list[i];
+/// The same for a row that is to meet the `fitted` ones, without allocating. See `line_of`.
+template <OneRow Row>
+Line one_line(const Row& x, const Samples& fitted) {
+  const auto& row = as_eigen(x);
+  check_features(length_of(row), fitted.features());
+  return line_of(row);
 }
 
-/// The number of columns; a list counts as one.
-inline Index features_of(const Points& points) { return points.features(); }
-template <class Item>
-Index features_of(const std::vector<Item>& /*list*/) {
-  return 1;
-}
-
-/// The side of a block of pairs: large if long rows make it a matrix product, and else small enough for the cache.
-template <class Samples>
-Index tile_side(const Samples& samples) {
-  return features_of(samples) > 64 ? 264 : 120;
-}
-
-template <class Samples>
-Samples copy_samples(const Samples& all, const Indices& wanted) {
-  Samples some;
-  if constexpr (std::same_as<Samples, Points>) some = Points::no_rows(all.features(), all.is_dense());
-  for (const Index i : wanted) some.push_back(all[i]);
-  return some;
-}
-
-/// The same, which copies nothing if all are wanted.
-template <class Samples>
-Samples select_samples(Samples all, const Indices& wanted) {
-  if (std::ssize(wanted) == std::ssize(all) && std::is_sorted(wanted.begin(), wanted.end())) return all;
-  return copy_samples(all, wanted);
-}
-
-/// Training data, checked, without the rows of weight zero.
-template <class Samples>
-struct Observations {
-  Samples samples;
-  Matrix targets;
-  Vector weights;
-  Indices rows;  ///< where each stood in X
-
-  [[nodiscard]] Index size() const { return weights.size(); }
-
-  void append(const Observations& more) {
-    for (Index i = 0; i < more.size(); ++i) samples.push_back(more.samples[i]);
-    targets = (Vector(size() + more.size()) << targets, more.targets).finished();  // of one output
-    weights = (Vector(size() + more.size()) << weights, more.weights).finished();
-    rows.insert(rows.end(), more.rows.begin(), more.rows.end());
-  }
-
-  [[nodiscard]] Observations select(const Indices& wanted) && {
-    Indices kept;
-    for (const Index i : wanted) kept.push_back(rows[i]);
-    return {select_samples(std::move(samples), wanted), gather_rows(targets, wanted), gather(weights, wanted), kept};
-  }
-
-  [[nodiscard]] Observations copy(const Indices& wanted) const {
-    return {copy_samples(samples, wanted), gather_rows(targets, wanted), gather(weights, wanted), wanted};
-  }
-};
-
-template <class Samples, Targets Y>
-Observations<Samples> observe(Samples samples, const Y& y, const Vector& weights) {
-  const Index n = std::ssize(samples);
-  if (n == 0) reject("X is empty: it has no rows");
-  Observations<Samples> all{std::move(samples), checked_targets(y, n), checked_weights(weights, n), identity_order(n)};
-  const Indices kept = positive_entries(all.weights);
-  if constexpr (std::same_as<Samples, Points>) all.samples.flatten_constants(kept);
-  return std::move(all).select(kept);
+template <Targets Y>
+Observations observe(Samples samples, const Y& y, const Vector& weights) {
+  if (samples.size() == 0) reject("X is empty: it has no rows");
+  Matrix targets = checked_targets(y, samples.size());
+  return observations_of(std::move(samples), std::move(targets), weights);
 }
 
 }  // namespace detail

@@ -4,6 +4,17 @@
 #include <ridgeline/models/linear_posterior.hpp>
 
 namespace ridgeline {
+namespace detail {
+
+/// The score whose logistic function is about the mean of that function over a normal score (MacKay, 1992).
+inline double moderated_score(double mean, double variance) {
+  return mean / std::sqrt(1 + std::numbers::pi / 8 * variance);
+}
+
+/// The mean of the two classes' probabilities over draws of each score.
+Matrix sampled_probabilities(const Marginal<double>& scores, int draws, std::uint64_t seed);
+
+}  // namespace detail
 
 /// A two-class logistic model with a Gaussian posterior. Its coefficients are those of the mode. Its probabilities
 /// allow for the posterior's spread, so they are nearer one half far from the data; a threshold applies to them.
@@ -50,7 +61,7 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
       variance += std::pow(detail::linear_score(x, root.topRows(p), k, root(p, k)), 2);
     }
     if (!std::isfinite(variance)) detail::reject("the variance of x's score overflows");
-    return this->decide([&](Eigen::Index) { return moderated(mean, variance); });
+    return this->decide([&](Eigen::Index) { return detail::moderated_score(mean, variance); });
   }
 
   /// Of the score.
@@ -75,25 +86,12 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
   template <DesignMatrix Data>
   [[nodiscard]] Matrix predict_proba_sampled(const Data& X, int draws = 1000, std::uint64_t seed = 0,
                                              const PredictOptions& options = {}) const {
-    detail::check_at_least("draws", draws, 1);
-    const auto [mean, variance] = marginal(X, options);
-    const detail::Vector deviation = variance.cwiseSqrt();
-    detail::Random random(seed);
-    detail::Matrix sum = detail::Matrix::Zero(X.rows(), 2);
-    for (int draw = 0; draw < draws && X.rows() > 0; ++draw) {
-      const detail::Matrix scores = mean + random.normal() * deviation;
-      sum += 1.0 / draws * detail::probabilities(Link::logistic, scores);
-    }
-    return detail::converted<Matrix>(sum);
+    return detail::converted<Matrix>(detail::sampled_probabilities(marginal(X, options), draws, seed));
   }
 
  private:
   /// The spread shrinks a score and keeps its sign, so it changes no label at a threshold of one half.
   [[nodiscard]] bool follows_mode() const { return this->threshold() == 0.5; }
-
-  static double moderated(double mean, double variance) {
-    return mean / std::sqrt(1 + std::numbers::pi / 8 * variance);
-  }
 
   template <DesignMatrix Data>
   [[nodiscard]] Marginal<double> marginal(const Data& X, const PredictOptions& options) const {
@@ -104,10 +102,16 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
   template <DesignMatrix Data>
   [[nodiscard]] detail::Matrix moderated_scores(const Data& X, const PredictOptions& options) const {
     const auto [mean, variance] = marginal(X, options);
-    return mean.binaryExpr(variance, &moderated);
+    detail::Matrix scores(mean.size(), 1);
+    for (Eigen::Index i = 0; i < mean.size(); ++i) scores(i) = detail::moderated_score(mean[i], variance[i]);
+    return scores;
   }
 
   LinearPosterior posterior_;
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/posterior/bayesian_classifier.ipp>
+#endif

@@ -1,14 +1,27 @@
 #pragma once
 
 #include <ridgeline/core/fit_options.hpp>
-#include <ridgeline/engine/kernels/points.hpp>
-#include <ridgeline/engine/linalg/merge.hpp>
+#include <ridgeline/kernels/samples.hpp>
 #include <ridgeline/losses/squared_loss.hpp>
 #include <ridgeline/models/interval.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 #include <ridgeline/models/linear_regressor.hpp>
 
 namespace ridgeline {
+namespace detail {
+
+/// What a `BayesianRegressor` is made of.
+struct BayesianFit {
+  LinearPosterior posterior;
+  double lambda;
+  double noise;
+  Report report;
+};
+
+/// The same after more rows.
+BayesianFit with_more_rows(const BayesianFit& old, const Samples& rows, Matrix targets, const FitOptions& options);
+
+}  // namespace detail
 
 /// A linear function with a Gaussian posterior. Its coefficients and predictions are those of the posterior mean.
 template <std::floating_point Scalar = double>
@@ -41,7 +54,7 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
                                                   const PredictOptions& options = {}) const {
     detail::check_input(*this, X, options.offset);
     auto [mean, variance] = posterior_.predict_marginal(X, options);
-    if (added == Noise::included) variance.array() += noise_;
+    for (Eigen::Index i = 0; added == Noise::included && i < variance.size(); ++i) variance[i] += noise_;
     return {detail::as_result<Eigen::VectorX<Scalar>>(mean), detail::as_result<Eigen::VectorX<Scalar>>(variance)};
   }
 
@@ -63,7 +76,7 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
     check_memory("the sample", X.rows(), count, 2);
     const Matrix W = posterior_.sample(count, seed);
     Matrix draws = linear_scores(X, gather_rows(W, Range{0, p}), gather_rows(W, Range{p, 1}).data());
-    if (options.offset.size() > 0) draws.colwise() += options.offset;
+    for (Index at = 0; options.offset.size() > 0 && at < draws.size(); ++at) draws(at) += options.offset[at % X.rows()];
     return as_result<Eigen::MatrixX<Scalar>>(draws);
   }
 
@@ -74,30 +87,12 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
     check_no_start(options, "an update");
     check_features(X.cols(), this->coef().size());
     check_not_empty(X.rows(), X.cols());
-    const Points rows(X);
-    Matrix targets = checked_targets(y, X.rows());
-    check_one_output(targets, "this model has");
-    const InputForm& input = Access::origin(*this).input;
-    input.check_same(InputForm::of(X, options.offset));
-    check_offset(options.offset, X.rows());
-    if (input.has_offset) targets -= options.offset;
-    const Vector weights = checked_weights(options.weights, X.rows());
-    Vector mean = posterior_.mean();
-    Matrix root = posterior_.root();
-    Report report{.status = this->report().status, .objective = -log_evidence(), .solver = "sequential updates"};
-    for (const Index i : positive_entries(weights)) {
-      const Vector x = with_last(rows.vector(i), 1);
-      const Vector u = root.transpose() * x;
-      const Vector pull = root * u;
-      const double variance = u.squaredNorm() + noise_ / weights[i];
-      const double surprise = targets(i) - x.dot(mean);
-      report.objective += (surprise * surprise / variance + std::log(2 * std::numbers::pi * variance)) / 2;
-      mean += surprise / variance * pull;
-      add_precision(root, weights[i] / noise_, u, pull);
-    }
-    return Access::with_origin(
-        BayesianRegressor({std::move(mean), std::move(root)}, lambda_, noise_, std::move(report)),
-        Access::origin(*this));
+    Access::origin(*this).input.check_same(InputForm::of(X, options.offset));
+    const Samples rows = samples_of(X);
+    BayesianFit fit =
+        with_more_rows({posterior_, lambda_, noise_, this->report()}, rows, checked_targets(y, X.rows()), options);
+    return Access::with_origin(BayesianRegressor(std::move(fit.posterior), lambda_, noise_, std::move(fit.report)),
+                               Access::origin(*this));
   }
 
  private:
@@ -115,3 +110,7 @@ class BayesianRegressor : public LinearRegressor<Scalar> {
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/posterior/bayesian_regressor.ipp>
+#endif

@@ -1,26 +1,22 @@
 #pragma once
 
 #include <ridgeline/core/report.hpp>
-#include <ridgeline/kernels/gram_matrix.hpp>
+#include <ridgeline/kernels/kernel.hpp>
 
 namespace ridgeline {
 namespace detail {
 
 /// f(x) = sum_i alpha_i k(x_i, x) + intercept, with a column of `alpha` for each output.
-template <class Kernel, class Samples>
 struct KernelExpansion {
-  Kernel kernel;
+  ErasedKernel kernel;
   Samples samples;
   Matrix alpha;
   Vector intercept;
   Report report;
 
-  [[nodiscard]] Matrix at(const Samples& queries) const {
-    check_features(features_of(queries), features_of(samples));
-    Matrix values = kernel_times(kernel, queries, samples, alpha);
-    for (Index k = 0; k < values.cols(); ++k) values.col(k).array() += intercept[k];
-    return values;
-  }
+  [[nodiscard]] Matrix at(const Samples& queries) const;
+  /// The first output at one row, if the kernel works in place.
+  [[nodiscard]] double at(const Line& x) const;
 };
 
 /// What a model that may have been default-constructed shares among its copies.
@@ -30,10 +26,11 @@ const State& fitted(const std::shared_ptr<const State>& state) {
   return *state;
 }
 
-template <class Item, class Data>
-SamplesOf<Item> queries_of(const Data& X) {
-  static_assert(std::same_as<ItemOf<Data>, Item>, "a kernel model predicts on the kind of input that it was fitted on");
-  return samples_of(X);
+/// A model's single result, checked.
+template <class Scalar>
+Scalar as_one_result(double value) {
+  if (!std::isfinite(static_cast<Scalar>(value))) reject("the result for x overflows");
+  return static_cast<Scalar>(value);
 }
 
 }  // namespace detail
@@ -42,7 +39,7 @@ SamplesOf<Item> queries_of(const Data& X) {
 /// type of a sample that came in a list, and `void` for the rows of a matrix.
 template <class Kernel, std::floating_point Scalar = double, int Outputs = 1, class Item = void>
 class KernelRegressor {
-  using State = detail::KernelExpansion<Kernel, detail::SamplesOf<Item>>;
+  using State = detail::KernelExpansion;
 
  public:
   using Values = Eigen::Matrix<Scalar, Eigen::Dynamic, Outputs>;
@@ -51,8 +48,8 @@ class KernelRegressor {
 
   KernelRegressor() = default;
 
-  [[nodiscard]] Kernel kernel() const { return state().kernel; }
-  [[nodiscard]] Eigen::Index inputs() const { return detail::features_of(state().samples); }
+  [[nodiscard]] Kernel kernel() const { return state().kernel.template as<Kernel>(); }
+  [[nodiscard]] Eigen::Index inputs() const { return state().samples.features(); }
   /// A row for each training sample that had weight, or for each centre.
   [[nodiscard]] Values dual_coef() const { return detail::as_result<Values>(state().alpha); }
   [[nodiscard]] Value intercept() const { return value_of(state().intercept); }
@@ -68,10 +65,10 @@ class KernelRegressor {
   [[nodiscard]] Value predict_one(const Sample& x) const {
     using namespace detail;
     const State& own = state();
-    if constexpr (Outputs == 1 && PredictsInPlace<Kernel, Item, Sample>)
-      return as_one_result<Scalar>(kernel_dot(own.kernel, own.samples, x, own.alpha) + own.intercept[0]);
-    else
-      return value_of(flat(own.at(one_sample<Item>(x))));
+    if constexpr (Outputs == 1 && std::is_void_v<Item> && OneRow<Sample>) {
+      if (own.kernel.works_in_place()) return as_one_result<Scalar>(own.at(one_line(x, own.samples)));
+    }
+    return value_of(flat(own.at(one_sample<Item>(x))));
   }
 
  private:
@@ -89,3 +86,7 @@ class KernelRegressor {
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/kernels/kernel_expansion.ipp>
+#endif

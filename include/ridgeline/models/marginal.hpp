@@ -20,6 +20,12 @@ struct Joint {
   Eigen::MatrixX<Scalar> covariance;
 };
 
+/// The derivatives of a posterior at one sample, with an entry for each feature.
+struct PosteriorGradient {
+  Eigen::VectorXd mean;
+  Eigen::VectorXd variance;
+};
+
 /// Whether a prediction is of the function itself, or of a new observation of it.
 enum class Noise { excluded, included };
 

@@ -13,17 +13,17 @@ class SparseGaussianProcessRegressor : public detail::ProcessModel<Kernel, Scala
 
   /// A matrix with a point in each row, or a list of samples.
   [[nodiscard]] auto inducing_points() const {
-    const auto& points = this->state().data.samples;
+    const detail::Samples& points = this->state().data.samples;
     if constexpr (std::is_void_v<Item>)
-      return Eigen::MatrixXd(points.columns({0, points.size()}).transpose());
+      return Eigen::MatrixXd(points.matrix());
     else
-      return points;
+      return detail::list_of<Item>(points, {0, points.size()});
   }
 
  private:
   friend detail::Access;
 
-  explicit SparseGaussianProcessRegressor(detail::ProcessPosterior<Kernel, Item> state)
+  explicit SparseGaussianProcessRegressor(detail::ProcessPosterior state)
       : detail::ProcessModel<Kernel, Scalar, Item>(std::move(state)) {}
 };
 

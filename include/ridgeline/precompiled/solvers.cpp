@@ -4,7 +4,6 @@
 #include <ridgeline/engine/least_squares/small_fit.ipp>
 #include <ridgeline/engine/newton/algorithms.ipp>
 #include <ridgeline/engine/posterior/covariance.ipp>
-#include <ridgeline/engine/posterior/linear_evidence.ipp>
 #include <ridgeline/engine/posterior/ridge_spectrum.ipp>
 #include <ridgeline/engine/problem/problem.ipp>
 #include <ridgeline/engine/problem/solution.ipp>

@@ -1,12 +1,23 @@
 #pragma once
 
 #include <ridgeline/core/fit_options.hpp>
-#include <ridgeline/engine/processes/centre_ridge.hpp>
-#include <ridgeline/engine/processes/kernel_ridge.hpp>
 #include <ridgeline/kernels/kernels.hpp>
 #include <ridgeline/models/kernel_regressor.hpp>
 
 namespace ridgeline {
+
+template <class Kernel>
+struct KernelRidge;
+
+namespace detail {
+
+KernelExpansion fit_kernel_ridge(KernelRidge<ErasedKernel> ridge, Observations data, const FitOptions& options);
+
+/// For `all` samples, of which `data` has those with weight.
+Matrix predict_left_out(const KernelRidge<ErasedKernel>& ridge, const Samples& all, const Observations& data,
+                        const FitOptions& options);
+
+}  // namespace detail
 
 /// Kernel ridge regression: minimizes  sum_i s_i (y_i - f(x_i) - b)^2 + lambda |f|^2  over the kernel's functions.
 ///
@@ -26,21 +37,10 @@ struct KernelRidge {
   template <KernelInput Data, Targets Y>
   [[nodiscard]] KernelRegressor<Kernel, detail::ResultOf<Data>, detail::outputs_of<Y>, detail::ItemOf<Data>> fit(
       const Data& X, const Y& y, const FitOptions& options = {}) const {
-    const detail::FitScope scope(options);
-    auto data = detail::observe(detail::samples_of(X), y, options.weights);
-    using Expansion = detail::KernelExpansion<Kernel, decltype(data.samples)>;
-    check(data, options);
-    if (centers > 0 && centers < data.size()) {
-      auto chosen = detail::copy_samples(data.samples, detail::random_rows(data.size(), centers, seed));
-      auto [alpha, intercept, report] =
-          detail::CentreRidge(kernel, chosen, data, lambda, fit_intercept).solve(options.on_iteration);
-      detail::warn_if_unfinished(report, options.warn);
-      return detail::Access::make<decltype(fit(X, y))>(
-          Expansion{kernel, std::move(chosen), std::move(alpha), std::move(intercept), std::move(report)});
-    }
-    detail::KernelRidgeSolution solution = solve(data, options);
-    return detail::Access::make<decltype(fit(X, y))>(
-        Expansion{kernel, std::move(data.samples), std::move(solution.alpha), solution.intercept, solution.report});
+    using namespace detail;
+    const FitScope scope(options);
+    return Access::make<decltype(fit(X, y))>(
+        fit_kernel_ridge(erased<Data>(), observe(samples_of(X), y, options.weights), options));
   }
 
   /// For each row, the prediction of the model fitted on all the others. It costs two fits, not n.
@@ -49,42 +49,20 @@ struct KernelRidge {
       const Data& X, const Y& y, const FitOptions& options = {}) const {
     using namespace detail;
     const FitScope scope(options);
-    const auto all = samples_of(X);
-    const auto data = observe(all, y, options.weights);
-    if (data.size() < 2) reject("leave-one-out needs at least two rows with weight");
-    check(data, options);
-    if (centers > 0) reject("leave_one_out needs centers = 0: use cross_validate");
-    KernelRidgeSolution solution = solve(data, options);
-    // A row of weight zero is left out as it is.
-    Matrix values =
-        data.size() == std::ssize(all) ? data.targets : kernel_times(kernel, all, data.samples, solution.alpha);
-    const Matrix residuals = solution.leave_one_out_residuals();
-    for (Index k = 0; k < values.cols(); ++k) {
-      values.col(k).array() += solution.intercept[k];
-      for (Index i = 0; i < data.size(); ++i) values(data.rows[i], k) = data.targets(i, k) - residuals(i, k);
-    }
-    return as_result<decltype(leave_one_out(X, y))>(values);
+    const Samples all = samples_of(X);
+    return as_result<decltype(leave_one_out(X, y))>(
+        predict_left_out(erased<Data>(), all, observe(all, y, options.weights), options));
   }
 
  private:
-  void check(const auto& data, const FitOptions& options) const {
-    using namespace detail;
-    check_nonnegative("lambda", lambda);
-    check_at_least("centers", centers, 0);
-    check_seed(seed, centers > 0, "centers > 0");
-    check_no_start_or_offset(options, "KernelRidge");
-    check_kernel(kernel, features_of(data.samples));
-  }
-
-  template <class Samples>
-  [[nodiscard]] detail::KernelRidgeSolution solve(const detail::Observations<Samples>& data,
-                                                  const FitOptions& options) const {
-    using namespace detail;
-    KernelRidgeSolution solution(factor_kernel(kernel, data.samples, row_noises(lambda, data.weights)), data.targets,
-                                 lambda, fit_intercept);
-    warn_if_unfinished(solution.report, options.warn);
-    return solution;
+  template <class Data>
+  [[nodiscard]] KernelRidge<detail::ErasedKernel> erased() const {
+    return {by_name, detail::erased_kernel<detail::ItemOf<Data>>(kernel), lambda, fit_intercept, centers, seed};
   }
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/processes/kernel_ridge.ipp>
+#endif

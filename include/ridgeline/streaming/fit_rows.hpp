@@ -1,7 +1,8 @@
 #pragma once
 
+#include <ridgeline/engine/kernel_source.hpp>
 #include <ridgeline/features/standardizer.hpp>
-#include <ridgeline/kernels/kernel_source.hpp>
+#include <ridgeline/kernels/samples.hpp>
 #include <ridgeline/streaming/class_codes.hpp>
 #include <ridgeline/streaming/request.hpp>
 
@@ -13,7 +14,7 @@ struct RawChunk {
   const Vector& offset;
   FunctionRef<Chunk(const Matrix&)> with_targets;
   const Vector& weights;
-  FunctionRef<Points()> points;  ///< for a kernel method
+  FunctionRef<Samples()> points;  ///< for a kernel method
 };
 
 /// Calls its argument on each chunk in turn, with its targets or labels as the user gave them.
@@ -30,7 +31,7 @@ void offer(const Data& X, const Y& y, const Vector& weights, const Vector& offse
     return;
   }
   use({X.rows(), offset, [&](const Matrix& targets) { return Chunk(X, targets, weights, offset); }, weights,
-       [&] { return Points(X); }},
+       [&] { return samples_of(X); }},
       y);
 }
 
@@ -91,7 +92,7 @@ auto fit_rows(const Request& request, RawFeed<Y> raw_feed, const Communicator& r
   const FitScope scope(options);
   Index features = -1;
   std::optional<std::uint64_t> first_digest;
-  const auto feed = [&](KernelSource<Points>::Use use) {
+  const auto feed = [&](KernelSource::Use use) {
     std::uint64_t digest = 0;
     raw_feed([&](const RawChunk& raw, const Y& y) {
       check_no_offset(raw.offset, "a kernel method");
@@ -101,7 +102,7 @@ auto fit_rows(const Request& request, RawFeed<Y> raw_feed, const Communicator& r
       if (features >= 0 && data.samples.features() != features)
         reject("a chunk has ", data.samples.features(), " columns but the first has ", features);
       features = data.samples.features();
-      const KernelRows<Points> rows{data.samples, data.targets, data.weights};
+      const KernelRows rows{data.samples, data.targets, data.weights};
       for (Index i = 0; i < data.size(); ++i) digest += hash_of_row(rows, i, 0);
       use(rows);
     });

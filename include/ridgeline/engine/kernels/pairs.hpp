@@ -2,34 +2,9 @@
 
 #include <ridgeline/engine/kernels/points.hpp>
 #include <ridgeline/engine/linalg/product.hpp>
+#include <ridgeline/engine/samples.hpp>
 
 namespace ridgeline::detail {
-
-/// A cache-sized block of pairs of samples, from two `Points` or two lists. A result has a row for each sample in
-/// `a` and a column for each in `b`. If `matched`, the i-th of `a` meets only the i-th of `b`, in one column.
-template <class Samples>
-struct Pairs {
-  const Samples& left;
-  Range a;
-  const Samples& right;
-  Range b;
-  bool matched = false;
-
-  [[nodiscard]] Index rows() const { return a.size; }
-  [[nodiscard]] Index cols() const { return matched ? 1 : b.size; }
-  /// The place within `b` of the sample that entry (i, k) is about.
-  [[nodiscard]] Index partner(Index i, Index k) const { return matched ? i : k; }
-
-  /// `f(place in a, place in b)` for each pair.
-  template <class F>
-  [[nodiscard]] Matrix each(const F& f) const {
-    Matrix values(rows(), cols());
-    for (Index i = 0; i < rows(); ++i) {
-      for (Index k = 0; k < cols(); ++k) values(i, k) = f(i, partner(i, k));
-    }
-    return values;
-  }
-};
 
 using PointPairs = Pairs<Points>;
 

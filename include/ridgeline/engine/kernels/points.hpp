@@ -14,23 +14,31 @@ class Points {
   Points() = default;
   explicit Points(Compressed rows) : rows_(std::move(rows)) {}
 
+  /// `input_epsilon` is the rounding of the user's numbers.
+  Points(const DenseView& X, double input_epsilon)
+      : rows_{.length = X.cols(), .dense = true}, input_epsilon_(input_epsilon) {
+    check_memory("X", X.rows(), X.cols());
+    reserve_large(rows_.value, X.rows() * X.cols());
+    rows_.value.resize(X.rows() * X.cols());
+    for (Index i = 1; i <= X.rows(); ++i) rows_.start.push_back(i * X.cols());
+    parallel_blocks(X.rows(), block_rows, X.cols(), [&](Range some) {
+      X.copy(some, Range{0, X.cols()}, &rows_.value[some.first * X.cols()], X.cols(), 1);
+    });
+    if (!std::isfinite(as_vector(rows_.value).sum())) X.check_finite(Range{0, X.rows()});
+  }
+
+  Points(Compressed rows, double input_epsilon) : Points(in_best_form(std::move(rows))) {
+    input_epsilon_ = input_epsilon;
+  }
+
   template <DesignMatrix Data>
-  explicit Points(const Data& X) : Points(no_rows(X.cols(), true)) {
+  explicit Points(const Data& X) {
     if (X.cols() == 0) check_not_empty(X.rows(), 0);
     if constexpr (Dense<Data>) {
-      check_memory("X", X.rows(), X.cols());
-      const DenseView view(X);
-      reserve_large(rows_.value, X.size());
-      rows_.value.resize(X.size());
-      for (Index i = 1; i <= X.rows(); ++i) rows_.start.push_back(i * X.cols());
-      parallel_blocks(X.rows(), block_rows, X.cols(), [&](Range some) {
-        view.copy(some, Range{0, X.cols()}, &rows_.value[some.first * X.cols()], X.cols(), 1);
-      });
-      if (!std::isfinite(ConstVectorMap(rows_.value.data(), X.size()).sum())) view.check_finite(Range{0, X.rows()});
+      *this = Points(DenseView(X), std::numeric_limits<ScalarOf<Data>>::epsilon());
     } else {
-      *this = in_best_form(rows_of(X));
+      *this = Points(rows_of(X), std::numeric_limits<ScalarOf<Data>>::epsilon());
     }
-    input_epsilon_ = std::numeric_limits<ScalarOf<Data>>::epsilon();
   }
 
   /// From sparse rows.

@@ -10,29 +10,30 @@ namespace ridgeline::detail {
 /// the same places: the suffixes of its longest one, down to but without the longest of its `link`.
 class SuffixAutomaton {
  public:
+  using Symbol = std::int64_t;
+  using Text = std::vector<Symbol>;
+
   /// A substring of length p has the weight `totals[p] - totals[p - 1]`. `totals` must outlive this object.
-  template <class Text>
-  SuffixAutomaton(const Text& text, const Vector& totals) : totals_(totals) {
+  SuffixAutomaton(const Text& text, const std::vector<double>& totals) : totals_(totals) {
     constexpr Index most = Index{1} << 29U;  // so that three edges a symbol have 32-bit numbers
     if (std::ssize(text) > most) reject("a string may have ", most, " symbols, but one has ", text.size());
     slots_.assign(std::bit_ceil(6 * text.size() + 2), none);
     Id last = 0;
-    for (const auto symbol : text) last = extend(last, static_cast<Symbol>(symbol));
+    for (const Symbol symbol : text) last = extend(last, symbol);
     accumulate(std::ssize(text));
   }
 
   /// The sum of the weights over all pairs of equal substrings, one from each text.
-  template <class Text>
   [[nodiscard]] double shared_weight(const Text& other) const {
     double sum = 0;
     Id at = 0;
     Id matched = 0;
-    for (const auto symbol : other) {
-      Id edge = find(at, static_cast<Symbol>(symbol));
+    for (const Symbol symbol : other) {
+      Id edge = find(at, symbol);
       while (edge == none && at != 0) {
         at = states_[at].link;
         matched = states_[at].length;
-        edge = find(at, static_cast<Symbol>(symbol));
+        edge = find(at, symbol);
       }
       if (edge == none) continue;
       at = edges_[edge].to;
@@ -43,7 +44,6 @@ class SuffixAutomaton {
 
  private:
   using Id = std::int32_t;
-  using Symbol = std::int64_t;
   static constexpr Id none = -1;
 
   struct State {
@@ -123,7 +123,7 @@ class SuffixAutomaton {
     }
   }
 
-  const Vector& totals_;
+  const std::vector<double>& totals_;
   std::vector<State> states_{State{}};
   std::vector<Edge> edges_;
   std::vector<Id> slots_;

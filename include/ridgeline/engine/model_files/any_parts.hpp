@@ -95,7 +95,7 @@ struct AnyParts {
   }
   template <class Kernel, class Scalar, class Label, class Item>
   void take(const GaussianProcessClassifier<Kernel, Scalar, Label, Item>& model) {
-    LatentProcesses<Kernel, double, Item> same{take_classes(model), Access::state(model).latent, model.report()};
+    LatentProcesses<double> same{take_classes(model), Access::state(model).latent, model.report()};
     take_predictor<Scalar, Item>(Access::make<GaussianProcessClassifier<Kernel, double, double, Item>>(std::move(same)),
                                  1);
   }

@@ -95,8 +95,8 @@ inline AnyMap read_any_map(const Node& node) {
   if (type == "hashing") return erase_map<text, FeatureHasher>(node);
   if (type == "categories") return erase_map<text, CategoryMap<std::string>>(node);
   if (type != "nystrom") node.fail("is no feature map: " + in_quotes(type));
-  return compares_strings(node) ? erase_map<text, NystromMap<AnyKernel<Names>, std::string>>(node)
-                                : erase_map<matrix, NystromMap<AnyKernel<Points>>>(node);
+  return compares_strings(node) ? erase_map<text, NystromMap<AnyKernel<std::string>, std::string>>(node)
+                                : erase_map<matrix, NystromMap<AnyKernel<void>>>(node);
 }
 
 template <InputKind kind, class Model>
@@ -157,7 +157,7 @@ inline std::vector<double> positions_of(Index classes) {
 
 template <InputKind kind, class Item>
 AnyPredictor read_kernel_predictor(const Node& node) {
-  using Kernel = AnyKernel<SamplesOf<Item>>;
+  using Kernel = AnyKernel<Item>;
   using Process = ProcessModel<Kernel, double, Item>;
   if (node.type() == "gaussian_process")
     return erase_model<kind, Process>(node.as<GaussianProcessRegressor<Kernel, double, Item>>(), 1);

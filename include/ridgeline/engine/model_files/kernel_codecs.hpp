@@ -88,24 +88,22 @@ struct Codec<Kernel> {
 };
 
 /// Whichever kernel a file holds.
-template <class Samples>
+template <class Item>
 struct AnyKernel {
-  std::function<void(Index)> check{};
-  std::function<Matrix(const Pairs<Samples>&)> values{};
+  ErasedKernel erased{};
 };
 
-template <class Samples>
-struct KernelRules<AnyKernel<Samples>> {
-  static void describe(AnyKernel<Samples>& kernel, Parameters& parameters) { kernel.check(parameters.features); }
-  static Matrix values(const AnyKernel<Samples>& kernel, const Pairs<Samples>& pairs) { return kernel.values(pairs); }
+template <class Item>
+struct KernelRules<AnyKernel<Item>> {
+  static SharedTerm term(AnyKernel<Item>& kernel, auto /*samples*/) { return kernel.erased.term(); }
 };
 
-template <class Samples>
-struct Codec<AnyKernel<Samples>> {
-  using Any = AnyKernel<Samples>;
+template <class Item>
+struct Codec<AnyKernel<Item>> {
+  using Any = AnyKernel<Item>;
 
   static Any read(const Node& node) {
-    if constexpr (std::same_as<Samples, Points>) {
+    if constexpr (std::is_void_v<Item>) {
       return read_one_of<GaussianKernel, MaternKernel, RationalQuadraticKernel, PeriodicKernel, LinearKernel,
                          PolynomialKernel>(node);
     } else {
@@ -118,16 +116,13 @@ struct Codec<AnyKernel<Samples>> {
   static Any read_one_of(const Node& node) {
     Any any;
     const auto attempt = [&]<class Kernel>(std::type_identity<Kernel>) {
-      if (node.type() != kernel_type<Kernel>) return;
-      const auto kernel = std::make_shared<const Kernel>(node.as<Kernel>());
-      any = {[kernel](Index features) { check_kernel(*kernel, features); },
-             [kernel](const Pairs<Samples>& pairs) { return KernelRules<Kernel>::values(*kernel, pairs); }};
+      if (node.type() == kernel_type<Kernel>) any.erased = erased_kernel<Item>(node.as<Kernel>());
     };
     (attempt(std::type_identity<Kernels>()), ...);
     attempt(std::type_identity<ConstantKernel>());
     attempt(std::type_identity<SumKernel<Any, Any>>());
     attempt(std::type_identity<ProductKernel<Any, Any>>());
-    if (!any.values) node.fail("is no kernel for these samples: " + in_quotes(node.type()));
+    if (!any.erased.term()) node.fail("is no kernel for these samples: " + in_quotes(node.type()));
     return any;
   }
 };

@@ -2,6 +2,7 @@
 
 // Models that keep their training samples, in a file.
 
+#include <ridgeline/engine/kernels/points.hpp>
 #include <ridgeline/engine/model_files/kernel_codecs.hpp>
 #include <ridgeline/engine/model_files/linear_codecs.hpp>
 #include <ridgeline/general/nystrom.hpp>
@@ -61,12 +62,25 @@ inline Matrix read_triangle(const Node& node, Index n) {
   return L;
 }
 
+template <class Item>
+Json write_samples(const Samples& samples) {
+  if constexpr (std::is_void_v<Item>)
+    return write_json(samples.points());
+  else
+    return write_json(list_of<Item>(samples, {0, samples.size()}));
+}
+
 template <class Kernel, class Item>
-std::pair<Kernel, SamplesOf<Item>> read_kernel_and_samples(const Node& node) {
-  std::pair found{node["kernel"].as<Kernel>(), node["samples"].as<SamplesOf<Item>>()};
-  check_not_empty(std::ssize(found.second), features_of(found.second));
-  check_kernel(found.first, features_of(found.second));
-  return found;
+std::pair<ErasedKernel, Samples> read_kernel_and_samples(const Node& node) {
+  ErasedKernel kernel = erased_kernel<Item>(node["kernel"].as<Kernel>());
+  Samples samples;
+  if constexpr (std::is_void_v<Item>)
+    samples = Samples(node["samples"].as<Points>());
+  else
+    samples = samples_of(node["samples"].as<std::vector<Item>>());
+  check_not_empty(samples.size(), samples.features());
+  kernel.check(samples.features());
+  return {std::move(kernel), std::move(samples)};
 }
 
 /// The numbers under `key`, one for each of `n` samples.
@@ -81,8 +95,8 @@ struct Codec<KernelRegressor<Kernel, Scalar, Outputs, Item>> {
 
   static Json write(const Model& model) {
     const auto& state = Access::state(model);
-    return model_json<Scalar>("kernel_regressor", {{"kernel", write_json(state.kernel)},
-                                                   {"samples", write_json(state.samples)},
+    return model_json<Scalar>("kernel_regressor", {{"kernel", write_json(state.kernel.template as<Kernel>())},
+                                                   {"samples", write_samples<Item>(state.samples)},
                                                    {"dual_coef", write_json(state.alpha)},
                                                    {"intercept", write_json(state.intercept)},
                                                    {"report", write_json(state.report)}});
@@ -96,9 +110,8 @@ struct Codec<KernelRegressor<Kernel, Scalar, Outputs, Item>> {
       node["dual_coef"].fail(concat("has ", alpha.rows(), " entries for ", samples.size(), " samples"));
     if (Outputs == 1 && alpha.cols() != 1) node.fail(concat("has ", alpha.cols(), " outputs, but one was asked for"));
     check_intercepts(node["intercept"].size(), alpha.cols());
-    return Access::make<Model>(
-        KernelExpansion<Kernel, SamplesOf<Item>>{std::move(kernel), std::move(samples), std::move(alpha),
-                                                 node["intercept"].as<Vector>(), node.get("report", Report{})});
+    return Access::make<Model>(KernelExpansion{std::move(kernel), std::move(samples), std::move(alpha),
+                                               node["intercept"].as<Vector>(), node.get("report", Report{})});
   }
 };
 
@@ -109,16 +122,15 @@ struct Codec<NystromMap<Kernel, Item>> {
   static Json write(const NystromMap<Kernel, Item>& map) {
     const auto& state = Access::state(map);
     return {{"type", type},
-            {"kernel", write_json(state.kernel)},
-            {"samples", write_json(state.samples)},
+            {"kernel", write_json(state.kernel.template as<Kernel>())},
+            {"samples", write_samples<Item>(state.samples)},
             {"factor", write_triangle(state.lower)}};
   }
 
   static NystromMap<Kernel, Item> read(const Node& node) {
     auto [kernel, samples] = read_kernel_and_samples<Kernel, Item>(node);
     Matrix lower = read_triangle(node["factor"], std::ssize(samples));
-    return Access::make<NystromMap<Kernel, Item>>(
-        Landmarks<Kernel, SamplesOf<Item>>{std::move(kernel), std::move(samples), std::move(lower)});
+    return Access::make<NystromMap<Kernel, Item>>(Landmarks{std::move(kernel), std::move(samples), std::move(lower)});
   }
 };
 

@@ -14,12 +14,10 @@ struct CentreRidgeSolution {
 /// moments, at m operations for each kernel value. Falkon's iteration (Rudi, Carratino and Rosasco, 2017) forms the
 /// kernel anew in each step instead, which is cheaper if that costs little and the steps are few. So it is tried where
 /// it could win, and gives way to the pass as soon as its rate shows that it will not.
-template <class Kernel, class Samples>
 class CentreRidge {
  public:
   /// It refers to the first three. Uses up the targets of `data`.
-  CentreRidge(const Kernel& kernel, const Samples& centres, Observations<Samples>& data, double lambda,
-              bool fit_intercept)
+  CentreRidge(const ErasedKernel& kernel, const Samples& centres, Observations& data, double lambda, bool fit_intercept)
       : basis_(kernel, centres),
         source_(source_of(data)),
         data_(data),
@@ -42,9 +40,9 @@ class CentreRidge {
     constexpr Index fewest_steps = 15;
     // A value costs about this many of a matrix product's operations.
     const Index step_cost =
-        40 + 4 * std::min<Index>(features_of(data_.samples), 12) + 2 * features_of(data_.samples) + 8 * outputs_;
+        40 + 4 * std::min<Index>(data_.samples.features(), 12) + 2 * data_.samples.features() + 8 * outputs_;
     const Index budget = basis_.size() / step_cost;
-    if (std::same_as<Samples, Points> && BuiltInKernel<Kernel> && lambda_ > 0 && budget >= fewest_steps &&
+    if (data_.samples.are_rows() && !basis_.kernel()->is_users() && lambda_ > 0 && budget >= fewest_steps &&
         data_.size() > 3 * basis_.size()) {
       if (auto solution = by_iteration(static_cast<int>(budget), on_iteration)) return *solution;
     }
@@ -131,12 +129,11 @@ class CentreRidge {
   /// The weighted sum of the features times `values(V)`, which has `count` columns for each block of rows.
   [[nodiscard]] Matrix correlate(Index count, const auto& values) const {
     const Index m = basis_.size();
-    Matrix sums =
-        basis_.sum(source_, false, m, count, [&](const KernelRows<Samples>&, Range, const Matrix& V, Matrix& sum) {
-          const Matrix Z = values(V);
-          if (count == 1) sum.col(0).noalias() += V.leftCols(m).transpose() * Z.col(0);
-          if (count > 1) add_product(sum.data(), m, 1, columns_in(V).part({0, m}, {0, V.rows()}), columns_in(Z));
-        });
+    Matrix sums = basis_.sum(source_, false, m, count, [&](const KernelRows&, Range, const Matrix& V, Matrix& sum) {
+      const Matrix Z = values(V);
+      if (count == 1) sum.col(0).noalias() += V.leftCols(m).transpose() * Z.col(0);
+      if (count > 1) add_product(sum.data(), m, 1, columns_in(V).part({0, m}, {0, V.rows()}), columns_in(Z));
+    });
     for (Index k = 0; k < count; ++k) solve_lower(basis_.lower(), sums.col(k));
     return sums;
   }
@@ -146,9 +143,9 @@ class CentreRidge {
     return {basis_.dual(C), means_ - C.transpose() * mean, std::move(report)};
   }
 
-  KernelBasis<Kernel, Samples> basis_;
-  KernelSource<Samples> source_;
-  const Observations<Samples>& data_;
+  KernelBasis basis_;
+  KernelSource source_;
+  const Observations& data_;
   double lambda_;
   Index outputs_;
   double weight_;

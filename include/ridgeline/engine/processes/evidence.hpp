@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/kernels/kernel_factor.hpp>
+#include <ridgeline/engine/kernels/kernel_factor.hpp>
 
 namespace ridgeline::detail {
 
@@ -12,17 +12,16 @@ struct EvidenceSlope {
 
 /// The derivatives of  tr(W K) / 2  by the logarithms of the kernel's parameters, for a symmetric W that is held
 /// constant. Neither W nor a derivative of K is ever stored: `tile_of(rows, cols)` forms each tile as it is used.
-template <class Kernel, class Samples>
-Vector weighted_kernel_slopes(const Kernel& kernel, Index parameters, const Samples& samples,
-                              FunctionRef<Matrix(Range, Range)> tile_of) {
-  const Index n = std::ssize(samples);
+inline Vector weighted_kernel_slopes(const ErasedKernel& kernel, Index parameters, const Samples& samples,
+                                     FunctionRef<Matrix(Range, Range)> tile_of) {
+  const Index n = samples.size();
   const Index across = (n + inverse_tile - 1) / inverse_tile;
   Matrix sums = Matrix::Zero(parameters, across * (across + 1) / 2);
   for_lower_tiles(n, inverse_tile, [&](Index tile, Range rows, Range cols) {
     Matrix W = tile_of(rows, cols);
     if (rows.first == cols.first) W *= 0.5;  // the others stand for their mirror images too
     double* gradient = sums.data() + tile * parameters;
-    KernelRules<Kernel>::differentiate(kernel, Pairs<Samples>{samples, rows, samples, cols}, W, gradient);
+    kernel->differentiate({samples, rows, samples, cols}, W, gradient);
   });
   return sums.rowwise().sum();
 }
@@ -30,9 +29,8 @@ Vector weighted_kernel_slopes(const Kernel& kernel, Index parameters, const Samp
 /// The log evidence of a Gaussian process and its gradient, which is  tr(W dK) / 2  for W = alpha alpha' - K^-1, summed
 /// over the outputs. `factor` holds K plus the noise, where the diagonal of K is stretched by `1 + nugget`; it is used
 /// up. The targets have their prior mean taken off.
-template <class Kernel, class Samples>
-EvidenceSlope differentiate_evidence(const Kernel& kernel, Index parameters, double noise, double nugget,
-                                     const Observations<Samples>& data, KernelFactor& factor) {
+inline EvidenceSlope differentiate_evidence(const ErasedKernel& kernel, Index parameters, double noise, double nugget,
+                                            const Observations& data, KernelFactor& factor) {
   const Matrix alpha = factor.solve(data.targets);
   const Range outputs{0, alpha.cols()};
   const double value = factor.log_density(data.targets, alpha);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/kernels/gram_matrix.hpp>
+#include <ridgeline/engine/kernels/kernel_matrix.hpp>
 
 namespace ridgeline::detail {
 
@@ -8,11 +8,10 @@ namespace ridgeline::detail {
 /// der Wilk, 2020). It ends early if no variance is left but rounding. This is Cholesky with pivoting, in rounds: the
 /// leading candidates compete among themselves for as long as no other could be much better, and then one matrix
 /// product brings all the rest up to date.
-template <class Kernel, class Samples>
-Indices choose_by_variance(const Kernel& kernel, const Samples& pool, Index count) {
+inline Indices choose_by_variance(const ErasedKernel& kernel, const Samples& pool, Index count) {
   constexpr Index most_leaders = 128;
   constexpr double nearly = 0.8;
-  const Range all{0, std::ssize(pool)};
+  const Range all{0, pool.size()};
   count = std::min(count, all.size);
   check_memory("the choice of inducing points", all.size, count);
   Matrix root = large_matrix(all.size, count);
@@ -26,7 +25,7 @@ Indices choose_by_variance(const Kernel& kernel, const Samples& pool, Index coun
     const double others = all.size > most_leaders ? left[leaders[most_leaders]] : 0.0;
     leaders.resize(std::min(all.size, most_leaders));
     const Matrix explained = root(leaders, Eigen::seqN(0, known.size));
-    Matrix covariance = kernel_matrix(kernel, copy_samples(pool, leaders));
+    Matrix covariance = kernel_matrix(kernel, pool.select(leaders));
     subtract_product(covariance, 0, 0, rows_in(explained), rows_in(explained));
     auto [corner, places] = pivoted_cholesky(covariance, std::max(rounding, nearly * others));
     left[leaders[0]] = places.empty() ? 0.0 : left[leaders[0]];
@@ -35,7 +34,7 @@ Indices choose_by_variance(const Kernel& kernel, const Samples& pool, Index coun
 
     for (const Index place : places) chosen.push_back(leaders[place]);
     const Indices winners(chosen.begin() + known.size, chosen.end());
-    Matrix fresh = kernel_strip(kernel, pool, all, copy_samples(pool, winners));
+    Matrix fresh = kernel_strip(kernel, pool, all, pool.select(winners));
     fresh -= parallel_products(panel(root, all, known), rows_in(gather_rows(explained, places)));
     solve_all_rows(corner(places, Eigen::seqN(0, fresh.cols())), fresh);
     root.middleCols(known.size, fresh.cols()) = fresh;

@@ -2,15 +2,14 @@
 
 // The span of the kernel at m points, in which a sparse Gaussian process and kernel ridge with centres both work.
 
+#include <ridgeline/engine/kernels/kernel_factor.hpp>
 #include <ridgeline/engine/linalg/inverse.hpp>
-#include <ridgeline/kernels/kernel_factor.hpp>
-#include <ridgeline/kernels/kernel_source.hpp>
+#include <ridgeline/engine/processes/row_sample.hpp>
 
 namespace ridgeline::detail {
 
 /// With L L' the kernel among the points, a row x has the features v = L^-1 k(points, x), in which a function's norm is
 /// that of its coefficients. It refers to the kernel and the points.
-template <class Kernel, class Samples>
 class KernelBasis {
  public:
   /// The rows whose features are formed at once.
@@ -18,34 +17,35 @@ class KernelBasis {
   /// The least jitter, as a share of the mean diagonal, that keeps rounding from passing for a direction.
   static constexpr double nugget = 1e-12;
 
-  KernelBasis(const Kernel& kernel, const Samples& points) : kernel_(kernel), points_(points) {}
+  KernelBasis(const ErasedKernel& kernel, const Samples& points) : kernel_(kernel), points_(points) {}
 
   /// With the least jitter that it takes, from `least_share` on. It fails if the kernel is not positive semi-definite.
   [[nodiscard]] bool factor(double least_share = 0) {
     const Index m = size();
     check_memory("the kernel among the chosen points", m, m, 4);
     factor_.lower = large_matrix(m, m);
-    for (const double share : {0.0, nugget, 1e-10, 1e-8, 1e-6, 1e-4}) {
-      if (share < least_share) continue;
+    const auto try_factor = [&](double share) {
+      if (share < least_share) return false;
       fill_lower(kernel_, points_, factor_.lower);
       for (Index j = 1; j < m; ++j) factor_.lower.col(j).head(j).setZero();
       const double typical = factor_.lower.diagonal().mean();
       entry_size_ = factor_.lower.stableNorm() * std::numbers::sqrt2 / static_cast<double>(m);
       jitter_share_ = share;
       factor_.jitter = share * (typical > 0 ? typical : 1.0);
-      if (!factor_.factor(Vector::Zero(m))) continue;
+      if (!factor_.factor(Vector::Zero(m))) return false;
       for (Index j = 1; j < m; ++j) factor_.lower.col(j).head(j).setZero();
       least_eigenvalue_ = least_eigenvalue(factor_.lower);
-      if (least_eigenvalue_ > (share > 0 ? factor_.jitter / 2 : 100 * nugget * typical)) return true;
-    }
-    return false;
+      return least_eigenvalue_ > (share > 0 ? factor_.jitter / 2 : 100 * nugget * typical);
+    };
+    return factor_with_jitter({0, nugget, 1e-10, 1e-8, 1e-6, 1e-4}, try_factor).has_value();
   }
 
   void factor_or_reject(double least_share = 0) {
-    if (!factor(least_share)) reject("the kernel is not positive semi-definite on these samples");
+    if (!factor(least_share)) reject_indefinite_kernel();
   }
 
-  [[nodiscard]] Index size() const { return std::ssize(points_); }
+  [[nodiscard]] const ErasedKernel& kernel() const { return kernel_; }
+  [[nodiscard]] Index size() const { return points_.size(); }
   [[nodiscard]] const KernelFactor& factored() const { return factor_; }
   [[nodiscard]] const Matrix& lower() const { return factor_.lower; }
   [[nodiscard]] double jitter_share() const { return jitter_share_; }
@@ -60,42 +60,42 @@ class KernelBasis {
 
   /// A row for each of `some`: the kernel at the points, or if `whitened` the features, and then the targets. All are
   /// times the root of the row's weight.
-  void fill(const KernelRows<Samples>& rows, Range some, bool whitened, Matrix& V) const {
+  void fill(const KernelRows& rows, Range some, bool whitened, Matrix& V) const {
     const Vector roots = rows.weights.segment(some.first, some.size).cwiseSqrt();
     V.resize(some.size, size() + rows.targets.cols());
     for_blocks({0, size()}, tile_side(points_), [&](Range cols) {
       V.middleCols(cols.first, cols.size) =
-          roots.asDiagonal() * kernel_values(kernel_, Pairs<Samples>{rows.samples, some, points_, cols});
+          roots.asDiagonal() * kernel_->checked_values({rows.samples, some, points_, cols});
     });
     V.rightCols(rows.targets.cols()) = roots.asDiagonal() * rows.targets.middleRows(some.first, some.size);
     if (whitened) solve_rows(lower(), 0, V, {0, some.size}, {0, size()});
   }
 
   /// A sum over all rows, in parallel: `add(rows, some, V, sum)` gets each block as `fill` gives it.
-  [[nodiscard]] Matrix sum(const KernelSource<Samples>& source, bool whitened, Index sum_rows, Index sum_cols,
+  [[nodiscard]] Matrix sum(const KernelSource& source, bool whitened, Index sum_rows, Index sum_cols,
                            const auto& add) const {
     Matrix total;
-    source.feed([&](const KernelRows<Samples>& rows) {
+    source.feed([&](const KernelRows& rows) {
       const Index n = rows.weights.size();
-      const int parts = parts_for(n, size() * kernel_cost);
-      check_memory("a sum over the rows", sum_rows, sum_cols, parts + 2);
-      const auto add_range = [&](Range range, Matrix& part) {
+      const int threads = parts_for(n, size() * kernel_cost);
+      check_memory("a sum over the rows", sum_rows, sum_cols, threads + 2);
+      const auto add_range = [&](Range range, Matrix& subtotal) {
         Matrix V;
         for_blocks(range, block, [&](Range some) {
           fill(rows, some, whitened, V);
-          add(rows, some, V, part);
+          add(rows, some, V, subtotal);
         });
       };
-      merge_into(total, parallel_sum(n, parts, sum_rows, sum_cols, add_range), by_sum);
+      merge_into(total, parallel_sum(n, threads, sum_rows, sum_cols, add_range), by_sum);
     });
     return source.combine(std::move(total), by_sum);
   }
 
   /// The weighted sum of z z', where z is a row's features and then its targets. It takes one pass.
-  [[nodiscard]] Matrix moments(const KernelSource<Samples>& source, Index outputs, bool is_late) const {
+  [[nodiscard]] Matrix moments(const KernelSource& source, Index outputs, bool is_late) const {
     const Index side = size() + outputs;
-    Matrix G = sum(source, !is_late, side, side, [&](const KernelRows<Samples>&, Range, const Matrix& V, Matrix& part) {
-      rank_update(part.data(), side, 1, columns_in(V));
+    Matrix G = sum(source, !is_late, side, side, [&](const KernelRows&, Range, const Matrix& V, Matrix& subtotal) {
+      rank_update(subtotal.data(), side, 1, columns_in(V));
     });
     symmetrize(G);
     if (is_late) {
@@ -113,7 +113,7 @@ class KernelBasis {
   }
 
  private:
-  const Kernel& kernel_;
+  const ErasedKernel& kernel_;
   const Samples& points_;
   KernelFactor factor_;
   double jitter_share_ = 0;
@@ -128,12 +128,8 @@ struct BasisRidge {
         squares(moments.diagonal().tail(cross.cols())),
         sizes(moments.diagonal().head(m)) {
     if (!std::isfinite(moments.trace())) reject("the fit overflows: rescale y or the kernel");
-    for (const double share : {1e-15, 1e-13, 1e-11, 1e-8, 1e-4, 0.0}) {
-      factor.lower = moments.topLeftCorner(m, m);
-      if (factor.factor(Vector::Constant(m, lambda))) break;
-      if (share == 0) reject("the kernel is not positive semi-definite on these samples");
-      factor.jitter = share * (factor.largest > 0 ? factor.largest : 1.0);
-    }
+    factor.factor_or_reject({0, 1e-15, 1e-13, 1e-11, 1e-8, 1e-4}, Vector::Constant(m, lambda),
+                            [&] { factor.lower = moments.topLeftCorner(m, m); });
     coef = factor.solve(cross);
   }
 

@@ -1,17 +1,17 @@
 #pragma once
 
+#include <ridgeline/engine/backtracking.hpp>
 #include <ridgeline/engine/processes/process_tuning.hpp>
-#include <ridgeline/kernels/kernel_source.hpp>
+#include <ridgeline/engine/processes/row_sample.hpp>
 
 namespace ridgeline::detail {
 
 /// Laplace's approximation for a Gaussian process f under the logistic likelihood (Rasmussen and Williams, 2006,
 /// sections 3.4 and 5.5). At the mode f = K alpha, with W the likelihood's curvatures there, the posterior is that of a
 /// regression whose rows have the noises 1 / W. It refers to the kernel and to `data`, whose targets are 1 and -1.
-template <class Kernel, class Samples>
 class LaplaceMode {
  public:
-  LaplaceMode(const Kernel& kernel, const Observations<Samples>& data)
+  LaplaceMode(const ErasedKernel& kernel, const Observations& data)
       : alpha(Vector::Zero(data.size())), kernel_(kernel), data_(data), signs_(data.targets) {
     check_memory("the kernel matrix", data.size(), data.size(), 2,
                  ": fit LogisticRegression on Nystrom features instead");
@@ -95,24 +95,23 @@ class LaplaceMode {
 
   /// Returns the most that the whole step moves a latent value, and takes it unless that is within `least`.
   double step(double least) {
-    const Eigen::ArrayXd pull = data_.weights.array() * signs_.array() * chance(-signs_.cwiseProduct(latent));
-    const Vector change = factor.solve((pull - alpha.array()) / curvatures.array());
+    const Eigen::ArrayXd derivative = data_.weights.array() * signs_.array() * chance(-signs_.cwiseProduct(latent));
+    const Vector change = factor.solve((derivative - alpha.array()) / curvatures.array());
     const Vector move = times_kernel(change);
     const double size = move.lpNorm<Eigen::Infinity>();
+    if (!(size > least)) return size;
     const double before = log_posterior(alpha, latent);
-    for (int halvings = 0; size > least && halvings < 40; ++halvings) {
-      const double share = std::ldexp(1.0, -halvings);
+    const auto search = backtracking_search(1, 40, [&](double share) {
       // So short a step cannot overshoot, and its gain may be lost in rounding.
-      if (share * size > 1e-3 && !(log_posterior(alpha + share * change, latent + share * move) >= before)) continue;
-      alpha += share * change;
-      latent += share * move;
-      break;
-    }
+      return !(share * size > 1e-3) || log_posterior(alpha + share * change, latent + share * move) >= before;
+    });
+    if (search) alpha += search.length * change;
+    if (search) latent += search.length * move;
     return size;
   }
 
-  const Kernel& kernel_;
-  const Observations<Samples>& data_;
+  const ErasedKernel& kernel_;
+  const Observations& data_;
   Vector signs_;
   Matrix K_;
   double rounding_ = 0;  // of a latent value
@@ -120,31 +119,30 @@ class LaplaceMode {
 
 /// Sets the kernel's parameters to those of greatest evidence. Many rows are first searched on samples of them, each
 /// with both classes.
-template <class Kernel, class Samples>
-Report tune_classifier(Kernel& kernel, const Observations<Samples>& data, int restarts, std::uint64_t seed,
-                       const IterationCallback& on_iteration) {
+inline Report tune_classifier(ErasedKernel& kernel, const Observations& data, int restarts, std::uint64_t seed,
+                              const IterationCallback& on_iteration) {
   constexpr Index few_rows = 500;
-  const Parameters parameters = parameters_of(kernel, features_of(data.samples));
+  const Parameters parameters = kernel->parameters(data.samples.features());
   Indices order = random_rows(data.size(), data.size(), 0);
   const auto other = std::ranges::find_if(order, [&](Index i) { return data.targets(i) != data.targets(order[0]); });
   std::iter_swap(order.begin() + 1, other);
-  Observations<Samples> part;
-  std::optional<LaplaceMode<Kernel, Samples>> mode;
+  Observations subset;
+  std::optional<LaplaceMode> mode;
   const auto take = [&](Index rows) {
-    part = data.copy({order.begin(), order.begin() + (2 * rows > data.size() ? data.size() : rows)});
-    mode.emplace(kernel, part);
-    return part.size();
+    subset = data.select({order.begin(), order.begin() + (2 * rows > data.size() ? data.size() : rows)});
+    mode.emplace(kernel, subset);
+    return subset.size();
   };
   take(few_rows);
-  const auto prior_variance = [&] { return mean_prior_variance(kernel, part); };
+  const auto prior_variance = [&] { return mean_prior_variance(kernel, subset); };
   const auto evidence = [&](bool with_gradient) -> std::optional<EvidenceSlope> {
     if (prior_variance() == infinity || !mode->find() || mode->report.status != Status::converged) return std::nullopt;
     return with_gradient ? mode->slope(std::ssize(parameters.list)) : EvidenceSlope{-mode->report.objective, {}, 0};
   };
-  TuningProblem problem = tuning_problem(parameters, part, prior_variance, evidence);
+  TuningProblem problem = tuning_problem(parameters, subset, prior_variance, evidence);
   problem.mean_square = problem.variance = 4;  // log odds of about 2 either way
   problem.share_of_chance = 1e-3;              // labels say little, so the evidence is flat
-  problem.widen = [&] { return part.size() < data.size() ? take(3 * part.size()) : 0; };
+  problem.widen = [&] { return subset.size() < data.size() ? take(3 * subset.size()) : 0; };
   return Tuner(problem, on_iteration).run(restarts, seed);
 }
 

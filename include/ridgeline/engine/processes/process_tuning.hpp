@@ -8,8 +8,7 @@ namespace ridgeline::detail {
 inline double weighted_mean(const Vector& values, const Vector& weights) { return values.dot(weights) / weights.sum(); }
 
 /// The mean of k(x, x), or infinity if it overflows. The final fit reports a kernel that does so everywhere.
-template <class Kernel, class Samples>
-double mean_prior_variance(const Kernel& kernel, const Observations<Samples>& data) {
+inline double mean_prior_variance(const ErasedKernel& kernel, const Observations& data) {
   try {
     return weighted_mean(kernel_diagonal(kernel, data.samples, {0, data.size()}), data.weights);
   } catch (const InvalidArgument&) {
@@ -18,20 +17,19 @@ double mean_prior_variance(const Kernel& kernel, const Observations<Samples>& da
 }
 
 /// The problem of tuning on `data`. The two functions must outlive it.
-template <class Samples>
-TuningProblem tuning_problem(const Parameters& parameters, const Observations<Samples>& data,
-                             FunctionRef<double()> prior_variance,
-                             FunctionRef<std::optional<EvidenceSlope>(bool)> evidence) {
+inline TuningProblem tuning_problem(const Parameters& parameters, const Observations& data,
+                                    FunctionRef<double()> prior_variance,
+                                    FunctionRef<std::optional<EvidenceSlope>(bool)> evidence) {
   TuningProblem problem{parameters.list, data.size(), 0, 0, Vector::Zero(1), 0, prior_variance, evidence};
   const auto outputs = static_cast<double>(data.targets.cols());
   for (const auto& y : data.targets.colwise()) {
     problem.mean_square += weighted_mean(y.cwiseAbs2(), data.weights) / outputs;
     problem.variance += weighted_mean((y.array() - weighted_mean(y, data.weights)).square(), data.weights) / outputs;
   }
-  if constexpr (std::same_as<Samples, Points>) {
-    problem.deviations = deviations(data.samples, data.weights);
+  if (data.samples.are_rows()) {
+    problem.deviations = deviations(data.samples.points(), data.weights);
     for (Index i = 0; i < data.size(); ++i)
-      problem.squared_norm += data.samples[i].squared_norm() / static_cast<double>(data.size());
+      problem.squared_norm += data.samples.points()[i].squared_norm() / static_cast<double>(data.size());
   }
   return problem;
 }
@@ -43,13 +41,12 @@ inline void check_nugget(Report& report, double nugget, double noise, double var
 }
 
 /// Sets the parameters of `kernel`, and `noise`, to those of greatest evidence.
-template <class Kernel, class Samples>
-Report tune_process(Kernel& kernel, double& noise, Bounds noise_bounds, const Observations<Samples>& data, int restarts,
-                    std::uint64_t seed, const IterationCallback& on_iteration) {
+inline Report tune_process(ErasedKernel& kernel, double& noise, Bounds noise_bounds, const Observations& data,
+                           int restarts, std::uint64_t seed, const IterationCallback& on_iteration) {
   // On data without noise the evidence rises until the matrix is singular. This share of its diagonal stops that.
   constexpr double nugget = 1e-12;
   const Index n = data.size();
-  Parameters parameters = parameters_of(kernel, features_of(data.samples));
+  Parameters parameters = kernel->parameters(data.samples.features());
   const Index count = std::ssize(parameters.list);
   parameters.add_nonnegative("noise", noise, noise_bounds, Role::noise);
   check_kernel_memory(n);
@@ -82,7 +79,7 @@ inline void note_tuning(Report& report, const Report& tuning) {
 
 inline void check_restarts(int restarts, bool tune, std::uint64_t seed) {
   check_at_least("restarts", restarts, 0);
-  if (restarts > 0 && !tune) reject("restarts needs tune = true");
+  if (restarts > 0 && !tune) reject(at_setting("restarts"), " needs ", at_setting("tune"), " = true");
   check_seed(seed, restarts > 0, "restarts > 0");
 }
 

@@ -19,12 +19,10 @@ struct RowTotals {
 ///     log N(y; 0, V V' + t S^-1)  -  (sum_i s_i k(x_i, x_i) - tr V' S V) / 2t,
 ///
 /// and the coefficients of the features have the covariance B^-1. It refers to its arguments.
-template <class Kernel, class Samples>
 class SparsePosterior {
  public:
   /// The basis is factored. The targets have their prior mean taken off.
-  SparsePosterior(const Kernel& kernel, const KernelBasis<Kernel, Samples>& basis, double noise,
-                  const KernelSource<Samples>& source)
+  SparsePosterior(const ErasedKernel& kernel, const KernelBasis& basis, double noise, const KernelSource& source)
       : kernel_(kernel),
         basis_(basis),
         source_(source),
@@ -45,7 +43,7 @@ class SparsePosterior {
   [[nodiscard]] Matrix alpha() const { return basis_.dual(ridge_.coef); }
   /// The Cholesky factor of B.
   [[nodiscard]] Matrix precision_root() const {
-    return Matrix(ridge_.factor.lower.template triangularView<Eigen::Lower>()) / std::sqrt(noise_);
+    return Matrix(ridge_.factor.lower.triangularView<Eigen::Lower>()) / std::sqrt(noise_);
   }
 
   [[nodiscard]] Report report() const {
@@ -95,7 +93,7 @@ class SparsePosterior {
 
   [[nodiscard]] RowTotals add_up() const {
     Matrix sums = Matrix::Zero(4, 1);
-    source_.feed([&](const KernelRows<Samples>& rows) {
+    source_.feed([&](const KernelRows& rows) {
       const Vector& s = rows.weights;
       sums += as_column({static_cast<double>(s.size()), s.sum(), s.array().log().sum(),
                          s.dot(kernel_diagonal(kernel_, rows.samples, {0, s.size()}))});
@@ -109,10 +107,10 @@ class SparsePosterior {
     const Range features{0, basis_.size()};
     const Vector dual = alpha();
     const Vector coef = is_late_ ? dual : Vector(ridge_.coef);
-    const auto add = [&](const KernelRows<Samples>& rows, Range some, const Matrix& V, Matrix& sum) {
-      const auto add_slopes = [&](const Pairs<Samples>& pairs, const Matrix& W) {
+    const auto add = [&](const KernelRows& rows, Range some, const Matrix& V, Matrix& sum) {
+      const auto add_slopes = [&](const SamplePairs& pairs, const Matrix& W) {
         double* gradient = sum.data();
-        KernelRules<Kernel>::differentiate(kernel_, pairs, W, gradient);
+        kernel_->differentiate(pairs, W, gradient);
       };
       const Vector weights = rows.weights.segment(some.first, some.size);
       const Vector scales = weights.cwiseSqrt() / noise_;  // V has the other root
@@ -129,9 +127,9 @@ class SparsePosterior {
     return basis_.sum(source_, !is_late_, parameters + 1, 1, add);
   }
 
-  const Kernel& kernel_;
-  const KernelBasis<Kernel, Samples>& basis_;
-  const KernelSource<Samples>& source_;
+  const ErasedKernel& kernel_;
+  const KernelBasis& basis_;
+  const KernelSource& source_;
   RowTotals totals_;
   bool is_late_;
   BasisRidge ridge_;

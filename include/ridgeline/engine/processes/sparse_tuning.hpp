@@ -16,21 +16,19 @@ inline Index sample_size_for(Index count) { return std::max<Index>(4 * count, 20
 /// 3. Climb on all `rows` of the `source`.
 ///
 /// If `points` has any they are the user's, and stay; else it receives those chosen.
-template <class Kernel, class Samples>
-Report tune_sparse_process(Kernel& kernel, double& noise, Bounds noise_bounds, Samples& points, Index count,
-                           const Observations<Samples>& sample, const KernelSource<Samples>& source, Index rows,
-                           const IterationCallback& on_iteration) {
+inline Report tune_sparse_process(ErasedKernel& kernel, double& noise, Bounds noise_bounds, Samples& points,
+                                  Index count, const Observations& sample, const KernelSource& source, Index rows,
+                                  const IterationCallback& on_iteration) {
   constexpr Index few_points = 256;
-  Parameters parameters = parameters_of(kernel, features_of(sample.samples));
+  Parameters parameters = kernel->parameters(sample.samples.features());
   const Index of_kernel = std::ssize(parameters.list);
   parameters.add("noise", noise, noise_bounds, Role::noise);
   const auto first = [&](Index size) { return identity_order(std::min(size, sample.size())); };
-  const Observations<Samples> first_rows = sample.copy(first(sample_size_for(0)));
-  const bool are_given = std::ssize(points) > 0;
-  Samples in_use = are_given && std::ssize(points) <= few_points
-                       ? points
-                       : copy_samples(sample.samples, first(std::min(count, few_points)));
-  KernelSource<Samples> stage = source_of(first_rows);
+  const Observations first_rows = sample.select(first(sample_size_for(0)));
+  const bool are_given = points.size() > 0;
+  Samples in_use =
+      are_given && points.size() <= few_points ? points : sample.samples.select(first(std::min(count, few_points)));
+  KernelSource stage = source_of(first_rows);
 
   const auto prior_variance = [&] { return mean_prior_variance(kernel, first_rows); };
   const auto evidence = [&](bool with_gradient) -> std::optional<EvidenceSlope> {
@@ -46,12 +44,12 @@ Report tune_sparse_process(Kernel& kernel, double& noise, Bounds noise_bounds, S
     for (Index i = 0; std::ssize(chosen) < wanted; ++i) {
       if (std::ranges::find(chosen, i) == chosen.end()) chosen.push_back(i);
     }
-    return copy_samples(sample.samples, chosen);
+    return sample.samples.select(chosen);
   };
   TuningProblem problem = tuning_problem(parameters, first_rows, prior_variance, evidence);
   if (problem.mean_square == 0) {  // the few targets that are not zero were not sampled
     Matrix sums = Matrix::Zero(2, 1);
-    source.feed([&](const KernelRows<Samples>& some) {
+    source.feed([&](const KernelRows& some) {
       sums += as_column({some.weights.dot(some.targets.col(0).cwiseAbs2()), some.weights.sum()});
     });
     sums = source.combine(sums, by_sum);
@@ -65,7 +63,7 @@ Report tune_sparse_process(Kernel& kernel, double& noise, Bounds noise_bounds, S
     return stages_done == 1 ? sample.size() : stages_done == 2 ? rows : 0;
   };
   Report report = Tuner(problem, on_iteration).run(0, 0);
-  check_nugget(report, KernelBasis<Kernel, Samples>::nugget * prior_variance(), noise, problem.variance);
+  check_nugget(report, KernelBasis::nugget * prior_variance(), noise, problem.variance);
   return report;
 }
 

@@ -42,9 +42,9 @@ class Tuner {
     limits_ = {given_, given_};
     for (Index j = 0; j < count(); ++j) {
       const bool is_square = parameter(j).role != Role::length && parameter(j).role != Role::shape;
-      const double reach = std::log(is_square ? 1e12 : 1e6);
-      limits_.lower[j] = std::max(std::min(given_[j], typical[j]) - reach, std::log(parameter(j).bounds.lower()));
-      limits_.upper[j] = std::min(std::max(given_[j], typical[j]) + reach, std::log(parameter(j).bounds.upper()));
+      const double margin = std::log(is_square ? 1e12 : 1e6);
+      limits_.lower[j] = std::max(std::min(given_[j], typical[j]) - margin, std::log(parameter(j).bounds.lower()));
+      limits_.upper[j] = std::min(std::max(given_[j], typical[j]) + margin, std::log(parameter(j).bounds.upper()));
     }
   }
 

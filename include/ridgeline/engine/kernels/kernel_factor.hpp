@@ -1,7 +1,8 @@
 #pragma once
 
 #include <ridgeline/core/report.hpp>
-#include <ridgeline/kernels/gram_matrix.hpp>
+#include <ridgeline/engine/kernels/kernel_matrix.hpp>
+#include <ridgeline/engine/linalg/jitter.hpp>
 
 namespace ridgeline::detail {
 
@@ -32,6 +33,17 @@ struct KernelFactor {
     diagonal.array() += added.array() + jitter;
     lower.diagonal() = diagonal;
     return factor_large_cholesky(lower) && has_sound_pivots();
+  }
+
+  /// With the least jitter that it takes, among these `shares` of the largest entry. `fill` writes the matrix to
+  /// `lower`.
+  void factor_or_reject(std::initializer_list<double> shares, const Vector& added, FunctionRef<void()> fill) {
+    const auto try_factor = [&](double share) {
+      fill();
+      jitter = share > 0 ? share * (largest > 0 ? largest : 1.0) : 0.0;
+      return factor(added);
+    };
+    if (!factor_with_jitter(shares, try_factor)) reject_indefinite_kernel();
   }
 
   [[nodiscard]] bool has_sound_pivots() const {
@@ -73,24 +85,20 @@ struct KernelFactor {
 };
 
 /// Factors K + diag(added), with the least jitter that it takes.
-template <class Kernel, class Samples>
-KernelFactor factor_kernel(const Kernel& kernel, const Samples& samples, const Vector& added) {
+inline KernelFactor factor_kernel(const ErasedKernel& kernel, const Samples& samples, const Vector& added) {
   const Index n = added.size();
   check_kernel_memory(n);
   KernelFactor factor{large_matrix(n, n), {}};
   // The last is enough for a kernel that computes in float.
-  for (const double share : {1e-13, 1e-11, 1e-9, 1e-7, 1e-5, 0.0}) {
-    fill_lower(kernel, samples, factor.lower);
-    if (factor.factor(added)) return factor;
-    factor.jitter = share * (factor.largest > 0 ? factor.largest : 1.0);
-  }
-  reject("the kernel is not positive semi-definite on these samples");
+  factor.factor_or_reject({0, 1e-13, 1e-11, 1e-9, 1e-7, 1e-5}, added,
+                          [&] { fill_lower(kernel, samples, factor.lower); });
+  return factor;
 }
 
 /// The factor for `samples`, from that for the first of them, in O(n^2) for each new one. Only if more jitter is needed
 /// does it start again.
-template <class Kernel, class Samples>
-KernelFactor extend_factor(const KernelFactor& old, const Kernel& kernel, const Samples& samples, const Vector& added) {
+inline KernelFactor extend_factor(const KernelFactor& old, const ErasedKernel& kernel, const Samples& samples,
+                                  const Vector& added) {
   const Index n = added.size();
   const Range known{0, old.size()};
   const Range fresh{old.size(), n - old.size()};
@@ -136,18 +144,16 @@ inline Vector row_noises(double noise, const Vector& weights) {
 
 /// Without noise, a sample that repeats an earlier one must repeat its target, and is then dropped. The first `known`
 /// samples are distinct. Samples in a list are the same if the kernel cannot tell them apart.
-template <class Kernel, class Samples>
-Observations<Samples> without_repeats(const Kernel& kernel, Observations<Samples> data, Index known = 0) {
+inline Observations without_repeats(const ErasedKernel& kernel, const Observations& data, Index known = 0) {
   const Samples& X = data.samples;
-  const double rounding = 4 * epsilon * data.targets.template lpNorm<Eigen::Infinity>();
-  const Vector own = std::same_as<Samples, Points> ? Vector() : kernel_diagonal(kernel, X, {0, data.size()});
+  const double rounding = 4 * epsilon * data.targets.lpNorm<Eigen::Infinity>();
+  const Vector own = X.are_rows() ? Vector() : kernel_diagonal(kernel, X, {0, data.size()});
   const auto same = [&](Index i, Index k) {
-    if constexpr (std::same_as<Samples, Points>) {
-      return std::equal(X[i].value, X[i].value + X[i].size, X[k].value, X[k].value + X[k].size) &&
-             (X.is_dense() || std::equal(X[i].index, X[i].index + X[i].size, X[k].index));
-    } else {
-      return own[i] == own[k] && kernel_values(kernel, Pairs<Samples>{X, {i, 1}, X, {k, 1}})(0) == own[i];
-    }
+    if (!X.are_rows()) return own[i] == own[k] && kernel->checked_values({X, {i, 1}, X, {k, 1}})(0) == own[i];
+    const Line x = X.points()[i];
+    const Line z = X.points()[k];
+    return std::equal(x.value, x.value + x.size, z.value, z.value + z.size) &&
+           (x.index == nullptr || std::equal(x.index, x.index + x.size, z.index));
   };
   Indices kept;
   for (Index i = 0; i < data.size(); ++i) {
@@ -156,10 +162,11 @@ Observations<Samples> without_repeats(const Kernel& kernel, Observations<Samples
     if (twin == kept.end()) {
       kept.push_back(i);
     } else if ((data.targets.row(i) - data.targets.row(*twin)).cwiseAbs().maxCoeff() > rounding) {
-      reject(at_row(data.rows[i]), " repeats an earlier input with another target, which needs noise > 0");
+      reject(at_row(data.rows[i]), " repeats an earlier input with another target, which needs ", at_setting("noise"),
+             " > 0");
     }
   }
-  return std::move(data).select(kept);
+  return data.select(kept);
 }
 
 }  // namespace ridgeline::detail

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <ridgeline/engine/linear_evidence.hpp>
+#include <ridgeline/core/bounds.hpp>
+#include <ridgeline/core/progress.hpp>
 #include <ridgeline/engine/processes/centred_gram.hpp>
 
 namespace ridgeline::detail {
@@ -91,10 +92,5 @@ class LinearEvidence {
   double freedom_;
   double total_;
 };
-
-RIDGELINE_INLINE Status tune_evidence(const Problem& problem, Bounds lambda_range, Bounds noise_range, double& lambda,
-                                      double& noise, const IterationCallback& on_iteration) {
-  return LinearEvidence(CentredGram(problem), lambda_range, noise_range).tune(lambda, noise, on_iteration);
-}
 
 }  // namespace ridgeline::detail

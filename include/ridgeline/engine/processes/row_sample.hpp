@@ -1,56 +1,12 @@
 #pragma once
 
-// The rows of a kernel method that never needs them all at once.
-
-#include <bit>
 #include <map>
+#include <ridgeline/engine/kernel_source.hpp>
+#include <ridgeline/engine/kernels/points.hpp>
 #include <ridgeline/engine/linalg/merge.hpp>
 #include <ridgeline/engine/random.hpp>
-#include <ridgeline/kernels/samples.hpp>
 
 namespace ridgeline::detail {
-
-/// Some rows, all with weight.
-template <class Samples>
-struct KernelRows {
-  const Samples& samples;
-  const Matrix& targets;
-  const Vector& weights;
-};
-
-template <class Samples>
-struct KernelSource {
-  using Use = FunctionRef<void(const KernelRows<Samples>&)>;
-
-  /// Calls its argument on each chunk of this process's rows.
-  std::function<void(Use)> feed;
-  /// Merges a result with those of the other processes, as `Communicator::combine` does.
-  std::function<Matrix(Matrix, Merge)> combine = [](Matrix own, Merge) { return own; };
-};
-
-/// `data` must outlive it.
-template <class Samples>
-KernelSource<Samples> source_of(const Observations<Samples>& data) {
-  return {[&data](typename KernelSource<Samples>::Use use) { use({data.samples, data.targets, data.weights}); }};
-}
-
-/// A request that `Chunks` and `Shard` serve with a `KernelSource`. It has `fit<Scalar>(source, options)`, and
-/// `settings()`, which are the numbers that all ranks must agree on.
-template <class Request>
-concept KernelRequest = requires { typename Request::ReadsKernelRows; };
-
-/// A number that changes with any bit of a row of one output.
-inline std::uint64_t hash_of_row(const KernelRows<Points>& rows, Index i, std::uint64_t seed) {
-  std::uint64_t hash = seed;
-  const auto add = [&](double number) { hash = Random(hash ^ std::bit_cast<std::uint64_t>(number + 0.0)).bits(); };
-  rows.samples[i].for_each([&](Index j, double x) {
-    if (x != 0) add(static_cast<double>(j));
-    if (x != 0) add(x);
-  });
-  add(rows.targets(i));
-  add(rows.weights[i]);
-  return hash;
-}
 
 /// A random sample of the distinct rows, in random order: those of least hash. So it depends neither on the rows' order
 /// nor on how they are cut into chunks and shards.
@@ -58,12 +14,12 @@ class RowSample {
  public:
   RowSample(Index size, std::uint64_t seed) : size_(size), seed_(seed) {}
 
-  void add(const KernelRows<Points>& rows) {
+  void add(const KernelRows& rows) {
     for (Index i = 0; i < rows.samples.size(); ++i) {
       const auto key = static_cast<double>(hash_of_row(rows, i, seed_) >> 11U);
       if (std::ssize(records_) == size_ && key >= records_.rbegin()->first) continue;
       Record record{key, 0, static_cast<double>(rows.samples.features()), rows.targets(i), rows.weights[i]};
-      rows.samples[i].for_each([&](Index j, double x) {
+      rows.samples.points()[i].for_each([&](Index j, double x) {
         if (x != 0) record.insert(record.end(), {static_cast<double>(j), x});
       });
       record[1] = static_cast<double>(record.size());
@@ -72,7 +28,7 @@ class RowSample {
   }
 
   /// That of all processes' rows.
-  [[nodiscard]] Observations<Points> take(const KernelSource<Points>& source) {
+  [[nodiscard]] Observations take(const KernelSource& source) {
     Record own;
     for (const auto& [key, record] : records_) own.insert(own.end(), record.begin(), record.end());
     const Matrix all = source.combine(ConstVectorMap(own.data(), std::ssize(own)).transpose(), by_columns);
@@ -89,7 +45,7 @@ class RowSample {
       for (std::size_t at = 5; at < record.size(); at += 2) lines.push(static_cast<Index>(record[at]), record[at + 1]);
       lines.end_line();
     }
-    return {Points::in_best_form(std::move(lines)), std::move(targets), std::move(weights), identity_order(n)};
+    return {Samples(std::move(lines), epsilon), std::move(targets), std::move(weights), identity_order(n)};
   }
 
  private:
