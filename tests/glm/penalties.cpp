@@ -142,6 +142,61 @@ TEST_CASE("groups of one are the lasso, and a categorical is one group") {
             want.coef()) < 1e-4);
 }
 
+TEST_CASE("the group lasso is certified beside a timestamp, in a group of its own or with ordinary features") {
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    test::Data data = test::binary_data(200, 6, seed);
+    const double spread = seed % 2 == 0 ? 3e7 : 3e10;  // a year, in seconds or milliseconds
+    data.X.col(0) = spread * (data.X.col(0).array() + 50);
+    const Eigen::VectorXi groups{{seed % 3 == 0 ? 3 : 0, 0, 0, 1, 1, 2}};
+    const rl::GroupLassoPenalty penalty{.lambda = seed % 4 < 2 ? 0.003 : 0.1, .groups = groups};
+    // The timestamp's coefficient is so small that it costs next to nothing, as if it were free.
+    // A column of zeros takes its place in its group, which so keeps its weight.
+    MatrixXd plain(200, 7);
+    plain << data.X, VectorXd::Zero(200);
+    plain.col(0) = data.X.col(0).array() / spread - 50;
+    const rl::GroupLassoPenalty without{.lambda = penalty.lambda,
+                                        .groups = Eigen::VectorXi{{-1, 0, 0, 1, 1, 2, groups[0]}}};
+    const auto check = [&](const auto& loss) {
+      const auto model = rl::LinearEstimator{.loss = loss, .penalty = penalty}.fit(data.X, data.y);
+      CAPTURE(seed, model.report().iterations, model.report().optimality);
+      CHECK(model.report().status == Status::converged);
+      const auto want = rl::LinearEstimator{.loss = loss, .penalty = without}.fit(plain, data.y);
+      CHECK(test::error(model.report().objective, want.report().objective) < 1e-7);
+    };
+    check(rl::SquaredLoss{});
+    check(rl::LogisticLoss{});
+  }
+}
+
+TEST_CASE("the group lasso follows the units of y") {
+  const test::Data data = test::regression_data(60, 6, 1);
+  const auto coef = [&](double unit) -> VectorXd {
+    const rl::GroupLassoPenalty penalty{.lambda = 0.1 * unit, .groups = Eigen::VectorXi{{0, 0, 1, 1, 2, -1}}};
+    const auto model = rl::LinearEstimator{.penalty = penalty}.fit(data.X, VectorXd(unit * data.y));
+    CHECK(model.report().status == Status::converged);
+    return model.coef() / unit;
+  };
+  for (const double unit : {1e-170, 1e150}) CHECK(test::error(coef(unit), coef(1)) < 1e-7);
+}
+
+TEST_CASE("a very wide path of groups meets the conditions of the optimum on all features") {
+  constexpr Index p = 12600;
+  test::Data data = test::regression_data(30, p, 1);
+  data.X.col(1) *= 30;
+  data.X.col(2).setConstant(3);
+  Eigen::VectorXi groups = Eigen::VectorXi::NullaryExpr(p, [](Index j) { return static_cast<int>(j % 90); });
+  groups[0] = -1;
+  const auto path = rl::fit_path(rl::LinearEstimator{.penalty = rl::GroupLassoPenalty{.groups = groups}}, data.X,
+                                 data.y, {.count = 4, .min_ratio = 0.02});
+  CHECK(path.model(0).coef().tail(p - 1).isZero(0));
+  for (Index l = 0; l < path.size(); ++l) {
+    const auto model = path.model(l);
+    const VectorXd gradient = data.X.transpose() * (model.predict(data.X) - data.y) / 30;
+    CHECK(model.report().status == Status::converged);
+    CHECK(group_violation(model.coef(), gradient, groups, path.lambdas()[l]) < 1e-3 * path.lambdas()[l]);
+  }
+}
+
 TEST_CASE("the group lasso is certified on a sparse X too wide for a Gram matrix") {
   const test::Csr X = test::sparse_matrix(1500, 3000, 10, 1);
   const VectorXd y = X * test::uniform(3000, -1, 1, 2);

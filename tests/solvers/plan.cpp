@@ -1,5 +1,5 @@
 #include <ridgeline/engine/newton/newton.hpp>
-#include <ridgeline/engine/proximal_newton/l1_solver.hpp>
+#include <ridgeline/engine/proximal_newton/single_fit.hpp>
 #include <ridgeline/engine/solve/plan.hpp>
 #include <ridgeline/general/algorithms_for.hpp>
 #include <ridgeline/losses/absolute_loss.hpp>
@@ -73,7 +73,6 @@ Algorithms every_algorithm() {
           row_space_algorithm(),
           newton_algorithm(),
           proximal_newton_algorithm(),
-          group_newton_algorithm(),
           proximal_gradient_algorithm(),
           interior_point_algorithm(),
           multipliers_algorithm()};
@@ -114,7 +113,7 @@ TEST_CASE("plan chooses the methods of its table") {
       {"a user's penalty", small, squared, custom, {"proximal gradient"}},
       {"ridge within bounds", tall, squared, bounds, {"proximal newton"}},
       {"median within bounds", tall, absolute, bounds, {"multipliers"}},
-      {"the group lasso", text, logistic, groups, {"group newton"}},
+      {"the group lasso", text, logistic, groups, {"proximal newton"}},
       {"narrow hinge", small, hinge, l2, {"interior point", "multipliers"}},
       {"hinge on text", text, hinge, weak_l2, {"dual ascent", "interior point", "multipliers"}},
       {"L1 hinge", text, hinge, l1, {"interior point", "multipliers"}},
@@ -148,6 +147,9 @@ TEST_CASE("plan adds a short cut only where it pays") {
   CHECK(plan_path(wide, squared, l1) == PathMethod::screened);
   CHECK(plan_path(text, logistic, l1) == PathMethod::screened);
   CHECK(plan_path(pooled(text), logistic, l1) == PathMethod::continued);
+  CHECK(plan_path(tall, squared, groups) == PathMethod::continued);
+  CHECK(plan_path(wide, logistic, groups) == PathMethod::screened);
+  CHECK(plan_path(wide, logistic, custom) == PathMethod::warm_starts);
   CHECK(plan_path(wide, logistic, l2) == PathMethod::warm_starts);
   CHECK(plan_path(wide, hinge, l1) == PathMethod::warm_starts);
 }

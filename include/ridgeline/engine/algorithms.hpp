@@ -21,7 +21,6 @@ Algorithm newton_algorithm();
 
 // In proximal_newton/algorithms.ipp
 Algorithm proximal_newton_algorithm();
-Algorithm group_newton_algorithm();
 
 // In first_order/algorithms.ipp
 Algorithm proximal_gradient_algorithm();

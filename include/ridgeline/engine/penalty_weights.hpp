@@ -1,8 +1,12 @@
 #pragma once
 
 #include <ridgeline/engine/checks.hpp>
+#include <ridgeline/engine/index_set.hpp>
 
 namespace ridgeline::detail {
+
+class BlockPenalty;
+class Objective;
 
 /// Features whose coefficients cost `weight` times their norm.
 struct FeatureGroup {
@@ -29,7 +33,8 @@ struct Box {
   }
 };
 
-/// A penalty or constraint on the p x K coefficients that solvers know only by its proximal map.
+/// A penalty or constraint on the p x K coefficients other than the elastic net. Its value and its proximal map
+/// are enough for first-order methods.
 class CustomPenalty {
  public:
   CustomPenalty() = default;
@@ -46,8 +51,14 @@ class CustomPenalty {
   virtual void prox(Matrix& W, const Matrix& step) const = 0;
   /// May be null if nothing is left.
   [[nodiscard]] virtual std::shared_ptr<const CustomPenalty> times(double factor) const = 0;
-  /// Null unless this is a sum of norms of groups, for which there is a faster method.
+
+  // A sum of norms of groups gives both of these, and proximal Newton then takes it. For other penalties they are null.
+
   [[nodiscard]] virtual const std::vector<FeatureGroup>* groups() const { return nullptr; }
+  /// The penalty for an objective whose columns are these features.
+  [[nodiscard]] virtual std::shared_ptr<BlockPenalty> blocks(Objective&, IndexSet /*features*/) const {
+    return nullptr;
+  }
 };
 
 [[noreturn]] void reject_scalar_prox();

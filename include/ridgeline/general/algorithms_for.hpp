@@ -23,8 +23,8 @@ Algorithms algorithms_for() {
   }
   if constexpr (!loss.is_quadratic || may_be_pooled)
     list.insert(list.end(), {row_space_algorithm(), newton_algorithm()});
-  if constexpr (penalty == PenaltyKind::elastic_net) list.push_back(proximal_newton_algorithm());
-  if constexpr (penalty == PenaltyKind::groups) list.push_back(group_newton_algorithm());
+  if constexpr (penalty == PenaltyKind::elastic_net || penalty == PenaltyKind::groups)
+    list.push_back(proximal_newton_algorithm());
   if constexpr (penalty == PenaltyKind::custom || !loss.allows_newton) list.push_back(proximal_gradient_algorithm());
   if constexpr (may_be_straight) list.push_back(interior_point_algorithm());
   if constexpr (may_have_kink) list.push_back(multipliers_algorithm());

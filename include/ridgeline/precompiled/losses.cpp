@@ -2,7 +2,6 @@
 
 #include <ridgeline/engine/losses/constraint.ipp>
 #include <ridgeline/engine/losses/elastic_net_penalty.ipp>
-#include <ridgeline/engine/losses/group_lasso_penalty.ipp>
 #include <ridgeline/engine/losses/link.ipp>
 #include <ridgeline/engine/losses/loss_function.ipp>
 #include <ridgeline/engine/losses/penalty_weights.ipp>

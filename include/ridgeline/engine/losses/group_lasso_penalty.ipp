@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <ridgeline/engine/proximal_newton/group_blocks.hpp>
 #include <ridgeline/losses/group_lasso_penalty.hpp>
 
 namespace ridgeline::detail {
 
+/// The group lasso on the user's coefficients.
 class GroupNorms final : public CustomPenalty {
  public:
   explicit GroupNorms(std::vector<FeatureGroup> groups) : groups_(std::move(groups)) {}
@@ -18,6 +20,10 @@ class GroupNorms final : public CustomPenalty {
   [[nodiscard]] bool couples_outputs() const override { return true; }
   [[nodiscard]] bool takes_any_steps() const override { return false; }
   [[nodiscard]] const std::vector<FeatureGroup>* groups() const override { return &groups_; }
+
+  [[nodiscard]] std::shared_ptr<BlockPenalty> blocks(Objective& objective, IndexSet features) const override {
+    return std::make_shared<GroupBlocks>(objective, groups_, features);
+  }
 
   void prox(Matrix& W, const Matrix& step) const override {
     check_equal_steps(step);

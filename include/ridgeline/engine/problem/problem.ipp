@@ -63,7 +63,7 @@ RIDGELINE_INLINE RowLoss Problem::standardized_loss(Index k) const {
     return {*joint_loss, design().weights(), *targets, std::move(shifted)};
   }
   const std::span<const double> y = target_of(coding);
-  if (!loss->properties().is_quadratic || penalty.custom != nullptr) {
+  if (!loss->properties().is_quadratic || (penalty.custom != nullptr && penalty.groups() == nullptr)) {
     coding.shift = robust_shift(coding);
     return row_loss(coding);
   }

@@ -16,6 +16,8 @@ struct PenaltyProperties {
   bool has_groups = false;  ///< It is a custom one whose groups are known.
 
   [[nodiscard]] constexpr bool is_smooth() const { return !is_custom && !has_l1 && !has_bounds; }
+  /// Whether it is a `BlockPenalty`.
+  [[nodiscard]] constexpr bool has_blocks() const { return is_custom ? has_groups : !is_smooth(); }
   [[nodiscard]] constexpr bool is_ridge() const { return is_smooth() && is_even && l2 > 0; }
 };
 

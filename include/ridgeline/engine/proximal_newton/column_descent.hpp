@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/backtracking.hpp>
 #include <ridgeline/engine/linalg/conjugate_gradient.hpp>
 #include <ridgeline/engine/problem/hessian.hpp>
 #include <ridgeline/engine/proximal_newton/similar_columns.hpp>
@@ -233,11 +234,11 @@ class ColumnDescent {
       return system_ ? system_->precondition(r) : Vector(r.cwiseQuotient(diagonal));
     };
     const auto is_done = [&](const Vector& r) { return r.lpNorm<Eigen::Infinity>() <= accuracy / 2; };
-    const Vector pull = -gather(violations, active);
+    const Vector descent = -gather(violations, active);
     const auto damped = [&](const Vector& v) -> Vector {
       return hessian_times(v) + memory_.damping * diagonal.cwiseProduct(v);
     };
-    const LinearSolution step = conjugate_gradient(damped, precondition, pull, memory_.steps, is_done);
+    const LinearSolution step = conjugate_gradient(damped, precondition, descent, memory_.steps, is_done);
     const int halvings = advance(active, from, signs, step.x);
     if (halvings > 0) memory_.steps = std::max(memory_.steps / 2, DescentMemory{}.steps);
     if (halvings == 0 && !step.done) memory_.steps = std::min(2 * memory_.steps, 16 * DescentMemory{}.steps);
@@ -247,10 +248,10 @@ class ColumnDescent {
   }
 
   /// Moves the `active` coordinates by `step`, halved until the model falls. Returns the number of halvings.
-  int advance(const Indices& active, const Vector& from, const Vector& signs, Vector step) {
+  int advance(const Indices& active, const Vector& from, const Vector& signs, const Vector& step) {
     const double before = value(state_);
-    for (int halving = 0; halving < most_halvings; ++halving, step *= 0.5) {
-      Vector kept = step;
+    const auto try_length = [&](double length) {
+      Vector kept = length * step;
       if (system_) system_->keep_signs(from, signs, kept);
       Vector x = state_.x;
       for (Index i = 0; i < from.size(); ++i) {
@@ -258,11 +259,11 @@ class ColumnDescent {
         x[at] = model_.box.clamp(at, signs[i] * (from[i] + kept[i]) < 0 ? 0.0 : from[i] + kept[i]);
       }
       State candidate = state_at(x);
-      if (!(value(candidate) < before)) continue;
+      if (!(value(candidate) < before)) return false;
       state_ = std::move(candidate);
-      return halving;
-    }
-    return most_halvings;
+      return true;
+    };
+    return backtracking_search(1, most_halvings, try_length).halvings;
   }
 
   static constexpr int most_halvings = 4;

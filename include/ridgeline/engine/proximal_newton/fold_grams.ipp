@@ -24,7 +24,8 @@ struct RowSums {
   }
 
   /// Whether these sums, about the centre of `all`, keep 10 digits of the target's variation and of each column's. A
-  /// column with less is cleared if it cannot pull as hard as its penalty `l1`, as when no row here has its category.
+  /// column with less is cleared if its gradient must stay under its penalty `l1`, as when no row here has its
+  /// category.
   [[nodiscard]] bool resolve(const RowSums& all, const Vector& l1) {
     constexpr double least = 1e-6;
     const Index p = right.size() - 1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/linalg/cholesky.hpp>
+#include <ridgeline/engine/linalg/jitter.hpp>
 #include <ridgeline/engine/proximal_newton/working_set.hpp>
 
 namespace ridgeline::detail {
@@ -55,17 +56,17 @@ class GramDescent {
     return root_.transpose() * (root_ * v) + model_.l2.cwiseProduct(v);
   }
 
-  [[nodiscard]] bool factor_lifted(const Indices& active, double lift, Matrix& L) const {
+  [[nodiscard]] bool try_factor(const Indices& active, double jitter, Matrix& L) const {
     const Index n = std::ssize(active);
     L = Matrix::Zero(n, n);
     if (!has_root()) {
       for (Index j = 0; j < n; ++j) {
         for (Index i = j; i < n; ++i) L(i, j) = H_(active[i], active[j]);
-        L(j, j) *= 1 + lift;
+        L(j, j) *= 1 + jitter;
       }
       return factor_cholesky(L);
     }
-    for (Index j = 0; j < n; ++j) L(j, j) = std::sqrt(model_.l2[active[j]] + lift * H_(active[j], active[j]));
+    for (Index j = 0; j < n; ++j) L(j, j) = std::sqrt(model_.l2[active[j]] + jitter * H_(active[j], active[j]));
     Matrix rows = gather_rows(root_.transpose(), active);
     absorb_vectors(L, rows);
     return true;
@@ -103,19 +104,21 @@ class GramDescent {
     return signs_changed;
   }
 
-  /// Factors H on `active`, with the least lift of the diagonal that makes it possible. A lift only
+  /// Factors H on `active`, with the least jitter that makes it possible. Jitter only
   /// shortens a step, so it never changes the answer. Returns the least squared pivot, relative to the
-  /// diagonal; zero after a lift, and below zero on failure.
+  /// diagonal; zero with jitter, and below zero on failure.
   double factor(const Indices& active, Matrix& L) const {
     constexpr double least_pivot = 1e-14;  // below it a pivot is mostly rounding
     const Index n = std::ssize(active);
-    for (const double lift : {0.0, 1e-13, 1e-10, 1e-6}) {
-      if (!factor_lifted(active, refined(lift), L)) continue;
-      double pivot = 1;
+    double pivot = 1;
+    const std::optional<double> used = factor_with_jitter({0.0, 1e-13, 1e-10, 1e-6}, [&](double jitter) {
+      if (!try_factor(active, refined(jitter), L)) return false;
+      pivot = 1;
       for (Index j = 0; j < n; ++j) pivot = std::min(pivot, L(j, j) * L(j, j) / H_(active[j], active[j]));
-      if (pivot > refined(least_pivot)) return lift == 0 ? pivot : 0.0;
-    }
-    return -1;
+      return pivot > refined(least_pivot);
+    });
+    if (!used) return -1;
+    return *used == 0 ? pivot : 0.0;
   }
 
   /// Heads for the minimum with the current signs. A coordinate that reaches its `next_stop` is dropped,
@@ -132,11 +135,11 @@ class GramDescent {
       factor_.order = std::move(wanted);
     }
     const Indices& active = factor_.order;
-    Vector pull = Vector::Zero(x_.size());
-    for (const Index j : active) pull[j] = -model_.violation(j, x_[j], gradient_[j]);
+    Vector descent = Vector::Zero(x_.size());
+    for (const Index j : active) descent[j] = -model_.violation(j, x_[j], gradient_[j]);
     while (!active.empty()) {
       const Index n = std::ssize(active);
-      Vector step = gather(pull, active);
+      Vector step = gather(descent, active);
       solve_cholesky(factor_.lower, step);
       double length = 1;
       Index blocker = -1;
@@ -152,7 +155,7 @@ class GramDescent {
       for (Index i = 0; i < n; ++i) x_[active[i]] = model_.box.clamp(active[i], x_[active[i]] + length * step[i]);
       if (blocker < 0) break;
       x_[active[blocker]] = stop;
-      pull *= 1 - length;
+      descent *= 1 - length;
       factor_.remove(blocker);
     }
     if (!(pivot > trusted_pivot)) factor_.order.clear();

@@ -25,7 +25,7 @@ class SupportSystem {
                 [&](Index a, Index b) { return std::pair(A[a].size, a) < std::pair(A[b].size, b); });
       Matrix H(members.size(), members.size());
       for (Index j = 0; j < H.cols(); ++j) {
-        H(j, j) = (1 + lift) * all_.diagonal[members[j]];
+        H(j, j) = (1 + jitter) * all_.diagonal[members[j]];
         if (j == 0) continue;
         A[members[j]].add_to(1, spread.data());
         for (Index i = 0; i < j; ++i) {
@@ -102,7 +102,7 @@ class SupportSystem {
   }
 
  private:
-  static constexpr double lift = 1e-4;  // equal columns make a block singular
+  static constexpr double jitter = 1e-4;  // equal columns make a block singular
 
   struct Block {
     Indices members;

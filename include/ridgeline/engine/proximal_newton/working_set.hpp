@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/problem/hessian.hpp>
 #include <ridgeline/engine/problem/objective.hpp>
 
 namespace ridgeline::detail {
@@ -33,49 +34,15 @@ inline WorkingSet working_set_where(const Objective& objective, FunctionRef<bool
   return set;
 }
 
-/// The nonzero parameters, those with no L1 penalty or bound, and as many again of the others: those that violate their
-/// optimality condition most, or come nearest to it (Massias, Gramfort and Salmon, 2018).
-inline WorkingSet choose_working_set(const Objective& objective, const Point& at, bool takes_all) {
-  if (takes_all) return working_set_where(objective, [](Index, Index) { return true; });
-  constexpr double candidate_share = 0.9;  // of the penalty; what the strong rule admits on a path of 100 steps
-  const Vector& l1 = objective.l1();
-  const auto is_kept = [&](Index i, Index j) { return at.x[i] != 0 || (l1[j] == 0 && !objective.box().bounds(j)); };
-  const auto excess = [&](Index i, Index j) {
-    if (objective.box().blocks(j, 0, at.gradient[i])) return -infinity;
-    return std::abs(at.gradient[i]) >= candidate_share * l1[j] ? std::abs(at.gradient[i]) - l1[j] : -infinity;
-  };
-  Index kept = 0;
-  std::vector<double> candidates;
-  for (Index base = 0; base < at.x.size(); base += l1.size()) {
-    for (Index j = 0; j + 1 < l1.size(); ++j) {
-      if (objective.matrix().scale()[j] == 0) continue;
-      if (is_kept(base + j, j)) {
-        ++kept;
-      } else if (excess(base + j, j) > -infinity) {
-        candidates.push_back(excess(base + j, j));
-      }
-    }
-  }
-  Index room = std::max(kept, least_added(objective.shape()));
-  double cut = std::numeric_limits<double>::lowest();
-  const bool crowded = std::ssize(candidates) > room;
-  if (crowded) {
-    std::nth_element(candidates.begin(), candidates.begin() + room - 1, candidates.end(), std::greater<>());
-    cut = candidates[room - 1];
-    room -= std::count_if(candidates.begin(), candidates.end(), [&](double value) { return value > cut; });
-  }
-  WorkingSet set = working_set_where(objective, [&](Index i, Index j) {
-    return is_kept(i, j) || excess(i, j) > cut || (excess(i, j) == cut && room-- > 0);
-  });
-  set.has_all_violators = !crowded || cut <= 0;
-  return set;
-}
+/// A block at zero may join a working set once its gradient is this share of its penalty: what the strong rule admits
+/// on a path of 100 steps.
+inline constexpr double candidate_share = 0.9;
 
 /// The problem that a step solves, over a working set: to minimize, in the change d from `x`,
 ///
-///     gradient . d + d' H d / 2 + sum_j l1_j |x_j + d_j|,   where H is the loss's Hessian plus diag(l2),
+///     gradient . d + d' H d / 2 + penalty(x + d),   where H is the loss's Hessian plus diag(l2),
 ///
-/// with x + d inside the `box`.
+/// with x + d inside the `box`. The elastic net's penalty here is sum_j l1_j |x_j|.
 struct QuadraticModel {
   Vector x;
   Vector gradient;
@@ -93,7 +60,7 @@ struct QuadraticModel {
             all.empty() ? Box{} : Box{gather(all.lower, columns), gather(all.upper, columns)}};
   }
 
-  // Each of these is about coordinate `i`, when it has this `value`.
+  // Each of these is about coordinate `i` of an elastic net, when it has this `value`.
 
   /// The subgradient of least size, given the `slope` of the smooth part.
   [[nodiscard]] double violation(Index i, double value, double slope) const {
@@ -111,6 +78,39 @@ struct QuadraticModel {
     const bool nears_kink = l1[i] > 0 && (step > 0 ? value <= 0 : value >= 0);
     return nears_kink ? box.clamp(i, 0) : step > 0 ? box.high(i) : box.low(i);
   }
+};
+
+/// The Hessian of a `QuadraticModel` that is too large to store.
+class MatrixFreeHessian {
+ public:
+  /// The arguments must outlive this object.
+  MatrixFreeHessian(const Objective& objective, const CurvedRows& rows, const WorkingSet& set)
+      : objective_(objective), rows_(rows), set_(set) {}
+
+  /// In one pass over X.
+  [[nodiscard]] Vector times(const Vector& v) const {
+    Vector all = Vector::Zero(objective_.size());
+    for (Index i = 0; i < set_.size(); ++i) all[set_.parameters[i]] = v[i];
+    return gather(Hessian(rows_, objective_.l2(), objective_.matrix().all_features()).times(all), set_.parameters);
+  }
+
+  /// The mean over the outputs stands for each.
+  [[nodiscard]] Vector diagonal() const {
+    const Matrix sums = rows_.reduce(by_sum, [](const Design& design, const Curvature& curvature) {
+      return Matrix(design.gram_diagonal(curvature.mean_diagonal()));
+    });
+    Vector own(set_.size());
+    for (Index i = 0; i < own.size(); ++i) {
+      const Index j = set_.parameters[i] % sums.size();
+      own[i] = sums(j) + objective_.l2()[j];
+    }
+    return own;
+  }
+
+ private:
+  const Objective& objective_;
+  const CurvedRows& rows_;
+  const WorkingSet& set_;
 };
 
 struct ModelSolution {

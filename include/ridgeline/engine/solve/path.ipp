@@ -99,21 +99,19 @@ RIDGELINE_INLINE double largest_lambda(const Problem& problem) {
   problem.rows->standardize(Vector::Zero(p));
   Problem apart = problem;
   apart.split_parts();
-  Matrix G(p, problem.outputs());
+  Matrix G(p + 1, problem.outputs());
   for (Index k = 0; k < std::ssize(apart.parts); ++k)
-    G.middleCols(k * apart.scores, apart.scores) = gradient_at_start(apart, k).topRows(p);
-  for (Index j = 0; j < p; ++j) G.row(j) /= design.scale()[j] > 0 ? design.scale()[j] : 1.0;
+    G.middleCols(k * apart.scores, apart.scores) = gradient_at_start(apart, k);
 
   double multiple = 0;
-  if (penalty.groups() != nullptr) {
-    for (const FeatureGroup& group : *penalty.groups())
-      multiple = std::max(multiple, gather_rows(G, group.features).stableNorm() / group.weight);
-  } else if (penalty.custom != nullptr) {
-    multiple = least_zeroing_multiple(*penalty.custom, -G);
-  }
-  for (const Index j : positive_entries(penalty.l1)) {
-    for (const double slope : G.row(j))
-      multiple = std::max(multiple, penalty.box.blocks(j, 0, slope) ? 0.0 : std::abs(slope) / penalty.l1[j]);
+  if (penalty.custom == nullptr || penalty.groups() != nullptr) {
+    const PenaltyFactory factory(penalty);
+    const RowLoss loss = problem.row_loss();
+    Objective objective(design, loss, factory.weights());
+    multiple = factory.make(objective)->dual_norms(flat(G)).maxCoeff();
+  } else {
+    for (Index j = 0; j < p; ++j) G.row(j) /= design.scale()[j] > 0 ? design.scale()[j] : 1.0;
+    multiple = least_zeroing_multiple(*penalty.custom, -G.topRows(p));
   }
   // A gradient that depends on fitted parameters has their error.
   const bool is_exact = problem.loss->properties().is_quadratic && penalty.custom == nullptr &&
@@ -129,13 +127,14 @@ RIDGELINE_INLINE void follow_path(const Problem& problem, std::span<const double
   if (optimizer.is_auto()) {
     const Shape shape = shape_of(*problem.rows, problem.scores, std::ssize(problem.parts), false);
     const PathMethod method = plan_path(shape, problem.loss->properties(), properties_of(problem.penalty));
-    // At lambda = 0 there is no L1 term, so those fits are left to `solve`.
+    // At lambda = 0 there is no penalty, so those fits are left to `solve`.
     const auto positive = lambdas.first(lambdas.size() - std::count(lambdas.begin(), lambdas.end(), 0.0));
     if (method != PathMethod::warm_starts && !positive.empty()) {
       problem.rows->standardize(Vector::Zero(shape.features));
       const RowLoss loss = problem.standardized_loss();
       const Subproblem part{*problem.rows, {&loss, 1}, problem.penalty};
       const Monitor fresh(optimizer.settings, latch.callback(), problem.objective_factor, part.target_unit());
+      const PenaltyFactory penalty(problem.penalty);
       const auto follow = [&](auto solver) {
         path.advance_to(positive.size(), [&](double /*lambda*/, const Matrix& /*last*/) {
           auto [monitor, parameters] = solver.next();
@@ -143,8 +142,8 @@ RIDGELINE_INLINE void follow_path(const Problem& problem, std::span<const double
           return in_user_terms(part, monitor, {std::move(parameters)});
         });
       };
-      method == PathMethod::screened ? follow(ScreenedPath(part, positive, fresh))
-                                     : follow(L1Path(part, positive, fresh, {}));
+      method == PathMethod::screened ? follow(ScreenedPath(part.design(), loss, penalty, positive, fresh))
+                                     : follow(ContinuedPath(part.rows, loss, penalty, positive, fresh, {}));
     }
   }
   path.advance_to(lambdas.size(), [&](double lambda, const Matrix& last) {
@@ -160,10 +159,6 @@ RIDGELINE_INLINE void follow_ridge_path(const Problem& problem, std::span<const 
     return solve(problem.with_penalty_times(lambda), Auto{}, last, {});
   });
 }
-
-}  // namespace ridgeline::detail
-
-namespace ridgeline::detail {
 
 RIDGELINE_INLINE std::vector<double> geometric_grid(double first, double ratio, int count) {
   std::vector<double> grid(count, first);

@@ -15,12 +15,17 @@ inline double gap_within_bounds(const Objective& objective, Index j, double x, d
   return l2 * (x - v) * (x - v) / 2 + std::max(0.0, l1 * (std::abs(x) - std::abs(v)) + slope * (x - v));
 }
 
-/// An upper bound on the duality gap at `at`, the point that `objective` last evaluated. It is valid once the
-/// gradient of every unpenalized parameter is zero.
+/// The Fenchel-Young gap of the loss against its own derivative times c <= 1. It is (1 - c)^2 times the loss if that is
+/// quadratic, and at most (1 - c) times any other convex loss that is never negative.
+inline double loss_gap(const Objective& objective, double c) {
+  return (objective.loss().properties().is_quadratic ? (1 - c) * (1 - c) : 1 - c) * std::abs(objective.loss_value());
+}
+
+/// An upper bound on the elastic net's duality gap at `at`, the point that `objective` last evaluated. It is valid once
+/// the gradient of every unpenalized parameter is zero.
 ///
 /// The dual point is the loss's derivative times c <= 1. The gap is then a sum of Fenchel-Young gaps: one
-/// for each penalized parameter, and one for the loss, which is (1 - c)^2 times its value if it is
-/// quadratic and at most (1 - c) times its value if it is any other convex loss that is never negative.
+/// for each penalized parameter, and the `loss_gap`.
 ///
 /// Each entry of the gradient is known only to within `noise`. It is taken at the most favourable value in
 /// that range, and the gap is charged for the difference.
@@ -44,8 +49,7 @@ inline double duality_gap(const Objective& objective, const Point& at, double no
     }
   }
   const auto gap_at = [&](double c) {
-    double gap = charged + (objective.loss().properties().is_quadratic ? (1 - c) * (1 - c) : 1 - c) *
-                               std::abs(objective.loss_value());
+    double gap = charged + loss_gap(objective, c);
     for (Index base = 0; base < at.x.size(); base += l1.size()) {
       for (Index j = 0; j < l1.size(); ++j) {
         const double x = at.x[base + j];
