@@ -68,10 +68,12 @@ std::string model_file(rl::AnyModel model, const Prepared& prepared, const Fitte
   const bool is_mixed = std::holds_alternative<rl::MixedMatrix>(prepared.problem.X);
   if (prepared.columns)
     model = is_mixed ? model.after(rl::MixedMap(*prepared.columns)) : model.after(*prepared.columns);
-  Json file = Json::parse(rl::to_json(model, prepared.info));
   if (!prepared.typical.empty()) {
-    for (Json& column : file["model"]["steps"][0]["columns"]) column["typical"] = prepared.typical.at(column["name"]);
+    std::vector<rl::InputColumn> columns = model.columns();
+    for (rl::InputColumn& column : columns) column.typical = prepared.typical.at(column.name);
+    model = model.with_columns(columns);
   }
+  Json file = Json::parse(rl::to_json(model, prepared.info));
   Json& last = last_step(file);
   if (fitted.choice && !fitted.choice->start.empty()) {
     const rl::ErrorCurve& curve = fitted.choice->curve;

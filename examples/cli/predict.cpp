@@ -36,7 +36,7 @@ Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Tabl
     if (more[0].name.empty()) throw rl::InvalidArgument("the model file names no target: give --target");
     if (!flags.weights.empty()) more.push_back({flags.weights});
   }
-  const SavedModel saved(rl::to_json(model), flags, table, more);
+  const SavedModel saved(model, flags, table, more);
   const Indices kept = complete_rows(table, saved.readings);
   const rl::Table used = table.take_rows(kept);
   Rows rows{.model = saved.model, .X = used, .places = kept, .notes = table.notes()};
@@ -60,7 +60,7 @@ Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Tabl
 std::string only_column(const rl::AnyModel& model) {
   if (model.inputs() != 1) return "";
   if (!model.info().features.empty()) return model.info().features[0];
-  return Json::parse(rl::to_json(model)).value("/model/steps/0/columns/0/name"_json_pointer, "");
+  return model.columns().empty() ? "" : model.columns()[0].name;
 }
 
 /// The file, read as the model's training file was.
@@ -102,17 +102,11 @@ std::vector<rl::CsvColumn> predictions(const Flags& flags, const rl::AnyModel& m
   return columns;
 }
 
-/// The name that a regressor's file gives its loss; empty if it gives none.
-std::string loss_of(const rl::AnyModel& model) {
-  Json file = Json::parse(rl::to_json(model));
-  return last_step(file).value("/loss/type"_json_pointer, "");
-}
-
 std::vector<rl::Metric> metrics_of(const rl::AnyModel& model) {
   using enum rl::Metric;
   if (model.is_classifier()) return {accuracy, log_loss, precision, recall, f1, roc_auc};
   std::vector metrics{r_squared, mean_squared_error, mean_absolute_error};
-  const std::string loss = loss_of(model);
+  const std::string loss = model.loss_name();
   if (loss == "quantile") metrics.push_back(pinball_loss);
   if (contains({"poisson", "gamma", "tweedie", "negative_binomial", "binomial"}, loss))
     metrics.insert(metrics.end(), {mean_deviance, deviance_explained});

@@ -1,49 +1,34 @@
 #include "saved_model.hpp"
 
 namespace cli {
-namespace {
 
-/// Without --missing, a model imputes if its fit did.
-void set_fill(Json& column, const Flags& flags) {
-  if (flags.missing == "error" || flags.missing == "drop") column.erase("fill");
-  if (flags.missing == "impute" && !column.contains("fill") && column.contains("typical"))
-    column["fill"] = Json(column["typical"]);
-}
-
-}  // namespace
-
-SavedModel::SavedModel(const std::string& file, const Flags& flags, const rl::Table& table, std::vector<Reading> more)
+SavedModel::SavedModel(const rl::AnyModel& saved, const Flags& flags, const rl::Table& table, std::vector<Reading> more)
     : readings(std::move(more)) {
-  Json document = Json::parse(file);
-  std::vector<Json*> names(readings.size());  // where the file has each reading's name
-  const auto want = [&](Json& name, Reading reading) {
+  rl::ModelInfo info = saved.info();
+  std::vector<rl::InputColumn> columns = saved.columns();
+  std::vector<std::string*> names(readings.size());  // where the model has each reading's name
+  const auto want = [&](std::string& name, Reading reading) {
     reading.name = name;
     readings.push_back(std::move(reading));
     names.push_back(&name);
   };
-  for (const char* key : {"offset", "exposure"}) {
-    if (document.contains(key) && document[key].is_string()) want(document[key], {});
+  for (std::string* name : {&info.offset, &info.exposure}) {
+    if (!name->empty()) want(*name, {});
   }
-  Json& first = document["model"].contains("steps") ? document["model"]["steps"][0] : document["model"];
-  if (first["type"] == "columns") {
-    for (Json& column : first["columns"]) {
-      set_fill(column, flags);
-      const auto has = [&](const char* key) { return column.contains(key) && !column[key].is_null(); };
-      const std::string notation = has("notation") ? column["notation"] : "number";
-      want(column["name"], {.name = {},
-                            .is_text = has("categories"),
-                            .notation = notation == "date"   ? rl::Notation::date
-                                        : notation == "time" ? rl::Notation::time
-                                                             : rl::Notation::number,
-                            .is_feature = true,
-                            .is_filled = has("fill")});
-    }
-  } else if (document.contains("features")) {
-    const bool is_text = first["type"] == "terms" || first["type"] == "categories" ||
-                         (first.contains("samples") && first["samples"].is_array());
+  for (rl::InputColumn& column : columns) {
+    // Without --missing, a model imputes if its fit did.
+    if (flags.missing == "error" || flags.missing == "drop") column.fill.reset();
+    if (flags.missing == "impute" && !column.fill) column.fill = column.typical;
+    want(column.name, {.name = {},
+                       .is_text = column.categories.has_value(),
+                       .notation = column.notation,
+                       .is_feature = true,
+                       .is_filled = column.fill.has_value()});
+  }
+  if (columns.empty()) {
     // A model of text takes any cell as it is.
-    for (Json& name : document["features"])
-      want(name, {.name = {}, .is_text = is_text, .is_feature = true, .is_filled = is_text});
+    for (std::string& name : info.features)
+      want(name, {.name = {}, .is_text = saved.takes_text(), .is_feature = true, .is_filled = saved.takes_text()});
   }
 
   std::set<std::string> wanted;
@@ -69,7 +54,7 @@ SavedModel::SavedModel(const std::string& file, const Flags& flags, const rl::Ta
   if (flags.missing == "impute" && std::ranges::any_of(readings, lacks_fill))
     faults.add("the model file has no values to impute: give --missing drop, or fit again with --missing impute");
   faults.raise();
-  model = rl::parse_model(document.dump());
+  model = saved.with_columns(columns).with_info(info);
 }
 
 }  // namespace cli

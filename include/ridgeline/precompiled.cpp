@@ -17,6 +17,7 @@
 #include <ridgeline/precompiled/statistics.cpp>
 #include <ridgeline/precompiled/streaming.cpp>
 #if __has_include(<nlohmann/json.hpp>) && __has_include(<fast_float/fast_float.h>)
+#include <ridgeline/precompiled/model_files.cpp>
 #include <ridgeline/precompiled/tables.cpp>
 #endif
 // NOLINTEND(bugprone-suspicious-include)

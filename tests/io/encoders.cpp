@@ -57,14 +57,14 @@ TEST_CASE("a base, numeric order and interactions give the features that their n
   CHECK_REJECTS((rl::MixedEncoder{.drop = {"x"}, .interactions = {{"x", "z"}}}.fit(table)), "must be a feature");
 }
 
-TEST_CASE("both encoders lead to one model, and a plain mixed one stays readable as version 1") {
+TEST_CASE("both encoders lead to one model, and a plain mixed one also loads with a ColumnMap") {
   const rl::Table table = rl::parse_csv(policies);
   const VectorXd y = table.numbers("y");
   const auto mixed = rl::Pipeline{rl::MixedEncoder{.drop = {"y"}}, rl::Ridge{}}.fit(table, y);
   const VectorXd want = rl::Pipeline{rl::ColumnEncoder{.drop = {"y"}}, rl::Ridge{}}.fit(table, y).predict(table);
   CHECK(test::error(mixed.predict(table), want) < 1e-12);
   const std::string text = rl::to_json(mixed);
-  CHECK(text.find("\"version\":1") != std::string::npos);
+  CHECK(text.find("\"version\":2") != std::string::npos);
   CHECK(rl::parse_model(text).predict(table) == mixed.predict(table));
   CHECK(test::error(rl::parse_model<rl::PipelineModel<rl::ColumnMap, rl::LinearRegressor<double>>>(text).predict(table),
                     want) < 1e-12);

@@ -4,14 +4,14 @@
 #include "glm/tables.hpp"
 #include "saved.hpp"
 
-TEST_CASE("a model file keeps the offset, the levels and the loss, and is of version 2 only if it must be") {
+TEST_CASE("a model file keeps the offset, the levels and the loss") {
   const test::Portfolio data(60);
   const rl::PredictOptions same{.offset = data.offset};
   const rl::Pipeline pipeline{rl::Standardizer{}, rl::LinearEstimator{.loss = rl::TweedieLoss{.power = 1.3}}};
   const auto model = pipeline.fit(data.X, data.counts, {.offset = data.offset});
   const std::string text = rl::to_json(model);
   CHECK(text.find("\"version\":2") != std::string::npos);
-  CHECK(rl::to_json(pipeline.fit(data.X, data.counts)).find("\"version\":1") != std::string::npos);
+  CHECK(rl::to_json(pipeline.fit(data.X, data.counts)).find("\"version\":2") != std::string::npos);
 
   const auto check = [&](const auto& loaded) {
     CHECK(loaded.predict(data.X, same) == model.predict(data.X, same));
@@ -38,7 +38,10 @@ TEST_CASE("shares, a classifier's path and absorbed effects come back from their
   CHECK(again(absorbed).predict(data.X) == absorbed.predict(data.X));
   CHECK(test::error(test::saved_in_version(2, "classification_path", path).model(2).predict_proba(data.X),
                     path.model(2).predict_proba(data.X)) < 1e-4);
-  CHECK(test::error(test::saved_in_version(1, "absorbed", absorbed).predict(data.X), absorbed.predict(data.X)) < 1e-6);
+  for (const int version : {1, 2}) {
+    const auto saved = test::saved_in_version(version, "absorbed", absorbed);
+    CHECK(test::error(saved.predict(data.X), absorbed.predict(data.X)) < 1e-6);
+  }
 }
 
 TEST_CASE("files of format version 2 open") {
@@ -76,4 +79,25 @@ TEST_CASE("the new Gaussian processes come back from their files, and open from 
   const auto gaps = rl::GaussianProcess{}.fit(X, y, {.weights = VectorXd{{0, 1, 1, 1}}});
   const auto loaded = rl::parse_model<std::remove_const_t<decltype(gaps)>>(rl::to_json(gaps));
   CHECK(loaded.without({1}).predict(X) == gaps.without({1}).predict(X));
+}
+
+TEST_CASE("a saved regressor remembers each loss with its setting") {
+  const MatrixXd X{{1, 0}, {0, 2}, {1, 1}};
+  const VectorXd y{{1, 2, 4}};
+  const rl::PredictOptions how{.offset = VectorXd::Zero(3)};
+  const auto check = [&](const std::string& name, const auto& loss) {
+    CAPTURE(name);
+    const std::string path = test::source_file("tests/data/models/version_2/loss_" + name + ".json");
+    const auto model = rl::load<rl::LinearRegressor<double>>(path);
+    CHECK(rl::AnyModel(model).loss_name() == name);
+    CHECK(rl::to_json(model) == rl::to_json(rl::load_any(path)));
+    const Eigen::ArrayXd scores = model.linear_predictor(X, how);
+    const Eigen::ArrayXd want = loss.value(scores, Eigen::ArrayXd(y));
+    CHECK(test::error(rl::detail::Access::origin(model).loss->values(scores, y).matrix(), want.matrix()) < 1e-15);
+  };
+  check("absolute", rl::AbsoluteLoss{});
+  check("gamma", rl::GammaLoss{});
+  check("huber", rl::HuberLoss{.delta = 0.5});
+  check("negative_binomial", rl::NegativeBinomialLoss{.theta = 3});
+  check("quantile", rl::QuantileLoss{.quantile = 0.8});
 }

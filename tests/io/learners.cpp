@@ -58,3 +58,108 @@ TEST_CASE("learners and hashers in files of format version 2 open") {
   CHECK_UNREADABLE(rl::parse_model<decltype(learner)>(text), "inconsistent");
   CHECK_UNREADABLE(rl::load<rl::RecursiveLeastSquares<2>>(path("recursive.json")), "features");
 }
+
+TEST_CASE("the settings of each loss, penalty, optimizer and estimator come back from a file of version 2") {
+  const MatrixXd X{{1, 0}, {0, 2}, {1, 1}, {2, 1}, {0, 1}, {3, 0}};
+  const VectorXd y{{1, 2, 2, 1, 2, 1}};
+  const auto check = [&]<class Learner>(const std::string& name, Learner learner) {
+    CAPTURE(name);
+    for (Index i = 0; i < 4; ++i) learner.update_one(X.row(i), y[i]);
+    auto old = test::saved_in_version(2, "learner_" + name, learner);
+    const auto settings = [](const std::string& text) { return text.substr(0, text.find("\"state\"")); };
+    CHECK(settings(rl::to_json(old)) == settings(rl::to_json(learner)));
+    for (Learner* each : {&learner, &old}) {
+      for (Index i = 4; i < 6; ++i) each->update_one(X.row(i), y[i]);
+    }
+    CHECK(test::error(test::parameters(old.model()), test::parameters(learner.model())) < 1e-6);
+  };
+  const auto linear = [&](const std::string& name, const auto& loss, const auto& penalty, const auto& optimizer) {
+    check(name, rl::OnlineLearner(rl::LinearEstimator{.loss = loss, .penalty = penalty, .optimizer = optimizer}));
+  };
+  const rl::ElasticNetPenalty none;
+  const rl::ElasticNetPenalty bounded{
+      .lambda = 0.1, .l1_ratio = 0.5, .penalty_factors = VectorXd{{1, 2}}, .lower = VectorXd{{0, -1}}};
+  const rl::GroupLassoPenalty grouped{.lambda = 0.1, .groups = Eigen::VectorXi{{0, 0}}};
+  linear("huber", rl::HuberLoss{.delta = 0.5}, bounded, rl::Auto{});
+  linear("quantile", rl::QuantileLoss{.quantile = 0.8}, grouped, rl::SGD{.schedule = rl::Schedule::inverse(3)});
+  linear("tweedie", rl::TweedieLoss{.power = 1.2}, none, rl::Momentum{.nesterov = true});
+  linear("negative_binomial", rl::NegativeBinomialLoss{.theta = 3}, none, rl::RMSProp{.decay = 0.8});
+  const std::vector<double> classes{1, 2};
+  check("lasso", rl::OnlineLearner(rl::Lasso{.lambda = 0.1}));
+  check("elastic_net", rl::OnlineLearner(rl::ElasticNet{.lambda = 0.1}));
+  check("svm", rl::OnlineLearner(rl::LinearSVM{.loss = rl::SVMLoss::squared_hinge}, classes));
+  check("softmax", rl::OnlineLearner(rl::SoftmaxRegression{}, classes));
+  check("sparsemax", rl::OnlineLearner(rl::SparsemaxRegression{}, classes));
+  check("binomial_bayes", rl::OnlineLearner(rl::BinomialNaiveBayes{.trials = 3}, classes));
+  check("poisson_bayes", rl::OnlineLearner(rl::PoissonNaiveBayes{}, classes));
+  check("exponential_bayes", rl::OnlineLearner(rl::ExponentialNaiveBayes{}, classes));
+}
+
+namespace {
+
+/// The squared loss, with another weight for each sign of the residual.
+struct LopsidedLoss {
+  double above = 1;
+  double below = 1;
+
+  static void list_settings(auto& self, auto& list) { list("above", self.above)("below", self.below); }
+
+  [[nodiscard]] auto value(const auto& score, const auto& target) const {
+    return (derivative(score, target) * (score - target) / 2).eval();
+  }
+  [[nodiscard]] auto derivative(const auto& score, const auto& target) const {
+    return (above * (score - target).max(0.0) + below * (score - target).min(0.0)).eval();
+  }
+};
+
+/// An L2 penalty around other values than zero.
+struct CentredPenalty {
+  double strength = 0;
+  std::vector<double> centres{};
+
+  static void list_settings(auto& self, auto& list) { list("strength", self.strength)("centres", self.centres); }
+
+  [[nodiscard]] double value(const MatrixXd& W) const {
+    double sum = 0;
+    for (Index j = 0; j < W.rows(); ++j) sum += strength * (W(j, 0) - centres[j]) * (W(j, 0) - centres[j]) / 2;
+    return sum;
+  }
+  void prox(MatrixXd& W, double step) const {
+    for (Index j = 0; j < W.rows(); ++j) W(j, 0) = (W(j, 0) + step * strength * centres[j]) / (1 + step * strength);
+  }
+};
+
+struct ForgetfulPenalty {
+  VectorXd unlisted{};
+  double listed = 0;
+
+  static void list_settings(auto& self, auto& list) { list("listed", self.listed); }
+  static double value(const MatrixXd& /*W*/) { return 0; }
+  static void prox(MatrixXd& /*W*/, double /*step*/) {}
+};
+
+/// It inherits a list that lacks its own member.
+struct ExtendedPenalty : CentredPenalty {
+  double unlisted = 0;
+};
+
+}  // namespace
+
+TEST_CASE("a learner's file keeps the settings that a user's loss and penalty list, and needs them all") {
+  const auto [X, y] = test::regression_data(12, 2, 1);
+  const CentredPenalty penalty{.strength = 0.5, .centres = {1, -2}};
+  rl::OnlineLearner learner(
+      rl::LinearEstimator{.loss = LopsidedLoss{.above = 3, .below = 0.5}, .penalty = penalty, .optimizer = rl::SGD{}});
+  learner.update(X, y);
+  const std::string text = rl::to_json(learner);
+  CHECK(text.find(R"("loss":{"above":3.0,"below":0.5},"penalty":{"strength":0.5,"centres":[1.0,-2.0]})") != text.npos);
+  auto resumed = rl::parse_model<decltype(learner)>(text);
+  learner.update(X, y);
+  resumed.update(X, y);
+  CHECK(resumed.model().coef() == learner.model().coef());
+
+  const rl::OnlineLearner forgetful(rl::LinearEstimator{.penalty = ForgetfulPenalty{}, .optimizer = rl::SGD{}});
+  CHECK_REJECTS(rl::to_json(forgetful), "leaves out a member");
+  const rl::OnlineLearner extended(rl::LinearEstimator{.penalty = ExtendedPenalty{}, .optimizer = rl::SGD{}});
+  CHECK_REJECTS(rl::to_json(extended), "leaves out a member");
+}

@@ -11,8 +11,8 @@
 
 namespace {
 
-/// The model predicts the same bits from its text, typed or not, and writes that text again. And its old file still
-/// loads.
+/// The model predicts the same bits from its text, typed or not, and writes that text again. And its old files still
+/// load.
 template <class Model, class Data>
 void check_round_trip(const std::string& name, const Model& model, const Data& X) {
   CAPTURE(name);
@@ -23,13 +23,16 @@ void check_round_trip(const std::string& name, const Model& model, const Data& X
   CHECK(rl::to_json(any) == text);
   CHECK(loaded.predict(X) == model.predict(X));
   const auto old = test::saved_in_version(1, name, model);
+  const auto later = test::saved_in_version(2, name == "columns" ? "imputed_columns" : name, model);
   if constexpr (requires { model.classes(); }) {
     CHECK(old.predict(X) == model.predict(X));
+    CHECK(later.predict(X) == model.predict(X));
     CHECK(any.decision_function(X) == model.decision_function(X));
     if (model.link() != rl::Link::none) CHECK(any.predict_proba(X) == model.predict_proba(X));
   } else {
     const MatrixXd want = model.predict(X).template cast<double>();
     CHECK(test::error(old.predict(X).template cast<double>(), want) < 1e-5);
+    CHECK(test::error(later.predict(X).template cast<double>(), want) < 1e-5);
     CHECK(any.predict_outputs(X) == want);
     if constexpr (requires { model.predict_marginal(X); }) {
       CHECK(loaded.predict_marginal(X).variance == model.predict_marginal(X).variance);
@@ -65,7 +68,8 @@ TEST_CASE("every linear model survives a file") {
   const auto path = rl::lasso_path(X, y, {.count = 2});
   CHECK(rl::parse_model<rl::ModelPath<rl::LinearRegressor<double>>>(rl::to_json(path)).model(1).coef() ==
         path.model(1).coef());
-  CHECK(test::error(test::saved_in_version(1, "path", path).model(1).coef(), path.model(1).coef()) < 1e-9);
+  for (const int version : {1, 2})
+    CHECK(test::error(test::saved_in_version(version, "path", path).model(1).coef(), path.model(1).coef()) < 1e-9);
   for (const rl::Link link : {rl::Link::softmax, rl::Link::sparsemax}) {
     check_round_trip(link == rl::Link::softmax ? "softmax" : "sparsemax",
                      rl::LinearClassifier<double, int>(three.classes(), three.coef(), three.intercept(), link), X);
@@ -91,12 +95,14 @@ TEST_CASE("every kernel model and feature map survives a file") {
   const auto on_sets = rl::KernelRidge{.kernel = rl::IntersectionKernel{}}.fit(sets, VectorXd{{1, 2}});
   CHECK(rl::parse_model<std::remove_const_t<decltype(on_sets)>>(rl::to_json(on_sets)).predict(sets) ==
         on_sets.predict(sets));
-  CHECK(test::error(test::saved_in_version(1, "kernel_ridge_sets", on_sets).predict(sets), on_sets.predict(sets)) <
-        1e-12);
   const rl::ProjectionMap kinks = rl::RandomReLUFeatures{.count = 2}.fit(X);
   const rl::RadialMap plates = rl::RadialFeatures{.basis = rl::RadialBasis::thin_plate, .count = 2}.fit(X);
-  CHECK(test::error(test::saved_in_version(1, "relu_map", kinks).transform(X), kinks.transform(X)) < 1e-12);
-  CHECK(test::error(test::saved_in_version(1, "thin_plate_map", plates).transform(X), plates.transform(X)) < 1e-12);
+  for (const int version : {1, 2}) {
+    const auto saved = [&](const char* name, const auto& own) { return test::saved_in_version(version, name, own); };
+    CHECK(test::error(saved("kernel_ridge_sets", on_sets).predict(sets), on_sets.predict(sets)) < 1e-12);
+    CHECK(test::error(saved("relu_map", kinks).transform(X), kinks.transform(X)) < 1e-12);
+    CHECK(test::error(saved("thin_plate_map", plates).transform(X), plates.transform(X)) < 1e-12);
+  }
 
   const rl::Pipeline maps{rl::Standardizer{},
                           rl::PolynomialFeatures{},
@@ -133,7 +139,7 @@ TEST_CASE("a truncated, inconsistent or newer file gets a clear error") {
   for (std::size_t size = 0; size + 1 < text.size(); ++size)
     CHECK_THROWS_AS(rl::parse_model(text.substr(0, size)), rl::ParseError);
   CHECK_UNREADABLE(rl::parse_model(text.substr(0, 100)), "cut short");
-  CHECK_UNREADABLE(rl::parse_model(replaced(text, "\"version\":1", "\"version\":3")), "has format version 3");
+  CHECK_UNREADABLE(rl::parse_model(replaced(text, "\"version\":2", "\"version\":3")), "has format version 3");
   CHECK_UNREADABLE(rl::parse_model(replaced(text, "3.0,4.0", "3.0")), "model.steps[1] takes 1 columns, but is given 2");
   CHECK_UNREADABLE(rl::parse_model(replaced(text, "4.0", "null")), "model.steps[1].coef[0][1] is not a finite number");
   CHECK_UNREADABLE(rl::parse_model(replaced(text, "4.0", "4e999")), "too large");
@@ -186,4 +192,40 @@ TEST_CASE("saving through links creates the file that they lead to, and keeps th
   CHECK(rl::load<rl::LinearRegressor<double>>(folder.path / "store/model.json").intercept() == 3);
   fs::create_symlink("loop", folder.path / "loop");
   test::check_rejects<rl::Error>([&] { rl::save(folder.path / "loop", model); }, "symbolic links");
+}
+
+TEST_CASE("a model's columns and names can be changed to suit another table") {
+  const rl::Table table = rl::parse_csv("x,kind\n1,b\n3,b\n5,a\n2,a\n");
+  const auto fitted = rl::Pipeline{rl::MixedEncoder{}, rl::Ridge{}}.fit(table, VectorXd{{1, 2, 4, 3}});
+  const rl::AnyModel model(fitted, {.target = "y"});
+  std::vector<rl::InputColumn> columns = model.columns();
+  REQUIRE(columns.size() == 2);
+  columns[0].name = "X";
+  columns[0].fill = 3;
+  columns[1].typical = 1;
+  const rl::AnyModel changed = rl::parse_model(rl::to_json(model.with_columns(columns)));
+  CHECK(changed.predict_one(rl::parse_csv("kind,X\nb,NA\n")) == fitted.predict(table)[1]);
+  CHECK(changed.columns()[1].typical == 1);
+  CHECK(changed.info().target == "y");
+  CHECK(changed.with_info({.target = "z"}).info().target == "z");
+  CHECK(changed.loss_name() == "squared");
+  CHECK(!changed.takes_text());
+  CHECK_REJECTS(model.with_columns({columns[0]}), "encodes 2 columns");
+  CHECK_REJECTS(model.with_info({.features = {"a"}}), "1 names for 2 columns");
+  CHECK(rl::AnyModel(fitted.model()).columns().empty());
+  CHECK_REJECTS(rl::AnyModel(fitted.model()).after(rl::PolynomialMap(2, 2, false)), "a step takes 2 columns");
+}
+
+TEST_CASE("an error in a model file has the file and the line as fields") {
+  const auto error_in = [](const std::string& text) {
+    try {
+      static_cast<void>(rl::parse_model(text, "model.json"));
+    } catch (const rl::ParseError& error) {
+      return error;
+    }
+    return rl::ParseError("none");
+  };
+  CHECK(error_in("{\n,").line() == 2);
+  CHECK(error_in("{\n,").file() == "model.json");
+  CHECK(error_in("{}").file() == "model.json");
 }

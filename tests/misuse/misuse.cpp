@@ -3,6 +3,7 @@
 #include <ridgeline/classification/logistic_regression.hpp>
 #include <ridgeline/general/linear_estimator.hpp>
 #include <ridgeline/inference/glm_inference.hpp>
+#include <ridgeline/io/model_file.hpp>
 #include <ridgeline/losses/constraint.hpp>
 #include <ridgeline/losses/hinge_loss.hpp>
 #include <ridgeline/online/online_learner.hpp>
@@ -70,6 +71,12 @@ struct ForgetfulLoss : rl::HingeLoss {
 auto member_not_const() {
   return rl::LinearEstimator{.loss = ForgetfulLoss{}}.fit(Eigen::MatrixXd(3, 2), Eigen::VectorXd(3));
 }
+
+// error: must name them in list_settings
+struct UnlistedLoss : rl::SquaredLoss {
+  double setting = 1;
+};
+auto save_unlisted() { return rl::to_json(rl::OnlineLearner(rl::LinearEstimator{.loss = UnlistedLoss{}})); }
 
 // error: has no online form
 rl::OnlineLearner online_kernel_ridge(rl::KernelRidge{});

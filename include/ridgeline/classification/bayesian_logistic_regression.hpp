@@ -27,6 +27,10 @@ struct BayesianLogisticRegression {
   bool fit_intercept = true;
   Method optimizer{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("lambda", self.lambda)("fit_intercept", self.fit_intercept)("optimizer", self.optimizer);
+  }
+
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] BayesianClassifier<detail::ScalarOf<Data>, detail::LabelOf<Y>> fit(
       const Data& X, const Y& y, const FitOptions& options = {}) const {

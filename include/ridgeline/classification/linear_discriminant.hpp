@@ -18,6 +18,8 @@ struct LinearDiscriminant {
   /// In the order of `classes()`, up to a factor; empty for the classes' frequencies.
   Eigen::VectorXd class_priors{};
 
+  static void list_settings(auto& self, auto& list) { list("lambda", self.lambda)("class_priors", self.class_priors); }
+
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     using namespace detail;

@@ -29,6 +29,11 @@ struct LinearSVM {
   ClassWeights class_weights{};
   Method optimizer{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("lambda", self.lambda)("loss", self.loss)("fit_intercept", self.fit_intercept);
+    list("penalty_factors", self.penalty_factors)("class_weights", self.class_weights)("optimizer", self.optimizer);
+  }
+
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] SVMClassifier<detail::ScalarOf<Data>, detail::LabelOf<Y>> fit(const Data& X, const Y& y,
                                                                               const FitOptions& options = {}) const {

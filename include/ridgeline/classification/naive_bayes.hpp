@@ -35,6 +35,10 @@ struct BinomialNaiveBayes {
   double smoothing = 1;
   Eigen::VectorXd class_priors{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("trials", self.trials)("smoothing", self.smoothing)("class_priors", self.class_priors);
+  }
+
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     return detail::fit_naive_bayes(naive_bayes_settings(*this), X, y, options);
@@ -52,6 +56,10 @@ struct MultinomialNaiveBayes {
   /// Draws added to each feature of each class.
   double smoothing = 1;
   Eigen::VectorXd class_priors{};
+
+  static void list_settings(auto& self, auto& list) {
+    list("smoothing", self.smoothing)("class_priors", self.class_priors);
+  }
 
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
@@ -71,6 +79,10 @@ struct PoissonNaiveBayes {
   double smoothing = 1;
   Eigen::VectorXd class_priors{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("smoothing", self.smoothing)("class_priors", self.class_priors);
+  }
+
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     return detail::fit_naive_bayes(naive_bayes_settings(*this), X, y, options);
@@ -88,6 +100,10 @@ struct ExponentialNaiveBayes {
   /// Rows added to each class, at the features' overall means.
   double smoothing = 1;
   Eigen::VectorXd class_priors{};
+
+  static void list_settings(auto& self, auto& list) {
+    list("smoothing", self.smoothing)("class_priors", self.class_priors);
+  }
 
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {

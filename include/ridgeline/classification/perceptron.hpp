@@ -25,6 +25,11 @@ struct Perceptron {
   bool shuffle = true;
   std::uint64_t seed = 0;
 
+  static void list_settings(auto& self, auto& list) {
+    list("margin", self.margin)("fit_intercept", self.fit_intercept)("epochs", self.epochs)("average", self.average);
+    list("shuffle", self.shuffle)("seed", self.seed);
+  }
+
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     const auto on_rows = [&](const auto& design, const Eigen::VectorXd& codes, Eigen::Index classes) {

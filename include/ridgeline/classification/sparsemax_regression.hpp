@@ -20,6 +20,11 @@ struct SparsemaxRegression {
   ClassWeights class_weights{};
   Method optimizer{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("lambda", self.lambda)("l1_ratio", self.l1_ratio)("fit_intercept", self.fit_intercept);
+    list("penalty_factors", self.penalty_factors)("class_weights", self.class_weights)("optimizer", self.optimizer);
+  }
+
   template <DesignMatrix Data, Labels Y>
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     return detail::fit_linear(statement(), X, y, options);

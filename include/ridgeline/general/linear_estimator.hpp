@@ -27,6 +27,11 @@ struct LinearEstimator {
   ClassWeights class_weights{};
   Method optimizer{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("loss", self.loss)("penalty", self.penalty)("fit_intercept", self.fit_intercept);
+    list("class_weights", self.class_weights)("optimizer", self.optimizer);
+  }
+
   template <DesignMatrix Data, Targets Y>
     requires(detail::task_of<L> == Task::regression)
   [[nodiscard]] detail::RegressorOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {

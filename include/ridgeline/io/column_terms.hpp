@@ -15,6 +15,8 @@ struct InputColumn {
   /// The positions of the categories, in the order of their indicators and with any base first. Empty for 0, 1, ...
   std::vector<Eigen::Index> order{};
   Notation notation = Notation::number;
+  /// A value for `fill` that is kept in reserve. It is saved with the model, and changes no prediction.
+  std::optional<double> typical{};
 };
 
 /// A column, or the product of two. It is one feature, or a run of indicators of which a row has at most one.

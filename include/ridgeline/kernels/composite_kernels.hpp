@@ -12,6 +12,10 @@ struct ConstantKernel {
   double variance = 1;
   Bounds variance_bounds{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("variance", self.variance)("variance_bounds", self.variance_bounds);
+  }
+
   [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
 };
 
@@ -22,6 +26,8 @@ struct SumKernel {
   Left left;
   Right right;
 
+  static void list_settings(auto& self, auto& list) { list("left", self.left)("right", self.right); }
+
   [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
 };
 
@@ -31,6 +37,8 @@ struct ProductKernel {
   [[no_unique_address]] detail::ByName by_name{};
   Left left;
   Right right;
+
+  static void list_settings(auto& self, auto& list) { list("left", self.left)("right", self.right); }
 
   [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
 };

@@ -11,6 +11,10 @@ struct IntersectionKernel {
   double variance = 1;
   Bounds variance_bounds{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("variance", self.variance)("variance_bounds", self.variance_bounds);
+  }
+
   [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
 };
 

@@ -15,6 +15,12 @@ struct PeriodicKernel {
   double variance = 1;
   Bounds variance_bounds{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("period", self.period)("period_bounds", self.period_bounds)("length_scale", self.length_scale);
+    list("length_scale_bounds", self.length_scale_bounds)("variance", self.variance);
+    list("variance_bounds", self.variance_bounds);
+  }
+
   [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
 };
 

@@ -14,6 +14,10 @@ struct LinearKernel {
   double variance = 1;
   Bounds variance_bounds{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("A", self.A)("variance", self.variance)("variance_bounds", self.variance_bounds);
+  }
+
   [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
 };
 
@@ -25,6 +29,11 @@ struct PolynomialKernel {
   Bounds offset_bounds{};
   double variance = 1;
   Bounds variance_bounds{};
+
+  static void list_settings(auto& self, auto& list) {
+    list("degree", self.degree)("offset", self.offset)("offset_bounds", self.offset_bounds)("variance", self.variance);
+    list("variance_bounds", self.variance_bounds);
+  }
 
   [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
 };

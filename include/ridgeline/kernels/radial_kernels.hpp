@@ -15,6 +15,11 @@ struct GaussianKernel {
   double variance = 1;
   Bounds variance_bounds{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("length_scale", self.length_scale)("length_scale_bounds", self.length_scale_bounds)("variance", self.variance);
+    list("variance_bounds", self.variance_bounds);
+  }
+
   [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
 };
 
@@ -28,6 +33,11 @@ struct MaternKernel {
   double variance = 1;
   Bounds variance_bounds{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("nu", self.nu)("length_scale", self.length_scale)("length_scale_bounds", self.length_scale_bounds);
+    list("variance", self.variance)("variance_bounds", self.variance_bounds);
+  }
+
   [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
 };
 
@@ -40,6 +50,12 @@ struct RationalQuadraticKernel {
   Bounds length_scale_bounds{};
   double variance = 1;
   Bounds variance_bounds{};
+
+  static void list_settings(auto& self, auto& list) {
+    list("alpha", self.alpha)("alpha_bounds", self.alpha_bounds)("length_scale", self.length_scale);
+    list("length_scale_bounds", self.length_scale_bounds)("variance", self.variance);
+    list("variance_bounds", self.variance_bounds);
+  }
 
   [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
 };

@@ -14,6 +14,10 @@ struct SpectrumKernel {
   double variance = 1;
   Bounds variance_bounds{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("length", self.length)("variance", self.variance)("variance_bounds", self.variance_bounds);
+  }
+
   [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
 };
 
@@ -24,6 +28,11 @@ struct AllSubstringsKernel {
   Bounds decay_bounds{0, 1};
   double variance = 1;
   Bounds variance_bounds{};
+
+  static void list_settings(auto& self, auto& list) {
+    list("decay", self.decay)("decay_bounds", self.decay_bounds);
+    list("variance", self.variance)("variance_bounds", self.variance_bounds);
+  }
 
   [[nodiscard]] double operator()(const auto& x, const auto& z) const { return detail::kernel_value(*this, x, z); }
 };

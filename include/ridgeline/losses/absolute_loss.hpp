@@ -6,6 +6,8 @@ namespace ridgeline {
 
 /// |score - target|, which fits the median
 struct AbsoluteLoss {
+  static constexpr const char* saved_as = "absolute";
+
   static auto value(const auto& score, const auto& target) { return (score - target).abs(); }
   static auto derivative(const auto& score, const auto& target) { return (score - target).sign(); }
 
@@ -14,12 +16,4 @@ struct AbsoluteLoss {
   }
 };
 
-namespace detail {
-
-template <>
-inline LossName name_of(const AbsoluteLoss& /*loss*/) {
-  return {"absolute"};
-}
-
-}  // namespace detail
 }  // namespace ridgeline

@@ -7,6 +7,7 @@ namespace ridgeline {
 /// y log(y / p) + (1 - y) log((1 - y) / (1 - p)), half the deviance of a share y of successes. A row's weight is its
 /// number of trials. The model predicts p = 1 / (1 + exp(-score)).
 struct BinomialLoss {
+  static constexpr const char* saved_as = "binomial";
   static constexpr Link link = Link::logistic;
 
   template <class Scores>
@@ -34,12 +35,4 @@ struct BinomialLoss {
   }
 };
 
-namespace detail {
-
-template <>
-inline LossName name_of(const BinomialLoss& /*loss*/) {
-  return {"binomial"};
-}
-
-}  // namespace detail
 }  // namespace ridgeline

@@ -19,6 +19,11 @@ struct ElasticNetPenalty {
   /// The least and the greatest value of each feature's coefficients, which may be infinite; empty for no bound.
   Eigen::VectorXd lower{};
   Eigen::VectorXd upper{};
+
+  static void list_settings(auto& self, auto& list) {
+    list("lambda", self.lambda)("l1_ratio", self.l1_ratio)("penalty_factors", self.penalty_factors);
+    list("lower", self.lower)("upper", self.upper);
+  }
 };
 
 namespace detail {

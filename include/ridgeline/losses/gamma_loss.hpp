@@ -6,6 +6,7 @@ namespace ridgeline {
 
 /// y / mean - 1 - log(y / mean), half the Gamma deviance of an amount y > 0. The model predicts mean = exp(score).
 struct GammaLoss {
+  static constexpr const char* saved_as = "gamma";
   static constexpr Link link = Link::log;
   static constexpr bool has_dispersion = true;
 
@@ -19,12 +20,4 @@ struct GammaLoss {
   }
 };
 
-namespace detail {
-
-template <>
-inline LossName name_of(const GammaLoss& /*loss*/) {
-  return {"gamma"};
-}
-
-}  // namespace detail
 }  // namespace ridgeline

@@ -14,6 +14,8 @@ struct GroupLassoPenalty {
   /// Each feature's group; -1 leaves it unpenalized. Empty for a group for each categorical, and one for each other
   /// feature.
   Eigen::VectorXi groups{};
+
+  static void list_settings(auto& self, auto& list) { list("lambda", self.lambda)("groups", self.groups); }
 };
 
 namespace detail {

@@ -7,9 +7,13 @@ namespace ridgeline {
 
 /// With r = score - target:  r^2 / 2 where |r| <= delta, and delta (|r| - delta / 2) beyond
 struct HuberLoss {
+  static constexpr const char* saved_as = "huber";
+
   [[no_unique_address]] detail::ByName by_name{};
   /// In the target's units. A residual beyond it pulls no harder than one at it.
   double delta = 1;
+
+  static void list_settings(auto& self, auto& list) { list("delta", self.delta); }
 
   [[nodiscard]] auto value(const auto& score, const auto& target) const {
     const auto pull = derivative(score, target).eval();
@@ -27,12 +31,4 @@ struct HuberLoss {
   void check(const Eigen::VectorXd& /*targets*/) const { detail::check_positive("delta", delta); }
 };
 
-namespace detail {
-
-template <>
-inline LossName name_of(const HuberLoss& loss) {
-  return {"huber", loss.delta};
-}
-
-}  // namespace detail
 }  // namespace ridgeline

@@ -71,17 +71,6 @@ struct OneRowForm {};
 template <class L>
 concept HasOneRowForm = requires { OneRowForm<L>::differentiate; };
 
-/// How a model file spells a regression loss. Each of ours specializes `name_of`; a user's has no name.
-struct LossName {
-  std::string name{};
-  std::optional<double> setting{};
-};
-
-template <class L>
-LossName name_of(const L& /*loss*/) {
-  return {};
-}
-
 /// Whether an optional member would be passed over, because it cannot be called on a const loss.
 template <class L>
 concept HasNonConstMember =
@@ -105,7 +94,8 @@ concept HasNonConstMember =
 ///   Without it `Auto` is slower, and optimizers for smooth objectives are not refused;
 /// - optionally `check(targets)`, which throws for settings or targets that it cannot take;
 /// - for `GLMInference`, `variance(mean)`, that of a target with this mean. If the loss has
-///   `static constexpr bool has_dispersion = true`, that variance is known only up to a factor, which is estimated.
+///   `static constexpr bool has_dispersion = true`, that variance is known only up to a factor, which is estimated;
+/// - if it has settings and a learner is to be saved, `list_settings(self, list)`, which names each of them.
 template <class L>
 concept Loss = requires(const L& loss, const detail::ScoresOf<L>& score, const Eigen::ArrayXd& target) {
   loss.value(score, target);

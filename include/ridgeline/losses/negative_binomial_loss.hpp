@@ -7,11 +7,14 @@ namespace ridgeline {
 /// y log(y / mean) - (y + theta) log((y + theta) / (mean + theta)), half the deviance of a count y with the variance
 /// mean + mean^2 / theta. The model predicts mean = exp(score).
 struct NegativeBinomialLoss {
+  static constexpr const char* saved_as = "negative_binomial";
   static constexpr Link link = Link::log;
 
   [[no_unique_address]] detail::ByName by_name{};
   /// The larger it is, the nearer the loss is to `PoissonLoss`. It is not estimated.
   double theta = 1;
+
+  static void list_settings(auto& self, auto& list) { list("theta", self.theta); }
 
   // This is the binomial loss of y successes and theta failures, at the log odds  score - log(theta).
 
@@ -41,12 +44,4 @@ struct NegativeBinomialLoss {
   }
 };
 
-namespace detail {
-
-template <>
-inline LossName name_of(const NegativeBinomialLoss& loss) {
-  return {"negative_binomial", loss.theta};
-}
-
-}  // namespace detail
 }  // namespace ridgeline

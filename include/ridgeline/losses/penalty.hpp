@@ -11,7 +11,8 @@ namespace ridgeline {
 /// - `prox(W, step)`, which replaces `W` by the V that minimizes `value(V) + |V - W|^2 / (2 step)`. The
 ///   adaptive optimizers need a second form, whose `step` is an `Eigen::MatrixXd` with an entry a coefficient.
 ///
-/// A path sets its member `lambda`, if it has one, and else multiplies the whole penalty.
+/// A path sets its member `lambda`, if it has one, and else multiplies the whole penalty. For a learner to be saved,
+/// `list_settings(self, list)` must name each member.
 template <class P>
 concept Penalty = std::same_as<P, ElasticNetPenalty> || std::same_as<P, GroupLassoPenalty> ||
                   requires(const P& penalty, Eigen::MatrixXd& W) {

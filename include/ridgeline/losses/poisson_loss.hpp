@@ -6,6 +6,7 @@ namespace ridgeline {
 
 /// exp(score) - y - y (score - log y), half the Poisson deviance of a count y. The model predicts exp(score).
 struct PoissonLoss {
+  static constexpr const char* saved_as = "poisson";
   static constexpr Link link = Link::log;
 
   static auto value(const auto& score, const auto& target) { return detail::poisson_deviance(score, target); }
@@ -17,12 +18,4 @@ struct PoissonLoss {
   static void check(const Eigen::VectorXd& targets) { detail::check_nonnegative("y", targets); }
 };
 
-namespace detail {
-
-template <>
-inline LossName name_of(const PoissonLoss& /*loss*/) {
-  return {"poisson"};
-}
-
-}  // namespace detail
 }  // namespace ridgeline

@@ -6,9 +6,13 @@ namespace ridgeline {
 
 /// max(q e, (q - 1) e) with e = target - score, the pinball loss. It fits the quantile q of the target.
 struct QuantileLoss {
+  static constexpr const char* saved_as = "quantile";
+
   [[no_unique_address]] detail::ByName by_name{};
   /// Between 0 and 1.
   double quantile = 0.5;
+
+  static void list_settings(auto& self, auto& list) { list("quantile", self.quantile); }
 
   [[nodiscard]] auto value(const auto& score, const auto& target) const {
     return (quantile * (target - score)).max((quantile - 1) * (target - score));
@@ -28,12 +32,4 @@ struct QuantileLoss {
   }
 };
 
-namespace detail {
-
-template <>
-inline LossName name_of(const QuantileLoss& loss) {
-  return {"quantile", loss.quantile};
-}
-
-}  // namespace detail
 }  // namespace ridgeline

@@ -6,6 +6,7 @@ namespace ridgeline {
 
 /// (score - target)^2 / 2
 struct SquaredLoss {
+  static constexpr const char* saved_as = "squared";
   static constexpr bool has_dispersion = true;
   static auto value(const auto& score, const auto& target) { return 0.5 * (score - target).square(); }
   static auto derivative(const auto& score, const auto& target) { return score - target; }
@@ -18,12 +19,4 @@ struct SquaredLoss {
   static auto variance(const auto& mean) { return curvature(mean, mean); }
 };
 
-namespace detail {
-
-template <>
-inline LossName name_of(const SquaredLoss& /*loss*/) {
-  return {"squared"};
-}
-
-}  // namespace detail
 }  // namespace ridgeline

@@ -9,12 +9,15 @@ namespace ridgeline {
 ///
 ///     y^a / (a b) - y mean^b / b + mean^a / a.
 struct TweedieLoss {
+  static constexpr const char* saved_as = "tweedie";
   static constexpr Link link = Link::log;
   static constexpr bool has_dispersion = true;
 
   [[no_unique_address]] detail::ByName by_name{};
   /// From 1, which is `PoissonLoss`, to 2, which is `GammaLoss`.
   double power = 1.5;
+
+  static void list_settings(auto& self, auto& list) { list("power", self.power); }
 
   template <class Scores>
   [[nodiscard]] auto value(const Scores& score, const auto& target) const {
@@ -54,12 +57,4 @@ struct TweedieLoss {
   }
 };
 
-namespace detail {
-
-template <>
-inline LossName name_of(const TweedieLoss& loss) {
-  return {"tweedie", loss.power};
-}
-
-}  // namespace detail
 }  // namespace ridgeline

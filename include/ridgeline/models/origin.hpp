@@ -4,12 +4,15 @@
 #include <ridgeline/engine/built_in_losses.hpp>
 #include <ridgeline/losses/link.hpp>
 #include <ridgeline/losses/squared_loss.hpp>
+#include <ridgeline/views/settings.hpp>
 
 namespace ridgeline::detail {
 
 /// The loss that a regressor was fitted with, for the metrics that depend on it.
 struct ModelLoss {
-  LossName name;
+  /// Its type in a model file, which a loss of ours gives as `saved_as`, and its settings. A user's has neither.
+  std::string name;
+  std::vector<std::pair<const char*, double>> settings;
   Link link;
   std::function<void(const Vector& targets)> check;
   /// The loss of each row.
@@ -25,7 +28,12 @@ std::shared_ptr<const ModelLoss> new_model_loss(const L& loss) {
   const auto values = [loss](const Eigen::ArrayXd& z, const Eigen::ArrayXd& y) -> Eigen::ArrayXd {
     return loss.value(z, y);
   };
-  return std::make_shared<const ModelLoss>(ModelLoss{name_of(loss), link_of<L>, check, values});
+  ModelLoss own{{}, {}, link_of<L>, check, values};
+  if constexpr (is_built_in_loss<L> && requires { L::saved_as; }) {
+    own.name = L::saved_as;
+    for_each_setting(loss, [&](const char* name, double value) { own.settings.emplace_back(name, value); });
+  }
+  return std::make_shared<const ModelLoss>(std::move(own));
 }
 
 /// All models of a loss without settings share one.

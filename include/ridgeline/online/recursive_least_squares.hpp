@@ -18,6 +18,11 @@ struct RecursiveOptions {
   /// If not zero, the number of rows that count. It excludes `forgetting`.
   Eigen::Index window = 0;
   bool fit_intercept = true;
+
+  static void list_settings(auto& self, auto& list) {
+    list("features", self.features)("lambda", self.lambda)("forgetting", self.forgetting)("window", self.window);
+    list("fit_intercept", self.fit_intercept);
+  }
 };
 
 /// Least squares that learns one row at a time. After t rows it holds the exact minimum of

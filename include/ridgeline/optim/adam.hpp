@@ -22,6 +22,12 @@ struct Adam {
   bool with_replacement = false;
   std::uint64_t seed = 0;
 
+  static void list_settings(auto& self, auto& list) {
+    list("learning_rate", self.learning_rate)("beta1", self.beta1)("beta2", self.beta2)("epsilon", self.epsilon);
+    list("batch_size", self.batch_size)("epochs", self.epochs)("schedule", self.schedule)("average", self.average);
+    list("shuffle", self.shuffle)("with_replacement", self.with_replacement)("seed", self.seed);
+  }
+
   template <Differentiable F>
   Minimum minimize(F& f, const Eigen::VectorXd& x0, const IterationCallback& on_iteration) const {
     return detail::run_stochastic(detail::stochastic_method(*this), detail::erased_objective(f), x0, on_iteration);

@@ -21,6 +21,12 @@ struct Momentum {
   bool with_replacement = false;
   std::uint64_t seed = 0;
 
+  static void list_settings(auto& self, auto& list) {
+    list("learning_rate", self.learning_rate)("momentum", self.momentum)("nesterov", self.nesterov);
+    list("batch_size", self.batch_size)("epochs", self.epochs)("schedule", self.schedule)("average", self.average);
+    list("shuffle", self.shuffle)("with_replacement", self.with_replacement)("seed", self.seed);
+  }
+
   template <Differentiable F>
   Minimum minimize(F& f, const Eigen::VectorXd& x0, const IterationCallback& on_iteration) const {
     return detail::run_stochastic(detail::stochastic_method(*this), detail::erased_objective(f), x0, on_iteration);

@@ -12,6 +12,10 @@ struct Auto {
   /// `max(f, 1e-6 * f_null)`, where `f_null` is the objective with all coefficients zero.
   double tolerance = 1e-8;
   int max_iterations = 1000;
+
+  static void list_settings(auto& self, auto& list) {
+    list("tolerance", self.tolerance)("max_iterations", self.max_iterations);
+  }
 };
 
 namespace detail {

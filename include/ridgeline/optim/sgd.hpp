@@ -24,6 +24,12 @@ struct SGD {
   bool with_replacement = false;
   std::uint64_t seed = 0;
 
+  static void list_settings(auto& self, auto& list) {
+    list("learning_rate", self.learning_rate)("batch_size", self.batch_size)("epochs", self.epochs);
+    list("schedule", self.schedule)("average", self.average)("shuffle", self.shuffle);
+    list("with_replacement", self.with_replacement)("seed", self.seed);
+  }
+
   template <Differentiable F>
   Minimum minimize(F& f, const Eigen::VectorXd& x0, const IterationCallback& on_iteration) const {
     return detail::run_stochastic(detail::stochastic_method(*this), detail::erased_objective(f), x0, on_iteration);

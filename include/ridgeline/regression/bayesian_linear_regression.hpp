@@ -30,6 +30,11 @@ struct BayesianLinearRegression {
   /// Whether to maximize the evidence over `lambda` and `noise`.
   bool tune = false;
 
+  static void list_settings(auto& self, auto& list) {
+    list("lambda", self.lambda)("lambda_bounds", self.lambda_bounds)("noise", self.noise);
+    list("noise_bounds", self.noise_bounds)("fit_intercept", self.fit_intercept)("tune", self.tune);
+  }
+
   template <DesignMatrix Data, Targets Y>
   [[nodiscard]] BayesianRegressor<detail::ScalarOf<Data>> fit(const Data& X, const Y& y,
                                                               const FitOptions& options = {}) const {

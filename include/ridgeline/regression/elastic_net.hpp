@@ -21,6 +21,11 @@ struct ElasticNet {
   Eigen::VectorXd penalty_factors{};
   Method optimizer{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("lambda", self.lambda)("l1_ratio", self.l1_ratio)("fit_intercept", self.fit_intercept);
+    list("penalty_factors", self.penalty_factors)("optimizer", self.optimizer);
+  }
+
   template <DesignMatrix Data, Targets Y>
   [[nodiscard]] detail::RegressorOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     return detail::fit_linear(statement(), X, y, options);

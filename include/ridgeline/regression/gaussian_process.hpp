@@ -47,6 +47,11 @@ struct GaussianProcess {
   int restarts = 0;
   std::uint64_t seed = 0;
 
+  static void list_settings(auto& self, auto& list) {
+    list("kernel", self.kernel)("noise", self.noise)("noise_bounds", self.noise_bounds)("mean", self.mean);
+    list("tune", self.tune)("restarts", self.restarts)("seed", self.seed);
+  }
+
   template <KernelInput Data, Targets Y>
   [[nodiscard]] GaussianProcessRegressor<Kernel, detail::ResultOf<Data>, detail::ItemOf<Data>> fit(
       const Data& X, const Y& y, const FitOptions& options = {}) const {

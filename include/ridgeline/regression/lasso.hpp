@@ -23,6 +23,11 @@ struct Lasso {
   Eigen::VectorXd penalty_factors{};
   Method optimizer{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("lambda", self.lambda)("fit_intercept", self.fit_intercept)("penalty_factors", self.penalty_factors);
+    list("optimizer", self.optimizer);
+  }
+
   template <DesignMatrix Data, Targets Y>
   [[nodiscard]] detail::RegressorOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     return detail::fit_linear(statement(), X, y, options);

@@ -17,6 +17,10 @@ struct LeastSquares {
   bool fit_intercept = true;
   Method optimizer{};
 
+  static void list_settings(auto& self, auto& list) {
+    list("fit_intercept", self.fit_intercept)("optimizer", self.optimizer);
+  }
+
   template <DesignMatrix Data, Targets Y>
   [[nodiscard]] detail::RegressorOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     return detail::fit_linear(statement(), X, y, options);

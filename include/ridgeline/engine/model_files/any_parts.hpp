@@ -1,18 +1,63 @@
 #pragma once
 
-// What an `AnyModel` is made of, from a file or from a model of any type.
+// What an `AnyModel` is made of.
 
 #include <ridgeline/engine/model_files/any_steps.hpp>
+#include <ridgeline/engine/model_files/json_tree.hpp>
+#include <ridgeline/io/model_document.hpp>
 
 namespace ridgeline::detail {
 
 struct AnyParts {
+  Document document;  ///< Only its model counts, which is saved again as it came.
+  ModelInfo info;
   std::vector<AnyMap> maps{};
   AnyPredictor predictor{};
   Names classes{};
   Vector numeric_classes{};
   bool is_float = false;
 
+  explicit AnyParts(const Document& file) : document(file), info(file.info()) {
+    try {
+      read(file.model());
+    } catch (const InvalidArgument& error) {
+      file.model().fail_as_inconsistent(error);
+    }
+    file.check_inputs(first_step().inputs);
+  }
+
+  [[nodiscard]] AnyStep first_step() const { return maps.empty() ? AnyStep(predictor) : AnyStep(maps[0]); }
+
+  [[nodiscard]] const AnyPredictor& classifier() const {
+    if (classes.empty()) reject("this model is no classifier");
+    return predictor;
+  }
+
+  /// `method(features, options)`, on what the maps make of X. Unless an offset is given, a table supplies it from the
+  /// columns that the file names.
+  template <class Method>
+  [[nodiscard]] auto apply(const Method& method, const AnyInput& X, PredictOptions options) const {
+    std::optional<AnyData> made;
+    if (const Table* table = std::get_if<Table>(&X.data)) {
+      if (first_step().kind != InputKind::table) made = columns_of(*table);
+      if (options.offset.size() == 0) options.offset = table->offsets(info.offset, info.exposure);
+    }
+    for (const AnyMap& map : maps) made = map.transform(made ? *made : X.data);
+    return method(made ? *made : X.data, options);
+  }
+
+  /// To the precision of the model that was saved.
+  template <class Values>
+  [[nodiscard]] Values rounded(Values values) const {
+    for (Index i = 0; is_float && i < values.size(); ++i) {
+      if (!std::isfinite(values(i))) continue;  // the logarithm of a zero probability
+      values(i) = static_cast<float>(values(i));
+      if (!std::isfinite(values(i))) reject("the result for ", at_row(i % values.rows()), " overflows");
+    }
+    return values;
+  }
+
+ private:
   void read(const Node& model) {
     const bool is_pipeline = model.type() == "pipeline";
     const Index count = is_pipeline ? model["steps"].size() : 1;
@@ -23,141 +68,31 @@ struct AnyParts {
       const Index given = maps.empty() ? -1 : maps.back().outputs;
       const AnyStep step = k + 1 < count ? AnyStep(maps.emplace_back(read_any_map(node)))
                                          : AnyStep(predictor = read_any_predictor(node));
-      if (given >= 0) check_chained(node, step.kind == InputKind::matrix ? step.inputs : 0, given);
+      if (given >= 0) check_chained(node, step.matrix_inputs(), given);
       if (k + 1 < count) continue;
-      is_float = detail::is_float(node);
+      is_float = is_float_model(node);
       if (predictor.probabilities) read_classes(node["classes"]);
     }
   }
 
-  [[nodiscard]] AnyStep first_step() const { return maps.empty() ? AnyStep(predictor) : AnyStep(maps[0]); }
-
-  template <class Map>
-  static AnyMap erase(const std::shared_ptr<const Map>& map) {
-    using enum InputKind;
-    constexpr bool takes_table = std::same_as<Map, ColumnMap> || std::same_as<Map, MixedMap>;
-    constexpr bool takes_text = std::same_as<Map, TermMap> || std::same_as<Map, FeatureHasher>;
-    if constexpr (requires { map->categories(); })
-      return erase_with<typename std::remove_cvref_t<decltype(map->categories())>::value_type>(
-          [&]<InputKind kind> { return erase_map<kind>(map); }, AnyMap());
-    else if constexpr (requires { map->kernel(); })
-      return erase_with<decltype(item_of(*map))>([&]<InputKind kind> { return erase_map<kind>(map); }, AnyMap());
-    else
-      return erase_map<takes_table ? table : takes_text ? text : matrix>(map);
-  }
-
-  template <class... Steps>
-  void take(const PipelineModel<Steps...>& pipeline) {
-    [&]<std::size_t... place>(std::index_sequence<place...>) {
-      (maps.push_back(erase(
-           std::make_shared<const std::tuple_element_t<place, std::tuple<Steps...>>>(pipeline.template step<place>()))),
-       ...);
-    }(std::make_index_sequence<sizeof...(Steps) - 1>());
-    take(pipeline.model());
-    for (std::size_t k = 0; k < maps.size(); ++k)
-      check_follows(maps[k], k + 1 < maps.size() ? AnyStep(maps[k + 1]) : AnyStep(predictor));
-  }
-
-  template <class Scalar, int Outputs>
-  void take(const LinearRegressor<Scalar, Outputs>& model) {
-    const Start parameters(model);
-    LinearRegressor<double, Eigen::Dynamic> same(parameters.coef(), parameters.intercept(), model.link(),
-                                                 model.report());
-    take_predictor<Scalar>(Access::with_origin(std::move(same), Access::origin(model)), parameters.intercept().size());
-  }
-  template <class Scalar>
-  void take(const BayesianRegressor<Scalar>& model) {
-    BayesianRegressor<double> same(model.posterior(), model.lambda(), model.noise(), model.report());
-    take_predictor<Scalar>(Access::with_origin(std::move(same), Access::origin(model)), 1);
-  }
-  void take(const IntervalRegressor& model) {
-    model.estimates().mean().size() > 0 ? take_predictor<double>(model, 1) : take(LinearRegressor<double>(model));
-  }
-  template <class Scalar, class Label>
-  void take(const LinearClassifier<Scalar, Label>& model) {
-    take_predictor<Scalar>(by_position(model), 1);
-  }
-  template <class Scalar, class Label>
-  void take(const BayesianClassifier<Scalar, Label>& model) {
-    take_predictor<Scalar>(BayesianClassifier(by_position(model.plug_in()), model.posterior()), 1);
-  }
-  template <class Kernel, class Scalar, int Outputs, class Item>
-  void take(const KernelRegressor<Kernel, Scalar, Outputs, Item>& model) {
-    take_predictor<Scalar, Item>(model, Access::state(model).intercept.size());
-  }
-  template <class Kernel, class Scalar, class Item>
-  void take(const ProcessModel<Kernel, Scalar, Item>& model) {
-    take_predictor<Scalar, Item>(model, 1);
-  }
-  template <class Kernel, class Scalar, class Item>
-  void take(const GaussianProcessOutputs<Kernel, Scalar, Item>& model) {
-    take_predictor<Scalar, Item>(model, model.outputs());
-  }
-  template <class Kernel, class Scalar, class Label, class Item>
-  void take(const GaussianProcessClassifier<Kernel, Scalar, Label, Item>& model) {
-    LatentProcesses<double> same{take_classes(model), Access::state(model).latent, model.report()};
-    take_predictor<Scalar, Item>(Access::make<GaussianProcessClassifier<Kernel, double, double, Item>>(std::move(same)),
-                                 1);
-  }
-
-  static void check_follows(const AnyStep& map, const AnyStep& next) {
-    const Index inputs = next.kind == InputKind::matrix ? next.inputs : 0;
-    if (inputs != map.outputs) reject("a step takes ", inputs, " columns, but is given ", map.outputs);
-  }
-
- private:
-  template <class Kernel, class Item>
-  static Item item_of(const NystromMap<Kernel, Item>&);
-
-  /// `make<kind>()` for a step whose samples are of this type.
-  template <class Item, class Step>
-  static Step erase_with(const auto& make, const Step& /*kind_of_step*/) {
-    if constexpr (std::is_void_v<Item>)
-      return make.template operator()<InputKind::matrix>();
-    else if constexpr (std::same_as<Item, std::string>)
-      return make.template operator()<InputKind::text>();
-    else
-      fail_to_parse("the model's samples are neither rows nor strings, so an AnyModel cannot hold it");
-  }
-
-  template <class Scalar, class Item = void>
-  void take_predictor(const auto& model, Index outputs) {
-    check_fitted(model.inputs());
-    predictor = erase_with<Item>([&]<InputKind kind> { return erase_model<kind>(model, outputs); }, AnyPredictor());
-    is_float = std::same_as<Scalar, float>;
-  }
-
-  /// The same classifier in double, with the positions of its classes for labels.
-  template <class Scalar, class Label>
-  LinearClassifier<double, double> by_position(const LinearClassifier<Scalar, Label>& model) {
-    const Start parameters(model);
-    const auto same =
-        Access::with_origin(LinearClassifier<double, double>(take_classes(model), parameters.coef(),
-                                                             parameters.intercept(), model.link(), model.report()),
-                            Access::origin(model));
-    return model.link() == Link::logistic ? same.with_threshold(model.threshold()) : same;
-  }
-
-  /// Keeps them, and returns their positions.
-  std::vector<double> take_classes(const auto& model) {
-    check_fitted(model.inputs());
-    const Json labels = write_json(model.classes());
-    read_classes({labels, "the model"});
-    return positions_of(std::ssize(classes));
-  }
-
   void read_classes(const Node& list) {
-    const bool is_text = list.at(0).json().is_string();
+    const bool is_text = list.at(0).kind() == Node::Kind::text;
     if (!is_text) numeric_classes.resize(list.size());
     for (Index k = 0; k < list.size(); ++k) {
-      const Json& label = list.at(k).json();
+      const Json& label = JsonAccess::of(list.at(k));
       if (!is_text)
         numeric_classes[k] = label.is_boolean() ? static_cast<double>(label.get<bool>()) : list.at(k).as<double>();
       classes.push_back(is_text                   ? list.at(k).as<std::string>()
                         : label.is_number_float() ? concat(numeric_classes[k])
                                                   : label.dump());
-      if (k > 0 && !(list.at(k - 1).json() < label)) list.fail("must be distinct and sorted");
+      if (k > 0 && !(JsonAccess::of(list.at(k - 1)) < label)) list.fail("must be distinct and sorted");
     }
+  }
+
+  [[nodiscard]] AnyData columns_of(const Table& table) const {
+    if (info.features.empty()) reject("this model has no names of features to find in a table");
+    if (first_step().kind == InputKind::text) return table.text(info.features[0]);
+    return AnyData(std::in_place_type<Matrix>, table.matrix(info.features));
   }
 };
 

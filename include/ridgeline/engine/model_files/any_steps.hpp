@@ -2,17 +2,12 @@
 
 // The steps of a model file, with their types erased.
 
-#include <ridgeline/engine/model_files/map_codecs.hpp>
-#include <ridgeline/engine/model_files/process_codecs.hpp>
-#include <variant>
+#include <ridgeline/engine/model_files/any_kernel.hpp>
+#include <ridgeline/io/any_input.hpp>
+#include <ridgeline/io/codecs/maps.hpp>
+#include <ridgeline/io/codecs/processes.hpp>
 
 namespace ridgeline::detail {
-
-using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-
-/// What passes from step to step. The storage is kept, since it sets the order of sums.
-using AnyData =
-    std::variant<Matrix, RowMatrix, SparseRows<double>, Eigen::SparseMatrix<double>, MixedMatrix, Names, Table>;
 
 enum class InputKind { matrix, text, table };
 
@@ -38,6 +33,9 @@ struct AnyStep {
   InputKind kind = InputKind::matrix;
   Index inputs = 0;
   Index outputs = 0;
+
+  /// The columns that a map before it must give. No map gives strings or a table.
+  [[nodiscard]] Index matrix_inputs() const { return kind == InputKind::matrix ? inputs : 0; }
 };
 
 struct AnyMap : AnyStep {
@@ -53,30 +51,28 @@ struct AnyPredictor : AnyStep {
   Origin origin{};
   std::function<Matrix(const AnyData&, const PredictOptions&)> predict{};
   std::function<Matrix(const AnyData&, const PredictOptions&)> scores{};
-  std::function<Matrix(const AnyData&, bool, const PredictOptions&)> probabilities{};  ///< or if true, their logarithms
+  std::function<Matrix(const AnyData&, const PredictOptions&)> probabilities{};
+  std::function<Matrix(const AnyData&, const PredictOptions&)> log_probabilities{};
   std::function<Marginal<double>(const AnyData&, Noise, const PredictOptions&)> marginal{};
 };
 
 inline bool compares_strings(const Node& node) {
   const Node samples = node["samples"];
-  if (samples.json().is_array() && samples.size() > 0 && !samples.at(0).json().is_string())
+  const bool is_list = samples.kind() == Node::Kind::list;
+  if (is_list && samples.size() > 0 && samples.at(0).kind() != Node::Kind::text)
     samples.fail("are neither rows nor strings: use load<Model>");
-  return samples.json().is_array();
+  return is_list;
 }
 
 template <InputKind kind, class Map>
-AnyMap erase_map(const std::shared_ptr<const Map>& map) {
+AnyMap erase_map(const Node& node) {
+  const auto map = std::make_shared<const Map>(node.as<Map>());
   AnyMap any{{kind, map->inputs(), map->outputs()}};
   any.transform = [map](const AnyData& data) {
     return with_input<kind>(data, [&](const auto& X) { return AnyData(map->transform(X)); });
   };
   any.names = [map](const Names& inputs) { return map->names(inputs); };
   return any;
-}
-
-template <InputKind kind, class Map>
-AnyMap erase_map(const Node& node) {
-  return erase_map<kind>(std::make_shared<const Map>(node.as<Map>()));
 }
 
 inline AnyMap read_any_map(const Node& node) {
@@ -94,7 +90,7 @@ inline AnyMap read_any_map(const Node& node) {
   if (type == "terms") return erase_map<text, TermMap>(node);
   if (type == "hashing") return erase_map<text, FeatureHasher>(node);
   if (type == "categories") return erase_map<text, CategoryMap<std::string>>(node);
-  if (type != "nystrom") node.fail("is no feature map: " + in_quotes(type));
+  if (type != "nystrom") node.fail("is no feature map: ", in_quotes(type));
   return compares_strings(node) ? erase_map<text, NystromMap<AnyKernel<std::string>, std::string>>(node)
                                 : erase_map<matrix, NystromMap<AnyKernel<void>>>(node);
 }
@@ -122,10 +118,11 @@ AnyPredictor erase_model(Model fitted, Index outputs) {
     any.scores = [model](const AnyData& data, const PredictOptions& options) {
       return call(data, options, [&](const auto&... input) { return model->decision_function(input...); });
     };
-    any.probabilities = [model](const AnyData& data, bool logs, const PredictOptions& options) {
-      return call(data, options, [&](const auto&... input) {
-        return logs ? model->predict_log_proba(input...) : model->predict_proba(input...);
-      });
+    any.probabilities = [model](const AnyData& data, const PredictOptions& options) {
+      return call(data, options, [&](const auto&... input) { return model->predict_proba(input...); });
+    };
+    any.log_probabilities = [model](const AnyData& data, const PredictOptions& options) {
+      return call(data, options, [&](const auto&... input) { return model->predict_log_proba(input...); });
     };
   } else if constexpr (TakesOffset<Model>) {
     any.scores = [model](const AnyData& data, const PredictOptions& options) {
@@ -166,8 +163,7 @@ AnyPredictor read_kernel_predictor(const Node& node) {
   if (node.type() == "gaussian_process_outputs")
     return erase_model<kind>(node.as<GaussianProcessOutputs<Kernel, double, Item>>(), node["means"].size());
   if (node.type() == "gaussian_process_classifier")
-    return erase_model<kind>(Codec<GaussianProcessClassifier<Kernel, double, double, Item>>::read_with(
-                                 node, positions_of(node["classes"].size())),
+    return erase_model<kind>(read_process_classifier<Kernel, double, Item>(node, positions_of(node["classes"].size())),
                              1);
   return erase_model<kind>(node.as<KernelRegressor<Kernel, double, Eigen::Dynamic, Item>>(), node["intercept"].size());
 }
@@ -188,7 +184,7 @@ inline AnyPredictor read_any_predictor(const Node& node) {
   constexpr std::array kernel_models{"kernel_regressor", "gaussian_process", "sparse_gaussian_process",
                                      "gaussian_process_outputs", "gaussian_process_classifier"};
   if (std::ranges::find(kernel_models, type) == kernel_models.end())
-    node.fail("is no model that predicts: " + in_quotes(type) + "; a learner, a path or a map needs load<its type>");
+    node.fail("is no model that predicts: ", in_quotes(type), "; a learner, a path or a map needs load<its type>");
   return compares_strings(type == kernel_models.back() ? node["latent"].at(0) : node)
              ? read_kernel_predictor<text, std::string>(node)
              : read_kernel_predictor<matrix, void>(node);

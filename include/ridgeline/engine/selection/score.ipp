@@ -115,9 +115,8 @@ RIDGELINE_INLINE Score score_by_loss(const ModelLoss* loss, const Matrix& Y, con
                                      const Vector& weights, const Vector& offset) {
   if (loss == nullptr) return Score::undefined("the model does not know its loss");
   if (metric == Metric::pinball_loss) {
-    if (loss->name.name != "quantile" && loss->name.name != "absolute")
-      return Score::undefined("the model predicts no quantile");
-    return pinball_loss(Y, scores, loss->name.setting.value_or(0.5), weights);
+    if (loss->name != "quantile" && loss->name != "absolute") return Score::undefined("the model predicts no quantile");
+    return pinball_loss(Y, scores, loss->settings.empty() ? 0.5 : loss->settings[0].second, weights);
   }
   const Vector shares = Residuals(Y, scores, weights).shares();
   double sum = 0;

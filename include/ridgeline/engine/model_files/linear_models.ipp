@@ -1,0 +1,127 @@
+#pragma once
+
+#include <ridgeline/engine/model_files/json_tree.hpp>
+#include <ridgeline/engine/model_files/saved_loss.hpp>
+#include <ridgeline/io/codecs/linear_models.hpp>
+
+namespace ridgeline::detail {
+
+inline constexpr NamedValues<bool, 2> scalar_names{{"double", "float"}};
+inline constexpr NamedValues<Link, 5> link_names{{"none", "logistic", "softmax", "sparsemax", "log"}};
+inline constexpr NamedValues<Status, 8> status_names{
+    {"converged", "completed", "max_iterations", "stalled", "diverged", "separable", "cancelled", "inseparable"}};
+
+RIDGELINE_INLINE void write_model_head(Writer out, const char* type, bool is_float) {
+  out("type", type)("scalar", scalar_names.of(is_float));
+}
+
+RIDGELINE_INLINE void check_model_head(const Node& node, const char* type, bool is_float) {
+  node.expect_type(type);
+  if (!is_float_model(node) && is_float) node.fail("is in double, and would lose digits as a float model");
+}
+
+RIDGELINE_INLINE bool is_float_model(const Node& node) { return scalar_names.get(node, "scalar"); }
+
+RIDGELINE_INLINE void check_single_output(const Node& node, Index outputs) {
+  if (outputs != 1) node.fail("has ", outputs, " outputs, but one was asked for");
+}
+
+RIDGELINE_INLINE void write_json(Writer out, const Report& report) {
+  out("status", status_names.of(report.status))("iterations", report.iterations)("objective", report.objective);
+  out("optimality", report.optimality)("solver", report.solver)("jitter", report.jitter);
+  if (report.rank) out("rank", *report.rank);
+  if (report.mistakes) out("mistakes", *report.mistakes);
+}
+
+RIDGELINE_INLINE Report read_json(const Node& node, As<Report>) {
+  Report report{.status = status_names.read(node["status"]), .iterations = node.get("iterations", 0)};
+  report.objective = node.get("objective", report.objective);
+  report.optimality = node.get("optimality", report.optimality);
+  report.solver = node.get("solver", std::string());
+  report.jitter = node.get("jitter", 0.0);
+  if (node.has("rank")) report.rank = node["rank"].as<Index>();
+  if (node.has("mistakes")) report.mistakes = node["mistakes"].as<Index>();
+  return report;
+}
+
+RIDGELINE_INLINE void write_linear(Writer out, const Start& parameters, Link link, const Report& report,
+                                   const Origin& origin) {
+  check_fitted(parameters.coef().size());
+  out("coef", parameters.coef())("intercept", parameters.intercept())("link", link_names.of(link))("report", report);
+  if (origin.input.has_offset) out("offset", true);
+  if (!origin.input.levels.empty()) out("levels", origin.input.levels);
+  if (origin.loss && !origin.loss->name.empty()) write_loss(out["loss"], *origin.loss);
+}
+
+inline Matrix read_coef(const Node& node) {
+  auto coef = node["coef"].as<Matrix>();
+  if (coef.size() == 0) node["coef"].fail("is empty");
+  check_intercepts(node["intercept"].size(), coef.cols());
+  return coef;
+}
+
+/// Of a model with these coefficients and this link.
+inline Origin read_origin(const Node& model, const Matrix& coef, Link link) {
+  Origin origin{{model.get("offset", false), model.get("levels", Indices{})}};
+  if (origin.input.has_offset) check_offset_suits(coef.cols());
+  Index left = coef.rows();
+  for (const Index levels : origin.input.levels) {
+    if (levels < 0 || levels > left) model["levels"].fail("do not suit the number of coefficients");
+    left -= levels;
+  }
+  if (model.has("loss")) origin.loss = read_loss(model["loss"]);
+  if (origin.loss) origin.loss->check({});
+  if (origin.loss && origin.loss->link != link) model["loss"].fail("does not suit the link");
+  return origin;
+}
+
+RIDGELINE_INLINE LinearParts read_linear(const Node& node) {
+  Matrix coef = read_coef(node);
+  const Link link = link_names.get(node, "link");
+  Origin origin = read_origin(node, coef, link);
+  return {std::move(coef), node["intercept"].as<Vector>(), link, node.get("report", Report{}), std::move(origin)};
+}
+
+RIDGELINE_INLINE void write_json(Writer out, const LinearPosterior& posterior) {
+  out("mean", posterior.mean())("root", posterior.root());
+}
+
+RIDGELINE_INLINE LinearPosterior read_json(const Node& node, As<LinearPosterior>) {
+  return {node["mean"].as<Vector>(), node["root"].as<Matrix>()};
+}
+
+RIDGELINE_INLINE LinearPosterior read_posterior(const Node& model, const char* key) {
+  auto posterior = model[key].as<LinearPosterior>();
+  const Matrix coef = read_coef(model);
+  bool agrees = coef.cols() == 1 && posterior.mean().size() == coef.size() + 1;
+  for (Index j = 0; agrees && j <= coef.size(); ++j) {
+    const double own = j < coef.size() ? coef(j) : model["intercept"].at(0).as<double>();
+    agrees = std::abs(posterior.mean()[j] - own) <= 1e-6 * std::abs(own) + std::numeric_limits<float>::min();
+  }
+  if (!agrees) model[key].fail("has a mean that differs from coef and intercept");
+  return posterior;
+}
+
+RIDGELINE_INLINE void write_json(Writer out, const IntervalRegressor& model) {
+  write_json(out, static_cast<const LinearRegressor<double>&>(model));
+  const LinearPosterior estimates = model.estimates();
+  estimates.mean().size() > 0 ? out("estimates", estimates) : out("absorbed", true);
+  out("noise", model.noise())("freedom", model.residual_freedom());
+}
+
+RIDGELINE_INLINE IntervalRegressor read_json(const Node& node, As<IntervalRegressor>) {
+  return {node.as<LinearRegressor<double>>(),
+          node.get("absorbed", false) ? LinearPosterior() : read_posterior(node, "estimates"),
+          node["noise"].as<double>(), node["freedom"].as<double>()};
+}
+
+RIDGELINE_INLINE void write_json(Writer out, const ErrorCurve& curve) {
+  out("lambdas", curve.lambdas)("errors", curve.errors)("standard_errors", curve.standard_errors);
+}
+
+RIDGELINE_INLINE ErrorCurve read_json(const Node& node, As<ErrorCurve>) {
+  const auto list = [&](const char* key) { return node[key].as<std::vector<double>>(); };
+  return {list("lambdas"), list("errors"), list("standard_errors")};
+}
+
+}  // namespace ridgeline::detail
