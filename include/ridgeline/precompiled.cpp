@@ -20,4 +20,5 @@
 #include <ridgeline/precompiled/model_files.cpp>
 #include <ridgeline/precompiled/tables.cpp>
 #endif
+#include <ridgeline/precompiled/features.cpp>
 // NOLINTEND(bugprone-suspicious-include)

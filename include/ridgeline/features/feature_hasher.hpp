@@ -1,7 +1,5 @@
 #pragma once
 
-#include <ridgeline/engine/random.hpp>
-#include <ridgeline/engine/text/words.hpp>
 #include <ridgeline/features/feature_map.hpp>
 
 namespace ridgeline {
@@ -56,27 +54,17 @@ struct FeatureHasher {
   }
 
  private:
-  void check() const {
-    constexpr Eigen::Index most = std::numeric_limits<std::int32_t>::max() - 1;
-    if (features < 1 || features > most) detail::reject("features must be from 1 to ", most, ", got ", features);
-  }
+  void check() const;
 
   /// FNV-1a over the bytes, mixed with the seed by SplitMix64. The lowest bit is the sign.
-  void add(std::string_view name, double value, detail::Compressed& rows) const {
-    if (!std::isfinite(value)) detail::reject("the value of \"", name, "\" in sample ", rows.lines(), " is ", value);
-    std::uint64_t hash = 0xcbf29ce484222325U;
-    for (const char byte : name) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
-    hash = detail::Random(hash ^ detail::Random(seed).bits()).bits();
-    rows.push(static_cast<Eigen::Index>((hash >> 1U) % static_cast<std::uint64_t>(features)),
-              (hash & 1U) == 0 ? value : -value);
-  }
+  void add(std::string_view name, double value, detail::Compressed& rows) const;
+
+  void add_words(std::string_view text, detail::Compressed& rows) const;
 
   template <class Sample>
   void add_row(const Sample& sample, detail::Compressed& rows) const {
     if constexpr (std::convertible_to<const Sample&, std::string_view>) {
-      detail::Words words;
-      words.split(sample, true, 1, rows.lines());
-      words.for_ngrams(1, 1, [&](std::string_view word) { add(word, 1, rows); });
+      add_words(sample, rows);
     } else {
       for (const auto& item : sample) {
         if constexpr (std::convertible_to<decltype(item), std::string_view>)
@@ -91,3 +79,7 @@ struct FeatureHasher {
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/features/feature_hasher.ipp>
+#endif

@@ -3,9 +3,7 @@
 // What feature maps share.
 
 #include <ridgeline/core/fit_options.hpp>
-#include <ridgeline/engine/linalg/product.hpp>
-// The products above must come first.
-#include <ridgeline/engine/kernels/pairs.hpp>
+#include <ridgeline/views/row_samples.hpp>
 #include <ridgeline/views/scores.hpp>
 
 namespace ridgeline {
@@ -19,38 +17,26 @@ namespace detail {
 template <class Map>
 inline constexpr bool takes_lists = false;
 
+/// The friend through which a pipeline maps one dense row. A map's `write_one` writes its outputs to `out`, and
+/// allocates nothing. `input_epsilon` is the rounding of the user's numbers.
+struct OneRowAccess {
+  template <class Map>
+  static auto write_one(const Map& map, ConstVectorMap x, VectorMap out, double input_epsilon)
+      -> decltype(map.write_one(x, out, input_epsilon)) {
+    map.write_one(x, out, input_epsilon);
+  }
+};
+
 /// `given`, checked, or x0, x1, ... if it is empty.
-inline Names input_names(Names given, Index count) {
-  check_fitted(count);
-  if (!given.empty() && std::ssize(given) != count)
-    reject("there are ", given.size(), " names for ", count, " columns");
-  for (Index j = std::ssize(given); j < count; ++j) given.push_back(concat("x", j));
-  return given;
-}
+Names input_names(Names given, Index count);
 
 /// The names of outputs that each depend on all `inputs`.
-inline Names numbered_names(const char* stem, Index count, const Names& given, Index inputs) {
-  input_names(given, inputs);
-  Names names;
-  for (Index j = 0; j < count; ++j) names.push_back(concat(stem, j));
-  return names;
-}
+Names numbered_names(const char* stem, Index count, const Names& given, Index inputs);
 
-inline void check_scaling(const Vector& center, const char* name, const Vector& scale) {
-  if (center.size() != scale.size()) reject("center has ", center.size(), " entries but ", name, " has ", scale.size());
-  for (Index j = 0; j < scale.size(); ++j) {
-    check_finite("center", center[j]);
-    check_positive(name, scale[j]);
-  }
-}
+void check_scaling(const Vector& center, const char* name, const Vector& scale);
 
-/// (x - center) / scale. A constant feature has the scale 1, and its rounding must not come out as a feature that
-/// varies about zero, where it would no longer look like rounding.
-template <class Scalar>
-double centred_and_scaled(double x, double center, double scale) {
-  const bool is_rounding = scale == 1 && equal_but_for_rounding(center, x, std::numeric_limits<Scalar>::epsilon());
-  return is_rounding ? 0.0 : (x - center) / scale;
-}
+/// Whether `x` is `constant` but for the rounding of the user's numbers, which is `input_epsilon`.
+bool is_rounding_of(double constant, double x, double input_epsilon);
 
 /// For a map that takes nothing from X but its shape.
 template <DesignMatrix Data>
@@ -67,28 +53,16 @@ void check_fit_input(const Data& X, const FitOptions& options) {
 }
 
 /// The rows that a map is fitted on: those with weight.
-struct WeightedPoints {
-  template <DesignMatrix Data>
-  WeightedPoints(const Data& X, const FitOptions& options) : points(X), weights(options.weights) {
-    check_not_empty(X.rows(), X.cols());
-    check_no_start_or_offset(options, "a feature map");
-    weights = checked_weights(weights, X.rows());
-    const Indices kept = positive_entries(weights);
-    points.flatten_constants(kept);
-    if (std::ssize(kept) == X.rows()) return;
-    points = Points(points.lines().select(kept));
-    weights = gather(weights, kept);
-  }
+template <DesignMatrix Data>
+Observations training_rows(const Data& X, const FitOptions& options) {
+  Samples samples = row_samples(X);
+  check_not_empty(X.rows(), X.cols());
+  check_no_start_or_offset(options, "a feature map");
+  return observations_of(std::move(samples), Matrix(X.rows(), 0), options.weights);
+}
 
-  /// Each feature's values, as a column.
-  [[nodiscard]] Matrix by_feature() const {
-    check_memory("X, as a dense matrix,", points.size(), points.features(), 2);
-    return points.columns({0, points.size()}).transpose();
-  }
-
-  Points points;
-  Vector weights;
-};
+/// Each feature's values, as a column.
+Matrix by_feature(const Samples& rows);
 
 template <class Scalar>
 void check_output_memory(Index rows, Index cols) {
@@ -118,11 +92,11 @@ Eigen::MatrixX<Scalar> gather_blocks(Index rows, Index cols, FunctionRef<Matrix(
 
 /// The same, where `f` maps some of the rows of `X`.
 template <DesignMatrix Data>
-Eigen::MatrixX<ScalarOf<Data>> map_rows(const Data& X, Index inputs, Index outputs,
-                                        FunctionRef<Matrix(const Points&, Range)> f) {
+Eigen::MatrixX<ScalarOf<Data>> transform_rows(const Data& X, Index inputs, Index outputs,
+                                              FunctionRef<Matrix(const Points&, Range)> f) {
   check_features(X.cols(), inputs);
-  const Points points(X);
-  return gather_blocks<ScalarOf<Data>>(X.rows(), outputs, [&](Range some) { return f(points, some); });
+  const Samples rows = row_samples(X);
+  return gather_blocks<ScalarOf<Data>>(X.rows(), outputs, [&](Range some) { return f(rows.points(), some); });
 }
 
 template <class Scalar>
@@ -150,3 +124,7 @@ using SameKind = std::conditional_t<!Dense<Data>, SparseRows<ScalarOf<Data>>, Ei
 
 }  // namespace detail
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/features/feature_map.ipp>
+#endif

@@ -9,11 +9,7 @@ class LegendreMap {
  public:
   LegendreMap() = default;
 
-  LegendreMap(Eigen::VectorXd center, Eigen::VectorXd radius, int degree)
-      : center_(std::move(center)), radius_(std::move(radius)), degree_(degree) {
-    detail::check_at_least("degree", degree, 1);
-    detail::check_scaling(center_, "radius", radius_);
-  }
+  LegendreMap(Eigen::VectorXd center, Eigen::VectorXd radius, int degree);
 
   [[nodiscard]] Eigen::VectorXd center() const { return center_; }
   [[nodiscard]] Eigen::VectorXd radius() const { return radius_; }
@@ -21,51 +17,23 @@ class LegendreMap {
   [[nodiscard]] Eigen::Index inputs() const { return center_.size(); }
   [[nodiscard]] Eigen::Index outputs() const { return inputs() * degree_; }
 
-  [[nodiscard]] Names names(const Names& of_inputs = {}) const {
-    Names result;
-    for (const std::string& name : detail::input_names(of_inputs, inputs())) {
-      for (int k = 1; k <= degree_; ++k) result.push_back(detail::concat("P", k, "(", name, ")"));
-    }
-    return result;
-  }
+  [[nodiscard]] Names names(const Names& of_inputs = {}) const;
 
   template <DesignMatrix Data>
   [[nodiscard]] Eigen::MatrixX<detail::ScalarOf<Data>> transform(const Data& X) const {
-    using namespace detail;
-    return map_rows(X, inputs(), outputs(), [&](const Points& points, Range some) {
-      const Matrix block = points.columns(some);
-      Matrix Z(some.size, outputs());
-      for (Index j = 0; j < inputs(); ++j) {
-        const Eigen::ArrayXd t = block.row(j).unaryExpr(
-            [&](double x) { return centred_and_scaled<ScalarOf<Data>>(x, center_[j], radius_[j]); });
-        for_degrees(t, Eigen::ArrayXd(Eigen::ArrayXd::Ones(some.size)),
-                    [&](int k, const Eigen::ArrayXd& values) { Z.col(j * degree_ + k) = values; });
-      }
-      return Z;
-    });
+    const auto block = [&](const detail::Points& points, detail::Range some) {
+      return transform_block(points, some, std::numeric_limits<detail::ScalarOf<Data>>::epsilon());
+    };
+    return detail::transform_rows(X, inputs(), outputs(), block);
   }
 
  private:
-  friend detail::Access;
+  friend detail::OneRowAccess;
 
-  template <class Scalar>
-  void write_one(detail::ConstVectorMap x, detail::VectorMap out) const {
-    for (Eigen::Index j = 0; j < x.size(); ++j) {
-      for_degrees(detail::centred_and_scaled<Scalar>(x[j], center_[j], radius_[j]), 1.0,
-                  [&](int k, double value) { out[j * degree_ + k] = value; });
-    }
-  }
+  [[nodiscard]] detail::Matrix transform_block(const detail::Points& points, detail::Range some,
+                                               double input_epsilon) const;
 
-  /// Calls `f(k - 1, P_k(t))` for each degree k, by Bonnet's recurrence. `before` comes in as P_0.
-  template <class Values>
-  void for_degrees(const Values& t, Values before, const auto& f) const {
-    Values current = t;
-    for (int k = 1; k <= degree_; ++k) {
-      f(k - 1, current);
-      before = ((2.0 * k + 1) * t * current - k * before) / (k + 1.0);
-      std::swap(before, current);
-    }
-  }
+  void write_one(detail::ConstVectorMap x, detail::VectorMap out, double input_epsilon) const;
 
   Eigen::VectorXd center_;
   Eigen::VectorXd radius_;
@@ -80,17 +48,15 @@ struct LegendreFeatures {
 
   template <DesignMatrix Data>
   [[nodiscard]] LegendreMap fit(const Data& X, const FitOptions& options = {}) const {
-    using namespace detail;
-    const Matrix values = WeightedPoints(X, options).by_feature();
-    Vector center(X.cols());
-    Vector radius(X.cols());
-    for (Index j = 0; j < X.cols(); ++j) {
-      const auto [low, high] = std::minmax_element(&values(0, j), &values(0, j) + values.rows());
-      center[j] = *low / 2 + *high / 2;
-      radius[j] = *high > *low ? *high / 2 - *low / 2 : 1.0;
-    }
-    return {std::move(center), std::move(radius), degree};
+    return fit_rows(detail::training_rows(X, options));
   }
+
+ private:
+  [[nodiscard]] LegendreMap fit_rows(const detail::Observations& rows) const;
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/features/legendre_features.ipp>
+#endif

@@ -67,13 +67,13 @@ class CategoryMap {
                                        [[maybe_unused]] double input_epsilon) const {
     if constexpr (std::is_floating_point_v<Label>) {
       if (!std::isfinite(value)) detail::reject_entry("X", row, col, value);
-      if (categories_.size() == 1 && detail::equal_but_for_rounding(categories_[0], value, input_epsilon))
+      if (categories_.size() == 1 && detail::is_rounding_of(categories_[0], value, input_epsilon))
         return drop_first_ ? -1 : 0;
     }
     const auto found = std::lower_bound(categories_.begin(), categories_.end(), value);
     if (found != categories_.end() && !(value < *found)) return found - categories_.begin() - (drop_first_ ? 1 : 0);
     if (unseen_ == Unseen::ignore) return -1;
-    detail::reject("X(", row, ", ", col, ") is the unseen category ", detail::describe_label(value, row),
+    detail::reject(detail::at_entry("X", row, col), " is the unseen category ", detail::describe_label(value, row),
                    "; Unseen::ignore would give it no indicator");
   }
 
@@ -89,26 +89,13 @@ class OneHotMap {
 
   OneHotMap() = default;
 
-  OneHotMap(Eigen::Index inputs, Columns columns) : inputs_(inputs), outputs_(inputs), columns_(std::move(columns)) {
-    for (const auto& [j, map] : columns_) {
-      if (j < 0 || j >= inputs) detail::reject("columns holds ", j, ", but X has ", inputs, " columns");
-      outputs_ += map.outputs() - 1;
-    }
-  }
+  OneHotMap(Eigen::Index inputs, Columns columns);
 
   [[nodiscard]] Columns columns() const { return columns_; }
   [[nodiscard]] Eigen::Index inputs() const { return inputs_; }
   [[nodiscard]] Eigen::Index outputs() const { return outputs_; }
 
-  [[nodiscard]] Names names(const Names& of_inputs = {}) const {
-    const Names features = detail::input_names(of_inputs, inputs_);
-    Names result;
-    for (Eigen::Index j = 0; j < inputs_; ++j) {
-      const Names own = columns_.contains(j) ? columns_.at(j).names({features[j]}) : Names{features[j]};
-      result.insert(result.end(), own.begin(), own.end());
-    }
-    return result;
-  }
+  [[nodiscard]] Names names(const Names& of_inputs = {}) const;
 
   /// A sparse X stays sparse.
   template <DesignMatrix Data>
@@ -116,49 +103,16 @@ class OneHotMap {
     using namespace detail;
     check_features(X.cols(), inputs_);
     if (Dense<Data>) check_output_memory<ScalarOf<Data>>(X.rows(), outputs_);
-    return SameKind<Data>(to_sparse<ScalarOf<Data>>(encode(Points(X), std::numeric_limits<ScalarOf<Data>>::epsilon())));
+    return SameKind<Data>(
+        to_sparse<ScalarOf<Data>>(encode(row_samples(X).points(), std::numeric_limits<ScalarOf<Data>>::epsilon())));
   }
 
  private:
-  friend detail::Access;
+  friend detail::OneRowAccess;
 
-  template <class Scalar>
-  void write_one(detail::ConstVectorMap x, detail::VectorMap out) const {
-    out.setZero();
-    for (Eigen::Index j = 0, first = 0; j < inputs_; ++j) {
-      const auto found = columns_.find(j);
-      if (found == columns_.end()) {
-        out[first++] = x[j];
-        continue;
-      }
-      if (const auto at = found->second.indicator(x[j], 0, j, std::numeric_limits<Scalar>::epsilon()); at >= 0)
-        out[first + at] = 1;
-      first += found->second.outputs();
-    }
-  }
+  void write_one(detail::ConstVectorMap x, detail::VectorMap out, double input_epsilon) const;
 
-  [[nodiscard]] detail::Compressed encode(const detail::Points& points, double input_epsilon) const {
-    using detail::Index;
-    detail::Compressed rows{.length = outputs_};
-    for (Index i = 0; i < points.size(); ++i) {
-      auto next = columns_.begin();
-      Index shift = 0;
-      const auto emit_categories = [&](Index through, double last) {
-        for (; next != columns_.end() && next->first <= through; ++next) {
-          const Index at = next->second.indicator(next->first == through ? last : 0.0, i, next->first, input_epsilon);
-          if (at >= 0) rows.push(next->first + shift + at, 1);
-          shift += next->second.outputs() - 1;
-        }
-      };
-      points[i].for_each([&](Index j, double x) {
-        emit_categories(j, x);
-        if (x != 0 && !columns_.contains(j)) rows.push(j + shift, x);
-      });
-      emit_categories(inputs_, 0);
-      rows.end_line();
-    }
-    return rows;
-  }
+  [[nodiscard]] detail::Compressed encode(const detail::Points& points, double input_epsilon) const;
 
   Eigen::Index inputs_ = 0;
   Eigen::Index outputs_ = 0;
@@ -188,7 +142,7 @@ struct OneHot {
       seen.emplace(values[i]);
     }
     if constexpr (std::is_floating_point_v<LabelOf<Values>>) {
-      if (equal_but_for_rounding(*seen.rbegin(), *seen.begin(), std::numeric_limits<LabelOf<Values>>::epsilon()))
+      if (is_rounding_of(*seen.rbegin(), *seen.begin(), std::numeric_limits<LabelOf<Values>>::epsilon()))
         seen = {*seen.rbegin()};
     }
     return {{seen.begin(), seen.end()}, drop_first, unseen};
@@ -196,25 +150,15 @@ struct OneHot {
 
   template <DesignMatrix Data>
   [[nodiscard]] OneHotMap fit(const Data& X, const FitOptions& options = {}) const {
-    using namespace detail;
-    const WeightedPoints data(X, options);
-    std::map<Index, std::pair<std::set<double>, Index>> seen;  // the values, and how many are stored
-    for (const Index j : columns.empty() ? identity_order(X.cols()) : columns) seen[j];
-    for (Index i = 0; i < data.points.size(); ++i) {
-      data.points[i].for_each([&](Index j, double x) {
-        if (const auto found = seen.find(j); found != seen.end()) {
-          found->second.first.insert(x);
-          ++found->second.second;
-        }
-      });
-    }
-    OneHotMap::Columns maps;
-    for (auto& [j, column] : seen) {
-      if (column.second < data.points.size()) column.first.insert(0);
-      maps[j] = {{column.first.begin(), column.first.end()}, drop_first, unseen};
-    }
-    return {X.cols(), std::move(maps)};
+    return fit_rows(detail::training_rows(X, options).samples.points());
   }
+
+ private:
+  [[nodiscard]] OneHotMap fit_rows(const detail::Points& points) const;
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/features/one_hot.ipp>
+#endif

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <ridgeline/core/length_scale.hpp>
-#include <ridgeline/engine/random.hpp>
 #include <ridgeline/features/feature_map.hpp>
 
 namespace ridgeline {
@@ -13,24 +12,13 @@ class ProjectionMap {
  public:
   ProjectionMap() = default;
 
-  ProjectionMap(Activation activation, const Eigen::MatrixXd& directions, Eigen::VectorXd offsets, double amplitude)
-      : activation_(activation),
-        directions_(detail::points_in_columns(directions)),
-        offsets_(std::move(offsets)),
-        amplitude_(amplitude) {
-    using namespace detail;
-    if (directions.size() == 0 || offsets_.size() != outputs())
-      reject("there are ", offsets_.size(), " offsets for ", outputs(), " directions");
-    check_finite("directions", directions);
-    check_finite("offsets", offsets_);
-    check_finite("amplitude", amplitude);
-  }
+  ProjectionMap(Activation activation, const Eigen::MatrixXd& directions, Eigen::VectorXd offsets, double amplitude);
 
   [[nodiscard]] Activation activation() const { return activation_; }
-  [[nodiscard]] Eigen::MatrixXd directions() const { return directions_.columns({0, outputs()}); }
+  [[nodiscard]] Eigen::MatrixXd directions() const;
   [[nodiscard]] Eigen::VectorXd offsets() const { return offsets_; }
   [[nodiscard]] double amplitude() const { return amplitude_; }
-  [[nodiscard]] Eigen::Index inputs() const { return directions_.features(); }
+  [[nodiscard]] Eigen::Index inputs() const { return outputs() > 0 ? directions_.features() : 0; }
   [[nodiscard]] Eigen::Index outputs() const { return directions_.size(); }
   [[nodiscard]] Names names(const Names& of_inputs = {}) const {
     return detail::numbered_names(activation_ == Activation::cosine ? "fourier" : "relu", outputs(), of_inputs,
@@ -39,28 +27,19 @@ class ProjectionMap {
 
   template <DesignMatrix Data>
   [[nodiscard]] Eigen::MatrixX<detail::ScalarOf<Data>> transform(const Data& X) const {
-    using namespace detail;
-    return map_rows(X, inputs(), outputs(), [&](const Points& points, Range some) {
-      Matrix Z = inner_products({points, some, directions_, {0, outputs()}});
-      for (Index k = 0; k < outputs(); ++k) Z.col(k).array() += offsets_[k];
-      return activation_ == Activation::cosine ? Matrix(amplitude_ * Z.array().cos())
-                                               : Matrix(amplitude_ * Z.cwiseMax(0.0));
-    });
+    const auto block = [&](const detail::Points& points, detail::Range some) { return transform_block(points, some); };
+    return detail::transform_rows(X, inputs(), outputs(), block);
   }
 
  private:
-  friend detail::Access;
+  friend detail::OneRowAccess;
 
-  template <class Scalar>
-  void write_one(detail::ConstVectorMap x, detail::VectorMap out) const {
-    for (Eigen::Index k = 0; k < out.size(); ++k) {
-      const double z = directions_[k].dot(x.data()) + offsets_[k];
-      out[k] = amplitude_ * (activation_ == Activation::cosine ? std::cos(z) : std::max(z, 0.0));
-    }
-  }
+  [[nodiscard]] detail::Matrix transform_block(const detail::Points& points, detail::Range some) const;
+
+  void write_one(detail::ConstVectorMap x, detail::VectorMap out, double input_epsilon) const;
 
   Activation activation_ = Activation::cosine;
-  detail::Points directions_;
+  detail::Samples directions_;
   Eigen::VectorXd offsets_;
   double amplitude_ = 1;
 };
@@ -68,24 +47,8 @@ class ProjectionMap {
 namespace detail {
 
 /// Normal directions, one in each column, over the lengths. A larger `count` only adds to them.
-template <DesignMatrix Data>
-ProjectionMap draw_projections(const Data& X, const FitOptions& options, Activation activation, int count,
-                               const LengthScale& length_scale, double variance, double offset_scale,
-                               std::uint64_t seed) {
-  check_fit_input(X, options);
-  check_at_least("count", count, 1);
-  check_positive("variance", variance);
-  check_memory("the matrix of directions", X.cols(), count, 2);
-  const Vector factors = inverse_lengths(length_scale, X.cols());
-  Random random(seed);
-  Matrix directions(X.cols(), count);
-  Vector offsets(count);
-  for (Index k = 0; k < count; ++k) {
-    directions.col(k) = factors.cwiseProduct(random.normal(X.cols(), 1));
-    offsets[k] = offset_scale * (activation == Activation::cosine ? random.uniform() : random.normal());
-  }
-  return {activation, directions, std::move(offsets), std::sqrt(2 * variance / count)};
-}
+ProjectionMap draw_projections(Index inputs, Activation activation, int count, const LengthScale& length_scale,
+                               double variance, double offset_scale, std::uint64_t seed);
 
 }  // namespace detail
 
@@ -100,7 +63,8 @@ struct RandomFourierFeatures {
 
   template <DesignMatrix Data>
   [[nodiscard]] ProjectionMap fit(const Data& X, const FitOptions& options = {}) const {
-    return detail::draw_projections(X, options, Activation::cosine, count, length_scale, variance, 2 * std::numbers::pi,
+    detail::check_fit_input(X, options);
+    return detail::draw_projections(X.cols(), Activation::cosine, count, length_scale, variance, 2 * std::numbers::pi,
                                     seed);
   }
 };
@@ -118,8 +82,13 @@ struct RandomReLUFeatures {
   template <DesignMatrix Data>
   [[nodiscard]] ProjectionMap fit(const Data& X, const FitOptions& options = {}) const {
     detail::check_nonnegative("offset", offset);
-    return detail::draw_projections(X, options, Activation::relu, count, length_scale, 1, offset, seed);
+    detail::check_fit_input(X, options);
+    return detail::draw_projections(X.cols(), Activation::relu, count, length_scale, 1, offset, seed);
   }
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/features/random_features.ipp>
+#endif

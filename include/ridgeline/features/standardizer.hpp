@@ -1,6 +1,5 @@
 #pragma once
 
-#include <ridgeline/engine/linalg/moments.hpp>
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/views/make_design.hpp>
 
@@ -28,54 +27,27 @@ class ScalingMap {
     using Scalar = ScalarOf<Data>;
     check_features(X.cols(), inputs());
     if constexpr (Sparse<Data>) {
-      Compressed rows = rows_of(X);
-      if (center_.lpNorm<Eigen::Infinity>() > 0)
-        reject("centring would fill a sparse X: fit the Standardizer on a sparse X, or with center = false");
-      for (Index e = 0; e < rows.entries(); ++e) rows.value[e] /= scale_[rows.index[e]];
-      return to_sparse<Scalar>(rows);
+      return to_sparse<Scalar>(scale_sparse(rows_of(X)));
     } else {
       check_output_memory<Scalar>(X.rows(), X.cols());
       Eigen::MatrixX<Scalar> Z = readable(X);
-      parallel_blocks(Z.cols(), 1, Z.rows(), [&](Range some) {
-        const Index j = some.first;
-        for (Index i = 0; i < Z.rows(); ++i) {
-          if (!std::isfinite(Z(i, j))) reject_entry("X", i, j, Z(i, j));
-          Z(i, j) = checked_feature<Scalar>(centred_and_scaled<Scalar>(Z(i, j), center_[j], scale_[j]), i, j);
-        }
-      });
+      scale_dense(Z);
       return Z;
     }
   }
 
   /// A `MixedMatrix` stays one: its numbers are centred and scaled, and its indicators get `values` that scale them.
-  [[nodiscard]] MixedMatrix transform(const MixedMatrix& X) const {
-    using namespace detail;
-    check_features(X.cols(), inputs());
-    Eigen::MatrixXd numbers = X.numbers();
-    if (!center_.tail(X.cols() - numbers.cols()).isZero(0))
-      reject("centring would fill the indicators of X: fit the Standardizer on a MixedMatrix, or with center = false");
-    for (Index j = 0; j < numbers.cols(); ++j) {
-      for (Index i = 0; i < X.rows(); ++i)
-        numbers(i, j) = checked_feature<double>(centred_and_scaled<double>(numbers(i, j), center_[j], scale_[j]), i, j);
-    }
-    std::vector<Categorical> categoricals = X.categoricals();
-    for (Index c = 0; c < std::ssize(categoricals); ++c) {
-      Categorical& one = categoricals[c];
-      if (one.values.size() == 0) one.values.setOnes(X.rows());
-      for (Index i = 0; i < X.rows(); ++i)
-        one.values[i] /= one.codes[i] >= 0 ? scale_[first_column(X, c) + one.codes[i]] : 1.0;
-    }
-    return derived_from(X, std::move(numbers), std::move(categoricals));
-  }
+  [[nodiscard]] MixedMatrix transform(const MixedMatrix& X) const;
 
  private:
-  friend detail::Access;
+  friend detail::OneRowAccess;
 
-  template <class Scalar>
-  void write_one(detail::ConstVectorMap x, detail::VectorMap out) const {
-    for (Eigen::Index j = 0; j < x.size(); ++j)
-      out[j] = detail::centred_and_scaled<Scalar>(x[j], center_[j], scale_[j]);
-  }
+  [[nodiscard]] detail::Compressed scale_sparse(detail::Compressed rows) const;
+
+  void scale_dense(Eigen::MatrixXd& Z) const;
+  void scale_dense(Eigen::MatrixXf& Z) const;
+
+  void write_one(detail::ConstVectorMap x, detail::VectorMap out, double input_epsilon) const;
 
   Eigen::VectorXd center_;
   Eigen::VectorXd scale_;
@@ -84,16 +56,9 @@ class ScalingMap {
 namespace detail {
 
 /// Only the first `centred` features are centred.
-inline ScalingMap scaling_of(const Matrix& moments, Index features, Index centred) {
-  Vector center(features);
-  Vector scale(features);
-  for (Index j = 0; j < features; ++j) {
-    const Moments own = Moments::read(moments, j);
-    center[j] = j < centred ? own.mean.hi : 0.0;
-    scale[j] = own.deviation > 0 ? own.deviation : 1.0;
-  }
-  return {std::move(center), std::move(scale)};
-}
+ScalingMap scaling_of(const Matrix& moments, Index features, Index centred);
+
+ScalingMap scaling_of(const Design& design, Index centred);
 
 }  // namespace detail
 
@@ -113,7 +78,7 @@ struct Standardizer {
     check_no_start_or_offset(options, "a feature map");
     Index dense = Dense<Data> ? X.cols() : 0;
     if constexpr (Mixed<Data>) dense = X.numbers().cols();
-    return scaling_of(make_design(X, options.weights, true)->moments(), X.cols(), center ? dense : 0);
+    return scaling_of(*make_design(X, options.weights, true), center ? dense : 0);
   }
 
   /// The same for rows that are not all in memory.
@@ -123,3 +88,7 @@ struct Standardizer {
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/features/standardizer.ipp>
+#endif

@@ -49,10 +49,11 @@ class NystromMap {
 
  private:
   friend detail::Access;
+  friend detail::OneRowAccess;
 
-  template <class Scalar>
+  void write_one(detail::ConstVectorMap x, detail::VectorMap out, double /*input_epsilon*/) const
     requires std::is_void_v<Item>
-  void write_one(detail::ConstVectorMap x, detail::VectorMap out) const {
+  {
     state().write_features(detail::one_line(x, state().samples), out);
   }
 

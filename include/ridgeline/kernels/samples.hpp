@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ridgeline/engine/samples.hpp>
+#include <ridgeline/views/row_samples.hpp>
 #include <ridgeline/views/scores.hpp>
 
 namespace ridgeline {
@@ -62,12 +62,7 @@ std::vector<SampleOf<Item>> list_of(const Samples& samples, Range some) {
 template <KernelInput Data>
 Samples samples_of(const Data& X) {
   if constexpr (DesignMatrix<Data>) {
-    if (X.cols() == 0) check_not_empty(X.rows(), 0);
-    if constexpr (Dense<Data>) {
-      return {DenseView(X), std::numeric_limits<ScalarOf<Data>>::epsilon()};
-    } else {
-      return {rows_of(X), std::numeric_limits<ScalarOf<Data>>::epsilon()};
-    }
+    return row_samples(X);
   } else if constexpr (ListOfVectors<Data>) {
     if (X.size() == 0) reject("X is empty: it has no rows");
     Matrix rows(std::ssize(X), X[0].size());

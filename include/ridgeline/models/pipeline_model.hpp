@@ -21,7 +21,7 @@ auto apply_maps(const Steps& steps, const Data& X) {
 
 template <class Map>
 concept MapsOneRow =
-    requires(const Map& map, ConstVectorMap x, VectorMap out) { Access::transform_one<double>(map, x, out); };
+    requires(const Map& map, ConstVectorMap x, VectorMap out) { OneRowAccess::write_one(map, x, out, epsilon); };
 
 /// Whether all but the last of `Steps` do.
 template <class... Steps>
@@ -36,7 +36,7 @@ ConstVectorMap apply_maps_in_place(const Steps& steps, ConstVectorMap x) {
     const auto& map = std::get<first>(steps);
     check_features(x.size(), map.inputs());
     VectorMap out = scratch_vector<std::pair<Steps, std::integral_constant<std::size_t, first>>>(map.outputs());
-    Access::transform_one<Scalar>(map, x, out);
+    OneRowAccess::write_one(map, x, out, std::numeric_limits<Scalar>::epsilon());
     for (Index j = 0; j < out.size(); ++j) out[j] = checked_feature<Scalar>(out[j], 0, j);
     return apply_maps_in_place<Scalar, first + 1>(steps, {out.data(), out.size()});
   }
