@@ -3,7 +3,6 @@
 // What the fuzzer does with each input. A reader may refuse it with a `ridgeline::Error`; anything else is a finding.
 
 #include <fstream>
-#include <ridgeline/engine/files/files.hpp>
 #include <ridgeline/engine/tables/csv_pieces.hpp>
 #include <ridgeline/io/csv.hpp>
 #include <ridgeline/io/libsvm.hpp>

@@ -2,7 +2,6 @@
 
 // What a model file holds around its model.
 
-#include <filesystem>
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/io/codecs/json.hpp>
 
@@ -30,7 +29,6 @@ class Document {
   explicit Document(const ModelInfo& info);
   /// Parses a file, and checks its format and version. `source` names it in messages.
   Document(std::string bytes, const std::string& source);
-  [[nodiscard]] static Document load(const std::filesystem::path& path);
 
   [[nodiscard]] Writer new_model();
   [[nodiscard]] Node model() const;
@@ -39,7 +37,6 @@ class Document {
   void check_inputs(Index inputs) const;
 
   [[nodiscard]] std::string text() const;
-  void save(const std::filesystem::path& path) const;
 
  private:
   [[nodiscard]] Node root() const;

@@ -4,6 +4,7 @@
 
 #include <ridgeline/io/any_model.hpp>
 #include <ridgeline/io/codecs/learners.hpp>
+#include <ridgeline/io/whole_file.hpp>
 
 namespace ridgeline {
 
@@ -24,14 +25,14 @@ template <class Model = AnyModel>
 ///     ridgeline::save("model.json", model, {.features = {"age", "dose"}});
 template <class Model>
 void save(const std::filesystem::path& path, const Model& model, const ModelInfo& info = {}) {
-  detail::document_of(model, info).save(path);
+  write_file(path, to_json(model, info));
 }
 
 /// As the type that was saved, it predicts the same bits. `Model` may also be a base of that type, which takes its
 /// part.
 template <class Model>
 [[nodiscard]] Model load(const std::filesystem::path& path) {
-  return detail::model_in(detail::Document::load(path), detail::As<Model>());
+  return parse_model<Model>(read_file(path), path.string());
 }
 
 template <class Any = AnyModel>

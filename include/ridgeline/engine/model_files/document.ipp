@@ -1,7 +1,6 @@
 #pragma once
 
 #include <ridgeline/engine/files/encodings.hpp>
-#include <ridgeline/engine/files/files.hpp>
 #include <ridgeline/engine/model_files/json_tree.hpp>
 #include <ridgeline/io/model_document.hpp>
 
@@ -68,8 +67,6 @@ RIDGELINE_INLINE Document::Document(std::string bytes, const std::string& source
   if (version < 1) top["version"].fail("must be at least 1");
 }
 
-RIDGELINE_INLINE Document Document::load(const std::filesystem::path& path) { return {read_all(path), path.string()}; }
-
 RIDGELINE_INLINE Node Document::root() const { return {*file_, &file_->root}; }
 RIDGELINE_INLINE Writer Document::new_model() { return Writer(&file_->root)["model"]; }
 RIDGELINE_INLINE Node Document::model() const { return root()["model"]; }
@@ -95,7 +92,5 @@ RIDGELINE_INLINE std::string Document::text() const {
   check_nesting(bytes, file_->source);
   return bytes;
 }
-
-RIDGELINE_INLINE void Document::save(const std::filesystem::path& path) const { write_atomically(path, text()); }
 
 }  // namespace ridgeline::detail
