@@ -138,6 +138,12 @@ struct ForgetfulPenalty {
   static void prox(MatrixXd& /*W*/, double /*step*/) {}
 };
 
+struct ScaledLoss : rl::SquaredLoss {
+  double scale = 1;
+
+  static void list_settings(auto& self, auto& list) { list("scale", self.scale); }
+};
+
 /// It inherits a list that lacks its own member.
 struct ExtendedPenalty : CentredPenalty {
   double unlisted = 0;
@@ -158,6 +164,7 @@ TEST_CASE("a learner's file keeps the settings that a user's loss and penalty li
   resumed.update(X, y);
   CHECK(resumed.model().coef() == learner.model().coef());
 
+  CHECK_NOTHROW(rl::to_json(rl::OnlineLearner(rl::LinearEstimator{.loss = ScaledLoss{}})));
   const rl::OnlineLearner forgetful(rl::LinearEstimator{.penalty = ForgetfulPenalty{}, .optimizer = rl::SGD{}});
   CHECK_REJECTS(rl::to_json(forgetful), "leaves out a member");
   const rl::OnlineLearner extended(rl::LinearEstimator{.penalty = ExtendedPenalty{}, .optimizer = rl::SGD{}});

@@ -30,11 +30,19 @@ struct AnyMember {
   operator T() const;
 };
 
-/// The number of an aggregate's members, which is the most initializers that it takes. Zero for another class.
+/// Stands for that of a base of `T`.
+template <class T>
+struct AnyBase {
+  template <class Base>
+    requires(std::is_base_of_v<Base, T> && !std::same_as<Base, T>)
+  operator Base() const;
+};
+
+/// The most initializers that an aggregate takes: one for each base and each member. Zero for another class.
 template <class T, class... Members>
-constexpr std::size_t count_members() {
+constexpr std::size_t count_initializers() {
   if constexpr (std::is_aggregate_v<T> && requires { T{Members()..., AnyMember()}; })
-    return count_members<T, Members..., AnyMember>();
+    return count_initializers<T, Members..., AnyMember>();
   else
     return sizeof...(Members);
 }
@@ -48,7 +56,8 @@ void for_each_setting([[maybe_unused]] Settings& settings, const F& f) {
   if constexpr (requires { Own::list_settings(settings, list); }) {
     Own::list_settings(settings, list);
     constexpr bool has_by_name = requires { requires std::same_as<decltype(&Own::by_name), ByName Own::*>; };
-    const bool has_each = list.count + (has_by_name ? 1 : 0) >= count_members<Own>();
+    constexpr bool has_base = requires { Own{AnyBase<Own>()}; };
+    const bool has_each = list.count + (has_by_name ? 1 : 0) + (has_base ? 1 : 0) >= count_initializers<Own>();
     // That count misses the members of a class, and those beside a base, but they leave more than padding at the end.
     const bool has_last = std::is_empty_v<Own> || list.bytes + alignof(Own) > sizeof(Own);
     if (!has_each || !has_last) reject("a struct's list_settings leaves out a member, which its file would then lack");
