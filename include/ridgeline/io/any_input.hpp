@@ -1,15 +1,14 @@
 #pragma once
 
+#include <any>
 #include <ridgeline/features/bag_of_words.hpp>
 #include <ridgeline/io/table.hpp>
-#include <variant>
 
 namespace ridgeline::detail {
 
-/// What passes from step to step of an `AnyModel`. The storage is kept, since it sets the order of sums.
-using AnyData =
-    std::variant<Matrix, Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>,
-                 Eigen::SparseMatrix<double>, Eigen::SparseMatrix<double, Eigen::RowMajor>, MixedMatrix, Names, Table>;
+/// What passes from step to step of an `AnyModel`: a dense or sparse matrix of doubles, a `MixedMatrix`, `Names` or a
+/// `Table`. A matrix keeps its order of storage, since that sets the order of sums.
+using AnyData = std::any;
 
 /// A copy, in double, of any X that an `AnyModel` takes.
 struct AnyInput {

@@ -37,13 +37,13 @@ struct AnyParts {
   /// columns that the file names.
   template <class Method>
   [[nodiscard]] auto apply(const Method& method, const AnyInput& X, PredictOptions options) const {
-    std::optional<AnyData> made;
-    if (const Table* table = std::get_if<Table>(&X.data)) {
+    AnyData made;
+    if (const Table* table = std::any_cast<Table>(&X.data)) {
       if (first_step().kind != InputKind::table) made = columns_of(*table);
       if (options.offset.size() == 0) options.offset = table->offsets(info.offset, info.exposure);
     }
-    for (const AnyMap& map : maps) made = map.transform(made ? *made : X.data);
-    return method(made ? *made : X.data, options);
+    for (const AnyMap& map : maps) made = map.transform(made.has_value() ? made : X.data);
+    return method(made.has_value() ? made : X.data, options);
   }
 
   /// To the precision of the model that was saved.
@@ -92,7 +92,7 @@ struct AnyParts {
   [[nodiscard]] AnyData columns_of(const Table& table) const {
     if (info.features.empty()) reject("this model has no names of features to find in a table");
     if (first_step().kind == InputKind::text) return table.text(info.features[0]);
-    return AnyData(std::in_place_type<Matrix>, table.matrix(info.features));
+    return Matrix(table.matrix(info.features));
   }
 };
 

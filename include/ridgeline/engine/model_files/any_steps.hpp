@@ -11,22 +11,28 @@ namespace ridgeline::detail {
 
 enum class InputKind { matrix, text, table };
 
+/// `f(data)`, if that is of one of these types.
+template <class Result, class Type, class... Others>
+Result with_one_of(const AnyData& data, const auto& f, const char* wanted) {
+  if (const Type* X = std::any_cast<Type>(&data)) return f(*X);
+  if constexpr (sizeof...(Others) > 0)
+    return with_one_of<Result, Others...>(data, f, wanted);
+  else
+    reject("this model takes ", wanted);
+}
+
 /// `f(data)`, if that is of the given kind.
-template <InputKind kind, class F>
-auto with_input(const AnyData& data, const F& f) {
-  using Own =
-      std::conditional_t<kind == InputKind::matrix, Matrix, std::conditional_t<kind == InputKind::text, Names, Table>>;
-  using Result = std::invoke_result_t<const F&, const Own&>;
-  return std::visit(
-      [&]<class Data>(const Data& X) -> Result {
-        if constexpr (kind == InputKind::matrix ? DesignMatrix<Data> : std::same_as<Data, Own>)
-          return f(X);
-        else
-          reject("this model takes ", kind == InputKind::matrix ? "a matrix"
-                                      : kind == InputKind::text ? "a list of strings"
-                                                                : "a Table");
-      },
-      data);
+template <InputKind kind>
+auto with_input(const AnyData& data, const auto& f) {
+  if constexpr (kind == InputKind::matrix) {
+    using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+    return with_one_of<decltype(f(Matrix())), Matrix, RowMatrix, SparseRows<double>, Eigen::SparseMatrix<double>,
+                       MixedMatrix>(data, f, "a matrix");
+  } else {
+    using Own = std::conditional_t<kind == InputKind::text, Names, Table>;
+    return with_one_of<decltype(f(std::declval<Own>())), Own>(
+        data, f, kind == InputKind::text ? "a list of strings" : "a Table");
+  }
 }
 
 struct AnyStep {
