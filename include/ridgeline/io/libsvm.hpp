@@ -4,6 +4,7 @@
 
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/io/whole_file.hpp>
+#include <ridgeline/views/row_samples.hpp>
 
 namespace ridgeline {
 
@@ -34,7 +35,7 @@ void check_options(const LibsvmOptions& options);
 LibsvmData parse_libsvm_text(std::string_view text, const LibsvmOptions& options, const std::string& source,
                              Index first_line);
 
-void write_libsvm_rows(const std::filesystem::path& path, const Compressed& rows, const Matrix& labels);
+void write_libsvm_rows(const std::filesystem::path& path, const Samples& samples, const Matrix& labels);
 
 }  // namespace detail
 
@@ -49,8 +50,8 @@ void write_libsvm_rows(const std::filesystem::path& path, const Compressed& rows
 /// With indices from 1, and each number in the fewest digits that give it back. A failure leaves any old file whole.
 template <DesignMatrix Data, Targets Y>
 void write_libsvm(const std::filesystem::path& path, const Data& X, const Y& y) {
-  const detail::Points rows(X);
-  detail::write_libsvm_rows(path, rows.lines(), detail::checked_targets(y, X.rows()));
+  const detail::Samples rows = detail::row_samples(X);
+  detail::write_libsvm_rows(path, rows, detail::checked_targets(y, X.rows()));
 }
 
 }  // namespace ridgeline

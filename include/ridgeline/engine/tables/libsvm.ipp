@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/files/encodings.hpp>
+#include <ridgeline/engine/kernels/points.hpp>
 #include <ridgeline/engine/tables/numbers.hpp>
 #include <ridgeline/io/libsvm.hpp>
 
@@ -121,8 +122,9 @@ RIDGELINE_INLINE LibsvmData parse_libsvm_text(std::string_view text, const Libsv
   return {to_sparse<double>(all.rows), as_vector(all.labels), std::move(all.groups), first_index};
 }
 
-RIDGELINE_INLINE void write_libsvm_rows(const std::filesystem::path& path, const Compressed& rows,
+RIDGELINE_INLINE void write_libsvm_rows(const std::filesystem::path& path, const Samples& samples,
                                         const Matrix& labels) {
+  const Compressed& rows = samples.points().lines();
   if (labels.cols() != 1) reject(at_setting("y"), " must be one column, but has ", labels.cols());
   std::string text;
   for (Index i = 0; i < rows.lines(); ++i) {
