@@ -10,6 +10,7 @@
 #include <ridgeline/precompiled/duals.cpp>
 #include <ridgeline/precompiled/kernels.cpp>
 #include <ridgeline/precompiled/losses.cpp>
+#include <ridgeline/precompiled/online.cpp>
 #include <ridgeline/precompiled/optimizers.cpp>
 #include <ridgeline/precompiled/processes.cpp>
 #include <ridgeline/precompiled/solvers.cpp>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ridgeline/engine/online/row_window.hpp>
 #include <ridgeline/models/linear_regressor.hpp>
 #include <ridgeline/models/marginal.hpp>
+#include <ridgeline/online/row_window.hpp>
 
 namespace ridgeline {
 
@@ -127,14 +127,15 @@ class RecursiveLeastSquares {
     using namespace detail;
     if (Size != Eigen::Dynamic && options.features == 0) options.features = Size;
     if (Size != Eigen::Dynamic && options.features != Size)
-      reject("features is ", options.features, ", but the filter's size is ", Size);
+      reject(at_setting("features"), " is ", options.features, ", but the filter's size is ", Size);
     check_at_least("features", options.features, 1);
     check_memory("the filter", options.features, options.features);
     check_nonnegative("lambda", options.lambda);
     if (!(options.forgetting > 0 && options.forgetting <= 1))
-      reject("forgetting must be in (0, 1], got ", options.forgetting);
+      reject(at_setting("forgetting"), " must be in (0, 1], got ", options.forgetting);
     check_at_least("window", options.window, 0);
-    if (options.window > 0 && options.forgetting < 1) reject("forgetting and window exclude each other");
+    if (options.window > 0 && options.forgetting < 1)
+      reject(at_setting("forgetting"), " and ", at_setting("window"), " exclude each other");
     return options;
   }
 

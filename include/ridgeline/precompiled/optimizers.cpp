@@ -1,6 +1,7 @@
-// The named optimizers, and `minimize`.
+// The named optimizers, `minimize`, and the perceptron.
 
 #include <ridgeline/engine/first_order/algorithms.ipp>
+#include <ridgeline/engine/first_order/perceptron.ipp>
 #include <ridgeline/engine/first_order/stochastic.ipp>
 #include <ridgeline/engine/minimize/check_gradient.ipp>
 #include <ridgeline/engine/minimize/gradient_descent.ipp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/views/dense_view.hpp>
+#include <ridgeline/views/one_row.hpp>
 #include <ridgeline/views/sparse_input.hpp>
 
 namespace ridgeline::detail {
@@ -30,5 +31,23 @@ class BatchRows final : public Rows {
   std::optional<DenseView> dense_;
   Compressed sparse_;
 };
+
+/// `f` of a batch that has the row or column `x` as its only row.
+template <DesignMatrix Row>
+auto with_batch_of(const Row& x, const auto& f) {
+  using Scalar = ScalarOf<Row>;
+  if constexpr (Mixed<Row>) {
+    return f(x);
+  } else if constexpr (Dense<Row>) {
+    const Line line = line_of(x);
+    return f(Eigen::MatrixX<Scalar>(Eigen::Map<const Eigen::RowVectorXd>(line.value, line.size).cast<Scalar>()));
+  } else {
+    Eigen::SparseMatrix<Scalar, Eigen::RowMajor> X(1, length_of(x));
+    X.startVec(0);
+    line_of(x).for_each([&](Index j, double value) { X.insertBack(0, j) = static_cast<Scalar>(value); });
+    X.finalize();
+    return f(X);
+  }
+}
 
 }  // namespace ridgeline::detail

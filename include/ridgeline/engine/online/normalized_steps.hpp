@@ -1,9 +1,9 @@
 #pragma once
 
 #include <ridgeline/engine/loss_function.hpp>
-#include <ridgeline/losses/elastic_net_penalty.hpp>
+#include <ridgeline/engine/online_state.hpp>
+#include <ridgeline/engine/penalty_weights.hpp>
 #include <ridgeline/losses/soft_threshold.hpp>
-#include <ridgeline/online/batch.hpp>
 #include <ridgeline/views/one_row.hpp>
 
 namespace ridgeline::detail {
@@ -12,9 +12,9 @@ namespace ridgeline::detail {
 /// (Ross, Mineiro and Langford, 2013). With d_j a feature less its running mean, s_j its typical size, and g the loss's
 /// derivative over its typical size,
 ///
-///     G_j += (g d_j)^2,     w_j -= rate * reach * g d_j / (s_j sqrt(G_j)) / sqrt(features in a row).
+///     G_j += (g d_j)^2,     w_j -= rate * span * g d_j / (s_j sqrt(G_j)) / sqrt(features in a row).
 ///
-/// - `reach` is how far a score may have to move: the recent residuals' size, or 1 under a link or for classes.
+/// - `span` is how far a score may have to move: the recent residuals' size, or 1 under a link or for classes.
 /// - Only dense rows are centred, since a step must touch only a sparse row's nonzeros. For the same reason a
 ///   coefficient pays its penalty when a row has its feature, for all the steps since the last that did.
 /// - A regression's step is implicit, so it cannot overshoot its own row.
@@ -48,7 +48,9 @@ class NormalizedSteps {
   }
 
   /// The result's score for a row.
-  [[nodiscard]] double score(const Line& x, Index k) const { return score_by_coefficients(*this, x, p_, k); }
+  [[nodiscard]] double score(const Line& x, Index k) const {
+    return score_by_coefficients(x, p_, [&](Index j) { return coefficient(j, k); });
+  }
 
   /// `row.target` is as the loss takes it. The penalty is per unit of weight, with its L2 term times `l2_multiple`.
   /// `shown` receives the scores that the result gave the row before.
@@ -73,7 +75,7 @@ class NormalizedSteps {
     for (Index k = 0; k < outputs_ && unit > 0; ++k) {
       double g = derivatives_[k];
       const double stiffness =
-          set_lengths(x, k, g / unit, rate * reach_ / (unit * std::sqrt(mean_present_)), row.input_epsilon);
+          set_lengths(x, k, g / unit, rate * span_ / (unit * std::sqrt(mean_present_)), row.input_epsilon);
       if (is_regression_ && g != 0) {
         double beyond = first_score - stiffness * g;
         loss.differentiate_row(target, &beyond, 1);
@@ -89,7 +91,7 @@ class NormalizedSteps {
   static void archive(auto& self, auto& archive) {
     archive.as_numbers("cells", self.cells_);
     archive("steps", self.steps_)("total", self.total_)("inverse_total", self.inverse_total_);
-    archive("mean_weight", self.mean_weight_)("mean_present", self.mean_present_)("reach", self.reach_);
+    archive("mean_weight", self.mean_weight_)("mean_present", self.mean_present_)("reach", self.span_);
     archive("mean_square", self.mean_square_);
   }
 
@@ -164,12 +166,11 @@ class NormalizedSteps {
   /// Follows the recent residuals and derivatives, and returns the typical size of the latter.
   double measure_loss(double residual) {
     if (!is_regression_ || link_ == Link::logistic) return mean_weight_;
-    constexpr double most_growth = 10;  // of the reach by one outlying target
+    constexpr double most_growth = 10;  // of the span by one outlying target
     const double recent = 3 / (steps_ + 2);
     mean_square_ += recent * (derivatives_[0] * derivatives_[0] - mean_square_);
     if (link_ == Link::none)
-      reach_ =
-          steps_ > 1 && reach_ > 0 ? reach_ + recent * (std::min(residual, most_growth * reach_) - reach_) : residual;
+      span_ = steps_ > 1 && span_ > 0 ? span_ + recent * (std::min(residual, most_growth * span_) - span_) : residual;
     return std::sqrt(mean_square_);
   }
 
@@ -227,7 +228,7 @@ class NormalizedSteps {
   double inverse_total_ = 0;
   double mean_weight_ = 0;
   double mean_present_ = 0;
-  double reach_ = 1;
+  double span_ = 1;
   double mean_square_ = 0;  // of the recent derivatives
   Vector derivatives_;
   double* lengths_ = nullptr;  // within one step

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/memory.hpp>
-#include <ridgeline/engine/online/row_triangle.hpp>
+#include <ridgeline/online/row_triangle.hpp>
 
 namespace ridgeline::detail {
 

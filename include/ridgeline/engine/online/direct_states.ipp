@@ -2,24 +2,26 @@
 
 // The online states of the estimators that follow no gradient.
 
-#include <ridgeline/classification/linear_discriminant.hpp>
-#include <ridgeline/classification/perceptron.hpp>
-#include <ridgeline/engine/class_sums.hpp>
 #include <ridgeline/engine/classifiers/generative.hpp>
+#include <ridgeline/engine/first_order/perceptron_rule.hpp>
+#include <ridgeline/engine/linalg/gram.hpp>
 #include <ridgeline/engine/linalg/inverse.hpp>
 #include <ridgeline/engine/linalg/rounding.hpp>
+#include <ridgeline/engine/online_states.hpp>
+#include <ridgeline/engine/target_coding.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
-#include <ridgeline/online/gradient_learner.hpp>
 
 namespace ridgeline::detail {
 
 inline void check_generative(const OnlineSetup& setup) {
-  if (setup.input.has_offset) reject("a generative classifier takes no offset");
+  if (setup.input.has_offset) reject("a generative classifier takes no ", at_setting("offset"));
 }
 
 inline void check_direct(const OnlineSetup& setup, bool takes_start = false) {
-  if (!setup.constraint.empty()) reject("a constraint needs a model that follows gradients");
-  if (!takes_start && !setup.start.empty()) reject("this model learns from the rows alone, and takes no start");
+  if (!setup.constraint.empty())
+    reject(at_setting("constraint", "a constraint"), " needs a model that follows gradients");
+  if (!takes_start && !setup.start.empty())
+    reject("this model learns from the rows alone, and takes no ", at_setting("start"));
 }
 
 /// Calls `f(x, row)` on each row that has weight, with x as a dense vector with a last entry of 1.
@@ -33,43 +35,37 @@ void for_dense_rows(const OnlineBatch& batch, Index features, const F& f) {
   });
 }
 
-class PerceptronLearner {
+class PerceptronState final : public OnlineStateOf<PerceptronState> {
  public:
-  static constexpr Link link = Link::none;
+  PerceptronState(double margin, bool fit_intercept, bool average, const OnlineSetup& setup)
+      : first_(first_parameters(setup, fit_intercept)), rule_(first_, margin, fit_intercept, average) {}
 
-  PerceptronLearner(const Perceptron& settings, const OnlineSetup& setup)
-      : first_(first_parameters(setup, settings.fit_intercept)),
-        rule_(first_, settings.margin, settings.fit_intercept, settings.average) {}
+  [[nodiscard]] bool takes_one_row() const override { return true; }
 
-  [[nodiscard]] static bool takes_one_row() { return true; }
-
-  void update_one(const OnlineRow& row) {
+  void update_one(const OnlineRow& row) override {
     check_not_diverged();
     learn(row);
   }
 
-  void update(const OnlineBatch& batch) {
+  void update(const OnlineBatch& batch) override {
     check_not_diverged();
     batch.for_each([&](const OnlineRow& row) { learn(row); });
   }
 
-  [[nodiscard]] double coefficient(Index j, Index k) const {
-    return has_diverged() ? first_(j, k) : rule_.coefficient(j, k);
+  [[nodiscard]] double score(const Line& x, Index k) const override {
+    return score_by_coefficients(x, first_.rows() - 1,
+                                 [&](Index j) { return has_diverged() ? first_(j, k) : rule_.coefficient(j, k); });
   }
-  [[nodiscard]] double score(const Line& x, Index k) const {
-    return score_by_coefficients(*this, x, first_.rows() - 1, k);
-  }
-  [[nodiscard]] Index columns() const { return first_.cols(); }
 
-  [[nodiscard]] static std::string kind() { return "perceptron"; }
+  [[nodiscard]] std::string kind() const override { return "perceptron"; }
   static void archive(auto& self, auto& archive) {
     archive("rule", self.rule_)("wrong", self.wrong_)("weight", self.weight_);
   }
 
-  [[nodiscard]] bool has_diverged() const { return rule_.has_diverged(); }
-  [[nodiscard]] double average_loss() const { return wrong_ / weight_; }
+  [[nodiscard]] bool has_diverged() const override { return rule_.has_diverged(); }
+  [[nodiscard]] double average_loss() const override { return wrong_ / weight_; }
 
-  [[nodiscard]] Solution solution() const {
+  [[nodiscard]] Solution solution() const override {
     Solution solution{rule_.result(),
                       {.objective = average_loss(), .solver = "perceptron", .mistakes = rule_.mistakes()}};
     if (has_diverged() || !std::isfinite(solution.parameters.lpNorm<1>())) {
@@ -103,40 +99,42 @@ class PerceptronLearner {
   double weight_ = 0;
 };
 
-class NaiveBayesLearner : public ClassSums {
+class NaiveBayesState final : public OnlineStateOf<NaiveBayesState> {
  public:
-  static constexpr Link link = Link::softmax;
-
-  NaiveBayesLearner(const NaiveBayesSettings& settings, const OnlineSetup& setup)
-      : ClassSums(settings, setup.features, setup.classes) {
+  NaiveBayesState(const NaiveBayesSettings& settings, const OnlineSetup& setup)
+      : sums_(settings, setup.features, setup.classes) {
     check_direct(setup);
     check_generative(setup);
   }
 
-  void update(const OnlineBatch& batch) {
-    this->add(batch.rows, batch.targets, batch.weights, Range{0, batch.targets.size()});
+  void update(const OnlineBatch& batch) override {
+    sums_.add(batch.rows, batch.targets, batch.weights, Range{0, batch.targets.size()});
   }
+  [[nodiscard]] Solution solution() const override { return sums_.solution(); }
+
+  [[nodiscard]] std::string kind() const override { return sums_.kind(); }
+  static void archive(auto& self, auto& archive) { ClassSums::archive(self.sums_, archive); }
+
+ private:
+  ClassSums sums_;
 };
 
 /// Class means and the within-class scatter, by Welford's update.
-class DiscriminantLearner {
+class DiscriminantState final : public OnlineStateOf<DiscriminantState> {
  public:
-  static constexpr Link link = Link::softmax;
-  static constexpr bool is_square = true;  ///< it keeps p x p numbers
-
-  DiscriminantLearner(const LinearDiscriminant& settings, const OnlineSetup& setup)
-      : priors_(settings.class_priors),
+  DiscriminantState(double lambda, Vector class_priors, const OnlineSetup& setup)
+      : priors_(std::move(class_priors)),
         first_row_(Vector::Zero(setup.features + 1)),
         means_(Matrix::Zero(setup.features, setup.classes)),
         totals_(Vector::Zero(setup.classes)) {
     check_direct(setup);
     check_generative(setup);
-    check_nonnegative("lambda", settings.lambda);
+    check_nonnegative("lambda", lambda);
     check_memory("the covariance", setup.features, setup.features, 2);
-    scatter_ = settings.lambda * Matrix::Identity(setup.features, setup.features);
+    scatter_ = lambda * Matrix::Identity(setup.features, setup.features);
   }
 
-  void update(const OnlineBatch& batch) {
+  void update(const OnlineBatch& batch) override {
     const Index p = means_.rows();
     for_dense_rows(batch, p, [&](Vector& x, const OnlineRow& row) {
       if (totals_.sum() == 0) first_row_ = x;
@@ -152,7 +150,7 @@ class DiscriminantLearner {
     });
   }
 
-  [[nodiscard]] Solution solution() const {
+  [[nodiscard]] Solution solution() const override {
     check_all_seen(totals_);
     const Index p = means_.rows();
     const auto inverse = Inverse::by_cholesky(scatter_, gram_error);
@@ -171,7 +169,7 @@ class DiscriminantLearner {
     return {std::move(W), {.status = Status::converged, .optimality = 0, .solver = "closed form"}};
   }
 
-  [[nodiscard]] static std::string kind() { return "linear discriminant"; }
+  [[nodiscard]] std::string kind() const override { return "linear discriminant"; }
   static void archive(auto& self, auto& archive) {
     archive("first_row", self.first_row_)("means", self.means_)("totals", self.totals_)("scatter", self.scatter_);
   }
@@ -185,13 +183,9 @@ class DiscriminantLearner {
 };
 
 /// A Gaussian over the parameters, which takes Laplace's approximation again after each row, in O(p^2).
-class LaplaceLearner {
+class LaplaceState final : public OnlineStateOf<LaplaceState> {
  public:
-  static constexpr Link link = Link::logistic;
-  static constexpr bool is_square = true;  ///< it keeps p x p numbers
-
-  LaplaceLearner(double lambda, bool fit_intercept, const OnlineSetup& setup)
-      : mean_(Vector::Zero(setup.features + 1)) {
+  LaplaceState(double lambda, bool fit_intercept, const OnlineSetup& setup) : mean_(Vector::Zero(setup.features + 1)) {
     constexpr double wide = 3;  // the intercept's prior deviation; after one row, a flat prior has no mode
     check_direct(setup);
     check_positive("lambda", lambda);
@@ -201,31 +195,31 @@ class LaplaceLearner {
     root_(setup.features, setup.features) = fit_intercept ? wide : 0;
   }
 
-  void update(const OnlineBatch& batch) {
+  void update(const OnlineBatch& batch) override {
     for_dense_rows(batch, mean_.size() - 1, [&](const Vector& x, const OnlineRow& row) {
       const double sign = row.target > 0 ? 1 : -1;
       const Vector u = root_.transpose() * x;
-      const Vector pull = root_ * u;
+      const Vector direction = root_ * u;
       const double miss = miss_at_mode(sign * (x.dot(mean_) + row.offset), row.weight * u.squaredNorm());
-      mean_ += sign * row.weight * miss * pull;
-      add_precision(root_, row.weight * miss * (1 - miss), u, pull);
+      mean_ += sign * row.weight * miss * direction;
+      add_precision(root_, row.weight * miss * (1 - miss), u, direction);
     });
   }
 
-  [[nodiscard]] Solution solution() const { return {mean_, {.solver = "sequential Laplace"}}; }
-  [[nodiscard]] LinearPosterior posterior() const { return {mean_, root_}; }
+  [[nodiscard]] Solution solution() const override { return {mean_, {.solver = "sequential Laplace"}}; }
+  [[nodiscard]] Matrix posterior_root() const override { return root_; }
 
-  [[nodiscard]] static std::string kind() { return "sequential Laplace"; }
+  [[nodiscard]] std::string kind() const override { return "sequential Laplace"; }
   static void archive(auto& self, auto& archive) { archive("mean", self.mean_)("root", self.root_); }
 
  private:
-  /// The probability q of the wrong class at the mode, whose margin is `prior + reach * q`; by bisection on log q.
-  static double miss_at_mode(double prior, double reach) {
+  /// The probability q of the wrong class at the mode, whose margin is `prior + variance * q`; by bisection on log q.
+  static double miss_at_mode(double prior, double variance) {
     double low = -745;  // the logarithm of the least double
     double high = 0;
     for (int bit = 0; bit < 64; ++bit) {
       const double q = std::exp((low + high) / 2);
-      (q * (1 + std::exp(prior + reach * q)) < 1 ? low : high) = (low + high) / 2;
+      (q * (1 + std::exp(prior + variance * q)) < 1 ? low : high) = (low + high) / 2;
     }
     return std::exp(high);
   }
@@ -233,5 +227,25 @@ class LaplaceLearner {
   Vector mean_;
   Matrix root_;
 };
+
+RIDGELINE_INLINE std::unique_ptr<OnlineState> perceptron_state(double margin, bool fit_intercept, bool average,
+                                                               const OnlineSetup& setup) {
+  return std::make_unique<PerceptronState>(margin, fit_intercept, average, setup);
+}
+
+RIDGELINE_INLINE std::unique_ptr<OnlineState> naive_bayes_state(const NaiveBayesSettings& settings,
+                                                                const OnlineSetup& setup) {
+  return std::make_unique<NaiveBayesState>(settings, setup);
+}
+
+RIDGELINE_INLINE std::unique_ptr<OnlineState> discriminant_state(double lambda, const Vector& class_priors,
+                                                                 const OnlineSetup& setup) {
+  return std::make_unique<DiscriminantState>(lambda, class_priors, setup);
+}
+
+RIDGELINE_INLINE std::unique_ptr<OnlineState> laplace_state(double lambda, bool fit_intercept,
+                                                            const OnlineSetup& setup) {
+  return std::make_unique<LaplaceState>(lambda, fit_intercept, setup);
+}
 
 }  // namespace ridgeline::detail

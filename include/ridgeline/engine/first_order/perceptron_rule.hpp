@@ -2,7 +2,6 @@
 
 #include <ridgeline/engine/checks.hpp>
 #include <ridgeline/engine/line.hpp>
-#include <ridgeline/engine/random.hpp>
 
 namespace ridgeline::detail {
 
