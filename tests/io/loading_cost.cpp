@@ -7,6 +7,7 @@ TEST_CASE("a size that a model file declares allocates nothing") {
   for (const auto& file : std::filesystem::recursive_directory_iterator(test::source_file("tests/data/models"))) {
     if (!file.is_regular_file()) continue;
     const std::string text = rl::read_file(file.path());
+    fuzz::load_as_each(text);  // the first use of threads allocates, whatever the file
     // Each whole number in turn.
     for (std::size_t at = 0; (at = text.find_first_of("0123456789", at)) != std::string::npos;) {
       const std::size_t first = std::exchange(at, text.find_first_not_of("+-.0123456789e", at));
