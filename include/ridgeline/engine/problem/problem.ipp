@@ -109,7 +109,7 @@ RIDGELINE_INLINE double Problem::robust_shift(const TargetCoding& coding) const 
 }
 
 RIDGELINE_INLINE void Problem::check_penalty_is_finite() const {
-  if (!std::isfinite(penalty.l2[0])) reject("lambda divided by the total weight overflows");
+  if (!std::isfinite(penalty.l2[0])) reject(at_setting("lambda"), " divided by the total weight overflows");
 }
 
 RIDGELINE_INLINE RowLoss Problem::row_loss(const TargetCoding& coding) const {

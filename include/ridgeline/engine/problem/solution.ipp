@@ -7,7 +7,7 @@ namespace ridgeline::detail {
 RIDGELINE_INLINE Matrix checked_start(const Start& start, Index features, Index outputs) {
   if (start.empty()) return {};
   if (start.coef().rows() != features || start.coef().cols() != outputs || start.intercept().size() != outputs) {
-    reject("start has ", start.coef().rows(), " x ", start.coef().cols(), " coefficients and ",
+    reject(at_setting("start"), " has ", start.coef().rows(), " x ", start.coef().cols(), " coefficients and ",
            start.intercept().size(), " intercepts, but this fit needs ", features, " x ", outputs, " and ", outputs);
   }
   Matrix W(features + 1, outputs);
