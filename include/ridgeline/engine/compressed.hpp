@@ -44,7 +44,7 @@ struct Compressed {
   /// Calls `f(line)` on each, from threads that get equal work.
   template <class F>
   void for_lines(const F& f) const {
-    parallel_ranges(entries() + lines(), parts_for(entries(), 2), [&](int, Range work) {
+    parallel_ranges(entries() + lines(), threads_for(entries(), 2), [&](int, Range work) {
       const Index last = line_at(work.end());
       for (Index line = line_at(work.first); line < last; ++line) f(line);
     });

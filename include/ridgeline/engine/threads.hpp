@@ -32,12 +32,12 @@ class ThreadLimit {
 };
 
 /// The number of threads worth using on `items` items of about `cost` operations each.
-int parts_for(Index items, Index cost);
+int threads_for(Index items, Index cost);
 
-/// Cuts `[0, items)` into `parts` ranges and runs `body(part, range)` on each, in parallel. The cuts do not depend on
-/// scheduling, so sums taken in the order of the parts repeat bit for bit. If any part throws, the exception of the
-/// first such part is rethrown here.
-void parallel_ranges(Index items, int parts, FunctionRef<void(int, Range)> body);
+/// Cuts `[0, items)` into `threads` ranges and runs `body(thread, range)` on each, in parallel. The cuts do not depend
+/// on scheduling, so sums taken in the order of the threads repeat bit for bit. If any thread throws, the exception of
+/// the first such thread is rethrown here.
+void parallel_ranges(Index items, int threads, FunctionRef<void(int, Range)> body);
 
 /// Runs `body(0)`, ..., `body(count - 1)`, of about `cost` operations each, on whichever thread is free.
 void parallel_tasks(Index count, Index cost, FunctionRef<void(Index)> body);
@@ -55,7 +55,7 @@ void for_blocks(Range range, Index block, const Body& body) {
 }
 
 /// A parallel reduction: `body(range, sum)` adds its share to a `rows` x `cols` matrix of zeros.
-Matrix parallel_sum(Index items, int parts, Index rows, Index cols, FunctionRef<void(Range, Matrix&)> body);
+Matrix parallel_sum(Index items, int threads, Index rows, Index cols, FunctionRef<void(Range, Matrix&)> body);
 
 }  // namespace ridgeline::detail
 

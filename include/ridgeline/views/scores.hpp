@@ -84,7 +84,7 @@ Matrix linear_scores(const Data& data, const Coef& W, const typename Coef::Scala
     const auto add = [&](Index row, Index col, double x) {
       for (Index k = 0; k < W.cols(); ++k) scores(row, k) += x * W(col, k);
     };
-    const int threads = Data::IsRowMajor ? parts_for(X.nonZeros(), 2 * W.cols()) : 1;
+    const int threads = Data::IsRowMajor ? threads_for(X.nonZeros(), 2 * W.cols()) : 1;
     parallel_ranges(X.outerSize(), threads, [&](int, Range lines) { for_each_entry(X, lines, add, [] {}); });
   }
   for (Index i = 0; i < offset.size(); ++i) scores(i) += offset[i];

@@ -105,7 +105,7 @@ class DenseDesign final : public Design {
 
   [[nodiscard]] Matrix sum_over_tiles(Index sum_rows, Index sum_cols, TileFunction f) const {
     const Index items = is_wide() ? features() : rows();
-    const int threads = parts_for(items, stored() / items * sum_cols + 8);
+    const int threads = threads_for(items, stored() / items * sum_cols + 8);
     return parallel_sum(items, threads, sum_rows, sum_cols, [&](Range range, Matrix& sum) {
       Buffers own;
       // With several outputs, a larger tile spreads the cost of gathering its sums.

@@ -92,7 +92,7 @@ RIDGELINE_INLINE Tile DenseView::tile(Range rows, IndexSet cols, Vector& buffer)
 RIDGELINE_INLINE Matrix DenseView::times(IndexSet cols, const Matrix& W) const {
   const bool by_rows = rows_ >= cols.size() || row_major_;
   const Index items = by_rows ? rows_ : cols.size();
-  const int threads = parts_for(items, (by_rows ? cols.size() : rows_) * W.cols());
+  const int threads = threads_for(items, (by_rows ? cols.size() : rows_) * W.cols());
   if (!by_rows) {
     return parallel_sum(items, threads, rows_, W.cols(), [&](Range range, Matrix& sum) {
       Vector buffer;

@@ -70,7 +70,7 @@ class Design : public StandardizedMatrix, public Rows {
   static double transform(Matrix& scores, BlockFunction f) {
     constexpr Index block_rows = 512;  // a loss's temporaries stay in the L1 cache
     constexpr Index cost_of_loss = 16;
-    const int threads = parts_for(scores.rows(), cost_of_loss * scores.cols());
+    const int threads = threads_for(scores.rows(), cost_of_loss * scores.cols());
     return parallel_sum(scores.rows(), threads, 1, 1, [&](Range range, Matrix& sum) {
       Matrix block;
       for_blocks(range, block_rows, [&](Range rows) {

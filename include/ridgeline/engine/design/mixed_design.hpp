@@ -77,7 +77,7 @@ class MixedDesign final : public UncentredDesign<MixedDesign> {
 
   /// For a sum with an entry for each column. A thread gets more work than that.
   [[nodiscard]] int threads(Index cost_of_row) const {
-    return std::min(parts_for(rows(), cost_of_row + stored() / rows()), parts_for(stored() / cols() + 1, 16384));
+    return std::min(threads_for(rows(), cost_of_row + stored() / rows()), threads_for(stored() / cols() + 1, 16384));
   }
 
   const Compressed& by_row() const {
@@ -151,7 +151,7 @@ class MixedDesign final : public UncentredDesign<MixedDesign> {
   [[nodiscard]] Matrix storage_times(IndexSet features, const Matrix& W) const override {
     const Matrix all = padded(features, W);
     Matrix scores = large_matrix(rows(), W.cols());
-    parallel_ranges(rows(), parts_for(rows(), stored() / rows() * W.cols()), [&](int, Range range) {
+    parallel_ranges(rows(), threads_for(rows(), stored() / rows() * W.cols()), [&](int, Range range) {
       Matrix block;
       for_blocks(range, block_rows, [&](Range some) {
         multiply(some, all, block);

@@ -30,7 +30,7 @@ class MixedGram {
     constexpr Index block_rows = 1024;
     const Index n = X_.rows();
     const Index per_row = std::ssize(numbers_) + categoricals() + 1;
-    const int threads = parts_for(n, n * per_row * per_row > 4 * count_ * count_ ? per_row * per_row : 0);
+    const int threads = threads_for(n, n * per_row * per_row > 4 * count_ * count_ ? per_row * per_row : 0);
     check_memory("the Gram matrix", count_ + 2, count_ + 4, threads + 1);
     Matrix G = parallel_sum(n, threads, count_ + 2, count_ + 4, [&](Range range, Matrix& sum) {
       Block block;

@@ -43,8 +43,8 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
     const Compressed& lines = by_row();
     // One more column than the gradient has: it carries the loss.
     const Matrix sum =
-        parallel_sum(rows(), std::min(parts_for(rows(), 16 * outputs), parts_for(stored_ / cols() + 1, 16384)), outputs,
-                     cols() + 1, [&](Range range, Matrix& partial) {
+        parallel_sum(rows(), std::min(threads_for(rows(), 16 * outputs), threads_for(stored_ / cols() + 1, 16384)),
+                     outputs, cols() + 1, [&](Range range, Matrix& partial) {
                        Matrix by_row;
                        Matrix block;
                        for_blocks(range, std::clamp<Index>(12288 / outputs, 32, 512), [&](Range some) {
@@ -128,7 +128,7 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
       });
     }
     Matrix sums = large_zeros(count, features());
-    parallel_ranges(features(), parts_for(features(), stored_ / features() + 4), [&](int, Range some) {
+    parallel_ranges(features(), threads_for(features(), stored_ / features() + 4), [&](int, Range some) {
       for (Index j = some.first; j < some.end(); ++j)
         by_column_[j].for_each([&](Index i, double x) { add(i, j, x, &sums(0, j)); });
     });
@@ -197,7 +197,7 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
     for (Index j = 0; j < count; ++j) places[copies ? j : features[j]] = static_cast<std::int32_t>(j);
     const Vector factors = gather(scale(), features);
     const Index per_row = entries / rows() + 1;
-    const int threads = parts_for(rows(), rows() * per_row * per_row > 4 * count * count ? per_row * per_row : 0);
+    const int threads = threads_for(rows(), rows() * per_row * per_row > 4 * count * count ? per_row * per_row : 0);
     check_memory("the Gram matrix", count + 1, count + 1, threads + 1);
     return parallel_sum(rows(), threads, count + 1, count + 1, [&](Range some, Matrix& sum) {
       Indices at(count + 1);

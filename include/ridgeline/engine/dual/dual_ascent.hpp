@@ -200,7 +200,7 @@ class DualAscent {
     const double each = std::min(totals[0], totals[1]);
     const Index p = w_.size();
     const Matrix sums =
-        parallel_sum(design_.rows(), parts_for(design_.stored(), 2), p + 2, 1, [&](Range some, Matrix& sum) {
+        parallel_sum(design_.rows(), threads_for(design_.stored(), 2), p + 2, 1, [&](Range some, Matrix& sum) {
           Vector buffer;
           for (Index at = some.first; at < some.end(); ++at) {
             const Row& row = rows_[at];

@@ -59,18 +59,18 @@ RIDGELINE_INLINE TermMap::TermMap(BagOfWords settings, Names terms, Eigen::Vecto
 RIDGELINE_INLINE detail::Compressed TermMap::count_terms(Eigen::Index count, detail::TextSource texts) const {
   using namespace detail;
   check_fitted(inputs());
-  const int parts = parts_for(count, 1000);
-  std::vector<Compressed> pieces(parts, {.length = outputs()});
-  parallel_ranges(count, parts, [&](int part, Range some) {
+  const int threads = threads_for(count, 1000);
+  std::vector<Compressed> pieces(threads, {.length = outputs()});
+  parallel_ranges(count, threads, [&](int thread, Range some) {
     Words words;
     for (Index i = some.first; i < some.end(); ++i) {
       texts(i, [&](std::string_view text) { words.split(text, settings_.lowercase, settings_.min_length, i); });
-      add_terms(words, settings_, *columns_, idf_, pieces[part]);
+      add_terms(words, settings_, *columns_, idf_, pieces[thread]);
     }
   });
-  for (int part = 1; part < parts; ++part) {
-    for (Index i = 0; i < pieces[part].lines(); ++i) {
-      pieces[part][i].for_each([&](Index j, double x) { pieces[0].push(j, x); });
+  for (int thread = 1; thread < threads; ++thread) {
+    for (Index i = 0; i < pieces[thread].lines(); ++i) {
+      pieces[thread][i].for_each([&](Index j, double x) { pieces[0].push(j, x); });
       pieces[0].end_line();
     }
   }

@@ -90,8 +90,8 @@ class SparseCovariance {
     Matrix root = large_zeros(size, middle.cols());
     parallel_blocks(root.cols(), inverse_tile, size * size, [&](Range some) {
       const Range depth = is_lower ? Range{some.first, size - some.first} : Range{0, size};
-      add_product(&root(0, some.first), size, 1, rows_in(C).part({0, size}, depth),
-                  columns_in(middle).part(some, depth));
+      add_product(&root(0, some.first), size, 1, rows_in(C).block({0, size}, depth),
+                  columns_in(middle).block(some, depth));
     });
     root.row(size - 1) += shift_.transpose() * root;
     return root;

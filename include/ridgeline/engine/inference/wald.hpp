@@ -109,7 +109,7 @@ class Wald {
         sums.col(clusters.of_row[rows.first + i]) += spreads[rows.first + i] * block.col(i);
     });
     const Matrix middle = triangular_root(clusters.count, T_.cols(), [&](Range some, Matrix& mapped) {
-      mapped = products(columns_in(T_), columns_in(sums).part(some, {0, sums.rows()}));
+      mapped = products(columns_in(T_), columns_in(sums).block(some, {0, sums.rows()}));
     });
     return with_root(products(rows_in(T_), columns_in(middle)));
   }

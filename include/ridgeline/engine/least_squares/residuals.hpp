@@ -147,7 +147,7 @@ class SquaredResiduals {
     DoubleDouble offset;
     for (Index j = 0; j < p; ++j) offset.add_product(-mean(j), parameter(j));
 
-    const int threads = parts_for(design_.rows(), 8 * p);
+    const int threads = threads_for(design_.rows(), 8 * p);
     // For each thread, the sums of the gradient and then that of the value.
     const Index stride = p + 2 + 4;  // the padding keeps threads off each other's cache lines
     std::vector<DoubleDouble> all_sums(threads * stride);

@@ -28,7 +28,7 @@ namespace ridgeline::detail {
   for (Index first = 0; first < n; first += panel) {
     if (!factor_panel(A, first, std::min(panel, n - first))) return false;
     const Index next = first + panel;
-    if (next < n) rank_update(&A(next, next), n, -1, rows_in(A).part({next, n - next}, {first, panel}));
+    if (next < n) rank_update(&A(next, next), n, -1, rows_in(A).block({next, n - next}, {first, panel}));
   }
   return true;
 }

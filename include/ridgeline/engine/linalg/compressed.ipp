@@ -16,7 +16,7 @@ RIDGELINE_INLINE Matrix Compressed::times(const Matrix& W, Index spare_rows) con
     return product;
   }
   const Matrix by_position = W.transpose();  // puts the numbers that one entry needs side by side
-  parallel_ranges(entries() + lines(), parts_for(entries(), 2 * W.cols()), [&](int, Range work) {
+  parallel_ranges(entries() + lines(), threads_for(entries(), 2 * W.cols()), [&](int, Range work) {
     Vector sum(W.cols());
     const Index last = line_at(work.end());
     for (Index line = line_at(work.first); line < last; ++line) {
@@ -43,7 +43,7 @@ RIDGELINE_INLINE Matrix Compressed::combined(const Matrix& W, Index spare_rows) 
 RIDGELINE_INLINE Matrix Compressed::sum_over_lines(Index rows, Index cols,
                                                    FunctionRef<void(Range, Matrix&)> body) const {
   const Index affordable = std::max<Index>(entries() / std::max(rows, cols), 1);
-  const int threads = static_cast<int>(std::min<Index>(parts_for(entries(), 2), affordable));
+  const int threads = static_cast<int>(std::min<Index>(threads_for(entries(), 2), affordable));
   return parallel_sum(entries() + lines(), threads, rows, cols, [&](Range work, Matrix& sum) {
     body({line_at(work.first), line_at(work.end()) - line_at(work.first)}, sum);
   });
@@ -53,7 +53,7 @@ RIDGELINE_INLINE Matrix Compressed::outer_products(const Vector& weights, Index 
   const Index per_line = entries() / std::max<Index>(lines(), 1) + 1;
   // A thread gets more work than its sum has entries.
   const Index affordable = std::max<Index>(entries() * per_line / std::max<Index>(size * size, 1), 1);
-  const int threads = static_cast<int>(std::min<Index>(parts_for(lines(), per_line * per_line), affordable));
+  const int threads = static_cast<int>(std::min<Index>(threads_for(lines(), per_line * per_line), affordable));
   check_memory("the Gram matrix", size, size, threads + 1);
   return parallel_sum(lines(), threads, size, size, [&](Range range, Matrix& sum) {
     for (Index line = range.first; line < range.end(); ++line) {

@@ -46,7 +46,7 @@ void add_outer_products(Range range, Index size, FillBlock fill_block, Scalar* s
 /// The lower triangle of the sum of `v v'` over `count` vectors of length `size`. Each thread has a sum of its own.
 inline Matrix sum_outer_products(Index count, Index size, Precision precision, FillBlock fill_block) {
   constexpr Index float_run = 7680;  // vectors summed in float before the sum moves to double
-  const int threads = parts_for(count, size * (size / 8 + 2));
+  const int threads = threads_for(count, size * (size / 8 + 2));
   check_memory("the Gram matrix", size, size, 1.5 * threads + 1);
   return parallel_sum(count, threads, size, size, [&](Range range, Matrix& sum) {
     if (precision == Precision::full) return add_outer_products(range, size, fill_block, sum.data());

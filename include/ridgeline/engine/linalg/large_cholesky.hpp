@@ -6,7 +6,7 @@
 
 namespace ridgeline::detail {
 
-inline Strided panel(const Matrix& A, Range rows, Range cols) { return rows_in(A).part(rows, cols); }
+inline Strided panel(const Matrix& A, Range rows, Range cols) { return rows_in(A).block(rows, cols); }
 
 /// Subtracts A B' from the part of `C` that starts at (`row`, `col`).
 inline void subtract_product(Matrix& C, Index row, Index col, const Strided& A, const Strided& B) {
@@ -41,7 +41,7 @@ inline void solve_rows(const Matrix& L, Index at, Matrix& B, Range rows, Range c
   const Index width = n < 4000 ? 120 : 264;  // a wider panel packs less often, and wastes more on the diagonal
   for (Index first = 0; first < n; first += width) {
     const Range cols{first, std::min(width, n - first)};
-    parallel_ranges(n - first, parts_for((n - first) / 32, first * width), [&](int, Range some) {
+    parallel_ranges(n - first, threads_for((n - first) / 32, first * width), [&](int, Range some) {
       const Range rows{first + some.first, some.size};
       subtract_product(A, rows.first, cols.first, panel(A, rows, {0, first}), panel(A, cols, {0, first}));
     });
@@ -65,8 +65,8 @@ inline void solve_all_rows(const Matrix& L, Matrix& B) {
 /// `products`, in parallel.
 inline Matrix parallel_products(const Strided& A, const Strided& B) {
   Matrix C = large_zeros(A.lines, B.lines);
-  parallel_ranges(A.lines, parts_for(A.lines, B.lines * B.depth / 8), [&](int, Range rows) {
-    add_product(C.data() + rows.first, C.rows(), 1, A.part(rows, {0, A.depth}), B);
+  parallel_ranges(A.lines, threads_for(A.lines, B.lines * B.depth / 8), [&](int, Range rows) {
+    add_product(C.data() + rows.first, C.rows(), 1, A.block(rows, {0, A.depth}), B);
   });
   return C;
 }

@@ -83,11 +83,11 @@ inline void add_product(double* C, Index stride, double factor, const Strided& A
   Block right(is_thin ? 0 : std::min(B.lines, most_right), depth, kernel);
   for_blocks({0, A.depth}, Block::best_depth, [&](Range deep) {
     for_blocks({0, B.lines}, is_thin ? B.lines : most_right, [&](Range cols) {
-      if (!is_thin) right.pack(B.part(cols, deep));
+      if (!is_thin) right.pack(B.block(cols, deep));
       for_blocks({0, A.lines}, most_left, [&](Range rows) {
-        left.pack(A.part(rows, deep));
+        left.pack(A.block(rows, deep));
         double* corner = C + rows.first + cols.first * stride;
-        is_thin ? left.add_products(B.part(cols, deep), factor, corner, stride)
+        is_thin ? left.add_products(B.block(cols, deep), factor, corner, stride)
                 : left.add_products(right, factor, corner, stride);
       });
     });
@@ -105,7 +105,7 @@ inline Matrix products(const Strided& A, const Strided& B) {
 inline void rank_update(double* C, Index stride, double factor, const Strided& B) {
   Packed<double> packed(B.lines, std::min(B.depth, Packed<double>::best_depth));
   for_blocks({0, B.depth}, Packed<double>::best_depth, [&](Range deep) {
-    packed.pack(B.part({0, B.lines}, deep));
+    packed.pack(B.block({0, B.lines}, deep));
     packed.add_products(packed, factor, C, stride, true);
   });
 }

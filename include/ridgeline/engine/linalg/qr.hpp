@@ -46,7 +46,7 @@ inline void absorb_vectors(Matrix& L, Matrix& B) {
 /// `fill_block` sizes its block, and may give several vectors for each of the `count` items.
 inline Matrix triangular_root(Index count, Index size, FillBlock fill_block) {
   constexpr Index block_size = 64;  // a block is reread once a column, so it has to stay in cache
-  const int threads = parts_for(count / std::max<Index>(size, block_size), size * size * block_size);
+  const int threads = threads_for(count / std::max<Index>(size, block_size), size * size * block_size);
   check_memory("the QR factor", size, size, threads + 3);
   std::vector<Matrix> roots(threads);
   parallel_ranges(count, threads, [&](int thread, Range range) {

@@ -12,7 +12,7 @@ class RowBands {
   explicit RowBands(const Compressed& columns) : columns_(columns), scores_(large_vector(columns.length)) {
     constexpr Index least_piece = 8;  // entries of a typical column in a band
     const Index affordable = std::max<Index>(columns.entries() / (least_piece * columns.lines() + 1), 1);
-    bands_.resize(std::min<Index>(parts_for(columns.entries(), 4), affordable));
+    bands_.resize(std::min<Index>(threads_for(columns.entries(), 4), affordable));
     for_bands([&](int band, Range rows) {
       bands_[band].reserve(columns.lines());
       for (Index j = 0; j < columns.lines(); ++j) bands_[band].push_back(piece(columns[j], rows));

@@ -12,7 +12,7 @@ struct Strided {
   Index line_step;
   Index depth_step;
 
-  [[nodiscard]] Strided part(Range some, Range deep) const {
+  [[nodiscard]] Strided block(Range some, Range deep) const {
     return {data + some.first * line_step + deep.first * depth_step, some.size, deep.size, line_step, depth_step};
   }
 

@@ -41,7 +41,7 @@ class TileProducts {
  public:
   /// The vectors are the columns of `W`, over its rows `some`.
   TileProducts(const Matrix& W, Range some) : W_(W), first_(some.first), packed_(is_joint() ? W.cols() : 0, some.size) {
-    if (is_joint()) packed_.pack(columns_in(W).part({0, W.cols()}, some));
+    if (is_joint()) packed_.pack(columns_in(W).block({0, W.cols()}, some));
   }
 
   /// Adds the tile times each vector, or its transpose times each, to the columns of `out` from the row `first` on.

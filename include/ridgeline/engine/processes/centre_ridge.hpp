@@ -132,7 +132,7 @@ class CentreRidge {
     Matrix sums = basis_.sum(source_, false, m, count, [&](const KernelRows&, Range, const Matrix& V, Matrix& sum) {
       const Matrix Z = values(V);
       if (count == 1) sum.col(0).noalias() += V.leftCols(m).transpose() * Z.col(0);
-      if (count > 1) add_product(sum.data(), m, 1, columns_in(V).part({0, m}, {0, V.rows()}), columns_in(Z));
+      if (count > 1) add_product(sum.data(), m, 1, columns_in(V).block({0, m}, {0, V.rows()}), columns_in(Z));
     });
     for (Index k = 0; k < count; ++k) solve_lower(basis_.lower(), sums.col(k));
     return sums;

@@ -77,7 +77,7 @@ class KernelBasis {
     Matrix total;
     source.feed([&](const KernelRows& rows) {
       const Index n = rows.weights.size();
-      const int threads = parts_for(n, size() * kernel_cost);
+      const int threads = threads_for(n, size() * kernel_cost);
       check_memory("a sum over the rows", sum_rows, sum_cols, threads + 2);
       const auto add_range = [&](Range range, Matrix& subtotal) {
         Matrix V;

@@ -31,36 +31,36 @@ RIDGELINE_INLINE void ThreadLimit::set([[maybe_unused]] int threads) {
 #endif
 }
 
-RIDGELINE_INLINE int parts_for(Index items, Index cost) {
+RIDGELINE_INLINE int threads_for(Index items, Index cost) {
   constexpr double work_per_thread = 32768;  // several times the cost of waking a thread
   const double worth = static_cast<double>(items) * static_cast<double>(cost) / work_per_thread;
   return static_cast<int>(std::max(1.0, std::min({worth, static_cast<double>(items), 1.0 * max_threads()})));
 }
 
-RIDGELINE_INLINE void parallel_ranges(Index items, int parts, FunctionRef<void(int, Range)> body) {
+RIDGELINE_INLINE void parallel_ranges(Index items, int threads, FunctionRef<void(int, Range)> body) {
   Heartbeat::pulse();
-  if (parts == 1) return body(0, {0, items});
+  if (threads == 1) return body(0, {0, items});
   Contention& contention = Contention::of_this_thread();
   const auto start = Contention::Clock::now();
   const bool uses_threads = contention.advises_threads(start);
   std::atomic<Contention::Clock::rep> busy = 0;
   std::exception_ptr error;
-  int failed_part = parts;
+  int failed_thread = threads;
 #ifdef _OPENMP
-#pragma omp parallel for schedule(static) num_threads(parts) if (uses_threads)
+#pragma omp parallel for schedule(static) num_threads(threads) if (uses_threads)
 #endif
-  for (int part = 0; part < parts; ++part) {
+  for (int thread = 0; thread < threads; ++thread) {
     try {
       const auto began = Contention::Clock::now();
-      const Index first = items * part / parts;
-      body(part, {first, items * (part + 1) / parts - first});
+      const Index first = items * thread / threads;
+      body(thread, {first, items * (thread + 1) / threads - first});
       busy += (Contention::Clock::now() - began).count();
     } catch (...) {
 #ifdef _OPENMP
 #pragma omp critical(ridgeline_exception)
 #endif
-      if (part < failed_part) {
-        failed_part = part;
+      if (thread < failed_thread) {
+        failed_thread = thread;
         error = std::current_exception();
       }
     }
@@ -71,8 +71,8 @@ RIDGELINE_INLINE void parallel_ranges(Index items, int parts, FunctionRef<void(i
 
 RIDGELINE_INLINE void parallel_tasks(Index count, Index cost, FunctionRef<void(Index)> body) {
   std::atomic<Index> next = 0;
-  const int parts = parts_for(count, cost);
-  parallel_ranges(parts, parts, [&](int, Range) {
+  const int threads = threads_for(count, cost);
+  parallel_ranges(threads, threads, [&](int, Range) {
     for (Index task = next++; task < count; task = next++) {
       body(task);
       Heartbeat::pulse();
@@ -85,14 +85,14 @@ RIDGELINE_INLINE void parallel_blocks(Index items, Index block, Index cost, Func
                  [&](Index task) { body({task * block, std::min(block, items - task * block)}); });
 }
 
-RIDGELINE_INLINE Matrix parallel_sum(Index items, int parts, Index rows, Index cols,
+RIDGELINE_INLINE Matrix parallel_sum(Index items, int threads, Index rows, Index cols,
                                      FunctionRef<void(Range, Matrix&)> body) {
-  std::vector<Matrix> sums(parts);
-  parallel_ranges(items, parts, [&](int part, Range range) {
-    sums[part] = large_zeros(rows, cols);
-    body(range, sums[part]);
+  std::vector<Matrix> sums(threads);
+  parallel_ranges(items, threads, [&](int thread, Range range) {
+    sums[thread] = large_zeros(rows, cols);
+    body(range, sums[thread]);
   });
-  for (int part = 1; part < parts; ++part) sums[0] += sums[part];
+  for (int thread = 1; thread < threads; ++thread) sums[0] += sums[thread];
   return std::move(sums[0]);
 }
 

@@ -141,7 +141,7 @@ inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> 
   const auto text = [&](Index row, const TableColumn& column) { return cells.field(row, column).raw(cells.text); };
   // For each column: the cells that are no plain number, those that prove a decimal point, and those that have one.
   const Matrix counts = parallel_sum(
-      cells.rows(), parts_for(cells.rows(), 16 * cells.width), cells.width, 3, [&](Range rows, Matrix& sums) {
+      cells.rows(), threads_for(cells.rows(), 16 * cells.width), cells.width, 3, [&](Range rows, Matrix& sums) {
         for (Index row = rows.first, at = rows.first * cells.width; row < rows.end(); ++row) {
           for (Index j = 0; j < cells.width; ++j, ++at) {
             const std::string_view cell = cells.fields[at].raw(cells.text);

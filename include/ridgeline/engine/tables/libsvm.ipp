@@ -95,7 +95,7 @@ RIDGELINE_INLINE void check_options(const LibsvmOptions& options) {
 RIDGELINE_INLINE LibsvmData parse_libsvm_text(std::string_view text, const LibsvmOptions& options,
                                               const std::string& source, Index first_line) {
   check_options(options);
-  std::vector<LibsvmRows> parts(parts_for(std::ssize(text), 1));
+  std::vector<LibsvmRows> parts(threads_for(std::ssize(text), 1));
   parallel_ranges(std::ssize(text), static_cast<int>(parts.size()),
                   [&](int part, Range bytes) { parts[part].read(text, bytes, options, source, first_line); });
   LibsvmRows& all = parts[0];

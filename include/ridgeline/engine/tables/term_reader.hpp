@@ -56,7 +56,7 @@ class TermReader {
   /// Calls `f(row, term, entry)` for all of them, from several threads.
   void for_each(const auto& f) const {
     const Index n = std::ssize(rows_);
-    parallel_ranges(n, parts_for(n, 4 * std::ssize(found_)), [&](int, Range part) {
+    parallel_ranges(n, threads_for(n, 4 * std::ssize(found_)), [&](int, Range part) {
       for_blocks(part, 64, [&](Range some) {
         for (const ColumnTerm& term : terms_.terms()) {
           for (Index i = some.first; i < some.end(); ++i)
