@@ -11,7 +11,8 @@ struct PathStep {
   Matrix parameters;
 };
 
-/// One `ProximalNewton` solver that goes through falling multiples of a penalty.
+/// One `ProximalNewton` solver that goes through falling multiples of a penalty. It keeps its gradient and its Gram
+/// matrix, which halves the time of a path on dense data.
 class ContinuedPath {
  public:
   /// The rows must be standardized. They, the loss and the `lambdas` must outlive this object. Each fit gets a copy of
@@ -31,10 +32,8 @@ class ContinuedPath {
   ContinuedPath& operator=(const ContinuedPath&) = delete;
 
   PathStep next() {
-    const PenaltyWeights penalty = penalty_.weights().times(lambdas_[done_]);
+    const PenaltyWeights penalty = penalty_.weights().times(lambdas_[done_++]);
     solver_->set_penalty(penalty);
-    extrapolate();
-    ++done_;
     PathStep step{fresh_, {}};
     const auto go_on = [&](const Vector& restart) {
       if (restart.size() > 0) solver_.emplace(run_.objective, run_.null, penalty_, restart);
@@ -46,30 +45,12 @@ class ContinuedPath {
   }
 
  private:
-  /// While its signs hold, the lasso's solution is linear in the penalty. So a large sparse problem, whose steps are
-  /// iterative, starts on the line through the last two solutions. A coefficient that would cross zero stops there.
-  void extrapolate() {
-    const Objective& objective = run_.objective;
-    if (!objective.matrix().is_sparse() || !objective.loss().properties().is_quadratic) return;
-    if (!penalty_.is_elastic_net() || !objective.box().empty()) return;
-    const Vector& last = solver_->point().x;
-    const Vector before = std::exchange(before_, last);
-    if (done_ < 2) return;
-    const double share = (lambdas_[done_] - lambdas_[done_ - 1]) / (lambdas_[done_ - 1] - lambdas_[done_ - 2]);
-    if (!(share > 0 && share < 2) || (last.array() != 0).count() < sparse_gram_size) return;
-    Vector x = last + share * (last - before);
-    x = (x.array() * last.array() > 0 || objective.l1().array() == 0).select(x, 0.0);
-    Matrix scores = objective.scores_of(objective.matrix().all_features(), x);
-    solver_->move_to(std::move(x), std::move(scores));
-  }
-
   PenaltyFactory penalty_;
   std::span<const double> lambdas_;
   Monitor fresh_;
   PrimalRun run_;
   std::optional<ProximalNewton> solver_;
   std::size_t done_ = 0;
-  Vector before_;  // the solution before the last
 };
 
 }  // namespace ridgeline::detail

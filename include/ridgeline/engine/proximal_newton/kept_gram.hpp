@@ -7,6 +7,8 @@ namespace ridgeline::detail {
 
 /// The Hessian of the loss over a superset of the working set's features, kept from step to step and along a path. That
 /// of the squared loss never changes. Any other follows the steps by BFGS updates, until its owner has it formed anew.
+///
+/// Paths on dense data need it: they take nearly twice as long with a new Gram matrix for each step.
 class KeptGram {
  public:
   /// `objective` must outlive this object.

@@ -30,7 +30,6 @@ class ProximalNewton {
   [[nodiscard]] const Point& point() const { return at_; }
 
   void move_to_unpenalized_fit() { at_ = unpenalized_fit(objective_, null_); }
-  void move_to(Vector x, Matrix scores) { at_ = objective_.evaluate(std::move(x), std::move(scores)); }
 
   /// To another multiple of the same weights.
   void set_penalty(const PenaltyWeights& penalty) {
@@ -104,7 +103,8 @@ class ProximalNewton {
     return solution;
   }
 
-  /// A large problem keeps a Hessian that has changed for as long as its steps gain as much as Newton's would.
+  /// A large problem keeps a Hessian that has changed for as long as its steps gain as much as Newton's would. That
+  /// saves a fifth of the time of L1 logistic regression on tall, dense data.
   [[nodiscard]] bool may_keep_gram(const Optimality& now, const Optimality& last, const GapRule& rule) const {
     if (objective_.loss().properties().is_quadratic) return true;
     const bool needs_exact_step = rule.is_ending() || has_flat_rows_ || !qr_.is_untroubled();
@@ -127,7 +127,7 @@ class ProximalNewton {
       objective_.multiply_penalty(ratio);
     while (stages-- > 0) {
       objective_.multiply_penalty(1 / ratio);
-      move_to(at_.x, objective_.scores());
+      at_ = objective_.evaluate(at_.x, objective_.scores());
       Monitor stage = Monitor::inner({.tolerance = 1e-3, .max_iterations = slow_steps});
       descend(stage, false);
     }

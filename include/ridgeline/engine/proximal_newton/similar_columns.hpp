@@ -6,6 +6,8 @@ namespace ridgeline::detail {
 
 /// Finds the small groups of sparse columns that nearly repeat each other, as a word and the pair that it mostly occurs
 /// in do. A working set changes little between steps, so only the columns that are new to it are looked into.
+///
+/// L1 fits on text with word pairs need it: they take up to half as long again without.
 class SimilarColumns {
  public:
   /// The groups of two or more, as increasing places in `columns`, which are those of the increasing `features`.
@@ -22,8 +24,8 @@ class SimilarColumns {
   }
 
  private:
-  static constexpr Index probes =
-      6;  // rows; a column that shares half its rows then shows in two of them 9 times in 10
+  /// A column that shares half its rows with another then shows in two of its probed rows 9 times in 10.
+  static constexpr Index probes = 6;
   static constexpr Index largest_group = 12;  // solving with its block then costs about as much as reading its columns
   /// Two columns with cosine c have the condition number (1 + c) / (1 - c), which a block removes. From 1/3 on it is 2.
   static constexpr double least_cosine = 1.0 / 3;

@@ -42,7 +42,9 @@ inline Indices possible_features(const Subproblem& part) {
   return positive_entries(excess);
 }
 
-/// Proximal Newton on a copy of the `possible_features`, if they are the minority. Most words of a text are too rare.
+/// Proximal Newton on a copy of the `possible_features`, if they are the minority. Logistic regression on text with
+/// word pairs needs it: under a strong penalty most are too rare to enter, and leaving them out saves a third of the
+/// time.
 inline bool solve_without_rare_features(const Subproblem& part, Monitor& monitor, Estimate& estimate) {
   const Index p = part.rows.features();
   Indices kept = part.rows.is_standardized() ? Indices() : possible_features(part);

@@ -7,6 +7,8 @@ namespace ridgeline::detail {
 
 /// The Hessian  A' A - follows links' + diag(l2)  of a single output, on some of the columns of A, for conjugate
 /// gradients. The threads share its products, and each group of similar columns is preconditioned by its own block.
+///
+/// The same fits need it as need `SimilarColumns`, whose groups it puts to use.
 class SupportSystem {
  public:
   /// The terms beside A' A, and the Hessian's own diagonal, with an entry for each column.
@@ -70,10 +72,10 @@ class SupportSystem {
     Vector z = r.cwiseQuotient(own_.diagonal);
     Vector buffer(r.size());
     for (const Block& block : blocks_) {
-      VectorMap part(buffer.data(), std::ssize(block.members));
-      for (Index i = 0; i < part.size(); ++i) part[i] = r[block.members[i]];
-      solve_cholesky(block.lower, part);
-      for (Index i = 0; i < part.size(); ++i) z[block.members[i]] = part[i];
+      VectorMap own(buffer.data(), std::ssize(block.members));
+      for (Index i = 0; i < own.size(); ++i) own[i] = r[block.members[i]];
+      solve_cholesky(block.lower, own);
+      for (Index i = 0; i < own.size(); ++i) z[block.members[i]] = own[i];
     }
     return z;
   }

@@ -167,7 +167,8 @@ RIDGELINE_INLINE std::vector<double> geometric_grid(double first, double ratio, 
 }
 
 RIDGELINE_INLINE std::vector<double> lambdas_of(const Grid& grid, const Problem& problem, bool is_auto) {
-  if (!problem.penalty.box.holds_zero()) reject("a path needs lower <= 0 <= upper for every feature");
+  if (!problem.penalty.box.holds_zero())
+    reject("a path needs ", at_setting("lower"), " <= 0 <= ", at_setting("upper"), " for every feature");
   if (!grid.lambdas.empty()) return grid.lambdas;
   // Finding the first one standardizes the rows, which a named optimizer and a user's penalty must get as they are.
   const bool can_share = problem.rows->is_pooled() || (is_auto && problem.penalty.custom == nullptr);
