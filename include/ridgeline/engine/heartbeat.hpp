@@ -5,14 +5,35 @@
 
 namespace ridgeline::detail {
 
-/// Carries a fit's `on_progress` into every loop that runs on the calling thread, for as long as this object lives.
-/// Each iteration of any solver is shown to it. In between, the loops over blocks of data `pulse`, which repeats the
-/// last progress if nothing has been shown for a while. The clock decides only when the user is called, never a result.
+/// Either of a fit's two callbacks. It remembers that the callback has returned false, and does not call it again. A
+/// fit in several stages may finish one on the very iteration that is refused, and the next must then stop too.
+class Latch {
+ public:
+  /// `callback` must outlive this object.
+  explicit Latch(const IterationCallback& callback);
+  Latch(const Latch&) = delete;
+  Latch& operator=(const Latch&) = delete;
+
+  [[nodiscard]] const IterationCallback& callback() const { return callback_; }
+  [[nodiscard]] bool is_refused() const { return !is_wanted_; }
+
+  /// The result of `stage()`, whose report says `cancelled` if this or `on_progress` was refused before it.
+  auto run(const auto& stage) const;
+
+ private:
+  mutable bool is_wanted_ = true;
+  IterationCallback callback_;
+};
+
+/// Carries the `Latch` of a fit's `on_progress` into every loop that runs on the calling thread, for as long as this
+/// object lives. Each iteration of any solver is shown to it. In between, the loops over blocks of data `pulse`, which
+/// repeats the last progress if nothing has been shown for a while. The clock decides only when the user is called,
+/// never a result.
 class Heartbeat {
  public:
   /// With an empty `callback`, which must outlive this object, that of an enclosing fit stays in force.
-  explicit Heartbeat(const IterationCallback& callback) : callback_(callback), outer_(current) {
-    if (callback && (outer_ == nullptr || &outer_->callback_ != &callback)) current = this;
+  explicit Heartbeat(const IterationCallback& callback) : source_(&callback), latch_(callback), outer_(current) {
+    if (callback && (outer_ == nullptr || outer_->source_ != &callback)) current = this;
   }
   Heartbeat(const Heartbeat&) = delete;
   Heartbeat& operator=(const Heartbeat&) = delete;
@@ -21,7 +42,7 @@ class Heartbeat {
   [[nodiscard]] static bool is_heard() { return current != nullptr; }
 
   /// Whether the callback has returned false. It is not called again, and every solver should end.
-  [[nodiscard]] static bool is_refused() { return is_heard() && current->is_refused_; }
+  [[nodiscard]] static bool is_refused() { return is_heard() && current->latch_.is_refused(); }
 
   /// Returns whether the fit should go on.
   static bool show(const Progress& progress);
@@ -40,39 +61,22 @@ class Heartbeat {
 
   static inline thread_local Heartbeat* current = nullptr;
 
-  const IterationCallback& callback_;
+  const IterationCallback* source_;
+  Latch latch_;
   Heartbeat* outer_;
   Progress last_{.objective = infinity, .optimality = infinity};
   Clock::time_point last_call_ = Clock::now();
-  bool is_refused_ = false;
 };
 
 /// Shows an iteration to both of a fit's callbacks, and returns whether the fit should go on.
 bool show_iteration(const IterationCallback& on_iteration, const Progress& progress);
 
-/// Remembers that a callback has returned false, and does not call it again. A fit in several stages may finish one on
-/// the very iteration that is refused, and the next must then stop too.
-class Latch {
- public:
-  /// `callback` must outlive this object.
-  explicit Latch(const IterationCallback& callback);
-  Latch(const Latch&) = delete;
-  Latch& operator=(const Latch&) = delete;
-
-  [[nodiscard]] const IterationCallback& callback() const { return callback_; }
-
-  /// The result of `stage()`, whose report says `cancelled` if this or `on_progress` was refused before it.
-  auto run(const auto& stage) const {
-    const bool was_wanted = is_wanted_ && !Heartbeat::is_refused();
-    auto result = stage();
-    if (!was_wanted) result.report.status = Status::cancelled;
-    return result;
-  }
-
- private:
-  mutable bool is_wanted_ = true;
-  IterationCallback callback_;
-};
+auto Latch::run(const auto& stage) const {
+  const bool was_refused = is_refused() || Heartbeat::is_refused();
+  auto result = stage();
+  if (was_refused) result.report.status = Status::cancelled;
+  return result;
+}
 
 }  // namespace ridgeline::detail
 

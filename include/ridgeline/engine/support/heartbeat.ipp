@@ -10,11 +10,10 @@ RIDGELINE_INLINE bool Heartbeat::show(const Progress& progress) {
 }
 
 RIDGELINE_INLINE void Heartbeat::call(const Progress& progress) {
-  if (is_refused_) return;
   last_ = {.iteration = progress.iteration, .objective = progress.objective, .optimality = progress.optimality};
   // What the callback does with the library is no part of this fit. If it throws, the fit is over anyway.
   current = nullptr;
-  is_refused_ = !callback_(progress);
+  latch_.callback()(progress);
   current = this;
   last_call_ = Clock::now();
 }
