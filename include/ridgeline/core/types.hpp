@@ -109,13 +109,6 @@ struct Access {
     return model.with_parameters(std::forward<Parts>(parts)...);
   }
 
-  /// Writes a feature map's outputs for one dense row of that `Scalar` to `out`, and allocates nothing.
-  template <class Scalar, class Map>
-  static auto transform_one(const Map& map, ConstVectorMap x, VectorMap out)
-      -> decltype(map.template write_one<Scalar>(x, out)) {
-    map.template write_one<Scalar>(x, out);
-  }
-
   /// Calls `archive(name, member)` on all that makes up the state of `object`, to save it or to read it back.
   template <class Object, class Archive>
   static auto archive(Object& object, Archive& archive)
