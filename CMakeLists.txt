@@ -32,15 +32,6 @@ if(RIDGELINE_USE_OPENMP)
   endif()
 endif()
 
-# Adds a source file to the user's target, so that it gets that target's flags: Eigen's types depend on them.
-add_library(ridgeline_precompiled INTERFACE)
-add_library(ridgeline::precompiled ALIAS ridgeline_precompiled)
-target_link_libraries(ridgeline_precompiled INTERFACE ridgeline)
-target_compile_definitions(ridgeline_precompiled INTERFACE RIDGELINE_PRECOMPILED)
-target_sources(ridgeline_precompiled INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/ridgeline/precompiled.cpp>
-                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/ridgeline/precompiled.cpp>)
-set_target_properties(ridgeline_precompiled PROPERTIES EXPORT_NAME precompiled)
-
 # Files need two more header-only libraries, and MPI is optional too. Without them there is no ridgeline::io or
 # ridgeline::mpi here, but both are installed, since their user's machine may have what they need.
 foreach(part IN ITEMS io mpi)
@@ -69,6 +60,15 @@ if(RIDGELINE_USE_MPI)
   endif()
 endif()
 
+# The same headers with the engine's definitions hidden, and a static library that has them.
+include(cmake/engine.cmake)
+ridgeline_add_engine(${PROJECT_SOURCE_DIR}/include)
+add_library(ridgeline_precompiled INTERFACE)
+add_library(ridgeline::precompiled ALIAS ridgeline_precompiled)
+target_link_libraries(ridgeline_precompiled INTERFACE ridgeline $<BUILD_INTERFACE:ridgeline_engine>)
+target_compile_definitions(ridgeline_precompiled INTERFACE RIDGELINE_PRECOMPILED)
+set_target_properties(ridgeline_precompiled PROPERTIES EXPORT_NAME precompiled)
+
 if(RIDGELINE_INSTALL)
   include(cmake/install.cmake)
 endif()
@@ -88,20 +88,20 @@ if(RIDGELINE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${RIDGELINE_CCACHE})
 endif()
 option(RIDGELINE_WARNINGS_AS_ERRORS "Fail on a compiler warning in Ridgeline's own programs" OFF)
-add_library(ridgeline_strict INTERFACE)
-target_link_libraries(ridgeline_strict INTERFACE ridgeline::ridgeline)
-target_compile_options(ridgeline_strict INTERFACE
-  -Wall -Wextra -Wpedantic -Wshadow -Wfloat-conversion -Wnon-virtual-dtor -Wold-style-cast
-  $<$<BOOL:${RIDGELINE_WARNINGS_AS_ERRORS}>:-Werror>)
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wfloat-conversion -Wnon-virtual-dtor -Wold-style-cast
+    $<$<BOOL:${RIDGELINE_WARNINGS_AS_ERRORS}>:-Werror>)
+target_compile_options(ridgeline_engine PRIVATE ${warnings})
+set_target_properties(ridgeline_engine PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF
+                                                  CXX_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}")
 
-# The tests and the examples share one copy of the solvers.
-add_library(ridgeline_solvers STATIC EXCLUDE_FROM_ALL include/ridgeline/precompiled.cpp)
-target_link_libraries(ridgeline_solvers PUBLIC ridgeline_strict)
-target_compile_definitions(ridgeline_solvers PUBLIC RIDGELINE_PRECOMPILED)
-# The solvers are always compiled as users compile them. With GCC, -Og halves the time for the code that calls them.
+# What the tests, the examples and the benchmarks link.
+add_library(ridgeline_strict INTERFACE)
+target_link_libraries(ridgeline_strict INTERFACE ridgeline::precompiled)
+target_compile_options(ridgeline_strict INTERFACE ${warnings})
+# The engine is always compiled as users compile it. With GCC, -Og halves the time for the code that calls it.
 option(RIDGELINE_QUICK_BUILD "Optimize the tests and the examples only lightly" OFF)
 if(RIDGELINE_QUICK_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  target_compile_options(ridgeline_solvers INTERFACE -Og -Wno-maybe-uninitialized)
+  target_compile_options(ridgeline_strict INTERFACE -Og -Wno-maybe-uninitialized)
 endif()
 
 # A plain `cmake --install` needs only Eigen, so a part whose packages are missing is left out, with a note.

@@ -22,11 +22,14 @@ function(ridgeline_export name)
   endif()
 endfunction()
 ridgeline_export(ridgelineTargets ridgeline ridgeline_precompiled)
+if(exports_build_tree)  # it is never installed: the package compiles its own
+  export(TARGETS ridgeline_engine NAMESPACE ridgeline:: FILE ridgelineEngineTargets.cmake)
+endif()
 ridgeline_export(ridgelineIoTargets ridgeline_io)
 ridgeline_export(ridgelineMpiTargets ridgeline_mpi)
 
-write_basic_package_version_file(ridgelineConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-install(FILES cmake/ridgelineConfig.cmake ${PROJECT_BINARY_DIR}/ridgelineConfigVersion.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(ridgelineConfigVersion.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+install(FILES cmake/ridgelineConfig.cmake cmake/engine.cmake ${PROJECT_BINARY_DIR}/ridgelineConfigVersion.cmake DESTINATION ${package_dir})
 
 # Its path to the headers is relative, so that an installed tree can be moved.
 file(RELATIVE_PATH headers_from_pc ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -1,5 +1,5 @@
 add_library(ridgeline_example_base INTERFACE)
-target_link_libraries(ridgeline_example_base INTERFACE ridgeline_solvers ridgeline::io)
+target_link_libraries(ridgeline_example_base INTERFACE ridgeline_strict ridgeline::io)
 target_compile_definitions(ridgeline_example_base INTERFACE RIDGELINE_EXAMPLE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 # Its parts share most of their templates, so they are compiled as a few units.

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 {
   "$root/.ci/setup" examples
   if [[ ! -d $root/build/native/examples ]]; then
-    echo "Building the example program; the first time takes several minutes."
+    echo "Building the example program; the first time takes a few minutes."
     cmake -S "$root" --preset native
   fi
   cmake --build "$root/build/native" --target ridgeline_cli --parallel "$(getconf _NPROCESSORS_ONLN)" -- -s

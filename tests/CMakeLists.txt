@@ -3,8 +3,8 @@ set(RIDGELINE_REFERENCE_DIR ${PROJECT_SOURCE_DIR}/../shared/reference CACHE PATH
 
 add_library(ridgeline_test_support STATIC support/files.cpp support/allocations.cpp)
 target_include_directories(ridgeline_test_support PUBLIC .)
-set_target_properties(ridgeline_test_support PROPERTIES OPTIMIZE_DEPENDENCIES ON)  # compiled beside the solvers
-target_link_libraries(ridgeline_test_support PUBLIC ridgeline_solvers ridgeline::io)
+set_target_properties(ridgeline_test_support PROPERTIES OPTIMIZE_DEPENDENCIES ON)  # compiled beside the engine
+target_link_libraries(ridgeline_test_support PUBLIC ridgeline_strict ridgeline::io)
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
   "RIDGELINE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";RIDGELINE_REFERENCE_DIR=\"${RIDGELINE_REFERENCE_DIR}\"")
 if(Catch2_VERSION VERSION_LESS 3)
@@ -26,14 +26,10 @@ function(ridgeline_test_program name)
   set_target_properties(test_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
   target_link_libraries(test_${name} PRIVATE ridgeline_test_support Threads::Threads)
-  if(TARGET ridgeline::mpi AND "compatibility/*.cpp" IN_LIST ARGN)
-    target_link_libraries(test_${name} PRIVATE ridgeline::mpi)
-    target_compile_definitions(test_${name} PRIVATE RIDGELINE_HAS_MPI)
-  endif()
 endfunction()
 
 # CTest runs the folders in a few large programs.
-set(interfaces compatibility io property selection)
+set(interfaces io property selection)
 set(parts core features kernels losses models online optim regression)
 set(fits classification contract general linalg margins processes solvers streaming)
 ridgeline_test_program(fits ${fits})  # the longest to compile goes first
@@ -43,6 +39,9 @@ ridgeline_test_program(glm glm)
 ridgeline_test_program(races races)
 include(docs/snippets.cmake)
 target_sources(test_interfaces PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp)
+if(TARGET ridgeline::mpi)  # for the snippets
+  target_link_libraries(test_interfaces PRIVATE ridgeline::mpi)
+endif()
 include(Catch)
 foreach(name IN ITEMS interfaces parts fits glm races)
   catch_discover_tests(test_${name} TEST_PREFIX "${name}: " PROPERTIES SKIP_REGULAR_EXPRESSION "skipped for lack of")
@@ -52,18 +51,17 @@ target_compile_options(test_interfaces PRIVATE $<$<CONFIG:Debug>:-O0>)
 target_compile_options(test_parts PRIVATE $<$<CONFIG:Debug>:-O0>)
 target_compile_options(test_glm PRIVATE $<$<CONFIG:Debug>:-O0>)
 
-# Built only on request: each folder alone, for work on it; and for .ci/run, the compatibility programs and the saved
-# model files without RIDGELINE_PRECOMPILED.
+# Built only on request: each folder alone, for work on it.
 foreach(folder IN LISTS interfaces parts fits)
   ridgeline_test_program(${folder} ${folder})
-endforeach()
-ridgeline_test_program(header_only compatibility io/model_file.cpp)
-target_compile_options(test_header_only PRIVATE -URIDGELINE_PRECOMPILED)
-foreach(name IN LISTS interfaces parts fits ITEMS header_only)
-  set_target_properties(test_${name} PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
+  set_target_properties(test_${folder} PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
 
-# Only for the linter to see; fuzz/run.sh builds the fuzzer.
+# Only for the linter to see; packaging/ builds these.
+add_library(packaging OBJECT EXCLUDE_FROM_ALL packaging/user.cpp packaging/reader.cpp)
+target_link_libraries(packaging PRIVATE ridgeline_test_support)
+
+# Likewise; fuzz/run.sh builds the fuzzer.
 add_library(fuzz_harness OBJECT EXCLUDE_FROM_ALL fuzz/harness.cpp)
 target_link_libraries(fuzz_harness PRIVATE ridgeline_test_support)
 
@@ -80,11 +78,17 @@ add_test(NAME "flags: those that would give wrong answers are refused"
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/misuse/flags.sh ${CMAKE_CXX_COMPILER} ${eigen_include})
 add_test(NAME "packaging: exports, components, a fetched Eigen and pkg-config" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/rules.sh)
 
+add_test(NAME "packaging: files that align matrices differently do not link, or do not start"
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/alignment.sh ${CMAKE_CXX_COMPILER} ${eigen_include})
+
+string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
+set(user_settings CXX=${CMAKE_CXX_COMPILER} "CXXFLAGS=${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${config}} -O0" Eigen3_DIR=${Eigen3_DIR}
+    EIGEN_INCLUDE=${eigen_include} USE_OPENMP=${RIDGELINE_USE_OPENMP} ENGINE_OBJECTS=${PROJECT_BINARY_DIR}/CMakeFiles/ridgeline_engine.dir)
 foreach(way IN ITEMS find_package fetch_content add_subdirectory include_path)
   add_test(NAME "packaging: ${way}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check.sh ${way})
-  set_tests_properties("packaging: ${way}" PROPERTIES
-    ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};Eigen3_DIR=${Eigen3_DIR};EIGEN_INCLUDE=${eigen_include}" COST 100)
+  set_tests_properties("packaging: ${way}" PROPERTIES ENVIRONMENT "${user_settings}" COST 100)
 endforeach()
+set_tests_properties("packaging: include_path" PROPERTIES COST 1000)  # the longest starts first
 
 if(TARGET ridgeline_cli)
   add_test(NAME "examples: the ridgeline program" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/cli.sh $<TARGET_FILE:ridgeline_cli>)

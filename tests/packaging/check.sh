@@ -9,7 +9,7 @@ trap 'rm -rf "$work"' EXIT
 source=$root
 case $1 in
   include_path)
-    "$CXX" -std=c++20 -I"$root/include" -I"$EIGEN_INCLUDE" "$here/user.cpp" -o "$work/user"
+    "$CXX" -std=c++20 -I"$root/include" -isystem "$EIGEN_INCLUDE" "$here/user.cpp" -o "$work/user"
     "$work/user"
     exit
     ;;
@@ -27,8 +27,8 @@ case $1 in
     source=file://$work/remote
     ;;
 esac
-cmake -S "$here" -B "$work/user" -DWAY="$1" -DSOURCE="$source" -DCMAKE_PREFIX_PATH="$work/prefix"
+cmake -S "$here" -B "$work/user" -DWAY="$1" -DSOURCE="$source" -DCMAKE_PREFIX_PATH="$work/prefix" \
+  -DCMAKE_UNITY_BUILD=ON -DRIDGELINE_USE_OPENMP="$USE_OPENMP" -DCMAKE_CXX_COMPILER_LAUNCHER="$here/reuse_engine.sh"
 cmake --build "$work/user"
 "$work/user/user"
 "$work/user/reader"
-[[ $1 != find_package ]] || "$work/user/quick_user"

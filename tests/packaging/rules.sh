@@ -12,11 +12,11 @@ configure() {
   cmake -S "$work/$1" -B "$work/$1/build" -DCMAKE_PREFIX_PATH="$work/prefix" -DRIDGELINE_USE_MPI=OFF "${@:2}"
 }
 
-echo '== a parent exports a target that links ridgeline::io'
+echo '== a parent exports a target that links ridgeline::io and ridgeline::precompiled'
 configure parent <<END
 add_subdirectory("$root" ridgeline)
 add_library(own INTERFACE)
-target_link_libraries(own INTERFACE ridgeline::io)
+target_link_libraries(own INTERFACE ridgeline::io ridgeline::precompiled)
 install(TARGETS own EXPORT ownTargets)
 install(EXPORT ownTargets DESTINATION share/own)
 export(EXPORT ownTargets)
@@ -41,6 +41,26 @@ set(CMAKE_DISABLE_FIND_PACKAGE_FastFloat OFF)
 find_package(ridgeline REQUIRED COMPONENTS io)
 if(NOT ridgeline_io_FOUND OR NOT TARGET ridgeline::io)
   message(FATAL_ERROR "io was not found")
+endif()
+END
+
+echo '== the engine is one target for all folders, optimized in a Debug build, and never joined into one unit'
+configure engine -DCMAKE_BUILD_TYPE=Debug -DCMAKE_UNITY_BUILD=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON <<'END'
+foreach(name IN ITEMS first second)
+  file(WRITE ${CMAKE_BINARY_DIR}/${name}/${name}.cpp "int main() {}")
+  file(WRITE ${CMAKE_BINARY_DIR}/${name}/CMakeLists.txt "find_package(ridgeline REQUIRED)
+add_executable(${name} ${name}.cpp)
+target_link_libraries(${name} PRIVATE ridgeline::precompiled)")
+  add_subdirectory(${CMAKE_BINARY_DIR}/${name} ${name}_build)
+endforeach()
+END
+[[ $(grep -c '"command".* -O2 .*precompiled/solvers\.cpp' "$work/engine/build/compile_commands.json") == 1 ]]
+
+echo '== a later minor version is not taken for the one asked for'
+configure version <<'END'
+find_package(ridgeline 0.1 QUIET)
+if(ridgeline_FOUND)
+  message(FATAL_ERROR "it was taken for 0.1")
 endif()
 END
 

@@ -2,7 +2,7 @@
 
 // The vocabulary of the whole library. Every header reaches this one, and does not repeat the includes below.
 
-#include <ridgeline/core/build_checks.hpp>
+#include <ridgeline/core/link_checks.hpp>
 // The checks above must come first.
 #include <Eigen/Core>
 #include <algorithm>
