@@ -18,9 +18,16 @@ using ClassifierOf = LinearClassifier<ScalarOf<Data>, LabelOf<Y>>;
 /// Rounds parameters into a model's coefficients and intercepts.
 template <class Coef, class Scalar = typename Coef::Scalar>
 std::pair<Coef, Eigen::VectorX<Scalar>> split_parameters(const Matrix& W) {
-  // Adding zero turns a negative zero into a positive one.
-  const Eigen::MatrixX<Scalar> rounded = W.cast<Scalar>().array() + Scalar{0};
-  return {rounded.topRows(W.rows() - 1), rounded.row(W.rows() - 1)};
+  const Index p = W.rows() - 1;
+  std::pair<Coef, Eigen::VectorX<Scalar>> split;
+  split.first.resize(p, W.cols());
+  split.second.resize(W.cols());
+  for (Index k = 0; k < W.cols(); ++k) {
+    // Adding zero turns a negative zero into a positive one.
+    for (Index j = 0; j <= p; ++j)
+      (j < p ? split.first(j, k) : split.second[k]) = static_cast<Scalar>(W(j, k)) + Scalar{0};
+  }
+  return split;
 }
 
 template <class Model>

@@ -11,16 +11,20 @@ struct BinomialLoss {
   static constexpr Link link = Link::logistic;
 
   template <class Scores>
-  static auto value(const Scores& score, const auto& target) {
-    using Plain = typename Scores::PlainObject;
+  static detail::PlainOf<Scores> value(const Scores& score, const auto& target) {
+    using Plain = detail::PlainOf<Scores>;
     return detail::binomial_deviance(score, Plain(target), Plain(1 - target));
   }
 
-  static auto derivative(const auto& score, const auto& target) {
-    return ((1 - target) * detail::sigmoid(score) - target * detail::sigmoid(-score)).eval();
+  template <class Scores>
+  static detail::PlainOf<Scores> derivative(const Scores& score, const auto& target) {
+    return (1 - target) * detail::sigmoid(score) - target * detail::sigmoid(-score);
   }
 
-  static auto curvature(const auto& score, const auto& /*target*/) { return detail::sigmoid_slope(score); }
+  template <class Scores>
+  static detail::PlainOf<Scores> curvature(const Scores& score, const auto& /*target*/) {
+    return detail::sigmoid_slope(score);
+  }
 
   static auto margin(const auto& direction, const auto& target) {
     return (target == 1).select(direction, detail::margin_of_counts(direction, target)).eval();

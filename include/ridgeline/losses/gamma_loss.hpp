@@ -10,7 +10,10 @@ struct GammaLoss {
   static constexpr Link link = Link::log;
   static constexpr bool has_dispersion = true;
 
-  static auto value(const auto& score, const auto& target) { return detail::exp_remainder(target.log() - score); }
+  template <class Scores>
+  static detail::PlainOf<Scores> value(const Scores& score, const auto& target) {
+    return detail::exp_remainder(target.log() - score);
+  }
   static auto derivative(const auto& score, const auto& target) { return 1 - target * (-score).exp(); }
   static auto curvature(const auto& score, const auto& target) { return target * (-score).exp(); }
   static auto variance(const auto& mean) { return mean.square(); }

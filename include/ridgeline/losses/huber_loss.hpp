@@ -10,14 +10,14 @@ struct HuberLoss {
   static constexpr const char* saved_as = "huber";
 
   [[no_unique_address]] detail::ByName by_name{};
-  /// In the target's units. A residual beyond it pulls no harder than one at it.
+  /// In the target's units. A residual beyond it has the same derivative as one at it.
   double delta = 1;
 
   static void list_settings(auto& self, auto& list) { list("delta", self.delta); }
 
   [[nodiscard]] auto value(const auto& score, const auto& target) const {
-    const auto pull = derivative(score, target).eval();
-    return (pull * (score - target - 0.5 * pull)).eval();  // an expression would outlive `pull`
+    const auto clipped = derivative(score, target).eval();
+    return (clipped * (score - target - 0.5 * clipped)).eval();  // an expression would outlive `clipped`
   }
 
   [[nodiscard]] auto derivative(const auto& score, const auto& target) const {

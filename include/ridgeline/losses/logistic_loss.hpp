@@ -10,10 +10,16 @@ struct LogisticLoss {
   static constexpr Task task = Task::binary;
   static constexpr Link link = Link::logistic;
 
-  static auto value(const auto& score, const auto& target) { return detail::softplus((-(target * score)).eval()); }
+  template <class Scores>
+  static detail::PlainOf<Scores> value(const Scores& score, const auto& target) {
+    return detail::softplus((-(target * score)).eval());
+  }
   static auto derivative(const auto& score, const auto& target) { return -target / ((target * score).exp() + 1.0); }
 
-  static auto curvature(const auto& score, const auto& /*target*/) { return detail::sigmoid_slope(score); }
+  template <class Scores>
+  static detail::PlainOf<Scores> curvature(const Scores& score, const auto& /*target*/) {
+    return detail::sigmoid_slope(score);
+  }
 
   static auto margin(const auto& direction, const auto& target) { return target * direction; }
 };

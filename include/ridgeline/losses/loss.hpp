@@ -23,6 +23,11 @@ inline constexpr Task task_of<L> = L::task;
 template <class L>
 using ScoresOf = std::conditional_t<task_of<L> == Task::multiclass, Array, Eigen::ArrayXd>;
 
+/// The result of a loss's member. Naming it, in place of `auto`, spares each file that fits the loss from compiling a
+/// long formula only to learn its type.
+template <class Scores>
+using PlainOf = typename Scores::PlainObject;
+
 /// For each row, how far the score of its own class lies above the largest of the others.
 template <class Scores>
 Eigen::ArrayXd lead_of_own_class(const Scores& score, const Eigen::ArrayXd& target) {

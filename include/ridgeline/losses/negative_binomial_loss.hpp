@@ -19,20 +19,21 @@ struct NegativeBinomialLoss {
   // This is the binomial loss of y successes and theta failures, at the log odds  score - log(theta).
 
   template <class Scores>
-  [[nodiscard]] auto value(const Scores& score, const auto& target) const {
-    using Plain = typename Scores::PlainObject;
+  [[nodiscard]] detail::PlainOf<Scores> value(const Scores& score, const auto& target) const {
+    using Plain = detail::PlainOf<Scores>;
     const Plain trials = target + theta;
     return Plain(trials *
                  detail::binomial_deviance(score - std::log(theta), Plain(target / trials), Plain(theta / trials)));
   }
 
-  [[nodiscard]] auto derivative(const auto& score, const auto& target) const {
-    return (theta * detail::sigmoid(score - std::log(theta)) - target * detail::sigmoid(std::log(theta) - score))
-        .eval();
+  template <class Scores>
+  [[nodiscard]] detail::PlainOf<Scores> derivative(const Scores& score, const auto& target) const {
+    return theta * detail::sigmoid(score - std::log(theta)) - target * detail::sigmoid(std::log(theta) - score);
   }
 
-  [[nodiscard]] auto curvature(const auto& score, const auto& target) const {
-    return ((target + theta) * detail::sigmoid_slope(score - std::log(theta))).eval();
+  template <class Scores>
+  [[nodiscard]] detail::PlainOf<Scores> curvature(const Scores& score, const auto& target) const {
+    return (target + theta) * detail::sigmoid_slope(score - std::log(theta));
   }
 
   static auto margin(const auto& direction, const auto& target) { return detail::margin_of_counts(direction, target); }

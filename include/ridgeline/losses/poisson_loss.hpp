@@ -9,7 +9,10 @@ struct PoissonLoss {
   static constexpr const char* saved_as = "poisson";
   static constexpr Link link = Link::log;
 
-  static auto value(const auto& score, const auto& target) { return detail::poisson_deviance(score, target); }
+  template <class Scores>
+  static detail::PlainOf<Scores> value(const Scores& score, const auto& target) {
+    return detail::poisson_deviance(score, target);
+  }
   static auto derivative(const auto& score, const auto& target) { return score.exp() - target; }
   static auto curvature(const auto& score, const auto& /*target*/) { return score.exp(); }
   static auto margin(const auto& direction, const auto& target) { return detail::margin_of_counts(direction, target); }

@@ -20,8 +20,8 @@ struct TweedieLoss {
   static void list_settings(auto& self, auto& list) { list("power", self.power); }
 
   template <class Scores>
-  [[nodiscard]] auto value(const Scores& score, const auto& target) const {
-    using Plain = typename Scores::PlainObject;
+  [[nodiscard]] detail::PlainOf<Scores> value(const Scores& score, const auto& target) const {
+    using Plain = detail::PlainOf<Scores>;
     const double a = 2 - power;
     const double b = 1 - power;
     if (b == 0) return detail::poisson_deviance(score, target);
@@ -31,12 +31,14 @@ struct TweedieLoss {
     return Plain((target > 0).select(Plain((a * (score - excess)).exp() * relative), Plain((a * score).exp() / a)));
   }
 
-  [[nodiscard]] auto derivative(const auto& score, const auto& target) const {
-    return ((2 - power) * score).exp() - pull(score, target);
+  template <class Scores>
+  [[nodiscard]] detail::PlainOf<Scores> derivative(const Scores& score, const auto& target) const {
+    return ((2 - power) * score).exp() - weighted_target(score, target);
   }
 
-  [[nodiscard]] auto curvature(const auto& score, const auto& target) const {
-    return (2 - power) * ((2 - power) * score).exp() + (power - 1) * pull(score, target);
+  template <class Scores>
+  [[nodiscard]] detail::PlainOf<Scores> curvature(const Scores& score, const auto& target) const {
+    return (2 - power) * ((2 - power) * score).exp() + (power - 1) * weighted_target(score, target);
   }
 
   static auto margin(const auto& direction, const auto& target) { return detail::margin_of_counts(direction, target); }
@@ -51,7 +53,7 @@ struct TweedieLoss {
 
  private:
   /// y mean^b, which stays zero for y = 0 however small the mean is.
-  [[nodiscard]] auto pull(const auto& score, const auto& target) const {
+  [[nodiscard]] auto weighted_target(const auto& score, const auto& target) const {
     constexpr double largest_exponent = 700;
     return target * ((1 - power) * score).min(largest_exponent).exp();
   }

@@ -61,8 +61,8 @@ RIDGELINE_INLINE Matrix remove_fit(const Design& design, const Vector& h, Matrix
   for (Index k = 0; k < U.cols(); ++k) {
     auto column = columns.col(k);
     const double goal = accuracy * std::sqrt(h.dot(column.cwiseAbs2()));
-    const Vector pull = design.transposed_times(h.cwiseProduct(column));
-    const LinearSolution fit = system.solve(pull, 0, [&](const Vector& r) { return r.norm() <= goal; });
+    const Vector right_side = design.transposed_times(h.cwiseProduct(column));
+    const LinearSolution fit = system.solve(right_side, 0, [&](const Vector& r) { return r.norm() <= goal; });
     if (!fit.done && !Heartbeat::is_refused()) reject("the effects are too weakly connected to be absorbed");
     column -= design.times(fit.x).col(0);
     U.col(k) = fit.x;
