@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <ridgeline/core/progress.hpp>
 
 namespace ridgeline::detail {
@@ -49,13 +48,14 @@ class Heartbeat {
 
   /// The same, with the last progress, and only if it is time.
   static bool pulse() {
-    constexpr std::chrono::milliseconds interval(50);
-    if (is_heard() && Clock::now() - current->last_call_ >= interval) current->call(current->last_);
+    constexpr double interval = 0.05;  // seconds
+    if (is_heard() && now() - current->last_call_ >= interval) current->call(current->last_);
     return !is_refused();
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
+  /// In seconds, on a steady clock.
+  static double now();
 
   void call(const Progress& progress);
 
@@ -65,7 +65,7 @@ class Heartbeat {
   Latch latch_;
   Heartbeat* outer_;
   Progress last_{.objective = infinity, .optimality = infinity};
-  Clock::time_point last_call_ = Clock::now();
+  double last_call_ = now();
 };
 
 /// Shows an iteration to both of a fit's callbacks, and returns whether the fit should go on.

@@ -14,7 +14,10 @@ struct LogisticLoss {
   static detail::PlainOf<Scores> value(const Scores& score, const auto& target) {
     return detail::softplus((-(target * score)).eval());
   }
-  static auto derivative(const auto& score, const auto& target) { return -target / ((target * score).exp() + 1.0); }
+  template <class Scores>
+  static detail::PlainOf<Scores> derivative(const Scores& score, const auto& target) {
+    return -target / ((target * score).exp() + 1.0);
+  }
 
   template <class Scores>
   static detail::PlainOf<Scores> curvature(const Scores& score, const auto& /*target*/) {

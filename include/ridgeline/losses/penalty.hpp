@@ -53,8 +53,9 @@ class UserPenalty final : public CustomPenalty {
   void prox(Matrix& W, const Matrix& step) const override {
     Eigen::MatrixXd coefficients = std::move(W);  // which may be row-major
     if constexpr (TakesAnySteps<P>) {
-      const Eigen::MatrixXd steps = multiple_ * step;
-      penalty_.prox(coefficients, steps);
+      Eigen::MatrixXd steps = step;
+      for (Index i = 0; i < steps.size(); ++i) steps(i) *= multiple_;
+      penalty_.prox(coefficients, std::as_const(steps));
     } else {
       check_equal_steps(step);
       penalty_.prox(coefficients, multiple_ * step(0));

@@ -21,7 +21,7 @@ struct Penalized {
     gradient.setZero(x.size());
     const double value = objective(x, gradient);
     detail::check_gradient_size(gradient, x);
-    gradient += l2 * x;
+    for (Eigen::Index j = 0; j < x.size(); ++j) gradient[j] += l2 * x[j];
     return value + l2 * x.squaredNorm() / 2;
   }
 
@@ -29,7 +29,7 @@ struct Penalized {
     requires TwiceDifferentiable<F>
   {
     Eigen::MatrixXd H = objective.hessian(x);
-    H.diagonal().array() += l2;
+    for (Eigen::Index j = 0; j < H.diagonalSize(); ++j) H(j, j) += l2;
     return H;
   }
 
@@ -44,14 +44,15 @@ struct Penalized {
   {
     objective.batch_gradient(x, batch, gradient);
     detail::check_gradient_size(gradient, x);
-    gradient += l2 * x;
+    for (Eigen::Index j = 0; j < x.size(); ++j) gradient[j] += l2 * x[j];
   }
 
   [[nodiscard]] bool is_smooth() const { return l1 == 0; }
   [[nodiscard]] double penalty(const Eigen::VectorXd& x) const { return l1 * x.lpNorm<1>(); }
 
   void prox(Eigen::VectorXd& x, const Eigen::VectorXd& step) const {
-    x -= x.cwiseMin(l1 * step).cwiseMax(-l1 * step);  // soft thresholding
+    // Soft thresholding.
+    for (Eigen::Index j = 0; j < x.size(); ++j) x[j] -= std::max(std::min(x[j], l1 * step[j]), -l1 * step[j]);
   }
 
   static_assert(!detail::TakesBatchGradientByValue<F>, "batch_gradient must take its gradient as an Eigen::VectorXd&");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/first_order/linear_sum.hpp>
+#include <ridgeline/engine/first_order/read_ahead.hpp>
 #include <ridgeline/engine/update_rule.hpp>
 
 namespace ridgeline::detail {

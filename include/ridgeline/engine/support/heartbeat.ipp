@@ -1,8 +1,13 @@
 #pragma once
 
+#include <chrono>
 #include <ridgeline/engine/heartbeat.hpp>
 
 namespace ridgeline::detail {
+
+RIDGELINE_INLINE double Heartbeat::now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 RIDGELINE_INLINE bool Heartbeat::show(const Progress& progress) {
   if (is_heard()) current->call(progress);
@@ -15,7 +20,7 @@ RIDGELINE_INLINE void Heartbeat::call(const Progress& progress) {
   current = nullptr;
   latch_.callback()(progress);
   current = this;
-  last_call_ = Clock::now();
+  last_call_ = now();
 }
 
 RIDGELINE_INLINE bool show_iteration(const IterationCallback& on_iteration, const Progress& progress) {
