@@ -8,6 +8,7 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include <ridgeline/precompiled/designs.cpp>
 #include <ridgeline/precompiled/duals.cpp>
+#include <ridgeline/precompiled/features.cpp>
 #include <ridgeline/precompiled/kernels.cpp>
 #include <ridgeline/precompiled/losses.cpp>
 #include <ridgeline/precompiled/online.cpp>
@@ -21,5 +22,4 @@
 #include <ridgeline/precompiled/model_files.cpp>
 #include <ridgeline/precompiled/tables.cpp>
 #endif
-#include <ridgeline/precompiled/features.cpp>
 // NOLINTEND(bugprone-suspicious-include)

@@ -32,10 +32,6 @@ std::vector<double> lambdas_of(const Grid& grid, const Problem& problem, bool is
 void follow_path(const Problem& problem, std::span<const double> lambdas, const AnyOptimizer& optimizer,
                  const IterationCallback& on_iteration, PathVisitor visit);
 
-/// The same for ridge, with `lambdas` in any order: `problem` is its sum form at lambda = 1. A fit comes from one
-/// eigendecomposition where that resolves it, and then has no report.
-void follow_ridge_path(const Problem& problem, std::span<const double> lambdas, PathVisitor visit);
-
 }  // namespace ridgeline::detail
 
 #ifndef RIDGELINE_PRECOMPILED

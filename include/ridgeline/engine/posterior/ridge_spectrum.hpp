@@ -13,10 +13,9 @@ namespace ridgeline::detail {
 /// different sizes limit the penalties that it `resolves`.
 class RidgeSpectrum {
  public:
-  /// Of the problem's rows and target; its penalty plays no part. `Decomposition` is Eigen's `SelfAdjointEigenSolver`.
-  /// That takes seconds to compile, and as a parameter it is compiled only in the programs that come here.
-  template <class Decomposition>
-  RidgeSpectrum(const Problem& problem, Decomposition solver) : problem_(problem), design_(problem_.design) {
+  /// Of the problem's rows and target; its penalty plays no part.
+  explicit RidgeSpectrum(const Problem& problem) : problem_(problem), design_(problem_.design) {
+    Eigen::SelfAdjointEigenSolver<Matrix> solver;
     solver.compute(std::exchange(problem_.gram, {}));
     if (solver.info() != Eigen::Success || !std::isfinite(solver.eigenvalues().sum())) return;
     vectors_ = solver.eigenvectors();
@@ -89,10 +88,5 @@ class RidgeSpectrum {
   Vector values_;  // increasing
   Vector projections_;
 };
-
-template <class Stored = Matrix>
-RidgeSpectrum spectrum_of(const Problem& problem) {
-  return {problem, Eigen::SelfAdjointEigenSolver<Stored>()};
-}
 
 }  // namespace ridgeline::detail

@@ -3,6 +3,7 @@
 #include <ridgeline/engine/choose_lambda.hpp>
 #include <ridgeline/engine/fold_grams.hpp>
 #include <ridgeline/engine/path.hpp>
+#include <ridgeline/engine/ridge_spectrum.hpp>
 #include <ridgeline/engine/selection/grid_ends.hpp>
 #include <ridgeline/engine/selection/leave_one_out.hpp>
 #include <ridgeline/models/linear_classifier.hpp>

@@ -1,33 +1,13 @@
 #pragma once
 
 #include <ridgeline/engine/path.hpp>
-#include <ridgeline/engine/posterior/ridge_spectrum.hpp>
 #include <ridgeline/engine/proximal_newton/screened_path.hpp>
+#include <ridgeline/engine/solve/path_progress.hpp>
 #include <ridgeline/engine/solve/plan.hpp>
 #include <ridgeline/engine/solve/user_terms.hpp>
 #include <ridgeline/views/make_design.hpp>
 
 namespace ridgeline::detail {
-
-/// How far a path has come.
-struct PathProgress {
-  std::span<const double> lambdas;
-  PathVisitor visit;
-  const Latch& latch;
-  std::size_t done = 0;
-  bool is_cancelled = false;
-  Matrix last{};
-
-  /// Visits `fit(lambda, the last parameters)` for each penalty before the one at `end`.
-  void advance_to(std::size_t end, FunctionRef<Solution(double, const Matrix&)> fit) {
-    for (; done < end && !is_cancelled; ++done) {
-      Solution solution = latch.run([&] { return fit(lambdas[done], last); });
-      last = solution.parameters;
-      is_cancelled = solution.report.status == Status::cancelled;
-      visit(static_cast<Index>(done), std::move(solution));
-    }
-  }
-};
 
 /// Whether the best fit with all penalized coefficients zero takes more than Newton's method.
 inline bool start_needs_solve(const Problem& problem) {
@@ -148,15 +128,6 @@ RIDGELINE_INLINE void follow_path(const Problem& problem, std::span<const double
   }
   path.advance_to(lambdas.size(), [&](double lambda, const Matrix& last) {
     return solve(problem.with_penalty_times(lambda), optimizer, last, latch.callback());
-  });
-}
-
-RIDGELINE_INLINE void follow_ridge_path(const Problem& problem, std::span<const double> lambdas, PathVisitor visit) {
-  std::optional<RidgeSpectrum> spectrum;
-  if (spectrum_is_affordable(size_of(*problem.rows))) spectrum.emplace(spectrum_of(problem));
-  PathProgress{lambdas, visit, Latch({})}.advance_to(lambdas.size(), [&](double lambda, const Matrix& last) {
-    if (spectrum && spectrum->resolves(lambda)) return Solution{spectrum->parameters(lambda), {}};
-    return solve(problem.with_penalty_times(lambda), Auto{}, last, {});
   });
 }
 
