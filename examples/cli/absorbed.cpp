@@ -8,6 +8,14 @@
 namespace cli {
 namespace {
 
+/// For a message about the `kept` columns of X: the same, numbering them among all.
+std::vector<rl::MessagePart> among_all(std::vector<rl::MessagePart> parts, const Indices& kept) {
+  for (rl::MessagePart& part : parts) {
+    if (part.column) part.column = kept.at(*part.column);
+  }
+  return parts;
+}
+
 /// The same problem on the sorted `kept` columns of its X. A level that is not kept joins the base.
 Problem with_columns(const Problem& whole, const Indices& kept) {
   const auto& X = std::get<rl::MixedMatrix>(whole.X);
@@ -28,6 +36,7 @@ Problem with_columns(const Problem& whole, const Indices& kept) {
   part.features.clear();
   for (const Index j : kept) part.features.push_back(whole.features[j]);
   for (Index& j : part.listed) j = place_of(j);
+  part.options.warn = [&whole, kept](const rl::Message& told) { whole.options.warn(among_all(told.parts(), kept)); };
   return part;
 }
 
@@ -59,13 +68,15 @@ Fitted fit_identified(Problem& problem, const std::function<Fitted(const Problem
                  " of the features, which the absorbed effects and the others explain: ", some_in_quotes(omitted)));
       return fitted;
     } catch (const rl::UnidentifiedColumns& error) {
-      if (error.columns().size() == problem.listed.size()) throw;
+      if (error.columns().size() == problem.listed.size()) throw rl::InvalidArgument(among_all(error.parts(), kept));
       const Indices fitted_columns = kept;
       for (const Index j : error.columns()) {
         omitted.push_back(problem.features[fitted_columns[j]]);
         std::erase(problem.listed, fitted_columns[j]);
         std::erase(kept, fitted_columns[j]);
       }
+    } catch (const rl::InvalidArgument& error) {
+      throw rl::InvalidArgument(among_all(error.parts(), kept));
     }
   }
 }

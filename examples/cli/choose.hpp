@@ -74,7 +74,6 @@ struct OnPath {};
 template <class Validated, class Estimator, class Data, class Y>
 Choice choose(Estimator estimator, const Flags& flags, const Data& X, const Y& y, const rl::FitOptions& options) {
   using Model = decltype(estimator.fit(X, y));
-  if (strength_of(estimator) == nullptr) refuse(flags, "--lambda");
   if constexpr (std::same_as<Validated, OnPath>) {
     return choose_on_path(estimator, rl::PathCV<Estimator>{.estimator = estimator}, flags, X, y, options);
   } else if constexpr (!std::is_void_v<Validated>) {
@@ -92,12 +91,16 @@ Choice choose(Estimator estimator, const Flags& flags, const Data& X, const Y& y
 template <class Validated = void, class Estimator>
 std::optional<Choice> choice_for(const Estimator& estimator, const Flags& flags, const Problem& problem) {
   if (flags.lambda != "cv") return std::nullopt;
-  status_line().begin("cross-validating", true);
-  Choice choice = with_data<Estimator>(problem, [&](const auto& X, const auto& y) {
-    return choose<Validated>(estimator, flags, X, y, problem.options);
-  });
-  status_line().begin("fitting");
-  return choice;
+  if constexpr (has_strength<Estimator>) {
+    status_line().begin("cross-validating", true);
+    Choice choice = with_data<Estimator>(problem, [&](const auto& X, const auto& y) {
+      return choose<Validated>(estimator, flags, X, y, problem.options);
+    });
+    status_line().begin("fitting");
+    return choice;
+  } else {
+    refuse(flags, "--lambda");
+  }
 }
 
 template <class Estimator>

@@ -36,6 +36,10 @@ struct NamedOptimizer {
   }
 };
 
+template <class Estimator>
+constexpr bool has_strength = requires(Estimator e) { e.lambda; } || requires(Estimator e) { e.penalty; } ||
+                              requires(Estimator e) { e.smoothing; } || requires(Estimator e) { e.noise; };
+
 /// The setting that --lambda stands for, or null.
 template <class Estimator>
 double* strength_of(Estimator& e) {

@@ -60,9 +60,8 @@ std::string place_in_file(const rl::MessagePart& part, const Prepared& prepared)
   if (part.setting == "y" && part.row)
     return concat(in_quotes(prepared.info.target), " on line ", prepared.lines[*part.row]);
   if (!part.setting.empty() && part.setting != "X") return part.text;
-  if (part.row && part.column) return concat(in_quotes(features[*part.column]), " on line ", prepared.lines[*part.row]);
-  if (part.row) return concat("line ", prepared.lines[*part.row]);
-  return part.column ? in_quotes(features[*part.column]) : part.text;
+  if (!part.column) return part.row ? concat("line ", prepared.lines[*part.row]) : part.text;
+  return concat("\"", features[*part.column], "\"", part.row ? concat(" on line ", prepared.lines[*part.row]) : "");
 }
 
 }  // namespace

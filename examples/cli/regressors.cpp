@@ -22,7 +22,7 @@ Fitted fit_bayesian(const Flags& flags, const Problem& problem) {
 }  // namespace
 
 Fitters regressors() {
-  return {{"least-squares", fit_by_flags<rl::LeastSquares, void>},
+  return {{"least-squares", fit_by_flags<rl::LeastSquares>},
           {"ridge", fit_by_flags<rl::Ridge, ValidatedRidge>},
           {"lasso", fit_by_flags<rl::Lasso, rl::LassoCV<>>},
           {"elastic-net", fit_by_flags<rl::ElasticNet, rl::ElasticNetCV<>>},

@@ -36,7 +36,10 @@ inline bool run_split(const Splits& splits, Index k, const Vector& weights, cons
       if (warn) warn(compose("in fold ", k, ", ", message));
     });
   } catch (const InvalidArgument& error) {
-    reject("in fold ", k, ", ", error.parts());
+    // The fold's own rows are numbered anew, so they name no row of X.
+    std::vector<MessagePart> parts = error.parts();
+    for (MessagePart& part : parts) part.row.reset();
+    reject("in fold ", k, ", ", parts);
   } catch (const ParseError& error) {
     fail_to_parse("in fold ", k, ", ", error.parts());
   }

@@ -54,8 +54,7 @@ RIDGELINE_INLINE Message describe_columns(const Indices& columns, const std::vec
     const Index j = columns[at];
     if (at > 0) parts.push_back({.text = at + 1 == columns.size() ? " and " : ", "});
     const char* noun = at > 0 ? "" : columns.size() == 1 ? "column " : "columns ";
-    parts.push_back(names.empty() ? MessagePart{.text = concat(noun, j), .column = j}
-                                  : MessagePart{.text = '"' + names[j] + '"'});
+    parts.push_back({.text = names.empty() ? concat(noun, j) : '"' + names[j] + '"', .column = j});
   }
   if (columns.size() > most) parts.push_back({.text = concat(" and ", columns.size() - most, " more")});
   return parts;
