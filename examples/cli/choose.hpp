@@ -17,45 +17,67 @@ inline std::pair<const char*, double> metric_of_path(const Flags& flags) {
   return {own_losses.contains(flags.model) ? own_losses.at(flags.model) : "mean_squared_error", 1};
 }
 
+inline Choice choice_of(const Flags& flags, double lambda, rl::ErrorCurve curve, rl::Start start) {
+  const auto [metric, factor] = metric_of_path(flags);
+  for (std::vector<double>* list : {&curve.errors, &curve.standard_errors}) {
+    for (double& error : *list) error *= factor;
+  }
+  return {lambda, metric, std::move(curve), std::move(start)};
+}
+
 /// By `validated`, which is the estimator that chooses the lambda of `estimator` along its path.
 Choice choose_on_path(const auto& estimator, const auto& validated, const Flags& flags, const auto& X, const auto& y,
                       const rl::FitOptions& options) {
   const auto model = validated.fit(X, y, options);
-  const auto [metric, factor] = metric_of_path(flags);
-  Choice choice{model.lambda(), metric, model.curve(), model};
-  for (std::vector<double>* list : {&choice.curve.errors, &choice.curve.standard_errors}) {
-    for (double& error : *list) error *= factor;
-  }
+  Choice choice = choice_of(flags, model.lambda(), model.curve(), model);
   if (flags.plot.empty()) return choice;
   const auto path = rl::fit_path(estimator, X, y, {.lambdas = choice.curve.lambdas}, options);
   for (Index l = 0; l < path.size(); ++l) choice.path.emplace_back(path.model(l).coef());
   return choice;
 }
 
-/// Any estimator that gives a `Model`, so that the search is compiled once.
+// The next two types hide the estimator from the search, which is then compiled once for each kind of data.
+
+/// Any kernel regressor.
+template <class Data>
+struct Predictor {
+  template <class Model>
+  Predictor(const Model& model)
+      : predict([model](const Data& X) { return model.predict(X); }), fitted(model.report()) {}
+
+  [[nodiscard]] const rl::Report& report() const { return fitted; }
+
+  std::function<Eigen::VectorXd(const Data&)> predict;
+  rl::Report fitted;
+};
+
+/// Any estimator that gives a `Model`, at one lambda.
 template <class Model, class Data, class Y>
 struct Candidate {
-  std::function<Model(const Data&, const Y&, const rl::FitOptions&)> fit;
+  [[nodiscard]] Model fit(const Data& X, const Y& y, rl::FitOptions options) const {
+    options.on_progress = on_progress;
+    return fit_at_lambda(lambda, X, y, options);
+  }
+
+  std::function<Model(double, const Data&, const Y&, const rl::FitOptions&)> fit_at_lambda;
+  rl::IterationCallback on_progress;
+  double lambda = 0;
 };
 
 /// For a model without a path: the power of ten of least cross-validated error.
-template <class Model, class Estimator, class Data, class Y>
-Choice choose_by_search(Estimator estimator, const Data& X, const Y& y, const rl::FitOptions& options) {
+template <class Model, class Data, class Y>
+Choice choose_by_search(const Candidate<Model, Data, Y>& any, const Data& X, const Y& y,
+                        const rl::FitOptions& options) {
   constexpr bool classifies = requires(Model model) { model.classes(); };
   Choice choice{.metric = classifies ? "error_rate" : "mean_squared_error",
                 .curve = {.lambdas = {1e3, 1e2, 1e1, 1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6}}};
-  const auto candidate = [&](double lambda) -> Candidate<Model, Data, Y> {
-    *strength_of(estimator) = lambda;
-    return {[estimator, &options](const Data& rows, const Y& targets, rl::FitOptions how) -> Model {
-      how.on_progress = options.on_progress;
-      return estimator.fit(rows, targets, how);
-    }};
-  };
+  std::vector candidates(choice.curve.lambdas.size(), any);
+  for (std::size_t at = 0; at < candidates.size(); ++at) candidates[at].lambda = choice.curve.lambdas[at];
   const rl::ValidationOptions how{.metrics = {classifies ? rl::Metric::accuracy : rl::Metric::mean_squared_error},
                                   .weights = options.weights,
                                   .offset = options.offset,
                                   .warn = nullptr};
-  const auto search = rl::grid_search(rl::grid(candidate, choice.curve.lambdas), X, y, 5, how);
+  const auto search = rl::grid_search(candidates, X, y, 5, how);
   for (const rl::CrossValidation& result : search.results) {
     choice.curve.errors.push_back(classifies ? 1 - result.mean().value() : result.mean().value());
     choice.curve.standard_errors.push_back(result.standard_error().is_defined() ? result.standard_error().value()
@@ -67,23 +89,34 @@ Choice choose_by_search(Estimator estimator, const Data& X, const Y& y, const rl
   return choice;
 }
 
+template <class Model, class Estimator, class Data, class Y>
+Choice search_as(const Estimator& estimator, const Data& X, const Y& y, const rl::FitOptions& options) {
+  const auto fit = [&](double lambda, const Data& rows, const Y& targets, const rl::FitOptions& how) -> Model {
+    Estimator own = estimator;
+    *strength_of(own) = lambda;
+    return own.fit(rows, targets, how);
+  };
+  return choose_by_search(Candidate<Model, Data, Y>{fit, options.on_progress}, X, y, options);
+}
+
 /// Stands for the `PathCV` of an estimator.
 struct OnPath {};
 
 /// `Validated` is the library's own way to choose the estimator's lambda, or `OnPath`; or void if it has no path.
 template <class Validated, class Estimator, class Data, class Y>
-Choice choose(Estimator estimator, const Flags& flags, const Data& X, const Y& y, const rl::FitOptions& options) {
+Choice choose(const Estimator& estimator, const Flags& flags, const Data& X, const Y& y,
+              const rl::FitOptions& options) {
   using Model = decltype(estimator.fit(X, y));
   if constexpr (std::same_as<Validated, OnPath>) {
     return choose_on_path(estimator, rl::PathCV<Estimator>{.estimator = estimator}, flags, X, y, options);
   } else if constexpr (!std::is_void_v<Validated>) {
     return choose_on_path(estimator, configured<Validated>(flags), flags, X, y, options);
   } else if constexpr (requires(Model model) { model.classes(); }) {
-    return choose_by_search<rl::LinearClassifier<double, typename Y::value_type>>(estimator, X, y, options);
+    return search_as<rl::LinearClassifier<double, typename Y::value_type>>(estimator, X, y, options);
   } else if constexpr (requires(Model model) { model.coef(); }) {
-    return choose_by_search<rl::LinearRegressor<double>>(estimator, X, y, options);
+    return search_as<rl::LinearRegressor<double>>(estimator, X, y, options);
   } else {
-    return choose_by_search<Model>(estimator, X, y, options);
+    return search_as<Predictor<Data>>(estimator, X, y, options);
   }
 }
 

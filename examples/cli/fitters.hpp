@@ -137,18 +137,19 @@ Fitted describe(Estimator& estimator, const Model& model) {
   return fitted;
 }
 
-/// `f(X, y)`, with the types that the problem holds. Only a table has labels that are text.
+/// `f(X, y)`, with the types that the problem holds. Only a table has labels that are text. It is instantiated for
+/// every estimator, where `std::visit` would take longer to compile than the fit does.
 template <class Estimator>
 auto with_data(const Problem& problem, const auto& f) {
-  return std::visit(
-      [&]<class Data>(const Data& X) {
-        if constexpr (!std::same_as<Data, Sparse> &&
-                      requires(const Estimator& e) { e.fit(X, Eigen::VectorXd()).classes(); }) {
-          if (const auto* labels = std::get_if<Names>(&problem.y)) return f(X, *labels);
-        }
-        return f(X, std::get<Eigen::VectorXd>(problem.y));
-      },
-      problem.X);
+  const auto* dense = std::get_if<Eigen::MatrixXd>(&problem.X);
+  const auto* mixed = std::get_if<rl::MixedMatrix>(&problem.X);
+  if constexpr (requires(const Estimator& e) { e.fit(*dense, Eigen::VectorXd()).classes(); }) {
+    if (const auto* labels = std::get_if<Names>(&problem.y))
+      return dense != nullptr ? f(*dense, *labels) : f(std::get<rl::MixedMatrix>(problem.X), *labels);
+  }
+  const auto& y = std::get<Eigen::VectorXd>(problem.y);
+  if (dense != nullptr) return f(*dense, y);
+  return mixed != nullptr ? f(*mixed, y) : f(std::get<Sparse>(problem.X), y);
 }
 
 }  // namespace cli
