@@ -10,14 +10,10 @@ namespace ridgeline {
 class ColumnMap : public detail::ColumnTerms {
  public:
   ColumnMap() = default;
-  explicit ColumnMap(std::vector<InputColumn> columns) : ColumnTerms(std::move(columns), {}) {}
+  explicit ColumnMap(std::vector<InputColumn> columns, const std::vector<ColumnTerm>& interactions = {})
+      : ColumnTerms(std::move(columns), interactions) {}
 
   [[nodiscard]] Eigen::MatrixXd transform(const Table& table) const;
-
- private:
-  friend detail::Access;
-
-  explicit ColumnMap(ColumnTerms terms) : ColumnTerms(std::move(terms)) {}
 };
 
 /// Turns a `Table` into a `MixedMatrix`. It has the features of a `ColumnMap`, but with all numbers first. The

@@ -56,9 +56,6 @@ class ColumnTerms {
   void put_numbers_first();
 
  private:
-  friend Access;
-
-  [[nodiscard]] const ColumnTerms& state() const { return *this; }
   void number_outputs();
 
   std::vector<InputColumn> columns_;

@@ -152,8 +152,7 @@ class Estimation {
     const Message second = listed(dependent, "a combination of other columns");
     if (open.empty()) reject("the columns are too nearly dependent for standard errors: drop or merge rare levels");
     const bool is_one = open.size() == 1;
-    MessagePart advice = advising("X", is_one ? "drop it" : "drop them");
-    if (is_one) advice.column = open[0];
+    const MessagePart advice = advising("X", is_one ? "drop it" : "drop them");
     const MixedMatrix* mixed = effects_ ? nullptr : request_.X.mixed();
     const Message message =
         compose(first, constant.empty() || dependent.empty() ? "" : ", and ", second,

@@ -159,7 +159,7 @@ inline ColumnMap read_column_terms(const Node& node) {
       interactions[k].pairs.push_back({pair[0], pair[1]});
     }
   }
-  return Access::make<ColumnMap>(ColumnTerms(std::move(columns), interactions));
+  return ColumnMap(std::move(columns), interactions);
 }
 
 RIDGELINE_INLINE void write_json(Writer out, const ColumnMap& map) { write_column_terms(out, map); }

@@ -87,7 +87,7 @@ class ColumnSurvey {
     interactions.reserve(crossings_.size());
     for (const Crossing& crossing : crossings_)
       interactions.push_back({crossing.first, crossing.second, pairs_of(crossing, inputs)});
-    return Access::make<ColumnMap>(ColumnTerms(std::move(inputs), interactions));
+    return ColumnMap(std::move(inputs), interactions);
   }
 
  private:
