@@ -40,6 +40,8 @@ class BlockPenalty {
   // the rows. `root` is empty, or as for `GramDescent`.
 
   [[nodiscard]] virtual const char* method_name() const = 0;
+  /// Whether a solution may be `exact`.
+  [[nodiscard]] virtual bool has_exact_steps() const { return false; }
   [[nodiscard]] virtual Index largest_gram() const = 0;
   virtual ModelSolution solve_on_gram(const InnerProblem& inner, const Matrix& H, const Matrix& root) = 0;
   virtual ModelSolution solve_on_rows(const InnerProblem& inner, const CurvedRows& rows) = 0;

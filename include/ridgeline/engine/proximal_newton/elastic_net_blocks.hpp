@@ -42,6 +42,8 @@ class ElasticNetBlocks final : public BlockPenalty {
     return objective_.loss().properties().is_quadratic ? "coordinate descent" : "proximal Newton";
   }
 
+  [[nodiscard]] bool has_exact_steps() const override { return true; }
+
   [[nodiscard]] Index largest_gram() const override {
     return detail::largest_gram(objective_.shape(), sweeps_are_slow_);
   }

@@ -137,9 +137,10 @@ class ProximalNewton {
   /// A tiny penalty can be within a few digits of the gradient's rounding, and the gap cannot close past their ratio.
   void certify_despite_rounding(Monitor& monitor) {
     const double gap = penalty_->gap(at_, null_, monitor.tolerance(), gradient_noise_at(objective_, at_));
-    if (!(gap <= monitor.tolerance())) return;
-    monitor.record(value(), gap);
-    monitor.end(Status::converged);
+    const bool passes = gap <= monitor.tolerance();
+    // Without tiny steps to end by, this gap is all that the method of multipliers can build on.
+    if (passes || !penalty_->has_exact_steps()) monitor.record(value(), gap);
+    if (passes) monitor.end(Status::converged);
   }
 
   [[nodiscard]] double value() const { return at_.value + penalty_->value(at_.x); }
