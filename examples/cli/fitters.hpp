@@ -2,6 +2,7 @@
 
 // From the flags to an estimator's settings.
 
+#include <charconv>
 #include <ridgeline/ridgeline.hpp>
 
 #include "program.hpp"

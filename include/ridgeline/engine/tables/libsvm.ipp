@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <ridgeline/engine/files/encodings.hpp>
 #include <ridgeline/engine/kernels/points.hpp>
 #include <ridgeline/engine/tables/numbers.hpp>
