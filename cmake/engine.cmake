@@ -3,9 +3,8 @@
 
 function(ridgeline_add_engine include_dir)
   file(GLOB pieces CONFIGURE_DEPENDS ${include_dir}/ridgeline/precompiled/*.cpp)
-  set(io_pieces ${pieces})
-  list(FILTER io_pieces INCLUDE REGEX "/(tables|model_files)\\.cpp$")
-  list(REMOVE_ITEM pieces ${io_pieces})
+  set(io_piece ${include_dir}/ridgeline/precompiled/io.cpp)
+  list(FILTER pieces EXCLUDE REGEX "/io\\.cpp$")
 
   if(NOT TARGET ridgeline_engine)
     add_library(ridgeline_engine STATIC EXCLUDE_FROM_ALL ${pieces})
@@ -28,7 +27,7 @@ function(ridgeline_add_engine include_dir)
 
   get_target_property(has_io ridgeline_engine RIDGELINE_HAS_IO)
   if(TARGET ridgeline::io AND NOT has_io)
-    target_sources(ridgeline_engine PRIVATE ${io_pieces})
+    target_sources(ridgeline_engine PRIVATE ${io_piece})
     target_link_libraries(ridgeline_engine PRIVATE ridgeline::io)
     set_target_properties(ridgeline_engine PROPERTIES RIDGELINE_HAS_IO ON)
   endif()

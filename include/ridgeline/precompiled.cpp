@@ -7,19 +7,12 @@
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include <ridgeline/precompiled/designs.cpp>
-#include <ridgeline/precompiled/duals.cpp>
-#include <ridgeline/precompiled/features.cpp>
 #include <ridgeline/precompiled/kernels.cpp>
-#include <ridgeline/precompiled/losses.cpp>
-#include <ridgeline/precompiled/online.cpp>
 #include <ridgeline/precompiled/optimizers.cpp>
-#include <ridgeline/precompiled/processes.cpp>
 #include <ridgeline/precompiled/solvers.cpp>
 #include <ridgeline/precompiled/sparsity.cpp>
 #include <ridgeline/precompiled/statistics.cpp>
-#include <ridgeline/precompiled/streaming.cpp>
 #if __has_include(<nlohmann/json.hpp>) && __has_include(<fast_float/fast_float.h>)
-#include <ridgeline/precompiled/model_files.cpp>
-#include <ridgeline/precompiled/tables.cpp>
+#include <ridgeline/precompiled/io.cpp>
 #endif
 // NOLINTEND(bugprone-suspicious-include)

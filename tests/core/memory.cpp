@@ -1,3 +1,4 @@
+#include <fstream>
 #include <ridgeline/engine/memory.hpp>
 
 #include "support/scratch.hpp"

@@ -186,7 +186,7 @@ void check_lists(const LossProperties& loss = properties_of_loss<L>) {
   check_list<L, PenaltyKind::even_l2>(loss, {none, weak_l2, l2});
   check_list<L, PenaltyKind::elastic_net>(loss, {none, l2, uneven_l2, l1, bounds});
   check_list<L, PenaltyKind::groups>(loss, {none, groups});
-  check_list<L, PenaltyKind::custom>(loss, {none, custom});
+  check_list<L, PenaltyKind::prox_only>(loss, {none, custom});
 }
 
 TEST_CASE("a statement lists every algorithm that suits its problems") {

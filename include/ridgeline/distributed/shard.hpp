@@ -4,6 +4,7 @@
 
 #include <ridgeline/distributed/mpi_communicator.hpp>
 #include <ridgeline/streaming/chunks.hpp>
+#include <ridgeline/views/settings.hpp>
 
 namespace ridgeline {
 namespace detail {
@@ -13,22 +14,12 @@ inline Digest digest_of(const Standardizer& settings) { return Digest().add(sett
 
 Digest digest_of(const KernelRequest auto& request) { return Digest().add(as_vector(request.settings())); }
 
-inline Digest digest_of(const GroupLassoPenalty& penalty) { return Digest().add(penalty.lambda).add(penalty.groups); }
-
-inline Digest digest_of(const ElasticNetPenalty& penalty) {
-  return Digest()
-      .add(penalty.lambda)
-      .add(penalty.l1_ratio)
-      .add(penalty.penalty_factors)
-      .add(penalty.lower)
-      .add(penalty.upper);
-}
-
 template <Loss L, Optimizer Method, Penalty P, PenaltyKind kind>
 Digest digest_of(const Statement<L, Method, P, kind>& statement) {
   check_can_stream<Statement<L, Method, P, kind>>();
   Digest digest;
-  if constexpr (kind != PenaltyKind::custom) digest = digest_of(statement.penalty);
+  if constexpr (kind != PenaltyKind::prox_only)
+    for_each_setting(statement.penalty, [&](const char* /*name*/, const auto& setting) { digest.add(setting); });
   digest.add(statement.fit_intercept ? 1 : 0).add(numbers_of(statement.class_weights)).add(statement.sum_factor);
   digest.add(statement.threshold).add(statement.optimizer.tolerance).add(statement.optimizer.max_iterations);
   // A loss is known by its values. They are rounded, since processors may differ in the last bits.

@@ -2,17 +2,18 @@
 
 #include <type_traits>
 
-// Applies a macro to each of the library's losses. precompiled/losses.cpp compiles their templates once. A loss that is
-// not listed works as a user's does, and is compiled by each file that fits it.
-#define RIDGELINE_DETAIL_FOR_EACH_LOSS(APPLY)                                                             \
-  APPLY(AbsoluteLoss)                                                                                     \
-  APPLY(BinomialLoss)                                                                                     \
-  APPLY(ExponentialLoss)                                                                                  \
-  APPLY(GammaLoss)                                                                                        \
-  APPLY(HingeLoss)                                                                                        \
-  APPLY(SquaredHingeLoss)                                                                                 \
-  APPLY(HuberLoss) APPLY(LogisticLoss) APPLY(NegativeBinomialLoss) APPLY(PoissonLoss) APPLY(QuantileLoss) \
-      APPLY(SoftmaxLoss) APPLY(SparsemaxLoss) APPLY(SquaredLoss) APPLY(SquaredMarginLoss) APPLY(TweedieLoss)
+// Applies a macro to each of the library's losses. precompiled/designs.cpp compiles their templates once. A loss that
+// is not listed works as a user's does, and is compiled by each file that fits it.
+#define RIDGELINE_DETAIL_FOR_EACH_LOSS(APPLY)                                                               \
+  APPLY(AbsoluteLoss)                                                                                       \
+  APPLY(BinomialLoss)                                                                                       \
+  APPLY(ExponentialLoss)                                                                                    \
+  APPLY(GammaLoss)                                                                                          \
+  APPLY(HingeLoss)                                                                                          \
+  APPLY(SquaredHingeLoss)                                                                                   \
+  APPLY(HuberLoss)                                                                                          \
+  APPLY(LogisticLoss) APPLY(NegativeBinomialLoss) APPLY(PoissonLoss) APPLY(QuantileLoss) APPLY(SoftmaxLoss) \
+      APPLY(SparsemaxLoss) APPLY(SquaredLoss) APPLY(SquaredMarginLoss) APPLY(TweedieLoss)
 
 namespace ridgeline {
 

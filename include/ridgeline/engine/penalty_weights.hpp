@@ -89,6 +89,17 @@ struct PenaltyWeights {
 /// `given`, which has an entry for each feature; or if it is empty, `otherwise` for each.
 Vector for_each_feature(const char* name, const Vector& given, Index features, double otherwise);
 
+/// What the type of a penalty says about it. `even_l2` is an elastic net that a statement promises has no L1 term.
+enum class PenaltyKind { even_l2, elastic_net, groups, prox_only };
+
+constexpr bool is_elastic_net(PenaltyKind kind) {
+  return kind == PenaltyKind::even_l2 || kind == PenaltyKind::elastic_net;
+}
+
+/// A penalty of the library's specializes this, and overloads `check_penalty` and `penalty_weights`.
+template <class P>
+inline constexpr PenaltyKind kind_of = PenaltyKind::prox_only;
+
 }  // namespace ridgeline::detail
 
 #ifndef RIDGELINE_PRECOMPILED

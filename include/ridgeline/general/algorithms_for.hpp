@@ -1,12 +1,10 @@
 #pragma once
 
 #include <ridgeline/engine/algorithms.hpp>
+#include <ridgeline/engine/penalty_weights.hpp>
 #include <ridgeline/views/erased_loss.hpp>
 
 namespace ridgeline::detail {
-
-/// What the type of a statement's penalty says about it.
-enum class PenaltyKind { even_l2, elastic_net, groups, custom };
 
 /// The algorithms for a loss and a kind of penalty, in the order in which `Auto` tries them. Without
 /// RIDGELINE_PRECOMPILED, a file generates code only for those that its statements list.
@@ -25,7 +23,7 @@ Algorithms algorithms_for() {
     list.insert(list.end(), {row_space_algorithm(), newton_algorithm()});
   if constexpr (penalty == PenaltyKind::elastic_net || penalty == PenaltyKind::groups)
     list.push_back(proximal_newton_algorithm());
-  if constexpr (penalty == PenaltyKind::custom || !loss.allows_newton) list.push_back(proximal_gradient_algorithm());
+  if constexpr (penalty == PenaltyKind::prox_only || !loss.allows_newton) list.push_back(proximal_gradient_algorithm());
   if constexpr (may_be_straight) list.push_back(interior_point_algorithm());
   if constexpr (may_have_kink) list.push_back(multipliers_algorithm());
   return list;

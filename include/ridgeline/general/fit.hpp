@@ -47,8 +47,8 @@ class Fit {
 template <class Stated, DesignMatrix Data, class Y>
 std::optional<Solution> solve_if_small([[maybe_unused]] const Stated& statement, [[maybe_unused]] const Data& X,
                                        [[maybe_unused]] const Y& y, [[maybe_unused]] const FitOptions& options) {
-  if constexpr (Stated::loss_properties.is_quadratic && Stated::is_auto &&
-                Stated::penalty_kind <= PenaltyKind::elastic_net && Dense<Data> && outputs_of<Y> == 1) {
+  if constexpr (Stated::loss_properties.is_quadratic && Stated::is_auto && is_elastic_net(Stated::penalty_kind) &&
+                Dense<Data> && outputs_of<Y> == 1) {
     if (std::ssize(y) == X.rows() &&
         is_small_fit(X.rows(), X.cols(), statement.penalty, statement.optimizer, options)) {
       statement.check();

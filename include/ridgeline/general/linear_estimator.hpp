@@ -17,7 +17,7 @@ struct LinearEstimator {
   static_assert(!(detail::HasProx<L> && detail::needs_smooth_loss<Method>),
                 "this loss has a kink, so it needs Auto or a stochastic optimizer");
   static_assert(std::same_as<P, ElasticNetPenalty> || !detail::is_smooth_only<Method>,
-                "a penalty of your own needs Auto, ProximalGradient or a stochastic optimizer");
+                "this penalty needs Auto, ProximalGradient or a stochastic optimizer");
 
   [[no_unique_address]] detail::ByName by_name{};
   L loss{};

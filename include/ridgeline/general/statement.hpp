@@ -13,11 +13,6 @@
 
 namespace ridgeline::detail {
 
-template <Penalty P>
-inline constexpr PenaltyKind kind_of = std::same_as<P, ElasticNetPenalty>   ? PenaltyKind::elastic_net
-                                       : std::same_as<P, GroupLassoPenalty> ? PenaltyKind::groups
-                                                                            : PenaltyKind::custom;
-
 /// All that an estimator says about its problem before it sees data. Fitting, paths, choosing lambda, streaming and
 /// online learning start from this, and never ask which estimator made it. `kind` can promise that the penalty is a
 /// plain L2 term.
@@ -67,7 +62,7 @@ struct Statement {
 
   /// Rejects the settings that are wrong for any data.
   void check() const {
-    if constexpr (kind != PenaltyKind::custom) check_penalty(penalty);
+    if constexpr (kind != PenaltyKind::prox_only) check_penalty(penalty);
     if constexpr (is_auto) check_stopping_rule(optimizer.tolerance, optimizer.max_iterations);
     check_fraction("threshold", threshold);
     check_class_weights();

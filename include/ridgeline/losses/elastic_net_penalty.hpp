@@ -28,6 +28,9 @@ struct ElasticNetPenalty {
 
 namespace detail {
 
+template <>
+inline constexpr PenaltyKind kind_of<ElasticNetPenalty> = PenaltyKind::elastic_net;
+
 void check_penalty(const ElasticNetPenalty& penalty);
 
 /// `levels` are those of X's categoricals, which only a penalty on groups needs.

@@ -20,6 +20,9 @@ struct GroupLassoPenalty {
 
 namespace detail {
 
+template <>
+inline constexpr PenaltyKind kind_of<GroupLassoPenalty> = PenaltyKind::groups;
+
 void check_penalty(const GroupLassoPenalty& penalty);
 PenaltyWeights penalty_weights(const GroupLassoPenalty& penalty, Index features, const Indices& levels = {});
 

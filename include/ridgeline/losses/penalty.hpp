@@ -5,7 +5,7 @@
 
 namespace ridgeline {
 
-/// `ElasticNetPenalty`, `GroupLassoPenalty`, or a convex function of the p x K coefficients, given by two members:
+/// One of the library's penalties, or a convex function of the p x K coefficients, given by two members:
 ///
 /// - `value(W)`;
 /// - `prox(W, step)`, which replaces `W` by the V that minimizes `value(V) + |V - W|^2 / (2 step)`. The
@@ -14,11 +14,11 @@ namespace ridgeline {
 /// A path sets its member `lambda`, if it has one, and else multiplies the whole penalty. For a learner to be saved,
 /// `list_settings(self, list)` must name each member.
 template <class P>
-concept Penalty = std::same_as<P, ElasticNetPenalty> || std::same_as<P, GroupLassoPenalty> ||
-                  requires(const P& penalty, Eigen::MatrixXd& W) {
-                    { penalty.value(W) } -> std::convertible_to<double>;
-                    penalty.prox(W, 1.0);
-                  };
+concept Penalty =
+    detail::kind_of<P> != detail::PenaltyKind::prox_only || requires(const P& penalty, Eigen::MatrixXd& W) {
+      { penalty.value(W) } -> std::convertible_to<double>;
+      penalty.prox(W, 1.0);
+    };
 
 class Constraint;
 

@@ -1,5 +1,15 @@
-// Samples, kernels and their matrices.
+// Kernels, Gaussian processes and feature maps.
 
+#include <ridgeline/engine/features/bag_of_words.ipp>
+#include <ridgeline/engine/features/feature_hasher.ipp>
+#include <ridgeline/engine/features/feature_map.ipp>
+#include <ridgeline/engine/features/legendre_features.ipp>
+#include <ridgeline/engine/features/one_hot.ipp>
+#include <ridgeline/engine/features/polynomial_features.ipp>
+#include <ridgeline/engine/features/radial_features.ipp>
+#include <ridgeline/engine/features/random_features.ipp>
+#include <ridgeline/engine/features/spline_features.ipp>
+#include <ridgeline/engine/features/standardizer.ipp>
 #include <ridgeline/engine/kernels/composite_kernels.ipp>
 #include <ridgeline/engine/kernels/erased_kernel.ipp>
 #include <ridgeline/engine/kernels/gram_matrix.ipp>
@@ -10,3 +20,15 @@
 #include <ridgeline/engine/kernels/radial_kernels.ipp>
 #include <ridgeline/engine/kernels/samples.ipp>
 #include <ridgeline/engine/kernels/string_kernels.ipp>
+#include <ridgeline/engine/posterior/bayesian_classifier.ipp>
+#include <ridgeline/engine/posterior/bayesian_linear_regression.ipp>
+#include <ridgeline/engine/posterior/bayesian_logistic_regression.ipp>
+#include <ridgeline/engine/posterior/bayesian_regressor.ipp>
+#include <ridgeline/engine/posterior/linear_posterior.ipp>
+#include <ridgeline/engine/processes/gaussian_process.ipp>
+#include <ridgeline/engine/processes/gaussian_process_classification.ipp>
+#include <ridgeline/engine/processes/kernel_ridge.ipp>
+#include <ridgeline/engine/processes/kernel_source.ipp>
+#include <ridgeline/engine/processes/latent_processes.ipp>
+#include <ridgeline/engine/processes/process_posterior.ipp>
+#include <ridgeline/engine/processes/sparse_gaussian_process.ipp>

@@ -1,4 +1,4 @@
-// The named optimizers, `minimize`, and the perceptron.
+// The named optimizers, and the online learners.
 
 #include <ridgeline/engine/first_order/algorithms.ipp>
 #include <ridgeline/engine/first_order/perceptron.ipp>
@@ -9,3 +9,6 @@
 #include <ridgeline/engine/minimize/minimize.ipp>
 #include <ridgeline/engine/minimize/newton.ipp>
 #include <ridgeline/engine/minimize/proximal_gradient.ipp>
+#include <ridgeline/engine/online/direct_states.ipp>
+#include <ridgeline/engine/online/gradient_state.ipp>
+#include <ridgeline/engine/online/learner.ipp>

@@ -1,5 +1,6 @@
-// Problems, and the algorithms for smooth ones.
+// Problems, least squares, Newton's method, and the algorithms for a loss with a kink.
 
+#include <ridgeline/engine/dual/algorithms.ipp>
 #include <ridgeline/engine/least_squares/algorithms.ipp>
 #include <ridgeline/engine/least_squares/small_fit.ipp>
 #include <ridgeline/engine/newton/algorithms.ipp>

@@ -1,5 +1,8 @@
-// Metrics, cross-validation and inference.
+// Selection and inference; rows in chunks and on other ranks; and the generative classifiers.
 
+#include <ridgeline/engine/classifiers/discriminant.ipp>
+#include <ridgeline/engine/classifiers/naive_bayes.ipp>
+#include <ridgeline/engine/classifiers/svm.ipp>
 #include <ridgeline/engine/design/erased_matrix.ipp>
 #include <ridgeline/engine/inference/coefficient_table.ipp>
 #include <ridgeline/engine/inference/glm_inference.ipp>
@@ -12,3 +15,7 @@
 #include <ridgeline/engine/selection/metrics.ipp>
 #include <ridgeline/engine/selection/ridge_cv.ipp>
 #include <ridgeline/engine/selection/score.ipp>
+#include <ridgeline/engine/streaming/chunk.ipp>
+#include <ridgeline/engine/streaming/communicator.ipp>
+#include <ridgeline/engine/streaming/streaming.ipp>
+#include <ridgeline/engine/streaming/summary.ipp>

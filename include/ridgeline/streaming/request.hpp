@@ -21,7 +21,7 @@ constexpr void check_can_stream() {
   static_assert(Stated::loss_properties.smoothness != Smoothness::kinked && Stated::loss_properties.allows_newton,
                 "rows that are not all in memory need a smooth loss, with `curvature` if it is multiclass; for "
                 "another, see OnlineLearner");
-  static_assert(Stated::penalty_kind != PenaltyKind::custom,
+  static_assert(Stated::penalty_kind != PenaltyKind::prox_only,
                 "rows that are not all in memory need an ElasticNetPenalty or a GroupLassoPenalty; for another, see "
                 "OnlineLearner");
 }

@@ -8,7 +8,7 @@ namespace ridgeline::detail {
 
 /// All that `Auto` knows about a penalty.
 struct PenaltyProperties {
-  bool is_custom = false;  ///< known only by its value and its proximal map
+  bool is_custom = false;  ///< It is a `CustomPenalty`, and not the elastic net.
   bool has_l1 = false;
   bool is_even = true;  ///< Every feature has the same L2 penalty,
   double l2 = 0;        ///< which is this.

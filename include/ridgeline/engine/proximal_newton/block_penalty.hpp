@@ -20,7 +20,7 @@ struct InnerProblem {
 /// weight is `objective.l1()`, which follows the scaling of X and y, and the steps of a path.
 ///
 /// A further penalty needs a `CustomPenalty` that lists its `groups`, and returns one of these from `blocks`. See
-/// engine/losses/group_lasso_penalty.ipp. It then has certified fits, paths and screening.
+/// engine/losses/group_norms.hpp. It then has certified fits, paths and screening.
 class BlockPenalty {
  public:
   /// `objective` must outlive this object.

@@ -1,3 +1,0 @@
-// The algorithms for losses with a kink.
-
-#include <ridgeline/engine/dual/algorithms.ipp>
