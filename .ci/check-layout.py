@@ -38,7 +38,8 @@ ALWAYS = {name: own(HEADER_ONLY.sub("", text)) for name, text in TEXT.items()}
 DEFINITIONS = {name: own("".join(HEADER_ONLY.findall(text))) for name, text in TEXT.items()}
 # What a header-only program reads. A file of definitions includes its declarations, which is no cycle.
 EVERY = {
-    name: [other for other in ALWAYS[name] if name not in DEFINITIONS.get(other, [])] + DEFINITIONS[name] for name in TEXT
+    name: [other for other in ALWAYS[name] if name not in DEFINITIONS.get(other, [])] + DEFINITIONS[name]
+    for name in TEXT
 }
 
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/core/bounds.hpp>
 #include <ridgeline/models/bayesian_regressor.hpp>
 #include <ridgeline/regression/ridge.hpp>
 

@@ -25,8 +25,10 @@ using TryFactor = FunctionRef<bool(double)>;
 /// The same for the jitters `first`, `first * growth`, and so on below `limit`. `first` must be positive.
 [[nodiscard]] inline std::optional<double> factor_with_jitter(double first, double growth, double limit,
                                                               TryFactor try_factor) {
-  for (double jitter = first; jitter < limit; jitter *= growth) {
+  double jitter = first;
+  while (jitter < limit) {
     if (try_factor(jitter)) return jitter;
+    jitter *= growth;
   }
   return std::nullopt;
 }

@@ -143,6 +143,7 @@ inline void write_column_terms(Writer out, const ColumnTerms& terms) {
   for (const ColumnTerm& term : terms.terms()) {
     if (term.second < 0) continue;
     std::vector<Indices> pairs;
+    pairs.reserve(term.pairs.size());
     for (const auto& [first, second] : term.pairs) pairs.push_back({first, second});
     out["interactions"].append()("first", places[term.first])("second", places[term.second])("pairs", pairs);
   }
