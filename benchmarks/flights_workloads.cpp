@@ -4,6 +4,7 @@
 #include <ridgeline/inference/least_squares_inference.hpp>
 #include <ridgeline/io/csv.hpp>
 #include <ridgeline/losses/gamma_loss.hpp>
+#include <ridgeline/losses/logistic_loss.hpp>
 #include <ridgeline/losses/poisson_loss.hpp>
 #include <ridgeline/selection/path_cv.hpp>
 

@@ -1,6 +1,7 @@
 // The workloads of kernel methods; see workloads.cpp.
 
 #include <ridgeline/classification/gaussian_process_classification.hpp>
+#include <ridgeline/engine/random.hpp>
 #include <ridgeline/regression/gaussian_process.hpp>
 #include <ridgeline/regression/kernel_ridge.hpp>
 #include <ridgeline/regression/sparse_gaussian_process.hpp>

@@ -17,3 +17,6 @@
 #include <ridgeline/engine/tables/libsvm.ipp>
 #include <ridgeline/engine/tables/libsvm_chunks.ipp>
 #include <ridgeline/engine/tables/table.ipp>
+
+template struct ridgeline::TableEncoder<ridgeline::ColumnMap>;
+template struct ridgeline::TableEncoder<ridgeline::MixedMap>;
