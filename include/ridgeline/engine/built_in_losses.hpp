@@ -4,17 +4,25 @@
 
 // Applies a macro to each of the library's losses. precompiled/designs.cpp compiles their templates once. A loss that
 // is not listed works as a user's does, and is compiled by each file that fits it.
-#define RIDGELINE_DETAIL_FOR_EACH_LOSS(APPLY)                                                                \
-  APPLY(AbsoluteLoss)                                                                                        \
-  APPLY(BinomialLoss)                                                                                        \
-  APPLY(ExponentialLoss)                                                                                     \
-  APPLY(GammaLoss)                                                                                           \
-  APPLY(HingeLoss)                                                                                           \
-  APPLY(SquaredHingeLoss)                                                                                    \
-  APPLY(HuberLoss)                                                                                           \
-  APPLY(LogisticLoss)                                                                                        \
-  APPLY(NegativeBinomialLoss) APPLY(PoissonLoss) APPLY(QuantileLoss) APPLY(SoftmaxLoss) APPLY(SparsemaxLoss) \
-      APPLY(SquaredLoss) APPLY(SquaredMarginLoss) APPLY(TweedieLoss)
+// clang-format off
+#define RIDGELINE_DETAIL_FOR_EACH_LOSS(APPLY) \
+  APPLY(AbsoluteLoss) \
+  APPLY(BinomialLoss) \
+  APPLY(ExponentialLoss) \
+  APPLY(GammaLoss) \
+  APPLY(HingeLoss) \
+  APPLY(SquaredHingeLoss) \
+  APPLY(HuberLoss) \
+  APPLY(LogisticLoss) \
+  APPLY(NegativeBinomialLoss) \
+  APPLY(PoissonLoss) \
+  APPLY(QuantileLoss) \
+  APPLY(SoftmaxLoss) \
+  APPLY(SparsemaxLoss) \
+  APPLY(SquaredLoss) \
+  APPLY(SquaredMarginLoss) \
+  APPLY(TweedieLoss)
+// clang-format on
 
 namespace ridgeline {
 
