@@ -19,6 +19,11 @@ void check_memory(const char* what, Index rows, Index cols, double copies = 1, c
 /// faults and not thousands, and random reads stop missing the TLB. It is only a hint, on our own memory.
 void advise_huge_pages(void* data, std::size_t bytes);
 
+/// For a loop whose every step allocates and frees about this many `bytes`. Glibc would hand them back to the system
+/// each time and fault them in again, which can take as long as the step. It keeps twice the largest block that it has
+/// seen freed, so this frees one. The block is never touched.
+void expect_temporaries(std::size_t bytes);
+
 /// A matrix that may be large, with unset entries.
 Matrix large_matrix(Index rows, Index cols);
 

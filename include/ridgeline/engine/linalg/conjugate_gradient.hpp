@@ -3,6 +3,7 @@
 #include <ridgeline/core/types.hpp>
 #include <ridgeline/engine/function_ref.hpp>
 #include <ridgeline/engine/heartbeat.hpp>
+#include <ridgeline/engine/memory.hpp>
 
 namespace ridgeline::detail {
 
@@ -18,6 +19,8 @@ struct LinearSolution {
 /// for the residual r. `H` may be singular if `b` is in its range.
 inline LinearSolution conjugate_gradient(LinearMap H, LinearMap precondition, Vector b, int max_steps,
                                          FunctionRef<bool(const Vector&)> is_done) {
+  constexpr std::size_t vectors_in_step = 6;
+  expect_temporaries(vectors_in_step * sizeof(double) * b.size());
   LinearSolution solution{.x = Vector::Zero(b.size())};
   Vector& residual = b;
   Vector direction = precondition(residual);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fstream>
+#include <new>
 #include <ridgeline/engine/memory.hpp>
 
 #if __has_include(<sys/mman.h>)
@@ -74,6 +75,16 @@ RIDGELINE_INLINE void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unu
   if (bytes < least) return;
   const std::size_t skipped = page - reinterpret_cast<std::uintptr_t>(data) % page;
   madvise(static_cast<char*>(data) + skipped, bytes - skipped, MADV_HUGEPAGE);
+#endif
+}
+
+RIDGELINE_INLINE void expect_temporaries([[maybe_unused]] std::size_t bytes) {
+#ifdef __GLIBC__
+  constexpr std::size_t least = std::size_t{128} << 10U;  // it keeps that much in any case
+  constexpr std::size_t most = std::size_t{31} << 20U;    // it takes no notice of a larger block
+  if (bytes < least) return;
+  void* volatile block = ::operator new(std::min(bytes, most), std::nothrow);
+  ::operator delete(block);
 #endif
 }
 
