@@ -1,5 +1,6 @@
 // libFuzzer's entry, for the reader that the environment variable READER names. run.sh builds and runs it.
 
+#include <ridgeline/engine/random.hpp>
 #include "readers.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming)

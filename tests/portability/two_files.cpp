@@ -1,6 +1,7 @@
 // Compiled twice, with different flags, into one program: once with OTHER_FILE defined. Both halves hold the same
 // inline functions, of which the linker keeps some from each.
 
+#include <ridgeline/engine/random.hpp>
 #include <ridgeline/regression/ridge.hpp>
 
 [[gnu::visibility("default")]] Eigen::MatrixXd ridge_in_other_file(const Eigen::MatrixXd& X, const Eigen::MatrixXd& Y);

@@ -196,7 +196,7 @@ template <Labels Y, detail::Dense P>
 [[nodiscard]] double log_loss(const Y& y, const P& probabilities, const std::vector<detail::LabelOf<Y>>& classes,
                               const Eigen::VectorXd& weights = {}) {
   using namespace detail;
-  const Matrix table = probabilities.template cast<double>();
+  const Matrix& table = probabilities.template cast<double>();
   const Vector shares = metric_weights(count_rows(y), table.rows(), weights);
   if (table.cols() != std::ssize(classes))
     reject("there are ", table.cols(), " columns of probabilities for ", classes.size(), " classes");

@@ -15,16 +15,6 @@ template <class T>
 concept HasOwnCodec = std::is_integral_v<T> || std::is_enum_v<T> || std::same_as<T, std::string> ||
                       std::same_as<T, Bounds> || kernel_type<T> != nullptr;
 
-/// A list of structs that hold nothing but doubles, as those.
-template <class Items>
-auto numbers_in(Items& items) {
-  constexpr auto each = static_cast<Index>(sizeof(items[0]) / sizeof(double));
-  if constexpr (std::is_const_v<Items>)
-    return ConstVectorMap(reinterpret_cast<const double*>(items.data()), each * std::ssize(items));
-  else
-    return VectorMap(reinterpret_cast<double*>(items.data()), each * std::ssize(items));
-}
-
 /// A state's numbers may be any, so those that JSON lacks are written as these words.
 inline constexpr std::array words_for_numbers{"nan", "inf", "-inf"};
 
@@ -65,8 +55,8 @@ class StateWriter {
   }
   StateWriter& settings(const char* name, const auto& value) { return (*this)(name, value); }
   StateWriter& constant(const char* name, const std::string& value) { return (*this)(name, value); }
-  StateWriter& as_numbers(const char* name, const auto& items, bool /*may_grow*/ = false) {
-    return (*this)(name, numbers_in(items));
+  StateWriter& as_numbers(const char* name, const std::vector<double>& numbers, bool /*may_grow*/) {
+    return (*this)(name, as_vector(numbers));
   }
   void model(const char* name, const auto& optional) {
     if (optional) out_(name, *optional);
@@ -128,10 +118,10 @@ class StateReader {
       node_[name].fail("must be \"", value, "\" for the type that was asked for");
     return *this;
   }
-  StateReader& as_numbers(const char* name, auto& items, bool may_grow = false) {
-    if (may_grow) items.resize(node_[name]["entries"].size() / (sizeof(items[0]) / sizeof(double)));
-    VectorMap numbers = numbers_in(items);
-    return (*this)(name, numbers);
+  StateReader& as_numbers(const char* name, std::vector<double>& numbers, bool may_grow) {
+    if (may_grow) numbers.resize(node_[name]["entries"].size());
+    VectorMap view(numbers.data(), std::ssize(numbers));
+    return (*this)(name, view);
   }
   template <class Model>
   void model(const char* name, std::optional<Model>& optional) {
