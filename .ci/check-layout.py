@@ -25,7 +25,7 @@ FLOORS = [
 FLOOR = {folder: level for level, folders in enumerate(FLOORS) for folder in folders}
 # Each family of algorithms stands without the others.
 FAMILIES = {"least_squares", "newton", "proximal_newton", "dual", "first_order"}
-SYSTEM = re.compile(r"[a-z_]+|(unsupported/)?Eigen/[A-Za-z]+|omp\.h|unistd\.h|sys/(resource|mman)\.h")
+SYSTEM = re.compile(r"[a-z_]+|(unsupported/)?Eigen/[A-Za-z]+|omp\.h|pthread\.h|unistd\.h|sys/(resource|mman)\.h")
 USES_LIBRARIES = ("io/", "distributed/", "engine/files/", "engine/tables/", "engine/model_files/")
 
 

@@ -50,17 +50,12 @@ void kernel_ridge_centers(State& state) {
       });
 }
 
-/// Tuned exactly on a sample, as the manual advises for thousands of points. The objective is the test rows' root mean
-/// squared error.
+/// The objective is the test rows' root mean squared error.
 void sparse_gp_tuned(State& state) {
   const data::RowMatrix table = data::kin40k();
   const Eigen::MatrixXd X = table.topLeftCorner(36'000, 8);
   const Eigen::VectorXd y = table.col(8).head(36'000);
-  const auto fit = [&] {
-    const rl::GaussianProcess exact{.kernel = {.length_scale = Eigen::VectorXd::Ones(8)}, .tune = true};
-    const auto tuned = exact.fit(X.topRows(1500), y.head(1500));
-    return rl::SparseGaussianProcess{.kernel = tuned.kernel(), .noise = tuned.noise(), .inducing = 2500}.fit(X, y);
-  };
+  const auto fit = [&] { return rl::SparseGaussianProcess{.inducing = 2500}.fit(X, y); };
   measure(state, fit, [&](const auto& model) {
     const auto [mean, variance] = model.predict_marginal(table.bottomLeftCorner(4000, 8), rl::Noise::included);
     const Eigen::ArrayXd squares = (mean - table.col(8).tail(4000)).cwiseAbs2();
@@ -76,7 +71,7 @@ template <int rows>
 void sparse_gp(State& state) {
   const Eigen::MatrixXd X = rl::detail::Random(1).normal(rows, 8);
   const Eigen::VectorXd y = X.array().sin().rowwise().sum();
-  const rl::SparseGaussianProcess process{.kernel = {.length_scale = 3}, .inducing = 1000};
+  const rl::SparseGaussianProcess process{.kernel = {.length_scale = 3}, .noise = 1e-2, .inducing = 1000};
   measure(state, [&] { return process.fit(X, y); }, [](const auto& model) { return -model.log_evidence() / rows; });
 }
 void sparse_gp_250k(State& state) { sparse_gp<250'000>(state); }
@@ -87,7 +82,7 @@ void gp_classifier(State& state) {
   const Eigen::MatrixXd X = data::images()(Eigen::seqN(0, 3000), Eigen::seqN(174, 8, 58));
   const Eigen::VectorXd y = (data::image_labels().head(3000).array() == 6).cast<double>();
   measure(
-      state, [&] { return rl::GaussianProcessClassification{.tune = true}.fit(X, y); },
+      state, [&] { return rl::GaussianProcessClassification{.kernel = {.length_scale = 1}, .tune = true}.fit(X, y); },
       [](const auto& model) { return -model.log_evidence(); });
 }
 

@@ -179,8 +179,8 @@ void small_ridge_plain(State& state) {
 
 void process_mean(State& state) {
   const Stream data;
-  const auto model = rl::GaussianProcess{.tune = false}.fit(MatrixXd(data.samples.topLeftCorner(8, window).transpose()),
-                                                            VectorXd(data.y.head(window)));
+  const auto model = rl::GaussianProcess{.kernel = {.length_scale = 1}, .noise = 1e-2}.fit(
+      MatrixXd(data.samples.topLeftCorner(8, window).transpose()), VectorXd(data.y.head(window)));
   time_ticks(state, [&](Index i) { return model.predict_one(data.x(i)); });
 }
 

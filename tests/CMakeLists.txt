@@ -35,6 +35,7 @@ set(fits classification contract general linalg margins processes solvers stream
 ridgeline_test_program(fits ${fits})  # the longest to compile goes first
 ridgeline_test_program(interfaces ${interfaces})
 ridgeline_test_program(parts ${parts})
+ridgeline_test_program(defaults defaults)
 ridgeline_test_program(glm glm)
 ridgeline_test_program(races races)
 include(docs/snippets.cmake)
@@ -43,12 +44,13 @@ if(TARGET ridgeline::mpi)  # for the snippets
   target_link_libraries(test_interfaces PRIVATE ridgeline::mpi)
 endif()
 include(Catch)
-foreach(name IN ITEMS interfaces parts fits glm races)
+foreach(name IN ITEMS interfaces parts fits defaults glm races)
   catch_discover_tests(test_${name} TEST_PREFIX "${name}: " PROPERTIES SKIP_REGULAR_EXPRESSION "skipped for lack of")
 endforeach()
 # Optimizing sanitized code takes longer than these tests take to run without it.
 target_compile_options(test_interfaces PRIVATE $<$<CONFIG:Debug>:-O0>)
 target_compile_options(test_parts PRIVATE $<$<CONFIG:Debug>:-O0>)
+target_compile_options(test_defaults PRIVATE $<$<CONFIG:Debug>:-O0>)
 target_compile_options(test_glm PRIVATE $<$<CONFIG:Debug>:-O0>)
 
 # Built only on request: each folder alone, for work on it.
@@ -95,6 +97,8 @@ if(TARGET ridgeline_cli)
   add_test(NAME "examples: the program on tables" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/tables.sh $<TARGET_FILE:ridgeline_cli>)
   # It waits for the program to open a pipe, which a broken one never does.
   set_tests_properties("examples: the program on tables" PROPERTIES TIMEOUT 300)
+  add_test(NAME "examples: the program's defaults" COMMAND python3 -B tests/examples/defaults.py WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties("examples: the program's defaults" PROPERTIES ENVIRONMENT RIDGELINE=$<TARGET_FILE:ridgeline_cli>)
   # Runs an example, whose output must match the pattern.
   function(ridgeline_example name pattern)
     add_test(NAME "examples: ${name}" COMMAND ${name} ${ARGN})

@@ -50,6 +50,7 @@ void widen(Fitted& fitted, const Indices& kept, const Problem& whole) {
   Indices levels;
   for (const rl::Categorical& one : std::get<rl::MixedMatrix>(whole.X).categoricals()) levels.push_back(one.levels);
   file["model"]["levels"] = levels;
+
   fitted.json = file.dump();
 }
 

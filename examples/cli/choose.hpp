@@ -69,17 +69,17 @@ template <class Model, class Data, class Y>
 Choice choose_by_search(const Candidate<Model, Data, Y>& any, const Data& X, const Y& y,
                         const rl::FitOptions& options) {
   constexpr bool classifies = requires(Model model) { model.classes(); };
-  Choice choice{.metric = classifies ? "error_rate" : "mean_squared_error",
+  Choice choice{.metric = classifies ? "log_loss" : "mean_squared_error",
                 .curve = {.lambdas = {1e3, 1e2, 1e1, 1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6}}};
   std::vector candidates(choice.curve.lambdas.size(), any);
   for (std::size_t at = 0; at < candidates.size(); ++at) candidates[at].lambda = choice.curve.lambdas[at];
-  const rl::ValidationOptions how{.metrics = {classifies ? rl::Metric::accuracy : rl::Metric::mean_squared_error},
+  const rl::ValidationOptions how{.metrics = {classifies ? rl::Metric::log_loss : rl::Metric::mean_squared_error},
                                   .weights = options.weights,
                                   .offset = options.offset,
                                   .warn = nullptr};
   const auto search = rl::grid_search(candidates, X, y, 5, how);
   for (const rl::CrossValidation& result : search.results) {
-    choice.curve.errors.push_back(classifies ? 1 - result.mean().value() : result.mean().value());
+    choice.curve.errors.push_back(result.mean().value());
     choice.curve.standard_errors.push_back(result.standard_error().is_defined() ? result.standard_error().value()
                                                                                 : 0.0);
   }
@@ -93,7 +93,7 @@ template <class Model, class Estimator, class Data, class Y>
 Choice search_as(const Estimator& estimator, const Data& X, const Y& y, const rl::FitOptions& options) {
   const auto fit = [&](double lambda, const Data& rows, const Y& targets, const rl::FitOptions& how) -> Model {
     Estimator own = estimator;
-    *strength_of(own) = lambda;
+    strength_of(own) = lambda;
     return own.fit(rows, targets, how);
   };
   return choose_by_search(Candidate<Model, Data, Y>{fit, options.on_progress}, X, y, options);
@@ -139,7 +139,9 @@ std::optional<Choice> choice_for(const Estimator& estimator, const Flags& flags,
 template <class Estimator>
 Fitted fit_at(Estimator estimator, std::optional<Choice> choice, const Problem& problem) {
   rl::FitOptions options = problem.options;
-  if (choice) *strength_of(estimator) = choice->lambda;
+  if constexpr (has_strength<Estimator>) {
+    if (choice) strength_of(estimator) = choice->lambda;
+  }
   if (choice && !requires { estimator.optimizer.flags; }) options.start = choice->start;
   Fitted fitted = with_data<Estimator>(
       problem, [&](const auto& X, const auto& y) { return describe(estimator, estimator.fit(X, y, options)); });

@@ -69,7 +69,7 @@ int run_demo() {
           regressors(), {{"least-squares", ""}, {"ridge", "cv"}, {"lasso", "cv"}, {"elastic-net", "cv"}});
   compare("Wisconsin breast cancer: is the tumour malignant? (Wolberg, Street and Mangasarian, 1995)",
           "breast_cancer.csv", "malignant", classifiers(), {{"logistic", "cv"}});
-  std::printf("Try a file of your own:\n  examples/run.sh fit FILE.csv --target COLUMN --model ridge --lambda cv\n");
+  std::printf("Try a file of your own:\n  examples/run.sh fit FILE.csv --target COLUMN --model ridge\n");
   return 0;
 }
 

@@ -1,5 +1,6 @@
 // The command `fit`.
 
+#include <fstream>
 #include <ridgeline/optim/sgd.hpp>
 
 #include "gnuplot.hpp"
@@ -11,6 +12,20 @@ namespace {
 
 bool is_stochastic(const Flags& flags) {
   return contains({"sgd", "momentum", "adagrad", "rmsprop", "adam"}, flags.optimizer);
+}
+
+/// A slip of the hand must not replace data. Files of that `kind` have the `mark` near their start.
+void check_replaces_own_kind(const char* flag, const std::string& output, const char* kind, std::string_view mark) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(path_of(output), absent)) return;
+  std::string top(2000, '\0');
+  std::ifstream(path_of(output), std::ios::binary).read(top.data(), std::ssize(top));
+  std::erase(top, '\0');
+  const std::size_t first = top.find_first_not_of(" \t\r\n\xEF\xBB\xBF\xFF\xFE");
+  if (first == std::string::npos || ((top[first] == '{' || top[first] == '<') && top.find(mark) != std::string::npos))
+    return;
+  throw rl::InvalidArgument(
+      concat(flag, " would replace ", in_quotes(output), ", which is not ", kind, ": remove it first"));
 }
 
 /// What can be refused before the file is read.
@@ -29,10 +44,28 @@ void check_flags(const Flags& flags) {
     if (std::error_code absent; std::filesystem::equivalent(path_of(flags.file), path_of(output), absent))
       throw rl::InvalidArgument(concat(flag, " would overwrite the data"));
   }
+  check_replaces_own_kind("--output", flags.model_file, "a model file", "\"ridgeline\"");
+  check_replaces_own_kind("--plot", flags.plot, "a picture", "<svg");
   if (flags.plot.empty()) return;
   if (comparable_form(path_of(flags.plot).extension().string()) != ".svg" || flags.plot == flags.model_file)
     throw rl::InvalidArgument("--plot needs a file of its own, whose name ends in .svg");
   check_gnuplot();
+}
+
+/// For a lambda that is left out. Where the rows are too few to be folded, the library's default serves.
+Fitted fit_by_search(Flags flags, Prepared& prepared) {
+  Problem& problem = prepared.problem;
+  standardize(prepared, flags.standardize);
+  const Fitter fit = models().at(flags.model);
+  flags.lambda = "cv";
+  try {
+    return fit(flags, problem);
+  } catch (const rl::InvalidArgument& error) {
+    if (!names_setting(error.parts(), "folds")) throw;
+  }
+  problem.options.warn("there are too few rows, or too few of some class, to choose lambda by cross-validation");
+  flags.lambda.clear();
+  return fit(flags, problem);
 }
 
 Fitted fit_loaded(const Flags& flags, Prepared& prepared) {
@@ -40,13 +73,52 @@ Fitted fit_loaded(const Flags& flags, Prepared& prepared) {
   problem.options.on_progress =
       status_line().listener(is_stochastic(flags) ? flags.epochs.value_or(rl::SGD{}.epochs) : 0);
   status_line().begin("fitting");
+  if (flags.searches_by_default() && !flags.asks_for_errors()) return fit_by_search(flags, prepared);
   // Without a penalty, standardizing changes nothing.
   if (auto fitted = fit_with_table(flags, problem)) return std::move(*fitted);
-  const auto standardize = [&](auto& X) {
-    X = prepared.scaling.emplace(rl::Standardizer{}.fit(X, {.weights = problem.options.weights})).transform(X);
-  };
-  if (flags.standardize) std::visit(standardize, problem.X);
+  if (flags.standardize) standardize(prepared, true);
   return models().at(flags.model)(flags, problem);
+}
+
+void start_over(Prepared& prepared) {
+  const auto warn = prepared.problem.options.warn;
+  prepared = Prepared();
+  prepared.problem.options.warn = warn;
+  warn("the features separate the classes, so no fit without a penalty exists: this one has a penalty");
+}
+
+/// Logistic regression has no penalty by default. Where that fit does not exist, the table is encoded anew for one.
+Fitted fit_logistic(Flags flags, const Input& input, Prepared& prepared) {
+  flags.lambda = "0";
+  Fitted fitted = fit_loaded(flags, prepared);
+  if (fitted.report.status != rl::Status::separable || flags.asks_for_errors()) return fitted;
+  start_over(prepared);
+  flags.lambda = "cv";
+  load(flags, input, prepared);
+
+  prepared.problem.options.on_progress = status_line().listener(0);
+  return fit_by_search(flags, prepared);
+}
+
+/// The same in chunks, which cannot be folded, and so get the library's default penalty.
+Fitted stream_logistic(Flags flags, Prepared& prepared) {
+  flags.lambda = "0";
+  if (Fitted fitted = fit_stream(flags, prepared); fitted.report.status != rl::Status::separable) return fitted;
+  start_over(prepared);
+  flags.lambda.clear();
+  return fit_stream(flags, prepared);
+}
+
+/// `start` is set once the file is read.
+Fitted fit_file(const Flags& flags, Prepared& prepared, std::chrono::steady_clock::time_point& start) {
+  const bool is_plain_logistic = flags.model == "logistic" && flags.lambda.empty() && !flags.l1_ratio;
+  if (flags.stream) return is_plain_logistic ? stream_logistic(flags, prepared) : fit_stream(flags, prepared);
+  Input input = read_input(flags);
+  load(flags, input, prepared);
+  start = std::chrono::steady_clock::now();
+  if (is_plain_logistic) return fit_logistic(flags, input, prepared);
+  input = rl::LibsvmData{};  // frees the text
+  return fit_loaded(flags, prepared);
 }
 
 /// Twice the summed loss, for the models whose loss is a negative log likelihood.
@@ -83,10 +155,22 @@ std::string model_file(rl::AnyModel model, const Prepared& prepared, const Fitte
   return file.dump() + '\n';
 }
 
+/// The last fit was given its lambda, so its report does not know where that came from.
+void name_choice(const Prepared& prepared, Fitted& fitted) {
+  const rl::UsedSetting used{
+      .name = "lambda",
+      .values = {fitted.choice->lambda},
+      .source = prepared.scaling ? "by cross-validation, per standard deviation" : "by cross-validation"};
+  fitted.report.settings.push_back(used);
+  Json file = Json::parse(fitted.json);
+  last_step(file)["report"]["settings"].push_back(json_of(used));
+  fitted.json = file.dump();
+}
+
 int fit_and_report(const Flags& flags, Prepared& prepared) {
-  if (!flags.stream) load(flags, prepared);
-  const auto start = std::chrono::steady_clock::now();
-  Fitted fitted = flags.stream ? fit_stream(flags, prepared) : fit_loaded(flags, prepared);
+  auto start = std::chrono::steady_clock::now();
+  Fitted fitted = fit_file(flags, prepared, start);
+  if (fitted.choice) name_choice(prepared, fitted);
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
 
   status_line().begin("writing");

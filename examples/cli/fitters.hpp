@@ -41,30 +41,36 @@ template <class Estimator>
 constexpr bool has_strength = requires(Estimator e) { e.lambda; } || requires(Estimator e) { e.penalty; } ||
                               requires(Estimator e) { e.smoothing; } || requires(Estimator e) { e.noise; };
 
-/// The setting that --lambda stands for, or null.
+/// The setting that --lambda stands for.
 template <class Estimator>
-double* strength_of(Estimator& e) {
+  requires has_strength<Estimator>
+auto& strength_of(Estimator& e) {
   if constexpr (requires { e.lambda; })
-    return &e.lambda;
+    return e.lambda;
   else if constexpr (requires { e.penalty; })
-    return &e.penalty.lambda;
+    return e.penalty.lambda;
   else if constexpr (requires { e.smoothing; })
-    return &e.smoothing;
-  else if constexpr (requires { e.noise; })
-    return &e.noise;
+    return e.smoothing;
   else
-    return nullptr;
+    return e.noise;
+}
+
+inline double given_lambda(const std::string& text) {
+  double lambda = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), lambda);
+  if (error != std::errc() || end != text.data() + text.size())
+    throw rl::InvalidArgument("--lambda must be a number or cv, got " + text);
+  return lambda;
 }
 
 /// A flag that the estimator has no setting for is an error.
 template <class Estimator>
 Estimator configured(const Flags& flags, Estimator e = {}) {
   if (!flags.lambda.empty() && flags.lambda != "cv") {
-    if (strength_of(e) == nullptr) refuse(flags, "--lambda");
-    const std::string& text = flags.lambda;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), *strength_of(e));
-    if (error != std::errc() || end != text.data() + text.size())
-      throw rl::InvalidArgument("--lambda must be a number or cv, got " + text);
+    if constexpr (has_strength<Estimator>)
+      strength_of(e) = given_lambda(flags.lambda);
+    else
+      refuse(flags, "--lambda");
   }
   if constexpr (requires { e.l1_ratio; })
     e.l1_ratio = flags.l1_ratio.value_or(e.l1_ratio);
@@ -73,7 +79,7 @@ Estimator configured(const Flags& flags, Estimator e = {}) {
   else if (flags.l1_ratio)
     refuse(flags, "--l1-ratio");
   if constexpr (requires { e.kernel; })
-    e.kernel.length_scale = flags.length_scale.value_or(1);
+    e.kernel.length_scale = flags.length_scale ? rl::LengthScale(*flags.length_scale) : rl::LengthScale();
   else if (flags.length_scale)
     refuse(flags, "--length-scale");
   if constexpr (requires { e.inducing; })
@@ -89,9 +95,13 @@ Estimator configured(const Flags& flags, Estimator e = {}) {
   else if (flags.power)
     refuse(flags, "--power");
   if constexpr (requires { e.loss.theta; })
-    e.loss.theta = flags.theta.value_or(e.loss.theta);
+    e.loss.theta = flags.theta ? rl::FromData(*flags.theta) : e.loss.theta;
   else if (flags.theta)
     refuse(flags, "--theta");
+  if constexpr (requires { e.loss.delta; })
+    e.loss.delta = flags.delta ? rl::FromData(*flags.delta) : e.loss.delta;
+  else if (flags.delta)
+    refuse(flags, "--delta");
   if constexpr (requires { e.loss.quantile; })
     e.loss.quantile = flags.quantile.value_or(e.loss.quantile);
   else if (flags.quantile)
@@ -128,9 +138,11 @@ Fitted describe(Estimator& estimator, const Model& model) {
     fitted.lambda = model.lambda();
   } else if constexpr (requires { estimator.noise; }) {
     fitted.lambda = model.noise();
-  } else if (const double* lambda = strength_of(estimator)) {
-    fitted.lambda = *lambda;
+  } else if constexpr (has_strength<Estimator>) {
+    fitted.lambda = fitted.used("lambda").value_or(strength_of(estimator));
   }
+  if constexpr (requires { estimator.loss.theta; })
+    estimator.loss.theta = fitted.used("theta").value_or(estimator.loss.theta);
   if constexpr (requires { estimator.loss.variance(Eigen::ArrayXd()); })
     fitted.variance = [loss = estimator.loss](const Eigen::ArrayXd& mean) {
       return Eigen::ArrayXd(loss.variance(mean));

@@ -30,7 +30,6 @@ struct Flags {
   Names absorb;
   Names base;
   Names interactions;
-  bool numeric_order = false;
 
   std::string model;
   std::string lambda;
@@ -40,6 +39,7 @@ struct Flags {
   std::optional<int> centers;
   std::optional<double> power;
   std::optional<double> theta;
+  std::optional<double> delta;
   std::optional<double> quantile;
   bool balanced = false;
   bool standardize = false;
@@ -49,6 +49,8 @@ struct Flags {
   std::optional<int> epochs;
   std::string errors;
   std::string weighting;
+  std::string dispersion;
+  std::string positive;
 
   std::string model_file;
   std::string plot;
@@ -58,7 +60,22 @@ struct Flags {
   double level = 0.95;
 
   [[nodiscard]] bool allows_gaps() const { return missing == "drop" || missing == "impute"; }
-  [[nodiscard]] bool asks_for_errors() const { return !(errors + weighting + cluster).empty() || !absorb.empty(); }
+  [[nodiscard]] bool asks_for_errors() const {
+    return !(errors + weighting + dispersion + cluster).empty() || !absorb.empty();
+  }
+  /// Whether cross-validation chooses a lambda that is left out.
+  [[nodiscard]] bool searches_by_default() const {
+    const Names always{"ridge", "lasso", "elastic-net", "softmax", "sparsemax", "svm", "bayesian-logistic"};
+    return lambda.empty() && !stream && (std::ranges::count(always, model) > 0 || l1_ratio);
+  }
+  /// If it has none, its predictions do not depend on which category is the base.
+  [[nodiscard]] bool has_penalty() const {
+    const Names plain{"least-squares", "logistic", "huber", "absolute", "quantile", "lda"};
+    const bool is_plain = has_log_link() || std::ranges::count(plain, model) > 0;
+    if (lambda.empty()) return !is_plain || l1_ratio;
+    const Names linear{"ridge", "lasso", "elastic-net", "softmax", "sparsemax"};
+    return lambda.find_first_not_of("0.") != std::string::npos || !(is_plain || std::ranges::count(linear, model) > 0);
+  }
   [[nodiscard]] bool has_offset() const { return !(offset + exposure).empty(); }
   [[nodiscard]] bool has_log_link() const {
     return model == "poisson" || model == "gamma" || model == "tweedie" || model == "negative-binomial";

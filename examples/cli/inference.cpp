@@ -15,20 +15,16 @@ rl::StandardErrors errors_of(const Flags& flags) {
   return flags.cluster.empty() ? kinds.at(flags.errors) : clustered;
 }
 
-/// The weights of a model with the log link are by default R's, as when the target is the mean of that many claims.
-rl::Weighting weighting_of(const Flags& flags) {
-  const bool is_precision = flags.weighting.empty() ? flags.has_log_link() : flags.weighting == "precision";
-  return is_precision ? rl::Weighting::precision : rl::Weighting::frequency;
-}
-
 /// The settings that all kinds of inference have.
 template <class Inference>
 Inference asked_for(const Flags& flags, const Problem& problem, Inference inference) {
   for (const std::string& name : problem.features) inference.names.push_back(printable(name));
   inference.errors = errors_of(flags);
-  if constexpr (requires { inference.absorb; }) {
-    inference.absorb = problem.absorbed;
-    inference.weighting = weighting_of(flags);
+  inference.absorb = problem.absorbed;
+  if (!flags.weighting.empty())
+    inference.weighting = flags.weighting == "precision" ? rl::Weighting::precision : rl::Weighting::frequency;
+  if constexpr (requires { inference.estimate_dispersion; }) {
+    if (!flags.dispersion.empty()) inference.estimate_dispersion = flags.dispersion == "estimated";
   }
   return inference;
 }
@@ -63,7 +59,10 @@ Fitted with_table(Fitted fitted, const auto& summary, const Flags& flags, const 
   std::ostringstream text;
   text << summary;
   add_table(summary, text.str(), flags, problem, fitted);
-  if constexpr (requires { summary.deviance(); }) fitted.deviance = summary.deviance();
+  if constexpr (requires { summary.deviance(); }) {
+    fitted.deviance = summary.deviance();
+    fitted.dispersion = summary.dispersion();
+  }
   return fitted;
 }
 
@@ -75,26 +74,6 @@ Fitted infer(Estimator& estimator, const Inference& inference, const Flags& flag
     const auto summary = asked.fit(X, y, problem.options);
     return with_table(describe(estimator, summary.model()), summary, flags, problem);
   });
-}
-
-/// Only the binomial model can absorb effects, so the classes become the shares 0 and 1.
-Fitted infer_absorbed_logistic(rl::LogisticRegression<>& estimator, const Flags& flags, const Problem& problem) {
-  const auto& X = std::get<rl::MixedMatrix>(problem.X);
-  const auto fit_to = [&](const auto& y) {
-    using Label = typename std::remove_cvref_t<decltype(y)>::value_type;
-    const std::set<Label> distinct(y.begin(), y.end());
-    const std::vector<Label> classes(distinct.begin(), distinct.end());
-    if (classes.size() != 2)
-      throw rl::InvalidArgument(concat("--model logistic needs two classes, but the target has ", classes.size()));
-    Eigen::VectorXd is_second(X.rows());
-    for (Index i = 0; i < X.rows(); ++i) is_second[i] = y[i] == classes[1] ? 1 : 0;
-    const rl::GLMSummary summary =
-        asked_for(flags, problem, rl::GLMInference<rl::BinomialLoss>{}).fit(X, is_second, problem.options);
-    Fitted fitted = with_table(describe(estimator, summary.classifier(classes)), summary, flags, problem);
-    fitted.table += printable("Log odds of " + concat(classes[1])) + '\n';
-    return fitted;
-  };
-  return std::visit(fit_to, problem.y);
 }
 
 /// What keeps these flags from giving standard errors, whatever the data; empty if nothing does.
@@ -110,8 +89,7 @@ std::optional<Fitted> try_table(const Flags& flags, Problem& problem, const auto
   Flags plain = flags;
   plain.optimizer = "auto";
   auto estimator = configured<Estimator>(plain);
-  const double* lambda = strength_of(estimator);
-  const bool has_penalty = flags.lambda == "cv" || (lambda != nullptr && *lambda != 0);
+  const bool has_penalty = flags.lambda == "cv" || (!flags.lambda.empty() && given_lambda(flags.lambda) != 0);
   std::string obstacle = has_penalty ? "standard errors need --lambda 0" : obstacle_in(flags);
   if (flags.asks_for_errors() && !obstacle.empty())
     throw rl::InvalidArgument(flags.absorb.empty() ? obstacle : "--absorb comes with standard errors, and " + obstacle);
@@ -147,6 +125,8 @@ std::optional<Fitted> try_generalized(const Flags& flags, Problem& problem) {
 }  // namespace
 
 std::optional<Fitted> fit_with_table(const Flags& flags, Problem& problem) {
+  if (!flags.dispersion.empty() && contains({"least-squares", "gamma", "tweedie"}, flags.model))
+    refuse(flags, "--dispersion");
   if (flags.model == "poisson") return try_generalized<rl::PoissonLoss>(flags, problem);
   if (flags.model == "gamma") return try_generalized<rl::GammaLoss>(flags, problem);
   if (flags.model == "tweedie") return try_generalized<rl::TweedieLoss>(flags, problem);
@@ -157,17 +137,16 @@ std::optional<Fitted> fit_with_table(const Flags& flags, Problem& problem) {
     });
   }
   if (flags.model == "logistic") {
-    if (!flags.weighting.empty()) refuse(flags, "--weighting");
     return try_table<rl::LogisticRegression<>>(flags, problem, [&](auto& estimator, const Problem& own) {
-      return flags.absorb.empty() ? infer(estimator, rl::LogisticInference{}, flags, own)
-                                  : infer_absorbed_logistic(estimator, flags, own);
+      return infer(estimator, rl::LogisticInference{}, flags, own);
     });
   }
   if (flags.asks_for_errors())
-    refuse(flags, !flags.absorb.empty()    ? "--absorb"
-                  : !flags.cluster.empty() ? "--cluster"
-                  : !flags.errors.empty()  ? "--errors"
-                                           : "--weighting");
+    refuse(flags, !flags.absorb.empty()      ? "--absorb"
+                  : !flags.cluster.empty()   ? "--cluster"
+                  : !flags.errors.empty()    ? "--errors"
+                  : !flags.weighting.empty() ? "--weighting"
+                                             : "--dispersion");
   return std::nullopt;
 }
 

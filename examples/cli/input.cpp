@@ -41,7 +41,7 @@ bool is_libsvm(const Flags& flags, std::string_view top) {
                           [](const Names& list) { return !list.empty(); });
   const bool by_layout = csv.delimiter || csv.decimal || csv.header || csv.skip || csv.encoding || !csv.quotes ||
                          csv.missing != rl::CsvOptions{}.missing;
-  if (by_name || by_layout || flags.allows_gaps() || flags.ignore_unseen || flags.numeric_order) {
+  if (by_name || by_layout || flags.allows_gaps() || flags.ignore_unseen) {
     throw rl::InvalidArgument(
         source_of(flags) +
         " was taken for LIBSVM, which the flags for CSV do not suit: leave them out, or give --format csv");
@@ -49,8 +49,7 @@ bool is_libsvm(const Flags& flags, std::string_view top) {
   return true;
 }
 
-std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm,
-                                                   const std::string& only_column) {
+Input read_input(const Flags& flags, const rl::LibsvmOptions& libsvm, const std::string& only_column) {
   std::string bytes = flags.file == "-" ? rl::read_file(std::cin) : rl::read_file(path_of(flags.file));
   status_line().begin("reading");
   if (is_libsvm(flags, bytes)) return rl::parse_libsvm(std::move(bytes), libsvm, source_of(flags));

@@ -3,7 +3,8 @@
 namespace cli {
 namespace {
 
-// The processes tune whatever the flags leave open.
+// The library estimates whatever the flags leave out. Given both a length and a lambda it would estimate nothing, and
+// no flag gives the variance or the mean, so these ask for them.
 
 rl::MaternKernel kernel_of(const Flags& flags) {
   return {.length_scale_bounds = flags.length_scale ? rl::Bounds::fixed() : rl::Bounds()};
@@ -14,7 +15,7 @@ Fitted fit_process(const Flags& flags, const Problem& problem) {
   const Process<rl::MaternKernel, rl::TargetMean> process{
       .kernel = kernel_of(flags),
       .noise_bounds = flags.lambda.empty() ? rl::Bounds() : rl::Bounds::fixed(),
-      .tune = true};
+      .tune = flags.length_scale && !flags.lambda.empty()};
   return fit_with(configured(flags, process), flags, problem);
 }
 
@@ -24,7 +25,7 @@ Fitted fit_kernel_ridge(const Flags& flags, const Problem& problem) {
 
 Fitted fit_process_classifier(const Flags& flags, const Problem& problem) {
   if (!flags.lambda.empty()) refuse(flags, "--lambda");
-  const rl::GaussianProcessClassification process{.kernel = kernel_of(flags), .tune = true};
+  const rl::GaussianProcessClassification process{.kernel = kernel_of(flags), .tune = flags.length_scale.has_value()};
   return fit_at(configured(flags, process), std::nullopt, problem);
 }
 

@@ -58,12 +58,11 @@ void add_columns(CLI::App& group, cli::Flags& flags) {
   add_list(group, "--categorical", flags.categorical, "A,B", "Columns whose numbers or dates are categories");
   add_list(group, "--base", flags.base, "COLUMN=LEVEL",
            "The category that the others are compared with; by default the first");
-  group.add_flag("--numeric-order", flags.numeric_order,
-                 "Order categories that are numbers as 1, 2, 10, not as 1, 10, 2");
+
   add_list(group, "--interaction", flags.interactions, "A:B", "Add the products of two columns, numbers or categories");
   add_missing(group, flags, "For a row with a missing value or a stray word; by default an error");
   group.add_flag("--ignore-unseen", flags.ignore_unseen,
-                 "Let the model take a category that it has not seen for the base");
+                 "Let a model without a penalty take a category that it has not seen for the base");
 }
 
 void add_settings(CLI::App& group, cli::Flags& flags) {
@@ -79,15 +78,20 @@ void add_settings(CLI::App& group, cli::Flags& flags) {
           "For two classes: logistic, bayesian-logistic. For any number: softmax, sparsemax, svm,\n"
           "  perceptron, lda, bernoulli-nb, multinomial-nb, poisson-nb, exponential-nb,\n"
           "  gaussian-process-classifier");
-  group.add_option("--lambda", flags.lambda, "The penalty's strength, or cv to choose it by cross-validation")
+  group
+      .add_option("--lambda", flags.lambda,
+                  "The penalty's strength, or cv to choose it by cross-validation. A model that needs a\n"
+                  "penalty chooses it so by default, per standard deviation")
       ->type_name("NUMBER|cv");
   group.add_option("--l1-ratio", flags.l1_ratio, "The penalty's L1 share, which sets coefficients to zero");
   group.add_flag("--standardize", flags.standardize, "Penalize features per standard deviation");
   group.add_option("--power", flags.power, "Of tweedie, from 1 to 2; by default 1.5");
   group.add_option("--theta", flags.theta,
-                   "Of negative-binomial, whose variance is mean + mean^2 / theta; by default 1");
+                   "Of negative-binomial, whose variance is mean + mean^2 / theta; by default estimated");
+  group.add_option("--delta", flags.delta, "Of huber: residuals beyond it count linearly; by default estimated");
   group.add_option("--quantile", flags.quantile, "Of quantile, between 0 and 1; by default 0.5");
-  group.add_option("--length-scale", flags.length_scale, "Of a kernel");
+  group.add_option("--length-scale", flags.length_scale,
+                   "Of a kernel; by default each column gets its own, from the data");
   group.add_option("--inducing", flags.inducing, "The points of sparse-gaussian-process; by default 512")
       ->check(CLI::PositiveNumber.description(""));
   group
@@ -110,8 +114,12 @@ void add_errors(CLI::App& group, cli::Flags& flags) {
   group
       .add_option("--weighting", flags.weighting,
                   "Whether a weight repeats its row, or makes it more precise, as in R.\n"
-                  "By default frequency for least-squares, and precision for counts and amounts")
+                  "By default precision")
       ->check(CLI::IsMember({"frequency", "precision"}));
+  group
+      .add_option("--dispersion", flags.dispersion,
+                  "Of counts; by default estimated if they clearly vary more than the model says")
+      ->check(CLI::IsMember({"fixed", "estimated"}));
 }
 
 void add_fit(CLI::App& fit, cli::Flags& flags) {
@@ -120,10 +128,10 @@ void add_fit(CLI::App& fit, cli::Flags& flags) {
       *fit.add_option_group(
           "Columns", "Every column that no flag names is a feature. Text becomes categories, and ISO dates days."),
       flags);
-  add_errors(*fit.add_option_group(
-                 "Standard errors",
-                 "For least-squares and the models of counts and amounts; and for logistic with --lambda 0."),
-             flags);
+  add_errors(
+      *fit.add_option_group("Standard errors",
+                            "For least-squares, logistic and the models of counts and amounts, without a penalty."),
+      flags);
   add_input(fit, flags);
   fit.add_option("--output,-o", flags.model_file, "The model file to write after a good fit");
   fit.add_option("--plot", flags.plot, "Draw the fit with gnuplot")->type_name("FILE.svg");
@@ -132,7 +140,7 @@ void add_fit(CLI::App& fit, cli::Flags& flags) {
   fit.footer(R"(Examples:
   ridgeline fit policies.csv --target claims --model poisson --exposure years --categorical zone -o frequency.json
   ridgeline fit claims.csv --target mean_size --model gamma --weights claims
-  ridgeline fit loans.csv --target default --model logistic --lambda cv --standardize --missing impute
+  ridgeline fit loans.csv --target default --model logistic --missing impute
   gzip -dc flights.csv.gz | ridgeline fit - --target delay --model least-squares --absorb plane,date --cluster plane
 
 Exits with 0 after a good fit, 1 on bad input, 2 if the fit ended short of its goal, and 130 after Ctrl-C.)");
@@ -198,16 +206,20 @@ int main(int argc, char** argv) {
   add_saved_model(evaluate, flags);
   evaluate.add_option("--target", flags.target, "By default, the column that the model was fitted to");
   evaluate.add_option("--weights", flags.weights, "The column that weighs the rows");
+  evaluate.add_option("--positive", flags.positive, "The class that precision, recall and F1 are about");
   evaluate.add_flag("--json", flags.json, "Print one JSON object");
 
   app.add_subcommand("demo", "Fit the models to bundled data");
   const Choices arguments = cli::set_up_terminal(argc, argv);
   try {
     app.parse(std::vector(arguments.rbegin(), arguments.rend()));  // CLI11 takes them from the back
-    return fit        ? cli::run_fit(flags)
-           : predict  ? cli::run_predict(flags)
-           : evaluate ? cli::run_evaluate(flags)
-                      : cli::run_demo();
+    const int code = fit        ? cli::run_fit(flags)
+                     : predict  ? cli::run_predict(flags)
+                     : evaluate ? cli::run_evaluate(flags)
+                                : cli::run_demo();
+    if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw rl::Error("the output could not be written");
+    return code;
   } catch (const CLI::ParseError& error) {
     const auto advice = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr
                             ? advice_on_lists(arguments, fit, flags)

@@ -72,6 +72,10 @@ std::string worded(const std::vector<rl::MessagePart>& parts, const Flags& flags
   for (const rl::MessagePart& part : parts) {
     if (part.is_advice) {
       text += advice_on_flags(part, flags, columns);
+    } else if (part.setting == "absorb") {
+      text += "--absorb " + some_in_quotes(prepared.problem.absorbed_names);
+    } else if (part.text == part.setting && contains({"lambda", "delta", "theta"}, part.setting) && flags.stream) {
+      text += "--" + part.setting;
     } else if (part.setting == "estimator" || part.setting == "loss") {
       text += model_flag(part);
     } else {

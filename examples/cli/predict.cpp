@@ -28,6 +28,33 @@ void number_rows(bool allows_gaps, const rl::Table& table, Rows& rows) {
   rows.all = place_of(table.rows() - 1) + 1;
 }
 
+/// Skipping one would pair all later predictions with the wrong rows.
+void check_no_empty_rows(const rl::Table& table) {
+  if (table.empty_rows_above(table.rows() - 1) == 0) return;
+  for (const rl::Message& note : table.detailed_notes()) {
+    for (const rl::MessagePart& part : note.parts()) {
+      if (part.line && names_setting(note, "missing"))
+        throw rl::ParseError(concat(table.source(), ", line ", *part.line,
+                                    ": the row is empty: remove it, or give --missing drop to predict NA for it"));
+    }
+  }
+}
+
+/// A model that allows them gives them no effect, which also hides a misspelling.
+void note_new_categories(const rl::AnyModel& model, const rl::Table& table, Names& notes) {
+  for (const rl::InputColumn& input : model.columns()) {
+    if (!input.categories || input.categories->unseen() != rl::Unseen::ignore) continue;
+    const Names known = input.categories->categories();
+    const rl::InputColumn alone{
+        .name = input.name, .categories = rl::CategoryMap(known, false, rl::Unseen::ignore), .fill = 0};
+    const rl::MixedMatrix X = rl::MixedMap(rl::ColumnMap({alone}, {}, model.cell_format())).transform(table);
+    const Eigen::VectorXi& codes = X.categoricals()[0].codes;
+    if (const auto first = std::ranges::find(codes, -1); first != codes.end())
+      notes.push_back(concat("a new category gets no effect of its own: ",
+                             table.column(input.name).describe(first - codes.begin()).text()));
+  }
+}
+
 Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Table& table, bool needs_target) {
   std::vector<Reading> more;
   if (needs_target) {
@@ -40,7 +67,10 @@ Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Tabl
   const Indices kept = complete_rows(table, saved.readings);
   const rl::Table used = table.take_rows(kept);
   Rows rows{.model = saved.model, .X = used, .places = kept, .notes = table.notes()};
-  number_rows(flags.allows_gaps() || std::ranges::any_of(saved.readings, &Reading::is_filled), table, rows);
+  const bool allows_gaps = flags.allows_gaps() || std::ranges::any_of(saved.readings, &Reading::is_filled);
+  if (!allows_gaps && !needs_target) check_no_empty_rows(table);
+  number_rows(allows_gaps, table, rows);
+  note_new_categories(saved.model, used, rows.notes);
   if (used.rows() < rows.all)
     rows.notes.push_back(concat("dropped ", rows.all - used.rows(), " of ", rows.all, " rows as incomplete"));
   if (const Index cells = count_imputed(used, saved.readings);
@@ -73,7 +103,8 @@ Rows read_rows(const Flags& flags, bool needs_target) {
       flags, {.first_index = info.first_index, .features = model.inputs(), .ignore_extra = flags.ignore_extra},
       only_column(model));
   status_line().begin("predicting");
-  if (const auto* table = std::get_if<rl::Table>(&input)) return rows_of_table(flags, model, *table, needs_target);
+  if (const auto* table = std::get_if<rl::Table>(&input))
+    return rows_of_table(flags, model, table->read_as(model.cell_format()), needs_target);
   auto& data = std::get<rl::LibsvmData>(input);
   Rows rows{.model = model, .X = Sparse(), .y = std::move(data.y)};
   std::get<Sparse>(rows.X).swap(data.X);
@@ -113,6 +144,39 @@ std::vector<rl::Metric> metrics_of(const rl::AnyModel& model) {
   return metrics;
 }
 
+/// The one that --positive names, or else the 1 of two numbers.
+std::optional<std::string> positive_class(const Flags& flags, const rl::AnyModel& model) {
+  const Names classes = model.class_names();
+  if (!flags.positive.empty() && !contains(classes, flags.positive)) {
+    throw rl::InvalidArgument(classes.empty() ? "--positive needs a classifier"
+                                              : "--positive must be one of " + some_in_quotes(classes));
+  }
+  if (!flags.positive.empty()) return flags.positive;
+  for (const char* one : {"1", "true"}) {
+    if (classes.size() == 2 && model.has_numeric_labels() && contains(classes, one)) return one;
+  }
+  return std::nullopt;
+}
+
+/// The confusion matrix, and each class's precision, recall and F1.
+void add_classes(const Rows& rows, const std::optional<std::string>& positive, Json& json, std::ostream& text) {
+  const Names predicted = std::visit([&](const auto& X) { return rows.model.predict_labels(X); }, rows.X);
+  const auto table = rl::confusion_matrix(as_labels(rows.y), predicted, rows.options.weights);
+  text << '\n' << table << '\n';
+  for (const std::string& name : rows.model.class_names()) {
+    text << in_quotes(name) << ':';
+    for (const auto& [key, score] : {std::pair("precision", table.precision(name)),
+                                     std::pair("recall", table.recall(name)), std::pair("f1", table.f1(name))}) {
+      text << ' ' << key << ' ' << (score.is_defined() ? concat(static_cast<float>(score.value())) : "undefined");
+      json["classes"][name][key] = score.is_defined() ? Json(score.value()) : nullptr;
+    }
+    text << '\n';
+  }
+  json["positive"] = positive ? Json(*positive) : nullptr;
+  text << (positive ? concat("\nThe positive class is ", printable(*positive), ".\n")
+                    : "\nThe precision, recall and F1 at the top are means over the classes; --positive picks one.\n");
+}
+
 }  // namespace
 
 int run_predict(const Flags& flags) {
@@ -135,20 +199,17 @@ int run_evaluate(const Flags& flags) {
   const Rows rows = read_rows(flags, true);
   const Index count = std::visit([](const auto& X) { return X.rows(); }, rows.X);
   if (count == 0) throw rl::InvalidArgument("no row is complete");
+  const std::optional<std::string> positive = positive_class(flags, rows.model);
   Json json{{"rows", count}};
   std::ostringstream text;
   text << "rows: " << count << '\n';
   for (const rl::Metric metric : metrics_of(rows.model)) {
-    const rl::Score score =
-        std::visit([&](const auto& X) { return score_of(rows.model, X, rows.y, metric, rows.options); }, rows.X);
+    const rl::Score score = std::visit(
+        [&](const auto& X) { return score_of(rows.model, X, rows.y, metric, rows.options, positive); }, rows.X);
     text << to_string(metric) << ": " << score << '\n';
     json[std::string(to_string(metric))] = score.is_defined() ? Json(score.value()) : nullptr;
   }
-  if (const Names classes = rows.model.class_names(); !classes.empty() && !flags.json) {
-    const Names predicted = std::visit([&](const auto& X) { return rows.model.predict_labels(X); }, rows.X);
-    text << '\n' << rl::confusion_matrix(as_labels(rows.y), predicted, rows.options.weights);
-    if (classes.size() == 2) text << "\nThe positive class is " << printable(classes[1]) << ".\n";
-  }
+  if (rows.model.is_classifier()) add_classes(rows, positive, json, text);
   status_line().clear();
   std::cout << (flags.json ? json.dump() + '\n' : text.str());
   for (const std::string& line : rows.notes) note(line);

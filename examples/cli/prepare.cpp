@@ -28,15 +28,41 @@ bool prefers_mixed(const rl::ColumnMap& columns, Index rows) {
   return columns.outputs() > 2 * columns.inputs() && rows * columns.outputs() > few;
 }
 
-Eigen::VectorXi codes_of(const Names& labels) {
-  std::map<std::string_view, int> codes;
-  Eigen::VectorXi all(labels.size());
-  for (Index i = 0; i < all.size(); ++i) all[i] = codes.emplace(labels[i], codes.size()).first->second;
-  return all;
+// Which columns are measurements. An indicator holds only 0 and 1, and a word's column is empty in most rows.
+
+Eigen::ArrayXi measured_columns(const Eigen::MatrixXd& X) {
+  return (X.array() != 0 && X.array() != 1).colwise().any().transpose().cast<int>();
+}
+
+Eigen::ArrayXi measured_columns(const rl::MixedMatrix& X) {
+  Eigen::ArrayXi is_measured = Eigen::ArrayXi::Zero(X.cols());
+  is_measured.head(X.numbers().cols()) = measured_columns(X.numbers());
+  return is_measured;
+}
+
+Eigen::ArrayXi measured_columns(const Sparse& X) {
+  Eigen::ArrayXi others = Eigen::ArrayXi::Zero(X.cols());
+  for (Index at = 0; at < X.nonZeros(); ++at) others[X.innerIndexPtr()[at]] += X.valuePtr()[at] != 1 ? 1 : 0;
+  return (others > static_cast<int>(X.rows() / 4)).cast<int>();
+}
+
+/// Every index up to the largest gets a coefficient, so a stray one would take minutes and gigabytes.
+void check_indices(const rl::LibsvmData& data) {
+  constexpr Index affordable = 1 << 21;
+  if (data.X.cols() <= affordable || data.X.cols() <= 100 * data.X.nonZeros()) return;
+  throw rl::InvalidArgument(concat("the file has only ", data.X.nonZeros(), " entries, but an index of ",
+                                   data.X.cols() - 1 + data.first_index, ": number the features without such gaps"));
+}
+
+/// Cells that are numbers are compared as numbers, as categories are.
+Eigen::VectorXi codes_of(const rl::Table& table, const std::string& name) {
+  const rl::ColumnMap map =
+      rl::ColumnEncoder{.columns = {name}, .categorical = {name}, .drop_first = false}.fit(table, {.warn = nullptr});
+  return rl::MixedMap(map).transform(table).categoricals()[0].codes;
 }
 
 void prepare(const Flags& given, rl::Table table, Prepared& out) {
-  out.notes = table.detailed_notes();
+  for (const rl::Message& note : table.detailed_notes()) out.notes.push_back(note);
   auto [flags, encoder, readings] = match_columns(given, table);
   out.dropped = table.rows();
   if (flags.allows_gaps()) table = table.take_rows(complete_rows(table, readings));
@@ -45,6 +71,15 @@ void prepare(const Flags& given, rl::Table table, Prepared& out) {
   // The mean size of no claims is written as zero, which this model would refuse.
   if (flags.model == "gamma" && !flags.weights.empty())
     table = table.take_rows(positive_entries(table.numbers(flags.weights)));
+  if (!flags.exposure.empty()) {
+    const Index before = table.rows();
+    table = table.take_rows(positive_entries(table.numbers(flags.exposure)));
+    if (table.rows() == 0 && before > 0) throw rl::InvalidArgument("all exposures are zero");
+    if (table.rows() < before)
+      out.notes.emplace_back(
+          concat("left out rows with no exposure and a target of zero, which say nothing: ", before - table.rows()));
+    out.rows -= before - table.rows();
+  }
   if (table.rows() == 0)
     throw rl::InvalidArgument(out.rows > 0 ? "all weights are zero"
                                            : "no row is complete: give --missing impute, or --drop some columns");
@@ -76,14 +111,15 @@ void prepare(const Flags& given, rl::Table table, Prepared& out) {
       out.typical[one.name] = *one.fill;
   }
   problem.options.offset = table.offsets(flags.offset, flags.exposure);
-  if (!flags.cluster.empty()) problem.options.groups = codes_of(table.labels(flags.cluster));
+  if (!flags.cluster.empty()) problem.options.groups = codes_of(table, flags.cluster);
 }
 
-void prepare(const Flags& /*flags*/, rl::LibsvmData data, Prepared& out) {
+void prepare(const Flags& /*flags*/, const rl::LibsvmData& data, Prepared& out) {
+  check_indices(data);
   describe_libsvm(data.X.cols(), data.first_index, out);
   out.rows = data.X.rows();
-  out.problem.X.emplace<Sparse>().swap(data.X);
-  out.problem.y = std::move(data.y);
+  out.problem.X.emplace<Sparse>(data.X);
+  out.problem.y = data.y;
 }
 
 }  // namespace
@@ -118,8 +154,25 @@ void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prep
   prepared.columns = std::move(columns);
 }
 
-void load(const Flags& flags, Prepared& prepared) {
-  std::visit([&](auto&& input) { prepare(flags, std::forward<decltype(input)>(input), prepared); }, read_input(flags));
+void load(const Flags& flags, const Input& input, Prepared& prepared) {
+  std::visit([&](const auto& data) { prepare(flags, data, prepared); }, input);
+}
+
+void standardize(Prepared& prepared, bool all) {
+  Problem& problem = prepared.problem;
+  const auto rescale = [&](auto& X) {
+    const rl::ScalingMap full = rl::Standardizer{}.fit(X, {.weights = problem.options.weights});
+    Eigen::VectorXd center = full.center();
+    Eigen::VectorXd scale = full.scale();
+    const Eigen::ArrayXi is_measured = all ? Eigen::ArrayXi(Eigen::ArrayXi::Ones(X.cols())) : measured_columns(X);
+    for (Index j = 0; j < X.cols(); ++j) {
+      if (is_measured[j] != 0) continue;
+      center[j] = 0;
+      scale[j] = 1;
+    }
+    if (is_measured.any()) X = prepared.scaling.emplace(std::move(center), std::move(scale)).transform(X);
+  };
+  std::visit(rescale, problem.X);
 }
 
 }  // namespace cli

@@ -1,5 +1,6 @@
 // What `fit` writes to stdout.
 
+#include <sstream>
 #include "program.hpp"
 
 namespace cli {
@@ -40,15 +41,19 @@ void print_coefficients(const Names& features, const Eigen::MatrixXd& W, const N
                 printable(classes[0]).c_str());
 }
 
-void print_lambda(const Flags& flags, const Fitted& fitted) {
+/// A table has listed its own already, and the coefficients say which class is the positive one.
+void print_settings(const Flags& flags, const Prepared& prepared, const Fitted& fitted) {
   if (fitted.choice) {
-    std::printf("Cross-validation chose lambda = %g, by %s.\n", fitted.choice->lambda, fitted.choice->metric.c_str());
-  } else if (fitted.lambda) {
-    const bool is_tuned = flags.model == "bayesian-linear" || flags.model.ends_with("gaussian-process");
-    std::printf("It used lambda = %g%s.\n", *fitted.lambda,
-                !flags.lambda.empty() ? ""
-                : is_tuned            ? ", which maximizes the evidence"
-                                      : ", the default");
+    std::printf("Cross-validation chose lambda = %g%s, by %s.\n", fitted.choice->lambda,
+                prepared.scaling ? " per standard deviation" : "", fitted.choice->metric.c_str());
+  } else if (fitted.lambda && !fitted.used("lambda") && !fitted.used("noise")) {
+    std::printf("It used lambda = %g%s.\n", *fitted.lambda, flags.lambda.empty() ? ", the default" : "");
+  }
+  for (const rl::UsedSetting& setting : fitted.report.settings) {
+    if (!fitted.table.empty() || setting.name == "positive" || (fitted.choice && setting.name == "lambda")) continue;
+    std::ostringstream line;
+    line << setting;
+    std::printf("It used %s.\n", line.str().c_str());
   }
 }
 
@@ -68,6 +73,13 @@ Eigen::MatrixXd listed_parameters(const rl::Start& linear, const Prepared& prepa
   return W;
 }
 
+Json json_of(const rl::UsedSetting& setting) {
+  Json out{{"name", setting.name}};
+  out[setting.values.empty() ? "word" : "values"] = setting.values.empty() ? Json(setting.word) : Json(setting.values);
+  out["source"] = setting.source;
+  return out;
+}
+
 void print_json(const Flags& flags, const Prepared& prepared, const Fitted& fitted) {
   const Eigen::MatrixXd W = listed_parameters(fitted.linear, prepared);
   Json out{{"features", listed_names(prepared.problem)}};
@@ -83,8 +95,16 @@ void print_json(const Flags& flags, const Prepared& prepared, const Fitted& fitt
   out["status"] = to_string(fitted.report.status);
   out["rows"] = prepared.rows;
   for (const auto& term : fitted.terms) out["standard_errors"].push_back(term.standard_error);
+  for (const auto& term : fitted.terms) out["p_values"].push_back(term.p_value);
   if (fitted.intercept) out["intercept_standard_error"] = fitted.intercept->standard_error;
   if (fitted.deviance) out["deviance"] = *fitted.deviance;
+  if (fitted.dispersion) out["dispersion"] = *fitted.dispersion;
+  for (const rl::UsedSetting& setting : fitted.report.settings) {
+    out["settings"].push_back(json_of(setting));
+    if (out.contains(setting.name)) continue;
+    const Json values = setting.values.size() == 1 ? Json(setting.values[0]) : Json(setting.values);
+    out[setting.name] = setting.values.empty() ? Json(setting.word) : values;
+  }
   if (fitted.choice) {
     const rl::ErrorCurve& curve = fitted.choice->curve;
     out["metric"] = fitted.choice->metric;
@@ -104,7 +124,7 @@ void print_text(const Flags& flags, const Prepared& prepared, const Fitted& fitt
   if (flags.has_log_link()) std::printf("A unit of a feature multiplies the mean by exp(its coefficient).\n");
   std::printf("\n%td rows; %s (%s, %d iterations, %.2f ms)\n", prepared.rows,
               std::string(to_string(report.status)).c_str(), report.solver.c_str(), report.iterations, milliseconds);
-  print_lambda(flags, fitted);
+  print_settings(flags, prepared, fitted);
   if (fitted.table.empty() && report.rank && *report.rank < std::ssize(prepared.problem.features)) {
     std::printf("The features have rank %td of %zu: these are the coefficients of least norm.\n", *report.rank,
                 prepared.problem.features.size());

@@ -56,6 +56,7 @@ struct Prepared {
   std::map<std::string, double> typical;  ///< what would fill a gap in each column
   Indices lines;                          ///< of the rows, in a CSV file
   std::vector<rl::Message> notes;
+
   Index rows = 0;
   Index dropped = 0;  ///< as incomplete
   Index imputed = 0;  ///< cells
@@ -83,6 +84,13 @@ struct Fitted {
   std::vector<rl::CoefficientTable::Term> terms{};
   std::optional<rl::CoefficientTable::Term> intercept{};
   std::optional<double> deviance{};
+  std::optional<double> dispersion{};
+
+  /// The number that the fit used for a setting that was left out.
+  [[nodiscard]] std::optional<double> used(const std::string& name) const {
+    const auto found = std::ranges::find(report.settings, name, &rl::UsedSetting::name);
+    return found != report.settings.end() && found->values.size() == 1 ? std::optional(found->values[0]) : std::nullopt;
+  }
 };
 
 using Fitter = Fitted (*)(const Flags&, const Problem&);
@@ -97,16 +105,19 @@ Fitters models();
 
 // input.cpp
 
+using Input = std::variant<rl::Table, rl::LibsvmData>;
+
 /// The file that the flags name, or stdin. If its first line is the name of the `only_column`, no space splits it.
-std::variant<rl::Table, rl::LibsvmData> read_input(const Flags& flags, const rl::LibsvmOptions& libsvm = {},
-                                                   const std::string& only_column = {});
+Input read_input(const Flags& flags, const rl::LibsvmOptions& libsvm = {}, const std::string& only_column = {});
 /// Whether a file that starts with `top` is to be read as LIBSVM. It checks that the flags suit its format.
 bool is_libsvm(const Flags& flags, std::string_view top);
 
 // prepare.cpp
 
-/// Reads the whole file.
-void load(const Flags& flags, Prepared& prepared);
+/// From a whole file.
+void load(const Flags& flags, const Input& input, Prepared& prepared);
+/// Scales the columns to a standard deviation of 1. Unless it is to scale `all`, indicators and text keep theirs.
+void standardize(Prepared& prepared, bool all);
 /// These fill in all but the data.
 void describe_libsvm(Index features, int first_index, Prepared& prepared);
 void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prepared& prepared);
@@ -123,6 +134,8 @@ Fitted fit_identified(Problem& problem, const std::function<Fitted(const Problem
 
 /// The coefficients of the listed features, in the units of the file, below a first row with the intercepts.
 Eigen::MatrixXd listed_parameters(const rl::Start& linear, const Prepared& prepared);
+/// As a model file has it.
+Json json_of(const rl::UsedSetting& setting);
 void print_json(const Flags& flags, const Prepared& prepared, const Fitted& fitted);
 void print_text(const Flags& flags, const Prepared& prepared, const Fitted& fitted, const Names& classes,
                 double milliseconds);

@@ -13,12 +13,6 @@ struct ValidatedRidge {
   }
 };
 
-Fitted fit_bayesian(const Flags& flags, const Problem& problem) {
-  const rl::BayesianLinearRegression estimator{
-      .lambda_bounds = flags.lambda.empty() ? rl::Bounds() : rl::Bounds::fixed(), .tune = true};
-  return fit_with(configured(flags, estimator), flags, problem);
-}
-
 }  // namespace
 
 Fitters regressors() {
@@ -26,7 +20,7 @@ Fitters regressors() {
           {"ridge", fit_by_flags<rl::Ridge, ValidatedRidge>},
           {"lasso", fit_by_flags<rl::Lasso, rl::LassoCV<>>},
           {"elastic-net", fit_by_flags<rl::ElasticNet, rl::ElasticNetCV<>>},
-          {"bayesian-linear", fit_bayesian}};
+          {"bayesian-linear", fit<rl::BayesianLinearRegression>}};
 }
 
 }  // namespace cli

@@ -107,7 +107,8 @@ void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
   if (!flags.target.empty()) {
     const rl::Table::Column column = table.column(flags.target);
     const bool classifies = is_classifier(flags.model);
-    const bool has_words = !column.is_numeric() && (classifies || !column.doubtful_cell());
+    const bool has_words =
+        (!column.is_numeric() && (classifies || !column.doubtful_cell())) || (classifies && column.has_codes());
     if (has_words && !classifies)
       faults.add(concat("the target ", in_quotes(flags.target),
                         " is text, so it needs a classifier, such as --model logistic or --model softmax"));
@@ -123,7 +124,7 @@ void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
   for (const std::string& name : table.names()) {
     if (dropped.contains(name)) continue;
     const rl::Table::Column column = table.column(name);
-    const bool is_text = forces_categories(roles.encoder, name) ||
+    const bool is_text = forces_categories(roles.encoder, name) || column.has_codes() ||
                          (!column.is_numeric() && column.notation() == rl::Notation::number && !column.doubtful_cell());
     roles.readings.push_back({name, is_text, column.notation(), true, roles.encoder.impute});
   }
@@ -144,32 +145,61 @@ void check_labels(const rl::Table& table, const Roles& roles, Faults& faults) {
 
 void check_categories(const rl::Table& table, const Roles& roles, const std::string& name, Faults& faults) {
   const rl::Table::Column column = table.column(name);
-  const bool is_forced = forces_categories(roles.encoder, name);
+
   constexpr Index most_categories = rl::ColumnEncoder::most_categories;
-  const bool may_be_too_many = table.rows() > most_categories;
+
   std::unordered_set<std::string_view> seen;
-  Index count = 0;
-  for (Index row = 0; row < table.rows() && (may_be_too_many || count == std::ssize(seen)); ++row) {
-    if (column.is_missing(row)) continue;
-    seen.insert(column.raw(row));
-    ++count;
+
+  for (Index row = 0; row < table.rows() && table.rows() > most_categories; ++row) {
+    if (!column.is_missing(row)) seen.insert(column.raw(row));
   }
   const std::string drop = "--drop " + for_shell(name);
   if (std::ssize(seen) > most_categories) {
     faults.add(concat(in_quotes(name), " has more than the limit of ", most_categories, " categories: give ", drop),
-               drop);
-  } else if (!is_forced && count >= rl::ColumnEncoder::identifier_rows && count == std::ssize(seen)) {
-    faults.add(concat(in_quotes(name), " differs in every row, like an identifier: give ", drop, ", or --categorical ",
-                      for_shell(name)),
                drop);
   }
   const auto base = roles.encoder.base.find(name);
   if (base == roles.encoder.base.end()) return;
   const Names texts = table.text(name);
   const std::set<std::string> levels(texts.begin(), texts.end());
-  if (!levels.contains(base->second))
+  if (!levels.contains(base->second) && !column.is_numeric())
     faults.add(concat(in_quotes(name), " has no category ", in_quotes(base->second), " for --base, only ",
                       some_in_quotes({levels.begin(), levels.end()})));
+}
+
+/// A feature that only tells the rows apart, or that repeats the target, gives a good fit and no predictions.
+void check_leaks(const rl::Table& table, const Roles& roles, const Reading& feature, Faults& faults) {
+  const std::string& name = feature.name;
+  const std::string drop = "--drop " + for_shell(name);
+  if (!forces_categories(roles.encoder, name) && feature.notation == rl::Notation::number &&
+      (feature.is_text || table.is_numeric(name)) && rl::is_identifier(table, name)) {
+    faults.add(
+        concat(in_quotes(name), " differs in every row or nearly, like an identifier: give ", drop,
+               feature.is_text ? ", or --categorical " + for_shell(name) : ", or rename it if it is a measurement"),
+        drop);
+  }
+  constexpr Index least_rows = 20;  // fewer may agree by design, as in a toy example
+  if (table.rows() < least_rows || roles.flags.target.empty()) return;
+  const rl::Table::Column own = table.column(name);
+  const rl::Table::Column target = table.column(roles.flags.target);
+  bool varies = false;
+  for (Index row = 0; row < table.rows(); ++row) {
+    if (own.raw(row) != target.raw(row) && own.value(row) != target.value(row)) return;
+    varies = varies || target.raw(row) != target.raw(0);
+  }
+  if (varies) faults.add(concat(in_quotes(name), " equals the target: give ", drop), drop);
+}
+
+/// With no exposure nothing can happen, so there the target must be zero.
+void check_exposures(const rl::Table& table, const Flags& flags, Faults& faults) {
+  if (flags.exposure.empty() || flags.target.empty()) return;
+  const rl::Table::Column column = table.column(flags.exposure);
+  const rl::Table::Column target = table.column(flags.target);
+  for (Index row = 0; row < table.rows(); ++row) {
+    if (column.value(row) < 0 || (column.value(row) == 0 && (flags.stream || target.value(row) != 0)))
+      return faults.add_at(column.describe(row),
+                           "is an exposure, and must be above zero: correct it, or remove the row");
+  }
 }
 
 void check_sign(const rl::Table& table, const std::string& name, bool allows_zero, const char* what, Faults& faults) {
@@ -187,14 +217,10 @@ Roles match_columns(const Flags& flags, const rl::Table& table) {
   if (flags.target.empty())
     throw rl::InvalidArgument("a CSV file needs --target, one of " + some_in_quotes(table.names()));
   // This model has no intercept to stand for a first category: a row without an indicator would count nothing.
-  const bool keeps_first = flags.model == "multinomial-nb";
-  if (keeps_first && !flags.base.empty()) refuse(flags, "--base");
-  Roles roles{flags,
-              {.drop_first = !keeps_first,
-               .impute = flags.missing == "impute",
-               .unseen = flags.ignore_unseen ? rl::Unseen::ignore : rl::Unseen::reject,
-               .numeric_order = flags.numeric_order},
-              {}};
+  if (flags.model == "multinomial-nb" && !flags.base.empty()) refuse(flags, "--base");
+  Roles roles{flags, {.impute = flags.missing == "impute"}, {}};
+  if (flags.ignore_unseen) roles.encoder.unseen = rl::Unseen::ignore;
+  if (flags.has_penalty()) roles.encoder = roles.encoder.under_penalty();
   Faults faults(table);
   match_names(table, roles, faults);
   choose_features(roles, faults);
@@ -202,11 +228,11 @@ Roles match_columns(const Flags& flags, const rl::Table& table) {
   if (flags.allows_gaps()) check_labels(table, roles, faults);
   for (const Reading& one : roles.readings) {
     if (one.is_feature && one.is_text) check_categories(table, roles, one.name, faults);
+    if (one.is_feature) check_leaks(table, roles, one, faults);
   }
   faults.add_cells(roles.readings, flags.allows_gaps(), true);
   check_sign(table, roles.flags.weights, true, "is a negative weight: correct it", faults);
-  check_sign(table, roles.flags.exposure, false,
-             "is an exposure, and must be above zero: correct it, or remove the row", faults);
+  check_exposures(table, roles.flags, faults);
   if (flags.has_log_link()) {
     const bool allows_zero = flags.model != "gamma" || !flags.weights.empty();
     check_sign(table, roles.flags.target, allows_zero,

@@ -45,6 +45,14 @@ SavedModel::SavedModel(const rl::AnyModel& saved, const Flags& flags, const rl::
     }
   }
   std::erase_if(readings, [](const Reading& one) { return one.name.empty(); });
+  // Only this flag has any stray word imputed. Without it, a word that the fit did not meet is likely a slip.
+  for (rl::InputColumn& column : columns) {
+    if (flags.missing != "impute" || column.categories || !table.has(column.name)) continue;
+    std::set<std::string> words(column.placeholders.begin(), column.placeholders.end());
+    for (const Index row : gaps_in(table, {.name = column.name, .notation = column.notation}))
+      words.emplace(table.column(column.name).raw(row));
+    column.placeholders.assign(words.begin(), words.end());
+  }
   Faults faults(table);
   faults.add_absent(absent);
   faults.add_cells(readings, flags.allows_gaps(), false);

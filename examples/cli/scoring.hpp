@@ -17,6 +17,8 @@ inline Names as_labels(const std::variant<Eigen::VectorXd, Names>& y) {
 
 /// A classifier whose labels are the positions of its classes.
 struct ByPosition {
+  static constexpr Index first = 2;  // so that no class is taken for the positive one by being 1
+
   const rl::AnyModel& model;
 
   [[nodiscard]] std::vector<double> positions(const Names& labels) const {
@@ -26,7 +28,7 @@ struct ByPosition {
       const auto place = std::find(known.begin(), known.end(), label);
       if (place == known.end())
         throw rl::InvalidArgument("the label \"" + label + "\" is not one of the model's classes");
-      found.push_back(static_cast<double>(place - known.begin()));
+      found.push_back(static_cast<double>(place - known.begin() + first));
     }
     return found;
   }
@@ -43,11 +45,12 @@ struct ByPosition {
 
 template <class Data>
 rl::Score score_of(const rl::AnyModel& model, const Data& X, const std::variant<Eigen::VectorXd, Names>& y,
-                   rl::Metric metric, const rl::FitOptions& rows) {
+                   rl::Metric metric, const rl::FitOptions& rows, const std::optional<std::string>& positive = {}) {
   const rl::PredictOptions how{.offset = rows.offset};
   if (!model.is_classifier()) return rl::score(model, X, std::get<Eigen::VectorXd>(y), metric, rows.weights, how);
   const ByPosition classifier{model};
-  return rl::score(classifier, X, classifier.positions(as_labels(y)), metric, rows.weights, how);
+  return rl::score(classifier, X, classifier.positions(as_labels(y)), metric, rows.weights, how,
+                   positive ? rl::PositiveClass(classifier.positions({*positive})[0]) : rl::PositiveClass());
 }
 
 }  // namespace cli

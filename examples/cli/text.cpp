@@ -11,6 +11,8 @@ namespace {
 
 std::string shortest_digits(auto number) {
   if (std::isnan(number)) return "NaN";
+  if (number != 0 && std::abs(number) < 1e15 && number == std::floor(number))
+    return std::to_string(static_cast<long long>(number));
   std::array<char, 48> digits{};
   return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr};
 }

@@ -21,13 +21,13 @@ TEST_CASE("an outlying target moves a robust fit no more than a mild one") {
     CHECK(test::error(model.report().objective, mild.report().objective + (std::abs(outlier) - 100) / 200) < 1e-9);
   };
   check(rl::LinearEstimator{.loss = rl::AbsoluteLoss{}});
-  check(rl::LinearEstimator{.loss = rl::HuberLoss{}});
-  check(rl::LinearEstimator{.loss = rl::HuberLoss{}, .penalty = {.lambda = 0.01, .l1_ratio = 1}});
+  check(rl::LinearEstimator{.loss = rl::HuberLoss{.delta = 1}});
+  check(rl::LinearEstimator{.loss = rl::HuberLoss{.delta = 1}, .penalty = {.lambda = 0.01, .l1_ratio = 1}});
 }
 
 TEST_CASE("an outlying target in chunks is as harmless as in memory") {
   auto [X, y] = test::regression_data(200, 4, 1);
-  const rl::LinearEstimator huber{.loss = rl::HuberLoss{}, .penalty = {.lambda = 0.01, .l1_ratio = 0.5}};
+  const rl::LinearEstimator huber{.loss = rl::HuberLoss{.delta = 1}, .penalty = {.lambda = 0.01, .l1_ratio = 0.5}};
   y[7] = 100;
   const VectorXd mild = huber.fit(X, y).coef();
   y[7] = 1e12;

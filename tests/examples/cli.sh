@@ -38,7 +38,7 @@ for kind in 'sparse-gaussian-process --inducing 30' 'kernel-ridge --centers 60 -
   expect 0 'r_squared: 0.9' evaluate "$model" "$iris"
 done
 expect 1 '--inducing does not apply' fit "$iris" --target petal_width --model gaussian-process --inducing 5
-{ echo x,y; seq 1000000 | sed 's/.*/&,&/'; } >"$work/long.csv"
+{ echo x,y; seq 1000000 | sed 's/.*/&,-&/'; } >"$work/long.csv"
 expect 1 'use --model sparse-gaussian-process' fit "$work/long.csv" --target y --model gaussian-process
 # A kernel model has no coefficients to print.
 expect 0 '150 rows; converged' fit "$iris" --target species --model gaussian-process-classifier --output "$model"
@@ -53,9 +53,11 @@ expect 0 'std. error*species=virginica*R^2' fit "$iris" --target petal_width --m
 expect 1 '--optimizer sgd does not apply' fit "$iris" --target species --model lda --optimizer sgd
 
 printf 'kind,x,w,y\nu,0,1,=A1\nv,1,2,b\nu,2,1,=A1\nv,3,1,b\n' >"$work/file.csv"
-expect 0 '"features":\["kind=v","x"\]' fit - --target y --weights w --model logistic --json -o "$model" <"$work/file.csv"
+expect 0 'separate the classes*"features":\["kind=u","kind=v","x"\]' fit - --target y --weights w --model logistic --json -o "$model" <"$work/file.csv"
 expect 0 "prediction,p(=A1),p(b)"$'\n'"'=A1,0.9" predict "$model" - --probabilities <<<$'x,kind\n1,u'
-expect 1 '"z" in "kind" is a category that the model has not seen' predict "$model" - <<<$'x,kind\n1,z'
+expect 0 'no effect of its own*"z" in "kind"' predict "$model" - <<<$'x,kind\n1,z'
+expect 0 converged fit - --target y --model least-squares -o "$work/plain.json" <<<$'kind,y\nu,1\nu,2\nv,3'
+expect 1 '"z" in "kind" is a category that the model has not seen' predict "$work/plain.json" - <<<$'x,kind\n1,z'
 expect 1 'would overwrite the data' fit "$work/file.csv" --target y --model logistic -o "$work/file.csv"
 expect 1 'was taken for LIBSVM' fit - --model ridge --skip 1 <<<'1 1:2'
 expect 2 'was not written' fit "$work/file.csv" --target y --model logistic --lambda 0 -o "$model"
@@ -64,7 +66,7 @@ expect 0 '"accuracy":1.0' evaluate "$model" "$work/file.csv" --json
 expect 0 '"features":\["0","1","2"\]' fit - --model least-squares --json -o "$model" <<<$'1 0:1\n2 1:1\n4 2:1\n0'
 expect 0 $'prediction\n12' predict "$model" - <<<'0 1:6'
 # A streamed fit predicts what the in-memory one does.
-for job in 'ridge petal_width' 'lasso petal_width --lambda 0.01 --standardize' 'softmax species --balanced'; do
+for job in 'ridge petal_width --lambda 1' 'lasso petal_width --lambda 0.01 --standardize' 'softmax species --balanced --lambda 1e-4'; do
   read -ra words <<<"$job"
   for way in --json --stream; do
     expect 0 converged fit "$iris" --model "${words[0]}" --target "${words[@]:1}" $way -o "$work/model$way"

@@ -13,13 +13,13 @@ expect 1 'write --drop a,c' fit --drop a, c "$file" --target y --model ridge
 { echo 'id,the price,x,empty,y'; for i in {1..24}; do echo "p$i,\$$i,$( ((i == 3)) || echo $((i % 7))),,$i"; done; } >"$file"
 remedy="--drop id --drop 'the price' --drop empty --missing drop"
 expect 1 "has 4 problems*add: $remedy" fit "$file" --target y --model ridge
-expect 0 '23 rows*lambda = 1, the default' fit "$file" --target y --model ridge --drop id --drop 'the price' --drop empty --missing drop
+expect 0 '23 rows*chose lambda*per standard deviation' fit "$file" --target y --model ridge --drop id --drop 'the price' --drop empty --missing drop
 expect 0 'imputed 1 cell' fit "$file" --target y --model ridge --drop 'id,the price,empty' --missing impute
 expect 1 'no column "q" or "r", only "id"' fit "$file" --target q --model ridge --weights r
 with_file 0 'differ only in Unicode form' 'k,y\ncaf\xc3\xa9,1\ncafe\xcc\x81,2\ntea,4\n' ridge
 with_file 0 'differ only in Unicode form' 'k,y\nA1,1\n\xef\xbc\xa1\xef\xbc\x91,2\ntea,4\n' ridge
 with_file 0 'read as days*"coef":\[2.0\]' 'day,y\n1970-01-02,3\n1970-01-03,5\n1970-01-05,9\n'
-with_file 0 '"features":\["k=1","k=10","x","k=1:x","k=10:x"\]' 'k,x,y\n1,1,3\n2,2,5\n10,4,9\n' ridge --base k=2 --numeric-order --interaction k:x
+with_file 0 '"features":\["k=1","k=10","x","k=1:x","k=10:x"\]' 'k,x,y\n1,1,3\n2,2,5\n10,4,9\n' ridge --base k=2 --interaction k:x
 with_file 0 converged 'k,y\nu,a\nv,b\nu,a\nv,b\n' multinomial-nb -o "$model"
 expect 0 'accuracy: 1' evaluate "$model" "$file"
 
@@ -49,7 +49,7 @@ iris=$data/iris.csv
 slope() { "$program" fit "$iris" --target petal_width --model least-squares "$@" | grep petal_length | cut -c14- | tr -s ' '; }
 [[ -n $(slope) && $(slope) == "$(slope --absorb species)" ]] || fail 'absorbing changed a slope'
 expect 0 'clustered by "species", with 3 clusters' fit "$iris" --target petal_width --model gamma --absorb species --cluster species
-expect 0 'Absorbed: "k"*Log odds of yes' fit - --target y --model logistic --lambda 0 --absorb k <<<$'k,x,y\na,1,no\na,2,yes\na,3,no\nb,1,no\nb,2,no\nb,3,yes\nb,4,no'
+expect 0 'Log odds of "yes"*Absorbed: "k"' fit - --target y --model logistic --lambda 0 --absorb k <<<$'k,x,y\na,1,no\na,2,yes\na,3,no\nb,1,no\nb,2,no\nb,3,yes\nb,4,no'
 # Here z and one level of k are constant within g, and y is 2 x plus the effects.
 with_file 0 'left out 2 of the features*"features":\["k=b","x"\]' 'g,z,k,x,y\nu,1,a,1,2\nu,1,b,2,5\nu,1,a,4,8\nv,3,c,1,7\nv,3,c,3,11\nw,2,a,1,3\nw,2,b,5,12\nu,1,b,7,15\nv,3,c,6,17\nw,2,a,3,7\n' least-squares --absorb g -o "$model"
 expect 0 'r_squared: 1' evaluate "$model" "$file"
@@ -78,7 +78,7 @@ plot=$work/plot.svg
 expect 0 '"lambda":*"metric":"mean_deviance","curve":{"lambdas"' fit "$iris" --target petal_width --model gamma --lambda cv --json --plot "$plot"
 grep -q 'The path' "$plot" || fail 'there is no path in the plot'
 expect 0 'chose lambda*by log_loss' fit "$iris" --target species --model softmax --lambda cv
-expect 0 'chose lambda*by error_rate' fit "$iris" --target species --model poisson-nb --lambda cv --plot "$plot"
+expect 0 'chose lambda*by log_loss' fit "$iris" --target species --model poisson-nb --lambda cv --plot "$plot"
 grep -q 'Calibration' "$plot" || fail 'there is no calibration in the plot'
 with_file 0 converged "\`echo run\`'<b>%s_~~0~,y\n1,3\n2,4\n4,9\n" least-squares --plot "$plot"
 grep -qF '`echo run`&#39;&#60;b&#62;%s_~~0~' "$plot" || fail 'a name was not kept as text'

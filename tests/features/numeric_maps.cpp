@@ -122,7 +122,7 @@ TEST_CASE("random features converge to their kernels as one over the root of the
   for (const int count : {400, 40000}) {
     const auto fourier = rl::RandomFourierFeatures{.count = count, .length_scale = {1, 2, 3}, .variance = 2}.fit(X);
     CHECK(test::error(outer(fourier.transform(X)), gaussian) < 4 / std::sqrt(count));
-    const auto relu = rl::RandomReLUFeatures{.count = count, .offset = 1}.fit(X);
+    const auto relu = rl::RandomReLUFeatures{.count = count, .length_scale = 1, .offset = 1}.fit(X);
     CHECK(test::error(outer(relu.transform(X)), rl::gram_matrix(arc_cosine, X)) < 7 / std::sqrt(count));
   }
 }
@@ -130,8 +130,8 @@ TEST_CASE("random features converge to their kernels as one over the root of the
 TEST_CASE("Nystrom features approach their kernel, and drop landmarks that add nothing") {
   const MatrixXd X = test::Random(1).normal(300, 2);
   const auto error_with = [&](int count) {
-    return test::error(outer(rl::Nystrom{.count = count}.fit(X).transform(X)),
-                       rl::gram_matrix(rl::GaussianKernel{}, X));
+    const auto map = rl::Nystrom{.kernel = rl::GaussianKernel{.length_scale = 1}, .count = count}.fit(X);
+    return test::error(outer(map.transform(X)), rl::gram_matrix(rl::GaussianKernel{}, X));
   };
   CHECK(error_with(150) < error_with(20) / 3);
   CHECK(error_with(1000) < 1e-10);

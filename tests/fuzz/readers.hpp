@@ -53,7 +53,8 @@ inline void csv(const std::string& bytes) {
   accepts([&] {
     const rl::Table table = rl::parse_csv(bytes);
     compare_pieces(bytes, table);
-    rl::ColumnEncoder encoder{.impute = bytes.size() % 2 == 0, .numeric_order = bytes.size() % 3 == 0};
+    rl::ColumnEncoder encoder{.impute = bytes.size() % 2 == 0};
+    if (bytes.size() % 3 == 0) encoder = encoder.under_penalty();
     if (bytes.size() % 5 < 2) encoder.interactions = {{table.names().front(), table.names().back()}};
     const rl::ColumnMap map = encoder.fit(table, {.warn = [](std::string_view) {}});
     expect(map.transform(table).allFinite(), "a feature is not finite");

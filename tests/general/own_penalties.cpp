@@ -44,7 +44,7 @@ TEST_CASE("a penalty of one's own ties the outputs of a regression together") {
 TEST_CASE("outputs that a penalty ties together are safe from an outlying target and from an offset") {
   const MatrixXd X = test::Random(1).normal(100, 4);
   MatrixXd Y = (1024 * (X.leftCols(2) + test::Random(3).normal(100, 2))).array().round() / 1024;
-  const rl::LinearEstimator huber{.loss = rl::HuberLoss{}, .penalty = SumOfRowNorms{0.05}};
+  const rl::LinearEstimator huber{.loss = rl::HuberLoss{.delta = 1}, .penalty = SumOfRowNorms{0.05}};
   Y(7, 0) = 100;
   const MatrixXd mild = huber.fit(X, Y).coef();
   Y(7, 0) = 1e12;

@@ -15,6 +15,13 @@ const std::map<std::string, rl::StandardErrors> kinds_of_errors{{"classical", rl
                                                                 {"hc3", rl::StandardErrors::hc3},
                                                                 {"clustered", rl::StandardErrors::clustered}};
 
+/// Student's two tails on 6 degrees of freedom, by Abramowitz and Stegun 26.7.4.
+MatrixXd tails_of_seven_clusters(const test::Json& fit) {
+  const Eigen::ArrayXd t = fit["coef"].matrix().cwiseQuotient(fit["clustered"].matrix());
+  const Eigen::ArrayXd cosine_squared = 6 / (6 + t.square());
+  return 1 - (1 - cosine_squared).sqrt() * (1 + cosine_squared / 2 + 3 * cosine_squared.square() / 8);
+}
+
 /// With each kind of standard errors that R gave.
 template <class Inference>
 void check_against_r(const std::string& name, Inference inference, const rl::MixedMatrix& X, const VectorXd& y,
@@ -24,12 +31,14 @@ void check_against_r(const std::string& name, Inference inference, const rl::Mix
     if (!want.has(kind.first)) continue;
     CAPTURE(name, kind.first);
     inference.errors = kind.second;
-    const auto summary = inference.fit(X, y, options);
+    const auto summary = inference.fit(X, y, test::for_errors(kind.second, options));
     CHECK(test::entrywise_error(test::estimates_of(summary), want["coef"].matrix()) < 1e-6);
     CHECK(test::entrywise_error(test::errors_of(summary), want[kind.first].matrix()) < 1e-6);
-    if (want.has("p_values") && kind.first == (name.starts_with("absorbed") ? "clustered" : "classical"))
-      CHECK(test::error(test::column_of(summary, &rl::CoefficientTable::Term::p_value), want["p_values"].matrix()) <
-            1e-6);
+    if (want.has("p_values") && kind.first == (name.starts_with("absorbed") ? "clustered" : "classical")) {
+      // For counts, fixest takes the ratio to be normal.
+      const MatrixXd p_values = name == "absorbed_poisson" ? tails_of_seven_clusters(want) : want["p_values"].matrix();
+      CHECK(test::error(test::column_of(summary, &rl::CoefficientTable::Term::p_value), p_values) < 1e-6);
+    }
     if constexpr (requires { summary.dispersion(); }) {
       if (want.has("deviance")) CHECK(test::error(summary.deviance(), want["deviance"].number()) < 1e-9);
       if (want.has("null_deviance")) CHECK(test::error(summary.null_deviance(), want["null_deviance"].number()) < 1e-9);
@@ -64,16 +73,18 @@ TEST_CASE("models of motor insurance agree with R's glm, sandwich, glmnet and fi
                                .groups = test::codes_of(motor, "Zone")};
   check_against_r("quasi_poisson", rl::GLMInference{.loss = rl::PoissonLoss{}, .estimate_dispersion = true}, X, claims,
                   exposed);
-  check_against_r("negative_binomial", rl::GLMInference{.loss = rl::NegativeBinomialLoss{.theta = 20}}, X, claims,
-                  exposed);
+  check_against_r("negative_binomial",
+                  rl::GLMInference{.loss = rl::NegativeBinomialLoss{.theta = 20}, .estimate_dispersion = false}, X,
+                  claims, exposed);
   check_against_r("gamma", rl::GLMInference{.loss = rl::GammaLoss{}, .weighting = rl::Weighting::precision}, X, size,
                   {.weights = claims, .groups = exposed.groups});
 
   const rl::MixedMatrix two = test::mixed_of(motor, {"Bonus", "Insured"}, {"Kilometres", "Zone", "Make"});
   check_against_r("absorbed_least_squares", rl::LeastSquaresInference{.absorb = {0, 1, 2}}, two, size,
                   {.groups = exposed.groups});
-  check_against_r("absorbed_poisson", rl::GLMInference{.loss = rl::PoissonLoss{}, .absorb = {0, 1, 2}}, two, claims,
-                  exposed);
+  check_against_r("absorbed_poisson",
+                  rl::GLMInference{.loss = rl::PoissonLoss{}, .absorb = {0, 1, 2}, .estimate_dispersion = false}, two,
+                  claims, exposed);
 
   const rl::PathGrid grid{.count = 5};
   const rl::LinearEstimator counts{.loss = rl::PoissonLoss{}, .penalty = {.l1_ratio = 0.5}};

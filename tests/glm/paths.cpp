@@ -38,7 +38,7 @@ TEST_CASE("each model of a path is the estimator's fit there, and an L1 path sta
   check(rl::SoftmaxRegression{.l1_ratio = 1}, three, true);
   check(rl::Lasso{}, data.X.numbers(), true);
   check(rl::LinearEstimator{.loss = rl::GammaLoss{}, .penalty = {.l1_ratio = 0.5}}, data.amounts, true);
-  check(rl::LinearEstimator{.loss = rl::HuberLoss{}, .penalty = {.l1_ratio = 1}}, data.amounts, true);
+  check(rl::LinearEstimator{.loss = rl::HuberLoss{.delta = 1}, .penalty = {.l1_ratio = 1}}, data.amounts, true);
   check(rl::LinearEstimator{.loss = rl::QuantileLoss{.quantile = 0.8}, .penalty = {.l1_ratio = 1}}, data.amounts, true);
   check(rl::LinearEstimator{.loss = rl::PoissonLoss{}, .penalty = rl::GroupLassoPenalty{}}, data.counts, true);
   check(rl::LinearEstimator{.penalty = {.l1_ratio = 1, .upper = VectorXd::Zero(10)}}, data.amounts, true);
@@ -112,9 +112,10 @@ TEST_CASE("groups follow their rows into the folds inside another split") {
   };
   CHECK(outer_score(rl::GroupKFold{.folds = 10}) < 0.12);
   CHECK(outer_score(10) == outer_score(rl::GroupKFold{.folds = 10}));
-  CHECK(outer_score(rl::KFold{.folds = 10}) > 0.12);
+  CHECK_REJECTS(outer_score(rl::KFold{.folds = 10}), "part the rows");
   CHECK_REJECTS(rl::LassoCV{.folds = rl::GroupKFold{}}.fit(X, y), "needs groups");
-  CHECK_REJECTS(rl::RidgeCV{}.fit(X, y, {.groups = pairs}), "would split the groups");
+  CHECK(rl::RidgeCV{}.fit(X, y, {.groups = pairs}).lambda() ==
+        rl::RidgeCV{.folds = 5}.fit(X, y, {.groups = pairs}).lambda());
 }
 
 TEST_CASE("a robust fit leaves a start that passes through most of its rows") {

@@ -49,7 +49,7 @@ TEST_CASE("bounded fits meet the conditions of the optimum") {
     if (seed % 5 == 0) penalty.lower.setZero();
     if (seed % 5 == 0) penalty.upper.setConstant(test::inf);
     check_within_bounds(rl::SquaredLoss{}, penalty, data, seed % 2 == 1);
-    check_within_bounds(rl::HuberLoss{}, penalty, data, seed % 2 == 1);
+    check_within_bounds(rl::HuberLoss{.delta = 1}, penalty, data, seed % 2 == 1);
     data.y = (data.y / 4).array().exp();
     check_within_bounds(rl::GammaLoss{}, penalty, data, seed % 2 == 1);
   }

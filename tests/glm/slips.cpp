@@ -2,22 +2,15 @@
 
 #include "tables.hpp"
 
-TEST_CASE("groups that a fit makes no use of get a warning") {
+TEST_CASE("groups are used, or the call is refused") {
   const test::Data data = test::regression_data(40, 2, 1);
-  const Eigen::VectorXi groups = Eigen::VectorXi::LinSpaced(40, 0, 9);
-  std::string warnings;
-  const auto note = [&](std::string_view text) { warnings += text; };
-  const auto warns = [&](const auto& estimator) {
-    warnings.clear();
-    static_cast<void>(estimator.fit(data.X, data.y, {.groups = groups, .warn = note}));
-    return warnings.find("group") != std::string::npos;
-  };
-  CHECK(warns(rl::LeastSquaresInference{}));
-  CHECK(!warns(rl::LeastSquaresInference{.errors = rl::StandardErrors::clustered}));
-  CHECK(warns(rl::PathCV{.estimator = rl::Lasso{}, .folds = rl::KFold{}}));
-  CHECK(!warns(rl::PathCV{.estimator = rl::Lasso{}}));
-  static_cast<void>(rl::cross_validate(rl::Ridge{}, data.X, data.y, rl::KFold{}, {.groups = groups, .warn = note}));
-  CHECK(warnings.find("part the rows of a group") != std::string::npos);
+  const rl::FitOptions options{.groups = Eigen::VectorXi::LinSpaced(40, 0, 9)};
+  CHECK(rl::LeastSquaresInference{}.fit(data.X, data.y, options).covariance() ==
+        rl::LeastSquaresInference{.errors = rl::StandardErrors::clustered}.fit(data.X, data.y, options).covariance());
+  CHECK_REJECTS((rl::PathCV{.estimator = rl::Lasso{}, .folds = rl::KFold{}}.fit(data.X, data.y, options)),
+                "part the rows of group");
+  CHECK_REJECTS(rl::cross_validate(rl::Ridge{}, data.X, data.y, rl::TimeSeriesFolds{}, {.groups = options.groups}),
+                "part the rows of group");
 }
 
 TEST_CASE("inference says what a categorical lacks") {

@@ -13,8 +13,8 @@ TEST_CASE("standard errors on a wide sparse X are those of the dense one") {
                                        .fit_intercept = has_intercept,
                                        .errors = errors,
                                        .weighting = rl::Weighting::precision};
-      const rl::FitOptions options{
-          .weights = data.weights, .offset = data.offset, .groups = has_intercept ? data.groups : many};
+      const rl::FitOptions options = test::for_errors(
+          errors, {.weights = data.weights, .offset = data.offset, .groups = has_intercept ? data.groups : many});
       CHECK(test::error(inference.fit(data.X, data.amounts, options).covariance(),
                         inference.fit(plain, data.amounts, options).covariance()) < 1e-8);
     }
@@ -31,11 +31,14 @@ TEST_CASE("a frequency weight is that many copies of its row, in every kind of s
   weights.head(2) << 2, 3;
   using enum rl::StandardErrors;
   for (const rl::StandardErrors errors : {classical, hc1, hc2, clustered}) {
-    const rl::GLMInference inference{.loss = rl::TweedieLoss{}, .errors = errors};
+    const rl::GLMInference inference{
+        .loss = rl::TweedieLoss{}, .errors = errors, .weighting = rl::Weighting::frequency};
     const auto copies = inference.fit(rl::take_rows(data.X, rows), rl::take_rows(data.counts, rows),
-                                      {.groups = rl::take_rows(data.groups, rows)});
-    CHECK(test::error(inference.fit(data.X, data.counts, {.weights = weights, .groups = data.groups}).covariance(),
-                      copies.covariance()) < 1e-9);
+                                      test::for_errors(errors, {.groups = rl::take_rows(data.groups, rows)}));
+    CHECK(test::error(
+              inference.fit(data.X, data.counts, test::for_errors(errors, {.weights = weights, .groups = data.groups}))
+                  .covariance(),
+              copies.covariance()) < 1e-9);
   }
 }
 
@@ -55,8 +58,9 @@ TEST_CASE("absorbed effects give the terms that their indicators would, whicheve
   const test::Portfolio data(400, {6, 3, 30});
   std::vector<rl::Categorical> full = data.X.categoricals();
   for (const std::size_t c : {0, 2}) full[c] = {.codes = full[c].codes.array() + 1};
-  const rl::FitOptions options{.weights = data.weights, .offset = data.offset, .groups = data.groups};
   const auto check = [&](auto inference) {
+    const rl::FitOptions options =
+        test::for_errors(inference.errors, {.weights = data.weights, .offset = data.offset, .groups = data.groups});
     const auto want = inference.fit(data.X, data.amounts, options);
     inference.absorb = {2, 0};
     const std::vector<Index> terms{1, 2, 9, 10, 11};
@@ -88,8 +92,10 @@ TEST_CASE("an absorbed level without a finite effect is dropped and reported") {
   CHECK(
       (warnings == 1 && got.dropped()[0].level == level && got.dropped()[0].rows == (codes.array() == level).count()));
   CHECK(test::error(got.covariance(), want.covariance()) < 1e-10);
-  CHECK(test::error(got.model().predict(data.X), (codes.array() == level).select(0.0, want.model().predict(data.X))) <
+  const MatrixXd plain = test::written_out(data.X);
+  CHECK(test::error(got.model().predict(data.X), (codes.array() == level).select(0.0, want.model().predict(plain))) <
         1e-10);
+  CHECK_REJECTS(want.model().predict(data.X), "has no prediction");
   std::ostringstream printed;
   printed << got;
   CHECK(printed.str().find("dropped") != std::string::npos);
@@ -114,14 +120,17 @@ TEST_CASE("the error on unidentified terms lists their columns of X, also behind
   CHECK(columns == std::vector<Index>{4});
 }
 
-TEST_CASE("the model of a share makes a classifier with that probability") {
+TEST_CASE("two classes get the table of the shares 0 and 1") {
   const MatrixXd X = VectorXd::LinSpaced(30, -1, 1);
   VectorXd y(30);
   for (Index i = 0; i < 30; ++i) y[i] = i % 3 == 0 || i > 20 ? 1 : 0;
-  const auto summary = rl::GLMInference{.loss = rl::BinomialLoss{}}.fit(X, y);
-  const auto model = summary.classifier(std::vector<std::string>{"no", "yes"});
-  CHECK(test::error(VectorXd(model.predict_proba(X).col(1)), summary.model().predict(X)) < 1e-14);
-  CHECK_REJECTS(rl::GLMInference{}.fit(X, y).classifier(std::vector{0, 1}), "only the model of a share");
+  const rl::FitOptions options{.weights = test::uniform(30, 1, 3, 1)};
+  const auto shares =
+      rl::GLMInference{.loss = rl::BinomialLoss{}, .errors = rl::StandardErrors::hc1}.fit(X, y, options);
+  const auto classes =
+      rl::GLMInference{.loss = rl::LogisticLoss{}, .errors = rl::StandardErrors::hc1}.fit(X, y, options);
+  CHECK(test::error(VectorXd(classes.model().predict_proba(X).col(1)), shares.model().predict(X)) < 1e-10);
+  CHECK(test::error(classes.covariance(), shares.covariance()) < 1e-9);
 }
 
 TEST_CASE("inference refuses what absorbed effects or clusters cannot give") {

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <ridgeline/inference/standard_errors.hpp>
 #include <ridgeline/io/csv.hpp>
 #include <ridgeline/ridgeline.hpp>
 
@@ -95,6 +96,12 @@ inline VectorXd estimates_of(const rl::CoefficientTable& table) {
 }
 inline VectorXd errors_of(const rl::CoefficientTable& table) {
   return column_of(table, &rl::CoefficientTable::Term::standard_error);
+}
+
+/// Only clustered errors take groups.
+inline rl::FitOptions for_errors(rl::StandardErrors errors, rl::FitOptions options) {
+  if (errors != rl::StandardErrors::clustered) options.groups.resize(0);
+  return options;
 }
 
 }  // namespace test

@@ -27,8 +27,8 @@ TEST_CASE("a base, numeric order and interactions give the features that their n
   const rl::Table table = rl::parse_csv(policies);
   const rl::ColumnMap dense = rl::ColumnEncoder{.drop = {"y"},
                                                 .categorical = {"zone"},
+                                                .drop_first = true,
                                                 .base = {{"kind", "b"}},
-                                                .numeric_order = true,
                                                 .interactions = {{"kind", "x"}, {"x", "z"}, {"zone", "kind"}}}
                                   .fit(table);
   const rl::Names names{"zone=2",   "zone=10",  "x",   "kind=a",        "kind=c",        "z",
@@ -50,7 +50,7 @@ TEST_CASE("a base, numeric order and interactions give the features that their n
   check(rl::parse_model<rl::MixedMap>(rl::to_json(rl::MixedMap(dense))));
   CHECK(rl::parse_model<rl::MixedMap>(rl::to_json(rl::MixedMap(dense))).names() == rl::MixedMap(dense).names());
   CHECK(rl::parse_model<rl::ColumnMap>(rl::to_json(dense)).transform(table) == X);
-  CHECK(rl::to_json(dense).find("\"version\":2") != std::string::npos);
+  CHECK(rl::to_json(dense).find("\"version\":3") != std::string::npos);
   CHECK_UNREADABLE(rl::parse_model<rl::MixedMap>(rl::to_json(dense)), "is a ColumnMap");
   CHECK_REJECTS((rl::MixedEncoder{.base = {{"kind", "q"}}}.fit(table)),
                 "no category \"q\" to be its base, only \"a\", \"b\"");
@@ -64,7 +64,7 @@ TEST_CASE("both encoders lead to one model, and a plain mixed one also loads wit
   const VectorXd want = rl::Pipeline{rl::ColumnEncoder{.drop = {"y"}}, rl::Ridge{}}.fit(table, y).predict(table);
   CHECK(test::error(mixed.predict(table), want) < 1e-12);
   const std::string text = rl::to_json(mixed);
-  CHECK(text.find("\"version\":2") != std::string::npos);
+  CHECK(text.find("\"version\":3") != std::string::npos);
   CHECK(rl::parse_model(text).predict(table) == mixed.predict(table));
   CHECK(test::error(rl::parse_model<rl::PipelineModel<rl::ColumnMap, rl::LinearRegressor<double>>>(text).predict(table),
                     want) < 1e-12);

@@ -10,8 +10,8 @@ TEST_CASE("a model file keeps the offset, the levels and the loss") {
   const rl::Pipeline pipeline{rl::Standardizer{}, rl::LinearEstimator{.loss = rl::TweedieLoss{.power = 1.3}}};
   const auto model = pipeline.fit(data.X, data.counts, {.offset = data.offset});
   const std::string text = rl::to_json(model);
-  CHECK(text.find("\"version\":2") != std::string::npos);
-  CHECK(rl::to_json(pipeline.fit(data.X, data.counts)).find("\"version\":2") != std::string::npos);
+  CHECK(text.find("\"version\":3") != std::string::npos);
+  CHECK(rl::to_json(pipeline.fit(data.X, data.counts)).find("\"version\":3") != std::string::npos);
 
   const auto check = [&](const auto& loaded) {
     CHECK(loaded.predict(data.X, same) == model.predict(data.X, same));
@@ -58,17 +58,19 @@ TEST_CASE("the new Gaussian processes come back from their files, and open from 
   const VectorXd y{{1, 3, 2, 2}};
   const auto check = [&]<class Model>(const Model& model, const std::string& name, const auto& answer) {
     const std::string text = rl::to_json(model);
-    CHECK(text.find("\"version\":2") != std::string::npos);
+    CHECK(text.find("\"version\":3") != std::string::npos);
     CHECK(answer(rl::parse_model<Model>(text)) == answer(model));
     CHECK(answer(rl::AnyModel(model)) == answer(model));
     const rl::AnyModel saved = rl::load_any(test::source_file("tests/data/models/version_2/" + name));
     CHECK(test::error(answer(saved), answer(model)) < 1e-8);
   };
-  check(rl::SparseGaussianProcess{.inducing = X.topRows(2)}.fit(X, y), "sparse_process.json",
-        [&](const auto& model) { return model.predict_interval(X).upper; });
-  check(rl::GaussianProcessClassification{}.fit(X, rl::Names{"a", "b", "c", "a"}), "process_classifier.json",
-        [&](const auto& model) { return model.predict_proba(X); });
-  check(rl::GaussianProcess{.mean = rl::TargetMean{}}.fit_outputs(X, (MatrixXd(4, 2) << y, X).finished()),
+  const rl::GaussianKernel unit{.length_scale = 1};
+  check(rl::SparseGaussianProcess{.kernel = unit, .noise = 1e-2, .inducing = X.topRows(2)}.fit(X, y),
+        "sparse_process.json", [&](const auto& model) { return model.predict_interval(X).upper; });
+  check(rl::GaussianProcessClassification{.kernel = unit}.fit(X, rl::Names{"a", "b", "c", "a"}),
+        "process_classifier.json", [&](const auto& model) { return model.predict_proba(X); });
+  check(rl::GaussianProcess{.kernel = unit, .noise = 1e-2, .mean = rl::TargetMean{}}.fit_outputs(
+            X, (MatrixXd(4, 2) << y, X).finished()),
         "process_outputs.json", [&]<class Model>(const Model& model) {
           if constexpr (std::same_as<Model, rl::AnyModel>)
             return model.predict_outputs(X);

@@ -39,8 +39,9 @@ TEST_CASE("a learner that was saved goes on bit for bit, and so does its file of
   check("learner_naive_bayes", rl::OnlineLearner(rl::MultinomialNaiveBayes{}, classes), S);
   check("learner_discriminant", rl::OnlineLearner(rl::LinearDiscriminant{}, classes), data.X);
   check("learner_laplace", rl::OnlineLearner(rl::BayesianLogisticRegression{}, classes), data.X);
-  check("learner_bayesian", rl::OnlineLearner(rl::BayesianLinearRegression{.tune = false}), data.X);
-  check("learner_process", rl::OnlineLearner(rl::GaussianProcess{}), data.X);
+  check("learner_bayesian", rl::OnlineLearner(rl::BayesianLinearRegression{.lambda = 1, .noise = 1}), data.X);
+  check("learner_process",
+        rl::OnlineLearner(rl::GaussianProcess{.kernel = rl::GaussianKernel{.length_scale = 1}, .noise = 1e-2}), data.X);
 }
 
 TEST_CASE("learners and hashers in files of format version 2 open") {
@@ -87,9 +88,9 @@ TEST_CASE("the settings of each loss, penalty, optimizer and estimator come back
   const std::vector<double> classes{1, 2};
   check("lasso", rl::OnlineLearner(rl::Lasso{.lambda = 0.1}));
   check("elastic_net", rl::OnlineLearner(rl::ElasticNet{.lambda = 0.1}));
-  check("svm", rl::OnlineLearner(rl::LinearSVM{.loss = rl::SVMLoss::squared_hinge}, classes));
-  check("softmax", rl::OnlineLearner(rl::SoftmaxRegression{}, classes));
-  check("sparsemax", rl::OnlineLearner(rl::SparsemaxRegression{}, classes));
+  check("svm", rl::OnlineLearner(rl::LinearSVM{.lambda = 1e-4, .loss = rl::SVMLoss::squared_hinge}, classes));
+  check("softmax", rl::OnlineLearner(rl::SoftmaxRegression{.lambda = 1e-4}, classes));
+  check("sparsemax", rl::OnlineLearner(rl::SparsemaxRegression{.lambda = 1e-4}, classes));
   check("binomial_bayes", rl::OnlineLearner(rl::BinomialNaiveBayes{.trials = 3}, classes));
   check("poisson_bayes", rl::OnlineLearner(rl::PoissonNaiveBayes{}, classes));
   check("exponential_bayes", rl::OnlineLearner(rl::ExponentialNaiveBayes{}, classes));

@@ -56,7 +56,7 @@ TEST_CASE("every linear model survives a file") {
   check_round_trip("two_outputs", rl::Ridge{}.fit(X, MatrixXd(X.array().square())), X);
   check_round_trip("ridge_cv", rl::RidgeCV{.lambdas = {1, 2}}.fit(X, y), test::Csr(X.sparseView()));
   check_round_trip("poisson", rl::LinearRegressor<double>(VectorXd{{0.1, 0.2}}, 1, rl::Link::log), X);
-  check_round_trip("bayesian", rl::BayesianLinearRegression{}.fit(X, y), X);
+  check_round_trip("bayesian", rl::BayesianLinearRegression{.lambda = 1, .noise = 1}.fit(X, y), X);
   check_round_trip("intervals", rl::LeastSquaresInference{}.fit(X, y).model(), X);
   check_round_trip("logistic", rl::LogisticRegression{.threshold = 0.7}.fit(X, words), X);
   check_round_trip("bayesian_logistic", rl::BayesianLogisticRegression{}.fit(X, two), X);
@@ -79,24 +79,30 @@ TEST_CASE("every linear model survives a file") {
 TEST_CASE("every kernel model and feature map survives a file") {
   const auto [X, y] = test::regression_data(8, 2, 1);
   const rl::Names words{"ab ra", "cad", "abra", "ra ra", "dab", "cab", "a", "bra"};
-  const auto kernel =
-      rl::GaussianKernel{.length_scale = {1, 2}} * rl::PeriodicKernel{.period_bounds = rl::Bounds::fixed()} +
-      2 * rl::MaternKernel{} + rl::LinearKernel{.A = MatrixXd{{1, 2}}} + rl::PolynomialKernel{} +
-      rl::RationalQuadraticKernel{.alpha_bounds = {1, 3}};
-  const auto process = rl::GaussianProcess{.kernel = kernel, .mean = 2}.fit(X, y);
+  const auto kernel = rl::GaussianKernel{.length_scale = {1, 2}} *
+                          rl::PeriodicKernel{.period_bounds = rl::Bounds::fixed(), .length_scale = 1} +
+                      2 * rl::MaternKernel{.length_scale = 1} + rl::LinearKernel{.A = MatrixXd{{1, 2}}} +
+                      rl::PolynomialKernel{} + rl::RationalQuadraticKernel{.alpha_bounds = {1, 3}, .length_scale = 1};
+  const rl::GaussianKernel unit{.length_scale = 1};
+  const rl::Ridge ridge{.lambda = 1};
+  const auto process = rl::GaussianProcess{.kernel = kernel, .noise = 1e-2, .mean = 2}.fit(X, y);
   check_round_trip("gaussian_process", process, X);
   CHECK(rl::parse_model<std::remove_const_t<decltype(process)>>(rl::to_json(process)).updated(X, y).predict(X) ==
         process.updated(X, y).predict(X));
   const test::Csr thin = test::sparse_matrix(8, 40, 2, 1);
-  check_round_trip("kernel_ridge_sparse", rl::KernelRidge{.fit_intercept = true}.fit(thin, y), thin);
-  check_round_trip("kernel_ridge_strings",
-                   rl::KernelRidge{.kernel = rl::SpectrumKernel{} + rl::AllSubstringsKernel{}}.fit(words, y), words);
+  check_round_trip("kernel_ridge_sparse",
+                   rl::KernelRidge{.kernel = unit, .lambda = 1, .fit_intercept = true}.fit(thin, y), thin);
+  check_round_trip(
+      "kernel_ridge_strings",
+      rl::KernelRidge{.kernel = rl::SpectrumKernel{} + rl::AllSubstringsKernel{}, .lambda = 1}.fit(words, y), words);
   const std::vector<std::set<int>> sets{{1, 2}, {2}};
-  const auto on_sets = rl::KernelRidge{.kernel = rl::IntersectionKernel{}}.fit(sets, VectorXd{{1, 2}});
+  const auto on_sets = rl::KernelRidge{.kernel = rl::IntersectionKernel{}, .lambda = 1}.fit(sets, VectorXd{{1, 2}});
   CHECK(rl::parse_model<std::remove_const_t<decltype(on_sets)>>(rl::to_json(on_sets)).predict(sets) ==
         on_sets.predict(sets));
-  const rl::ProjectionMap kinks = rl::RandomReLUFeatures{.count = 2}.fit(X);
-  const rl::RadialMap plates = rl::RadialFeatures{.basis = rl::RadialBasis::thin_plate, .count = 2}.fit(X);
+  const rl::ProjectionMap kinks = rl::RandomReLUFeatures{.count = 2, .length_scale = 1}.fit(X);
+  const double width = 1.5 * (X.rowwise() - X.row(0)).rowwise().norm().maxCoeff();
+  const rl::RadialMap plates =
+      rl::RadialFeatures{.basis = rl::RadialBasis::thin_plate, .count = 2, .widths = {width}}.fit(X);
   for (const int version : {1, 2}) {
     const auto saved = [&](const char* name, const auto& own) { return test::saved_in_version(version, name, own); };
     CHECK(test::error(saved("kernel_ridge_sets", on_sets).predict(sets), on_sets.predict(sets)) < 1e-12);
@@ -104,24 +110,27 @@ TEST_CASE("every kernel model and feature map survives a file") {
     CHECK(test::error(saved("thin_plate_map", plates).transform(X), plates.transform(X)) < 1e-12);
   }
 
-  const rl::Pipeline maps{rl::Standardizer{},
-                          rl::PolynomialFeatures{},
-                          rl::LegendreFeatures{.degree = 2},
-                          rl::RadialFeatures{.count = 3},
-                          rl::SplineFeatures{.knots = 2},
-                          rl::RandomFourierFeatures{.count = 3},
-                          rl::Nystrom{.count = 3},
-                          rl::Ridge{}};
+  rl::Pipeline maps{rl::Standardizer{},
+                    rl::PolynomialFeatures{},
+                    rl::LegendreFeatures{.degree = 2},
+                    rl::RadialFeatures{.count = 3},
+                    rl::SplineFeatures{.knots = 2},
+                    rl::RandomFourierFeatures{.count = 3, .length_scale = 1},
+                    rl::Nystrom{.kernel = unit, .count = 3},
+                    ridge};
+  std::get<3>(maps.steps).widths = {test::saved_in_version(1, "maps", maps.fit(X, y)).step<3>().widths()[0]};
   check_round_trip("maps", maps.fit(X, y), X);
   const MatrixXd codes = (X.array() > 0).cast<double>();
   check_round_trip("one_hot", rl::Pipeline{rl::OneHot{.columns = {1}}, rl::Ridge{}}.fit(codes, y), codes);
   check_round_trip("categories", rl::Pipeline{rl::OneHot{}, rl::Ridge{}}.fit(words, y), words);
-  check_round_trip(
-      "terms",
-      rl::Pipeline{rl::BagOfWords{.max_ngram = 2, .weight = rl::TermWeight::tf_idf}, rl::Ridge{}}.fit(words, y), words);
+  check_round_trip("terms",
+                   rl::Pipeline{rl::BagOfWords{.max_ngram = 2, .weight = rl::TermWeight::tf_idf}, ridge}.fit(words, y),
+                   words);
   const rl::Table table = rl::parse_csv("x,kind\n1,b\nNA,b\n5,\n2,a\n");
-  check_round_trip("columns",
-                   rl::Pipeline{rl::ColumnEncoder{.impute = true}, rl::Ridge{}}.fit(table, VectorXd(y.head(4))), table);
+  check_round_trip(
+      "columns",
+      rl::Pipeline{rl::ColumnEncoder{.drop_first = true, .impute = true}, ridge}.fit(table, VectorXd(y.head(4))),
+      table);
 }
 
 TEST_CASE("a model that scikit-learn wrote predicts as it did, with columns matched by name") {
@@ -139,7 +148,7 @@ TEST_CASE("a truncated, inconsistent or newer file gets a clear error") {
   for (std::size_t size = 0; size + 1 < text.size(); ++size)
     CHECK_THROWS_AS(rl::parse_model(text.substr(0, size)), rl::ParseError);
   CHECK_UNREADABLE(rl::parse_model(text.substr(0, 100)), "cut short");
-  CHECK_UNREADABLE(rl::parse_model(replaced(text, "\"version\":2", "\"version\":3")), "has format version 3");
+  CHECK_UNREADABLE(rl::parse_model(replaced(text, "\"version\":3", "\"version\":4")), "has format version 4");
   CHECK_UNREADABLE(rl::parse_model(replaced(text, "3.0,4.0", "3.0")), "model.steps[1] takes 1 columns, but is given 2");
   CHECK_UNREADABLE(rl::parse_model(replaced(text, "4.0", "null")), "model.steps[1].coef[0][1] is not a finite number");
   CHECK_UNREADABLE(rl::parse_model(replaced(text, "4.0", "4e999")), "too large");
@@ -213,7 +222,7 @@ TEST_CASE("a model's columns and names can be changed to suit another table") {
   CHECK_REJECTS(model.with_columns({columns[0]}), "encodes 2 columns");
   CHECK_REJECTS(model.with_info({.features = {"a"}}), "1 names for 2 columns");
   CHECK(rl::AnyModel(fitted.model()).columns().empty());
-  CHECK_REJECTS(rl::AnyModel(fitted.model()).after(rl::PolynomialMap(2, 2, false)), "a step takes 2 columns");
+  CHECK_REJECTS(rl::AnyModel(fitted.model()).after(rl::PolynomialMap(2, 2, false)), "a step takes 3 columns");
 }
 
 TEST_CASE("an error in a model file has the file and the line as fields") {

@@ -25,7 +25,8 @@ TEST_CASE("kernel ridge with a linear kernel is ridge, with weights and several 
 TEST_CASE("the closed form of leave-one-out equals refitting") {
   const Index n = GENERATE(25, 257);
   const auto [X, y] = test::regression_data(n, 2, 1);
-  const rl::KernelRidge estimator{.lambda = 0.3, .fit_intercept = GENERATE(false, true)};
+  const rl::KernelRidge estimator{
+      .kernel = rl::GaussianKernel{.length_scale = 1}, .lambda = 0.3, .fit_intercept = GENERATE(false, true)};
   VectorXd weights = test::uniform(n, 0.5, 2, 2);
   weights[3] = 0;
   const VectorXd left_out = estimator.leave_one_out(X, y, {.weights = weights});
@@ -41,16 +42,17 @@ TEST_CASE("kernel ridge on sets, strings and a user's type is ridge on their fea
   const VectorXd y{{1, 2, 4, -1}};
   const VectorXd want = rl::Ridge{.fit_intercept = false}.fit(indicators, y).predict(indicators);
   const std::vector<std::set<int>> sets{{0, 1}, {1, 2}, {2}, {0}};
-  CHECK(test::error(rl::KernelRidge{.kernel = rl::IntersectionKernel{}}.fit(sets, y).predict(sets), want) < 1e-14);
+  CHECK(test::error(rl::KernelRidge{.kernel = rl::IntersectionKernel{}, .lambda = 1}.fit(sets, y).predict(sets), want) <
+        1e-14);
   const std::vector<const char*> strings{"ab", "cb", "c", "a"};
-  const auto spelling = rl::KernelRidge{.kernel = rl::SpectrumKernel{.length = 1}}.fit(strings, y);
+  const auto spelling = rl::KernelRidge{.kernel = rl::SpectrumKernel{.length = 1}, .lambda = 1}.fit(strings, y);
   CHECK(test::error(spelling.predict_one("ba"), want[0]) < 1e-14);
   struct Row {
     Index number;
   };
   const auto own = [&](Row a, Row b) { return indicators.row(a.number).dot(indicators.row(b.number)); };
   const std::vector<Row> rows{{0}, {1}, {2}, {3}};
-  CHECK(test::error(rl::KernelRidge{.kernel = own}.fit(rows, y).predict(rows), want) < 1e-14);
+  CHECK(test::error(rl::KernelRidge{.kernel = own, .lambda = 1}.fit(rows, y).predict(rows), want) < 1e-14);
 }
 
 TEST_CASE("a kernel system that rounding spoils, or that is no kernel's, says so") {
@@ -61,7 +63,7 @@ TEST_CASE("a kernel system that rounding spoils, or that is no kernel's, says so
   CHECK_REJECTS(rl::KernelRidge{}.fit(X, y).predict(X.leftCols(1)), "X has 1 columns");
   CHECK_REJECTS(rl::KernelRegressor<rl::GaussianKernel>().predict(X), "not been fitted");
   X.col(0).array() += 1.7e9;
-  const rl::Report report = rl::KernelRidge{.kernel = rl::LinearKernel{}}.fit(X, y, test::quiet).report();
+  const rl::Report report = rl::KernelRidge{.kernel = rl::LinearKernel{}, .lambda = 1}.fit(X, y, test::quiet).report();
   CHECK(report.status == Status::stalled);
   CHECK(report.jitter > 0);
 }

@@ -77,9 +77,10 @@ TEST_CASE("an offset or a unit does not trouble the SVM") {
   auto [X, y] = test::binary_data(200, 4, GENERATE(range(0, 6)));
   X.col(0) = (1e4 * X.col(0)).array().round();
   X.col(1) *= 1e-9;
-  const auto centred = rl::LinearSVM{}.fit(X, y);
+  const rl::LinearSVM svm{.lambda = 1e-4};
+  const auto centred = svm.fit(X, y);
   X.col(0).array() += 1.7e9;
-  for (const auto& model : {rl::LinearSVM{}.fit(X, y), rl::LinearSVM{}.fit(test::Csr(X.sparseView()), y)}) {
+  for (const auto& model : {svm.fit(X, y), svm.fit(test::Csr(X.sparseView()), y)}) {
     CHECK(model.report().status == Status::converged);
     CHECK(test::error(hinge_objective(X, y, model, 1e-4), centred.report().objective) < 1e-8);
   }

@@ -3,7 +3,6 @@
 
 #ifdef _WIN32
 #include <windows.h>
-#include <fstream>
 #else
 // What <windows.h> would define.
 #define near
@@ -11,6 +10,7 @@
 #endif
 #define small char
 
+#include <fstream>
 #include <iostream>
 #include <ridgeline/io/csv.hpp>
 #include <ridgeline/io/csv_chunks.hpp>

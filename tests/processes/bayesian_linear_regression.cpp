@@ -72,9 +72,9 @@ TEST_CASE("draws of a Bayesian regression have its marginal variance") {
 TEST_CASE("Bayesian tuning keeps to bounds, can be stopped, and says when the noise is below its rounding") {
   const auto [X, y] = test::regression_data(50, 3, 1);
   const rl::BayesianLinearRegression tuned{.tune = true};
-  CHECK(
-      rl::BayesianLinearRegression{.lambda_bounds = {5, 6}, .tune = true}.fit(MatrixXd{{1}}, VectorXd{{1}}).lambda() ==
-      5);
+  CHECK(rl::BayesianLinearRegression{.lambda_bounds = {5, 6}, .noise = 1, .tune = true}
+            .fit(MatrixXd{{1}}, VectorXd{{1}})
+            .lambda() == 5);
   CHECK(tuned.fit(X, y, {.on_iteration = [](const rl::Progress&) { return false; }}).report().status ==
         Status::cancelled);
   CHECK(tuned.fit(X, VectorXd(X.col(0) + 1e-9 * y), test::quiet).report().status == Status::stalled);
@@ -92,6 +92,7 @@ TEST_CASE("a posterior's interval is its mean and 1.96 deviations, and bounds ne
   };
   check(rl::BayesianLinearRegression{}.fit(data.X, data.y));
   check(rl::GaussianProcess{}.fit(data.X, data.y));
-  CHECK_REJECTS((rl::BayesianLinearRegression{.lambda_bounds = {5, 6}}.fit(data.X, data.y)), "needs tune = true");
-  CHECK_REJECTS((rl::GaussianProcess{.noise_bounds = {1, 2}}.fit(data.X, data.y)), "needs tune = true");
+  CHECK_REJECTS((rl::BayesianLinearRegression{.lambda = 1, .lambda_bounds = {5, 6}}.fit(data.X, data.y)),
+                "needs tune = true");
+  CHECK_REJECTS((rl::GaussianProcess{.noise = 1, .noise_bounds = {1, 2}}.fit(data.X, data.y)), "needs tune = true");
 }

@@ -46,13 +46,13 @@ TEST_CASE("the classifier's weights repeat rows, and tuning through samples ends
   const Quadrants few(30);
   std::vector<std::string> twice = few.two;
   twice.insert(twice.end(), few.two.begin(), few.two.end());
-  const rl::GaussianProcessClassification plain{};
+  const rl::GaussianProcessClassification plain{.kernel = rl::GaussianKernel{.length_scale = 1}};
   CHECK(test::error(plain.fit(few.X, few.two, {.weights = VectorXd::Constant(30, 2)}).log_evidence(),
                     plain.fit(MatrixXd(few.X.replicate(2, 1)), twice).log_evidence()) < 1e-9);
   CHECK_REJECTS(plain.fit(few.X, std::vector<std::string>(30, "no")), "two classes");
 
   const Quadrants many(1010);
-  const auto tuned = rl::GaussianProcessClassification{.tune = true}.fit(many.X, many.two);
+  const auto tuned = rl::GaussianProcessClassification{.kernel = plain.kernel, .tune = true}.fit(many.X, many.two);
   CHECK(tuned.report().status == Status::converged);
   for (const double factor : {0.7, 1.4}) {
     rl::GaussianKernel near = tuned.kernel();

@@ -83,7 +83,7 @@ TEST_CASE("without noise the posterior interpolates, reports its jitter, and has
 TEST_CASE("adding observations one by one, or in batches, equals one fit") {
   const auto [X, y] = test::regression_data(200, 2, 1);
   const VectorXd weights = test::uniform(200, 0.5, 2, 3);
-  const rl::GaussianProcess process{.noise = 0.1, .mean = 2};
+  const rl::GaussianProcess process{.kernel = rl::GaussianKernel{.length_scale = 1}, .noise = 0.1, .mean = 2};
   rl::OnlineLearner learner(process);
   for (Index first = 0, size = 1; first < 200; first += size, size = first < 50 ? 1 : 150) {
     learner.update(MatrixXd(X.middleRows(first, size)), VectorXd(y.segment(first, size)),

@@ -91,12 +91,13 @@ TEST_CASE("tuning the sparse process finds the noise, in raw units, and with all
 TEST_CASE("duplicate inducing points and tiny noise are handled, with the jitter reported") {
   const VectorXd x = VectorXd::LinSpaced(300, -3, 3);
   const VectorXd y = x.array().sin();
+  const rl::GaussianKernel kernel{.length_scale = 1};
   const VectorXd points = VectorXd::LinSpaced(20, -3, 3).replicate(2, 1);
   const rl::Inducing inducing = GENERATE(true, false) ? rl::Inducing(points) : rl::Inducing(300);
-  const auto model = rl::SparseGaussianProcess{.noise = 1e-10, .inducing = inducing}.fit(x, y);
+  const auto model = rl::SparseGaussianProcess{.kernel = kernel, .noise = 1e-10, .inducing = inducing}.fit(x, y);
   CHECK((model.report().jitter > 0 && model.report().jitter < 1e-9));
   CHECK(test::error(model.predict(x), y) < 1e-4);
-  CHECK(model.log_evidence() <= rl::GaussianProcess{.noise = 1e-10}.fit(x, y).log_evidence());
+  CHECK(model.log_evidence() <= rl::GaussianProcess{.kernel = kernel, .noise = 1e-10}.fit(x, y).log_evidence());
   CHECK_REJECTS(rl::SparseGaussianProcess{.noise = 0}.fit(x, y), "noise");
   CHECK_REJECTS(rl::SparseGaussianProcess{.inducing = 0}.fit(x, y), "inducing");
   CHECK_REJECTS(rl::SparseGaussianProcess{.inducing = MatrixXd::Ones(3, 2)}.fit(x, y), "2 columns but X has 1");
@@ -114,7 +115,8 @@ TEST_CASE("the sparse process on chunks, in any order, is that in memory") {
           {.weights = weights.segment(first, 500)});
     }
   });
-  const rl::SparseGaussianProcess process{.mean = rl::TargetMean{}, .inducing = 30};
+  const rl::SparseGaussianProcess process{
+      .kernel = rl::GaussianKernel{.length_scale = 1}, .noise = 1e-2, .mean = rl::TargetMean{}, .inducing = 30};
   const auto whole = process.fit(data.X, data.y, {.weights = weights});
   const auto streamed = process.fit(chunks);
   CHECK(streamed.inducing_points() == whole.inducing_points());
@@ -129,7 +131,11 @@ TEST_CASE("kernel ridge with centres minimizes its objective over their span, by
   const MatrixXd Y = (MatrixXd(400, 2) << y, X.col(0).cwiseAbs2().array() + 5).finished();
   const VectorXd s = test::uniform(400, 0.5, 2, 11);
   const bool has_intercept = GENERATE(false, true);
-  const rl::KernelRidge ridge{.lambda = 0.3, .fit_intercept = has_intercept, .centers = 40, .seed = 2};
+  const rl::KernelRidge ridge{.kernel = rl::GaussianKernel{.length_scale = 1},
+                              .lambda = 0.3,
+                              .fit_intercept = has_intercept,
+                              .centers = 40,
+                              .seed = 2};
   const auto model = ridge.fit(X, Y, {.weights = s});
   const MatrixXd Z = X(rl::detail::random_rows(400, 40, 2), Eigen::seqN(0, 3));
   const MatrixXd A = test::with_ones(rl::gram_matrix(ridge.kernel, X, Z)).leftCols(has_intercept ? 41 : 40);
@@ -171,7 +177,7 @@ TEST_CASE("the new kernel models work in float, on sparse rows, in a pipeline an
 TEST_CASE("far from the prior mean the bound is still one") {
   const auto [X, y] = test::waves(200, 1, 13);
   const VectorXd far = y.array() + 1e6;
-  const auto kernel = rl::GaussianKernel{} + rl::ConstantKernel{.variance = 1e12};
-  CHECK(rl::SparseGaussianProcess{.kernel = kernel}.fit(X, far, test::quiet).log_evidence() <
-        rl::GaussianProcess{.kernel = kernel}.fit(X, far, test::quiet).log_evidence());
+  const auto kernel = rl::GaussianKernel{.length_scale = 1} + rl::ConstantKernel{.variance = 1e12};
+  CHECK(rl::SparseGaussianProcess{.kernel = kernel, .noise = 1e-2}.fit(X, far, test::quiet).log_evidence() <
+        rl::GaussianProcess{.kernel = kernel, .noise = 1e-2}.fit(X, far, test::quiet).log_evidence());
 }

@@ -60,7 +60,9 @@ TEST_CASE("tuning from the defaults finds the same model in any units") {
   const auto tidy = rl::GaussianProcess{.tune = true}.fit(X, y);
   CHECK(tidy.report().status == Status::converged);
   CHECK(test::error(tidy.noise(), 0.01) < 0.3);
-  CHECK(rl::GaussianProcess{.kernel = tidy.kernel(), .noise = tidy.noise()}.evidence(X, y).gradient.norm() < 1e-3);
+  CHECK(rl::GaussianProcess{.kernel = tidy.kernel(), .noise = tidy.noise(), .mean = rl::TargetMean{}}
+            .evidence(X, y)
+            .gradient.norm() < 1e-3);
   const double x_unit = GENERATE(1e-6, 3600.0, 1e9);
   const double y_unit = GENERATE(1e-7, 1e6);
   CAPTURE(x_unit, y_unit);
@@ -73,10 +75,10 @@ TEST_CASE("tuning from the defaults finds the same model in any units") {
 TEST_CASE("targets far from the prior mean are tuned well, or the fit says that they are not") {
   const auto [X, y] = wave(120);
   const VectorXd high = y.array() + 1000;
-  CHECK(test::error(rl::GaussianProcess{.tune = true}.fit(X, high).noise(), 0.01) < 0.5);
+  CHECK(test::error(rl::GaussianProcess{.mean = 0.0, .tune = true}.fit(X, high).noise(), 0.01) < 0.5);
   const VectorXd higher = y.array() + 1e8;
-  CHECK(rl::GaussianProcess{.tune = true}.fit(X, higher, test::quiet).report().status == Status::stalled);
-  CHECK(test::error(rl::GaussianProcess{.mean = rl::TargetMean{}, .tune = true}.fit(X, higher).noise(), 0.01) < 0.3);
+  CHECK(rl::GaussianProcess{.mean = 0.0, .tune = true}.fit(X, higher, test::quiet).report().status == Status::stalled);
+  CHECK(test::error(rl::GaussianProcess{}.fit(X, higher).noise(), 0.01) < 0.3);
 }
 
 TEST_CASE("tuning switches off a feature that does not matter, and copes with data that has no noise") {
@@ -148,7 +150,9 @@ TEST_CASE("tuning finds detail under an offset, and scales each term of a kernel
 }
 
 TEST_CASE("targets that equal the prior mean leave the parameters as given") {
-  CHECK(
-      rl::GaussianProcess{.mean = rl::TargetMean{}, .tune = true}.fit(MatrixXd{{1}}, VectorXd{{5}}).kernel().variance ==
-      1);
+  CHECK(rl::GaussianProcess{
+            .kernel = rl::GaussianKernel{.length_scale = 1}, .noise = 1e-2, .mean = rl::TargetMean{}, .tune = true}
+            .fit(MatrixXd{{1}}, VectorXd{{5}})
+            .kernel()
+            .variance == 1);
 }

@@ -15,9 +15,9 @@ inline Data waves(Index n, Index p, std::uint64_t seed) {
 /// On two features.
 inline auto every_smooth_kernel() {
   return 2 * rl::GaussianKernel{.length_scale = {1, 2}} +
-         rl::MaternKernel{.nu = 1.5} * rl::PeriodicKernel{.period = 3} +
-         rl::RationalQuadraticKernel{} * rl::MaternKernel{} + rl::PolynomialKernel{.degree = 3, .variance = 1e-3} +
-         rl::LinearKernel{.A = MatrixXd{{0.3, -0.1}}};
+         rl::MaternKernel{.nu = 1.5, .length_scale = 1} * rl::PeriodicKernel{.period = 3, .length_scale = 1} +
+         rl::RationalQuadraticKernel{.length_scale = 1} * rl::MaternKernel{.length_scale = 1} +
+         rl::PolynomialKernel{.degree = 3, .variance = 1e-3} + rl::LinearKernel{.A = MatrixXd{{0.3, -0.1}}};
 }
 
 }  // namespace test

@@ -14,8 +14,9 @@ TEST_CASE("a posterior's gradient agrees with differences") {
     CHECK(test::error(gradient.mean, (above.mean - below.mean) / 2e-5) < 1e-7);
     CHECK(test::error(gradient.variance, (above.variance - below.variance) / 2e-5) < 1e-7);
   };
-  check(rl::GaussianProcess{.kernel = test::every_smooth_kernel(), .mean = 1.0}.fit(X, y));
-  check(rl::SparseGaussianProcess{.inducing = 15}.fit(X, y));
+  check(rl::GaussianProcess{.kernel = test::every_smooth_kernel(), .noise = 1e-2, .mean = 1.0}.fit(X, y));
+  check(rl::SparseGaussianProcess{.kernel = rl::GaussianKernel{.length_scale = 1}, .noise = 1e-2, .inducing = 15}.fit(
+      X, y));
   const std::array x{0.0, 0.0};
   CHECK_REJECTS(rl::GaussianProcess{.kernel = rl::MaternKernel{.nu = 0.5}}.fit(X, y).gradient(x), "nu = 0.5");
   CHECK_REJECTS(rl::GaussianProcess{.mean = [](const VectorXd& z) { return z[0]; }}.fit(X, y).gradient(x),
@@ -28,7 +29,7 @@ TEST_CASE("a process without rows is the refit, and positions count the rows of 
   const auto [X, y] = test::waves(30, 2, 2);
   VectorXd weights = test::uniform(30, 0.5, 2, 3);
   weights[2] = weights[25] = 0;
-  const rl::GaussianProcess process{};
+  const rl::GaussianProcess process{.kernel = rl::GaussianKernel{.length_scale = 1}, .noise = 1e-2};
   const auto model = process.fit(X.topRows(20), y.head(20), {.weights = weights.head(20)})
                          .updated(X.bottomRows(10), y.tail(10), {.weights = weights.tail(10)})
                          .without({29, 0, 2, 7})
@@ -48,7 +49,7 @@ TEST_CASE("a process without rows is the refit, and positions count the rows of 
 TEST_CASE("a window that slides for 100,000 steps does not drift") {
   constexpr Index window = 12;
   const auto [X, y] = test::waves(100'000 + window, 1, 4);
-  const rl::GaussianProcess process{.noise = 1e-4};
+  const rl::GaussianProcess process{.kernel = rl::GaussianKernel{.length_scale = 1}, .noise = 1e-4};
   auto model = process.fit(X.topRows(window), y.head(window));
   for (Index i = window; i < y.size(); ++i) model = model.updated(X.row(i), y.segment(i, 1)).without({0});
   const auto refit = process.fit(X.bottomRows(window), y.tail(window));

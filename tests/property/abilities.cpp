@@ -168,7 +168,7 @@ TEST_CASE("the manual's table of abilities is true") {
   plain("`Ridge`, `Lasso`, `ElasticNet`", rl::ElasticNet{.lambda = 0.001});
   generalized(rl::PoissonLoss{});
   generalized(rl::GammaLoss{});
-  plain("`LinearEstimator` with another smooth loss", rl::LinearEstimator{.loss = rl::HuberLoss{}});
+  plain("`LinearEstimator` with another smooth loss", rl::LinearEstimator{.loss = rl::HuberLoss{.delta = 1}});
   plain("`LinearEstimator` with a quantile, absolute or hinge loss",
         rl::LinearEstimator{.loss = rl::QuantileLoss{}, .penalty = {.lambda = 0.01}});
   check("`LogisticRegression`",
@@ -182,10 +182,10 @@ TEST_CASE("the manual's table of abilities is true") {
   plain("`LinearDiscriminant`, naive Bayes", rl::MultinomialNaiveBayes{});
   plain("`PathCV`, `RidgeCV` and their kin", rl::RidgeCV{});
   plain("`PathCV`, `RidgeCV` and their kin", rl::PathCV{.estimator = rl::Lasso{}, .count = 3});
-  plain("`BayesianLinearRegression`", rl::BayesianLinearRegression{});
+  plain("`BayesianLinearRegression`", rl::BayesianLinearRegression{.lambda = 1, .noise = 1});
   plain("`BayesianLogisticRegression`", rl::BayesianLogisticRegression{});
   plain("`KernelRidge`", rl::KernelRidge{});
-  plain("`GaussianProcess`", rl::GaussianProcess{});
+  plain("`GaussianProcess`", rl::GaussianProcess{.kernel = rl::GaussianKernel{.length_scale = 1}, .noise = 1e-2});
   plain("`SparseGaussianProcess`", rl::SparseGaussianProcess{});
   plain("`GaussianProcessClassification`", rl::GaussianProcessClassification{});
   CHECK(tried.size() == written.size());

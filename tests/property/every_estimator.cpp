@@ -14,6 +14,7 @@ struct Objective {
   Long l1 = 0;
   Long l2 = 0;
   bool is_sum = false;
+  bool stretches = false;  // as a default lambda does
 
   [[nodiscard]] Long at(const test::Troubled& data, const MatrixXd& W, Index j = 0, Index k = 0, Long move = 0) const {
     const Index p = data.X.cols();
@@ -33,7 +34,8 @@ struct Objective {
     }
     if (!is_sum) sum /= total;
     for (Index at = 0; at < p * W.cols(); ++at) {
-      const Long w = parameter(at % p, at / p);
+      const Long range = data.X.col(at % p).maxCoeff() - data.X.col(at % p).minCoeff();
+      const Long w = parameter(at % p, at / p) * (stretches && range > 0 ? std::min<Long>(range, 1) : 1);
       sum += l1 * std::abs(w) + l2 * w * w / 2;
     }
     return sum;
@@ -127,23 +129,30 @@ void check_regressors(const test::Troubled& data) {
     return absolute(z, i) < 1 ? square(z, i) : absolute(z, i) - 0.5;
   };
   check("LeastSquares", rl::LeastSquares{}, {square});
-  check("Ridge", rl::Ridge{}, {square, 0, 1, true});
+  check("Ridge", rl::Ridge{}, {square, 0, 1, true, true});
+  check("Ridge with a given lambda", rl::Ridge{.lambda = 1}, {square, 0, 1, true});
   check("Lasso", rl::Lasso{.lambda = 0.1}, {square, 0.1});
   check("ElasticNet", rl::ElasticNet{.lambda = 0.1}, {square, 0.05, 0.05});
-  check("Huber", rl::LinearEstimator{.loss = rl::HuberLoss{}}, {huber});
+  check("Huber", rl::LinearEstimator{.loss = rl::HuberLoss{.delta = 1}}, {huber});
+  check("Huber with its own delta", rl::LinearEstimator{.loss = rl::HuberLoss{}});
+  check("Lasso with its own lambda", rl::Lasso{});
   check("absolute", rl::LinearEstimator{.loss = rl::AbsoluteLoss{}}, {absolute});
-  check("BayesianLinearRegression", rl::BayesianLinearRegression{}, {square, 0, 1, true});
+  check("BayesianLinearRegression", rl::BayesianLinearRegression{.lambda = 1, .noise = 1}, {square, 0, 1, true});
   check("LeastSquaresInference", rl::LeastSquaresInference{}, {square});
   check("tuned BayesianLinearRegression", rl::BayesianLinearRegression{.tune = true});
   check("RidgeCV", rl::RidgeCV{});
   check("LassoCV", rl::LassoCV{.count = 5});
   check("ElasticNetCV", rl::ElasticNetCV{.count = 5});
-  check("KernelRidge", rl::KernelRidge{});
-  check("GaussianProcess", rl::GaussianProcess{});
-  check("tuned GaussianProcess", rl::GaussianProcess{.tune = true});
-  check("KernelRidge with centers", rl::KernelRidge{.fit_intercept = true, .centers = 5});
-  check("SparseGaussianProcess", rl::SparseGaussianProcess{.inducing = 5});
-  check("tuned SparseGaussianProcess", rl::SparseGaussianProcess{.inducing = 5, .tune = true});
+  const rl::GaussianKernel kernel{.length_scale = 1};
+  check("KernelRidge", rl::KernelRidge{.kernel = kernel, .lambda = 1});
+  check("tuned KernelRidge", rl::KernelRidge{});
+  check("GaussianProcess", rl::GaussianProcess{.kernel = kernel, .noise = 1e-2});
+  check("tuned GaussianProcess", rl::GaussianProcess{});
+  check("tuned GaussianProcess from given values", rl::GaussianProcess{.kernel = kernel, .noise = 1e-2, .tune = true});
+  check("KernelRidge with centers",
+        rl::KernelRidge{.kernel = kernel, .lambda = 1, .fit_intercept = true, .centers = 5});
+  check("SparseGaussianProcess", rl::SparseGaussianProcess{.kernel = kernel, .noise = 1e-2, .inducing = 5});
+  check("tuned SparseGaussianProcess", rl::SparseGaussianProcess{.inducing = 5});
   check("Pipeline", rl::Pipeline{rl::Standardizer{}, rl::PolynomialFeatures{}, rl::Ridge{}});
 
   const auto accumulate = [&](const rl::FitOptions& options) {
@@ -151,7 +160,7 @@ void check_regressors(const test::Troubled& data) {
     rows.add(data.X, data.y, {.weights = options.weights});
     return outcome_of(rl::Ridge{}.fit(rows, {.warn = options.warn}));
   };
-  check_outcome("Accumulator", data, accumulate, {square, 0, 1, true}, unit);
+  check_outcome("Accumulator", data, accumulate, {square, 0, 1, true, true}, unit);
 }
 
 /// The losses of counts, amounts, shares and quantiles, and the penalties with bounds or groups.
@@ -243,18 +252,19 @@ void check_classifiers(const test::Troubled& data) {
   const auto sparsemax = [&](const std::vector<Long>& z, Index i) {
     return lead(z, i) < -1 ? -lead(z, i) : hinge(z, i) * hinge(z, i) / 4;
   };
-  check("LogisticRegression", rl::LogisticRegression{}, {logistic, 0, 1e-4});
+  check("LogisticRegression", rl::LogisticRegression{}, {logistic, 0, 1e-4, false, true});
   check("unpenalized LogisticRegression", rl::LogisticRegression{.lambda = 0}, {logistic});
   check("L1 LogisticRegression", rl::LogisticRegression{.lambda = 0.01, .l1_ratio = 1}, {logistic, 0.01});
-  check("SoftmaxRegression", rl::SoftmaxRegression{}, {logistic, 0, 1e-4});
-  check("SparsemaxRegression", rl::SparsemaxRegression{}, {sparsemax, 0, 1e-4});
-  check("LinearSVM", rl::LinearSVM{}, {hinge, 0, 1e-4});
-  check("BayesianLogisticRegression", rl::BayesianLogisticRegression{}, {logistic, 0, 1, true});
+  check("SoftmaxRegression", rl::SoftmaxRegression{}, {logistic, 0, 1e-4, false, true});
+  check("SparsemaxRegression", rl::SparsemaxRegression{}, {sparsemax, 0, 1e-4, false, true});
+  check("LinearSVM", rl::LinearSVM{}, {hinge, 0, 1e-4, false, true});
+  check("BayesianLogisticRegression", rl::BayesianLogisticRegression{.lambda = 1}, {logistic, 0, 1, true});
   check("LogisticInference", rl::LogisticInference{}, {logistic});
   check("SGD", rl::LogisticRegression{.optimizer = rl::SGD{}});
   check("LogisticRegressionCV", rl::LogisticRegressionCV{.count = 3});
-  check("GaussianProcessClassification", rl::GaussianProcessClassification{});
-  check("tuned GaussianProcessClassification", rl::GaussianProcessClassification{.tune = true});
+  check("GaussianProcessClassification",
+        rl::GaussianProcessClassification{.kernel = rl::GaussianKernel{.length_scale = 1}});
+  check("tuned GaussianProcessClassification", rl::GaussianProcessClassification{});
   check("Perceptron", rl::Perceptron{});
   check("LinearDiscriminant", rl::LinearDiscriminant{});
   check("BinomialNaiveBayes", rl::BinomialNaiveBayes{.trials = 10});
@@ -266,7 +276,7 @@ void check_classifiers(const test::Troubled& data) {
     const rl::Chunks<int> rows([&](const auto& add) { add(data.X, data.labels, {.weights = options.weights}); });
     return outcome_of(rl::LogisticRegression{}.fit(rows, {.warn = options.warn}));
   };
-  check_outcome("Chunks", data, in_chunks, {logistic, 0, 1e-4}, 1);
+  check_outcome("Chunks", data, in_chunks, {logistic, 0, 1e-4, false, true}, 1);
 }
 
 }  // namespace

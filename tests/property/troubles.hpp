@@ -76,6 +76,8 @@ inline bool is_reason_to_refuse(std::string_view message, std::string_view estim
   const std::vector<Reason> reasons{
       {"", {"one row"}, "a classifier needs at least two classes"},
       {"CV", {"one row", "two rows"}, "there are 5 folds but only"},
+      {"tuned", {"one row"}, "one row cannot show"},
+      {"its own lambda", {"one row"}, "cannot choose lambda from one row"},
       {"RidgeCV", {"one row"}, "leave-one-out needs at least two rows"},
       {"BinomialNaiveBayes",
        {"a timestamp", "an outlier", "mixed units", "X times 1e150", "X times 1e300"},
@@ -86,8 +88,6 @@ inline bool is_reason_to_refuse(std::string_view message, std::string_view estim
       {"LogisticInference", {"two rows", "more columns than rows"}, "a hyperplane separates the classes"},
       {"LeastSquaresInference", {"one row", "two rows", "more columns than rows"}, "need more observations"},
       {"GLMInference", {"one row", "two rows", "more columns than rows"}, "need more observations"},
-      {"GLMInference", {"weights of 1e-150", "weights of 1e-300"}, "weights count rows"},
-      {"LeastSquaresInference", {"weights of 1e-150", "weights of 1e-300"}, "weights count rows"},
       {"RecursiveLeastSquares",
        {"X times 1e150", "X times 1e300", "y times 1e150", "y times 1e300"},
        "the limit of 1e60"},
@@ -101,6 +101,11 @@ inline bool is_reason_to_refuse(std::string_view message, std::string_view estim
       {"Poisson", {"y times 1e300"}, "the loss is not finite"},
       {"RidgeCV", {"X times 1e300"}, "overflows"},
       {"tuned BayesianLinearRegression", {"y times 1e-150"}, "overflows"},
+      {"", {"X times 1e-300"}, "too small to stretch"},
+      {"tuned", {"X times 1e300"}, "of X overflows"},
+      {"Huber with its own delta", {"y times 1e300"}, "the loss is not finite"},
+      {"CV", {"y times 1e300"}, "did not converge or overflowed"},
+      {"its own lambda", {"y times 1e300"}, "did not converge or overflowed"},
       {"tuned GaussianProcess", {"y times 1e300"}, "too small to divide by"},
   };
   return std::any_of(reasons.begin(), reasons.end(), [&](const Reason& reason) {

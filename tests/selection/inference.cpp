@@ -122,7 +122,7 @@ TEST_CASE("p-values equal closed forms, and a frequency weight repeats a row") {
 
   const auto [X, y] = test::regression_data(10, 2, 1);
   const std::vector<Index> repeated{0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8};
-  const rl::LeastSquaresInference robust{.errors = rl::StandardErrors::hc3};
+  const rl::LeastSquaresInference robust{.errors = rl::StandardErrors::hc3, .weighting = rl::Weighting::frequency};
   CHECK(test::error(robust.fit(X, y, {.weights = VectorXd{{3, 1, 1, 1, 1, 1, 1, 1, 1, 0}}}).covariance(),
                     robust.fit(rl::take_rows(X, repeated), rl::take_rows(y, repeated)).covariance()) < 1e-12);
 }

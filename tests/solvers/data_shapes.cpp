@@ -114,7 +114,7 @@ TEST_CASE("Huber regression is stationary when delta is tiny beside the noise") 
   const Data data = regression_data(5000, 30, 6);
   const VectorXd y = 1e4 * data.y;
   const auto model =
-      rl::LinearEstimator{.loss = rl::HuberLoss{}, .optimizer = rl::Auto{.tolerance = 1e-13}}.fit(data.X, y);
+      rl::LinearEstimator{.loss = rl::HuberLoss{.delta = 1}, .optimizer = rl::Auto{.tolerance = 1e-13}}.fit(data.X, y);
   CHECK(model.report().status == Status::converged);
   const VectorXd pulls = (y - model.predict(data.X)).cwiseMax(-1).cwiseMin(1);
   CHECK(times(with_ones(data.X).transpose(), pulls).cwiseAbs().maxCoeff() < 1e-2);

@@ -190,7 +190,7 @@ TEST_CASE("dual coordinate descent and the primal methods agree on sparse data w
     CHECK(test::error(dual.report().objective, primal.report().objective) < 1e-8);
     CHECK(test::error(test::parameters(dual), test::parameters(primal)) < 1e-3);
   };
-  check(rl::Ridge{.fit_intercept = intercept}, y);
+  check(rl::Ridge{.lambda = 1, .fit_intercept = intercept}, y);
   check(rl::LogisticRegression{.lambda = 1e-5, .fit_intercept = intercept}, labels);
 }
 

@@ -24,7 +24,7 @@ MatrixXd awkward_columns(Index n, Index p, test::Random& random) {
 }
 
 template <class L>
-void check_random_problem(std::uint64_t seed) {
+void check_random_problem(std::uint64_t seed, const L& loss = {}) {
   constexpr rl::Task task = rl::detail::task_of<L>;
   test::Random random(seed);
   const Index n = 20 + random.below(120);
@@ -40,7 +40,7 @@ void check_random_problem(std::uint64_t seed) {
   }
   const double lambda = std::pow(10, 10 * random.uniform() - 8);
   const double ratio = 0.5 * static_cast<double>(random.below(3));
-  const rl::LinearEstimator estimator{.loss = L{}, .penalty = {.lambda = lambda, .l1_ratio = ratio}};
+  const rl::LinearEstimator estimator{.loss = loss, .penalty = {.lambda = lambda, .l1_ratio = ratio}};
   const rl::Report report = estimator.fit(test::Csr(X.sparseView()), y).report();
   const auto model = estimator.fit(X, y);
 
@@ -48,7 +48,7 @@ void check_random_problem(std::uint64_t seed) {
   const auto objective = [&](const MatrixXd& W) {
     const rl::detail::ScoresOf<L> scores = test::times(test::with_ones(X), W);
     const auto w = W.topRows(p).array();
-    return Eigen::ArrayXd(L{}.value(scores, targets)).mean() +
+    return Eigen::ArrayXd(loss.value(scores, targets)).mean() +
            lambda * (ratio * w.abs().sum() + (1 - ratio) * w.square().sum() / 2);
   };
   const MatrixXd W = test::parameters(model);
@@ -79,7 +79,7 @@ void check_random_problem(std::uint64_t seed) {
 TEST_CASE("small awkward problems converge, and report their own objective") {
   for (std::uint64_t seed = 0; seed < 25; ++seed) {
     check_random_problem<rl::SquaredLoss>(seed);
-    check_random_problem<rl::HuberLoss>(100 + seed);
+    check_random_problem(100 + seed, rl::HuberLoss{.delta = 1});
     check_random_problem<rl::AbsoluteLoss>(200 + seed);
     check_random_problem<rl::PoissonLoss>(300 + seed);
     check_random_problem<rl::LogisticLoss>(400 + seed);

@@ -32,7 +32,7 @@ TEST_CASE("any smooth loss on chunks reaches the in-memory optimum") {
                      estimator.fit(data.X, y, {.weights = weights}), 1e-6);
   };
   const rl::ElasticNetPenalty penalty{.lambda = 0.01, .l1_ratio = l1_ratio};
-  check(rl::LinearEstimator{.loss = rl::HuberLoss{}, .penalty = penalty}, data.y);
+  check(rl::LinearEstimator{.loss = rl::HuberLoss{.delta = 1}, .penalty = penalty}, data.y);
   check(rl::LinearEstimator{.loss = Expectile{}, .penalty = penalty}, data.y);
   check(rl::LinearEstimator{.loss = rl::PoissonLoss{}, .penalty = penalty}, data.y.cwiseAbs().array().floor());
 

@@ -7,8 +7,8 @@
 namespace ridgeline {
 namespace detail {
 
-/// The Gaussian at the `mode` of a problem whose penalty is a prior of precision `lambda`.
-LinearPosterior laplace_posterior(const Problem& problem, const Matrix& mode, double lambda);
+/// The Gaussian at the `mode` of a problem whose penalty, times the total weight, is the prior's precision.
+LinearPosterior laplace_posterior(const Problem& problem, const Matrix& mode);
 
 }  // namespace detail
 
@@ -23,7 +23,8 @@ template <Optimizer Method = Auto>
 struct BayesianLogisticRegression {
   [[no_unique_address]] detail::ByName by_name{};
   /// The prior's precision. It is `LogisticRegression`'s lambda times the sum of the weights.
-  double lambda = 1;
+  /// Left out, it is 1, and a column whose range is under 1 is penalized as if it were stretched to 1.
+  FromData<double> lambda = detail::left_out(1.0);
   bool fit_intercept = true;
   Method optimizer{};
 
@@ -37,14 +38,16 @@ struct BayesianLogisticRegression {
     using namespace detail;
     check_positive("lambda", lambda);
     check_memory("the posterior's covariance", X.cols() + 1, X.cols() + 1, 4);
-    const L2Statement<LogisticLoss, Method> statement{.penalty = {.lambda = lambda},
-                                                      .fit_intercept = fit_intercept,
-                                                      .optimizer = optimizer,
-                                                      .sum_factor = 1,
-                                                      .name = "BayesianLogisticRegression"};
+    const L2Statement<LogisticLoss, Method> statement{
+        .penalty = {.lambda = lambda},
+        .lambda_rule = detail::rule_of(lambda, detail::LambdaRule::stretched),
+        .fit_intercept = fit_intercept,
+        .optimizer = optimizer,
+        .sum_factor = 1,
+        .name = "BayesianLogisticRegression"};
     const Fit fit(statement, X, y, options);
     Solution mode = fit.solve();
-    LinearPosterior posterior = laplace_posterior(fit.problem, mode.parameters, lambda);
+    LinearPosterior posterior = laplace_posterior(fit.problem, mode.parameters);
     return {fit.model(std::move(mode)), std::move(posterior)};
   }
 };

@@ -22,7 +22,7 @@ std::pair<Latents, Report> fit_latents(const ErasedClassification& process, Obse
 /// Classification whose log odds are drawn from GP(0, kernel), by Laplace's approximation. With more than two classes,
 /// each is fitted, and tuned, against the rest.
 ///
-///     auto model = ridgeline::GaussianProcessClassification{.tune = true}.fit(X, labels);
+///     auto model = ridgeline::GaussianProcessClassification{}.fit(X, labels);
 ///     Eigen::MatrixXd chances = model.predict_proba(X_new);
 ///
 /// It takes O(n^3) time and two n x n matrices, and the model keeps one for each process.
@@ -30,7 +30,8 @@ template <class Kernel = GaussianKernel>
 struct GaussianProcessClassification {
   [[no_unique_address]] detail::ByName by_name{};
   Kernel kernel{};
-  /// Whether to maximize the evidence over the kernel's parameters.
+  /// Whether to maximize the evidence over the kernel's parameters, even where they are given. If the length is
+  /// left out, all that is left out is chosen so in any case.
   bool tune = false;
   /// The number of further climbs, from random values.
   int restarts = 0;

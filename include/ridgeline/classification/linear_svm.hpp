@@ -21,7 +21,8 @@ enum class SVMLoss { hinge, squared_hinge };
 template <Optimizer Method = Auto>
 struct LinearSVM {
   [[no_unique_address]] detail::ByName by_name{};
-  double lambda = 1e-4;
+  /// Left out, it is 1e-4, and a column whose range is under 1 is penalized as if it were stretched to 1.
+  FromData<double> lambda = detail::left_out(1e-4);
   SVMLoss loss = SVMLoss::hinge;
   bool fit_intercept = true;
   /// One for each feature, never renormalized; empty for ones. Zero leaves a feature unpenalized.
@@ -54,6 +55,7 @@ struct LinearSVM {
   [[nodiscard]] detail::L2Statement<L, Method> statement(L chosen) const {
     return {.loss = chosen,
             .penalty = {.lambda = lambda, .penalty_factors = penalty_factors},
+            .lambda_rule = detail::rule_of(lambda, detail::LambdaRule::stretched),
             .fit_intercept = fit_intercept,
             .class_weights = class_weights,
             .optimizer = optimizer};
@@ -68,22 +70,7 @@ struct LinearSVM {
                                                                                    const FitOptions& options) const {
     using namespace detail;
     const Fit fit(statement(chosen), X, y, options);
-    const Index parts = fit.problem.outputs();
-    Solution solution;
-    if (lambda > 0) {
-      solution = fit.solve();
-    } else if constexpr (std::same_as<Method, Auto>) {
-      check_no_offset(options.offset, "the hard margin, at lambda = 0,");
-      if (penalty_factors.size() > 0) reject("the hard margin, at lambda = 0, takes no penalty_factors");
-      const Latch latch(options.on_iteration);
-      solution = solve_separately(parts, fit.start(), latch, [&](Index k, const Matrix& start) {
-        return solve_hard_margin(fit.problem.part(k), optimizer, start, latch.callback());
-      });
-    } else {
-      reject("lambda = 0 asks for the hard margin, which needs Auto");
-    }
-    std::vector<Indices> support(parts);
-    for (Index k = 0; k < parts; ++k) support[k] = support_rows(fit.problem, solution, k);
+    auto [solution, support] = solve_svm(fit.problem, lambda, penalty_factors, erased(optimizer), options);
     return {fit.model(std::move(solution)), std::move(support)};
   }
 };

@@ -12,7 +12,8 @@ namespace ridgeline {
 template <Optimizer Method = Auto>
 struct SparsemaxRegression {
   [[no_unique_address]] detail::ByName by_name{};
-  double lambda = 1e-4;
+  /// Left out, it is 1e-4, and a column whose range is under 1 is penalized as if it were stretched to 1.
+  FromData<double> lambda = detail::left_out(1e-4);
   double l1_ratio = 0;
   bool fit_intercept = true;
   /// One for each feature, never renormalized; empty for ones. Zero leaves a feature unpenalized.
@@ -40,6 +41,7 @@ struct SparsemaxRegression {
 
   [[nodiscard]] detail::Statement<SparsemaxLoss, Method> statement() const {
     return {.penalty = {.lambda = lambda, .l1_ratio = l1_ratio, .penalty_factors = penalty_factors},
+            .lambda_rule = detail::rule_of(lambda, detail::LambdaRule::stretched),
             .fit_intercept = fit_intercept,
             .class_weights = class_weights,
             .optimizer = optimizer};

@@ -3,6 +3,7 @@
 // What a fit was given beside plain columns, and what its model therefore asks of later input.
 
 #include <ridgeline/core/mixed_matrix.hpp>
+#include <ridgeline/engine/effect_keys.hpp>
 
 namespace ridgeline {
 
@@ -50,6 +51,8 @@ Values entries_at(const Values& values, const Indices& rows) {
 struct InputForm {
   bool has_offset = false;
   Indices levels{};  ///< of each categorical; empty unless X was a `MixedMatrix`
+  /// Null unless absorbed effects leave the scores of some rows open.
+  std::shared_ptr<const EffectKeys> effect_keys{};
 
   template <DesignMatrix Data>
   static InputForm of([[maybe_unused]] const Data& X, const Vector& offset) {
@@ -60,12 +63,14 @@ struct InputForm {
     return form;
   }
 
-  /// Rejects a `MixedMatrix` whose codes would fall in other columns. Any other X has the indicators written out.
+  /// Rejects a `MixedMatrix` whose codes would fall in other columns, or have no effect that the data identify. Any
+  /// other X has the indicators written out.
   template <DesignMatrix Data>
   void check_levels([[maybe_unused]] const Data& X) const {
     if constexpr (Mixed<Data>) {
       if (!std::ranges::equal(levels, X.categoricals(), {}, {}, &Categorical::levels))
         check_same_levels(of(X, {}).levels);
+      if (effect_keys && !X.categoricals().empty()) check_identified(*effect_keys, X);
     }
   }
 

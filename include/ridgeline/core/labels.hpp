@@ -22,10 +22,32 @@ std::string describe_label(const Label& label, Index position) {
   if constexpr (std::is_arithmetic_v<Label>) {
     return concat(label);
   } else if constexpr (std::same_as<Label, std::string>) {
-    return '"' + label + '"';
+    return '"' + printable(label) + '"';
   } else {
     return concat("number ", position);
   }
+}
+
+/// The same without quotes, as a user would type it.
+template <class Label>
+std::string label_text(const Label& label, Index position) {
+  if constexpr (std::same_as<Label, std::string>) {
+    return label;
+  } else {
+    return describe_label(label, position);
+  }
+}
+
+/// Rejects labels that are plainly measurements or identifiers.
+void check_are_classes(Index classes, Index rows, bool has_fractions);
+
+template <class Label>
+void check_are_classes(const std::vector<Label>& classes, Index rows) {
+  bool has_fractions = false;
+  if constexpr (std::is_floating_point_v<Label>) {
+    for (const Label label : classes) has_fractions = has_fractions || label != std::floor(label);
+  }
+  check_are_classes(std::ssize(classes), rows, has_fractions);
 }
 
 template <Labels Y>
@@ -89,8 +111,13 @@ Response<LabelOf<Y>> encode_labels(const Y& y, Index rows) {
   const auto labels = label_list(y);
   check_rows("y", static_cast<Index>(labels.size()), rows);
   auto classes = distinct_classes(labels);
+  check_are_classes(classes, rows);
   return {class_codes(labels, classes), std::move(classes)};
 }
 
 }  // namespace detail
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/inputs/labels.ipp>
+#endif

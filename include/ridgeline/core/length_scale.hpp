@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/core/from_data.hpp>
 #include <ridgeline/core/inputs.hpp>
 
 namespace ridgeline {
@@ -7,7 +8,10 @@ namespace ridgeline {
 /// One length for all features, or one for each: `2.0`, `{1.0, 50.0}`, an Eigen vector or a `std::vector`.
 class LengthScale {
  public:
-  LengthScale(double length = 1) : lengths_{length} {}
+  /// Left out, the lengths come from the data. Where there is none to ask, they are 1.
+  LengthScale() : lengths_{1}, is_given_(false) {}
+  LengthScale(double length) : lengths_{length} {}
+  LengthScale(FromData<double> length) : lengths_{length}, is_given_(length.is_given) {}
   LengthScale(std::initializer_list<double> lengths) : lengths_(lengths) {}
   LengthScale(std::vector<double> lengths) : lengths_(std::move(lengths)) {}
 
@@ -17,6 +21,7 @@ class LengthScale {
     lengths_.assign(plain.data(), plain.data() + plain.size());
   }
 
+  [[nodiscard]] bool is_given() const { return is_given_ || lengths_[0] != 1; }
   [[nodiscard]] Eigen::Index size() const { return std::ssize(lengths_); }
 
   /// The length of feature `j`.
@@ -25,6 +30,7 @@ class LengthScale {
 
  private:
   std::vector<double> lengths_;
+  bool is_given_ = true;
 };
 
 namespace detail {

@@ -7,6 +7,7 @@
 #include <ridgeline/core/build_checks.hpp>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ridgeline {
 
@@ -38,6 +39,18 @@ constexpr std::string_view to_string(Status status) {
 
 inline std::ostream& operator<<(std::ostream& out, Status status) { return out << to_string(status); }
 
+/// What a fit used for a setting that was left out. It prints as a line of text.
+struct UsedSetting {
+  std::string name;
+  /// One number, or one for each column or output. Empty for a setting that is a word.
+  std::vector<double> values{};
+  std::string word{};
+  /// Where it came from, for people to read: "assumed", "by cross-validation", and so on.
+  std::string source{};
+
+  friend std::ostream& operator<<(std::ostream& out, const UsedSetting& setting);
+};
+
 /// How a fit went.
 struct Report {
   Status status = Status::completed;
@@ -54,6 +67,15 @@ struct Report {
   std::optional<Eigen::Index> rank{};
   /// The number of updates that a `Perceptron` made.
   std::optional<Eigen::Index> mistakes{};
+  /// Each setting that was estimated or assumed.
+  std::vector<UsedSetting> settings{};
+
+  /// The one of those with this name. It throws if there is none.
+  [[nodiscard]] UsedSetting setting(std::string_view name) const;
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/support/report.ipp>
+#endif

@@ -21,6 +21,7 @@ Digest digest_of(const Statement<L, Method, P, kind>& statement) {
   if constexpr (kind != PenaltyKind::prox_only)
     for_each_setting(statement.penalty, [&](const char* /*name*/, const auto& setting) { digest.add(setting); });
   digest.add(statement.fit_intercept ? 1 : 0).add(numbers_of(statement.class_weights)).add(statement.sum_factor);
+  digest.add(static_cast<int>(statement.lambda_rule));
   digest.add(statement.threshold).add(statement.optimizer.tolerance).add(statement.optimizer.max_iterations);
   // A loss is known by its values. They are rounded, since processors may differ in the last bits.
   const auto loss = erased_loss(statement.loss);

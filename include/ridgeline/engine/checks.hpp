@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/core/from_data.hpp>
 #include <ridgeline/engine/memory.hpp>
 #include <ridgeline/engine/message.hpp>
 

@@ -33,6 +33,7 @@ struct LambdaSearch {
   double times_loss = 1;
   /// In place of the loss: this metric if it is an error, and else 1 less it.
   std::optional<Metric> metric{};
+  PositiveClass positive{};
 };
 
 struct ChosenLambda {

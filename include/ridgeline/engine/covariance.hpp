@@ -8,7 +8,7 @@ class Design;
 
 /// An upper triangle T with T T' the inverse of  Z' diag(h) Z  plus `lambda` on the user's coefficients, for a
 /// standardized design. Its dead columns are of no account. It takes QR if the condition number exceeds 1 / `error`.
-Matrix inverse_hessian_root(const Design& design, const Vector& h, double lambda, double error);
+Matrix inverse_hessian_root(const Design& design, const Vector& h, const Vector& lambda, double error);
 
 /// Whether Z' diag(h) Z determines every parameter of a standardized design, beyond the rounding of its entries.
 bool hessian_has_full_rank(const Design& design, const Vector& h);
@@ -30,7 +30,7 @@ Matrix sandwich_root(const Design& design, const Matrix& T, const Vector& spread
 /// A matrix T whose T T' is the covariance of the user's coefficients and intercept, when their precision is
 /// [X 1]' diag(h) [X 1] plus `lambda` > 0 on the coefficients. `design` must be standardized. It also gives the
 /// logarithm of T's determinant, over the parameters that are fitted.
-Matrix posterior_root(const Design& design, const Vector& h, double lambda, double& log_determinant);
+Matrix posterior_root(const Design& design, const Vector& h, const Vector& lambda, double& log_determinant);
 
 }  // namespace ridgeline::detail
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/core/bounds.hpp>
+#include <ridgeline/core/from_data.hpp>
 #include <ridgeline/engine/samples.hpp>
 
 namespace ridgeline::detail {
@@ -52,7 +53,7 @@ using PairFunction = std::function<Matrix(const SamplePairs&)>;
 
 /// Such a function as it stands, and times a parameter.
 SharedTerm function_term(PairFunction function);
-SharedTerm scaled_term(PairFunction function, double& variance, const Bounds& bounds);
+SharedTerm scaled_term(PairFunction function, FromData<double>& variance, const Bounds& bounds);
 
 }  // namespace ridgeline::detail
 

@@ -19,24 +19,19 @@ struct InferenceRequest {
   ErasedMatrix X;
   ErasedResponse y;
   Names names;
-  StandardErrors errors;
+  FromData<StandardErrors> errors;
   double level;
-  Indices absorb{};
-  Weighting weighting = Weighting::frequency;
+  Indices absorb;
+  FromData<Weighting> weighting;
 
   /// `response` is checked, and `settings` is the estimator.
   template <class Stated, DesignMatrix Data, class Label>
   static InferenceRequest of(const Stated& statement, const Data& X, const Response<Label>& response,
                              const auto& settings, const FitOptions& options) {
     const Stated given = statement.given(InputForm::of(X, options.offset));
-    InferenceRequest request{
-        given.erased(), given.origin(),  ErasedMatrix(X), erased_response(response.targets, response.classes),
-        settings.names, settings.errors, settings.level};
-    if constexpr (requires { settings.absorb; }) {
-      request.absorb = settings.absorb;
-      request.weighting = settings.weighting;
-    }
-    return request;
+    return {given.erased(),    given.origin(),  ErasedMatrix(X), erased_response(response.targets, response.classes),
+            settings.names,    settings.errors, settings.level,  settings.absorb,
+            settings.weighting};
   }
 };
 

@@ -45,6 +45,9 @@ class Phrase {
   std::span<const MessagePart> parts_{};
 };
 
+/// A user's text with spaces in place of control characters, which a terminal would obey.
+std::string printable(std::string text);
+
 std::string text_of(std::initializer_list<Phrase> phrases);
 std::vector<MessagePart> parts_of(std::initializer_list<Phrase> phrases);
 [[noreturn]] void throw_invalid_argument(std::initializer_list<Phrase> phrases);

@@ -19,6 +19,7 @@ struct GradientSettings {
   bool is_auto;  ///< `NormalizedSteps` then take the method's place, if the penalty is an elastic net
   bool fit_intercept;
   bool sums_loss;  ///< as ridge does; the penalty is then divided by the weight seen so far
+  bool stretches;  ///< whether normalized steps penalize a narrow column as if its range were 1
 };
 
 std::unique_ptr<OnlineState> gradient_state(GradientSettings settings, const OnlineSetup& setup);

@@ -27,6 +27,8 @@ struct Problem {
   Algorithms algorithms{};  ///< from which `Auto` chooses
   Index scores = 1;  ///< A row has this many in one part: one, unless the loss is multiclass or parts are joined.
   double objective_factor = 1;  ///< The objective is reported times this.
+  /// If not empty, `penalty` is what an even one would be on the columns times these factors. See `LambdaRule`.
+  Vector stretch{};
   /// If not empty, a row has a score for each of these, which `loss` takes one by one.
   std::vector<TargetCoding> joined{};
   std::shared_ptr<const LossFunction> joint_loss{};

@@ -13,6 +13,7 @@ struct PriorMean {
   double constant = 0;
   std::function<double(const Samples&, Index i)> function{};
   bool is_of_targets = false;  ///< whether a fit is to set the constant
+  bool is_given = true;
 
   [[nodiscard]] Vector at(const Samples& samples) const;
   void subtract_from(Matrix& targets, const Samples& samples) const;

@@ -13,9 +13,10 @@ namespace ridgeline::detail {
 bool is_small_fit(Index rows, Index cols, const ElasticNetPenalty& penalty, const Auto& settings,
                   const FitOptions& options);
 
-/// Its solution, or nothing unless it is plainly well conditioned. `sum_factor` is a `Statement`'s.
-std::optional<Solution> solve_small_fit(const DenseView& X, const Matrix& y, double lambda, double sum_factor,
-                                        bool fit_intercept, const Auto& settings);
+/// Its solution; or nothing unless it is plainly well conditioned, or if it `stretches` and has a narrow column.
+/// `sum_factor` is a `Statement`'s.
+std::optional<Solution> solve_small_fit(const DenseView& X, const Matrix& y, double lambda, bool stretches,
+                                        double sum_factor, bool fit_intercept, const Auto& settings);
 
 }  // namespace ridgeline::detail
 

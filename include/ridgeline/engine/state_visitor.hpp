@@ -59,6 +59,8 @@ class StateVisitor {
   }
 
   virtual void require(bool holds) = 0;
+  /// False for a member that the file being read lacks.
+  virtual bool has(const char* name) = 0;
 
  private:
   virtual void visit(const char* name, Member member) = 0;
@@ -91,6 +93,7 @@ class ErasedArchive final : public StateVisitor {
   ErasedArchive(Archive& archive, bool is_reading) : StateVisitor(is_reading), archive_(archive) {}
 
   void require(bool holds) override { archive_.require(holds); }
+  bool has(const char* name) override { return archive_.has(name); }
 
  private:
   void visit(const char* name, Member member) override {

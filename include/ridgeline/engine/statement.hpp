@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/core/class_weights.hpp>
+#include <ridgeline/engine/loss_scale.hpp>
 #include <ridgeline/engine/solve.hpp>
 
 namespace ridgeline::detail {
@@ -8,6 +9,22 @@ namespace ridgeline::detail {
 /// The targets as a problem takes them. An offset becomes their last column, but the squared loss only needs it
 /// subtracted.
 Matrix targets_with_offset(Matrix targets, const Vector& offset, const LossProperties& loss);
+
+/// What becomes of a penalty's lambda.
+enum class LambdaRule {
+  given,
+  stretched,  ///< It stands, but a column whose range is under 1 is penalized as if it were stretched to 1.
+  cross_validated,
+};
+
+inline LambdaRule rule_of(FromData<double> lambda, LambdaRule if_left_out) {
+  return lambda.is_given ? LambdaRule::given : if_left_out;
+}
+
+void name_assumed_lambda(Report& report, double lambda);
+
+/// Throws for a setting whose estimate needs all rows at once.
+[[noreturn]] void reject_left_out(const char* name);
 
 /// A `Statement` with the types of its loss, its penalty and its optimizer erased.
 struct ErasedStatement {
@@ -22,6 +39,10 @@ struct ErasedStatement {
   const char* name;
   const char* advice;
   InputForm input;
+  LambdaRule lambda_rule;
+  std::optional<OpenScale> scale;
+  /// For rows that are not in memory, their `column_extremes` if the rule is `stretched`.
+  Matrix extremes{};
 
   [[nodiscard]] bool classifies() const { return loss->properties().task != Task::regression; }
 
@@ -31,6 +52,12 @@ struct ErasedStatement {
   /// The same where `targets` has a row for each row of X, of which the design may have dropped some.
   [[nodiscard]] Problem problem_on(const std::shared_ptr<Design>& design, Matrix targets, Index classes) const;
 };
+
+/// The scale that the fit at that scale gives back, for a problem in memory. The problem is left with that loss.
+double estimate_scale(Problem& problem, const OpenScale& scale);
+
+/// The same once for all multiples of the problem's penalty: without it where the rows allow, and else with a mild one.
+double estimate_scale_for_path(Problem& problem, const OpenScale& scale);
 
 /// A regression has a part for each column of y. A binary loss has one for the second of two classes, or one for each
 /// of more, against the rest. If it has a link it refuses more, with that `name`; `advice` names an estimator that
@@ -42,4 +69,5 @@ std::vector<TargetCoding> parts_of_problem(const LossProperties& loss, Index col
 
 #ifndef RIDGELINE_PRECOMPILED
 #include <ridgeline/engine/problem/statement.ipp>
+#include <ridgeline/engine/solve/estimate_scale.ipp>
 #endif

@@ -126,7 +126,15 @@ struct OneHot {
   std::vector<Eigen::Index> columns{};
   /// Whether the first category goes without an indicator, so that they do not add up to the intercept.
   bool drop_first = false;
-  Unseen unseen = Unseen::reject;
+  /// Left out, a new category is an error, except in a `Pipeline` with a penalty, where it gets no level's effect.
+  FromData<Unseen> unseen = detail::left_out(Unseen::reject);
+
+  /// The map that such a `Pipeline` fits.
+  [[nodiscard]] OneHot under_penalty() const {
+    OneHot same = *this;
+    if (!drop_first && !unseen.is_given) same.unseen.value = Unseen::ignore;
+    return same;
+  }
 
   template <detail::List Values>
   [[nodiscard]] CategoryMap<detail::LabelOf<Values>> fit(const Values& values, const FitOptions& options = {}) const {

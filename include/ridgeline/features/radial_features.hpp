@@ -15,12 +15,13 @@ class RadialMap {
  public:
   RadialMap() = default;
 
-  /// `centers` has one in each row.
-  RadialMap(RadialBasis basis, const Eigen::MatrixXd& centers, Eigen::VectorXd widths);
+  /// `centers` has one in each row. A distance takes each feature times its entry of `stretch`, unless that is empty.
+  RadialMap(RadialBasis basis, const Eigen::MatrixXd& centers, Eigen::VectorXd widths, Eigen::VectorXd stretch = {});
 
   [[nodiscard]] RadialBasis basis() const { return basis_; }
   [[nodiscard]] Eigen::MatrixXd centers() const { return outputs() > 0 ? centers_.matrix() : detail::Matrix(); }
   [[nodiscard]] Eigen::VectorXd widths() const { return widths_; }
+  [[nodiscard]] Eigen::VectorXd stretch() const { return stretch_; }
   [[nodiscard]] Eigen::Index inputs() const { return outputs() > 0 ? centers_.features() : 0; }
   [[nodiscard]] Eigen::Index outputs() const { return widths_.size(); }
   [[nodiscard]] Names names(const Names& of_inputs = {}) const {
@@ -43,6 +44,7 @@ class RadialMap {
   RadialBasis basis_ = RadialBasis::gaussian;
   detail::Samples centers_;
   Eigen::VectorXd widths_;
+  Eigen::VectorXd stretch_;
 };
 
 /// Radial basis functions.
@@ -54,16 +56,17 @@ struct RadialFeatures {
   int count = 10;
   /// One in each row.
   Eigen::MatrixXd centers{};
-  /// One for all centres, or one for each. By default, 1.5 times the mean distance from a centre to the nearest other.
+  /// One for all centres, or one for each. By default, 1.5 times the mean distance from a centre to the nearest other,
+  /// after every column is stretched to the spread of the widest.
   std::vector<double> widths{};
 
   template <DesignMatrix Data>
   [[nodiscard]] RadialMap fit(const Data& X, const FitOptions& options = {}) const {
-    return fit_rows(detail::training_rows(X, options).samples);
+    return fit_rows(detail::training_rows(X, options));
   }
 
  private:
-  [[nodiscard]] RadialMap fit_rows(const detail::Samples& rows) const;
+  [[nodiscard]] RadialMap fit_rows(const detail::Observations& data) const;
 };
 
 }  // namespace ridgeline

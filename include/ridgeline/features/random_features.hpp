@@ -50,6 +50,10 @@ namespace detail {
 ProjectionMap draw_projections(Index inputs, Activation activation, int count, const LengthScale& length_scale,
                                double variance, double offset_scale, std::uint64_t seed);
 
+/// The same with the typical lengths of these rows, and about their mean.
+ProjectionMap draw_projections(const Observations& rows, Activation activation, int count, double variance,
+                               double offset_scale, std::uint64_t seed);
+
 }  // namespace detail
 
 /// Random cosines whose inner products tend to `GaussianKernel{length_scale, variance}`, with an error of about
@@ -57,12 +61,16 @@ ProjectionMap draw_projections(Index inputs, Activation activation, int count, c
 struct RandomFourierFeatures {
   [[no_unique_address]] detail::ByName by_name{};
   int count = 100;
+  /// Left out, each column gets one from its spread, and x is measured from the mean row.
   LengthScale length_scale{};
   double variance = 1;
   std::uint64_t seed = 0;
 
   template <DesignMatrix Data>
   [[nodiscard]] ProjectionMap fit(const Data& X, const FitOptions& options = {}) const {
+    if (!length_scale.is_given())
+      return detail::draw_projections(detail::training_rows(X, options), Activation::cosine, count, variance,
+                                      2 * std::numbers::pi, seed);
     detail::check_fit_input(X, options);
     return detail::draw_projections(X.cols(), Activation::cosine, count, length_scale, variance, 2 * std::numbers::pi,
                                     seed);
@@ -74,14 +82,19 @@ struct RandomFourierFeatures {
 struct RandomReLUFeatures {
   [[no_unique_address]] detail::ByName by_name{};
   int count = 100;
+  /// Left out, each column gets one from its spread, and x is measured from the mean row.
   LengthScale length_scale{};
   /// The standard deviation of b, which acts as one more entry of x. With zero, every feature bends at the origin.
-  double offset = 0;
+  /// Left out, it is 0 if the length is given, and else 1.
+  FromData<double> offset = detail::left_out(0.0);
   std::uint64_t seed = 0;
 
   template <DesignMatrix Data>
   [[nodiscard]] ProjectionMap fit(const Data& X, const FitOptions& options = {}) const {
     detail::check_nonnegative("offset", offset);
+    if (!length_scale.is_given())
+      return detail::draw_projections(detail::training_rows(X, options), Activation::relu, count, 1,
+                                      offset.is_given ? offset.value : 1.0, seed);
     detail::check_fit_input(X, options);
     return detail::draw_projections(X.cols(), Activation::relu, count, length_scale, 1, offset, seed);
   }

@@ -11,13 +11,16 @@ namespace ridgeline::detail {
 template <class Stated, DesignMatrix Data, class Y>
 class Fit {
  public:
-  Fit(const Stated& statement, const Data& X, const Y& y, const FitOptions& options)
+  /// `estimate` finds the scale of a loss that leaves it out.
+  Fit(const Stated& statement, const Data& X, const Y& y, const FitOptions& options,
+      double (*estimate)(Problem&, const OpenScale&) = estimate_scale)
       : statement_(statement.given(InputForm::of(X, options.offset))), options_(options), scope_(options) {
     auto response = checked_response(statement, X, y);
     const Vector weights = row_weights(response, options.weights, statement.class_weights);
     classes_ = std::move(response.classes);
     problem = make_problem(statement_, X, Stated::with_offset(std::move(response.targets), options.offset),
                            std::ssize(classes_), weights);
+    statement_.settle_scale([&](const ErasedStatement& open) { return estimate(problem, *open.scale); });
   }
 
   Problem problem;
@@ -52,7 +55,8 @@ std::optional<Solution> solve_if_small([[maybe_unused]] const Stated& statement,
     if (std::ssize(y) == X.rows() &&
         is_small_fit(X.rows(), X.cols(), statement.penalty, statement.optimizer, options)) {
       statement.check();
-      return solve_small_fit(DenseView(X), checked_targets(y, X.rows()), statement.penalty.lambda, statement.sum_factor,
+      return solve_small_fit(DenseView(X), checked_targets(y, X.rows()), statement.penalty.lambda,
+                             statement.lambda_rule == LambdaRule::stretched, statement.sum_factor,
                              statement.fit_intercept, statement.optimizer);
     }
   }

@@ -41,6 +41,9 @@ Model make_regressor(Solution solution, Link link, Origin origin) {
 template <class Scalar, class Label>
 LinearClassifier<Scalar, Label> make_classifier(std::vector<Label> classes, Solution solution, Link link,
                                                 Origin origin) {
+  if (classes.size() == 2)
+    solution.report.settings.push_back(
+        {.name = "positive", .word = label_text<Label>(classes[1], 1), .source = "the class of the higher scores"});
   auto [coef, intercept] = split_parameters<Eigen::MatrixX<Scalar>>(solution.parameters);
   LinearClassifier<Scalar, Label> model(std::move(classes), std::move(coef), std::move(intercept), link,
                                         std::move(solution.report));
@@ -51,6 +54,7 @@ LinearClassifier<Scalar, Label> make_classifier(std::vector<Label> classes, Solu
 template <class Scalar, int Outputs, class Stated, class Label>
 auto make_model(const Stated& statement, const std::vector<Label>& classes, Solution solution, const Warn& warn) {
   warn_if_unfinished(solution.report, warn, solution.separating);
+  statement.name_settings(solution.report);
   if constexpr (!Stated::classifies) {
     return make_regressor<LinearRegressor<Scalar, Outputs>>(std::move(solution), Stated::link, statement.origin());
   } else {

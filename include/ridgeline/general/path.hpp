@@ -42,14 +42,6 @@ struct PathStatement {
   }
 };
 
-/// `statement` with the penalty whose multiples make a path.
-template <class Stated>
-Stated at_lambda_one(Stated statement) {
-  static_assert(!std::same_as<decltype(statement.penalty), Constraint>, "a Constraint has no lambda, and so no path");
-  if constexpr (HasLambda<decltype(statement.penalty)>) statement.penalty.lambda = 1;
-  return statement;
-}
-
 /// The path of `statement` over the grid in `settings`.
 template <class Stated, class Settings>
 PathStatement<Stated> path_of(const Stated& statement, const Settings& settings) {
@@ -76,11 +68,11 @@ auto follow_path(const PathStatement<Stated>& path, const Problem& problem, cons
 /// The same from a user's data.
 template <int Outputs, class Stated, DesignMatrix Data, class Y>
 auto fit_path_to(const PathStatement<Stated>& path, const Data& X, const Y& y, const FitOptions& options) {
-  const Fit fit(path.statement, X, y, options);
+  const Fit fit(path.statement, X, y, options, estimate_scale_for_path);
   if (Outputs == 1 && !Stated::classifies && fit.problem.outputs() > 1)
     check_one_output(*fit.problem.targets, "a path needs");
-  return follow_path<ScalarOf<Data>, Outputs>(path.given(fit.statement().input), fit.problem, fit.classes(), options,
-                                              [](Solution&) {});
+  return follow_path<ScalarOf<Data>, Outputs>(PathStatement<Stated>{fit.statement(), path.grid}, fit.problem,
+                                              fit.classes(), options, [](Solution&) {});
 }
 
 }  // namespace ridgeline::detail

@@ -3,11 +3,13 @@
 #include <ridgeline/core/class_weights.hpp>
 #include <ridgeline/engine/statement.hpp>
 #include <ridgeline/general/algorithms_for.hpp>
+#include <ridgeline/losses/constraint.hpp>
 #include <ridgeline/losses/link.hpp>
 #include <ridgeline/losses/penalty.hpp>
 #include <ridgeline/models/origin.hpp>
 #include <ridgeline/views/erased_optimizer.hpp>
 #include <ridgeline/views/make_design.hpp>
+#include <ridgeline/views/open_scale.hpp>
 
 // From an estimator's settings and a user's data to a `Problem`.
 
@@ -29,6 +31,7 @@ struct Statement {
 
   L loss{};
   P penalty{};
+  LambdaRule lambda_rule = LambdaRule::given;
   bool fit_intercept = true;
   ClassWeights class_weights{};
   Method optimizer{};
@@ -40,6 +43,7 @@ struct Statement {
   const char* advice = "";
 
   InputForm input{};  ///< of the data, once that is known
+  bool has_estimated_scale = false;
 
   [[nodiscard]] Statement given(InputForm form) const {
     Statement own = *this;
@@ -49,10 +53,37 @@ struct Statement {
 
   /// What the model of this problem remembers.
   [[nodiscard]] Origin origin() const {
-    if constexpr (classifies) {
+    if constexpr (task_of<L> == Task::multiclass) {
       return {input};
     } else {
       return {input, model_loss(loss)};
+    }
+  }
+
+  /// Adds what was left out to a fit's report.
+  void name_settings([[maybe_unused]] Report& report) const {
+    if constexpr (HasLambda<P>) {
+      if (lambda_rule == LambdaRule::stretched) name_assumed_lambda(report, penalty.lambda);
+    }
+    if constexpr (HasScale<L>) {
+      if (has_estimated_scale) report.settings.push_back(ScaleOf<L>::rule().used(loss.*ScaleOf<L>::setting));
+    }
+  }
+
+  /// If the loss's scale is left out, sets it to `estimate(erased())`.
+  void settle_scale([[maybe_unused]] const auto& estimate) {
+    if constexpr (HasScale<L>) {
+      if ((loss.*ScaleOf<L>::setting).is_given) return;
+      loss.*ScaleOf<L>::setting = estimate(erased());
+      has_estimated_scale = true;
+    }
+  }
+
+  /// For rows that come in chunks or one by one.
+  void check_needs_no_search() const {
+    if (lambda_rule == LambdaRule::cross_validated) reject_left_out("lambda");
+    if constexpr (HasScale<L>) {
+      if (!(loss.*ScaleOf<L>::setting).is_given) reject_left_out(ScaleOf<L>::rule().name);
     }
   }
 
@@ -88,7 +119,9 @@ struct Statement {
             .sum_factor = sum_factor,
             .name = name,
             .advice = advice,
-            .input = input};
+            .input = input,
+            .lambda_rule = lambda_rule,
+            .scale = open_scale(loss)};
   }
 
   [[nodiscard]] std::vector<TargetCoding> parts(Index columns, Index classes) const {
@@ -102,6 +135,15 @@ struct Statement {
     }
   }
 };
+
+/// `statement` with the penalty whose multiples make a path.
+template <class Stated>
+Stated at_lambda_one(Stated statement) {
+  static_assert(!std::same_as<decltype(statement.penalty), Constraint>, "a Constraint has no lambda, and so no path");
+  if constexpr (HasLambda<decltype(statement.penalty)>) statement.penalty.lambda = 1;
+  statement.lambda_rule = LambdaRule::given;
+  return statement;
+}
 
 /// The statement of an estimator whose penalty is lambda |w|^2 / 2.
 template <Loss L, Optimizer Method>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ostream>
+#include <ridgeline/core/report.hpp>
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 
@@ -29,6 +30,9 @@ class CoefficientTable {
   /// In the order of `terms()`.
   [[nodiscard]] Eigen::MatrixXd covariance() const;
 
+  /// What was estimated or assumed, as in the report of the model.
+  [[nodiscard]] std::vector<UsedSetting> settings() const { return settings_; }
+
   friend std::ostream& operator<<(std::ostream& out, const CoefficientTable& table);
 
  private:
@@ -36,11 +40,13 @@ class CoefficientTable {
   friend class LeastSquaresSummary;
 
   /// `estimates` holds the coefficients and then the intercept, or zero in its place. `freedom` is infinite for z.
-  CoefficientTable(LinearPosterior estimates, const Names& names, bool has_intercept, double freedom, double level);
+  CoefficientTable(LinearPosterior estimates, const Names& names, bool has_intercept, double freedom, double level,
+                   std::vector<UsedSetting> settings);
 
   LinearPosterior estimates_;
   double freedom_;
   double level_;
+  std::vector<UsedSetting> settings_;
   std::vector<Term> terms_;
   detail::Indices rows_;
 };

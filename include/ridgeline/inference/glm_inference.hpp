@@ -2,11 +2,23 @@
 
 #include <ridgeline/engine/inference_request.hpp>
 #include <ridgeline/general/fit.hpp>
+#include <ridgeline/losses/logistic_loss.hpp>
 
 namespace ridgeline {
 
 template <Loss L>
 struct GLMInference;
+
+namespace detail {
+
+/// What a generalized linear model needs to know of its loss. The functions take its scale, if that was estimated.
+struct Family {
+  FunctionRef<Eigen::ArrayXd(const Eigen::ArrayXd& means, std::optional<double> scale)> variance;
+  FunctionRef<std::shared_ptr<const ModelLoss>(std::optional<double> scale)> loss;
+  FromData<bool> estimate_dispersion;
+};
+
+}  // namespace detail
 
 /// What `GLMInference::fit` returns.
 class GLMSummary : public CoefficientTable {
@@ -22,17 +34,10 @@ class GLMSummary : public CoefficientTable {
   [[nodiscard]] double residual_freedom() const { return residual_freedom_; }
   [[nodiscard]] std::vector<DroppedLevel> dropped() const { return dropped_; }
 
-  /// The model of a share, as a classifier between two sorted `classes`: the share is the probability of the second.
-  template <class Label>
-  [[nodiscard]] LinearClassifier<double, Label> classifier(std::vector<Label> classes) const {
-    if (model_.link() != Link::logistic) detail::reject("only the model of a share makes a classifier");
-    LinearClassifier<double, Label> made(std::move(classes), model_.coef(),
-                                         Eigen::VectorXd::Constant(1, model_.intercept()), Link::logistic,
-                                         model_.report());
-    return detail::Access::with_origin(std::move(made), detail::Origin{detail::Access::origin(model_).input});
-  }
-
   friend std::ostream& operator<<(std::ostream& out, const GLMSummary& s);
+
+ protected:
+  LinearRegressor<double> model_;
 
  private:
   template <Loss L>
@@ -40,13 +45,9 @@ class GLMSummary : public CoefficientTable {
 
   explicit GLMSummary(CoefficientTable table) : CoefficientTable(std::move(table)) {}
 
-  /// The variance of a target at each of some means.
-  using Variance = detail::FunctionRef<Eigen::ArrayXd(const Eigen::ArrayXd&)>;
-
-  static GLMSummary of(const detail::InferenceRequest& request, Variance variance, bool estimates_dispersion,
+  static GLMSummary of(const detail::InferenceRequest& request, const detail::Family& family,
                        const FitOptions& options);
 
-  LinearRegressor<double> model_;
   double deviance_ = 0;
   double null_deviance_ = 0;
   double dispersion_ = 1;
@@ -54,44 +55,95 @@ class GLMSummary : public CoefficientTable {
   std::vector<DroppedLevel> dropped_;
 };
 
+/// The same for two classes, whose deviance is minus twice the log likelihood.
+template <std::floating_point Scalar, class Label>
+class LogisticSummary : public GLMSummary {
+ public:
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the same coefficients, with their classes
+  [[nodiscard]] LinearClassifier<Scalar, Label> model() const { return classifier_; }
+
+  friend std::ostream& operator<<(std::ostream& out, const LogisticSummary& s) {
+    return out << static_cast<const GLMSummary&>(s) << "Log odds of "
+               << detail::describe_label<Label>(s.classifier_.classes()[1], 1) << '\n';
+  }
+
+ private:
+  friend detail::Access;
+
+  LogisticSummary(GLMSummary summary, std::vector<Label> classes) : GLMSummary(std::move(summary)) {
+    using namespace detail;
+    const Eigen::Index p = model_.inputs();
+    Solution solution{checked_start(model_, p, 1), model_.report()};
+    classifier_ =
+        make_classifier<Scalar>(std::move(classes), std::move(solution), Link::logistic, Access::origin(model_));
+  }
+
+  LinearClassifier<Scalar, Label> classifier_;
+};
+
 /// A generalized linear model without a penalty, with standard errors from the expected information, tests and
-/// intervals. The loss is half a unit deviance, and has `variance(mean)`.
+/// intervals. The loss is half a unit deviance, and has `variance(mean)`; or it is `LogisticLoss`, for two classes.
 ///
 ///     std::cout << ridgeline::GLMInference{.loss = ridgeline::PoissonLoss{}}.fit(X, counts, {.offset = log_years});
 ///
 /// It rejects by name the columns that are constant or dependent, or have no finite estimate.
 template <Loss L = SquaredLoss>
 struct GLMInference {
-  static_assert(detail::HasVariance<L> && detail::task_of<L> == Task::regression,
-                "GLMInference needs a regression loss with a member `variance(mean)`; for two classes use BinomialLoss "
-                "or LogisticInference");
+  static_assert((detail::HasVariance<L> && detail::task_of<L> == Task::regression) || std::same_as<L, LogisticLoss>,
+                "GLMInference needs a regression loss with a member `variance(mean)`, or LogisticLoss");
 
   [[no_unique_address]] detail::ByName by_name{};
   L loss{};
   /// Empty for x0, x1, ... Those of absorbed columns may be left out.
   Names names{};
   bool fit_intercept = true;
-  StandardErrors errors = StandardErrors::classical;
+  /// Left out, they are `clustered` if the fit is given groups, and else `classical`.
+  FromData<StandardErrors> errors = detail::left_out(StandardErrors::classical);
   /// The positions of a `MixedMatrix`'s categoricals to treat as fixed effects. They are fitted, but get no terms, and
   /// nor does the intercept.
   std::vector<Eigen::Index> absorb{};
   /// The trials of a share are always `precision`.
-  Weighting weighting = Weighting::frequency;
+  FromData<Weighting> weighting = detail::left_out(Weighting::precision);
   /// Whether to estimate it also for a loss that fixes it at 1, as quasi-Poisson regression does. With an estimate the
-  /// tests are t, and else z.
-  bool estimate_dispersion = false;
+  /// tests are t, and else z. Left out, it is estimated where Pearson's test finds it above 1 at the 0.001 level,
+  /// unless every share is 0 or 1.
+  FromData<bool> estimate_dispersion = detail::left_out(false);
   /// Of the intervals.
   double level = 0.95;
 
   template <DesignMatrix Data, Targets Y>
+    requires(detail::task_of<L> == Task::regression)
   [[nodiscard]] GLMSummary fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
+    return summarize(X, detail::checked_response(statement(), X, y), options);
+  }
+
+  template <DesignMatrix Data, Labels Y>
+    requires(detail::task_of<L> != Task::regression)
+  [[nodiscard]] LogisticSummary<detail::ScalarOf<Data>, detail::LabelOf<Y>> fit(const Data& X, const Y& y,
+                                                                                const FitOptions& options = {}) const {
+    const auto response = detail::checked_response(statement(), X, y);
+    return detail::Access::make<decltype(fit(X, y))>(summarize(X, response, options), response.classes);
+  }
+
+ private:
+  [[nodiscard]] detail::L2Statement<L, Auto> statement() const {
+    return {.loss = loss, .fit_intercept = fit_intercept, .optimizer = detail::exact_fit, .name = "LogisticInference"};
+  }
+
+  [[nodiscard]] GLMSummary summarize(const DesignMatrix auto& X, const auto& response,
+                                     const FitOptions& options) const {
     using namespace detail;
-    const bool estimates = estimate_dispersion || requires { requires L::has_dispersion; };
-    const L2Statement<L, Auto> statement{.loss = loss, .fit_intercept = fit_intercept, .optimizer = exact_fit};
-    auto request = InferenceRequest::of(statement, X, checked_response(statement, X, y), *this, options);
-    if (link_of<L> == Link::logistic) request.weighting = Weighting::precision;
-    const auto variance = [&](const Eigen::ArrayXd& mean) { return Eigen::ArrayXd(loss.variance(mean)); };
-    return GLMSummary::of(request, variance, estimates, options);
+    auto request = InferenceRequest::of(statement(), X, response, *this, options);
+    if (link_of<L> == Link::logistic && task_of<L> == Task::regression) request.weighting.value = Weighting::precision;
+    const auto settled = [&](std::optional<double> scale) { return scale ? at_scale(loss, *scale) : loss; };
+    const auto variance = [&](const Eigen::ArrayXd& mean, [[maybe_unused]] std::optional<double> scale) {
+      if constexpr (HasVariance<L>) return Eigen::ArrayXd(settled(scale).variance(mean));
+      return Eigen::ArrayXd();
+    };
+    const auto of_model = [&](std::optional<double> scale) { return model_loss(settled(scale)); };
+    constexpr bool has_dispersion = requires { requires L::has_dispersion; };
+    return GLMSummary::of(request, {variance, of_model, has_dispersion ? FromData(true) : estimate_dispersion},
+                          options);
   }
 };
 

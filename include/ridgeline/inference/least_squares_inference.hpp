@@ -62,11 +62,12 @@ struct LeastSquaresInference {
   /// Empty for x0, x1, ...
   Names names{};
   bool fit_intercept = true;
-  StandardErrors errors = StandardErrors::classical;
+  /// Left out, they are `clustered` if the fit is given groups, and else `classical`.
+  FromData<StandardErrors> errors = detail::left_out(StandardErrors::classical);
   /// The positions of a `MixedMatrix`'s categoricals to treat as fixed effects. They are fitted, but get no terms, and
   /// nor does the intercept.
   std::vector<Eigen::Index> absorb{};
-  Weighting weighting = Weighting::frequency;
+  FromData<Weighting> weighting = detail::left_out(Weighting::precision);
   /// Of the intervals.
   double level = 0.95;
 

@@ -42,6 +42,7 @@ class AnyModel {
 
   /// How its first step reads a table, if that is an encoder's map. Otherwise there are none.
   [[nodiscard]] std::vector<InputColumn> columns() const;
+  [[nodiscard]] CellFormat cell_format() const;
   /// The same model with those columns changed, such as in their names or fills. Each must give as many features as
   /// before.
   [[nodiscard]] AnyModel with_columns(const std::vector<InputColumn>& columns) const;

@@ -14,8 +14,6 @@ template <class Map>
 struct TableEncoder {
   /// The most categories that a column may have.
   static constexpr Eigen::Index most_categories = 1000000;
-  /// Text that differs in each of this many rows, or more, is refused as an identifier unless it is `categorical`.
-  static constexpr Eigen::Index identifier_rows = 20;
 
   [[no_unique_address]] detail::ByName by_name{};
   /// Empty for all.
@@ -25,20 +23,33 @@ struct TableEncoder {
   /// Those to take as categories whatever they hold.
   Names categorical{};
   /// Whether each column's first category goes without an indicator, so that they do not add up to the intercept.
-  bool drop_first = true;
+  /// Left out, it does, except in a `Pipeline` that has a penalty: there the names would change the predictions.
+  FromData<bool> drop_first = detail::left_out(true);
   /// Whether a missing value, or a word among numbers, becomes the training mean or the commonest category.
   bool impute = false;
-  Unseen unseen = Unseen::reject;
+  /// Left out, a new category is an error, except in such a `Pipeline`, where it gets no level's effect.
+  FromData<Unseen> unseen = detail::left_out(Unseen::reject);
   /// For some columns, the category that comes first. They are taken as categories whatever they hold.
   std::map<std::string, std::string> base{};
-  /// Whether categories that are all numbers go 1, 2, 10, and not in the order of their text: 1, 10, 2.
-  bool numeric_order = false;
+
   /// Pairs of columns whose products are further features. Two columns of categories get one for each pair of their
   /// indicators that the rows have.
   std::vector<std::pair<std::string, std::string>> interactions{};
 
   [[nodiscard]] Map fit(const Table& table, const FitOptions& options = {}) const;
+
+  /// The encoder that a `Pipeline` fits before an estimator with a penalty.
+  [[nodiscard]] TableEncoder under_penalty() const {
+    TableEncoder same = *this;
+    if (!drop_first.is_given) same.drop_first.value = false;
+    if (!drop_first.is_given && !unseen.is_given) same.unseen.value = Unseen::ignore;
+    return same;
+  }
 };
+
+/// Whether a column only tells the rows apart, and is so refused as a feature: 20 or more values that are text and
+/// nearly all different, or whole numbers that all differ under a name such as `id`.
+[[nodiscard]] bool is_identifier(const Table& table, const std::string& name);
 
 /// Gives a dense matrix.
 using ColumnEncoder = TableEncoder<ColumnMap>;

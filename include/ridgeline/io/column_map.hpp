@@ -10,8 +10,9 @@ namespace ridgeline {
 class ColumnMap : public detail::ColumnTerms {
  public:
   ColumnMap() = default;
-  explicit ColumnMap(std::vector<InputColumn> columns, const std::vector<ColumnTerm>& interactions = {})
-      : ColumnTerms(std::move(columns), interactions) {}
+  explicit ColumnMap(std::vector<InputColumn> columns, const std::vector<ColumnTerm>& interactions = {},
+                     CellFormat format = {})
+      : ColumnTerms(std::move(columns), interactions, std::move(format)) {}
 
   [[nodiscard]] Eigen::MatrixXd transform(const Table& table) const;
 };

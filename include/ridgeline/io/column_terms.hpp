@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/features/one_hot.hpp>
+#include <ridgeline/io/csv_options.hpp>
 #include <ridgeline/io/notation.hpp>
 
 namespace ridgeline {
@@ -17,6 +18,8 @@ struct InputColumn {
   Notation notation = Notation::number;
   /// A value for `fill` that is kept in reserve. It is saved with the model, and changes no prediction.
   std::optional<double> typical{};
+  /// The words among numbers that the fill also stands in for. Any other word is an error.
+  Names placeholders{};
 };
 
 /// A column, or the product of two. It is one feature, or a run of indicators of which a row has at most one.
@@ -39,13 +42,16 @@ class ColumnTerms {
  public:
   ColumnTerms() = default;
   /// Each column alone, and then the interactions.
-  ColumnTerms(std::vector<InputColumn> columns, const std::vector<ColumnTerm>& interactions);
+  ColumnTerms(std::vector<InputColumn> columns, const std::vector<ColumnTerm>& interactions, CellFormat format);
 
   [[nodiscard]] const std::vector<InputColumn>& columns() const& { return columns_; }
   [[nodiscard]] std::vector<InputColumn> columns() && { return std::move(columns_); }
   /// In the order of their features.
   [[nodiscard]] const std::vector<ColumnTerm>& terms() const& { return terms_; }
   [[nodiscard]] std::vector<ColumnTerm> terms() && { return std::move(terms_); }
+
+  /// How it reads a table's cells.
+  [[nodiscard]] CellFormat format() const { return format_; }
 
   [[nodiscard]] Index inputs() const { return std::ssize(columns_); }
   [[nodiscard]] Index outputs() const { return terms_.empty() ? 0 : terms_.back().first_output + terms_.back().width; }
@@ -60,6 +66,7 @@ class ColumnTerms {
 
   std::vector<InputColumn> columns_;
   std::vector<ColumnTerm> terms_;
+  CellFormat format_;
 };
 
 }  // namespace detail

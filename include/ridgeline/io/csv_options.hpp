@@ -19,8 +19,17 @@ struct CsvOptions {
   std::optional<std::string> encoding{};
   /// Whether a field may be quoted.
   bool quotes = true;
-  /// The spellings of a missing value.
+  /// The spellings of a missing value. One that is a number stands for that number, however it is written.
   std::vector<std::string> missing{"", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "?"};
+};
+
+/// What a model remembers of how its table's cells were read.
+struct CellFormat {
+  [[no_unique_address]] detail::ByName by_name{};
+  /// Empty if they were the default ones.
+  std::vector<std::string> missing{};
+  /// If it was given, or the cells showed it.
+  std::optional<char> decimal{};
 };
 
 }  // namespace ridgeline

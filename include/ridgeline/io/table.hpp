@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/features/feature_map.hpp>
+#include <ridgeline/io/csv_options.hpp>
 #include <ridgeline/io/notation.hpp>
 
 namespace ridgeline {
@@ -22,6 +23,8 @@ class Table {
   class Column {
    public:
     [[nodiscard]] bool is_numeric() const;
+    /// Whether its cells are all digits, and some start with a zero, as postal codes do.
+    [[nodiscard]] bool has_codes() const;
     /// How most of its cells are written.
     [[nodiscard]] Notation notation() const;
     /// As it stands in the file, without its padding and its outer quotes.
@@ -51,6 +54,10 @@ class Table {
   [[nodiscard]] Names notes() const;
   /// The same in parts, which name the line, and the option that would decide otherwise.
   [[nodiscard]] std::vector<Message> detailed_notes() const;
+
+  [[nodiscard]] CellFormat format() const;
+  /// The same rows, read with those missing values too, and with that decimal mark where the cells leave it open.
+  [[nodiscard]] Table read_as(const CellFormat& format) const;
 
   /// Whether at least half of the column's values, in the whole file, are numbers.
   [[nodiscard]] bool is_numeric(std::string_view name) const { return column(name).is_numeric(); }

@@ -9,7 +9,7 @@ namespace ridgeline {
 /// The same value for all samples, of any type: an unknown offset.
 struct ConstantKernel {
   [[no_unique_address]] detail::ByName by_name{};
-  double variance = 1;
+  FromData<double> variance = detail::left_out(1.0);
   Bounds variance_bounds{};
 
   static void list_settings(auto& self, auto& list) {

@@ -8,7 +8,7 @@ namespace ridgeline {
 /// element counts once.
 struct IntersectionKernel {
   [[no_unique_address]] detail::ByName by_name{};
-  double variance = 1;
+  FromData<double> variance = detail::left_out(1.0);
   Bounds variance_bounds{};
 
   static void list_settings(auto& self, auto& list) {

@@ -7,12 +7,12 @@ namespace ridgeline {
 /// variance * exp(-2 sum_j sin^2(pi (x_j - z_j) / period) / length_scale^2): functions that repeat in each feature.
 struct PeriodicKernel {
   [[no_unique_address]] detail::ByName by_name{};
-  double period = 1;
+  FromData<double> period = detail::left_out(1.0);
   Bounds period_bounds{};
   /// It has no units: a smaller one allows more detail within a period.
-  double length_scale = 1;
+  FromData<double> length_scale = detail::left_out(1.0);
   Bounds length_scale_bounds{};
-  double variance = 1;
+  FromData<double> variance = detail::left_out(1.0);
   Bounds variance_bounds{};
 
   static void list_settings(auto& self, auto& list) {

@@ -11,7 +11,7 @@ struct LinearKernel {
   [[no_unique_address]] detail::ByName by_name{};
   /// It has a column for each feature. Empty for the identity.
   Eigen::MatrixXd A{};
-  double variance = 1;
+  FromData<double> variance = detail::left_out(1.0);
   Bounds variance_bounds{};
 
   static void list_settings(auto& self, auto& list) {
@@ -25,9 +25,9 @@ struct LinearKernel {
 struct PolynomialKernel {
   [[no_unique_address]] detail::ByName by_name{};
   int degree = 2;
-  double offset = 1;
+  FromData<double> offset = detail::left_out(1.0);
   Bounds offset_bounds{};
-  double variance = 1;
+  FromData<double> variance = detail::left_out(1.0);
   Bounds variance_bounds{};
 
   static void list_settings(auto& self, auto& list) {

@@ -12,7 +12,7 @@ struct GaussianKernel {
   [[no_unique_address]] detail::ByName by_name{};
   LengthScale length_scale{};
   Bounds length_scale_bounds{};
-  double variance = 1;
+  FromData<double> variance = detail::left_out(1.0);
   Bounds variance_bounds{};
 
   static void list_settings(auto& self, auto& list) {
@@ -30,7 +30,7 @@ struct MaternKernel {
   double nu = 2.5;
   LengthScale length_scale{};
   Bounds length_scale_bounds{};
-  double variance = 1;
+  FromData<double> variance = detail::left_out(1.0);
   Bounds variance_bounds{};
 
   static void list_settings(auto& self, auto& list) {
@@ -48,7 +48,7 @@ struct RationalQuadraticKernel {
   Bounds alpha_bounds{};
   LengthScale length_scale{};
   Bounds length_scale_bounds{};
-  double variance = 1;
+  FromData<double> variance = detail::left_out(1.0);
   Bounds variance_bounds{};
 
   static void list_settings(auto& self, auto& list) {

@@ -11,7 +11,7 @@ namespace ridgeline {
 struct SpectrumKernel {
   [[no_unique_address]] detail::ByName by_name{};
   int length = 3;
-  double variance = 1;
+  FromData<double> variance = detail::left_out(1.0);
   Bounds variance_bounds{};
 
   static void list_settings(auto& self, auto& list) {
@@ -26,7 +26,7 @@ struct AllSubstringsKernel {
   [[no_unique_address]] detail::ByName by_name{};
   double decay = 0.5;
   Bounds decay_bounds{0, 1};
-  double variance = 1;
+  FromData<double> variance = detail::left_out(1.0);
   Bounds variance_bounds{};
 
   static void list_settings(auto& self, auto& list) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/checks.hpp>
+#include <ridgeline/engine/loss_scale.hpp>
 #include <ridgeline/losses/loss.hpp>
 
 namespace ridgeline {
@@ -10,8 +11,9 @@ struct HuberLoss {
   static constexpr const char* saved_as = "huber";
 
   [[no_unique_address]] detail::ByName by_name{};
-  /// In the target's units. A residual beyond it has the same derivative as one at it.
-  double delta = 1;
+  /// In the target's units. A residual beyond it has the same derivative as one at it. Left out, it is 1.345
+  /// times the robust standard deviation of the fit's own residuals.
+  FromData<double> delta = detail::left_out(1.0);
 
   static void list_settings(auto& self, auto& list) { list("delta", self.delta); }
 
@@ -21,14 +23,24 @@ struct HuberLoss {
   }
 
   [[nodiscard]] auto derivative(const auto& score, const auto& target) const {
-    return (score - target).min(delta).max(-delta);
+    return (score - target).min(delta.value).max(-delta.value);
   }
 
   [[nodiscard]] auto curvature(const auto& score, const auto& target) const {
-    return ((score - target).abs() <= delta).template cast<double>();
+    return ((score - target).abs() <= delta.value).template cast<double>();
   }
 
   void check(const Eigen::VectorXd& /*targets*/) const { detail::check_positive("delta", delta); }
 };
 
+template <>
+struct detail::ScaleOf<HuberLoss> {
+  static constexpr auto setting = &HuberLoss::delta;
+  static ScaleRule rule();
+};
+
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/losses/huber_loss.ipp>
+#endif

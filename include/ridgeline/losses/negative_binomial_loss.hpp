@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/loss_scale.hpp>
 #include <ridgeline/losses/deviance.hpp>
 
 namespace ridgeline {
@@ -11,8 +12,8 @@ struct NegativeBinomialLoss {
   static constexpr Link link = Link::log;
 
   [[no_unique_address]] detail::ByName by_name{};
-  /// The larger it is, the nearer the loss is to `PoissonLoss`. It is not estimated.
-  double theta = 1;
+  /// The larger it is, the nearer the loss is to `PoissonLoss`. Left out, it is the maximum likelihood estimate.
+  FromData<double> theta = detail::left_out(1.0);
 
   static void list_settings(auto& self, auto& list) { list("theta", self.theta); }
 
@@ -21,23 +22,23 @@ struct NegativeBinomialLoss {
   template <class Scores>
   [[nodiscard]] detail::PlainOf<Scores> value(const Scores& score, const auto& target) const {
     using Plain = detail::PlainOf<Scores>;
-    const Plain trials = target + theta;
-    return Plain(trials *
-                 detail::binomial_deviance(score - std::log(theta), Plain(target / trials), Plain(theta / trials)));
+    const Plain trials = target + theta.value;
+    return Plain(trials * detail::binomial_deviance(score - std::log(theta), Plain(target / trials),
+                                                    Plain(theta.value / trials)));
   }
 
   template <class Scores>
   [[nodiscard]] detail::PlainOf<Scores> derivative(const Scores& score, const auto& target) const {
-    return theta * detail::sigmoid(score - std::log(theta)) - target * detail::sigmoid(std::log(theta) - score);
+    return theta.value * detail::sigmoid(score - std::log(theta)) - target * detail::sigmoid(std::log(theta) - score);
   }
 
   template <class Scores>
   [[nodiscard]] detail::PlainOf<Scores> curvature(const Scores& score, const auto& target) const {
-    return (target + theta) * detail::sigmoid_slope(score - std::log(theta));
+    return (target + theta.value) * detail::sigmoid_slope(score - std::log(theta));
   }
 
   static auto margin(const auto& direction, const auto& target) { return detail::margin_of_counts(direction, target); }
-  [[nodiscard]] auto variance(const auto& mean) const { return mean + mean.square() / theta; }
+  [[nodiscard]] auto variance(const auto& mean) const { return mean + mean.square() / theta.value; }
 
   void check(const Eigen::VectorXd& targets) const {
     detail::check_positive("theta", theta);
@@ -45,4 +46,14 @@ struct NegativeBinomialLoss {
   }
 };
 
+template <>
+struct detail::ScaleOf<NegativeBinomialLoss> {
+  static constexpr auto setting = &NegativeBinomialLoss::theta;
+  static ScaleRule rule();
+};
+
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/losses/negative_binomial_loss.ipp>
+#endif

@@ -48,7 +48,7 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
   }
 
   template <detail::OneRow Row>
-  [[nodiscard]] decltype(auto) predict_one(const Row& sample, const PredictOptions& options = {}) const {
+  [[nodiscard]] decltype(auto) predict_one(const Row& sample, const PredictOptions& options = {}) const& {
     const auto& x = detail::as_eigen(sample);
     if (follows_mode()) return Linear::predict_one(x, options);
     this->origin().input.check_levels(x);
@@ -62,6 +62,12 @@ class BayesianClassifier : public LinearClassifier<Scalar, Label> {
     }
     if (!std::isfinite(variance)) detail::reject("the variance of x's score overflows");
     return this->decide([&](Eigen::Index) { return detail::moderated_score(mean, variance); });
+  }
+
+  /// A temporary model gives a copy.
+  template <detail::OneRow Row>
+  [[nodiscard]] Label predict_one(const Row& sample, const PredictOptions& options = {}) const&& {
+    return predict_one(sample, options);
   }
 
   /// Of the score.

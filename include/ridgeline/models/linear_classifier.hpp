@@ -99,12 +99,18 @@ class LinearClassifier {
   /// The label of one sample, a row, a column, a `std::array` or a `std::span`, as a reference into `classes()`. It
   /// allocates nothing.
   template <detail::OneRow Row>
-  [[nodiscard]] decltype(auto) predict_one(const Row& sample, const PredictOptions& options = {}) const {
+  [[nodiscard]] decltype(auto) predict_one(const Row& sample, const PredictOptions& options = {}) const& {
     const auto& x = detail::as_eigen(sample);
     detail::check_fitted(coef_.rows());
     origin_.input.check_levels(x);
     const double offset = detail::offset_of_one(origin_.input, options.offset, coef_.cols());
     return decide([&](Eigen::Index k) { return detail::linear_score(x, coef_, k, intercept_[k] + offset); });
+  }
+
+  /// A temporary model gives a copy.
+  template <detail::OneRow Row>
+  [[nodiscard]] Label predict_one(const Row& sample, const PredictOptions& options = {}) const&& {
+    return predict_one(sample, options);
   }
 
   /// n x K, in the order of `classes()`. Throws if the loss defines no probabilities.

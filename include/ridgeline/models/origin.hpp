@@ -56,7 +56,7 @@ RIDGELINE_DETAIL_FOR_EACH_LOSS(RIDGELINE_DETAIL_EXTERN)
 /// What a linear model remembers of its fit.
 struct Origin {
   InputForm input{};
-  std::shared_ptr<const ModelLoss> loss{};  ///< null if it is not known, and in a classifier
+  std::shared_ptr<const ModelLoss> loss{};  ///< null if it is not known, or is multiclass
 };
 
 /// That of a fit by the squared loss.

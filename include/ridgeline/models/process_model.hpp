@@ -10,6 +10,12 @@ namespace ridgeline {
 /// As a Gaussian process's `mean`: the weighted mean of the targets that it is fitted on. Updates keep that value.
 struct TargetMean {};
 
+/// The default type of a process's `mean`: a number, which may be left out.
+struct ConstantMean : FromData<double> {
+  using FromData::FromData;
+  constexpr ConstantMean() : FromData(detail::left_out(0.0)) {}
+};
+
 namespace detail {
 
 /// What an estimator's `mean` stands for.
@@ -17,6 +23,8 @@ template <class Item, class Mean>
 PriorMean prior_mean_of([[maybe_unused]] const Mean& mean) {
   if constexpr (std::is_arithmetic_v<Mean>) {
     return {.constant = static_cast<double>(mean)};
+  } else if constexpr (MayBeLeftOut<Mean>) {
+    return {.constant = mean, .is_given = mean.is_given};
   } else if constexpr (std::same_as<Mean, TargetMean>) {
     return {.is_of_targets = true};
   } else {

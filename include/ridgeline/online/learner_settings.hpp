@@ -77,6 +77,7 @@ auto one_row_loss([[maybe_unused]] const L& loss) {
 template <FollowsGradients Estimator>
 LearnerSettings learner_settings(const Estimator& estimator) {
   return Access::with_statement(estimator, []<class Stated>(const Stated& statement) -> LearnerSettings {
+    statement.check_needs_no_search();
     const auto make_state = [statement](const OnlineSetup& setup) {
       constexpr bool takes_any_steps = TakesAnySteps<decltype(Stated::penalty)>;
       statement.check_class_weights();
@@ -87,7 +88,8 @@ LearnerSettings learner_settings(const Estimator& estimator) {
                              .method = online_method(statement.optimizer, takes_any_steps),
                              .is_auto = Stated::is_auto,
                              .fit_intercept = statement.fit_intercept,
-                             .sums_loss = statement.sum_factor > 0},
+                             .sums_loss = statement.sum_factor > 0,
+                             .stretches = statement.lambda_rule == LambdaRule::stretched},
                             setup);
     };
     return {.make_state = make_state,

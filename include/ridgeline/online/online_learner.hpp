@@ -15,7 +15,7 @@ concept UpdatesExactly = requires(ModelOf<Estimator, Scalar> model, Eigen::Matri
 }  // namespace detail
 
 /// For `GaussianProcess` and `BayesianLinearRegression`, whose posterior after any batches is that of one fit on all
-/// their rows. With `tune`, the first batch sets the parameters.
+/// their rows. The first batch sets the parameters that are left out or tuned.
 template <class Estimator, std::floating_point Scalar, class Label>
   requires detail::UpdatesExactly<Estimator, Scalar>
 class OnlineLearner<Estimator, Scalar, Label> {
@@ -31,6 +31,9 @@ class OnlineLearner<Estimator, Scalar, Label> {
     const FitOptions how{.weights = options.weights, .offset = options.offset, .warn = warn_};
     if (model_) {
       model_ = model_->updated(X, y, how);
+    } else if (constexpr Eigen::Index least_rows = 20; X.rows() < least_rows && !has_scales()) {
+      detail::reject("the first batch sets the noise and the prior, and needs ", least_rows,
+                     " rows for that: give them");
     } else if constexpr (detail::Mixed<Data>) {
       static_assert(std::same_as<Scalar, double>, "a MixedMatrix needs a learner in double");
       model_ = estimator_.fit(X, y, how);
@@ -66,6 +69,16 @@ class OnlineLearner<Estimator, Scalar, Label> {
 
   static void archive(auto& self, auto& archive) {
     archive.settings("estimator", self.estimator_).model("model", self.model_);
+  }
+
+  [[nodiscard]] bool has_scales() const {
+    if constexpr (requires { estimator_.lambda; }) {
+      return estimator_.noise.is_given && estimator_.lambda.is_given;
+    } else if constexpr (requires { estimator_.kernel.length_scale.is_given(); }) {
+      return estimator_.noise.is_given && estimator_.kernel.length_scale.is_given();
+    } else {
+      return estimator_.noise.is_given;
+    }
   }
 
   [[nodiscard]] const ModelOf<Estimator, Scalar>& current() const {

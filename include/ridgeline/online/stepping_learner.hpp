@@ -124,6 +124,10 @@ class OnlineLearner {
   [[nodiscard]] auto model() const {
     using namespace detail;
     Solution solution = learner_.solution();
+    if constexpr (requires { estimator_.lambda.is_given; }) {
+      if (!estimator_.lambda.is_given)
+        solution.report.settings.push_back({.name = "lambda", .values = {estimator_.lambda}, .source = "assumed"});
+    }
     if constexpr (!classifies) {
       return make_regressor<LinearRegressor<Scalar>>(std::move(solution), learner_.link(),
                                                      Access::statement(estimator_).given(learner_.input()).origin());

@@ -27,6 +27,10 @@ Minimum minimize_within_bounds(const AnyObjective& f, const Vector& x0, const Au
 Minimum minimize_by_auto(const AnyObjective& f, const Vector& x0, const Auto& settings,
                          const IterationCallback& on_iteration);
 
+/// A gradient that `f` never writes is zero, and passes every test. So where it is exactly that for variables that have
+/// not moved, this looks at the values nearby, and ends the fit as `stalled` if one is lower.
+void verify_unmoved_variables(const AnyObjective& f, const Vector& x0, const MinimizeOptions& options, Minimum& result);
+
 }  // namespace detail
 
 /// Minimizes `f` from `x0`.
@@ -56,6 +60,7 @@ template <Differentiable F, Optimizer Method = Auto>
   } else {
     result = optimizer.minimize(f, x0, options.on_iteration);
   }
+  detail::verify_unmoved_variables(erased, x0, options, result);
   detail::warn_with(detail::advice_on_function(result.report), result.report, options.warn);
   return result;
 }

@@ -1,5 +1,6 @@
 // Errors, threads and checks; views of X and the designs on them; and the library's own losses.
 
+#include <ridgeline/engine/design/column_extremes.ipp>
 #include <ridgeline/engine/design/dense_view.ipp>
 #include <ridgeline/engine/design/make_design.ipp>
 #include <ridgeline/engine/design/scores.ipp>
@@ -8,6 +9,7 @@
 #include <ridgeline/engine/inputs/class_weights.ipp>
 #include <ridgeline/engine/inputs/fit_options.ipp>
 #include <ridgeline/engine/inputs/input_form.ipp>
+#include <ridgeline/engine/inputs/labels.ipp>
 #include <ridgeline/engine/inputs/length_scale.ipp>
 #include <ridgeline/engine/inputs/mixed_matrix.ipp>
 #include <ridgeline/engine/linalg/compressed.ipp>
@@ -27,6 +29,7 @@
 #include <ridgeline/engine/support/memory.ipp>
 #include <ridgeline/engine/support/message.ipp>
 #include <ridgeline/engine/support/random.ipp>
+#include <ridgeline/engine/support/report.ipp>
 #include <ridgeline/engine/support/threads.ipp>
 #include <ridgeline/engine/support/warnings.ipp>
 #include <ridgeline/losses/absolute_loss.hpp>

@@ -19,16 +19,18 @@ BayesianFit fit_bayesian_linear(const BayesianLinearRegression& settings, const 
 /// Linear regression with the prior w ~ N(0, I / lambda), a flat one on the intercept, and noise whose variance is
 /// `noise / s_i`. The posterior mean is `Ridge`'s with the penalty `lambda * noise`.
 ///
-///     auto model = ridgeline::BayesianLinearRegression{.tune = true}.fit(X, y);
+///     auto model = ridgeline::BayesianLinearRegression{}.fit(X, y);
 ///     auto [mean, variance] = model.predict_marginal(X_new, ridgeline::Noise::included);
 struct BayesianLinearRegression {
   [[no_unique_address]] detail::ByName by_name{};
-  double lambda = 1;
+  /// Each of `lambda` and `noise` that is left out maximizes the evidence. The prior is then on the coefficients of the
+  /// standardized columns, if the evidence clearly favours that.
+  FromData<double> lambda = detail::left_out(1.0);
   Bounds lambda_bounds{};
-  double noise = 1;
+  FromData<double> noise = detail::left_out(1.0);
   Bounds noise_bounds{};
   bool fit_intercept = true;
-  /// Whether to maximize the evidence over `lambda` and `noise`.
+  /// Whether to maximize the evidence over `lambda` and `noise` even where they are given.
   bool tune = false;
 
   static void list_settings(auto& self, auto& list) {
@@ -42,8 +44,8 @@ struct BayesianLinearRegression {
     using namespace detail;
     check_positive("lambda", lambda);
     check_positive("noise", noise);
-    check_bounds("lambda", lambda_bounds, tune);
-    check_bounds("noise", noise_bounds, tune);
+    check_bounds("lambda", lambda_bounds, tune || !lambda.is_given);
+    check_bounds("noise", noise_bounds, tune || !noise.is_given);
     check_not_empty(X.rows(), X.cols());
     check_memory("the posterior's covariance", X.cols() + 1, X.cols() + 1, 4);
     const Fit fit(Access::statement(Ridge{.lambda = 1, .fit_intercept = fit_intercept}), X, y, options);

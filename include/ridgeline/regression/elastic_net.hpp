@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/general/fit.hpp>
+#include <ridgeline/general/fit_at_chosen_lambda.hpp>
 
 namespace ridgeline {
 
@@ -14,7 +15,8 @@ namespace ridgeline {
 template <Optimizer Method = Auto>
 struct ElasticNet {
   [[no_unique_address]] detail::ByName by_name{};
-  double lambda = 1.0;
+  /// Left out, it is chosen by cross-validation.
+  FromData<double> lambda = detail::left_out(1.0);
   double l1_ratio = 0.5;
   bool fit_intercept = true;
   /// One for each feature, never renormalized; empty for ones. Zero leaves a feature unpenalized.
@@ -28,6 +30,7 @@ struct ElasticNet {
 
   template <DesignMatrix Data, Targets Y>
   [[nodiscard]] detail::RegressorOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
+    if (!lambda.is_given) return detail::fit_at_chosen_lambda(statement(), X, y, options);
     return detail::fit_linear(statement(), X, y, options);
   }
 
@@ -41,6 +44,7 @@ struct ElasticNet {
 
   [[nodiscard]] detail::Statement<SquaredLoss, Method> statement() const {
     return {.penalty = {.lambda = lambda, .l1_ratio = l1_ratio, .penalty_factors = penalty_factors},
+            .lambda_rule = detail::rule_of(lambda, detail::LambdaRule::cross_validated),
             .fit_intercept = fit_intercept,
             .optimizer = optimizer};
   }

@@ -28,20 +28,24 @@ Matrix draw_from_prior(const ErasedProcess& process, const Samples& samples, Ind
 
 /// Gaussian process regression: y_i = f(x_i) plus noise of variance `noise / s_i`, with f drawn from GP(mean, kernel).
 ///
-///     auto gp = ridgeline::GaussianProcess{.kernel = ridgeline::MaternKernel{}, .tune = true}.fit(X, y);
+///     auto gp = ridgeline::GaussianProcess{.kernel = ridgeline::MaternKernel{}}.fit(X, y);
 ///     auto [mean, variance] = gp.predict_marginal(X_new);
 ///
+/// With the kernel's length and the noise both given, the kernel's variance is 1 and the mean 0 unless you say
+/// otherwise. Else the mean is the targets', and all that is left out maximizes the evidence, with a length for each
+/// column.
+///
 /// It takes O(n^3) time and one n x n matrix. For more rows than that allows, see `SparseGaussianProcess`.
-template <class Kernel = GaussianKernel, class Mean = double>
+template <class Kernel = GaussianKernel, class Mean = ConstantMean>
 struct GaussianProcess {
   [[no_unique_address]] detail::ByName by_name{};
   Kernel kernel{};
   /// A variance. With zero the posterior passes through the targets, and tuning leaves it zero.
-  double noise = 1e-2;
+  FromData<double> noise = detail::left_out(1e-2);
   Bounds noise_bounds{};
   /// A number, `TargetMean{}`, or a function of a sample.
   Mean mean{};
-  /// Whether to maximize the evidence over the kernel's parameters and the noise.
+  /// Whether to maximize the evidence over the kernel's parameters and the noise, even where they are given.
   bool tune = false;
   /// The number of further climbs, from random values.
   int restarts = 0;

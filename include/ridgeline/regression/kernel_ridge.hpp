@@ -14,7 +14,7 @@ namespace detail {
 KernelExpansion fit_kernel_ridge(KernelRidge<ErasedKernel> ridge, Observations data, const FitOptions& options);
 
 /// For `all` samples, of which `data` has those with weight.
-Matrix predict_left_out(const KernelRidge<ErasedKernel>& ridge, const Samples& all, const Observations& data,
+Matrix predict_left_out(KernelRidge<ErasedKernel> ridge, const Samples& all, const Observations& data,
                         const FitOptions& options);
 
 }  // namespace detail
@@ -28,8 +28,10 @@ template <class Kernel = GaussianKernel>
 struct KernelRidge {
   [[no_unique_address]] detail::ByName by_name{};
   Kernel kernel{};
-  double lambda = 1;
-  bool fit_intercept = false;
+  /// If this or the kernel's length is left out, what is missing is chosen by the leave-one-out error.
+  FromData<double> lambda = detail::left_out(1.0);
+  /// Left out, it is false where those two are given, and else true.
+  FromData<bool> fit_intercept = detail::left_out(false);
   /// If not zero, f is a sum of kernels at only this many rows, drawn at random.
   Eigen::Index centers = 0;
   std::uint64_t seed = 0;
@@ -43,7 +45,8 @@ struct KernelRidge {
         fit_kernel_ridge(erased<Data>(), observe(samples_of(X), y, options.weights), options));
   }
 
-  /// For each row, the prediction of the model fitted on all the others. It costs two fits, not n.
+  /// For each row, the prediction of the model fitted on all the others. It costs two fits, not n. Settings that are
+  /// left out are chosen once, on all rows; `cross_validate` chooses them in each fold.
   template <KernelInput Data, Targets Y>
   [[nodiscard]] Eigen::Matrix<detail::ResultOf<Data>, Eigen::Dynamic, detail::outputs_of<Y>> leave_one_out(
       const Data& X, const Y& y, const FitOptions& options = {}) const {

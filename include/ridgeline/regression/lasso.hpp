@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/general/fit.hpp>
+#include <ridgeline/general/fit_at_chosen_lambda.hpp>
 
 namespace ridgeline {
 
@@ -17,7 +18,8 @@ struct Lasso {
   static_assert(!detail::is_smooth_only<Method>, "an L1 penalty is not smooth: use Auto or ProximalGradient");
 
   [[no_unique_address]] detail::ByName by_name{};
-  double lambda = 1.0;
+  /// Left out, it is chosen by cross-validation.
+  FromData<double> lambda = detail::left_out(1.0);
   bool fit_intercept = true;
   /// One for each feature, never renormalized; empty for ones. Zero leaves a feature unpenalized.
   Eigen::VectorXd penalty_factors{};
@@ -30,6 +32,7 @@ struct Lasso {
 
   template <DesignMatrix Data, Targets Y>
   [[nodiscard]] detail::RegressorOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
+    if (!lambda.is_given) return detail::fit_at_chosen_lambda(statement(), X, y, options);
     return detail::fit_linear(statement(), X, y, options);
   }
 
@@ -43,6 +46,7 @@ struct Lasso {
 
   [[nodiscard]] detail::Statement<SquaredLoss, Method> statement() const {
     return {.penalty = {.lambda = lambda, .l1_ratio = 1, .penalty_factors = penalty_factors},
+            .lambda_rule = detail::rule_of(lambda, detail::LambdaRule::cross_validated),
             .fit_intercept = fit_intercept,
             .optimizer = optimizer};
   }

@@ -12,7 +12,8 @@ namespace ridgeline {
 template <Optimizer Method = Auto>
 struct Ridge {
   [[no_unique_address]] detail::ByName by_name{};
-  double lambda = 1.0;
+  /// Left out, it is 1, and a column whose range is under 1 is penalized as if it were stretched to 1.
+  FromData<double> lambda = detail::left_out(1.0);
   bool fit_intercept = true;
   Method optimizer{};
 
@@ -34,7 +35,11 @@ struct Ridge {
   friend detail::Access;
 
   [[nodiscard]] detail::L2Statement<SquaredLoss, Method> statement() const {
-    return {.penalty = {.lambda = lambda}, .fit_intercept = fit_intercept, .optimizer = optimizer, .sum_factor = 2};
+    return {.penalty = {.lambda = lambda},
+            .lambda_rule = detail::rule_of(lambda, detail::LambdaRule::stretched),
+            .fit_intercept = fit_intercept,
+            .optimizer = optimizer,
+            .sum_factor = 2};
   }
 };
 

@@ -47,22 +47,23 @@ class Inducing {
 /// Gaussian process regression on many rows, by Titsias's variational posterior. The rows inform the function through
 /// its values at m inducing points, and far from those the variance is the prior's.
 ///
-///     auto gp = ridgeline::SparseGaussianProcess{.inducing = 1000, .tune = true}.fit(X, y);
+///     auto gp = ridgeline::SparseGaussianProcess{.inducing = 1000}.fit(X, y);
 ///     auto [mean, variance] = gp.predict_marginal(X_new);
 ///
 /// It takes O(n m^2) time and a few m x m matrices. The settings are those of `GaussianProcess`, but the noise must be
 /// positive.
-template <class Kernel = GaussianKernel, class Mean = double>
+template <class Kernel = GaussianKernel, class Mean = ConstantMean>
 struct SparseGaussianProcess {
   [[no_unique_address]] detail::ByName by_name{};
   Kernel kernel{};
-  double noise = 1e-2;
+  FromData<double> noise = detail::left_out(1e-2);
   Bounds noise_bounds{};
   Mean mean{};
   /// Rows are chosen from a random sample, each the least certain given those before. Fewer are kept if they leave
   /// nothing uncertain.
   Inducing inducing = 512;
-  /// Whether to maximize the bound on the evidence over the kernel's parameters and the noise.
+  /// Whether to maximize the bound on the evidence over the kernel's parameters and the noise, even where they are
+  /// given.
   bool tune = false;
   std::uint64_t seed = 0;
 
@@ -75,7 +76,7 @@ struct SparseGaussianProcess {
         fit_sparse_process(erased<ItemOf<Data>>(), observe(samples_of(X), y, options.weights), options));
   }
 
-  /// On `Chunks` or a `Shard`. It takes three passes, and tuning three more for each step on all the rows.
+  /// On `Chunks` or a `Shard`. It takes four passes, and tuning three more for each step on all the rows.
   [[nodiscard]] auto fit(const RowSource auto& rows, const FitOptions& options = {}) const {
     return fit_source(Request{*this}, rows, options);
   }

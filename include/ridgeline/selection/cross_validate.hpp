@@ -13,8 +13,11 @@ struct ValidationOptions {
   Eigen::VectorXd weights{};
   /// Added to each row's score, in fitting and in scoring.
   Eigen::VectorXd offset{};
-  /// With them, a number of folds means `GroupKFold`. Each fit gets those of its own rows.
+  /// With them, a number of folds means `GroupKFold`, and folds that part a group are refused. Each fit gets those of
+  /// its own rows.
   Eigen::VectorXi groups{};
+  /// The class that precision, recall and F1 are about; see `score`.
+  PositiveClass positive{};
   int threads = 0;
   std::function<void(const Message&)> warn = detail::warn_on_stderr;
 };
@@ -50,7 +53,7 @@ struct Fold {
 using FoldScorer = FunctionRef<Report(const Fold&, const std::vector<Metric>&, std::vector<Score>&)>;
 
 CrossValidation score_folds(const ErasedResponse& y, const Splits& splits, const ValidationOptions& options,
-                            FoldScorer scorer);
+                            bool is_search, FoldScorer scorer);
 
 template <class Estimator, class Data, class Y>
 concept Classifies = requires(const Estimator& estimator, const Data& X, const Y& y) {
@@ -74,15 +77,11 @@ Splits splits_of(const ErasedResponse& y, const Folds& folds, const Eigen::Vecto
 /// The place of the winner of a `grid_search`.
 std::size_t best_candidate(const std::vector<CrossValidation>& results);
 
-}  // namespace detail
-
-/// Fits a copy of each split's training rows, and scores its test rows. A `Pipeline` refits every step.
-///
-///     std::cout << ridgeline::cross_validate(ridgeline::Ridge{}, X, y, ridgeline::KFold{.folds = 10});
+/// In a search, `common_loss` is not null. It receives the loss of the first model, by which all are then judged: a
+/// setting of the loss itself, such as a smaller delta, would else win by shrinking the yardstick.
 template <class Estimator, class Data, class Y>
-[[nodiscard]] CrossValidation cross_validate(const Estimator& estimator, const Data& X, const Y& y,
-                                             const Folds& folds = 5, const ValidationOptions& options = {}) {
-  using namespace detail;
+CrossValidation validate(const Estimator& estimator, const Data& X, const Y& y, const Folds& folds,
+                         const ValidationOptions& options, std::shared_ptr<const ModelLoss>* common_loss) {
   const ThreadLimit threads(options.threads);
   const ErasedResponse response = response_for<Estimator>(X, y);
   const Splits splits = splits_of(response, folds, options.groups);
@@ -91,11 +90,25 @@ template <class Estimator, class Data, class Y>
     const auto model = estimator.fit(take_rows(X, fold.rows.train), take_rows(y, fold.rows.train), fold.training);
     const auto X_test = take_rows(X, fold.rows.test);
     const auto y_test = take_rows(y, fold.rows.test);
+    if (common_loss != nullptr && *common_loss == nullptr) *common_loss = loss_of(model);
+    const auto loss = common_loss != nullptr ? *common_loss : loss_of(model);
     for (const Metric metric : metrics)
-      scores.push_back(score(model, X_test, y_test, metric, fold.test_weights, fold.test));
+      scores.push_back(
+          score_model(model, X_test, y_test, {metric, fold.test_weights, fold.test, options.positive, loss.get()}));
     return model.report();
   };
-  return score_folds(response, splits, options, scorer);
+  return score_folds(response, splits, options, common_loss != nullptr, scorer);
+}
+
+}  // namespace detail
+
+/// Fits a copy of each split's training rows, and scores its test rows. A `Pipeline` refits every step.
+///
+///     std::cout << ridgeline::cross_validate(ridgeline::Ridge{}, X, y, ridgeline::KFold{.folds = 10});
+template <class Estimator, class Data, class Y>
+[[nodiscard]] CrossValidation cross_validate(const Estimator& estimator, const Data& X, const Y& y,
+                                             const Folds& folds = 5, const ValidationOptions& options = {}) {
+  return detail::validate(estimator, X, y, folds, options, nullptr);
 }
 
 }  // namespace ridgeline

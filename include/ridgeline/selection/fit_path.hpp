@@ -5,8 +5,7 @@
 namespace ridgeline {
 
 /// The penalties of a path. They are evenly spaced in the logarithm, and fall from the least one that zeroes every
-/// penalized coefficient. An L2 penalty has none, so its grid starts at 100 times the L1 penalty that does. Under a
-/// loss with a kink, ties in y can make it start a little higher.
+/// penalized coefficient. An L2 penalty has none, so its grid starts at 100 times the L1 penalty that does.
 struct PathGrid {
   [[no_unique_address]] detail::ByName by_name{};
   int count = 100;

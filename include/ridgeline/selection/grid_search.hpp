@@ -33,7 +33,8 @@ struct GridSearch {
 };
 
 /// Cross-validates each candidate on the same splits. The best mean of the first metric wins, and the earliest of a
-/// tie. A candidate is passed over if that metric is defined in fewer folds for it than for another.
+/// tie. By default that is `Metric::mean_loss`. A candidate is passed over if a fold's fit did not converge, or if the
+/// metric is defined in fewer folds for it than for another.
 template <class Estimator, class Data, class Y>
 [[nodiscard]] auto grid_search(const std::vector<Estimator>& candidates, const Data& X, const Y& y,
                                const Folds& folds = 5, const ValidationOptions& options = {}) {
@@ -41,7 +42,9 @@ template <class Estimator, class Data, class Y>
   const Folds splits = detail::splits_of(detail::response_for<Estimator>(X, y), folds, options.groups);
   std::vector<CrossValidation> results;
   results.reserve(candidates.size());
-  for (const Estimator& candidate : candidates) results.push_back(cross_validate(candidate, X, y, splits, options));
+  std::shared_ptr<const detail::ModelLoss> loss;
+  for (const Estimator& candidate : candidates)
+    results.push_back(detail::validate(candidate, X, y, splits, options, &loss));
   const std::size_t best = detail::best_candidate(results);
   auto model = candidates[best].fit(X, y,
                                     {.weights = options.weights,

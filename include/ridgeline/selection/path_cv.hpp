@@ -23,6 +23,8 @@ struct PathCV {
   Folds folds = 5;
   /// Empty for the estimator's own mean loss. Where more of a metric is better, the curve holds 1 less it.
   std::optional<Metric> metric{};
+  /// For precision, recall and F1; see `score`.
+  PositiveClass positive{};
   /// Whether to take the largest lambda within one standard error of the best.
   bool one_standard_error = false;
 
@@ -39,7 +41,8 @@ struct PathCV {
                                 .may_extend = has_default_grid(grid),
                                 .folds = &folds,
                                 .one_standard_error = one_standard_error,
-                                .metric = metric};
+                                .metric = metric,
+                                .positive = positive};
       return fit_cross_validated<outputs_of<Y>>(path.statement, X, y, search, options);
     });
   }

@@ -31,9 +31,12 @@ struct RidgeCV {
     using namespace detail;
     for (const double lambda : lambdas) check_positive("each of lambdas", lambda);
     const auto candidates = [&](const Problem& problem) { return lambdas.empty() ? default_grid(problem) : lambdas; };
+    const Folds grouped;  // leave-one-out would part the groups
     const LambdaSearch search{.lambdas = candidates,
                               .may_extend = lambdas.empty(),
-                              .folds = folds ? &*folds : nullptr,
+                              .folds = folds                       ? &*folds
+                                       : options.groups.size() > 0 ? &grouped
+                                                                   : nullptr,
                               .one_standard_error = one_standard_error,
                               .times_loss = 2};
     return fit_cross_validated(Access::statement(Ridge{.lambda = 1, .fit_intercept = fit_intercept}), X, y, search,
@@ -53,6 +56,7 @@ template <Optimizer Method, DesignMatrix Data>
   const FitOptions options{.weights = weights};
   const Fit fit(Access::statement(Ridge{.lambda = ridge.lambda, .fit_intercept = ridge.fit_intercept}), X,
                 Vector(Vector::Zero(X.rows())), options);
+  if (!ridge.lambda.is_given) reject("degrees_of_freedom needs ", at_setting("lambda"), " to be given");
   if (ridge.lambda != 0) return ridge_freedom(fit.problem, ridge.lambda);
   const auto rank = fit.solve().report.rank;
   if (!rank) reject("the rank of so large a sparse X is unknown: give ", at_setting("lambda"), " > 0");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/column_extremes.hpp>
 #include <ridgeline/streaming/request.hpp>
 
 namespace ridgeline {
@@ -27,7 +28,11 @@ class Accumulator : detail::RowSourceBase {
       reject("y has ", chunk.outputs, " columns: use Accumulator<double, Eigen::Dynamic> for several outputs");
     }
     const Widths both = widths_.joined({chunk.features, chunk.outputs, chunk.input});
-    if (chunk.design) summary_.add(chunk);
+    if (chunk.design) {
+      const Matrix extremes = column_extremes(*chunk.design);
+      summary_.add(chunk);
+      merge_extremes(extremes_, extremes);
+    }
     widths_ = both;
   }
 
@@ -35,6 +40,7 @@ class Accumulator : detail::RowSourceBase {
   void merge(const Accumulator& other) {
     const detail::Widths both = widths_.joined(other.widths_);
     summary_.merge(other.summary_);
+    detail::merge_extremes(extremes_, other.extremes_);
     widths_ = both;
   }
 
@@ -48,14 +54,16 @@ class Accumulator : detail::RowSourceBase {
                   "an Accumulator serves only regression with the squared loss: give this estimator Chunks");
     detail::check_no_weights(options);
     const auto state = [&](detail::UseProblem use) {
-      detail::state_on_summary(detail::statement_of(request).given(accumulator.widths_.input).erased(),
-                               accumulator.summary_, use);
+      detail::ErasedStatement statement = detail::statement_of(request).given(accumulator.widths_.input).erased();
+      statement.extremes = accumulator.extremes_;
+      detail::state_on_summary(statement, accumulator.summary_, use);
     };
     return detail::answer<Scalar, Outputs>(request, state, std::vector<double>(), options);
   }
 
   detail::Widths widths_;
   detail::Summary summary_;
+  detail::Matrix extremes_;
 };
 
 }  // namespace ridgeline

@@ -60,6 +60,7 @@ auto answer(const Request& request, FunctionRef<void(UseProblem)> state, const s
             const FitOptions& options) {
   check_can_stream<std::remove_cvref_t<decltype(statement_of(request))>>();
   statement_of(request).check();
+  statement_of(request).check_needs_no_search();
   const FitScope scope(options);
   decltype(answer<Scalar, Outputs>(request, Problem{}, classes, options,
                                    std::declval<FunctionRef<void(Solution&)>>())) result;

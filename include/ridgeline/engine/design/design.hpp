@@ -119,6 +119,12 @@ class Design : public StandardizedMatrix, public Rows {
   [[nodiscard]] virtual Compressed columns(IndexSet features) const = 0;
   /// A new design that has those `columns` as its X.
   [[nodiscard]] virtual std::shared_ptr<Design> subset(IndexSet features) const = 0;
+  /// A new design whose X has these columns times their `factors`. Only before `standardize`.
+  [[nodiscard]] std::shared_ptr<Design> with_columns_times(const Vector& factors) const {
+    const std::shared_ptr<Design> scaled = clone();
+    scaled->scale_.head(features_) = factors;
+    return scaled->subset(all_features());
+  }
   /// The longest run of features of which no row has two, as with the indicators of one categorical column.
   [[nodiscard]] virtual Range exclusive_features() const { return {}; }
   /// The uncentred Z' diag(h) Z, with those features first and a dense border. Nothing unless the storage has a quicker

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/kernels/pairs.hpp>
+#include <ridgeline/engine/kernels/typical_lengths.hpp>
 #include <ridgeline/engine/random.hpp>
 #include <ridgeline/features/random_features.hpp>
 
@@ -59,6 +60,18 @@ RIDGELINE_INLINE ProjectionMap draw_projections(Index inputs, Activation activat
     offsets[k] = offset_scale * (activation == Activation::cosine ? random.uniform() : random.normal());
   }
   return {activation, directions, std::move(offsets), std::sqrt(2 * variance / count)};
+}
+
+RIDGELINE_INLINE ProjectionMap draw_projections(const Observations& rows, Activation activation, int count,
+                                                double variance, double offset_scale, std::uint64_t seed) {
+  const Points& points = rows.samples.points();
+  const ProjectionMap map = draw_projections(points.features(), activation, count,
+                                             typical_lengths(rows.samples, rows.weights), variance, offset_scale, seed);
+  const double total = rows.weights.sum();
+  Vector mean = Vector::Zero(points.features());
+  for (Index i = 0; i < points.size(); ++i) points[i].add_to(rows.weights[i] / total, mean.data());
+  const Matrix directions = map.directions();
+  return {activation, directions, map.offsets() - directions.transpose() * mean, map.amplitude()};
 }
 
 }  // namespace ridgeline::detail

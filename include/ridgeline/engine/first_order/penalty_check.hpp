@@ -24,8 +24,8 @@ class PenaltyCheck {
         value_(at_.value + f_.penalty(at_.x)),
         allowed_gain_(allowed_share * objective_scale(value_, null_value)) {
     const double widest = design_.spread().lpNorm<Eigen::Infinity>();
-    const double curvature = ProblemScale(objective_, objective_.iterate()).curvature;
-    length_ = 1 / (curvature * (widest > 0 ? widest * widest : 1.0));
+    curvature_ = ProblemScale(objective_, objective_.iterate()).curvature;
+    length_ = 1 / (curvature_ * (widest > 0 ? widest * widest : 1.0));
   }
 
   /// Along the features whose coefficients could be far larger at no cost.
@@ -43,9 +43,8 @@ class PenaltyCheck {
   }
 
   [[nodiscard]] bool passes() {
-    if (value_ <= allowed_gain_ || gap_is_small(at_, {})) return true;
-    // A multiclass loss without `curvature` has only the gradient to go by.
-    if (!part_.loss().properties().allows_newton) return true;
+    if (value_ <= allowed_gain_ || (part_.penalty.custom != nullptr && gap_is_small(at_, {}))) return true;
+    if (!part_.loss().properties().allows_newton) return passes_without_curvature();
     const Indices free = untouched(at_.x - length_ * at_.gradient, length_);
     const auto [on_free, is_minimum] = newton_on(free);
     if (is_minimum && gap_is_small(objective_.evaluate(on_free), free)) return true;
@@ -110,6 +109,31 @@ class PenaltyCheck {
     return {at_.x + flat(standardized->to_user(as_matrix(x - before, design_.cols()))), is_minimum};
   }
 
+  /// For a multiclass loss without `curvature`. The Hessian of least squares on the same columns shows what their
+  /// differences can gain, which a gradient hides where they are nearly equal.
+  [[nodiscard]] bool passes_without_curvature() {
+    const std::shared_ptr<Design> standardized = design_.clone();
+    standardized->standardize(part_.penalty.l2);
+    Objective objective(*standardized, part_.loss(), part_.penalty);
+    const Index cols = design_.cols();
+    const Point at = objective.evaluate(flat(standardized->from_user(as_matrix(at_.x, cols))));
+    Matrix slopes(cols, objective.outputs());
+    for (Index i = 0; i < slopes.size(); ++i) slopes(i) = objective.violation_in(i % cols, at.x[i], at.gradient[i]);
+    const Curvature curvature(Vector(curvature_ * design_.weights()));
+    const Indices all = identity_order(design_.features());
+    const Indices used = positive_entries(as_matrix(at_.x, cols).topRows(cols - 1).cwiseAbs().rowwise().sum());
+    for (const Indices& features : {used, all}) {
+      if (std::ssize(features) > 2 * direct_size) return false;
+      const auto inverse = Hessian(*standardized, curvature, objective.l2(), features).inverse();
+      if (!inverse) return false;
+      const Indices places = parameter_places(design_, 1, features);
+      Matrix step = Matrix::Zero(cols, slopes.cols());
+      for (Index k = 0; k < step.cols(); ++k) step(places, k) = inverse->solve(gather(Vector(slopes.col(k)), places));
+      if (gains_toward(at_.x - 16 * flat(standardized->to_user(step)))) return false;
+    }
+    return true;
+  }
+
   /// Whether some allowed point on the way to `target` is much better than the result.
   [[nodiscard]] bool gains_toward(const Vector& target) {
     for (int quarterings = 0; quarterings < 6; ++quarterings) {
@@ -126,18 +150,20 @@ class PenaltyCheck {
   Point at_;
   double value_;
   double allowed_gain_;
-  double length_;  // of a gradient step that is safe for every feature
+  double curvature_;  // of a typical row
+  double length_;     // of a gradient step that is safe for every feature
 };
 
 /// Applies that test to a fit that says `converged`. A loss with a kink has a gap already, from such fits to its
 /// envelope.
 inline void verify_custom_penalty(const Subproblem& part, Monitor& monitor, const Estimate& estimate) {
   const Report& report = monitor.report();
-  if (part.penalty.custom == nullptr || report.status != Status::converged ||
-      part.loss().properties().smoothness == Smoothness::kinked)
+  const bool needs_check = part.penalty.custom != nullptr || !part.loss().properties().allows_newton;
+  if (!needs_check || report.status != Status::converged || part.loss().properties().smoothness == Smoothness::kinked)
     return;
   PenaltyCheck check(part, estimate.parameters, monitor.null_value, std::max(unverified_share, report.optimality));
-  if (Separation separation = check.separation(); separation.is_found()) {
+  if (Separation separation = part.penalty.custom != nullptr ? check.separation() : Separation();
+      separation.is_found()) {
     monitor.end_as_separable(std::move(separation.features));
   } else if (!check.passes()) {
     monitor.end(Status::stalled);

@@ -17,8 +17,8 @@ RIDGELINE_INLINE Eigen::MatrixXd CoefficientTable::covariance() const {
 }
 
 RIDGELINE_INLINE CoefficientTable::CoefficientTable(LinearPosterior estimates, const Names& names, bool has_intercept,
-                                                    double freedom, double level)
-    : estimates_(std::move(estimates)), freedom_(freedom), level_(level) {
+                                                    double freedom, double level, std::vector<UsedSetting> settings)
+    : estimates_(std::move(estimates)), freedom_(freedom), level_(level), settings_(std::move(settings)) {
   const double critical = detail::critical_value(level, freedom);
   const Eigen::Index p = std::ssize(names);
   for (Eigen::Index place = has_intercept ? 0 : 1; place <= p; ++place) {
@@ -42,9 +42,9 @@ RIDGELINE_INLINE std::ostream& operator<<(std::ostream& out, const CoefficientTa
       << (table.freedom_ < detail::infinity ? 't' : 'z') << "    p-value" << padded(100 * table.level_, 6, 16)
       << "% interval\n";
   for (const auto& term : table.terms_) {
-    out << term.name << std::string(width - characters(term.name), ' ') << padded(term.estimate, 6, 13)
-        << padded(term.standard_error, 4, 13) << padded(term.statistic, 4, 11) << detail::padded_p(term.p_value, 11)
-        << padded(term.lower, 5, 13) << padded(term.upper, 5, 13) << '\n';
+    out << detail::printable(term.name) << std::string(width - characters(term.name), ' ')
+        << padded(term.estimate, 6, 13) << padded(term.standard_error, 4, 13) << padded(term.statistic, 4, 11)
+        << detail::padded_p(term.p_value, 11) << padded(term.lower, 5, 13) << padded(term.upper, 5, 13) << '\n';
   }
   return out;
 }

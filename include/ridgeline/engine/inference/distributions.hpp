@@ -11,6 +11,14 @@ inline double f_tail(double f, double above, double below) {
   return Eigen::numext::betainc(below / 2, above / 2, below / (below + above * std::max(f, 0.0)));
 }
 
+/// P(C > c) for the chi-square distribution.
+inline double chi_square_tail(double c, double freedom) {
+  if (freedom < 1000) return c < infinity ? Eigen::numext::igammac(freedom / 2, c / 2) : 0.0;
+  // The series would take too long. The cube root is then normal to four digits (Wilson and Hilferty, 1931).
+  const double variance = 2 / (9 * freedom);
+  return std::erfc((std::cbrt(c / freedom) - 1 + variance) / std::sqrt(2 * variance)) / 2;
+}
+
 /// P(|T| > |t|) for Student's distribution, which with infinite `freedom` is the normal one.
 inline double two_tails(double t, double freedom) {
   constexpr double normal_enough = 1e9;  // beyond it the beta function loses more than the normal tail is off

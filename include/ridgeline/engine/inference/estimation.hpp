@@ -29,6 +29,7 @@ class Estimation {
   /// If it `needs_residuals` for a dispersion, there must be more observations than parameters.
   Estimation(const InferenceRequest& request, FitOptions options, bool needs_residuals)
       : request_(request), options_(std::move(options)), scope_(options_) {
+    settle_errors();
     const ErasedMatrix& X = request.X;
     if (request.absorb.empty()) {
       problem_ = problem_on(X);
@@ -39,14 +40,16 @@ class Estimation {
     if (problem().outputs() > 1) check_one_output(*problem().targets, "inference needs");
     name_terms(X.cols());
     if (options_.groups.size() > 0) check_rows("groups", options_.groups.size(), X.rows());
-    if (request_.errors == StandardErrors::clustered)
-      find_clusters();
-    else if (options_.groups.size() > 0 && options_.warn)
-      options_.warn("these standard errors make no use of the groups: for that, set errors to clustered");
-    parameters_ = count_parameters({});
-    if (needs_residuals || request_.errors != StandardErrors::classical) check_spare_rows();
     const bool is_quadratic = request.statement.loss->properties().is_quadratic;
-    solution_ = effects_ && is_quadratic ? solve_within_effects() : solve_whole();
+    do {
+      if (errors_ == StandardErrors::clustered) find_clusters();
+      parameters_ = count_parameters({});
+      if (needs_residuals || errors_ != StandardErrors::classical) check_spare_rows();
+      if (effects_) check_panel_is_long();
+      if (request.statement.scale) scale_ = estimate_scale(problem_, *request.statement.scale);
+      solution_ = effects_ && is_quadratic ? solve_within_effects() : solve_whole();
+    } while (effects_ && solution_.report.status == Status::separable && drop_unbounded_rows());
+    if (scale_) settings_.push_back(request.statement.scale->rule.used(*scale_));
     if (solution_.report.status == Status::separable) {
       reject(request.statement.classifies() ? "a hyperplane separates the classes"
                                             : "the loss falls forever, as when all counts of a level are zero",
@@ -62,14 +65,22 @@ class Estimation {
     return effects_ ? effects_->dropped() : std::vector<DroppedLevel>();
   }
 
+  [[nodiscard]] StandardErrors errors() const { return errors_; }
+  /// That of the loss, if it was left out.
+  [[nodiscard]] std::optional<double> scale() const { return scale_; }
+
+  /// Adds to what the table and the model's report say was left out.
+  void note(UsedSetting setting) { settings_.push_back(std::move(setting)); }
+
   [[nodiscard]] double observations() const {
     return request_.weighting == Weighting::frequency ? problem().rows->total_weight()
                                                       : static_cast<double>(problem().rows->rows());
   }
   [[nodiscard]] double residual_freedom() const { return observations() - parameters_; }
-  /// Of a t test.
-  [[nodiscard]] double test_freedom() const {
-    return clusters_.empty() ? residual_freedom() : static_cast<double>(clusters_.count - 1);
+  /// Of the tests, which are z if this is infinite.
+  [[nodiscard]] double test_freedom(bool estimates_dispersion = true) const {
+    if (!clusters_.empty()) return static_cast<double>(clusters_.count - 1);
+    return estimates_dispersion ? residual_freedom() : infinity;
   }
 
   /// From the loss's own derivatives.
@@ -94,8 +105,8 @@ class Estimation {
   /// With the kind of standard errors that was asked for.
   [[nodiscard]] LinearPosterior estimates(const Wald& wald, double dispersion) const {
     const double n = observations();
-    if (request_.errors == StandardErrors::classical) return wald.classical(dispersion);
-    if (clusters_.empty()) return wald.sandwich(request_.errors, request_.weighting, n / residual_freedom());
+    if (errors_ == StandardErrors::classical) return wald.classical(dispersion);
+    if (clusters_.empty()) return wald.sandwich(errors_, request_.weighting, n / residual_freedom());
     const auto groups = static_cast<double>(clusters_.count);
     LinearPosterior clustered =
         wald.clustered(clusters_, groups / (groups - 1) * (n - 1) / (n - count_parameters(options_.groups)));
@@ -112,19 +123,73 @@ class Estimation {
   /// `freedom` is infinite for z tests.
   [[nodiscard]] CoefficientTable table(LinearPosterior estimates, double freedom) const {
     return Access::make<CoefficientTable>(std::move(estimates), names_, problem().rows->has_intercept() && !effects_,
-                                          freedom, request_.level);
+                                          freedom, request_.level, settings_);
   }
 
-  /// Warns if the fit did not converge.
-  [[nodiscard]] LinearRegressor<double> regressor() const {
+  /// Warns if the fit did not converge. `loss` is the model's.
+  [[nodiscard]] LinearRegressor<double> regressor(std::shared_ptr<const ModelLoss> loss) const {
     warn_if_unfinished(solution_.report, options_.warn, solution_.separating);
     Solution whole = solution_;
-    if (effects_) effects_->write_dropped(whole.parameters);
+    whole.report.settings = settings_;
+    Origin origin{request_.origin.input, std::move(loss)};
+    if (effects_) {
+      effects_->write_dropped(whole.parameters);
+      origin.input.effect_keys = effects_->keys(*request_.X.mixed());
+    }
     return make_regressor<LinearRegressor<double>>(std::move(whole), problem().loss->properties().link,
-                                                   request_.origin);
+                                                   std::move(origin));
   }
 
  private:
+  void settle_errors() {
+    const bool has_groups = options_.groups.size() > 0;
+    if (has_groups && request_.errors.is_given && errors_ != StandardErrors::clustered)
+      reject("these ", at_setting("errors"), " would ignore the groups: leave out one or the other");
+    if (has_groups) errors_ = StandardErrors::clustered;
+    if (has_groups && !request_.errors.is_given)
+      note({.name = "errors", .word = "clustered", .source = "by the groups"});
+    if (options_.weights.size() > 0) {
+      note({.name = "weighting",
+            .word = request_.weighting == Weighting::frequency ? "frequency" : "precision",
+            .source = request_.weighting.is_given ? "given" : "assumed"});
+    }
+  }
+
+  /// With few trials for each effect, logistic slopes are too large by about one part in that number, however many
+  /// effects there are (Neyman and Scott, 1948). That is refused where it passes 7%, unless the table is so small that
+  /// it is within the slopes' own errors.
+  void check_panel_is_long() const {
+    constexpr double least_trials = 15;
+    if (problem().loss->properties().link != Link::logistic) return;
+    const auto y = problem().targets->col(0).array();
+    const bool has_shares = (y > 0 && y < 1).any();
+    const double trials = has_shares ? problem().rows->total_weight() : observations();
+    const double effects = parameters_ - static_cast<double>(names_.size());
+    if (trials < least_trials * effects && trials < effects * effects) {
+      reject(at_setting("absorb"), " leaves only ", static_cast<float>(std::round(10 * trials / effects) / 10),
+             " trials for each of its ", effects, " effects, and with fewer than ", least_trials,
+             " logistic slopes come out too large: absorb coarser groups, or use least squares");
+    }
+  }
+
+  /// After a fit that ran off, in case the effects alone let it. Returns whether it dropped any rows.
+  bool drop_unbounded_rows() {
+    const RowLoss loss = problem().row_loss();
+    const Rows rows = observed_rows();
+    const double least_response = 1e-4 * loss.response_unit();
+    Indices saturated;
+    for (Index i = 0; i < rows.slopes.size(); ++i) {
+      if (std::max(std::abs(rows.slopes[i]), rows.information[i]) <= least_response)
+        saturated.push_back(problem().design().kept_rows()[i]);
+    }
+    if (!effects_->drop_unbounded_rows(saturated)) return false;
+    if (options_.warn)
+      options_.warn(concat("rows that the absorbed effects fit perfectly were dropped: ", effects_->unbounded_rows()));
+    options_.weights = effects_->weights();
+    problem_ = problem_on(ErasedMatrix(effects_->matrix()));
+    return true;
+  }
+
   [[nodiscard]] Problem problem_on(const ErasedMatrix& X) const {
     const ErasedStatement& statement = request_.statement;
     const Vector weights = row_weights(request_.y, options_.weights, statement.class_weights);
@@ -170,7 +235,7 @@ class Estimation {
   void absorb() {
     const ErasedMatrix& X = request_.X;
     if (X.mixed() == nullptr) reject(at_setting("absorb"), " needs a MixedMatrix as X");
-    if (request_.errors == StandardErrors::hc2 || request_.errors == StandardErrors::hc3)
+    if (errors_ == StandardErrors::hc2 || errors_ == StandardErrors::hc3)
       reject("hc2 and hc3 need leverages, which absorbed effects do not give: use hc1 or clustered");
     FixedEffects& effects = effects_.emplace(*X.mixed(), request_.absorb, checked_weights(options_.weights, X.rows()),
                                              request_.statement.fit_intercept);
@@ -247,6 +312,9 @@ class Estimation {
   const InferenceRequest& request_;
   FitOptions options_;
   FitScope scope_;
+  StandardErrors errors_ = request_.errors;
+  std::vector<UsedSetting> settings_;
+  std::optional<double> scale_;
   std::optional<FixedEffects> effects_;
   Problem problem_;
   Names all_names_;

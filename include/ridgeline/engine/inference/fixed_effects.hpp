@@ -1,9 +1,11 @@
 #pragma once
 
 #include <ridgeline/engine/covariance.hpp>
+#include <ridgeline/engine/effect_keys.hpp>
 #include <ridgeline/engine/problem/subproblem.hpp>
 #include <ridgeline/inference/standard_errors.hpp>
 #include <ridgeline/views/make_design.hpp>
+#include <set>
 
 namespace ridgeline::detail {
 
@@ -64,17 +66,50 @@ class FixedEffects {
     if (changed) X_ = derived_from(X_, X_.numbers(), std::move(*changed));
   }
 
-  /// The number of effects, with the intercept, after `choose_bases`. Those that are nested in the `groups`, if any, do
-  /// not count.
-  [[nodiscard]] Index count(const Eigen::VectorXi& groups) const {
-    Index total = has_intercept_ ? 1 : 0;
-    for (const Index c : absorbed_) {
-      const Indices sizes = level_sizes(c);
-      const bool is_the_ones = sizes[0] == 0 && categorical(c).values.size() == 0;
-      const Index used = std::count_if(sizes.begin() + 1, sizes.end(), [](Index size) { return size > 0; });
-      total += groups.size() == 0 || !is_nested(c, groups) ? used : is_the_ones ? 1 : 0;
+  /// Drops those of the `saturated` rows whose scores the other rows leave free to run off, as when a zero count is all
+  /// that joins two markets. Returns whether there were any.
+  bool drop_unbounded_rows(const Indices& saturated) {
+    Vector others = weights_;
+    for (const Index i : saturated) others[i] = 0;
+    const EffectKeys keys = rank_of_effects(X_, absorbed_, others, has_intercept_).keys;
+    const Index before = unbounded_rows_;
+    for (const Index i : saturated) {
+      if (is_identified(keys, X_, i)) continue;
+      weights_[i] = 0;
+      ++unbounded_rows_;
     }
-    return total;
+    return unbounded_rows_ > before;
+  }
+
+  [[nodiscard]] Index unbounded_rows() const { return unbounded_rows_; }
+
+  /// The rank of the effects, with the intercept. Those that are nested in the `groups`, if any, do not count.
+  [[nodiscard]] Index count(const Eigen::VectorXi& groups) const {
+    Indices counted;
+    bool has_ones = has_intercept_;
+    for (const Index c : absorbed_) {
+      if (groups.size() == 0 || !is_nested(c, groups))
+        counted.push_back(c);
+      else if (level_sizes(c)[0] == 0 && categorical(c).values.size() == 0)
+        has_ones = true;
+    }
+    return rank_of_effects(X_, counted, weights_, has_ones).rank;
+  }
+
+  /// For the model, which takes rows coded as the user's X is. Null if every row has a prediction.
+  [[nodiscard]] std::shared_ptr<const EffectKeys> keys(const MixedMatrix& X) const {
+    EffectKeys keys = rank_of_effects(X, absorbed_, weights_, has_intercept_).keys;
+    for (const Index c : absorbed_) {
+      if (X.categoricals()[c].codes.minCoeff() >= 0 && categorical(c).values.size() == 0) keys[c][0] = any_row;
+    }
+    for (const DroppedLevel& level : dropped_) keys[level.categorical][level.level + 1] = any_row;
+    const auto tells_levels_apart = [&](Index c) {
+      std::set<Index> distinct(keys[c].begin(), keys[c].end());
+      distinct.erase(any_row);
+      return distinct.size() > 1;
+    };
+    if (std::ranges::none_of(absorbed_, tells_levels_apart)) return nullptr;
+    return std::make_shared<const EffectKeys>(std::move(keys));
   }
 
   /// What the effects leave of the `terms` and of a target, on the rows that have weight.
@@ -204,6 +239,7 @@ class FixedEffects {
   Vector weights_;
   bool has_intercept_;
   Indices terms_;
+  Index unbounded_rows_ = 0;
   std::vector<DroppedLevel> dropped_;
   std::vector<double> sides_;  // the infinity that each of those goes to
 };

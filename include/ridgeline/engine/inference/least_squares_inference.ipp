@@ -18,10 +18,11 @@ RIDGELINE_INLINE LeastSquaresSummary LeastSquaresSummary::of(const detail::Infer
   summary.residual_ = solution.report.objective;
   summary.total_ = solution.null_value;
   summary.has_intercept_ = request.statement.fit_intercept;
-  summary.is_robust_ = request.errors != StandardErrors::classical;
+  summary.is_robust_ = fit.errors() != StandardErrors::classical;
   summary.residual_freedom_ = fit.residual_freedom();
   summary.total_freedom_ = fit.observations() - (summary.has_intercept_ ? 1 : 0);
-  summary.model_ = {fit.regressor(), fit.absorbs() ? LinearPosterior() : summary.estimates_, noise, fit.test_freedom()};
+  summary.model_ = {fit.regressor(request.origin.loss), fit.absorbs() ? LinearPosterior() : summary.estimates_, noise,
+                    fit.test_freedom()};
   if (fit.absorbs()) {
     summary.f_ = wald_statistic(wald.classical(1)) / noise;
   } else {
@@ -45,12 +46,13 @@ RIDGELINE_INLINE std::pair<double, double> LeastSquaresSummary::printed_test() c
 RIDGELINE_INLINE std::ostream& operator<<(std::ostream& out, const LeastSquaresSummary& s) {
   using detail::padded;
   const auto [f, p] = s.printed_test();
-  return out << static_cast<const CoefficientTable&>(s) << "\nResidual standard deviation "
-             << padded(s.residual_deviation(), 4) << " on " << padded(s.residual_freedom(), 12)
-             << " degrees of freedom\n"
-             << (s.has_intercept_ ? "R^2 " : "Uncentred R^2 ") << padded(s.r_squared(), 4) << ", adjusted "
-             << padded(s.adjusted_r_squared(), 4) << (s.is_robust_ ? "; robust Wald F " : "; F ") << padded(f, 4)
-             << ", p-value " << detail::padded_p(p) << '\n';
+  out << static_cast<const CoefficientTable&>(s) << "\nResidual standard deviation "
+      << padded(s.residual_deviation(), 4) << " on " << padded(s.residual_freedom(), 12) << " degrees of freedom\n"
+      << (s.has_intercept_ ? "R^2 " : "Uncentred R^2 ") << padded(s.r_squared(), 4) << ", adjusted "
+      << padded(s.adjusted_r_squared(), 4) << (s.is_robust_ ? "; robust Wald F " : "; F ") << padded(f, 4)
+      << ", p-value " << detail::padded_p(p) << '\n';
+  for (const UsedSetting& setting : s.settings()) out << setting << '\n';
+  return out;
 }
 
 }  // namespace ridgeline

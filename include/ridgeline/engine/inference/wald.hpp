@@ -63,7 +63,7 @@ class Wald {
     }
     if (!constant.empty() || !(rank ? *rank == design.features() : hessian_has_full_rank(design, h_)))
       refuse(constant, dependent_features(design));
-    T_ = inverse_hessian_root(design, h_, 0, cholesky_error);
+    T_ = inverse_hessian_root(design, h_, Vector::Zero(design.features()), cholesky_error);
   }
 
   /// Of each row that has weight.

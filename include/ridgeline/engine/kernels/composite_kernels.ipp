@@ -15,15 +15,15 @@ class ConstantTerm final : public VectorTerm<ConstantKernel> {
   }
 
   [[nodiscard]] Matrix values(const SamplePairs& pairs) const override {
-    return Matrix::Constant(pairs.rows(), pairs.cols(), kernel_.variance);
+    return Matrix::Constant(pairs.rows(), pairs.cols(), kernel_.variance.value);
   }
 
   [[nodiscard]] FewValues beside(const Points& /*points*/, Range some, const Line& /*x*/) const override {
-    return FewValues::Constant(some.size, kernel_.variance);
+    return FewValues::Constant(some.size, kernel_.variance.value);
   }
 
   void differentiate(const SamplePairs& /*pairs*/, const Matrix& W, double*& gradient) const override {
-    *gradient++ += kernel_.variance * W.sum();
+    *gradient++ += kernel_.variance.value * W.sum();
   }
 
   void add_slope(const SamplePairs& /*pairs*/, const Matrix& /*W*/, Vector& /*slope*/) const override {}

@@ -30,14 +30,14 @@ class FunctionTerm final : public KernelTerm {
 
 class ScaledTerm final : public KernelTerm {
  public:
-  ScaledTerm(PairFunction function, double& variance, const Bounds& bounds)
+  ScaledTerm(PairFunction function, FromData<double>& variance, const Bounds& bounds)
       : function_(std::move(function)), variance_(variance), bounds_(bounds) {}
 
   void describe(Parameters& parameters) const override {
     parameters.add("variance", variance_, bounds_, Role::amplitude);
   }
 
-  [[nodiscard]] Matrix values(const SamplePairs& pairs) const override { return variance_ * function_(pairs); }
+  [[nodiscard]] Matrix values(const SamplePairs& pairs) const override { return variance_.value * function_(pairs); }
 
   void differentiate(const SamplePairs& pairs, const Matrix& W, double*& gradient) const override {
     *gradient++ += W.cwiseProduct(values(pairs)).sum();
@@ -45,7 +45,7 @@ class ScaledTerm final : public KernelTerm {
 
  private:
   PairFunction function_;
-  double& variance_;
+  FromData<double>& variance_;
   Bounds bounds_;
 };
 
@@ -53,7 +53,7 @@ RIDGELINE_INLINE SharedTerm function_term(PairFunction function) {
   return std::make_shared<FunctionTerm>(std::move(function));
 }
 
-RIDGELINE_INLINE SharedTerm scaled_term(PairFunction function, double& variance, const Bounds& bounds) {
+RIDGELINE_INLINE SharedTerm scaled_term(PairFunction function, FromData<double>& variance, const Bounds& bounds) {
   return std::make_shared<ScaledTerm>(std::move(function), variance, bounds);
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <ridgeline/core/bounds.hpp>
+#include <ridgeline/core/length_scale.hpp>
 #include <ridgeline/engine/kernels/pairs.hpp>
 
 namespace ridgeline::detail {
 
 /// What a setting measures, which tells tuning where to look for it on data in raw units.
-enum class Role { amplitude, length, offset, shape, noise };
+enum class Role { amplitude, length, period, offset, shape, noise };
 
 /// A setting that tuning may change.
 struct Parameter {
@@ -15,6 +16,9 @@ struct Parameter {
   Bounds bounds;
   Role role;
   Index feature = -1;  ///< of a length that belongs to one
+  bool is_given = true;
+  /// If not negative, the place of another parameter, to which this one keeps its ratio.
+  Index leader = -1;
 };
 
 /// Collects a kernel's parameters, and checks them.
@@ -22,6 +26,25 @@ struct Parameters {
   Index features = 1;
   std::string prefix{};
   std::vector<Parameter> list{};
+  /// If this is not null, the kernel is being settled for a fit: lengths that are left out become these, and from then
+  /// on every setting counts as given. Only the list still tells which were not.
+  const LengthScale* first_lengths = nullptr;
+
+  void add(const std::string& name, FromData<double>& setting, Bounds bounds, Role role) {
+    role == Role::offset ? add_nonnegative(name, setting.value, bounds, role) : add(name, setting.value, bounds, role);
+    list.back().is_given = setting.is_given || bounds.is_fixed();
+    if (first_lengths != nullptr) setting.is_given = true;
+  }
+
+  void add(const std::string& name, LengthScale& lengths, Bounds bounds) {
+    const bool is_given = lengths.is_given() || bounds.is_fixed();
+    if (first_lengths != nullptr && !lengths.is_given()) lengths = is_given ? LengthScale(1.0) : *first_lengths;
+    check_lengths(lengths, features);
+    for (Index j = 0; j < lengths.size(); ++j) {
+      add(name, lengths[j], bounds, Role::length, lengths.size() > 1 ? j : -1);
+      list.back().is_given = is_given;
+    }
+  }
 
   void add(const std::string& name, double& value, Bounds bounds, Role role, Index feature = -1) {
     const std::string whole = prefix + name + (feature < 0 ? "" : concat("[", feature, "]"));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/kernels/kernel_matrix.hpp>
+#include <ridgeline/engine/kernels/open_kernel.hpp>
 #include <ridgeline/general/nystrom.hpp>
 
 namespace ridgeline::detail {
@@ -23,6 +24,16 @@ RIDGELINE_INLINE void Landmarks::write_features(const Line& x, VectorMap out) co
   }
 }
 
+/// A map sees no targets, so lengths that are left out stay the typical ones.
+inline void settle_for_map(ErasedKernel& kernel, const Samples& samples, const Vector& weights) {
+  const Observations rows = observations_of(samples, Matrix::Zero(samples.size(), 1), weights);
+  const OpenKernel open(kernel, rows.samples, rows.weights, false, false);
+  for (const Parameter& one : open.parameters().list) {
+    if (one.role == Role::period && !one.is_given)
+      reject("a feature map sees no targets to find a period from: give ", at_setting("period"));
+  }
+}
+
 RIDGELINE_INLINE Landmarks choose_landmarks(ErasedKernel kernel, const Samples& samples, int count, std::uint64_t seed,
                                             const FitOptions& options) {
   constexpr double least_pivot = 1e-12;  // relative; a smaller one would magnify rounding into a feature
@@ -30,7 +41,9 @@ RIDGELINE_INLINE Landmarks choose_landmarks(ErasedKernel kernel, const Samples& 
   check_no_start_or_offset(options, "a feature map");
   check_not_empty(samples.size(), samples.features());
   kernel.check(samples.features());
-  Indices order = positive_entries(checked_weights(options.weights, samples.size()));
+  const Vector weights = checked_weights(options.weights, samples.size());
+  Indices order = positive_entries(weights);
+  settle_for_map(kernel, samples, weights);
   Random(seed).shuffle(order.data(), std::ssize(order));
   order.resize(std::min<std::size_t>(order.size(), count));
   const Samples drawn = samples.select(order);

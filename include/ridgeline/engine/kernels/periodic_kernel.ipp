@@ -11,7 +11,7 @@ class PeriodicTerm final : public VectorTerm<PeriodicKernel> {
   using VectorTerm::VectorTerm;
 
   void describe(Parameters& parameters) const override {
-    parameters.add("period", kernel_.period, kernel_.period_bounds, Role::shape);
+    parameters.add("period", kernel_.period, kernel_.period_bounds, Role::period);
     parameters.add("length_scale", kernel_.length_scale, kernel_.length_scale_bounds, Role::shape);
     parameters.add("variance", kernel_.variance, kernel_.variance_bounds, Role::amplitude);
   }
@@ -92,7 +92,7 @@ class PeriodicTerm final : public VectorTerm<PeriodicKernel> {
   [[nodiscard]] Values bell(Values squares) const {
     squares *= 0.5;
     decay_in_place(squares);
-    return kernel_.variance * squares;
+    return kernel_.variance.value * squares;
   }
 };
 

@@ -18,11 +18,11 @@ class LinearTerm final : public VectorTerm<LinearKernel> {
   }
 
   [[nodiscard]] Matrix values(const SamplePairs& pairs) const override {
-    if (kernel_.A.size() == 0) return kernel_.variance * inner_products(of_rows(pairs));
+    if (kernel_.A.size() == 0) return kernel_.variance.value * inner_products(of_rows(pairs));
     const Points rows(kernel_.A);
     const Points left = points_in_columns(inner_products({rows, {0, rows.size()}, pairs.left.points(), pairs.a}));
     const Points right = points_in_columns(inner_products({rows, {0, rows.size()}, pairs.right.points(), pairs.b}));
-    return kernel_.variance * inner_products({left, {0, pairs.a.size}, right, {0, pairs.b.size}, pairs.matched});
+    return kernel_.variance.value * inner_products({left, {0, pairs.a.size}, right, {0, pairs.b.size}, pairs.matched});
   }
 
   [[nodiscard]] FewValues beside(const Points& points, Range some, const Line& sample) const override {
@@ -35,7 +35,7 @@ class LinearTerm final : public VectorTerm<LinearKernel> {
       for (Index j = 0; j < kernel_.A.cols(); ++j) room[j] = kernel_.A.col(j).dot(image);
       x = {room.data(), nullptr, kernel_.A.cols()};
     }
-    return for_few(points, some, [&](const Line& z) { return kernel_.variance * inner_product(x, z); });
+    return for_few(points, some, [&](const Line& z) { return kernel_.variance.value * inner_product(x, z); });
   }
 
   void differentiate(const SamplePairs& pairs, const Matrix& W, double*& gradient) const override {
@@ -45,7 +45,8 @@ class LinearTerm final : public VectorTerm<LinearKernel> {
   void add_slope(const SamplePairs& samples, const Matrix& W, Vector& slope) const override {
     const PointPairs pairs = of_rows(samples);
     Vector sum = Vector::Zero(slope.size());
-    for (Index i = 0; i < pairs.rows(); ++i) pairs.left[pairs.a.first + i].add_to(kernel_.variance * W(i), sum.data());
+    for (Index i = 0; i < pairs.rows(); ++i)
+      pairs.left[pairs.a.first + i].add_to(kernel_.variance.value * W(i), sum.data());
     slope += kernel_.A.size() > 0 ? Vector(kernel_.A.transpose() * (kernel_.A * sum)) : sum;
   }
 };
@@ -56,7 +57,7 @@ class PolynomialTerm final : public VectorTerm<PolynomialKernel> {
 
   void describe(Parameters& parameters) const override {
     check_at_least("degree", kernel_.degree, 1);
-    parameters.add_nonnegative("offset", kernel_.offset, kernel_.offset_bounds, Role::offset);
+    parameters.add("offset", kernel_.offset, kernel_.offset_bounds, Role::offset);
     parameters.add("variance", kernel_.variance, kernel_.variance_bounds, Role::amplitude);
   }
 
@@ -70,7 +71,7 @@ class PolynomialTerm final : public VectorTerm<PolynomialKernel> {
 
   void differentiate(const SamplePairs& pairs, const Matrix& W, double*& gradient) const override {
     const Matrix inner = inner_products(of_rows(pairs));
-    *gradient++ += kernel_.degree * kernel_.offset * W.cwiseProduct(power(inner, kernel_.degree - 1)).sum();
+    *gradient++ += kernel_.degree * kernel_.offset.value * W.cwiseProduct(power(inner, kernel_.degree - 1)).sum();
     *gradient++ += W.cwiseProduct(power(inner, kernel_.degree)).sum();
   }
 
@@ -84,8 +85,8 @@ class PolynomialTerm final : public VectorTerm<PolynomialKernel> {
   /// By repeated squaring.
   template <class Values>
   [[nodiscard]] Values power(Values base, int exponent) const {
-    base.array() += kernel_.offset;
-    Values result = Values::Constant(base.rows(), base.cols(), kernel_.variance);
+    base.array() += kernel_.offset.value;
+    Values result = Values::Constant(base.rows(), base.cols(), kernel_.variance.value);
     for (; exponent > 0; exponent /= 2) {
       if (exponent % 2 == 1) result.array() *= base.array();
       if (exponent > 1) base.array() *= base.array();

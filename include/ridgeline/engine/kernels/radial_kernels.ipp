@@ -11,7 +11,7 @@ template <class Values>
 Values profile(const GaussianKernel& kernel, Values squares, std::type_identity_t<Values>* slopes) {
   squares *= 0.5;
   decay_in_place(squares);
-  squares *= kernel.variance;
+  squares *= kernel.variance.value;
   if (slopes != nullptr) *slopes = squares;
   return squares;
 }
@@ -24,7 +24,7 @@ Values profile(const MaternKernel& kernel, Values squares, std::type_identity_t<
   s = (2 * kernel.nu * s.min(farthest)).sqrt();
   Values values = squares;
   decay_in_place(values);
-  values *= kernel.variance;
+  values *= kernel.variance.value;
   auto k = values.array();
   if (slopes != nullptr) {
     *slopes = values;
@@ -41,7 +41,7 @@ template <class Values>
 Values profile(const RationalQuadraticKernel& kernel, const Values& squares, std::type_identity_t<Values>* slopes) {
   Values values = kernel.alpha * (squares.array() / (2 * kernel.alpha)).log1p();
   decay_in_place(values);
-  values *= kernel.variance;
+  values *= kernel.variance.value;
   if (slopes != nullptr) *slopes = values.array() / (1 + squares.array() / (2 * kernel.alpha));
   return values;
 }
@@ -61,12 +61,7 @@ class RadialTerm final : public VectorTerm<Kernel> {
     } else if constexpr (std::same_as<Kernel, RationalQuadraticKernel>) {
       parameters.add("alpha", kernel_.alpha, kernel_.alpha_bounds, Role::shape);
     }
-    check_lengths(kernel_.length_scale, parameters.features);
-    const Index count = kernel_.length_scale.size();
-    for (Index j = 0; j < count; ++j) {
-      parameters.add("length_scale", kernel_.length_scale[j], kernel_.length_scale_bounds, Role::length,
-                     count > 1 ? j : -1);
-    }
+    parameters.add("length_scale", kernel_.length_scale, kernel_.length_scale_bounds);
     parameters.add("variance", kernel_.variance, kernel_.variance_bounds, Role::amplitude);
   }
 

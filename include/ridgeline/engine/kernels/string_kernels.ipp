@@ -33,9 +33,9 @@ class SubstringTerm final : public KernelTerm {
  private:
   [[nodiscard]] double weight(Index length) const {
     if constexpr (decays) {
-      return kernel_.variance * std::pow(kernel_.decay, static_cast<double>(length));
+      return kernel_.variance.value * std::pow(kernel_.decay, static_cast<double>(length));
     } else {
-      return length == kernel_.length ? kernel_.variance : 0.0;
+      return length == kernel_.length ? kernel_.variance.value : 0.0;
     }
   }
 

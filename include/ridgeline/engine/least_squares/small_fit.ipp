@@ -23,6 +23,14 @@ class SmallLeastSquares {
     X.copy(Range{0, n_}, Range{0, p_}, X_.data(), 1, n_);
   }
 
+  [[nodiscard]] bool has_narrow_column() const {
+    for (Index j = 0; j < p_; ++j) {
+      const ConstVectorMap x(&X_[j * n_], n_);
+      if (x.maxCoeff() - x.minCoeff() < 1) return true;
+    }
+    return false;
+  }
+
   /// The objective is the sum of squares plus the penalty.
   [[nodiscard]] std::optional<Solution> solve(double tolerance) {
     if (!centre() || !factor()) return std::nullopt;
@@ -153,9 +161,12 @@ RIDGELINE_INLINE bool is_small_fit(Index rows, Index cols, const ElasticNetPenal
 }
 
 RIDGELINE_INLINE std::optional<Solution> solve_small_fit(const DenseView& X, const Matrix& y, double lambda,
-                                                         double sum_factor, bool fit_intercept, const Auto& settings) {
+                                                         bool stretches, double sum_factor, bool fit_intercept,
+                                                         const Auto& settings) {
   const double rows = sum_factor > 0 ? 1.0 : static_cast<double>(X.rows());
-  auto solution = SmallLeastSquares(X, y.data(), rows * lambda, fit_intercept).solve(settings.tolerance);
+  SmallLeastSquares problem(X, y.data(), rows * lambda, fit_intercept);
+  if (stretches && problem.has_narrow_column()) return std::nullopt;
+  auto solution = problem.solve(settings.tolerance);
   if (solution) solution->report.objective *= (sum_factor > 0 ? sum_factor : 1 / rows) / 2;
   return solution;
 }

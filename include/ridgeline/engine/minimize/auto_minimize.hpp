@@ -4,6 +4,7 @@
 // f or any variable changes neither.
 
 #include <ridgeline/engine/minimize/descent.hpp>
+#include <ridgeline/engine/minimize/hidden_descent.hpp>
 #include <ridgeline/engine/minimize/measured_curvature.hpp>
 #include <ridgeline/engine/minimize/quasi_newton.hpp>
 
@@ -31,7 +32,7 @@ inline ScaledHessian measure_curvature(const AnyObjective& f, const Point& at, c
 /// 1. Measure the curvature, and take L-BFGS steps preconditioned by it. A diagonal alone can also mislead, so it takes
 ///    turns with no preconditioner, which goes first.
 /// 2. When a Newton step would gain next to nothing, when progress stops, and every so often, measure it again.
-/// 3. End only on a fresh measurement, and only if it shows no way down from a saddle.
+/// 3. End only on a fresh measurement, and only if it shows no way down from a saddle, or along a narrow valley.
 class SmoothMinimizer {
  public:
   SmoothMinimizer(const AnyObjective& f, const Vector& x0, const Auto& settings)
@@ -64,8 +65,10 @@ class SmoothMinimizer {
     record();
     for (bool is_idle = false, is_stuck = false;;) {
       const bool is_small = report_.optimality <= settings_.tolerance;
-      const bool left_saddle = (is_small || is_stuck) && report_.iterations < settings_.max_iterations &&
-                               curvature_.leave_saddle(evaluate_f, at_);
+      const bool left_saddle =
+          (is_small || is_stuck) && report_.iterations < settings_.max_iterations &&
+          (is_whole ? curvature_.leave_saddle(evaluate_f, at_)
+                    : find_hidden_descent(evaluate_f, curvature_, first_steps(at_.x, travel_), noticeable(), at_));
       if (!left_saddle && (is_small || is_stuck))
         return (is_small || passes_when_stuck()) && !has_lower_neighbour() ? Status::converged : Status::stalled;
       const double value_before = at_.value;
@@ -128,11 +131,15 @@ class SmoothMinimizer {
     return true;
   }
 
+  /// A gain that the result should not have left.
+  [[nodiscard]] double noticeable() const {
+    return std::max(settings_.tolerance, 1e-6) * size_of_value(at_.value, first_.value) + rounding();
+  }
+
   /// A wrong gradient vanishes where the values still fall, most likely along the way that it led.
   [[nodiscard]] bool has_lower_neighbour() const {
     constexpr double share = 1e-3;  // of the way
-    const double noticed =
-        std::max(settings_.tolerance, 1e-6) * size_of_value(at_.value, first_.value) + rounding() + 4 * promised_;
+    const double noticed = noticeable() + 4 * promised_;
     const auto gain_at = [&](double side) {
       return at_.value - evaluate(f_, at_.x + side * share * (at_.x - first_.x)).value;
     };

@@ -36,6 +36,26 @@ RIDGELINE_INLINE Minimum minimize_within_bounds(const AnyObjective& f, const Vec
   return BoundedMinimizer(bounds, f, x0, settings).run(options.on_iteration);
 }
 
+RIDGELINE_INLINE void verify_unmoved_variables(const AnyObjective& f, const Vector& x0, const MinimizeOptions& options,
+                                               Minimum& result) {
+  const Vector& x = result.x;
+  if (result.report.status != Status::converged || x.size() != x0.size() || !(x.array() == x0.array()).any()) return;
+  const VariableBounds bounds = checked_bounds(options.lower, options.upper, x.size());
+  const Point at = evaluate(f, x);
+  Vector move = Vector::Zero(x.size());
+  Random random(0);
+  for (Index j = 0; j < x.size(); ++j) {
+    if (x[j] == x0[j] && at.gradient[j] == 0) move[j] = (1 + random.uniform()) * (x[j] != 0 ? std::abs(x[j]) : 1.0);
+  }
+  if (move.isZero(0)) return;
+  const double value = at.value + f.penalty(x);
+  for (const double share : {1e-2, -1e-2, 1e-5, -1e-5, 1e-8, -1e-8}) {
+    const Vector near = bounds.clamped(x + share * move);
+    if (evaluate(f, near).value + f.penalty(near) < value - 1e-12 * std::abs(value))
+      result.report.status = Status::stalled;
+  }
+}
+
 RIDGELINE_INLINE Minimum minimize_by_auto(const AnyObjective& f, const Vector& x0, const Auto& settings,
                                           const IterationCallback& on_iteration) {
   check_stopping_rule(settings.tolerance, settings.max_iterations);

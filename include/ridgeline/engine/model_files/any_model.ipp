@@ -49,11 +49,23 @@ RIDGELINE_INLINE AnyModel AnyModel::with_info(const ModelInfo& info) const {
   return AnyModel(std::shared_ptr<const detail::AnyParts>(same));
 }
 
+namespace detail {
+
+inline Node first_step_of(Node model) {
+  while (model.type() == "pipeline") model = model["steps"].at(0);
+  return model;
+}
+
+}  // namespace detail
+
 RIDGELINE_INLINE std::vector<InputColumn> AnyModel::columns() const {
   if (state().first_step().kind != detail::InputKind::table) return {};
-  detail::Node first = state().document.model();
-  while (first.type() == "pipeline") first = first["steps"].at(0);
-  return first["columns"].as<std::vector<InputColumn>>();
+  return detail::first_step_of(state().document.model())["columns"].as<std::vector<InputColumn>>();
+}
+
+RIDGELINE_INLINE CellFormat AnyModel::cell_format() const {
+  if (state().first_step().kind != detail::InputKind::table) return {};
+  return detail::read_cell_format(detail::first_step_of(state().document.model()));
 }
 
 RIDGELINE_INLINE AnyModel AnyModel::with_columns(const std::vector<InputColumn>& columns) const {

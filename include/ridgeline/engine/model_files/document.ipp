@@ -7,7 +7,7 @@
 namespace ridgeline::detail {
 
 /// The version that is written. All from 1 up to it are read.
-inline constexpr int format_version = 2;
+inline constexpr int format_version = 3;
 
 /// Reading and copying recurse, so depth is limited first; and keys are searched in order, so their number is too.
 inline void check_nesting(std::string_view text, const std::string& source) {

@@ -136,6 +136,10 @@ RIDGELINE_INLINE std::string read_json(const Node& node, As<std::string>) {
   return JsonAccess::of(node).get<std::string>();
 }
 
+RIDGELINE_INLINE bool is_left_out(const Node& node) {
+  return node.kind() == Node::Kind::text && node.as<std::string>() == left_out_word;
+}
+
 RIDGELINE_INLINE void write_numbers(Writer out, const double* values, Index count) {
   JsonAccess::of(out) = Json::array_t(values, values + count);
 }

@@ -15,11 +15,13 @@ RIDGELINE_INLINE Bounds read_json(const Node& node, As<Bounds>) {
 }
 
 RIDGELINE_INLINE void write_json(Writer out, const LengthScale& lengths) {
+  if (!lengths.is_given()) return write_json(out, left_out_word);
   out.make_empty_list();
   for (Index j = 0; j < lengths.size(); ++j) write_json(out.append(), lengths[j]);
 }
 
 RIDGELINE_INLINE LengthScale read_json(const Node& node, As<LengthScale>) {
+  if (is_left_out(node)) return {};
   return node.kind() == Node::Kind::number ? LengthScale(node.as<double>()) : node.as<std::vector<double>>();
 }
 

@@ -26,11 +26,23 @@ RIDGELINE_INLINE void check_single_output(const Node& node, Index outputs) {
   if (outputs != 1) node.fail("has ", outputs, " outputs, but one was asked for");
 }
 
+inline void write_used_setting(Writer out, const UsedSetting& setting) {
+  out("name", setting.name);
+  setting.values.empty() ? out("word", setting.word) : out("values", setting.values);
+  out("source", setting.source);
+}
+
+inline UsedSetting read_used_setting(const Node& node) {
+  return {node["name"].as<std::string>(), node.get("values", std::vector<double>()), node.get("word", std::string()),
+          node.get("source", std::string())};
+}
+
 RIDGELINE_INLINE void write_json(Writer out, const Report& report) {
   out("status", status_names.of(report.status))("iterations", report.iterations)("objective", report.objective);
   out("optimality", report.optimality)("solver", report.solver)("jitter", report.jitter);
   if (report.rank) out("rank", *report.rank);
   if (report.mistakes) out("mistakes", *report.mistakes);
+  for (const UsedSetting& setting : report.settings) write_used_setting(out["settings"].append(), setting);
 }
 
 RIDGELINE_INLINE Report read_json(const Node& node, As<Report>) {
@@ -41,6 +53,8 @@ RIDGELINE_INLINE Report read_json(const Node& node, As<Report>) {
   report.jitter = node.get("jitter", 0.0);
   if (node.has("rank")) report.rank = node["rank"].as<Index>();
   if (node.has("mistakes")) report.mistakes = node["mistakes"].as<Index>();
+  for (Index at = 0; node.has("settings") && at < node["settings"].size(); ++at)
+    report.settings.push_back(read_used_setting(node["settings"].at(at)));
   return report;
 }
 
@@ -50,6 +64,7 @@ RIDGELINE_INLINE void write_linear(Writer out, const Start& parameters, Link lin
   out("coef", parameters.coef())("intercept", parameters.intercept())("link", link_names.of(link))("report", report);
   if (origin.input.has_offset) out("offset", true);
   if (!origin.input.levels.empty()) out("levels", origin.input.levels);
+  if (const auto& keys = origin.input.effect_keys) out("effect_keys", *keys);
   if (origin.loss && !origin.loss->name.empty()) write_loss(out["loss"], *origin.loss);
 }
 
@@ -68,6 +83,11 @@ inline Origin read_origin(const Node& model, const Matrix& coef, Link link) {
   for (const Index levels : origin.input.levels) {
     if (levels < 0 || levels > left) model["levels"].fail("do not suit the number of coefficients");
     left -= levels;
+  }
+  if (model.has("effect_keys")) {
+    origin.input.effect_keys = std::make_shared<const EffectKeys>(model["effect_keys"].as<EffectKeys>());
+    if (!suit_levels(*origin.input.effect_keys, origin.input.levels))
+      model["effect_keys"].fail("do not suit the levels");
   }
   if (model.has("loss")) origin.loss = read_loss(model["loss"]);
   if (origin.loss) origin.loss->check({});

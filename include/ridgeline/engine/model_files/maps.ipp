@@ -40,12 +40,13 @@ RIDGELINE_INLINE LegendreMap read_json(const Node& node, As<LegendreMap>) {
 
 RIDGELINE_INLINE void write_json(Writer out, const RadialMap& map) {
   out("type", "radial")("basis", basis_names.of(map.basis()));
-  out("centers", Matrix(map.centers().transpose()))("widths", map.widths());
+  out("centers", Matrix(map.centers().transpose()))("widths", map.widths())("stretch", map.stretch());
 }
 
 RIDGELINE_INLINE RadialMap read_json(const Node& node, As<RadialMap>) {
   node.expect_type("radial");
-  return {basis_names.read(node["basis"]), node["centers"].as<Matrix>().transpose(), node["widths"].as<Vector>()};
+  return {basis_names.read(node["basis"]), node["centers"].as<Matrix>().transpose(), node["widths"].as<Vector>(),
+          node.get("stretch", Vector())};
 }
 
 RIDGELINE_INLINE void write_json(Writer out, const SplineMap& map) {
@@ -118,12 +119,14 @@ RIDGELINE_INLINE void write_json(Writer out, const InputColumn& column) {
   if (!column.order.empty()) out("order", column.order);
   if (column.notation != Notation::number) out("notation", notation_names.of(column.notation));
   if (column.typical) out("typical", *column.typical);
+  if (!column.placeholders.empty()) out("placeholders", column.placeholders);
 }
 
 RIDGELINE_INLINE InputColumn read_json(const Node& node, As<InputColumn>) {
   InputColumn column{.name = node["name"].as<std::string>(),
                      .order = node.get("order", Indices()),
-                     .notation = notation_names.get(node, "notation")};
+                     .notation = notation_names.get(node, "notation"),
+                     .placeholders = node.get("placeholders", Names())};
   if (node.has("categories")) column.categories = read_categories<std::string>(node);
   if (node.has("fill")) column.fill = node["fill"].as<double>();
   if (node.has("typical")) column.typical = node["typical"].as<double>();
@@ -133,6 +136,9 @@ RIDGELINE_INLINE InputColumn read_json(const Node& node, As<InputColumn>) {
 /// A `MixedMap` lists its numbers first, so that without interactions a `ColumnMap` reads the same features from it.
 inline void write_column_terms(Writer out, const ColumnTerms& terms) {
   out("type", "columns")["columns"].make_empty_list();
+  const CellFormat format = terms.format();
+  if (!format.missing.empty()) out("missing", format.missing);
+  if (format.decimal) out("decimal", std::string(1, *format.decimal));
   Indices places(terms.columns().size());
   Index written = 0;
   for (const ColumnTerm& term : terms.terms()) {
@@ -149,6 +155,13 @@ inline void write_column_terms(Writer out, const ColumnTerms& terms) {
   }
 }
 
+RIDGELINE_INLINE CellFormat read_cell_format(const Node& node) {
+  constexpr std::array marks{".", ","};
+  CellFormat format{.missing = node.get("missing", Names())};
+  if (node.has("decimal")) format.decimal = *marks[node["decimal"].one_of(marks)];
+  return format;
+}
+
 inline ColumnMap read_column_terms(const Node& node) {
   auto columns = node["columns"].as<std::vector<InputColumn>>();
   std::vector<ColumnTerm> interactions(node.has("interactions") ? node["interactions"].size() : 0);
@@ -160,7 +173,7 @@ inline ColumnMap read_column_terms(const Node& node) {
       interactions[k].pairs.push_back({pair[0], pair[1]});
     }
   }
-  return ColumnMap(std::move(columns), interactions);
+  return ColumnMap(std::move(columns), interactions, read_cell_format(node));
 }
 
 RIDGELINE_INLINE void write_json(Writer out, const ColumnMap& map) { write_column_terms(out, map); }

@@ -38,7 +38,7 @@ std::shared_ptr<const ModelLoss> read_loss_as([[maybe_unused]] const Node& node)
     L loss{};
     const std::size_t count = model_loss(loss)->settings.size();
     for_each_setting(loss,
-                     [&](const char* name, double& value) { value = node[key_of_setting(name, count)].as<double>(); });
+                     [&](const char* name, auto& value) { value = node[key_of_setting(name, count)].as<double>(); });
     return model_loss(loss);
   }
   return nullptr;

@@ -89,7 +89,11 @@ class NewtonSolver {
   /// Steps also gain little on the way to infinity.
   [[nodiscard]] Separation look_for_separation(const NewtonStep& step) const {
     if (!gains_little(step) || !may_separate(state_.objective)) return {};
-    return find_separation(state_.objective, state_.at.x, step.is_factored);
+    Separation from_point = find_separation(state_.objective, state_.at.x, step.is_factored);
+    if (from_point.verdict != Separation::Verdict::unknown) return from_point;
+    // Conjugate gradients project obliquely, which can turn that direction round. The step has little else in it.
+    Separation from_step = find_separation(state_.objective, step.direction, step.is_factored);
+    return from_step.is_found() ? from_step : from_point;
   }
 
   [[nodiscard]] bool barely_moves(const NewtonStep& step) const {

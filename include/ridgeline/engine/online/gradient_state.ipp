@@ -38,7 +38,7 @@ class GradientState final : public OnlineStateOf<GradientState> {
     for (Index k = 0; k < std::ssize(parts_); ++k) {
       const Matrix own = start.middleCols(k, outputs());
       if (settings_.is_auto && penalty.is_plain())
-        normalized_.emplace_back(own, loss, penalty, settings_.fit_intercept, setup.is_sparse);
+        normalized_.emplace_back(own, loss, penalty, settings_.fit_intercept, setup.is_sparse, settings_.stretches);
       else
         steppers_.emplace_back(method, sum_over(no_row, {}), flat(own));
     }

@@ -12,7 +12,10 @@ RIDGELINE_INLINE BayesianFit with_more_rows(const BayesianFit& old, const Sample
   const Vector weights = checked_weights(options.weights, rows.size());
   Vector mean = old.posterior.mean();
   Matrix root = old.posterior.root();
-  Report report{.status = old.report.status, .objective = old.report.objective, .solver = "sequential updates"};
+  Report report{.status = old.report.status,
+                .objective = old.report.objective,
+                .solver = "sequential updates",
+                .settings = old.report.settings};
   Vector x = Vector::Ones(mean.size());
   for (const Index i : positive_entries(weights)) {
     x.head(rows.features()) = rows.vector(i);

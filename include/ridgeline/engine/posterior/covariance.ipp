@@ -6,11 +6,12 @@
 
 namespace ridgeline::detail {
 
-RIDGELINE_INLINE Matrix inverse_hessian_root(const Design& design, const Vector& h, double lambda, double error) {
+RIDGELINE_INLINE Matrix inverse_hessian_root(const Design& design, const Vector& h, const Vector& lambda,
+                                             double error) {
   const Index p = design.features();
   check_memory("the covariance", p + 1, p + 1, 4);
-  Vector l2 = design.scale().cwiseProduct(lambda * design.scale());
-  l2[p] = 0;
+  Vector l2 = Vector::Zero(p + 1);
+  for (Index j = 0; j < p; ++j) l2[j] = design.scale()[j] * (lambda[j] * design.scale()[j]);
   const Curvature curvature(h);
   const Hessian hessian(design, curvature, l2, design.all_features());
   if (const auto inverse = Inverse::by_cholesky(hessian.matrix(), error)) return inverse->root();
@@ -87,7 +88,8 @@ RIDGELINE_INLINE Matrix sandwich_root(const Design& design, const Matrix& T, con
   return products(rows_in(T), columns_in(middle));
 }
 
-RIDGELINE_INLINE Matrix posterior_root(const Design& design, const Vector& h, double lambda, double& log_determinant) {
+RIDGELINE_INLINE Matrix posterior_root(const Design& design, const Vector& h, const Vector& lambda,
+                                       double& log_determinant) {
   constexpr double error = 1e-7;  // leaves Cholesky the problems where it keeps 9 digits
   const Index p = design.features();
   Matrix root = inverse_hessian_root(design, h, lambda, error);
@@ -99,7 +101,7 @@ RIDGELINE_INLINE Matrix posterior_root(const Design& design, const Vector& h, do
   // The data says nothing about a constant feature, so it keeps its prior, which the intercept offsets.
   for (Index j = 0; j < p; ++j) {
     if (design.scale()[j] != 0) continue;
-    root(j, j) = 1 / std::sqrt(lambda);
+    root(j, j) = 1 / std::sqrt(lambda[j]);
     root(p, j) = -design.mean()[j] * root(j, j);
     log_determinant += std::log(root(j, j));
   }

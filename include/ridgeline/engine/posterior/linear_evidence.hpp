@@ -19,19 +19,24 @@ class LinearEvidence {
         freedom_(static_cast<double>(problem_.design.rows() - (problem_.design.has_intercept() ? 1 : 0))),
         total_(problem_.s.cwiseProduct(problem_.y).dot(problem_.y)) {}
 
-  /// Sets both, unless the data says nothing about them.
-  Status tune(double& lambda, double& noise, const IterationCallback& on_iteration) const {
+  struct Tuned {
+    double lambda;
+    double noise;
+    Status status = Status::converged;
+    double cost = infinity;  ///< minus twice the log evidence, but for a constant
+  };
+
+  /// What the data says nothing about stays as it is given.
+  [[nodiscard]] Tuned tune(double lambda, double noise, const IterationCallback& on_iteration) const {
     constexpr double below = 1e-14;  // where the Gram matrix has no digits left
     constexpr double above = 1e8;    // where every coefficient is as good as zero
     constexpr double spacing = 1.5;  // of log rho; a peak of the evidence is wider
     lambda = std::clamp(lambda, lambda_.lower(), lambda_.upper());
     noise = std::clamp(noise, noise_.lower(), noise_.upper());
-    if (freedom_ == 0 || total_ == 0) return Status::converged;
-    const auto [least, most] = problem_.design.range_of_squares();
-    if (most == 0) {
-      noise = std::clamp(total_ / freedom_, noise_.lower(), noise_.upper());
-      return Status::converged;
-    }
+    if (freedom_ == 0 || total_ == 0) return {lambda, noise};
+    const double least = problem_.least_squares;
+    const double most = problem_.most_squares;
+    if (most == 0) return {lambda, std::clamp(total_ / freedom_, noise_.lower(), noise_.upper())};
     const auto allowed = [&](double rho) {
       constexpr double widest = 700;  // keeps the search within the range of a double
       return std::clamp(std::log(std::clamp(rho, lambda_.lower() * noise_.lower(), lambda_.upper() * noise_.upper())),
@@ -55,12 +60,12 @@ class LinearEvidence {
       consider(centre - std::ldexp(spacing, -halvings));
       if (best.log_rho == centre) consider(centre + std::ldexp(spacing, -halvings));
     }
-    if (best.cost == infinity) return wanted ? Status::stalled : Status::cancelled;
+    if (best.cost == infinity) return {lambda, noise, wanted ? Status::stalled : Status::cancelled};
     noise = best.noise;
     lambda = std::clamp(std::exp(best.log_rho) / noise, lambda_.lower(), lambda_.upper());
     // Q is a difference, and a noise this small is its rounding.
     const bool is_rounding = !problem_.is_dual() && noise > noise_.lower() && freedom_ * noise < 1e3 * epsilon * total_;
-    return !wanted ? Status::cancelled : is_rounding ? Status::stalled : Status::converged;
+    return {lambda, noise, !wanted ? Status::cancelled : is_rounding ? Status::stalled : Status::converged, best.cost};
   }
 
  private:

@@ -21,12 +21,15 @@ struct PenaltyProperties {
   [[nodiscard]] constexpr bool is_ridge() const { return is_smooth() && is_even && l2 > 0; }
 };
 
+inline double row_influence(const StandardizedMatrix& rows, double mean_square_norm) {
+  return mean_square_norm * rows_of_targets(rows).weights().squaredNorm();
+}
+
 inline Shape shape_of(const StandardizedMatrix& rows, Index scores, Index parts, bool has_start) {
   Shape shape = size_of(rows, scores);
   shape.parts = parts;
   shape.varying_columns = (rows.spread().array() > 0).count() + (rows.has_intercept() ? 1 : 0);
-  shape.row_influence =
-      (rows.spread().squaredNorm() + rows.mean().squaredNorm()) * rows_of_targets(rows).weights().squaredNorm();
+  shape.row_influence = row_influence(rows, rows.spread().squaredNorm() + rows.mean().squaredNorm());
   shape.is_fresh = !has_start && !rows.is_standardized();
   return shape;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/column_extremes.hpp>
 #include <ridgeline/engine/design/design.hpp>
 #include <ridgeline/engine/statement.hpp>
 #include <ridgeline/views/make_design.hpp>
@@ -31,6 +32,34 @@ RIDGELINE_INLINE std::vector<TargetCoding> parts_of_problem(const LossProperties
   return {{.positive_class = is_binary ? 1 : -1, .offset_column = loss.is_quadratic ? -1 : 1}};
 }
 
+RIDGELINE_INLINE void name_assumed_lambda(Report& report, double lambda) {
+  report.settings.push_back(
+      {.name = "lambda", .values = {lambda}, .source = "assumed, with narrow columns stretched to a range of 1"});
+}
+
+RIDGELINE_INLINE void reject_left_out(const char* name) {
+  reject("rows in chunks or in updates need ", at_setting(name), " to be given, since estimating it takes all at once");
+}
+
+inline void stretch_narrow_columns(Problem& problem, const Matrix& extremes) {
+  constexpr double least_range = 1e-152;  // whose square, times a default lambda, is still a normal double
+  const bool was_even = (problem.penalty.l2.array() == problem.penalty.l2[0]).all();
+  Vector stretch = Vector::Ones(problem.features());
+  for (Index j = 0; j < extremes.cols(); ++j) {
+    const double range = extremes(0, j) + extremes(1, j);
+    if (range >= 1 || problem.rows->spread()[j] == 0 ||
+        equal_but_for_rounding(-extremes(1, j), extremes(0, j), epsilon))
+      continue;
+    if (range < least_range)
+      reject(at_column(j), " of X has a range of ", range, ", too small to stretch: rescale it, or give ",
+             at_setting("lambda"));
+    stretch[j] = 1 / range;
+    problem.penalty.l1[j] *= range;
+    problem.penalty.l2[j] *= range * range;
+  }
+  if (was_even && stretch.maxCoeff() > 1) problem.stretch = std::move(stretch);
+}
+
 RIDGELINE_INLINE Problem ErasedStatement::problem(const std::shared_ptr<StandardizedMatrix>& rows, Matrix targets,
                                                   Index classes) const {
   const LossProperties& properties = loss->properties();
@@ -42,6 +71,8 @@ RIDGELINE_INLINE Problem ErasedStatement::problem(const std::shared_ptr<Standard
                .parts = parts_of_problem(properties, columns, classes, input.has_offset, name, advice),
                .algorithms = algorithms,
                .scores = properties.task == Task::multiclass ? classes : 1};
+  if (lambda_rule == LambdaRule::stretched)
+    stretch_narrow_columns(made, extremes.size() > 0 ? extremes : column_extremes(made.design()));
   if (sum_factor > 0) made.divide_penalty_by_weight(sum_factor);
   if (classifies() && properties.has_check) loss->check(made.parts[0](*made.targets));
   if (made.penalty.couples_outputs() && made.parts.size() > 1) made.join_parts();

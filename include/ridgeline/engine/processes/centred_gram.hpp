@@ -13,8 +13,9 @@ namespace ridgeline::detail {
 ///
 /// Centring leaves the dual one direction that holds only rounding. It is given the largest eigenvalue, `pinned`.
 struct CentredGram {
-  /// Of the problem's first output. It standardizes the rows, which must outlive this object.
-  explicit CentredGram(const Problem& problem)
+  /// Of the problem's first output. It standardizes the rows, which must outlive this object. It may take each
+  /// feature `per_deviation`, in place of the user's units.
+  explicit CentredGram(const Problem& problem, bool per_deviation = false)
       : design(problem.design()),
         s(design.total_weight() * design.weights()),
         units(Vector::Zero(design.features())),
@@ -23,6 +24,9 @@ struct CentredGram {
     if (design.has_intercept()) mean = y.dot(design.weights());
     y.array() -= mean;
     for (Index j = 0; j < units.size(); ++j) units[j] = design.scale()[j] != 0 ? 1 / design.scale()[j] : 0.0;
+    for (Index j = 0; per_deviation && j < units.size(); ++j) units[j] /= units[j] != 0 ? design.spread()[j] : 1.0;
+    std::tie(least_squares, most_squares) = design.range_of_squares();
+    if (per_deviation && most_squares > 0) least_squares = most_squares = design.total_weight();
     const Range all = design.all_features();
     const Vector factors = is_dual() ? roots() : units;
     gram = is_dual() ? design.outer_gram(units) : Matrix(design.gram(s, all).topLeftCorner(all.size, all.size));
@@ -51,6 +55,9 @@ struct CentredGram {
   Matrix gram;  ///< its lower triangle
   Vector right;
   double pinned = 0;
+  /// As `range_of_squares`, in these units.
+  double least_squares = 0;
+  double most_squares = 0;
 };
 
 }  // namespace ridgeline::detail

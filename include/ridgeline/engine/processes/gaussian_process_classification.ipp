@@ -9,9 +9,12 @@ namespace ridgeline::detail {
 inline ProcessPosterior fit_latent(const ErasedClassification& process, const Observations& data,
                                    const IterationCallback& on_iteration, bool is_cancelled) {
   ProcessPosterior state{process.kernel, 1, {}, {}, data.size()};
+  const OpenKernel open(state.kernel, data.samples, data.weights, false, process.tune);
+  const bool tunes = process.tune || open.is_open();
+
   Report tuning;
-  if (process.tune && !is_cancelled)
-    tuning = tune_classifier(state.kernel, data, process.restarts, process.seed, on_iteration);
+  if (tunes && !is_cancelled)
+    tuning = tune_classifier(state.kernel, open.parameters(), data, process.restarts, process.seed, on_iteration);
   LaplaceMode mode(state.kernel, data);
   if (!mode.find()) reject("the kernel is not positive semi-definite on these samples, or is far too large");
   state.data = {data.samples, mode.latent + mode.alpha.cwiseQuotient(mode.curvatures), mode.curvatures,
@@ -19,7 +22,8 @@ inline ProcessPosterior fit_latent(const ErasedClassification& process, const Ob
   state.factor = std::make_shared<const KernelFactor>(std::move(mode.factor));
   state.alpha = mode.alpha;
   state.report = mode.report;
-  if (process.tune) note_tuning(state.report, tuning);
+  if (tunes) note_tuning(state.report, tuning);
+  state.report.settings = open.settings("by the evidence");
   return state;
 }
 
@@ -44,6 +48,10 @@ RIDGELINE_INLINE std::pair<Latents, Report> fit_latents(const ErasedClassificati
     all.objective += one.objective / static_cast<double>(count);
     all.optimality = std::max(all.optimality, one.optimality);
     all.solver = one.solver;
+    for (UsedSetting setting : one.settings) {
+      if (count > 1) setting.source += concat(", for class ", k);
+      all.settings.push_back(std::move(setting));
+    }
   }
   warn_if_unfinished(all, options.warn);
   return {std::move(latent), std::move(all)};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/kernels/kernel_matrix.hpp>
+#include <ridgeline/engine/processes/kernel_basis.hpp>
 
 namespace ridgeline::detail {
 
@@ -43,6 +44,50 @@ inline Indices choose_by_variance(const ErasedKernel& kernel, const Samples& poo
   }
   if (chosen.empty()) chosen.push_back(0);
   return chosen;
+}
+
+/// The `sample`, and then those of all `rows` that are most unlike it: a region too rare to be sampled still needs its
+/// points. It takes one pass, in which a few points stand for the sample.
+inline Samples with_rare_rows(const ErasedKernel& kernel, const Observations& sample, const KernelSource& source,
+                              Index rows, Index count) {
+  constexpr Index few_points = 64;
+  Samples pool = sample.samples;
+  if (rows <= sample.size()) return pool;
+  const Samples few = pool.select(choose_by_variance(kernel, pool, few_points));
+  KernelBasis basis(kernel, few);
+  basis.factor_or_reject(KernelBasis::nugget);
+  const auto shares_explained = [&](const KernelRows& some) {
+    Vector shares(some.weights.size());
+    parallel_blocks(shares.size(), KernelBasis::block, few.size() * kernel_cost, [&](Range block) {
+      Matrix V;
+      basis.fill(some, block, true, V);
+      const Vector prior = kernel_diagonal(kernel, some.samples, block);
+      for (Index i = 0; i < block.size; ++i) {
+        const double explained = V.row(i).head(few.size()).squaredNorm() / some.weights[block.first + i];
+        shares[block.first + i] = prior[i] > 0 ? explained / prior[i] : 1.0;
+      }
+    });
+    return shares;
+  };
+  const double least = shares_explained({sample.samples, sample.targets, sample.weights}).minCoeff();
+  const double rare = std::min(std::max(least, 1e-6), 1 - 1e-6);
+  RowSample rarest(count, 0);
+  source.feed([&](const KernelRows& some) {
+    const Vector shares = shares_explained(some);
+    if (some.samples.are_rows()) return rarest.add(some, (shares.array() < rare).select(shares, 1.0));
+    Indices found = positive_entries(rare - shares.array());  // a list comes in one piece
+    std::ranges::sort(found, {}, [&](Index i) { return std::pair(shares[i], i); });
+    found.resize(std::min(std::ssize(found), count));
+    pool.append(some.samples.select(found));
+  });
+  if (const Observations found = rarest.take(source); found.size() > 0) pool.append(found.samples);
+  return pool;
+}
+
+inline Samples choose_inducing_points(const ErasedKernel& kernel, const Observations& sample,
+                                      const KernelSource& source, Index rows, Index count) {
+  const Samples pool = with_rare_rows(kernel, sample, source, rows, count);
+  return pool.select(choose_by_variance(kernel, pool, count));
 }
 
 }  // namespace ridgeline::detail

@@ -117,12 +117,12 @@ class LaplaceMode {
   double rounding_ = 0;  // of a latent value
 };
 
-/// Sets the kernel's parameters to those of greatest evidence. Many rows are first searched on samples of them, each
+/// Sets the kernel's `parameters` to those of greatest evidence. Many rows are first searched on samples of them, each
 /// with both classes.
-inline Report tune_classifier(ErasedKernel& kernel, const Observations& data, int restarts, std::uint64_t seed,
-                              const IterationCallback& on_iteration) {
+inline Report tune_classifier(const ErasedKernel& kernel, const Parameters& parameters, const Observations& data,
+                              int restarts, std::uint64_t seed, const IterationCallback& on_iteration) {
   constexpr Index few_rows = 500;
-  const Parameters parameters = kernel->parameters(data.samples.features());
+
   Indices order = random_rows(data.size(), data.size(), 0);
   const auto other = std::ranges::find_if(order, [&](Index i) { return data.targets(i) != data.targets(order[0]); });
   std::iter_swap(order.begin() + 1, other);

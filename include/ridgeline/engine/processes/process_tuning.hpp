@@ -1,5 +1,8 @@
 #pragma once
 
+#include <ridgeline/engine/kernels/open_kernel.hpp>
+#include <ridgeline/engine/process_posterior.hpp>
+#include <ridgeline/engine/processes/row_sample.hpp>
 #include <ridgeline/engine/processes/tuner.hpp>
 
 namespace ridgeline::detail {
@@ -40,32 +43,73 @@ inline void check_nugget(Report& report, double nugget, double noise, double var
     report.status = Status::stalled;
 }
 
-/// Sets the parameters of `kernel`, and `noise`, to those of greatest evidence.
-inline Report tune_process(ErasedKernel& kernel, double& noise, Bounds noise_bounds, const Observations& data,
-                           int restarts, std::uint64_t seed, const IterationCallback& on_iteration) {
+/// What a regression's evidence is maximized over.
+struct ProcessSearch {
+  Parameters parameters;  ///< the kernel's, and last the noise
+  /// If not zero, a search on few rows is followed to a sample of at most this many.
+  Index most_rows = 0;
+  int restarts = 0;
+  std::uint64_t seed = 0;
+
+  [[nodiscard]] const Parameter& noise() const { return parameters.list.back(); }
+};
+
+/// Over what is left out, and with `tune` over the rest too. `noise` must outlive the search.
+inline ProcessSearch process_search(const OpenKernel& open, double& noise, bool is_noise_given, Bounds noise_bounds,
+                                    bool tune, const Observations& data) {
+  constexpr Index enough_rows = 1500;  // more would take minutes, and barely change the result
+  ProcessSearch search{open.parameters(), !open.is_open() ? 0 : tune ? data.size() : enough_rows};
+  search.parameters.add_nonnegative("noise", noise, tune || !is_noise_given ? noise_bounds : Bounds::fixed(),
+                                    Role::noise);
+  search.parameters.list.back().is_given = is_noise_given;
+  if (open.is_open() && data.size() == 1)
+    reject("one row cannot show a kernel's scales: give its ", at_setting("length_scale"), " and the noise or lambda");
+  // On exact data the evidence rises until the kernel matrix is singular. A default stops well before.
+  constexpr double least_noise = 1e-6;  // of the targets' variance
+  if (Bounds& bounds = search.parameters.list.back().bounds; !tune && is_unbounded(bounds)) {
+    const Vector y = data.targets.col(0);
+    const double variance = weighted_mean((y.array() - weighted_mean(y, data.weights)).square(), data.weights);
+    bounds = {least_noise * variance * data.weights.mean(), infinity};
+  }
+  return search;
+}
+
+/// Sets the search's parameters, which are those of `kernel` and a noise, to those of greatest evidence.
+inline Report tune_process(const ErasedKernel& kernel, const ProcessSearch& search, const Observations& all,
+                           const IterationCallback& on_iteration) {
   // On data without noise the evidence rises until the matrix is singular. This share of its diagonal stops that.
   constexpr double nugget = 1e-12;
-  const Index n = data.size();
-  Parameters parameters = kernel->parameters(data.samples.features());
-  const Index count = std::ssize(parameters.list);
-  parameters.add_nonnegative("noise", noise, noise_bounds, Role::noise);
-  check_kernel_memory(n);
-  KernelFactor factor{large_matrix(n, n), {}};
+  constexpr Index few_rows = 400;
+  const Parameters& parameters = search.parameters;
+  const Index count = std::ssize(parameters.list) - 1;
+  double& noise = *search.noise().value;
+  const bool is_staged = search.most_rows > 0 && all.size() > 2 * few_rows;
+  const Indices order = is_staged ? random_rows(all.size(), search.most_rows, 0) : identity_order(all.size());
+  Observations data;
+  KernelFactor factor;
+  const auto take = [&](Index rows) {
+    data = all.select({order.begin(), order.begin() + (2 * rows > std::ssize(order) ? std::ssize(order) : rows)});
+    check_kernel_memory(data.size());
+    factor = {large_matrix(data.size(), data.size()), {}};
+    return data.size();
+  };
+  take(is_staged ? few_rows : all.size());
   const auto prior_variance = [&] { return mean_prior_variance(kernel, data); };
   const auto evidence = [&](bool with_gradient) -> std::optional<EvidenceSlope> {
     if (prior_variance() == infinity) return std::nullopt;
     fill_lower(kernel, data.samples, factor.lower);
-    for (Index i = 0; i < n; ++i) factor.lower(i, i) *= 1 + nugget;
+    for (Index i = 0; i < data.size(); ++i) factor.lower(i, i) *= 1 + nugget;
     if (!factor.factor(row_noises(noise, data.weights))) return std::nullopt;
     if (with_gradient) return differentiate_evidence(kernel, count, noise, nugget, data, factor);
     return EvidenceSlope{factor.log_density(data.targets, factor.solve(data.targets)), {}, 0};
   };
-  const TuningProblem problem = tuning_problem(parameters, data, prior_variance, evidence);
-  Report report = Tuner(problem, on_iteration).run(restarts, seed);
+  TuningProblem problem = tuning_problem(parameters, data, prior_variance, evidence);
+  if (is_staged) problem.widen = [&] { return data.size() < std::ssize(order) ? take(3 * data.size()) : 0; };
+  Report report = Tuner(problem, on_iteration).run(search.restarts, search.seed);
   const double floor = nugget * prior_variance();
   check_nugget(report, floor, noise, problem.variance);
-  if (!parameters.list.back().bounds.is_fixed() && floor < infinity)
-    noise = std::min(noise + floor, noise_bounds.upper());
+  if (!search.noise().bounds.is_fixed() && floor < infinity)
+    noise = std::min(noise + floor, search.noise().bounds.upper());
   return report;
 }
 
@@ -75,6 +119,18 @@ inline void note_tuning(Report& report, const Report& tuning) {
   report.iterations = tuning.iterations;
   report.optimality = tuning.optimality;
   report.solver = "LBFGS on the evidence";
+}
+
+/// All that a regression's fit estimated or assumed.
+inline std::vector<UsedSetting> settings_of_process(const OpenKernel& open, const ProcessSearch& search,
+                                                    const PriorMean& mean) {
+  std::vector<UsedSetting> used = open.settings("by the evidence");
+  if (!search.noise().bounds.is_fixed())
+    used.push_back({.name = "noise", .values = {*search.noise().value}, .source = "by the evidence"});
+  if (!mean.is_given && mean.is_of_targets)
+    used.push_back({.name = "mean", .word = "the mean of y", .source = "estimated"});
+  if (!mean.is_given && !mean.is_of_targets) used.push_back({.name = "mean", .values = {0}, .source = "assumed"});
+  return used;
 }
 
 inline void check_restarts(int restarts, bool tune, std::uint64_t seed) {

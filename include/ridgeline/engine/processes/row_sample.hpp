@@ -14,9 +14,13 @@ class RowSample {
  public:
   RowSample(Index size, std::uint64_t seed) : size_(size), seed_(seed) {}
 
-  void add(const KernelRows& rows) {
+  /// `ranks` may give each row a number in [0, 1), so that the lowest come first; or 1, to pass it over.
+  void add(const KernelRows& rows, const Vector& ranks = {}) {
     for (Index i = 0; i < rows.samples.size(); ++i) {
-      const auto key = static_cast<double>(hash_of_row(rows, i, seed_) >> 11U);
+      if (ranks.size() > 0 && ranks[i] >= 1) continue;
+      const std::uint64_t hash = hash_of_row(rows, i, seed_);
+      const double key = ranks.size() > 0 ? std::floor(0x1p20 * ranks[i]) * 0x1p32 + static_cast<double>(hash >> 32U)
+                                          : static_cast<double>(hash >> 11U);
       if (std::ssize(records_) == size_ && key >= records_.rbegin()->first) continue;
       Record record{key, 0, static_cast<double>(rows.samples.features()), rows.targets(i), rows.weights[i]};
       rows.samples.points()[i].for_each([&](Index j, double x) {
@@ -27,14 +31,14 @@ class RowSample {
     }
   }
 
-  /// That of all processes' rows.
+  /// That of all processes' rows. It may be empty.
   [[nodiscard]] Observations take(const KernelSource& source) {
     Record own;
     for (const auto& [key, record] : records_) own.insert(own.end(), record.begin(), record.end());
     const Matrix all = source.combine(ConstVectorMap(own.data(), std::ssize(own)).transpose(), by_columns);
     for (const double* at = all.data(); at < all.data() + all.size(); at += static_cast<Index>(at[1]))
       keep({at, at + static_cast<Index>(at[1])});
-    if (records_.empty()) reject("X is empty: it has no rows with weight");
+    if (records_.empty()) return {};
     const Index n = std::ssize(records_);
     Compressed lines{.length = static_cast<Index>(records_.begin()->second[2])};
     Matrix targets(n, 1);

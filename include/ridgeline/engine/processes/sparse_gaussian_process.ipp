@@ -8,7 +8,7 @@ namespace ridgeline::detail {
 inline void check_sparse_process(const ErasedSparseProcess& process, const FitOptions& options) {
   const InducingPoints& inducing = Access::state(process.inducing);
   check_positive("noise", process.noise);
-  check_bounds("noise", process.noise_bounds, process.tune);
+  check_bounds("noise", process.noise_bounds, process.tune || !process.noise.is_given);
   if (inducing.count < 1)
     reject(at_setting("inducing", "the number of inducing points"), " must be >= 1, got ", inducing.count);
   check_seed(process.seed, process.tune || inducing.given.size() == 0, "a number as inducing, or tune = true");
@@ -28,8 +28,10 @@ inline ProcessPosterior solve_sparse_process(const ErasedSparseProcess& process,
   const InducingPoints& inducing = Access::state(process.inducing);
   ProcessPosterior state{process.kernel, process.noise, process.mean, {inducing.given}};
   Samples& points = state.data.samples;
+  const bool is_noise_given = process.noise.is_given || process.noise_bounds.is_fixed();
+  const OpenKernel open(state.kernel, sample.samples, sample.weights, !is_noise_given, process.tune);
+  if (open.is_open() && !state.mean.is_given) state.mean.is_of_targets = true;
   if (state.mean.is_of_targets) state.mean.constant = target_mean;
-  check_one_kernel(state.kernel->parameters(sample.samples.features()), source);
   state.mean.subtract_from(sample.targets, sample.samples);
   const auto feed_residuals = [&](KernelSource::Use use) {
     source.feed([&](const KernelRows& some) {
@@ -39,12 +41,14 @@ inline ProcessPosterior solve_sparse_process(const ErasedSparseProcess& process,
     });
   };
   const KernelSource residuals{feed_residuals, source.combine};
+  const ProcessSearch search =
+      process_search(open, state.noise, is_noise_given, process.noise_bounds, process.tune, sample);
+  const bool tunes = process.tune || open.is_open();
   Report tuning;
-  if (process.tune)
-    tuning = tune_sparse_process(state.kernel, state.noise, process.noise_bounds, points, inducing.count, sample,
-                                 residuals, rows, options.on_iteration);
-  if (points.size() == 0)
-    points = sample.samples.select(choose_by_variance(state.kernel, sample.samples, inducing.count));
+  if (tunes)
+    tuning = tune_sparse_process(state.kernel, search, points, inducing.count, sample, residuals, rows,
+                                 options.on_iteration);
+  if (points.size() == 0) points = choose_inducing_points(state.kernel, sample, residuals, rows, inducing.count);
   KernelBasis basis(state.kernel, points);
   basis.factor_or_reject();
   const SparsePosterior posterior(state.kernel, basis, state.noise, residuals);
@@ -52,7 +56,8 @@ inline ProcessPosterior solve_sparse_process(const ErasedSparseProcess& process,
   state.precision_root = posterior.precision_root();
   state.alpha = posterior.alpha();
   state.report = posterior.report();
-  if (process.tune) note_tuning(state.report, tuning);
+  if (tunes) note_tuning(state.report, tuning);
+  state.report.settings = settings_of_process(open, search, state.mean);
   warn_if_unfinished(state.report, options.warn);
   return state;
 }
@@ -70,6 +75,8 @@ RIDGELINE_INLINE ProcessPosterior fit_sparse_process(const ErasedSparseProcess& 
   });
   sums = source.combine(sums, by_sum);
   Observations sample = sampler.take(source);
+  if (sample.size() == 0) reject("X is empty: it has no rows with weight");
+  check_one_kernel(process.kernel->parameters(sample.samples.features()), source);
   if (given.size() > 0 && given.features() != sample.samples.features())
     reject(at_setting("inducing"), " has ", given.features(), " columns but X has ", sample.samples.features());
   return solve_sparse_process(process, source, static_cast<Index>(sums(0)), sums(2) / sums(1), std::move(sample),
@@ -90,8 +97,8 @@ RIDGELINE_INLINE ProcessPosterior fit_sparse_process(const ErasedSparseProcess& 
 RIDGELINE_INLINE std::vector<double> shared_settings(const ErasedSparseProcess& process) {
   const auto& [count, given] = Access::state(process.inducing);
   std::vector<double> numbers = given.are_rows() ? given.points().lines().value : std::vector<double>();
-  numbers.insert(numbers.end(), {process.noise, static_cast<double>(count), process.tune ? 1.0 : 0.0,
-                                 static_cast<double>(process.seed), process.mean.constant});
+  numbers.insert(numbers.end(), {process.noise.is_given ? process.noise.value : -1.0, static_cast<double>(count),
+                                 process.tune ? 1.0 : 0.0, static_cast<double>(process.seed), process.mean.constant});
   return numbers;
 }
 

@@ -40,6 +40,15 @@ class SparsePosterior {
     return -(of_noise + log_determinant + (ridge_.objective() + missed_) / noise_) / 2;
   }
 
+  /// Two weighted sums over the rows.
+  struct Shortfall {
+    double residuals;  ///< of their squares
+    double missed;     ///< of the prior variance that the points do not explain
+  };
+  [[nodiscard]] Shortfall shortfall() const {
+    return {ridge_.objective() - noise_ * ridge_.coef.squaredNorm(), missed_};
+  }
+
   [[nodiscard]] Matrix alpha() const { return basis_.dual(ridge_.coef); }
   /// The Cholesky factor of B.
   [[nodiscard]] Matrix precision_root() const {

@@ -36,12 +36,16 @@ class Tuner {
         *parameter.value = std::clamp(*parameter.value, parameter.bounds.lower(), parameter.bounds.upper());
       if (!parameter.bounds.is_fixed() && parameter.bounds.lower() < parameter.bounds.upper()) free_.push_back(j);
     }
+    for (const Parameter& one : problem.parameters)
+      ratios_.push_back(one.leader >= 0 ? *one.value / *problem.parameters[one.leader].value : 0.0);
     given_ = Vector(count());
     for (Index j = 0; j < count(); ++j) given_[j] = std::log(*parameter(j).value);
+    start_from_data();
     const Vector typical = scaled_start(1, 1, problem.mean_square);
     limits_ = {given_, given_};
     for (Index j = 0; j < count(); ++j) {
-      const bool is_square = parameter(j).role != Role::length && parameter(j).role != Role::shape;
+      const bool is_square =
+          parameter(j).role == Role::amplitude || parameter(j).role == Role::offset || parameter(j).role == Role::noise;
       const double margin = std::log(is_square ? 1e12 : 1e6);
       limits_.lower[j] = std::max(std::min(given_[j], typical[j]) - margin, std::log(parameter(j).bounds.lower()));
       limits_.upper[j] = std::min(std::max(given_[j], typical[j]) + margin, std::log(parameter(j).bounds.upper()));
@@ -51,7 +55,10 @@ class Tuner {
   /// Climbs from the given values, from values that suit the data's units if those are better, and from `restarts`
   /// random ones. Follows the best through the larger samples, and leaves it in the parameters.
   Report run(int restarts, std::uint64_t seed) {
-    if (count() == 0 || problem_.mean_square == 0) return {.status = Status::converged, .optimality = 0};
+    if (count() == 0 || problem_.mean_square == 0) {
+      set(given_);
+      return {.status = Status::converged, .optimality = 0};
+    }
     std::vector<Vector> starts{given_};
     double best_start = value_at(given_);
     for (const double length : {3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003}) {
@@ -100,6 +107,43 @@ class Tuner {
     for (Index j = 0; j < count(); ++j) {
       *parameter(j).value = std::clamp(std::exp(logs[j]), parameter(j).bounds.lower(), parameter(j).bounds.upper());
     }
+    for (std::size_t at = 0; at < ratios_.size(); ++at) {
+      const Parameter& one = problem_.parameters[at];
+      if (one.leader >= 0) *one.value = ratios_[at] * *problem_.parameters[one.leader].value;
+    }
+  }
+
+  /// From the gradient by all parameters to that by the free ones.
+  [[nodiscard]] Vector free_gradient(Vector gradient) const {
+    for (Index at = 0; at < std::ssize(ratios_); ++at) {
+      if (const Index leader = problem_.parameters[at].leader; leader >= 0) gradient[leader] += gradient[at];
+    }
+    return gather(gradient, free_);
+  }
+
+  /// Gives what was left out a start in the data's units. Lengths have one already.
+  void start_from_data() {
+    const Vector typical = scaled_start(1, 0.1, problem_.mean_square);
+    for (Index j = 0; j < count(); ++j) {
+      if (!parameter(j).is_given && parameter(j).role != Role::length) given_[j] = typical[j];
+    }
+    for (Index j = 0; j < count(); ++j) {
+      if (!parameter(j).is_given && parameter(j).role == Role::period) scan_periods(j);
+    }
+  }
+
+  /// The evidence has a narrow peak at a period, so this tries every quarter of a cycle over the samples' span.
+  void scan_periods(Index j) {
+    const double span = 3.5 * problem_.deviations.maxCoeff();  // of evenly spread samples
+    Vector trial = given_;
+    double best = -infinity;
+    for (Index quarters = 2; span > 0 && quarters <= problem_.rows; ++quarters) {
+      trial[j] = std::log(4 * span / static_cast<double>(quarters));
+      if (const double value = value_at(trial); value > best) {
+        best = value;
+        given_[j] = std::log(*parameter(j).value);
+      }
+    }
   }
 
   [[nodiscard]] double value_at(const Vector& logs) const {
@@ -116,7 +160,9 @@ class Tuner {
     Random random(0);
     for (Index j = 0; j < count(); ++j) {
       const Parameter& p = parameter(j);
-      const double spread = p.feature < 0 ? deviations.norm() : deviations[p.feature] * std::sqrt(deviations.size());
+      const double spread = !p.is_given     ? std::exp(given_[j])
+                            : p.feature < 0 ? deviations.norm()
+                                            : deviations[p.feature] * std::sqrt(deviations.size());
       // Equal terms of a sum would stay equal if they started so.
       if (p.role == Role::length && spread > 0) logs[j] = std::log(length * spread) + 0.2 * random.uniform();
       if (p.role == Role::noise) logs[j] = std::log(noise * unit_);
@@ -175,7 +221,7 @@ class Tuner {
         const auto evidence = problem_.evidence(true);
         is_blocked = is_blocked || !evidence;
         if (!evidence) return Point{std::move(logs), Vector::Zero(count()), infinity};
-        last = {logs, -scale * gather(evidence->gradient, free_), -scale * evidence->value};
+        last = {logs, -scale * free_gradient(evidence->gradient), -scale * evidence->value};
         rounding = scale * evidence->rounding;
       }
       return Point{std::move(logs), last.gradient, last.value};
@@ -217,6 +263,7 @@ class Tuner {
   const IterationCallback& on_iteration_;
   double unit_;
   Indices free_;
+  std::vector<double> ratios_;  // of each parameter to its leader
   Vector given_;
   VariableBounds limits_;
   int iterations_ = 0;

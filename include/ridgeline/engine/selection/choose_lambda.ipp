@@ -50,11 +50,10 @@ class LambdaChoice {
   [[nodiscard]] ChosenLambda choose() const {
     const std::vector<double> lambdas = search_.lambdas(all_);
     if (search_.folds == nullptr) {
-      if (options_.groups.size() > 0) reject("leave-one-out would split the groups: give RidgeCV a number of folds");
       return refit(explore(lambdas, [&](const std::vector<double>& some) { return measure_left_out(some); }));
     }
     const Splits splits = splits_for(*search_.folds, y_.targets.col(0), classes() > 0, options_.groups);
-    warn_if_groups_leak(splits, options_.groups, options_.warn);
+
     check_rows("the list of folds", splits.rows(), X_.rows());
     return refit(explore(lambdas, [&](const std::vector<double>& some) { return measure_folds(some, splits); }));
   }
@@ -98,9 +97,13 @@ class LambdaChoice {
     return grid;
   }
 
+  /// As a share of the greatest error. The loss of separable classes falls forever, long after no label is in doubt. A
+  /// regression's is the square of an error that matters for as long as a fit can resolve it.
+  [[nodiscard]] double negligible_error() const { return classes() > 0 ? 1e-3 : 1e-16; }
+
   [[nodiscard]] bool could_fall_below(const MeasuredGrid& grid) const {
     const GridEnd end(grid.curve, true);
-    if (!end.is_open()) return false;
+    if (!end.is_open(negligible_error())) return false;
     if (end.slopes_down()) return true;
     const double test_loss = grid.last_loss.value_or(end.error() / search_.times_loss);
     if (!can_drop_penalty(all_) && !may_hold_back(all_, end.lambda(), (loss().is_quadratic ? 2 : 1) * test_loss))
@@ -119,7 +122,7 @@ class LambdaChoice {
 
   [[nodiscard]] bool could_fall_above(const ErrorCurve& curve) const {
     const GridEnd end(curve, false);
-    if (!end.is_open() ||
+    if (!end.is_open(negligible_error()) ||
         !(end.slopes_down() || (search_.may_extend && end.is_near_best() && l2_is_weak(all_, end.lambda()))))
       return false;
     // Once an L1 penalty has zeroed every coefficient, a larger one changes nothing.
@@ -130,6 +133,8 @@ class LambdaChoice {
   /// The fit of all rows at the lambda that the curve favours.
   [[nodiscard]] ChosenLambda refit(MeasuredGrid grid) const {
     const std::size_t chosen = search_.one_standard_error ? grid.curve.within_one_standard_error() : grid.curve.best();
+    if (!(grid.curve.errors[chosen] < infinity))
+      reject("cross-validation cannot choose lambda: at each value, some fold's fit did not converge or overflowed");
     const double lambda = grid.curve.lambdas[chosen];
     Matrix start = checked_start(options_.start, X_.cols(), all_.outputs());
     if (start.size() == 0 && optimizer().is_auto()) start = std::move(grid.starts[chosen]);
@@ -202,10 +207,16 @@ class LambdaChoice {
         statement_.at_one.problem_on(X_.design_of(split.test, test_weights, statement_.at_one.fit_intercept),
                                      gather_rows(targets_, split.test), classes());
     FoldResult fold{.weight = test.rows->total_weight()};
+    bool has_failed = false;
     const auto visit = [&](Index l, const Solution& solution) {
-      warn_if_unfinished(solution.report, warn, solution.separating);
       if (l + 1 == std::ssize(lambdas)) fold.last = solution.parameters;
       fold.last_loss = mean_loss(test, solution.parameters);
+      if (!is_success(solution.report) && solution.report.status != Status::cancelled) {
+        if (solution.report.status == Status::separable && l == 0 && lambdas[0] > 0)
+          warn_if_unfinished(solution.report, [](const Message& cause) { reject(cause); }, solution.separating);
+        if (!std::exchange(has_failed, true)) warn_if_unfinished(solution.report, warn, solution.separating);
+        return fold.errors.push_back(infinity);
+      }
       if (!(fold.last_loss < infinity)) {
         if (l == 0 || fold.errors.back() < infinity)
           warn(concat("the test loss overflows at lambda = ", lambdas[l],
@@ -254,8 +265,8 @@ class LambdaChoice {
         codes[i] = static_cast<double>(winning_class([&](Index k) { return z(i, k); }, z.cols(), cutoff));
       return codes;
     };
-    return score_classes(y, {link, [&] { return log_probabilities(link, z); }, [&] { return z; }, decide}, metric,
-                         weights, offset);
+    return score_classes(y, {link, [&] { return log_probabilities(link, z); }, [&] { return z; }, decide},
+                         {metric, weights, {.offset = offset}, search_.positive, statement_.loss.get()});
   }
 
   const OpenStatement& statement_;

@@ -11,14 +11,14 @@ RIDGELINE_INLINE Splits splits_of(const ErasedResponse& y, const Folds& folds, c
 }
 
 RIDGELINE_INLINE CrossValidation score_folds(const ErasedResponse& y, const Splits& splits,
-                                             const ValidationOptions& options, FoldScorer scorer) {
-  warn_if_groups_leak(splits, options.groups, options.warn);
+                                             const ValidationOptions& options, bool is_search, FoldScorer scorer) {
   check_offset(options.offset, y.targets.rows());
   const Vector weights = checked_weights(options.weights, y.targets.rows());
   CrossValidation result{.metrics = options.metrics};
   if (result.metrics.empty() && !y.classes.empty()) result.metrics.push_back(Metric::accuracy);
   if (result.metrics.empty())
     result.metrics = {Metric::r_squared, Metric::mean_squared_error, Metric::mean_absolute_error};
+  if (is_search && options.metrics.empty()) result.metrics.insert(result.metrics.begin(), Metric::mean_loss);
   result.scores.resize(result.metrics.size());
   for_splits(splits, weights, options.warn, 0, [&](Index, const Split& split, const Warn& warn) {
     check_all_trained(y, weights, split.train);
@@ -46,13 +46,14 @@ inline Index count_defined(const std::vector<Score>& scores) {
 }
 
 RIDGELINE_INLINE std::size_t best_candidate(const std::vector<CrossValidation>& results) {
-  std::vector<std::pair<Index, double>> merits;
+  std::vector<std::tuple<bool, Index, double>> merits;
   for (const CrossValidation& result : results) {
     const Index defined = count_defined(result.scores[0]);
-    merits.emplace_back(defined, defined == 0 ? 0.0 : (is_error(result.metrics[0]) ? -1 : 1) * result.mean().value());
+    merits.emplace_back(defined > 0 && std::ranges::all_of(result.reports, is_success), defined,
+                        defined == 0 ? 0.0 : (is_error(result.metrics[0]) ? -1 : 1) * result.mean().value());
   }
   const auto best = static_cast<std::size_t>(std::max_element(merits.begin(), merits.end()) - merits.begin());
-  if (merits[best].first == 0)
+  if (std::get<1>(merits[best]) == 0)
     reject(to_string(results[0].metrics[0]), " is undefined in every fold: ", results[0].mean().reason());
   return best;
 }

@@ -12,6 +12,10 @@
 
 namespace ridgeline::detail {
 
+inline bool is_success(const Report& report) {
+  return report.status == Status::converged || report.status == Status::completed;
+}
+
 struct MeanAndError {
   double mean;
   double standard_error;
@@ -85,16 +89,6 @@ inline void check_all_trained(const ErasedResponse& y, const Vector& weights, co
     reject("no training row is of class ", y.classes[k].text, ": ",
            advising("folds", "use stratified folds, and at least two rows a class"));
   }
-}
-
-/// A splitter that was named takes no notice of the groups in the options.
-inline void warn_if_groups_leak(const Splits& splits, const Eigen::VectorXi& groups, const Warn& warn) {
-  if (groups.size() == 0 || !warn || splits.size() == 0) return;
-  const Split split = splits[0];
-  std::set<int> tested;
-  for (const Index i : split.test) tested.insert(groups[i]);
-  if (std::ranges::any_of(split.train, [&](Index i) { return tested.contains(groups[i]); }))
-    warn("these folds part the rows of a group: to keep groups whole, give a number of folds or GroupKFold");
 }
 
 }  // namespace ridgeline::detail

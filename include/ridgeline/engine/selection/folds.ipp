@@ -8,7 +8,7 @@ namespace detail {
 
 inline void check_folds(Index folds, Index items, const char* what) {
   check_at_least("folds", folds, 2);
-  if (folds > items) reject("there are ", folds, " folds but only ", items, " ", what);
+  if (folds > items) reject("there are ", folds, " ", at_setting("folds"), " but only ", items, " ", what);
 }
 
 inline Indices row_order(Index rows, bool shuffle, std::uint64_t seed) {
@@ -43,6 +43,21 @@ RIDGELINE_INLINE Splits split_by_groups(const Vector& codes, int folds) {
     for (const Index i : rows) fold[i] = smallest - sizes.begin();
   }
   return Splits(std::move(fold));
+}
+
+inline void check_keeps_groups(const Splits& splits, const Eigen::VectorXi& groups) {
+  check_rows("the list of folds", splits.rows(), groups.size());
+  const Vector codes = label_codes(groups);
+  for (Index k = 0; k < splits.size(); ++k) {
+    const Split split = splits[k];
+    std::vector<bool> is_tested(codes.size());
+    for (const Index i : split.test) is_tested[static_cast<Index>(codes[i])] = true;
+    for (const Index i : split.train) {
+      if (is_tested[static_cast<Index>(codes[i])])
+        reject("these ", at_setting("folds"), " part the rows of group ", groups[i],
+               ": give a number of folds or GroupKFold, or leave out the groups");
+    }
+  }
 }
 
 }  // namespace detail
@@ -111,7 +126,11 @@ RIDGELINE_INLINE Folds::Folds(Splits splits)
 RIDGELINE_INLINE Splits splits_for(const Folds& folds, const Eigen::VectorXd& y, bool of_classes,
                                    const Eigen::VectorXi& groups) {
   if (groups.size() > 0) detail::check_rows("groups", groups.size(), y.size());
-  if (folds.split_) return folds.split_(y);
+  if (folds.split_) {
+    Splits splits = folds.split_(y);
+    if (groups.size() > 0) detail::check_keeps_groups(splits, groups);
+    return splits;
+  }
   if (groups.size() > 0) return detail::split_by_groups(detail::label_codes(groups), folds.count_);
   if (folds.needs_groups_) detail::reject("GroupKFold needs groups: its own, or those in the options");
   return of_classes ? StratifiedKFold{.folds = folds.count_}.split(y) : KFold{.folds = folds.count_}.split(y);

@@ -30,11 +30,12 @@ class GridEnd {
   [[nodiscard]] double error() const { return curve_.errors[end_]; }
   [[nodiscard]] bool is_near_best() const { return (1 - least_fall) * error() <= curve_.errors[curve_.best()]; }
 
-  /// False if the grid is one value or ends at zero, or if the error there is as small as a fit can resolve.
-  [[nodiscard]] bool is_open() const {
-    constexpr double resolution = 1e-16;
-    return neighbour_ && lambda() > 0 &&
-           error() > resolution * *std::max_element(curve_.errors.begin(), curve_.errors.end());
+  /// False if the grid is one value or ends at zero, if a fit failed there, or if the error there is only a
+  /// `negligible` share of the greatest.
+  [[nodiscard]] bool is_open(double negligible) const {
+    double greatest = 0;
+    for (const double one : curve_.errors) greatest = one < infinity ? std::max(greatest, one) : greatest;
+    return neighbour_ && lambda() > 0 && error() < infinity && error() > negligible * greatest;
   }
 
   /// Whether the error would fall below the best so far if it went on in a straight line: in lambda to zero at the low

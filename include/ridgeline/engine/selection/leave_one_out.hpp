@@ -36,7 +36,8 @@ inline ErrorCurve leave_one_out(const Problem& problem, FunctionRef<Problem(cons
       residuals[l] = misses();
       Vector leverage = Vector::Ones(design.rows());
       if (design.rows() > design.features())
-        leverage = leverages(design, s, inverse_hessian_root(design, s, candidates[l], 1e-7));
+        leverage = leverages(design, s,
+                             inverse_hessian_root(design, s, Vector::Constant(design.features(), candidates[l]), 1e-7));
       for (Index i = 0; i < design.rows(); ++i) {
         const double weight = std::exchange(weights[design.kept_rows()[i]], 0.0);
         residuals[l][i] = leverage[i] < 1 - 1e-6 ? residuals[l][i] / (1 - leverage[i]) : misses()[i];

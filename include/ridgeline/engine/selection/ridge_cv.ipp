@@ -20,7 +20,9 @@ RIDGELINE_INLINE double detail::ridge_freedom(const Problem& problem, double lam
     if (const auto freedom = spectral_degrees_of_freedom(problem, lambda)) return *freedom;
   }
   const Vector s = design.total_weight() * design.weights();
-  return leverages(design, s, inverse_hessian_root(design, s, lambda, 1e-7)).sum() - (design.has_intercept() ? 1 : 0);
+  return leverages(design, s, inverse_hessian_root(design, s, Vector::Constant(design.features(), lambda), 1e-7))
+             .sum() -
+         (design.has_intercept() ? 1 : 0);
 }
 
 }  // namespace ridgeline

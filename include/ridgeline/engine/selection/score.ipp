@@ -3,7 +3,9 @@
 #include <ridgeline/core/class_weights.hpp>
 #include <ridgeline/engine/selection/deviance.hpp>
 #include <ridgeline/losses/binomial_loss.hpp>
+#include <ridgeline/losses/sparsemax_loss.hpp>
 #include <ridgeline/selection/score.hpp>
+#include <ridgeline/views/erased_loss.hpp>
 
 namespace ridgeline::detail {
 
@@ -12,13 +14,24 @@ constexpr bool is_deviance(Metric metric) {
 }
 
 RIDGELINE_INLINE void check_metric_suits(Metric metric, bool classifies) {
-  if (!is_deviance(metric) && (metric >= Metric::accuracy && metric <= Metric::roc_auc) != classifies)
+  if (!is_deviance(metric) && metric != Metric::mean_loss &&
+      (metric >= Metric::accuracy && metric <= Metric::roc_auc) != classifies)
     reject(to_string(metric), " is no metric for a ", classifies ? "classifier" : "regressor");
 }
 
-/// `of_class(k)` for the second of two classes, or its mean over more.
-inline Score over_classes(Index classes, FunctionRef<Score(Index)> of_class) {
-  if (classes == 2) return of_class(1);
+/// Its position among the classes, if there is one.
+inline std::optional<Index> find_positive(const ErasedResponse& y, const PositiveClass& positive) {
+  const bool is_given = !positive.text().empty();
+  const auto found = std::ranges::find(y.classes, is_given ? positive.text() : "1", &ClassName::text);
+  if (found == y.classes.end() && is_given)
+    reject(at_setting("positive"), " is ", positive.text(), ", which is not one of the classes");
+  if (found == y.classes.end() || (!is_given && y.classes.size() > 2)) return std::nullopt;
+  return found - y.classes.begin();
+}
+
+/// `of_class(k)` for the `positive` class, or its mean over all.
+inline Score over_classes(Index classes, std::optional<Index> positive, FunctionRef<Score(Index)> of_class) {
+  if (positive) return of_class(*positive);
   double sum = 0;
   for (Index k = 0; k < classes; ++k) {
     Score one = of_class(k);
@@ -63,22 +76,25 @@ inline Score score_probabilities(const ErasedResponse& y, const Matrix& logs, Me
   const Vector shares = metric_weights(y.targets.rows(), logs.rows(), weights);
   double sum = 0;
   for (const Index i : positive_entries(shares)) sum -= shares[i] * logs(i, static_cast<Index>(y.targets(i)));
-  if (metric != Metric::deviance_explained) return metric == Metric::log_loss ? sum : 2 * sum;
+  if (metric != Metric::deviance_explained) return metric == Metric::mean_deviance ? 2 * sum : sum;
   return share_explained(2 * sum, null_class_deviance(y.targets, std::ssize(y.classes), shares, offset));
 }
 
-inline Score score_ranks(const ErasedResponse& y, Link link, Matrix z, const Vector& weights) {
+inline Score score_ranks(const ErasedResponse& y, Link link, Matrix z, const Scoring& how) {
   // A multiclass score means something only beside the others.
   if (link == Link::softmax || link == Link::sparsemax)
     z = z.cols() == 2 ? Matrix(z.col(1) - z.col(0)) : ranking_scores(link, z);
-  const Vector shares = metric_weights(y.targets.rows(), z.rows(), weights);
+  const Vector shares = metric_weights(y.targets.rows(), z.rows(), how.weights);
   check_finite("scores", z);
-  return over_classes(std::ssize(y.classes), [&](Index k) {
+  const std::optional<Index> positive = find_positive(y, how.positive);
+  return over_classes(std::ssize(y.classes), y.classes.size() == 2 ? 1 : positive, [&](Index k) {
     return area_under_roc(y.targets, k, y.classes[k].text, z.col(z.cols() == 1 ? 0 : k), shares);
   });
 }
 
-inline Score score_decisions(const ErasedResponse& y, const Vector& predicted, Metric metric, const Vector& weights) {
+inline Score score_decisions(const ErasedResponse& y, const Vector& predicted, const Scoring& how) {
+  const Metric metric = how.metric;
+  const Vector& weights = how.weights;
   metric_weights(y.targets.rows(), predicted.size(), weights);
   std::vector<ClassTally> tallies(y.classes.size());
   for (Index i = 0; i < predicted.size(); ++i) {
@@ -96,19 +112,41 @@ inline Score score_decisions(const ErasedResponse& y, const Vector& predicted, M
     total += tallies[k].actual;
   }
   if (metric == Metric::accuracy) return right / total;
-  return over_classes(std::ssize(tallies), [&](Index k) {
+  if (metric == Metric::mean_loss) return 1 - right / total;
+  return over_classes(std::ssize(tallies), find_positive(y, how.positive), [&](Index k) {
     if (metric == Metric::precision) return tallies[k].precision();
     return metric == Metric::recall ? tallies[k].recall() : tallies[k].f1();
   });
 }
 
-RIDGELINE_INLINE Score score_classes(const ErasedResponse& y, const ClassPredictions& predictions, Metric metric,
-                                     const Vector& weights, const Vector& offset) {
-  if (metric == Metric::roc_auc) return score_ranks(y, predictions.link, predictions.scores(), weights);
-  if (metric != Metric::log_loss && !is_deviance(metric))
-    return score_decisions(y, predictions.codes(), metric, weights);
-  if (predictions.link == Link::none) return Score::undefined("the model gives no probabilities");
-  return score_probabilities(y, predictions.log_probabilities(), metric, weights, offset);
+/// The mean loss of a model with the sparsemax link, or of one that fits each class against the rest.
+inline Score score_margins(const ErasedResponse& y, Link link, const Matrix& z, const Scoring& how) {
+  const Vector shares = metric_weights(y.targets.rows(), z.rows(), how.weights);
+  if (link == Link::sparsemax) {
+    Matrix scores = z;
+    return erased_loss(SparsemaxLoss{})->differentiate({0, y.targets.data(), shares.data()}, scores);
+  }
+  double sum = 0;
+  for (Index k = 0; k < z.cols(); ++k) {
+    const Eigen::ArrayXd signs =
+        2 * (y.targets.array() == static_cast<double>(z.cols() == 1 ? 1 : k)).cast<double>() - 1;
+    sum += shares.dot(how.loss->values(z.col(k), signs).matrix());
+  }
+  return sum;
+}
+
+RIDGELINE_INLINE Score score_classes(const ErasedResponse& y, const ClassPredictions& predictions, const Scoring& how) {
+  const Link link = predictions.link;
+  if (how.metric == Metric::roc_auc) return score_ranks(y, link, predictions.scores(), how);
+  if (how.metric == Metric::mean_loss) {
+    if (link == Link::sparsemax || (link == Link::none && how.loss != nullptr))
+      return score_margins(y, link, predictions.scores(), how);
+    if (link == Link::none) return score_decisions(y, predictions.codes(), how);  // the share of mistakes
+  } else if (how.metric != Metric::log_loss && !is_deviance(how.metric)) {
+    return score_decisions(y, predictions.codes(), how);
+  }
+  if (link == Link::none) return Score::undefined("the model gives no probabilities");
+  return score_probabilities(y, predictions.log_probabilities(), how.metric, how.weights, how.options.offset);
 }
 
 RIDGELINE_INLINE Score score_by_loss(const ModelLoss* loss, const Matrix& Y, const Matrix& scores, Metric metric,
@@ -126,7 +164,8 @@ RIDGELINE_INLINE Score score_by_loss(const ModelLoss* loss, const Matrix& Y, con
     sum += deviance.at(scores.col(k));
     if (metric == Metric::deviance_explained) null_sum += deviance.null();
   }
-  return metric == Metric::mean_deviance ? Score(sum / static_cast<double>(Y.cols())) : share_explained(sum, null_sum);
+  if (metric == Metric::deviance_explained) return share_explained(sum, null_sum);
+  return (metric == Metric::mean_loss ? sum / 2 : sum) / static_cast<double>(Y.cols());
 }
 
 RIDGELINE_INLINE Score score_residuals(const Residuals& residuals, Metric metric) {

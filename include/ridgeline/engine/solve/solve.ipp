@@ -4,8 +4,11 @@
 #include <ridgeline/engine/first_order/penalty_check.hpp>
 #include <ridgeline/engine/solve.hpp>
 #include <ridgeline/engine/solve/plan.hpp>
+#include <ridgeline/engine/solve/stretched_copy.hpp>
 #include <ridgeline/engine/solve/user_terms.hpp>
+#include <ridgeline/engine/stopping/hidden_gain.hpp>
 #include <ridgeline/engine/stopping/outlying_targets.hpp>
+#include <ridgeline/views/make_design.hpp>
 
 // From a `Problem` to a `Solution`: `solve` splits the problem into its parts, asks `plan` which methods suit, and runs
 // them in turn under one `Monitor`.
@@ -14,10 +17,15 @@ namespace ridgeline::detail {
 
 RIDGELINE_INLINE Solution solve(const Problem& problem, const Auto& settings, const Matrix& start,
                                 const IterationCallback& on_iteration) {
-  const Latch latch(on_iteration);
   Shape each = shape_of(*problem.rows, problem.scores, 1, start.size() > 0);
   each.repeats = std::ssize(problem.parts);
   const Situation situation{each, problem.loss->properties(), properties_of(problem.penalty), problem.algorithms};
+  if (can_stretch_copy(problem) && gains_by_stretched_copy(problem, situation)) {
+    return solve_stretched_copy(problem, start, [&](const Problem& copy, const Matrix& from) {
+      return solve(copy, settings, from, on_iteration);
+    });
+  }
+  const Latch latch(on_iteration);
   const bool by_duals = each.repeats > 1 && plan(situation)[0].name == "dual ascent";
   const bool together = !by_duals && situation.is_least_squares();
   const Index count = together ? std::ssize(problem.parts) : 1;
@@ -38,6 +46,7 @@ RIDGELINE_INLINE Solution solve(const Problem& problem, const Auto& settings, co
       follow_plan(problem.algorithms, part, monitor, estimate);
     }
     verify_optimum_is_finite(part, monitor, estimate.parameters);
+    verify_no_hidden_gain(part, monitor, estimate.parameters);
     return in_user_terms(part, monitor, std::move(estimate));
   });
 }
@@ -65,8 +74,27 @@ inline void verify_named(const Problem& problem, Index k, Monitor& monitor, cons
   }
 }
 
+/// A stochastic optimizer claims only to have run its epochs. That is no success if they did harm.
+inline void verify_completed(const Problem& problem, Index k, Monitor& monitor) {
+  constexpr double noise = 0.01;  // of the steps, where no feature is of any use
+  if (monitor.report().status != Status::completed || !problem.penalty.box.holds_zero()) return;
+  if (problem.penalty.custom != nullptr && problem.penalty.groups() == nullptr) return;  // it may forbid zeros
+  const Design& design = problem.design();
+  Problem null = problem.part(k);
+  null.rows = make_design(Matrix::Zero(design.rows(), 1), design.weights(), design.has_intercept());
+  null.penalty = {Vector::Zero(1), Vector::Zero(1)};
+  null.stretch = {};
+  const Report best = solve(null, Auto{.tolerance = noise / 100}, {}, {}).report;
+  if (best.objective > 0 && monitor.report().objective > (1 + noise) * best.objective) monitor.end(Status::stalled);
+}
+
 RIDGELINE_INLINE Solution solve_with(const Problem& problem, const NamedOptimizer& optimizer, const Matrix& start,
                                      const IterationCallback& on_iteration) {
+  if (can_stretch_copy(problem) && problem.rows->is_sparse()) {
+    return solve_stretched_copy(problem, start, [&](const Problem& copy, const Matrix& from) {
+      return solve_with(copy, optimizer, from, on_iteration);
+    });
+  }
   const Latch latch(on_iteration);
   return solve_separately(std::ssize(problem.parts), start, latch, [&](Index k, const Matrix& from) {
     const RowLoss loss = problem.row_loss(k);
@@ -75,7 +103,8 @@ RIDGELINE_INLINE Solution solve_with(const Problem& problem, const NamedOptimize
     Estimate estimate{from};
     solve_by_named(part, optimizer, monitor, estimate);
     verify_named(problem, k, monitor, estimate);
-    verify_custom_penalty(part, monitor, estimate);
+    verify_completed(problem, k, monitor);
+    if (problem.penalty.custom != nullptr) verify_custom_penalty(part, monitor, estimate);
     return in_user_terms(part, monitor, std::move(estimate));
   });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/chunk.hpp>
+#include <ridgeline/engine/column_extremes.hpp>
 #include <ridgeline/engine/communicator.hpp>
 #include <ridgeline/engine/design/design.hpp>
 #include <ridgeline/engine/linalg/merge.hpp>
@@ -14,6 +15,7 @@ struct RowStatistics {
     if (!chunk.design) return;
     own_digest += chunk.digest();
     merge_into(moments, chunk.moments(*chunk.target_design()), by_moments);
+    if (wants_extremes) merge_extremes(extremes, column_extremes(*chunk.design));
     rows += chunk.design->rows();
     stored += chunk.design->stored();
     is_sparse = is_sparse || chunk.design->is_sparse();
@@ -34,6 +36,7 @@ struct RowStatistics {
     input_epsilon = most(1);
     if (rows == 0) reject("all weights are zero");
     moments = ranks.combine(std::move(moments), by_moments);
+    if (wants_extremes) extremes = ranks.combine(std::move(extremes), by_max);
     if (total_weight() == infinity) reject("the sum of the weights overflows");
   }
 
@@ -49,12 +52,14 @@ struct RowStatistics {
     return input;
   }
 
-  Widths widths;
+  bool wants_extremes = false;
+  Widths widths{};
   Index rows = 0;  ///< with weight
   Index stored = 0;
   bool is_sparse = false;
   double input_epsilon = 0;
-  Matrix moments;                ///< of the features and then of the targets
+  Matrix extremes{};
+  Matrix moments{};              ///< of the features and then of the targets
   std::uint64_t own_digest = 0;  ///< of this rank's chunks, in any order
 };
 

@@ -51,6 +51,7 @@ inline void state_on_pool(ErasedStatement statement, const RowSupply& supply, co
   auto pool = std::make_shared<ChunkPool>(
       supply, statistics, make_design(no_features, weights, statement.fit_intercept), weights.sum(), prepare);
   statement.input = statistics.widths.input;
+  statement.extremes = statistics.extremes;
   if (statement.input.has_offset && !statement.loss->properties().is_quadratic) {
     targets.conservativeResize(Eigen::NoChange, 2);
     targets.col(1).setConstant(Moments::read(statistics.moments, statistics.widths.features + 1).mean.hi);
@@ -74,11 +75,12 @@ RIDGELINE_INLINE void state_regression(ErasedStatement statement, const RowSuppl
                                        UseProblem use) {
   const LossProperties loss = statement.loss->properties();
   const auto fit = [&](const RowSupply& rows) {
-    RowStatistics statistics;
+    RowStatistics statistics{.wants_extremes = statement.lambda_rule == LambdaRule::stretched};
     if (!loss.is_quadratic) {
       first_pass(rows, statistics, [](Chunk&) {});
     } else if (const auto summary = summarize_rows(rows, statistics, must_summarize)) {
       statement.input = statistics.widths.input;
+      statement.extremes = statistics.extremes;
       return state_on_summary(statement, *summary, use);
     }
     // Two rows have the targets' mean, and their variance too if the loss is known to take any number.
@@ -111,7 +113,7 @@ inline void recode(Chunk& chunk, const FoundClasses& classes) {
 RIDGELINE_INLINE void state_classifier(ErasedStatement statement, const RowSupply& supply,
                                        FunctionRef<FoundClasses(const std::vector<double>&)> resolve, UseProblem use) {
   with_cache(supply, [&](const RowSupply& rows) {
-    RowStatistics statistics;
+    RowStatistics statistics{.wants_extremes = statement.lambda_rule == LambdaRule::stretched};
     std::vector<double> totals;
     first_pass(rows, statistics, [&](const Chunk& chunk) {
       for (Index i = 0; i < chunk.targets.rows(); ++i) {

@@ -29,18 +29,24 @@ RIDGELINE_INLINE MessagePart advising(std::string_view setting, std::string_view
   return {.text = std::string(words), .setting = std::string(setting), .is_advice = true};
 }
 
+RIDGELINE_INLINE std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return text;
+}
+
 RIDGELINE_INLINE void Phrase::append_to(std::string& text) const {
   const auto append_number = [&](auto number) {
     std::array<char, 48> digits{};
     text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
   };
+  const bool is_whole = real_ != 0 && std::abs(real_) < 1e15 && real_ == std::floor(real_);  // 100000, and not 1e+05
   if (std::isnan(real_)) return static_cast<void>(text += "NaN");
   switch (kind_) {
     case Kind::text: text += text_; break;
     case Kind::integer: append_number(integer_); break;
     case Kind::natural: append_number(static_cast<std::uint64_t>(integer_)); break;
     case Kind::single: append_number(static_cast<float>(real_)); break;
-    case Kind::real: append_number(real_); break;
+    case Kind::real: is_whole ? append_number(static_cast<std::int64_t>(real_)) : append_number(real_); break;
     case Kind::parts:
       for (const MessagePart& part : parts_) text += part.text;
   }

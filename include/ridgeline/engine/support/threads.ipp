@@ -8,8 +8,19 @@
 #ifdef _OPENMP
 #include <omp.h>
 #endif
+#if defined(_LIBGOMP_OMP_LOCK_DEFINED) && __has_include(<unistd.h>) && !defined(_WIN32)
+#include <pthread.h>
+#define RIDGELINE_DETAIL_GUARDS_FORK
+#endif
 
 namespace ridgeline::detail {
+
+#ifdef RIDGELINE_DETAIL_GUARDS_FORK
+/// The child of a `fork` has none of its parent's threads, but GCC's OpenMP would wait for them forever. So they are
+/// dismissed just before, and each process starts new ones when it needs them. LLVM's OpenMP sees to this itself.
+[[gnu::used]] inline const int fork_guard =
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+#endif
 
 RIDGELINE_INLINE int max_threads() {
 #ifdef _OPENMP

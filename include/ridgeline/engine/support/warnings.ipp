@@ -31,6 +31,7 @@ RIDGELINE_INLINE Advice advice_on_fit(const Report& report) {
                 "the objective has no lower bound; check a loss of your own"};
   if (ran_one_of(report, {"SGD", "Momentum", "AdaGrad", "RMSProp", "Adam"})) {
     advice.diverged = "lower the learning rate, or standardize the features";
+    advice.stalled = "it is worse than the model with no features; standardize them, or lower the learning rate";
   } else if (ran_one_of(report, {"GradientDescent", "ProximalGradient", "LBFGS"})) {
     advice.max_iterations = "standardize the features, or raise max_iterations or the tolerance";
     advice.stalled =

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ridgeline/engine/tables/category_order.hpp>
+#include <ridgeline/engine/tables/identifiers.hpp>
 #include <ridgeline/engine/tables/term_reader.hpp>
 #include <ridgeline/engine/text/words.hpp>
 #include <ridgeline/io/column_map.hpp>
@@ -11,7 +13,7 @@ template <class Encoder>
 class ColumnSurvey {
  public:
   /// `encoder` must outlive this object.
-  ColumnSurvey(const Encoder& encoder, const Table& first) : encoder_(encoder) {
+  ColumnSurvey(const Encoder& encoder, const Table& first) : encoder_(encoder), format_(first.format()) {
     const TableCells& cells = TableAccess::cells(first);
     for (const Names* list : {&encoder.drop, &encoder.categorical}) {
       for (const std::string& name : *list) static_cast<void>(cells.column(name));
@@ -23,8 +25,11 @@ class ColumnSurvey {
       const bool is_forced = std::ranges::count(encoder.categorical, name) > 0 || encoder.base.contains(name);
       const Notation notation = is_forced ? Notation::number : column.notation;
       if (!is_forced && notation == Notation::number) cells.check_no_doubt(column);
-      tallies_.push_back(
-          {name, !is_forced && (column.is_numeric || notation != Notation::number), is_forced, notation});
+      const bool is_number =
+          !is_forced && (column.is_numeric || notation != Notation::number) && !cells.has_codes(column);
+      // A column that is named in `columns` is wanted, whatever it looks like.
+      const bool is_checked = !is_forced && (!is_number || (encoder.columns.empty() && is_named_like_identifier(name)));
+      tallies_.push_back({name, is_number, is_checked, notation, column.mark});
     }
     if (tallies_.empty()) reject("no column is left to be a feature");
     for (const auto& entry : encoder.base) static_cast<void>(place_of(entry.first, cells, "a base"));
@@ -42,8 +47,8 @@ class ColumnSurvey {
   }
 
   [[nodiscard]] bool needs_rows() const {
-    return encoder_.impute ||
-           std::any_of(tallies_.begin(), tallies_.end(), [](const Tally& one) { return !one.is_number; });
+    return encoder_.impute || std::any_of(tallies_.begin(), tallies_.end(),
+                                          [](const Tally& one) { return !one.is_number || one.may_identify; });
   }
 
   /// `weights` may be empty for ones.
@@ -51,8 +56,9 @@ class ColumnSurvey {
     const TableCells& cells = TableAccess::cells(table);
     const Indices& rows = TableAccess::rows(table);
     for (Tally& tally : tallies_) {
-      if (tally.is_number && !encoder_.impute) continue;
+      if (tally.is_number && !encoder_.impute && !tally.may_identify) continue;
       const TableColumn& column = cells.column(tally.name);
+      if (tally.is_number && encoder_.impute) note_words(tally, cells, column);
       for (Index i = 0; i < table.rows(); ++i)
         add_cell(tally, cells, rows[i], column, weights.size() > 0 ? weights[i] : 1.0);
     }
@@ -71,7 +77,10 @@ class ColumnSurvey {
     for (const Tally& tally : tallies_) {
       if (tally.count == 0 && (encoder_.impute || !tally.is_number))
         reject(in_quotes(tally.name), " has no value to impute from: drop it");
-      inputs.push_back(tally.is_number ? InputColumn{.name = tally.name, .notation = tally.notation}
+      check_is_no_identifier(tally);
+      inputs.push_back(tally.is_number ? InputColumn{.name = tally.name,
+                                                     .notation = tally.notation,
+                                                     .placeholders = {tally.words.begin(), tally.words.end()}}
                                        : categories_of(tally));
       if (tally.is_number && encoder_.impute) inputs.back().fill = tally.mean;
       if (!warn) continue;
@@ -87,19 +96,22 @@ class ColumnSurvey {
     interactions.reserve(crossings_.size());
     for (const Crossing& crossing : crossings_)
       interactions.push_back({crossing.first, crossing.second, pairs_of(crossing, inputs)});
-    return ColumnMap(std::move(inputs), interactions);
+    return ColumnMap(std::move(inputs), interactions, format_);
   }
 
  private:
   struct Tally {
     std::string name;
     bool is_number;
-    bool is_forced;
+    bool may_identify;  // as far as its cells have shown
     Notation notation;
+    char mark;
     Index count = 0;  // of values with weight
     double total = 0;
     double mean = 0;
     std::map<std::string, double> categories{};
+    std::set<double> numbers{};     // while it may be an identifier
+    std::set<std::string> words{};  // among numbers, if those are imputed
     Index gaps = 0;
     Message written_gap{};  // An empty cell is what the user had in mind; any other may be a value.
   };
@@ -118,6 +130,29 @@ class ColumnSurvey {
     return found - tallies_.begin();
   }
 
+  /// In the whole file, so that a fold's model knows those of the other folds.
+  static void note_words(Tally& tally, const TableCells& cells, const TableColumn& column) {
+    constexpr std::size_t most = 1000;
+    for (Index row = 0; row < cells.rows() && tally.words.size() < most; ++row) {
+      if (std::isnan(cells.value(row, column, tally.notation)) && !cells.is_missing(row, column))
+        tally.words.emplace(cells.field(row, column).raw(cells.text));
+    }
+  }
+
+  static void check_is_no_identifier(const Tally& tally) {
+    if (!tally.may_identify) return;
+    if (tally.is_number ? tally.count >= least_identifier_rows
+                        : is_nearly_all_different(std::ssize(tally.categories), tally.count)) {
+      reject(
+          in_quotes(tally.name),
+          tally.is_number || std::ssize(tally.categories) == tally.count ? " differs in every row"
+                                                                         : " differs in nearly every row",
+          ", like an identifier: ",
+          advising("drop", tally.is_number ? R"(list it under the option "drop", or under "columns" if it is a feature)"
+                                           : R"(list it under the option "drop" or "categorical")"));
+    }
+  }
+
   void add_cell(Tally& tally, const TableCells& cells, Index row, const TableColumn& column, double weight) const {
     const Field& field = cells.field(row, column);
     const double value = cells.value(row, column, tally.notation);
@@ -133,6 +168,9 @@ class ColumnSurvey {
     tally.total += weight;
     if (tally.is_number) {
       tally.mean += weight / tally.total * (value - tally.mean);
+      constexpr Index enough = 100000;
+      if (tally.may_identify && tally.count <= enough)
+        tally.may_identify = value == std::floor(value) && tally.numbers.insert(value).second;
       return;
     }
     tally.categories[field.unescaped(cells.text)] += weight;
@@ -142,33 +180,28 @@ class ColumnSurvey {
   }
 
   [[nodiscard]] InputColumn categories_of(const Tally& tally) const {
-    const auto& totals = tally.categories;
-    if (!tally.is_forced && tally.count >= Encoder::identifier_rows && std::ssize(totals) == tally.count) {
-      reject(in_quotes(tally.name), " differs in every row, like an identifier: ",
-             advising("drop", R"(list it under the option "drop" or "categorical")"));
-    }
+    const auto totals = with_numbers_merged(tally.categories, tally.mark);
+    const bool has_base = encoder_.drop_first || (!encoder_.drop_first.is_given && encoder_.base.contains(tally.name));
     Names categories;
     for (const auto& entry : totals) categories.push_back(entry.first);
     const auto commonest = std::max_element(totals.begin(), totals.end(),
                                             [](const auto& a, const auto& b) { return a.second < b.second; });
     InputColumn input{.name = tally.name,
-                      .categories = CategoryMap(std::move(categories), encoder_.drop_first, encoder_.unseen)};
+                      .categories = CategoryMap<std::string>(std::move(categories), has_base, encoder_.unseen)};
     if (encoder_.impute) input.fill = static_cast<double>(std::distance(totals.begin(), commonest));
-    input.order = order_of(tally.name, input.categories->categories());
+    input.order = order_of(tally, input);
     return input;
   }
 
-  [[nodiscard]] Indices order_of(const std::string& name, const Names& sorted) const {
-    Indices order = identity_order(std::ssize(sorted));
-    if (encoder_.numeric_order && std::ranges::all_of(sorted, is_number)) {
-      const auto by_point = [](const std::string& text) { return !std::isnan(spelled_number(text, '.')); };
-      const char mark = std::ranges::all_of(sorted, by_point) ? '.' : ',';
-      const Vector values =
-          Vector::NullaryExpr(std::ssize(sorted), [&](Index k) { return spelled_number(sorted[k], mark); });
-      if (values.allFinite()) std::ranges::sort(order, {}, [&](Index k) { return std::pair(values[k], k); });
-    }
+  [[nodiscard]] Indices order_of(const Tally& tally, const InputColumn& input) const {
+    const std::string& name = tally.name;
+    const Names& sorted = input.categories->categories();
+    Indices order = natural_order(sorted, tally.mark);
     if (const auto base = encoder_.base.find(name); base != encoder_.base.end()) {
-      const auto found = std::ranges::find(order, base->second, [&](Index k) { return sorted[k]; });
+      auto found = std::ranges::find(order, base->second, [&](Index k) { return sorted[k]; });
+      if (found == order.end())
+        found = std::ranges::find(order, category_number(base->second, tally.mark),
+                                  [&](Index k) { return category_number(sorted[k], tally.mark); });
       if (found == order.end())
         reject(in_quotes(name), " has no category ", in_quotes(base->second), " to be its ", at_setting("base"),
                ", only ", some_in_quotes(sorted));
@@ -178,16 +211,20 @@ class ColumnSurvey {
   }
 
   /// A text that is no category is a gap, and so stands for the fill.
-  static std::vector<std::array<Index, 2>> pairs_of(const Crossing& crossing, const std::vector<InputColumn>& inputs) {
+  [[nodiscard]] std::vector<std::array<Index, 2>> pairs_of(const Crossing& crossing,
+                                                           const std::vector<InputColumn>& inputs) const {
     if (crossing.seen.empty()) return {};
-    const CategoryCodes first(inputs[crossing.first]);
-    const CategoryCodes second(inputs[crossing.second]);
-    std::set<std::array<Index, 2>> pairs;
-    for (const auto& [a, b] : crossing.seen) {
-      const std::array pair{first.find(a).value_or(first.of_fill()), second.find(b).value_or(second.of_fill())};
-      if (pair[0] >= 0 && pair[1] >= 0) pairs.insert(pair);
-    }
-    return {pairs.begin(), pairs.end()};
+    const char first_mark = tallies_[crossing.first].mark;
+    const char second_mark = tallies_[crossing.second].mark;
+    const CategoryCodes first(inputs[crossing.first], first_mark);
+    const CategoryCodes second(inputs[crossing.second], second_mark);
+    std::set<std::array<Index, 2>> cells;
+    for (const auto& [a, b] : crossing.seen)
+      cells.insert({first.find(a, first_mark).value_or(first.of_fill()),
+                    second.find(b, second_mark).value_or(second.of_fill())});
+    return cells_with_features(
+        cells, {inputs[crossing.first].categories->outputs(), inputs[crossing.second].categories->outputs()},
+        encoder_.drop_first && !encoder_.drop_first.is_given);
   }
 
   /// Categories that differ only in case, or in a closing full stop, are likely one.
@@ -205,6 +242,7 @@ class ColumnSurvey {
   }
 
   const Encoder& encoder_;
+  CellFormat format_;
   std::vector<Tally> tallies_;
   std::vector<Crossing> crossings_;
 };

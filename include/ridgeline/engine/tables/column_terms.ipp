@@ -40,8 +40,11 @@ inline ColumnTerm completed_interaction(ColumnTerm term, const std::vector<Input
   return term;
 }
 
-RIDGELINE_INLINE ColumnTerms::ColumnTerms(std::vector<InputColumn> columns, const std::vector<ColumnTerm>& interactions)
-    : columns_(std::move(columns)) {
+RIDGELINE_INLINE ColumnTerms::ColumnTerms(std::vector<InputColumn> columns, const std::vector<ColumnTerm>& interactions,
+                                          CellFormat format)
+    : columns_(std::move(columns)), format_(std::move(format)) {
+  if (format_.decimal.value_or('.') != '.' && format_.decimal != ',')
+    reject(at_setting("decimal"), " must be a point or a comma");
   std::set<std::string_view> seen;
   for (const InputColumn& one : columns_) {
     if (!seen.insert(one.name).second) reject("the column ", in_quotes(one.name), " is listed twice");

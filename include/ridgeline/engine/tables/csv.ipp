@@ -28,12 +28,12 @@ RIDGELINE_INLINE Table read_csv(std::istream& in, const CsvOptions& options) {
 
 namespace detail {
 
-/// A spreadsheet would run text that starts like a formula, so that gets an apostrophe.
+/// A spreadsheet would run text that starts like a formula, so that gets an apostrophe. Signs alone are no formula.
 inline void append_field(std::string& row, const std::string& text) {
   const std::size_t first = text.find_first_not_of(' ');
   const bool is_formula = first != std::string::npos &&
                           std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos &&
-                          std::isnan(plain_number(text));
+                          std::isnan(plain_number(text)) && text.find_first_not_of("+- ") != std::string::npos;
   const bool needs_quotes = first != 0 || text.back() == ' ' || text.find_first_of(",;|\"\t\r\n") != std::string::npos;
   if (needs_quotes) row += '"';
   if (is_formula) row += '\'';

@@ -25,7 +25,8 @@ inline void split_rows(TableCells& cells, const CsvLayout& layout, bool quotes) 
     cells.lines.insert(cells.lines.end(), blank_lines.begin(), blank_lines.end());
     blank_lines.clear();
     if (empty_row > 0)
-      cells.notes.push_back(compose("rows of empty cells were skipped, from ", at_line(std::exchange(empty_row, -1))));
+      cells.notes.push_back(compose(at_setting("missing", "rows of empty cells"), " were skipped, from ",
+                                    at_line(std::exchange(empty_row, -1))));
     while (std::ssize(fields) > cells.width && fields.back().size == 0) fields.pop_back();
     if (std::ssize(fields) != cells.width) {
       fail_to_parse(at_file(cells.source), ", ", at_line(reader.line()), ", ",
@@ -138,6 +139,13 @@ inline void read_mixed_column(TableCells& cells, TableColumn& column, bool anew)
 inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> decimal, std::vector<Marks>& marks) {
   reserve_large(cells.values, cells.fields.size());
   cells.values.resize(cells.fields.size());
+  cells.decimal = decimal;
+  cells.delimiter = delimiter;
+  cells.missing_numbers.clear();
+  for (const std::string& spelling : cells.missing) {
+    const double number = spelled_number(spelling, decimal.value_or(std::isnan(plain_number(spelling)) ? ',' : '.'));
+    if (!std::isnan(number)) cells.missing_numbers.push_back(number);
+  }
   const auto text = [&](Index row, const TableColumn& column) { return cells.field(row, column).raw(cells.text); };
   // For each column: the cells that are no plain number, those that prove a decimal point, and those that have one.
   const Matrix counts = parallel_sum(
@@ -184,12 +192,13 @@ inline void read_numbers(TableCells& cells, char delimiter, std::optional<char> 
       one.doubt = compose("may have a decimal mark or a thousands mark: ", advising_option("decimal"));
     }
     one.is_numeric = true;
+    one.is_mark_open = !decimal && own.commas == own.points && any_commas == any_points;
     one.shows_mark = own.points + own.commas > 0 || own.either >= 0 || counts(one.position, 2) > 0;
     if (counts(one.position, 0) == 0 && one.mark == decimal.value_or('.')) return;
     read_mixed_column(cells, one, one.mark != decimal.value_or('.'));
   });
   // A user's own mark for a missing value may be a number, such as -999.
-  if (std::none_of(cells.missing.begin(), cells.missing.end(), is_number)) return;
+  if (cells.missing_numbers.empty()) return;
   for (const TableColumn& one : cells.columns) {
     for (Index row = 0; row < cells.rows(); ++row) {
       if (cells.is_missing(row, one)) cells.values[row * cells.width + one.position] = not_a_number;

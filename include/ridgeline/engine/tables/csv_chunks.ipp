@@ -26,6 +26,10 @@ RIDGELINE_INLINE CsvFile::CsvFile(const std::filesystem::path& path, CsvRoles gi
   encoder.drop.insert(encoder.drop.end(), needed_.begin(), needed_.end());
   for (const auto& entry : encoder.base) encoder.categorical.push_back(entry.first);
   const Table first = head();
+  for (const std::string& name : first.names()) {  // a later chunk may lack the zeros that show them to be codes
+    if (first.column(name).has_codes() && std::ranges::count(encoder.drop, name) == 0 && !is_identifier(first, name))
+      encoder.categorical.push_back(name);
+  }
   for (const std::string& name : encoder.columns.empty() ? first.names() : encoder.columns) {
     if (std::count(encoder.drop.begin(), encoder.drop.end(), name) > 0) continue;
     if (!encoder.impute) needed_.push_back(name);

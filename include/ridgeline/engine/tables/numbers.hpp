@@ -60,6 +60,14 @@ inline bool is_number(std::string_view text) {
   return !std::isnan(spelled_number(text, '.')) || !std::isnan(spelled_number(text, ','));
 }
 
+inline bool has_leading_zero(std::string_view text) { return text.size() > 1 && text[0] == '0' && is_digit(text[1]); }
+
+/// The number that a category stands for, or NaN. One with too many digits for a double is a code, and stays text.
+inline double category_number(std::string_view text, char decimal) {
+  const double value = spelled_number(text, decimal);
+  return std::abs(value) < 0x1p53 ? value : not_a_number;
+}
+
 /// The name of a class of numbers, such as `<25`, `25-29`, `65+` or `(0,5]`; or anything in single quotes.
 inline bool looks_like_label(std::string_view text) {
   if (text.size() < 2) return false;

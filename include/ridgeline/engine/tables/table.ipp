@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/tables/csv_cells.hpp>
 #include <ridgeline/engine/tables/table_cells.hpp>
 #include <ridgeline/io/table.hpp>
 
@@ -19,6 +20,40 @@ RIDGELINE_INLINE Names Table::notes() const {
   Names texts;
   for (const Message& note : cells_->notes) texts.push_back(note.text());
   return texts;
+}
+
+RIDGELINE_INLINE CellFormat Table::format() const {
+  CellFormat format{.decimal = cells_->decimal};
+  if (cells_->missing != CsvOptions{}.missing) format.missing = cells_->missing;
+  std::set<char> shown;
+  for (const detail::TableColumn& one : cells_->columns) {
+    if (one.is_numeric && one.shows_mark && one.doubtful_row < 0) shown.insert(one.mark);
+  }
+  if (!format.decimal && shown.size() == 1) format.decimal = *shown.begin();
+  return format;
+}
+
+RIDGELINE_INLINE Table Table::read_as(const CellFormat& format) const {
+  using namespace detail;
+  Names missing = !format.missing.empty() && cells_->missing == CsvOptions{}.missing ? format.missing : cells_->missing;
+  for (const std::string& spelling : format.missing) {
+    if (std::ranges::count(missing, spelling) == 0) missing.push_back(spelling);
+  }
+  const auto is_in_doubt = [&](const TableColumn& one) {
+    return one.is_mark_open && one.is_numeric &&
+           (one.doubtful_row >= 0 || (one.shows_mark && one.mark != format.decimal));
+  };
+  const bool takes_mark = format.decimal && std::ranges::any_of(cells_->columns, is_in_doubt);
+  if (!takes_mark && missing == cells_->missing) return *this;
+
+  TableCells cells = *cells_;
+  cells.missing = std::move(missing);
+  for (TableColumn& one : cells.columns) one = {one.name, one.position};
+  std::vector<Marks> marks;
+  read_numbers(cells, cells.delimiter, takes_mark ? format.decimal : cells.decimal, marks);
+  Table same = *this;
+  same.cells_ = std::make_shared<const TableCells>(std::move(cells));
+  return same;
 }
 
 RIDGELINE_INLINE Eigen::Index Table::place(Eigen::Index row) const {
@@ -97,6 +132,7 @@ RIDGELINE_INLINE Table Table::complete_rows(const Names& wanted, const Names& ca
 }
 
 RIDGELINE_INLINE bool Table::Column::is_numeric() const { return column_->is_numeric; }
+RIDGELINE_INLINE bool Table::Column::has_codes() const { return table_->cells_->has_codes(*column_); }
 RIDGELINE_INLINE Notation Table::Column::notation() const { return column_->notation; }
 
 RIDGELINE_INLINE std::string_view Table::Column::raw(Eigen::Index row) const {

@@ -52,8 +52,9 @@ struct TableColumn {
   Index doubtful_row = -1;
   Message doubt{};
   char mark = '.';
-  bool shows_mark = false;  ///< in any cell
-  CellKinds kinds{};        ///< empty if all cells are plain numbers
+  bool shows_mark = false;    ///< in any cell
+  bool is_mark_open = false;  ///< Neither an option nor any cell of the table decides it.
+  CellKinds kinds{};          ///< empty if all cells are plain numbers
 };
 
 /// A parsed file. Each cell has its text, and its number or NaN.
@@ -67,6 +68,9 @@ struct TableCells {
   std::vector<TableColumn> columns{};
   std::map<std::string, Index, std::less<>> places{};
   Names missing{};
+  std::vector<double> missing_numbers{};  ///< those of them that are numbers
+  std::optional<char> decimal{};          ///< if it was given
+  char delimiter = ',';
   std::vector<Message> notes{};
   Indices empty_rows{};  ///< for each skipped row of empty cells, the row that came next
 
@@ -100,7 +104,19 @@ struct TableCells {
   }
 
   [[nodiscard]] bool is_missing(Index row, const TableColumn& column) const {
-    return std::find(missing.begin(), missing.end(), field(row, column).raw(text)) != missing.end();
+    const std::string_view cell = field(row, column).raw(text);
+    if (std::ranges::find(missing, cell) != missing.end()) return true;
+    return !missing_numbers.empty() && std::ranges::count(missing_numbers, spelled_number(cell, column.mark)) > 0;
+  }
+
+  [[nodiscard]] bool has_codes(const TableColumn& column) const {
+    bool has_zeros = false;
+    for (Index row = 0; row < rows(); ++row) {
+      const std::string_view cell = field(row, column).raw(text);
+      if (!std::ranges::all_of(cell, is_digit) && !is_missing(row, column)) return false;
+      has_zeros = has_zeros || has_leading_zero(cell);
+    }
+    return has_zeros;
   }
 
   /// Where a cell is, and what it holds.

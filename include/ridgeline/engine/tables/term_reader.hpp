@@ -2,6 +2,7 @@
 
 // How the cells of a table become features, whatever kind of matrix then holds them.
 
+#include <map>
 #include <ridgeline/engine/tables/table_cells.hpp>
 #include <ridgeline/io/column_terms.hpp>
 #include <ridgeline/io/table.hpp>
@@ -18,15 +19,24 @@ struct TermEntry {
 class CategoryCodes {
  public:
   /// `column` must outlive this object.
-  explicit CategoryCodes(const InputColumn& column) : column_(&column), ranks_(column.order.size()) {
+  CategoryCodes(const InputColumn& column, char decimal) : column_(&column), ranks_(column.order.size()) {
     for (Index rank = 0; rank < std::ssize(ranks_); ++rank) ranks_[column.order[rank]] = rank;
+    if (!column.categories) return;
+    const Names& known = column.categories->categories();
+    for (Index place = 0; place < std::ssize(known); ++place) {
+      const double number = category_number(known[place], decimal);
+      if (!std::isnan(number) && !by_number_.emplace(number, place).second) by_number_[number] = -1;
+    }
   }
 
-  [[nodiscard]] std::optional<Index> find(const std::string& text) const {
+  /// By its text, or else as the same number, which has that `decimal` mark.
+  [[nodiscard]] std::optional<Index> find(const std::string& text, char decimal) const {
     const Names& known = column_->categories->categories();
     const auto found = std::ranges::lower_bound(known, text);
-    if (found == known.end() || *found != text) return std::nullopt;
-    return at(found - known.begin());
+    if (found != known.end() && *found == text) return at(found - known.begin());
+    const double number = category_number(text, decimal);
+    const auto same = std::isnan(number) ? by_number_.end() : by_number_.find(number);
+    return same != by_number_.end() && same->second >= 0 ? std::optional(at(same->second)) : std::nullopt;
   }
 
   [[nodiscard]] Index of_fill() const { return at(static_cast<Index>(column_->fill.value_or(0))); }
@@ -37,19 +47,23 @@ class CategoryCodes {
   }
 
   const InputColumn* column_;
-  Indices ranks_;  // the inverse of the column's order
+  Indices ranks_;                      // the inverse of the column's order
+  std::map<double, Index> by_number_;  // -1 where two codes share one
 };
 
-/// Those terms on one table. Both must outlive this object.
+/// Those terms on one table. The terms must outlive this object.
 class TermReader {
  public:
   TermReader(const ColumnTerms& terms, const Table& table)
-      : terms_(terms), cells_(TableAccess::cells(table)), rows_(TableAccess::rows(table)) {
+      : terms_(terms),
+        table_(table.read_as(terms.format())),
+        cells_(TableAccess::cells(table_)),
+        rows_(TableAccess::rows(table_)) {
     check_fitted(std::ssize(terms.columns()));
     for (const InputColumn& one : terms.columns()) {
       found_.push_back(&cells_.column(one.name));
       if (!one.categories && one.notation == Notation::number) cells_.check_no_doubt(*found_.back());
-      codes_.emplace_back(one);
+      codes_.emplace_back(one, terms.format().decimal.value_or('.'));
     }
   }
 
@@ -71,8 +85,12 @@ class TermReader {
     const InputColumn& one = terms_.columns()[j];
     if (one.categories) return {code_of(row, j), 1};
     const double value = cells_.value(row, *found_[j], one.notation);
-    if (std::isnan(value) && !one.fill) cells_.fail_as_gap(row, *found_[j], one.notation);
-    return {0, std::isnan(value) ? *one.fill : value};
+    if (!std::isnan(value)) return {0, value};
+    if (!one.fill) cells_.fail_as_gap(row, *found_[j], one.notation);
+    if (!cells_.is_missing(row, *found_[j]) &&
+        std::ranges::count(one.placeholders, cells_.field(row, *found_[j]).raw(cells_.text)) == 0)
+      cells_.fail(row, *found_[j], "is neither a value nor a mark of a missing one that the model knows: correct it");
+    return {0, *one.fill};
   }
 
   [[nodiscard]] TermEntry of_product(Index row, const ColumnTerm& term) const {
@@ -89,7 +107,7 @@ class TermReader {
   [[nodiscard]] Index code_of(Index row, Index j) const {
     const InputColumn& one = terms_.columns()[j];
     const TableColumn& column = *found_[j];
-    if (const auto code = codes_[j].find(cells_.field(row, column).unescaped(cells_.text))) return *code;
+    if (const auto code = codes_[j].find(cells_.field(row, column).unescaped(cells_.text), column.mark)) return *code;
     if (cells_.is_missing(row, column)) {
       if (!one.fill) cells_.fail_as_gap(row, column);
       return codes_[j].of_fill();
@@ -101,6 +119,7 @@ class TermReader {
   }
 
   const ColumnTerms& terms_;
+  Table table_;
   const TableCells& cells_;
   const Indices& rows_;
   std::vector<const TableColumn*> found_;

@@ -143,6 +143,25 @@ void write_json(Writer out, const char* text);
 void write_json(Writer out, const std::string& text);
 std::string read_json(const Node& node, As<std::string>);
 
+/// What stands for a setting that was left out.
+inline constexpr const char* left_out_word = "auto";
+bool is_left_out(const Node& node);
+
+template <MayBeLeftOut T>
+void write_json(Writer out, const T& setting) {
+  setting.is_given ? write_json(out, setting.value) : write_json(out, left_out_word);
+}
+
+/// Into a `setting` that has its default.
+template <class T>
+void read_setting(const Node& node, T& setting) {
+  if constexpr (!MayBeLeftOut<T>) {
+    setting = node.as<T>();
+  } else if (!is_left_out(node)) {
+    setting = node.as<decltype(setting.value)>();
+  }
+}
+
 /// A vector or a set, or a string of wide characters.
 template <class T>
 concept Growing = requires(T list, typename T::value_type item) { list.insert(list.end(), item); };

@@ -44,7 +44,7 @@ Kernel read_json(const Node& node, As<Kernel> /*type*/) {
   node.expect_type(kernel_type<Kernel>);
   Kernel kernel{};
   for_each_setting(kernel, [&]<class Setting>(const char* name, Setting& setting) {
-    if (node.has(name) || !(std::same_as<Setting, Bounds> || Dense<Setting>)) setting = node[name].as<Setting>();
+    if (node.has(name) || !(std::same_as<Setting, Bounds> || Dense<Setting>)) read_setting(node[name], setting);
   });
   return kernel;
 }

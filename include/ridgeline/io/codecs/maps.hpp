@@ -28,6 +28,9 @@ void write_json(Writer out, const TermMap& map);
 void write_json(Writer out, const FeatureHasher& map);
 void write_json(Writer out, const ColumnMap& map);
 void write_json(Writer out, const MixedMap& map);
+/// From the node of an encoder's map.
+CellFormat read_cell_format(const Node& node);
+
 void write_json(Writer out, const InputColumn& column);
 
 ScalingMap read_json(const Node& node, As<ScalingMap>);

@@ -13,7 +13,7 @@ concept Optional = requires(const T& value) { value.has_value(); };
 
 template <class T>
 concept HasOwnCodec = std::is_integral_v<T> || std::is_enum_v<T> || std::same_as<T, std::string> ||
-                      std::same_as<T, Bounds> || kernel_type<T> != nullptr;
+                      std::same_as<T, Bounds> || MayBeLeftOut<T> || kernel_type<T> != nullptr;
 
 /// A state's numbers may be any, so those that JSON lacks are written as these words.
 inline constexpr std::array words_for_numbers{"nan", "inf", "-inf"};
@@ -62,6 +62,7 @@ class StateWriter {
     if (optional) out_(name, *optional);
   }
   static void require(bool /*holds*/) {}
+  static bool has(const char* /*name*/) { return true; }
 
  private:
   Writer out_;
@@ -78,7 +79,7 @@ class StateReader {
     if constexpr (std::floating_point<T>) {
       value = static_cast<T>(read_number(node));
     } else if constexpr (HasOwnCodec<T>) {
-      value = node.as<T>();
+      read_setting(node, value);
     } else if constexpr (Dense<T>) {
       read_matrix(node, value, takes_any_size);
     } else if constexpr (List<T>) {
@@ -127,6 +128,7 @@ class StateReader {
   void model(const char* name, std::optional<Model>& optional) {
     if (node_.has(name)) optional = node_[name].as<Model>();
   }
+  [[nodiscard]] bool has(const char* name) const { return node_.has(name); }
   void require(bool holds) const {
     if (!holds) node_.fail("is inconsistent");
   }
