@@ -50,12 +50,16 @@ void kernel_ridge_centers(State& state) {
       });
 }
 
-/// The objective is the test rows' root mean squared error.
+/// Tuned exactly on a sample. The objective is the test rows' root mean squared error.
 void sparse_gp_tuned(State& state) {
   const data::RowMatrix table = data::kin40k();
   const Eigen::MatrixXd X = table.topLeftCorner(36'000, 8);
   const Eigen::VectorXd y = table.col(8).head(36'000);
-  const auto fit = [&] { return rl::SparseGaussianProcess{.inducing = 2500}.fit(X, y); };
+  const auto fit = [&] {
+    const rl::GaussianProcess exact{.kernel = {.length_scale = Eigen::VectorXd::Ones(8)}, .mean = 0.0, .tune = true};
+    const auto tuned = exact.fit(X.topRows(1500), y.head(1500));
+    return rl::SparseGaussianProcess{.kernel = tuned.kernel(), .noise = tuned.noise(), .inducing = 2500}.fit(X, y);
+  };
   measure(state, fit, [&](const auto& model) {
     const auto [mean, variance] = model.predict_marginal(table.bottomLeftCorner(4000, 8), rl::Noise::included);
     const Eigen::ArrayXd squares = (mean - table.col(8).tail(4000)).cwiseAbs2();
