@@ -62,7 +62,7 @@ TEST_CASE("outputs that share a factorization are each their own process, and ar
   const MatrixXd Y = (MatrixXd(40, 2) << y, y.reverse().array() / 5 + X.col(0).array().cos() + 100).finished();
   const auto all = rl::GaussianProcess{.mean = rl::TargetMean{}, .tune = true}.fit_outputs(X, Y);
   const rl::GaussianProcess each{.kernel = all.kernel(), .noise = all.noise(), .mean = rl::TargetMean{}};
-  VectorXd slope = VectorXd::Zero(3);
+  VectorXd slope = VectorXd::Zero(4);  // two lengths, the variance and the noise
   for (Index k = 0; k < 2; ++k) {
     const auto alone = each.fit(X, Y.col(k));
     CHECK(test::error(all.predict(X).col(k), alone.predict(X)) < 1e-12);
