@@ -50,8 +50,8 @@ RIDGELINE_INLINE void verify_unmoved_variables(const AnyObjective& f, const Vect
   if (move.isZero(0)) return;
   const double value = at.value + f.penalty(x);
   for (const double share : {1e-2, -1e-2, 1e-5, -1e-5, 1e-8, -1e-8}) {
-    const Vector near = bounds.clamped(x + share * move);
-    if (evaluate(f, near).value + f.penalty(near) < value - 1e-12 * std::abs(value))
+    const Vector nearby = bounds.clamped(x + share * move);
+    if (evaluate(f, nearby).value + f.penalty(nearby) < value - 1e-12 * std::abs(value))
       result.report.status = Status::stalled;
   }
 }

@@ -75,17 +75,17 @@ inline double least_zeroing_multiple(const CustomPenalty& penalty, const Matrix&
 /// Where many targets lie on a kink, as ties do, the loss has many gradients at the start, and the one at hand may give
 /// too high a `bound` on the least lambda that zeroes every coefficient. Bisection finds that to within 2%.
 inline double tighten_largest_lambda(const Problem& problem, double bound) {
-  constexpr double near = 0.98;
+  constexpr double closeness = 0.98;
   const auto objective_at = [&](double lambda) {
     return solve(problem.with_own_rows().with_penalty_times(lambda), Auto{.tolerance = 1e-10}, {}, {}).report.objective;
   };
   const double at_zero = objective_at(2 * bound);
   const auto zeroes_all = [&](double lambda) { return objective_at(lambda) >= (1 - 1e-9) * at_zero; };
   double low = 1e-3 * bound;
-  double high = near * bound;
+  double high = closeness * bound;
   if (!zeroes_all(high) || zeroes_all(low)) return bound;
-  while (low < near * high) (zeroes_all(std::sqrt(low * high)) ? high : low) = std::sqrt(low * high);
-  return high / near;
+  while (low < closeness * high) (zeroes_all(std::sqrt(low * high)) ? high : low) = std::sqrt(low * high);
+  return high / closeness;
 }
 
 RIDGELINE_INLINE double largest_lambda(const Problem& problem) {

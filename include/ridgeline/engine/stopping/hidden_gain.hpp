@@ -10,13 +10,13 @@ namespace ridgeline::detail {
 
 /// Indicators and counts are either exactly dependent or clearly not.
 inline bool holds_only_small_integers(const Design& design, const Indices& features) {
-  constexpr double small = 1e6;
+  constexpr double limit = 1e6;
   const Compressed columns = design.columns(features);
   for (Index at = 0; at < std::ssize(features); ++at) {
     const double unit = 1 / design.scale()[features[at]];
-    bool are_small = std::abs(design.mean()[features[at]]) < small;
+    bool are_small = std::abs(design.mean()[features[at]]) < limit;
     columns[at].for_each([&](Index, double x) {
-      are_small = are_small && std::abs(x * unit) < small && x * unit == std::floor(x * unit);
+      are_small = are_small && std::abs(x * unit) < limit && x * unit == std::floor(x * unit);
     });
     if (!are_small) return false;
   }
