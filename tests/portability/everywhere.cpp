@@ -102,7 +102,7 @@ void classifiers() {
 
 void posteriors_and_maps() {
   const MatrixXd A = X.leftCols(4);
-  const auto bayes = rl::BayesianLinearRegression{.fit_intercept = false}.fit(A, y);
+  const auto bayes = rl::BayesianLinearRegression{.lambda = 1, .noise = 1, .fit_intercept = false}.fit(A, y);
   const MatrixXd covariance =
       rl::parse_model<decltype(rl::BayesianLinearRegression{}.fit(A, y))>(rl::to_json(bayes)).posterior().covariance();
   const MatrixXd identity = MatrixXd::Identity(4, 4);
@@ -111,15 +111,16 @@ void posteriors_and_maps() {
 
   const MatrixXd K = MatrixXd::NullaryExpr(
       150, 150, [&](Index i, Index k) { return std::exp(-(A.row(i) - A.row(k)).squaredNorm() / 2); });
-  check_zero("the kernel is its formula", rl::gram_matrix(rl::GaussianKernel{}, A.topRows(7), A) - K.topRows(7));
-  const MatrixXd alpha = rl::KernelRidge{}.fit(A, Y).dual_coef();
+  const rl::GaussianKernel unit{.length_scale = 1};
+  check_zero("the kernel is its formula", rl::gram_matrix(unit, A.topRows(7), A) - K.topRows(7));
+  const MatrixXd alpha = rl::KernelRidge{.kernel = unit, .lambda = 1}.fit(A, Y).dual_coef();
   check_zero("kernel ridge solves its equations", times(K, alpha) + alpha - Y);
   check_zero("the process has that mean",
-             rl::GaussianProcess{.noise = 1}.fit(A, y).predict(A) - times(K, alpha.col(0)));
+             rl::GaussianProcess{.kernel = unit, .noise = 1}.fit(A, y).predict(A) - times(K, alpha.col(0)));
 
   const MatrixXd Z = rl::Standardizer{}.fit(A).transform(A);
   check_zero("standardized columns have unit variance", Z.colwise().squaredNorm().array() - 150);
-  const auto features = rl::RandomReLUFeatures{.count = 5}.fit(A);
+  const auto features = rl::RandomReLUFeatures{.count = 5, .length_scale = 1}.fit(A);
   const auto copy = rl::parse_model<rl::ProjectionMap>(rl::to_json(features));
   check_zero("a saved map is its formula",
              copy.transform(A) - std::sqrt(0.4) * times(A, features.directions()).cwiseMax(0));

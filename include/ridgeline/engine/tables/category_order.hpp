@@ -2,9 +2,14 @@
 
 // What the categories of a column are, in which order they come, and which of their pairs get a feature.
 
+#include <algorithm>
+#include <array>
 #include <map>
+#include <numeric>
+#include <ridgeline/core/types.hpp>
 #include <ridgeline/engine/tables/numbers.hpp>
 #include <set>
+#include <vector>
 
 namespace ridgeline::detail {
 
