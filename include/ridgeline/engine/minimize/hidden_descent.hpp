@@ -4,24 +4,6 @@
 
 namespace ridgeline::detail {
 
-/// Moves `at` along `direction` in growing steps, the first of which changes no variable by more than its entry of
-/// `steps`. Returns whether the value fell by more than `noticed`, and leaves `at` alone if not.
-inline bool fall_along(Evaluate evaluate, Point& at, const Vector& direction, const Vector& steps, double noticed) {
-  constexpr int most_trials = 30;
-  const double size = direction.cwiseQuotient(steps).lpNorm<Eigen::Infinity>();
-  if (!(size > 0 && size < infinity)) return false;
-  Vector move = (at.gradient.dot(direction) > 0 ? -1 : 1) / size * direction;
-  Point best = at;
-  for (int trial = 0; trial < most_trials; ++trial, move *= 4) {
-    Point next = evaluate(at.x + move);
-    if (!is_finite(next) || next.value > best.value + noticed) break;
-    if (next.value < best.value) best = std::move(next);
-  }
-  if (!(best.value < at.value - noticed)) return false;
-  at = std::move(best);
-  return true;
-}
-
 /// The diagonal of a Hessian does not show a long, narrow valley. So this solves for the Newton step by conjugate
 /// gradients on differences of the gradient, which ends in such a valley's direction, and follows that. Returns whether
 /// `at` moved to a value that is lower by more than `noticed`.

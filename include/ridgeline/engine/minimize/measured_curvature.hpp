@@ -10,6 +10,24 @@
 
 namespace ridgeline::detail {
 
+/// Moves `at` along `direction` in growing steps, the first of which changes no variable by more than its entry of
+/// `steps`. Returns whether the value fell by more than `noticed`, and leaves `at` alone if not.
+inline bool fall_along(Evaluate evaluate, Point& at, const Vector& direction, const Vector& steps, double noticed) {
+  constexpr int most_trials = 30;
+  const double size = direction.cwiseQuotient(steps).lpNorm<Eigen::Infinity>();
+  if (!(size > 0 && size < infinity)) return false;
+  Vector move = (at.gradient.dot(direction) > 0 ? -1 : 1) / size * direction;
+  Point best = at;
+  for (int trial = 0; trial < most_trials; ++trial, move *= 4) {
+    Point next = evaluate(at.x + move);
+    if (!is_finite(next) || next.value > best.value + noticed) break;
+    if (next.value < best.value) best = std::move(next);
+  }
+  if (!(best.value < at.value - noticed)) return false;
+  at = std::move(best);
+  return true;
+}
+
 /// A Hessian, scaled to a unit diagonal and factored. If it is not positive definite, a multiple of the identity is
 /// added until it is. It may also be a diagonal alone.
 class ScaledHessian {
@@ -51,20 +69,7 @@ class ScaledHessian {
 
   /// Moves `at` along a direction of negative curvature, if there is one and the value falls. Returns whether it did.
   bool leave_saddle(Evaluate evaluate, Point& at) const {
-    constexpr int most_trials = 30;
-    if (downhill_.size() == 0) return false;
-    const double sign = at.gradient.dot(downhill_) > 0 ? -1 : 1;
-    Vector move = sign / downhill_.cwiseQuotient(steps_).lpNorm<Eigen::Infinity>() * downhill_;
-    const double noise = value_noise * std::abs(at.value);
-    Point best = at;
-    for (int trial = 0; trial < most_trials; ++trial, move *= 4) {
-      Point next = evaluate(at.x + move);
-      if (!is_finite(next) || next.value > best.value + noise) break;
-      if (next.value < best.value) best = std::move(next);
-    }
-    if (!(best.value < at.value - noise)) return false;
-    at = std::move(best);
-    return true;
+    return downhill_.size() > 0 && fall_along(evaluate, at, downhill_, steps_, value_noise * std::abs(at.value));
   }
 
  private:
