@@ -6,7 +6,7 @@ namespace {
 
 const char* wanted_in(rl::Notation notation) {
   if (notation == rl::Notation::number) return "a finite number";
-  return notation == rl::Notation::date ? "a date like 2024-03-01" : "a time like 14:30";
+  return notation == rl::Notation::date ? "a date like the others" : "a time like 14:30";
 }
 
 /// A few whole numbers beside a word, as in 2, 3, 4 and "more", are likely all categories.
@@ -86,15 +86,13 @@ void Faults::add_cells(const std::vector<Reading>& readings, bool are_dropped, b
     const bool may_change = may_change_columns && one.is_feature;
     const std::string drop = "--drop " + for_shell(one.name);
     const std::string categorical = "--categorical " + for_shell(one.name);
-    if (const auto cell = column.doubtful_cell(); cell && !one.is_text && one.notation == rl::Notation::number) {
-      if (column.is_numeric()) {
-        add_at(*cell, "may have a decimal mark or a thousands mark: give --decimal . or --decimal ,");
-      } else {
-        add_at(*cell,
-               concat("is not a plain number: convert the column",
-                      may_change ? concat(", or give ", categorical, " or ", drop) : ""),
-               may_change ? drop : "");
-      }
+    if (const auto doubt = column.doubt(); doubt && !one.is_text) {
+      std::vector<rl::MessagePart> parts = doubt->parts();
+      if (!may_change) std::erase_if(parts, [](const rl::MessagePart& part) { return part.setting == "categorical"; });
+      // Any other way out is a choice that only the user can make.
+      const bool is_unreadable = !column.is_numeric() && one.notation == rl::Notation::number;
+      add(worded(parts, {}), may_change && is_unreadable ? drop : "");
+      has_place_ = true;
       continue;
     }
     if (!one.is_text && !one.is_feature && !column.is_numeric()) {

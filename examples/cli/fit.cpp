@@ -1,9 +1,10 @@
 // The command `fit`.
 
-#include <fstream>
+#include <iostream>
 #include <ridgeline/optim/sgd.hpp>
 
 #include "gnuplot.hpp"
+#include "outputs.hpp"
 #include "scoring.hpp"
 #include "status_line.hpp"
 
@@ -12,20 +13,6 @@ namespace {
 
 bool is_stochastic(const Flags& flags) {
   return contains({"sgd", "momentum", "adagrad", "rmsprop", "adam"}, flags.optimizer);
-}
-
-/// A slip of the hand must not replace data. Files of that `kind` have the `mark` near their start.
-void check_replaces_own_kind(const char* flag, const std::string& output, const char* kind, std::string_view mark) {
-  std::error_code absent;
-  if (!std::filesystem::is_regular_file(path_of(output), absent)) return;
-  std::string top(2000, '\0');
-  std::ifstream(path_of(output), std::ios::binary).read(top.data(), std::ssize(top));
-  std::erase(top, '\0');
-  const std::size_t first = top.find_first_not_of(" \t\r\n\xEF\xBB\xBF\xFF\xFE");
-  if (first == std::string::npos || ((top[first] == '{' || top[first] == '<') && top.find(mark) != std::string::npos))
-    return;
-  throw rl::InvalidArgument(
-      concat(flag, " would replace ", in_quotes(output), ", which is not ", kind, ": remove it first"));
 }
 
 /// What can be refused before the file is read.
@@ -40,16 +27,8 @@ void check_flags(const Flags& flags) {
   if (!flags.cluster.empty() && !flags.errors.empty() && flags.errors != "clustered")
     throw rl::InvalidArgument("--cluster gives clustered errors, so leave out --errors " + flags.errors);
   if (!flags.weighting.empty() && flags.weights.empty()) throw rl::InvalidArgument("--weighting needs --weights");
-  for (const auto& [flag, output] : {std::pair("--output", flags.model_file), std::pair("--plot", flags.plot)}) {
-    if (std::error_code absent; std::filesystem::equivalent(path_of(flags.file), path_of(output), absent))
-      throw rl::InvalidArgument(concat(flag, " would overwrite the data"));
-  }
-  check_replaces_own_kind("--output", flags.model_file, "a model file", "\"ridgeline\"");
-  check_replaces_own_kind("--plot", flags.plot, "a picture", "<svg");
-  if (flags.plot.empty()) return;
-  if (comparable_form(path_of(flags.plot).extension().string()) != ".svg" || flags.plot == flags.model_file)
-    throw rl::InvalidArgument("--plot needs a file of its own, whose name ends in .svg");
-  check_gnuplot();
+  check_outputs(flags);
+  if (!flags.plot.empty()) check_gnuplot();
 }
 
 /// For a lambda that is left out. Where the rows are too few to be folded, the library's default serves.
@@ -137,6 +116,7 @@ std::optional<double> deviance_of(const Flags& flags, const Problem& problem, co
 /// The text of the file for the whole way from a table to a prediction.
 std::string model_file(rl::AnyModel model, const Prepared& prepared, const Fitted& fitted) {
   if (prepared.scaling) model = model.after(*prepared.scaling);
+  if (prepared.selection) model = model.after(*prepared.selection);
   const bool is_mixed = std::holds_alternative<rl::MixedMatrix>(prepared.problem.X);
   if (prepared.columns)
     model = is_mixed ? model.after(rl::MixedMap(*prepared.columns)) : model.after(*prepared.columns);
@@ -179,10 +159,11 @@ int fit_and_report(const Flags& flags, Prepared& prepared) {
   if (flags.json && is_good && !flags.stream && !fitted.deviance)
     fitted.deviance = deviance_of(flags, prepared.problem, model);
   const std::string file = !flags.model_file.empty() && is_good ? model_file(model, prepared, fitted) : "";
-  without_interruption([&] {
-    if (!flags.plot.empty()) rl::write_file(path_of(flags.plot), plot(flags, prepared, fitted, model));
-    if (!file.empty()) rl::write_file(path_of(flags.model_file), file);
-  });
+  if (!file.empty()) write_output(flags.model_file, file);
+  std::string picture;
+  if (!flags.plot.empty())
+    without_interruption([&] { picture = plot(flags, prepared, fitted, model); });  // it makes a folder
+  if (!flags.plot.empty()) write_output(flags.plot, picture);
   status_line().clear();
 
   if (prepared.dropped > 0)
@@ -193,8 +174,9 @@ int fit_and_report(const Flags& flags, Prepared& prepared) {
   for (const rl::Message& message : prepared.notes) {
     if (const std::string text = worded(message.parts(), flags, prepared); said.insert(text).second) note(text);
   }
-  flags.json ? print_json(flags, prepared, fitted)
-             : print_text(flags, prepared, fitted, model.class_names(), time.count());
+  std::ostream& out = is_standard_output(flags.model_file) || is_standard_output(flags.plot) ? std::cerr : std::cout;
+  out << without_controls(flags.json ? json_report(flags, prepared, fitted)
+                                     : text_report(flags, prepared, fitted, model.class_names(), time.count()));
   return is_good ? 0 : 2;
 }
 

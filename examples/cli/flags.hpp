@@ -15,6 +15,7 @@ struct Flags {
   std::string file;
   std::string format;
   rl::CsvOptions csv;
+  std::string date_format;
   std::string missing;  ///< empty if it is not given
   bool ignore_unseen = false;
   bool ignore_extra = false;
@@ -59,6 +60,10 @@ struct Flags {
   bool intervals = false;
   double level = 0.95;
 
+  /// What a table is to be read with besides its options.
+  [[nodiscard]] rl::CellFormat cell_format() const {
+    return {.date_formats = date_format.empty() ? Names() : Names{date_format}};
+  }
   [[nodiscard]] bool allows_gaps() const { return missing == "drop" || missing == "impute"; }
   [[nodiscard]] bool asks_for_errors() const {
     return !(errors + weighting + dispersion + cluster).empty() || !absorb.empty();

@@ -39,8 +39,9 @@ bool is_libsvm(const Flags& flags, std::string_view top) {
       !(flags.target + flags.weights + flags.offset + flags.exposure + flags.cluster).empty() ||
       std::ranges::any_of(std::array{flags.drop, flags.categorical, flags.absorb, flags.base, flags.interactions},
                           [](const Names& list) { return !list.empty(); });
-  const bool by_layout = csv.delimiter || csv.decimal || csv.header || csv.skip || csv.encoding || !csv.quotes ||
-                         csv.missing != rl::CsvOptions{}.missing;
+  const bool by_layout = csv.delimiter || csv.decimal || csv.header || csv.skip || csv.rows || csv.units ||
+                         csv.ignore_case || csv.flagged != rl::Flagged::reject || !flags.date_format.empty() ||
+                         !csv.quotes || csv.missing != rl::CsvOptions{}.missing;
   if (by_name || by_layout || flags.allows_gaps() || flags.ignore_unseen) {
     throw rl::InvalidArgument(
         source_of(flags) +
@@ -49,14 +50,15 @@ bool is_libsvm(const Flags& flags, std::string_view top) {
   return true;
 }
 
-Input read_input(const Flags& flags, const rl::LibsvmOptions& libsvm, const std::string& only_column) {
+Input read_input(const Flags& flags, rl::LibsvmOptions libsvm, const std::string& only_column) {
   std::string bytes = flags.file == "-" ? rl::read_file(std::cin) : rl::read_file(path_of(flags.file));
   status_line().begin("reading");
+  libsvm.encoding = flags.csv.encoding;
   if (is_libsvm(flags, bytes)) return rl::parse_libsvm(std::move(bytes), libsvm, source_of(flags));
   rl::CsvOptions csv = flags.csv;
   const bool is_one_column = !only_column.empty() && bytes.substr(0, bytes.find_first_of("\r\n")) == only_column;
   if (is_one_column && !csv.delimiter) csv.delimiter = ';';
-  return rl::parse_csv(std::move(bytes), csv, source_of(flags));
+  return rl::parse_csv(std::move(bytes), csv, source_of(flags)).read_as(flags.cell_format());
 }
 
 }  // namespace cli

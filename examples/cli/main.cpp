@@ -25,7 +25,16 @@ void add_input(CLI::App& command, cli::Flags& flags) {
   add_character("--decimal", csv.decimal, "The decimal mark: . or ,");
   file.add_option("--header", csv.header, "yes or no; without one, the columns are named 1, 2, ...");
   file.add_option("--skip", csv.skip, "The number of lines above the table");
-  file.add_option("--encoding", csv.encoding, "Such as ISO-8859-2");
+  file.add_option("--rows", csv.rows, "The table ends after this many rows");
+  file.add_option("--units", csv.units, "yes or no: whether the row below the header holds units");
+  file.add_option("--encoding", csv.encoding, "Such as WINDOWS-1252; by default UTF-8, or what a byte order mark says");
+  file.add_option("--date-format", flags.date_format, "As for strptime, such as %d/%m/%Y");
+  file.add_option("--ignore-case", csv.ignore_case, "yes or no: whether the categories West and WEST are the same");
+  const auto set_flagged = [&csv](const std::string& word) {
+    csv.flagged = word == "number" ? rl::Flagged::number : rl::Flagged::missing;
+  };
+  file.add_option_function<std::string>("--flagged", set_flagged, "What a number with a mark, such as 40.5#, is")
+      ->check(CLI::IsMember({"number", "missing"}));
   file.add_option("--quotes", csv.quotes, "no, if quotes are plain characters");
   const auto set_missing = [&csv](const Choices& spellings) {
     csv.missing = spellings;
@@ -124,16 +133,15 @@ void add_errors(CLI::App& group, cli::Flags& flags) {
 
 void add_fit(CLI::App& fit, cli::Flags& flags) {
   add_settings(*fit.add_option_group("Model"), flags);
-  add_columns(
-      *fit.add_option_group(
-          "Columns", "Every column that no flag names is a feature. Text becomes categories, and ISO dates days."),
-      flags);
+  add_columns(*fit.add_option_group(
+                  "Columns", "Every column that no flag names is a feature. Text becomes categories, and dates days."),
+              flags);
   add_errors(
       *fit.add_option_group("Standard errors",
                             "For least-squares, logistic and the models of counts and amounts, without a penalty."),
       flags);
   add_input(fit, flags);
-  fit.add_option("--output,-o", flags.model_file, "The model file to write after a good fit");
+  fit.add_option("--output,-o", flags.model_file, "The model file to write after a good fit, or - for stdout");
   fit.add_option("--plot", flags.plot, "Draw the fit with gnuplot")->type_name("FILE.svg");
   fit.add_flag("--json", flags.json, "Print one JSON object");
   fit.add_flag("--stream", flags.stream, "Read the file in chunks, for one that does not fit in memory");
@@ -143,7 +151,7 @@ void add_fit(CLI::App& fit, cli::Flags& flags) {
   ridgeline fit loans.csv --target default --model logistic --missing impute
   gzip -dc flights.csv.gz | ridgeline fit - --target delay --model least-squares --absorb plane,date --cluster plane
 
-Exits with 0 after a good fit, 1 on bad input, 2 if the fit ended short of its goal, and 130 after Ctrl-C.)");
+Exits with 0 after a good fit, 1 on bad input or lost output, and 2 if the fit ended short of its goal.)");
 }
 
 /// For a word that follows a list, as in `--drop a b`, the right spelling.
@@ -183,13 +191,20 @@ void add_saved_model(CLI::App& command, cli::Flags& flags) {
               "fills in the training mean or commonest category. By default, impute if the fit did");
 }
 
+/// The exit code, which is 1 if any output was lost.
+int after_output(int code) {
+  if (std::cout.flush() && std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return code;
+  cli::note("the output could not be written");
+  return 1;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   CLI::App app("Fits and applies linear models with Ridgeline.", "ridgeline");
   app.require_subcommand(1);
   app.failure_message([](const CLI::App*, const CLI::Error& error) {
-    return std::string("ridgeline: ") + error.what() + " (see --help)\n";
+    return "ridgeline: " + cli::printable(error.what()) + " (see --help)\n";
   });
   cli::Flags flags;
   CLI::App& fit = *app.add_subcommand("fit", "Fit a model to a file");
@@ -217,17 +232,18 @@ int main(int argc, char** argv) {
                      : predict  ? cli::run_predict(flags)
                      : evaluate ? cli::run_evaluate(flags)
                                 : cli::run_demo();
-    if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-      throw rl::Error("the output could not be written");
-    return code;
+    return after_output(code);
   } catch (const CLI::ParseError& error) {
     const auto advice = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr
                             ? advice_on_lists(arguments, fit, flags)
                             : std::nullopt;
     if (advice) cli::note(*advice);
-    return !advice && app.exit(error) == 0 ? 0 : 1;
+    return !advice && app.exit(error) == 0 ? after_output(0) : 1;
   } catch (const rl::Error& error) {
     cli::note(cli::worded(error.parts(), flags));
+    return 1;
+  } catch (const std::bad_alloc&) {
+    cli::note("there is not enough memory for this job: use fewer rows, features or classes, or fit with --stream");
     return 1;
   } catch (const std::exception& error) {
     cli::note(error.what());

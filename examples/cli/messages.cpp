@@ -14,14 +14,27 @@ std::string found_in(const Wording& wording, const std::string& key, const std::
   return wording.contains(key) ? wording.at(key) : otherwise;
 }
 
+/// `give --ignore-case yes or --ignore-case no`
+std::string with_each_value(const rl::MessagePart& part) {
+  std::string flag = "--" + part.setting;
+  std::ranges::replace(flag, '_', '-');
+  std::string text;
+  for (const std::string& value : part.values)
+    text += concat(text.empty() ? "give " : " or ", flag, " ",
+                   value == "true"    ? "yes"
+                   : value == "false" ? "no"
+                                      : for_shell(value));
+  return text;
+}
+
 /// For a part that advises a change of a setting, in a message that names that many `columns`.
 std::string advice_on_flags(const rl::MessagePart& part, const Flags& flags, Index columns) {
   static const Wording by_setting{{"header", "give --header yes, --header no or --skip LINES"},
                                   {"skip", "give --skip LINES"},
-                                  {"decimal", "give --decimal . or --decimal ,"},
+                                  {"date_format", "give --date-format FORMAT"},
                                   {"quotes", "give --quotes no"},
                                   {"ignore_extra", "--ignore-extra"},
-                                  {"categorical", "name it after --categorical or --drop"},
+
                                   {"drop", "name it after --drop or --categorical"},
                                   {"impute", "or give --missing drop or --missing impute"},
                                   {"unseen", "a fit with --ignore-unseen"},
@@ -33,6 +46,9 @@ std::string advice_on_flags(const rl::MessagePart& part, const Flags& flags, Ind
   static const Wording by_model{{"gaussian-process", ": use --model sparse-gaussian-process"},
                                 {"kernel-ridge", ": add --centers 2000, or some such number"},
                                 {"gaussian-process-classifier", ": use fewer rows, or a linear model"}};
+  if (part.setting == "categorical")
+    return concat(", or give --categorical ", for_shell(part.values.at(0)), " or --drop ", for_shell(part.values[0]));
+  if (!part.values.empty()) return with_each_value(part);
   if (part.setting == "estimator") return found_in(by_model, flags.model, part.text);
   if (part.setting == "X") return concat("leave ", columns == 1 ? "its column" : "their columns", " out with --drop");
   return found_in(by_setting, part.setting, part.text);
@@ -76,6 +92,8 @@ std::string worded(const std::vector<rl::MessagePart>& parts, const Flags& flags
       text += "--absorb " + some_in_quotes(prepared.problem.absorbed_names);
     } else if (part.text == part.setting && contains({"lambda", "delta", "theta"}, part.setting) && flags.stream) {
       text += "--" + part.setting;
+    } else if (part.text == "encoding" && part.setting == part.text) {
+      text += "--encoding";
     } else if (part.setting == "estimator" || part.setting == "loss") {
       text += model_flag(part);
     } else {

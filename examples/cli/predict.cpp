@@ -55,6 +55,19 @@ void note_new_categories(const rl::AnyModel& model, const rl::Table& table, Name
   }
 }
 
+/// As the model spells its classes, where a label differs from one in Unicode form alone, or in a letter case that is
+/// to be ignored.
+Names labels_for(const rl::AnyModel& model, const rl::Table& table, const std::string& name) {
+  const Names classes = model.class_names();
+  const rl::InputColumn target{.name = name, .categories = rl::CategoryMap(classes, false, rl::Unseen::ignore)};
+  const rl::MixedMatrix X = rl::MixedMap(rl::ColumnMap({target})).transform(table);
+  Names labels = table.text(name);
+  for (Index i = 0; i < X.rows(); ++i) {
+    if (const int code = X.categoricals()[0].codes[i]; code >= 0) labels[i] = classes[code];
+  }
+  return labels;
+}
+
 Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Table& table, bool needs_target) {
   std::vector<Reading> more;
   if (needs_target) {
@@ -79,7 +92,7 @@ Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Tabl
   rows.options.offset = used.offsets(saved.model.info().offset, saved.model.info().exposure);
   if (!needs_target) return rows;
   if (saved.readings[0].is_text)
-    rows.y = used.labels(saved.readings[0].name);
+    rows.y = labels_for(model, used, saved.readings[0].name);
   else
     rows.y = used.numbers(saved.readings[0].name);
   if (!flags.weights.empty()) rows.options.weights = used.numbers(saved.readings[1].name);
@@ -190,7 +203,9 @@ int run_predict(const Flags& flags) {
     column.values = std::move(spread);
   }
   status_line().clear();
-  rl::write_csv(std::cout, columns);
+  std::ostringstream csv;
+  rl::write_csv(csv, columns);
+  std::cout << without_controls(csv.view());
   for (const std::string& text : rows.notes) note(text);
   return 0;
 }
@@ -211,7 +226,7 @@ int run_evaluate(const Flags& flags) {
   }
   if (rows.model.is_classifier()) add_classes(rows, positive, json, text);
   status_line().clear();
-  std::cout << (flags.json ? json.dump() + '\n' : text.str());
+  std::cout << without_controls(flags.json ? json.dump() + '\n' : text.str());
   for (const std::string& line : rows.notes) note(line);
   return 0;
 }

@@ -1,31 +1,14 @@
 // From a file to a `Problem`.
 
 #include "columns.hpp"
-#include "terminal.hpp"
 
 namespace cli {
 namespace {
 
-/// The encoder has already warned of a column whose categories differ in letter case, and begun with its name.
-void warn_of_twins(const std::string& column, const Names& categories, std::vector<rl::Message>& notes) {
-  const auto is_on_column = [&](const rl::Message& one) {
-    return names_setting(one, "categories") && one.parts()[0].text == in_quotes(column);
-  };
-  if (std::ranges::any_of(notes, is_on_column)) return;
-  std::map<std::string, std::string_view> seen;
-  for (const std::string& category : categories) {
-    const auto [found, is_new] = seen.emplace(comparable_form(category), category);
-    if (is_new) continue;
-    notes.emplace_back(concat(in_quotes(column), " has the separate categories ", in_quotes(found->second), " and ",
-                              in_quotes(category), ", which differ only in Unicode form or letter case"));
-    return;
-  }
-}
-
 /// A small matrix, or one with few indicators, is better dense, which the most exact solvers need.
 bool prefers_mixed(const rl::ColumnMap& columns, Index rows) {
   constexpr Index few = 1 << 20;  // entries
-  return columns.outputs() > 2 * columns.inputs() && rows * columns.outputs() > few;
+  return columns.outputs() > 2 * columns.inputs() && (rows * columns.outputs() > few || columns.outputs() > 200);
 }
 
 // Which columns are measurements. An indicator holds only 0 and 1, and a word's column is empty in most rows.
@@ -46,19 +29,22 @@ Eigen::ArrayXi measured_columns(const Sparse& X) {
   return (others > static_cast<int>(X.rows() / 4)).cast<int>();
 }
 
-/// Every index up to the largest gets a coefficient, so a stray one would take minutes and gigabytes.
-void check_indices(const rl::LibsvmData& data) {
-  constexpr Index affordable = 1 << 21;
-  if (data.X.cols() <= affordable || data.X.cols() <= 100 * data.X.nonZeros()) return;
-  throw rl::InvalidArgument(concat("the file has only ", data.X.nonZeros(), " entries, but an index of ",
-                                   data.X.cols() - 1 + data.first_index, ": number the features without such gaps"));
-}
-
 /// Cells that are numbers are compared as numbers, as categories are.
 Eigen::VectorXi codes_of(const rl::Table& table, const std::string& name) {
   const rl::ColumnMap map =
       rl::ColumnEncoder{.columns = {name}, .categorical = {name}, .drop_first = false}.fit(table, {.warn = nullptr});
   return rl::MixedMap(map).transform(table).categoricals()[0].codes;
+}
+
+/// A model passes through JSON, which takes over 100 bytes for each coefficient.
+void check_model_size(const Problem& problem) {
+  constexpr Index most = 20'000'000;
+  const Index features = std::ssize(problem.features);
+  const auto count = [](const auto& y) { return std::ssize(std::set(y.begin(), y.end())); };
+  const Index classes = std::visit(count, problem.y);
+  if (classes > 2 && classes * features > most)
+    throw rl::InvalidArgument(concat(classes, " classes of ", features, " features make ", classes * features,
+                                     " coefficients, and the program's limit is ", most));
 }
 
 void prepare(const Flags& given, rl::Table table, Prepared& out) {
@@ -88,9 +74,7 @@ void prepare(const Flags& given, rl::Table table, Prepared& out) {
 
   Problem& problem = out.problem;
   if (readings[0].is_text) {
-    const Names& labels = problem.y.emplace<Names>(table.labels(flags.target));
-    const std::set<std::string> classes(labels.begin(), labels.end());
-    warn_of_twins(flags.target, {classes.begin(), classes.end()}, out.notes);
+    problem.y = table.labels(flags.target);
   } else {
     problem.y = table.numbers(flags.target);
   }
@@ -115,18 +99,27 @@ void prepare(const Flags& given, rl::Table table, Prepared& out) {
 }
 
 void prepare(const Flags& /*flags*/, const rl::LibsvmData& data, Prepared& out) {
-  check_indices(data);
+  if (is_mostly_unused(data.X.cols(), data.X.nonZeros())) out.selection = rl::SelectionMap::of_filled_columns(data.X);
   describe_libsvm(data.X.cols(), data.first_index, out);
   out.rows = data.X.rows();
-  out.problem.X.emplace<Sparse>(data.X);
+  out.problem.X.emplace<Sparse>(out.selection ? out.selection->transform(data.X) : data.X);
   out.problem.y = data.y;
 }
 
 }  // namespace
 
+bool is_mostly_unused(Index features, Index entries) {
+  constexpr Index few = 1 << 16;
+  return features > few && features > entries;
+}
+
 void describe_libsvm(Index features, int first_index, Prepared& prepared) {
-  for (Index j = 0; j < features; ++j) prepared.problem.features.push_back(std::to_string(j + first_index));
-  prepared.problem.listed = first_indices(features);
+  for (const Index j : prepared.selection ? prepared.selection->columns() : first_indices(features))
+    prepared.problem.features.push_back(std::to_string(j + first_index));
+  prepared.problem.listed = first_indices(std::ssize(prepared.problem.features));
+  if (prepared.selection)
+    prepared.notes.emplace_back(
+        concat("only the ", prepared.selection->outputs(), " of ", features, " features that some row has are fitted"));
   prepared.info.first_index = first_index;
 }
 
@@ -146,9 +139,7 @@ void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prep
     next += term.width;
     categorical += term.is_number ? 0 : 1;
   }
-  for (const rl::InputColumn& one : columns.columns()) {
-    if (one.categories) warn_of_twins(one.name, one.categories->categories(), prepared.notes);
-  }
+
   problem.absorbed_names = flags.absorb;
   prepared.info = {.target = flags.target, .offset = flags.offset, .exposure = flags.exposure};
   prepared.columns = std::move(columns);
@@ -156,6 +147,7 @@ void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prep
 
 void load(const Flags& flags, const Input& input, Prepared& prepared) {
   std::visit([&](const auto& data) { prepare(flags, data, prepared); }, input);
+  if (is_classifier(flags.model)) check_model_size(prepared.problem);
 }
 
 void standardize(Prepared& prepared, bool all) {

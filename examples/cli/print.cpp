@@ -1,4 +1,4 @@
-// What `fit` writes to stdout.
+// What `fit` reports.
 
 #include <sstream>
 #include "program.hpp"
@@ -13,7 +13,7 @@ Names listed_names(const Problem& problem) {
 }
 
 /// Of many features, the first that have a coefficient.
-void print_coefficients(const Names& features, const Eigen::MatrixXd& W, const Names& classes) {
+void add_coefficients(const Names& features, const Eigen::MatrixXd& W, const Names& classes, std::string& text) {
   constexpr Index most = 100;
   Indices shown{0};
   std::size_t width = 11;
@@ -22,38 +22,39 @@ void print_coefficients(const Names& features, const Eigen::MatrixXd& W, const N
     shown.push_back(j);
     width = std::max(width, features[j - 1].size());
   }
-  const auto label = [&](const std::string& text) {
-    std::printf("%-*s", static_cast<int>(width), printable(text).c_str());
+  const auto label = [&](const std::string& name) {
+    text += formatted("%-*s", static_cast<int>(width), printable(name).c_str());
   };
   if (W.cols() > 1) {
     label("(class)");
-    for (const std::string& name : classes) std::printf("  %14s", printable(name).c_str());
-    std::printf("\n");
+    for (const std::string& name : classes) text += formatted("  %14s", printable(name).c_str());
+    text += '\n';
   }
   for (const Index j : shown) {
     label(j == 0 ? "(intercept)" : features[j - 1]);
-    for (const double value : W.row(j)) std::printf("  %14.8g", value);
-    std::printf("\n");
+    for (const double value : W.row(j)) text += formatted("  %14.8g", value);
+    text += '\n';
   }
-  if (std::ssize(shown) < W.rows()) std::printf("... and %td more, which --json lists\n", W.rows() - std::ssize(shown));
+  if (std::ssize(shown) < W.rows())
+    text += formatted("... and %td more, which --json lists\n", W.rows() - std::ssize(shown));
   if (W.cols() == 1 && !classes.empty())
-    std::printf("A positive score means %s, and a negative one %s.\n", printable(classes[1]).c_str(),
-                printable(classes[0]).c_str());
+    text += formatted("A positive score means %s, and a negative one %s.\n", printable(classes[1]).c_str(),
+                      printable(classes[0]).c_str());
 }
 
 /// A table has listed its own already, and the coefficients say which class is the positive one.
-void print_settings(const Flags& flags, const Prepared& prepared, const Fitted& fitted) {
+void add_settings_used(const Flags& flags, const Prepared& prepared, const Fitted& fitted, std::string& text) {
   if (fitted.choice) {
-    std::printf("Cross-validation chose lambda = %g%s, by %s.\n", fitted.choice->lambda,
-                prepared.scaling ? " per standard deviation" : "", fitted.choice->metric.c_str());
+    text += formatted("Cross-validation chose lambda = %g%s, by %s.\n", fitted.choice->lambda,
+                      prepared.scaling ? " per standard deviation" : "", fitted.choice->metric.c_str());
   } else if (fitted.lambda && !fitted.used("lambda") && !fitted.used("noise")) {
-    std::printf("It used lambda = %g%s.\n", *fitted.lambda, flags.lambda.empty() ? ", the default" : "");
+    text += formatted("It used lambda = %g%s.\n", *fitted.lambda, flags.lambda.empty() ? ", the default" : "");
   }
   for (const rl::UsedSetting& setting : fitted.report.settings) {
     if (!fitted.table.empty() || setting.name == "positive" || (fitted.choice && setting.name == "lambda")) continue;
     std::ostringstream line;
     line << setting;
-    std::printf("It used %s.\n", line.str().c_str());
+    text += formatted("It used %s.\n", line.str().c_str());
   }
 }
 
@@ -80,7 +81,7 @@ Json json_of(const rl::UsedSetting& setting) {
   return out;
 }
 
-void print_json(const Flags& flags, const Prepared& prepared, const Fitted& fitted) {
+std::string json_report(const Flags& flags, const Prepared& prepared, const Fitted& fitted) {
   const Eigen::MatrixXd W = listed_parameters(fitted.linear, prepared);
   Json out{{"features", listed_names(prepared.problem)}};
   for (Index k = 0; k < W.cols(); ++k) {
@@ -111,24 +112,25 @@ void print_json(const Flags& flags, const Prepared& prepared, const Fitted& fitt
     out["curve"] = {{"lambdas", curve.lambdas}, {"errors", curve.errors}, {"standard_errors", curve.standard_errors}};
   }
   if (flags.missing == "impute") out["imputed"] = prepared.imputed;
-  std::puts(out.dump().c_str());
+  return out.dump() + '\n';
 }
 
-void print_text(const Flags& flags, const Prepared& prepared, const Fitted& fitted, const Names& classes,
-                double milliseconds) {
+std::string text_report(const Flags& flags, const Prepared& prepared, const Fitted& fitted, const Names& classes,
+                        double milliseconds) {
   const rl::Report& report = fitted.report;
-  if (!fitted.table.empty())
-    std::fputs(fitted.table.c_str(), stdout);
-  else if (!fitted.linear.empty())
-    print_coefficients(listed_names(prepared.problem), listed_parameters(fitted.linear, prepared), classes);
-  if (flags.has_log_link()) std::printf("A unit of a feature multiplies the mean by exp(its coefficient).\n");
-  std::printf("\n%td rows; %s (%s, %d iterations, %.2f ms)\n", prepared.rows,
-              std::string(to_string(report.status)).c_str(), report.solver.c_str(), report.iterations, milliseconds);
-  print_settings(flags, prepared, fitted);
+  std::string text = fitted.table;
+  if (text.empty() && !fitted.linear.empty())
+    add_coefficients(listed_names(prepared.problem), listed_parameters(fitted.linear, prepared), classes, text);
+  if (flags.has_log_link()) text += "A unit of a feature multiplies the mean by exp(its coefficient).\n";
+  text +=
+      formatted("\n%td rows; %s (%s, %d iterations, %.2f ms)\n", prepared.rows,
+                std::string(to_string(report.status)).c_str(), report.solver.c_str(), report.iterations, milliseconds);
+  add_settings_used(flags, prepared, fitted, text);
   if (fitted.table.empty() && report.rank && *report.rank < std::ssize(prepared.problem.features)) {
-    std::printf("The features have rank %td of %zu: these are the coefficients of least norm.\n", *report.rank,
-                prepared.problem.features.size());
+    text += formatted("The features have rank %td of %zu: these are the coefficients of least norm.\n", *report.rank,
+                      prepared.problem.features.size());
   }
+  return text;
 }
 
 }  // namespace cli

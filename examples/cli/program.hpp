@@ -51,7 +51,8 @@ struct Problem {
 struct Prepared {
   Problem problem;
   rl::ModelInfo info;
-  std::optional<rl::ColumnMap> columns;  ///< X has its features, but in a `MixedMatrix` the numbers come first
+  std::optional<rl::ColumnMap> columns;       ///< X has its features, but in a `MixedMatrix` the numbers come first
+  std::optional<rl::SelectionMap> selection;  ///< of a LIBSVM file's features
   std::optional<rl::ScalingMap> scaling;
   std::map<std::string, double> typical;  ///< what would fill a gap in each column
   Indices lines;                          ///< of the rows, in a CSV file
@@ -103,12 +104,16 @@ Fitters kernel_models();
 /// All of those.
 Fitters models();
 
+inline bool is_classifier(const std::string& model) {
+  return classifiers().contains(model) || model == "gaussian-process-classifier";
+}
+
 // input.cpp
 
 using Input = std::variant<rl::Table, rl::LibsvmData>;
 
 /// The file that the flags name, or stdin. If its first line is the name of the `only_column`, no space splits it.
-Input read_input(const Flags& flags, const rl::LibsvmOptions& libsvm = {}, const std::string& only_column = {});
+Input read_input(const Flags& flags, rl::LibsvmOptions libsvm = {}, const std::string& only_column = {});
 /// Whether a file that starts with `top` is to be read as LIBSVM. It checks that the flags suit its format.
 bool is_libsvm(const Flags& flags, std::string_view top);
 
@@ -118,6 +123,8 @@ bool is_libsvm(const Flags& flags, std::string_view top);
 void load(const Flags& flags, const Input& input, Prepared& prepared);
 /// Scales the columns to a standard deviation of 1. Unless it is to scale `all`, indicators and text keep theirs.
 void standardize(Prepared& prepared, bool all);
+/// Whether a LIBSVM file names so many more features than it has entries that only those in use are to be fitted.
+bool is_mostly_unused(Index features, Index entries);
 /// These fill in all but the data.
 void describe_libsvm(Index features, int first_index, Prepared& prepared);
 void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prepared& prepared);
@@ -136,9 +143,9 @@ Fitted fit_identified(Problem& problem, const std::function<Fitted(const Problem
 Eigen::MatrixXd listed_parameters(const rl::Start& linear, const Prepared& prepared);
 /// As a model file has it.
 Json json_of(const rl::UsedSetting& setting);
-void print_json(const Flags& flags, const Prepared& prepared, const Fitted& fitted);
-void print_text(const Flags& flags, const Prepared& prepared, const Fitted& fitted, const Names& classes,
-                double milliseconds);
+std::string json_report(const Flags& flags, const Prepared& prepared, const Fitted& fitted);
+std::string text_report(const Flags& flags, const Prepared& prepared, const Fitted& fitted, const Names& classes,
+                        double milliseconds);
 
 /// The picture of a fit, as SVG. `model` takes the problem's X.
 std::string plot(const Flags& flags, const Prepared& prepared, const Fitted& fitted, const rl::AnyModel& model);

@@ -3,13 +3,10 @@
 #include <unordered_set>
 
 #include "columns.hpp"
+#include "terminal.hpp"
 
 namespace cli {
 namespace {
-
-bool is_classifier(const std::string& model) {
-  return classifiers().contains(model) || model == "gaussian-process-classifier";
-}
 
 /// Whether the flags make that column categorical, whatever it holds.
 bool forces_categories(const rl::ColumnEncoder& encoder, const std::string& name) {
@@ -107,8 +104,8 @@ void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
   if (!flags.target.empty()) {
     const rl::Table::Column column = table.column(flags.target);
     const bool classifies = is_classifier(flags.model);
-    const bool has_words =
-        (!column.is_numeric() && (classifies || !column.doubtful_cell())) || (classifies && column.has_codes());
+    const bool has_words = (!column.is_numeric() && (classifies || !column.doubt())) ||
+                           (classifies && (column.has_codes() || !column.unit().empty()));
     if (has_words && !classifies)
       faults.add(concat("the target ", in_quotes(flags.target),
                         " is text, so it needs a classifier, such as --model logistic or --model softmax"));
@@ -124,8 +121,9 @@ void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
   for (const std::string& name : table.names()) {
     if (dropped.contains(name)) continue;
     const rl::Table::Column column = table.column(name);
+    if (column.is_vacant() && !forces_categories(roles.encoder, name)) continue;
     const bool is_text = forces_categories(roles.encoder, name) || column.has_codes() ||
-                         (!column.is_numeric() && column.notation() == rl::Notation::number && !column.doubtful_cell());
+                         (!column.is_numeric() && column.notation() == rl::Notation::number && !column.doubt());
     roles.readings.push_back({name, is_text, column.notation(), true, roles.encoder.impute});
   }
 }
@@ -133,7 +131,9 @@ void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
 /// A word among a classifier's numbers may be a class, so its row is never dropped for it.
 void check_labels(const rl::Table& table, const Roles& roles, Faults& faults) {
   const Flags& flags = roles.flags;
-  if (flags.target.empty() || !is_classifier(flags.model) || roles.readings[0].is_text) return;
+  if (flags.target.empty() || !is_classifier(flags.model) || roles.readings[0].is_text ||
+      table.column(flags.target).doubt())
+    return;
   const rl::Table::Column column = table.column(flags.target);
   const std::string remedy = "--categorical " + for_shell(flags.target);
   for (const Index row : gaps_in(table, roles.readings[0])) {
@@ -162,7 +162,10 @@ void check_categories(const rl::Table& table, const Roles& roles, const std::str
   if (base == roles.encoder.base.end()) return;
   const Names texts = table.text(name);
   const std::set<std::string> levels(texts.begin(), texts.end());
-  if (!levels.contains(base->second) && !column.is_numeric())
+  const auto is_base = [form = comparable_form(base->second)](const std::string& level) {
+    return comparable_form(level) == form;
+  };
+  if (std::ranges::none_of(levels, is_base) && !column.is_numeric())
     faults.add(concat(in_quotes(name), " has no category ", in_quotes(base->second), " for --base, only ",
                       some_in_quotes({levels.begin(), levels.end()})));
 }
@@ -218,7 +221,7 @@ Roles match_columns(const Flags& flags, const rl::Table& table) {
     throw rl::InvalidArgument("a CSV file needs --target, one of " + some_in_quotes(table.names()));
   // This model has no intercept to stand for a first category: a row without an indicator would count nothing.
   if (flags.model == "multinomial-nb" && !flags.base.empty()) refuse(flags, "--base");
-  Roles roles{flags, {.impute = flags.missing == "impute"}, {}};
+  Roles roles{flags, {.impute = flags.missing == "impute", .date_format = flags.date_format}, {}};
   if (flags.ignore_unseen) roles.encoder.unseen = rl::Unseen::ignore;
   if (flags.has_penalty()) roles.encoder = roles.encoder.under_penalty();
   Faults faults(table);
@@ -228,6 +231,8 @@ Roles match_columns(const Flags& flags, const rl::Table& table) {
   if (flags.allows_gaps()) check_labels(table, roles, faults);
   for (const Reading& one : roles.readings) {
     if (one.is_feature && one.is_text) check_categories(table, roles, one.name, faults);
+    if (const auto twins = one.is_text ? table.column(one.name).doubt_of_case() : std::nullopt)
+      faults.add(worded(twins->parts(), flags));
     if (one.is_feature) check_leaks(table, roles, one, faults);
   }
   faults.add_cells(roles.readings, flags.allows_gaps(), true);

@@ -27,7 +27,7 @@ struct ByPosition {
     for (const std::string& label : labels) {
       const auto place = std::find(known.begin(), known.end(), label);
       if (place == known.end())
-        throw rl::InvalidArgument("the label \"" + label + "\" is not one of the model's classes");
+        throw rl::InvalidArgument("the label " + in_quotes(label) + " is not one of the model's classes");
       found.push_back(static_cast<double>(place - known.begin() + first));
     }
     return found;

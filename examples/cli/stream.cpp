@@ -47,16 +47,43 @@ Stream open_csv(const Roles& roles, Prepared& prepared, const rl::ChunkOptions& 
     return [file, target_of, roles, &prepared](const auto& use) {
       const Flags& own = roles.flags;
       prepared.imputed = 0;
-      prepared.dropped = file.for_each([&](const Eigen::MatrixXd& X, const rl::Table& rows) {
+      const auto use_rows = [&](const auto& X, const rl::Table& rows) {
         prepared.imputed += count_imputed(rows, roles.readings);
         use(X, target_of(rows, own.target),
             {.weights = own.weights.empty() ? Eigen::VectorXd() : rows.numbers(own.weights),
              .offset = rows.offsets(own.offset, own.exposure)});
-      });
+      };
+      const rl::ColumnMap& map = prepared.columns.value();
+      prepared.dropped =
+          map.is_mostly_zeros()
+              ? file.for_each([&](const rl::Table& rows) { use_rows(map.transform_sparse(rows), rows); })
+              : file.for_each([&](const Eigen::MatrixXd& X, const rl::Table& rows) { use_rows(X, rows); });
     };
   };
   if (roles.readings[0].is_text) return stream_of<std::string>(prepared, with(std::mem_fn(&rl::Table::labels)));
   return stream_of<double>(prepared, with(std::mem_fn(&rl::Table::numbers)));
+}
+
+Stream open_libsvm(const Flags& flags, Prepared& prepared, const rl::ChunkOptions& reading) {
+  const rl::LibsvmChunks file(path_of(flags.file), {.encoding = flags.csv.encoding}, reading);
+  constexpr Index longest_entry = 64;  // in bytes; a longer file surely has more entries than features
+  if (is_mostly_unused(file.features(),
+                       static_cast<Index>(std::filesystem::file_size(path_of(flags.file))) / longest_entry)) {
+    std::set<Index> used;
+    Index entries = 0;
+    file.for_each([&](const rl::LibsvmData& data) {
+      used.insert(data.X.innerIndexPtr(), data.X.innerIndexPtr() + data.X.nonZeros());
+      entries += data.X.nonZeros();
+    });
+    if (is_mostly_unused(file.features(), entries))
+      prepared.selection.emplace(file.features(), Indices(used.begin(), used.end()));
+  }
+  describe_libsvm(file.features(), file.first_index(), prepared);
+  return stream_of<double>(prepared, [file, &prepared](const auto& use) {
+    file.for_each([&](const rl::LibsvmData& data) {
+      use(prepared.selection ? prepared.selection->transform(data.X) : data.X, data.y, {});
+    });
+  });
 }
 
 Stream open_stream(const Flags& flags, Prepared& prepared, const rl::ChunkOptions& reading) {
@@ -64,14 +91,10 @@ Stream open_stream(const Flags& flags, Prepared& prepared, const rl::ChunkOption
   std::string top(2000, '\0');
   if (std::filesystem::is_regular_file(path_of(flags.file)))
     std::ifstream(path_of(flags.file), std::ios::binary).read(top.data(), std::ssize(top));
-  if (std::filesystem::is_regular_file(path_of(flags.file)) && is_libsvm(flags, top)) {
-    const rl::LibsvmChunks file(path_of(flags.file), {}, reading);
-    describe_libsvm(file.features(), file.first_index(), prepared);
-    return stream_of<double>(prepared, [file](const auto& use) {
-      file.for_each([&](const rl::LibsvmData& data) { use(data.X, data.y, {}); });
-    });
-  }
-  const Roles roles = match_columns(flags, rl::read_csv_head(path_of(flags.file), flags.csv));
+  if (std::filesystem::is_regular_file(path_of(flags.file)) && is_libsvm(flags, top))
+    return open_libsvm(flags, prepared, reading);
+  const Roles roles =
+      match_columns(flags, rl::read_csv_head(path_of(flags.file), flags.csv).read_as(flags.cell_format()));
   return classifiers().contains(flags.model) ? open_csv<std::string>(roles, prepared, reading)
                                              : open_csv<double>(roles, prepared, reading);
 }

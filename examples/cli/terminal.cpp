@@ -12,21 +12,28 @@ namespace {
 
 std::atomic<bool> has_status_line = false;
 std::atomic<bool> puts_off_interruption = false;
-std::atomic<bool> was_interrupted = false;
+std::atomic<int> pending_signal = 0;
 
-/// A fit holds nothing but memory and unnamed files, so it can end at once, wherever it is.
-void on_interruption(int /*signal*/) {
-  was_interrupted = true;
+/// A fit holds nothing but memory and unnamed files, so it can end at once, wherever it is. It ends by the signal
+/// itself, since a shell goes on with its loop after any exit code.
+void on_interruption(int signal) {
+  pending_signal = signal;
   if (puts_off_interruption) return;
   const std::string_view text = has_status_line ? "\r\033[Kridgeline: interrupted\n" : "ridgeline: interrupted\n";
   [[maybe_unused]] const auto written = write(STDERR_FILENO, text.data(), text.size());
-  std::_Exit(128 + SIGINT);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
 }
 
 void catch_interruption() {
   has_status_line = cli::can_redraw();
-  // A shell's background job is meant to ignore it.
-  if (std::signal(SIGINT, on_interruption) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
+  for (const int signal : {SIGINT, SIGTERM}) {
+    // A shell's background job is meant to ignore it.
+    if (std::signal(signal, on_interruption) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+#ifdef SIGXFSZ
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past a limit then fails like any other.
+#endif
 }
 
 }  // namespace
@@ -35,7 +42,7 @@ void cli::without_interruption(const std::function<void()>& work) {
   puts_off_interruption = true;
   work();
   puts_off_interruption = false;
-  if (was_interrupted) on_interruption(SIGINT);
+  if (pending_signal != 0) on_interruption(pending_signal);
 }
 
 #ifdef _WIN32

@@ -9,7 +9,7 @@
 namespace cli {
 
 /// Makes the standard streams carry bytes as they are, and returns the arguments in UTF-8. From then on, Ctrl-C clears
-/// the status line and ends the program with the code 130.
+/// the status line and ends the program by its signal.
 std::vector<std::string> set_up_terminal(int argc, char** argv);
 
 /// Runs `work` with Ctrl-C put off until its end, so that it leaves no partial file.

@@ -29,8 +29,26 @@ std::string joined(std::initializer_list<Piece> pieces) {
 }
 
 std::string printable(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  return text;
+  std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\t' || c == '\r'; }, ' ');
+  return without_controls(text);
+}
+
+std::string without_controls(std::string_view text) {
+  std::string safe;
+  safe.reserve(text.size());
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = [&](std::size_t place) {
+      return place < text.size() ? static_cast<unsigned char>(text[place]) : 0U;
+    };
+    const bool is_wide = byte(at) == 0xC2 && byte(at + 1) >= 0x80 && byte(at + 1) < 0xA0;  // U+0080 to U+009F
+    const bool is_control = (byte(at) < ' ' && text[at] != '\n' && text[at] != '\t') || byte(at) == 0x7F;
+    if (is_wide || is_control) {
+      safe += formatted("\\u%04x", byte(is_wide ? ++at : at));
+    } else {
+      safe += text[at];
+    }
+  }
+  return safe;
 }
 
 std::string in_quotes(std::string_view text) {
@@ -49,7 +67,10 @@ std::string some_in_quotes(const Names& texts) {
 }
 
 std::string for_shell(const std::string& word) {
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.' || c >= 0x80; };
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c >= 0x80 ||
+           std::string_view("_.,%/-").find(static_cast<char>(c)) != std::string_view::npos;
+  };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);

@@ -3,6 +3,7 @@
 // Putting messages together.
 
 #include <concepts>
+#include <cstdio>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -31,7 +32,17 @@ std::string concat(Pieces... pieces) {
   return joined({std::move(pieces)...});
 }
 
-/// With spaces in place of control characters.
+/// What `printf` would write.
+template <class... Values>
+std::string formatted(const char* format, Values... values) {
+  std::string text(static_cast<std::size_t>(std::snprintf(nullptr, 0, format, values...)), '\0');
+  std::snprintf(text.data(), text.size() + 1, format, values...);
+  return text;
+}
+
+/// With each control character but a tab or a line end spelled out, as JSON does it. A terminal would obey it.
+std::string without_controls(std::string_view text);
+/// The same on one line.
 std::string printable(std::string text);
 
 /// Whether a byte of UTF-8 is not the first of its character.

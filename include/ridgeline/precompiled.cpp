@@ -12,7 +12,7 @@
 #include <ridgeline/precompiled/solvers.cpp>
 #include <ridgeline/precompiled/sparsity.cpp>
 #include <ridgeline/precompiled/statistics.cpp>
-#if __has_include(<nlohmann/json.hpp>) && __has_include(<fast_float/fast_float.h>)
+#if __has_include(<nlohmann/json.hpp>) && __has_include(<fast_float/fast_float.h>) && __has_include(<date/date.h>)
 #include <ridgeline/precompiled/io.cpp>
 #endif
 // NOLINTEND(bugprone-suspicious-include)

@@ -21,6 +21,7 @@
 #include <ridgeline/features/polynomial_features.hpp>
 #include <ridgeline/features/radial_features.hpp>
 #include <ridgeline/features/random_features.hpp>
+#include <ridgeline/features/selection_map.hpp>
 #include <ridgeline/features/spline_features.hpp>
 #include <ridgeline/features/standardizer.hpp>
 #include <ridgeline/general/linear_estimator.hpp>

@@ -3,6 +3,9 @@
 #include <ridgeline/classification/softmax_regression.hpp>
 #include <ridgeline/distributed/shard.hpp>
 #include <ridgeline/general/linear_estimator.hpp>
+#include <ridgeline/io/csv.hpp>
+#include <ridgeline/io/csv_chunks.hpp>
+#include <ridgeline/io/libsvm_chunks.hpp>
 #include <ridgeline/losses/huber_loss.hpp>
 #include <ridgeline/losses/poisson_loss.hpp>
 #include <ridgeline/regression/lasso.hpp>
@@ -10,7 +13,10 @@
 #include <ridgeline/regression/sparse_gaussian_process.hpp>
 #include <ridgeline/selection/fit_path.hpp>
 
+#include <thread>
+
 #include "support/in_chunks.hpp"
+#include "support/scratch.hpp"
 
 namespace {
 
@@ -59,6 +65,7 @@ void check_same_on_all(const rl::Start& model) {
 }
 
 Index largest_message = 0;
+bool is_network_slow = false;
 
 }  // namespace
 
@@ -66,6 +73,7 @@ Index largest_message = 0;
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int MPI_Bcast(void* buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm) {
   largest_message = std::max<Index>(largest_message, count);
+  if (is_network_slow) std::this_thread::sleep_for(std::chrono::milliseconds(30));
   return PMPI_Bcast(buffer, count, datatype, root, comm);
 }
 
@@ -176,6 +184,67 @@ TEST_CASE("one rank's callback can stop all, or throw") {
   };
   test::check_rejects<rl::Error>(
       [&] { static_cast<void>(rl::LogisticRegression{}.fit(shard, {.on_iteration = fail})); }, from_last("enough"));
+}
+
+TEST_CASE("a rank whose on_progress throws while messages are slow takes all with it") {
+  const auto shard = shard_of(test::binary_data(100, 4, 6));
+  is_network_slow = true;
+  for (const int last_call : {1, 2, 3}) {
+    int calls = 0;
+    const auto fail = [&](const rl::Progress&) {
+      if (is_last() && ++calls == last_call) throw std::runtime_error("enough");
+    };
+    test::check_rejects<rl::Error>(
+        [&] { static_cast<void>(rl::LogisticRegression{}.fit(shard, {.on_progress = fail})); }, from_last("enough"));
+  }
+  is_network_slow = false;
+}
+
+TEST_CASE("ranks whose files have other categories, gaps or another order of columns get the in-memory fit") {
+  std::string whole = "town,x,kind,y\n";
+  std::string part = world().rank % 2 == 0 ? whole : "y,kind,x,town\n";
+  for (int i = 0; i < 120; ++i) {
+    const std::string town = rl::detail::concat("t", i / 10);
+    const std::string x = i % 17 == 3 ? "" : rl::detail::concat(i * i % 13);
+    const std::string kind = i % 3 == 0 ? "u" : "v";
+    const std::string y = rl::detail::concat(i * 7 % 11 + i / 10);
+    const std::string row = rl::detail::concat(town, ",", x, ",", kind, ",", y, "\n");
+    whole += row;
+    if (i * world().size / 120 == world().rank)
+      part += world().rank % 2 == 0 ? row : rl::detail::concat(y, ",", kind, ",", x, ",", town, "\n");
+  }
+  const test::Scratch folder;
+  rl::write_file(folder.path / "part.csv", part);
+  const rl::ColumnEncoder encoder{.drop = {"y"}, .impute = true, .interactions = {{"town", "kind"}}};
+  const rl::CsvChunks rows(folder.path / "part.csv", {.target = "y", .encoder = encoder});
+  const auto got = rl::Ridge{.lambda = 1}.fit(rl::Shard(MPI_COMM_WORLD, rows));
+  const rl::Table table = rl::parse_csv(whole);
+  const rl::ColumnMap columns = encoder.fit(table);
+  CHECK(rows.columns().names() == columns.names());
+  test::check_same(got, rl::Ridge{.lambda = 1}.fit(columns.transform(table), table.numbers("y")), 1e-10);
+
+  const auto fit_to = [&](const std::string& name) {
+    return rl::Ridge{}.fit(rl::Shard(MPI_COMM_WORLD, rl::CsvChunks(folder.path / name, {.target = "y"})));
+  };
+  rl::write_file(folder.path / "plain.csv", "x,y\n1,2\n2,5\n");
+  CHECK_UNREADABLE(fit_to(is_last() ? "absent.csv" : "plain.csv"), from_last("cannot open"));
+  if (world().size == 1) return;
+  rl::write_file(folder.path / "words.csv", "x,y\na,2\nb,5\n");
+  CHECK_UNREADABLE(fit_to(is_last() ? "words.csv" : "plain.csv"), "the ranks differ in what \"x\" holds");
+  rl::write_file(folder.path / "other.csv", "z,y\n1,2\n2,5\n");
+  CHECK_UNREADABLE(fit_to(is_last() ? "other.csv" : "plain.csv"), "ranks have the column \"x\"");
+}
+
+TEST_CASE("ranks number the features of their LIBSVM files alike") {
+  const std::string usual = "1 1:1 3:2\n2 2:1\n";
+  const std::string last = "4 0:1 2:1\n0 1:2\n";
+  std::string whole = last;
+  for (int rank = 1; rank < world().size; ++rank) whole += usual;
+  const test::Scratch folder;
+  rl::write_file(folder.path / "part.svm", is_last() ? last : usual);
+  const rl::LibsvmData data = rl::parse_libsvm(whole);
+  test::check_same(rl::Ridge{.lambda = 1}.fit(rl::Shard(MPI_COMM_WORLD, rl::LibsvmChunks(folder.path / "part.svm"))),
+                   rl::Ridge{.lambda = 1}.fit(data.X, data.y), 1e-10);
 }
 
 TEST_CASE("messages do not grow with the rows") {

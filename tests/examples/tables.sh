@@ -10,14 +10,13 @@ with_file 0 '"features":\["a","b","c"\]' "$commas" ridge --drop a,b
 with_file 0 '"features":\["a,b","b"\]' "$commas" ridge --drop a,C
 with_file 1 '"c" was not expected after --drop: write --drop a,c' "$commas" ridge --drop a c
 expect 1 'write --drop a,c' fit --drop a, c "$file" --target y --model ridge
-{ echo 'id,the price,x,empty,y'; for i in {1..24}; do echo "p$i,\$$i,$( ((i == 3)) || echo $((i % 7))),,$i"; done; } >"$file"
+{ echo 'id,the price,x,empty,y'; for i in {1..24}; do echo "p$i,$i:$((i % 10)),$( ((i == 3)) || echo $((i % 7))),,$i"; done; } >"$file"
 remedy="--drop id --drop 'the price' --drop empty --missing drop"
 expect 1 "has 4 problems*add: $remedy" fit "$file" --target y --model ridge
 expect 0 '23 rows*chose lambda*per standard deviation' fit "$file" --target y --model ridge --drop id --drop 'the price' --drop empty --missing drop
 expect 0 'imputed 1 cell' fit "$file" --target y --model ridge --drop 'id,the price,empty' --missing impute
 expect 1 'no column "q" or "r", only "id"' fit "$file" --target q --model ridge --weights r
-with_file 0 'differ only in Unicode form' 'k,y\ncaf\xc3\xa9,1\ncafe\xcc\x81,2\ntea,4\n' ridge
-with_file 0 'differ only in Unicode form' 'k,y\nA1,1\n\xef\xbc\xa1\xef\xbc\x91,2\ntea,4\n' ridge
+with_file 0 '"features":\["k=café","k=tea"\]' 'k,y\ncaf\xc3\xa9,1\ncafe\xcc\x81,2\ntea,4\n' ridge
 with_file 0 'read as days*"coef":\[2.0\]' 'day,y\n1970-01-02,3\n1970-01-03,5\n1970-01-05,9\n'
 with_file 0 '"features":\["k=1","k=10","x","k=1:x","k=10:x"\]' 'k,x,y\n1,1,3\n2,2,5\n10,4,9\n' ridge --base k=2 --interaction k:x
 with_file 0 converged 'k,y\nu,a\nv,b\nu,a\nv,b\n' multinomial-nb -o "$model"

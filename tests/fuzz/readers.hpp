@@ -39,9 +39,7 @@ inline void compare_pieces(const std::string& bytes, const rl::Table& whole) {
   const std::string name = whole.names().back();
   rl::Names cells;
   const bool accepted = accepts([&] {
-    // The pieces guess the encoding from less of the file, so both are told.
-    const rl::CsvOptions options{.encoding = rl::detail::guess_encoding(bytes)};
-    const rl::detail::CsvPieces pieces(folder.path / "table", options, {.bytes = 8 + std::ssize(bytes) % 32});
+    const rl::detail::CsvPieces pieces(folder.path / "table", {}, {.bytes = 8 + std::ssize(bytes) % 32});
     pieces.for_each([&](const rl::Table& some) {
       for (const std::string& cell : some.text(name)) cells.push_back(cell);
     });

@@ -24,8 +24,8 @@ TEST_CASE("a table reads the same however it was saved") {
   const std::string text = GENERATE(
       as<std::string>(), "size,café\n1.5,a\n-1200,b\n", "size;café\r\n1,5;a\r\n-1200;b",
       "size\tcafé\r1.5\ta\r-1.2e3\tb\r", "\xEF\xBB\xBF\"size\",\"café\"\n\"1,5\",\"a\"\n\"-1.200,0\",b\n",
-      "size,caf\xE9\n1.5,a\n\"-1,200\",b\n", "sep=|\nsize|café\n+1.5|a\n−1 200|b\n",
-      utf16(u"\uFEFFsize\tcafé\r\n1.5\ta\r\n-1200\tb\r\n", false), utf16(u"size,café\n1.5,a\n-1200,b\n", true),
+      "size,café\n1.5,a\n\"-1,200\",b\n", "sep=|\nsize|café\n+1.5|a\n−1 200|b\n",
+      utf16(u"\uFEFFsize\tcafé\r\n1.5\ta\r\n-1200\tb\r\n", false), utf16(u"\uFEFFsize,café\n1.5,a\n-1200,b\n", true),
       "\n size , café \n\n 1.5 , a\xC2\xA0\n,\n-1200, \"b\" \n\n",
       "Sales report\nMade by hand, 2024, in May\n\nsize;café\n1,5;a\n-1200;b\n",
       "Sales;;\n;;\nsize;café;\n1,5;a;\n-1200;b;\n", ",size,café\n0,1.5,a\n1,-1200,b\n",
@@ -73,8 +73,8 @@ TEST_CASE("a header is told from data, and what is ambiguous names the option th
   CHECK(encoded("a;b\n1.250;1\n", {}, {.decimal = ','}) == MatrixXd{{1250, 1}});
   CHECK(encoded("a;b\n1.250;0,5\n") == MatrixXd{{1250, 0.5}});
   CHECK(encoded("a,b\n1.250,1\n") == MatrixXd{{1.25, 1}});
-  CHECK_UNREADABLE(encoded("a,b\n$12,1\n$15,2\n"), "\"$12\" in \"a\" is not a plain number");
-  CHECK_UNREADABLE(encoded("a,b\n01/02/2024,1\n01/03/2024,2\n"), "\"categorical\" or \"drop\"");
+  CHECK_UNREADABLE(encoded("a,b\n$12,1\n€15,2\n"), "\"$12\" in \"a\" is not a plain number");
+  CHECK_UNREADABLE(encoded("a,b\n01/02/2024,1\n01/03/2024,2\n"), R"("date_format" to "%d/%m/%Y" or "%m/%d/%Y")");
   CHECK(encoded("a,b\n2024-01-02,1\n2024-01-03,2\n", {.categorical = {"a"}}) == MatrixXd{{0, 1}, {1, 2}});
 }
 
@@ -113,9 +113,9 @@ TEST_CASE("columns are found by name, and an unseen category or an identifier is
                    "\"C\" in \"code\" is a category that the model has not seen");
   CHECK_UNREADABLE(map.transform(rl::parse_csv("x\n1\n")), "has no column \"code\"");
   std::string warning;
-  static_cast<void>(rl::ColumnEncoder{}.fit(rl::parse_csv("town,x\nÉvora,1\névora.,2\n"),
+  static_cast<void>(rl::ColumnEncoder{}.fit(rl::parse_csv("town,x\nÉvora,1\nÉvora.,2\n"),
                                             {.warn = [&](std::string_view text) { warning = text; }}));
-  CHECK(warning == "\"town\" has the separate categories \"Évora\" and \"évora.\"");
+  CHECK(warning == "\"town\" has the separate categories \"Évora\" and \"Évora.\"");
   std::string people = "id,x\n";
   for (int i = 0; i < 30; ++i) people += "p" + std::to_string(i) + ",1\n";
   CHECK_REJECTS(encoded(people), "like an identifier");
@@ -143,14 +143,14 @@ TEST_CASE("text does not decide a decimal mark, and placeholders, units and year
   std::string doses = "dose,y\n";
   for (int i = 0; i < 12; ++i) doses += std::to_string(i) + ".5,1\n-,2\n-,3\n";
   CHECK_UNREADABLE(encoded(doses), "\"-\" in \"dose\" is not a finite number");
-  CHECK_UNREADABLE(encoded("mass,y\n1.5 kg,1\n2 kg,2\n"), "is not a plain number");
+  CHECK_UNREADABLE(encoded("mass,y\n1.5 kg,1\n2 lb,2\n"), "is not a plain number");
   CHECK_UNREADABLE(encoded("country,2019,2020\nA,1,2\nB,2,4\n"), "\"header\"");
   CHECK(encoded(",Report,\n,,\n,a,y\n,\" 1\",2\n,3,4\n") == MatrixXd{{1, 2}, {3, 4}});
   CHECK(rl::parse_csv("a,b\n1,2\n,\n3,4\n,\n").notes() == rl::Names{"rows of empty cells were skipped, from line 3"});
   std::string warning;
-  static_cast<void>(rl::ColumnEncoder{.impute = true}.fit(rl::parse_csv("a,b\n1,2\n$3,4\n5,6\n"),
+  static_cast<void>(rl::ColumnEncoder{.impute = true}.fit(rl::parse_csv("a,b\n1,2\nthree,4\n5,6\n"),
                                                           {.warn = [&](std::string_view text) { warning = text; }}));
-  CHECK(warning == "imputed 1 of the values of \"a\", such as \"$3\" on line 3");
+  CHECK(warning == "imputed 1 of the values of \"a\", such as \"three\" on line 3");
 }
 
 TEST_CASE("an encoding that waits for accents keeps the last letter") {
@@ -186,15 +186,16 @@ TEST_CASE("aligned columns are split at runs of spaces, and a column of phrases 
 
 TEST_CASE("a table shows its cells unchecked, and where they stand in the file") {
   const rl::Table whole = rl::parse_csv(
-      "x,day,price\n1,2024-01-01,$5\n,,\nNA,1970-01-03,$6\n\n\"two\",1970-01-04,$7\n4,,$8\n", {}, "a.csv");
+      "x,day,price\n1,2024-01-01,$5\n,,\nNA,1970-01-03,£6\n\n\"two\",1970-01-04,$7\n4,,$8\n", {}, "a.csv");
   const rl::Table table = whole.take_rows({2, 1, 0});
   const rl::Table::Column x = table.column("x");
   CHECK((x.is_numeric() && x.raw(0) == "two" && !x.is_missing(0) && x.is_missing(1) && x.value(2) == 1));
-  CHECK((std::isnan(x.value(0)) && std::isnan(x.value(1)) && !x.doubtful_cell()));
+  CHECK((std::isnan(x.value(0)) && std::isnan(x.value(1)) && !x.doubt()));
   CHECK(x.describe(0).text() == R"(line 6, column 1: "two" in "x")");
   CHECK(table.column("day").notation() == rl::Notation::date);
   CHECK(table.column("day").value(1, rl::Notation::date) == 2);
-  CHECK(table.column("price").doubtful_cell().value_or("").text() == R"(line 2, column 3: "$5" in "price")");
+  CHECK(table.column("price").doubt().value_or("").text().starts_with(
+      R"(line 2, column 3: "$5" in "price" is not a plain)"));
   CHECK((table.source() == "a.csv" && table.line(1) == 4));
   CHECK((table.empty_rows_above(0) == 1 && table.empty_rows_above(2) == 0));
   CHECK_REJECTS(x.value(3), "there is no row 3 among 3");

@@ -93,8 +93,8 @@ TEST_CASE("labels of classes are categories, but limits among measurements are n
     CHECK(one_column(cells).cols() == 2);
   std::string levels;
   for (int i = 1; i <= 12; ++i) levels += rl::detail::concat(i, ";1\n<0.", i, ";1\n<1.", i, ";1\n");
-  CHECK_UNREADABLE(one_column(levels), "is not a plain number");
-  CHECK_UNREADABLE(one_column("(1,200);1\n(300);1\n"), "is not a plain number");
+  CHECK_UNREADABLE(one_column(levels), "is a number with a mark");
+  CHECK_UNREADABLE(one_column("(1,200);1\n(300);1\n"), "is a number with a mark");
 }
 
 TEST_CASE("a column may have a hundred thousand categories") {

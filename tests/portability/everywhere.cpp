@@ -135,7 +135,8 @@ void encoded_files(const std::filesystem::path& folder) {
   const auto in_column = [](const std::string& bytes, const rl::CsvOptions& options) {
     return rl::parse_csv(bytes, options).names()[0];
   };
-  check("Windows-1252 is read", in_column("\x80\xE9,b\r\n1,2\r\n", {}) == "\xE2\x82\xAC\xC3\xA9");
+  check("Windows-1252 is read",
+        in_column("\x80\xE9,b\r\n1,2\r\n", {.encoding = "WINDOWS-1252"}) == "\xE2\x82\xAC\xC3\xA9");
   check("ISO-8859-2 is read", in_column("\xB3,b\n1,2\n", {.encoding = "iso-8859-2"}) == "\xC5\x82");
   check("UTF-16 is read", in_column(std::string("\xFF\xFE\x3D\xD8\x00\xDE\n\0"
                                                 "1\0",

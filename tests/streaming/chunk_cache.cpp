@@ -5,6 +5,7 @@
 #include <ridgeline/streaming/chunks.hpp>
 
 #include "support/in_chunks.hpp"
+#include "support/scratch.hpp"
 
 namespace chunk_cache {
 
@@ -56,6 +57,19 @@ TEST_CASE("rows that are costly to read are read once, or on every pass if the d
   }();
   check_same(uncached, in_memory, 1e-6);
   CHECK(readings > 5);
+
+  // The copy goes where TMPDIR says, so there is none if that is no folder.
+  const char* folder = std::getenv("TMPDIR");
+  const std::string before = folder != nullptr ? folder : "";
+  const Scratch scratch;
+  for (const bool exists : {true, false}) {
+    setenv("TMPDIR", (exists ? scratch.path : scratch.path / "absent").c_str(), 1);
+    readings = 0;
+    check_same(estimator.fit(rows), in_memory, 1e-6);
+    CHECK((readings == 1) == exists);
+    CHECK(std::filesystem::is_empty(scratch.path));
+  }
+  folder != nullptr ? setenv("TMPDIR", before.c_str(), 1) : unsetenv("TMPDIR");
 }
 
 }  // namespace chunk_cache

@@ -14,8 +14,9 @@ struct MessagePart {
   std::optional<Eigen::Index> column{};  ///< from 0
   std::optional<Eigen::Index> line{};    ///< of a file, from 1
   std::string file{};
-  std::string setting{};   ///< a field of an estimator or of some options; or an argument, such as "y"
-  bool is_advice = false;  ///< The text says how to change that setting, and does not only name it.
+  std::string setting{};              ///< a field of an estimator or of some options; or an argument, such as "y"
+  bool is_advice = false;             ///< The text says how to change that setting, and does not only name it.
+  std::vector<std::string> values{};  ///< those that it advises, if it names any
 };
 
 /// A warning or a note. It converts to its text, so `warn` may also be a function of a `std::string_view`.

@@ -38,7 +38,9 @@ std::string label_text(const Label& label, Index position) {
   }
 }
 
-/// Rejects labels that are plainly measurements or identifiers.
+inline constexpr Index most_classes = 10000;
+
+/// Rejects labels that are plainly measurements or identifiers, or are too many.
 void check_are_classes(Index classes, Index rows, bool has_fractions);
 
 template <class Label>

@@ -41,6 +41,7 @@ class MpiCommunicator final : public Communicator {
   }
 
   [[nodiscard]] Matrix combine(Matrix own, Merge merge) const override {
+    if (raised_) raise(*raised_);  // A search has caught it, but some ranks have left.
     Message result = exchange({Kind::data, rank_, std::move(own)}, merge);
     if (result.kind != Kind::data) raise(result);
     return std::move(result.numbers);
@@ -52,9 +53,9 @@ class MpiCommunicator final : public Communicator {
     try {
       work();
     } catch (...) {
-      if (has_raised_) throw;
-      last = describe_exception();
+      if (!raised_) last = describe_exception();
     }
+    if (raised_) raise(*raised_);
     last = exchange(std::move(last), [](Matrix&, Matrix&) {});
     if (last.kind != Kind::done) raise(last);
   }
@@ -96,7 +97,7 @@ class MpiCommunicator final : public Communicator {
   }
 
   [[noreturn]] void raise(const Message& message) const {
-    has_raised_ = true;
+    if (!raised_) raised_ = message;
     std::string text;
     for (Index i = 0; i < message.numbers.size(); ++i) text += static_cast<char>(message.numbers(i));
     if (message.repeats < size_) text = concat("rank ", message.rank, ": ", text);
@@ -163,14 +164,15 @@ class MpiCommunicator final : public Communicator {
     } catch (const std::bad_alloc&) {
       MPI_Abort(communicator_, 1);  // halfway through a message there is no way to tell the others
     }
-    for_blocks({0, numbers.size()}, piece,
-               [&](Range some) { check(move(&numbers(some.first), static_cast<int>(some.size), MPI_DOUBLE)); });
+    // Not by `for_blocks`, which calls the user's `on_progress`: that may throw, and the others would wait forever.
+    for (Index first = 0; first < numbers.size(); first += piece)
+      check(move(&numbers(first), static_cast<int>(std::min(piece, numbers.size() - first)), MPI_DOUBLE));
   }
 
   MPI_Comm communicator_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
-  mutable bool has_raised_ = false;
+  mutable std::optional<Message> raised_;
 };
 
 }  // namespace ridgeline::detail

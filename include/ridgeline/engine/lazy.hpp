@@ -3,6 +3,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 namespace ridgeline::detail {
 
@@ -12,6 +13,7 @@ template <class T>
 class Lazy {
  public:
   explicit Lazy(std::function<T()> make) : make_(std::move(make)) {}
+  Lazy(std::in_place_t /*is_made*/, T value) : value_(std::move(value)) {}
 
   [[nodiscard]] const T& get() const {
     const std::scoped_lock lock(mutex_);

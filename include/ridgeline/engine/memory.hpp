@@ -15,6 +15,13 @@ double memory_limit();
 /// Refuses to go on if `copies` matrices of `rows` x `cols` doubles cannot fit in memory.
 void check_memory(const char* what, Index rows, Index cols, double copies = 1, const char* advice = "");
 
+/// The same for a fit with a score for each class, which holds that many copies of the rows' scores and of the
+/// coefficients.
+void check_class_memory(Index classes, Index rows, double score_copies, Index features, double coefficient_copies);
+
+/// For memory that ran out although it was checked, since others use some too.
+[[noreturn]] void reject_for_lack_of_memory(const std::string& what);
+
 /// Asks for huge pages under a large buffer that has not been written yet. Filling it then takes a few page
 /// faults and not thousands, and random reads stop missing the TLB. It is only a hint, on our own memory.
 void advise_huge_pages(void* data, std::size_t bytes);

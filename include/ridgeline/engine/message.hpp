@@ -16,6 +16,8 @@ MessagePart at_file(std::string_view path);
 MessagePart at_setting(std::string_view name, std::string_view words = {});
 /// The same for `words` that advise a change of it, which a program replaces by advice on its own flags.
 MessagePart advising(std::string_view setting, std::string_view words);
+/// `set the option "skip"`, or with values `set the option "decimal" to "." or ","`
+MessagePart advising_option(std::string_view setting, std::vector<std::string> values = {});
 
 /// A view of one argument of `concat` or `reject`: a text, a number, or one or several parts.
 class Phrase {

@@ -2,6 +2,7 @@
 
 #include <ridgeline/core/fit_options.hpp>
 #include <ridgeline/engine/erased_kernel.hpp>
+#include <ridgeline/engine/lazy.hpp>
 #include <ridgeline/models/marginal.hpp>
 
 namespace ridgeline::detail {
@@ -28,10 +29,16 @@ struct ProcessPosterior {
   Observations data;
   Index given = 0;           ///< the rows that the user gave, among which `data.rows` has the places of those kept
   bool has_repeats = false;  ///< whether any were left out for repeating another
-  std::shared_ptr<const KernelFactor> factor{};
+  std::shared_ptr<const Lazy<KernelFactor>> lazy_factor{};
   Matrix precision_root{};  ///< of the coefficients of a sparse process's features
   Matrix alpha{};
   Report report{};
+  bool is_updated = false;  ///< Its factor was changed row by row, so that a new one would have other last digits.
+
+  [[nodiscard]] const KernelFactor& factor() const;
+  void set_factor(KernelFactor factored);
+  /// For an exact process that has its `alpha`: the factor is computed if a variance ever needs it.
+  void put_off_factor();
 
   /// Sets the factor of an exact process, and from it `alpha` and the report.
   void solve();

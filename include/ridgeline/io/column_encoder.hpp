@@ -4,7 +4,7 @@
 
 namespace ridgeline {
 
-/// The feature map from a `Table`: numeric columns stay, ISO dates and times become numbers, and text columns become
+/// The feature map from a `Table`: numeric columns stay, dates and times become numbers, and text columns become
 /// indicators of their categories.
 ///
 ///     auto model = ridgeline::Pipeline{ridgeline::ColumnEncoder{.drop = {"price"}}, ridgeline::Ridge{}}.fit(table, y);
@@ -35,6 +35,9 @@ struct TableEncoder {
   /// Pairs of columns whose products are further features. Two columns of categories get one for each pair of their
   /// indicators that the rows have.
   std::vector<std::pair<std::string, std::string>> interactions{};
+
+  /// As for `strptime`, such as `%d/%m/%Y`: how to read dates where the cells leave it open.
+  std::string date_format{};
 
   [[nodiscard]] Map fit(const Table& table, const FitOptions& options = {}) const;
 

@@ -15,6 +15,10 @@ class ColumnMap : public detail::ColumnTerms {
       : ColumnTerms(std::move(columns), interactions, std::move(format)) {}
 
   [[nodiscard]] Eigen::MatrixXd transform(const Table& table) const;
+  /// The same features, without the zeros of the indicators.
+  [[nodiscard]] Eigen::SparseMatrix<double, Eigen::RowMajor> transform_sparse(const Table& table) const;
+  /// Whether most features are such zeros, and there are enough for that to matter.
+  [[nodiscard]] bool is_mostly_zeros() const { return outputs() > 32 && outputs() > 3 * std::ssize(terms()); }
 };
 
 /// Turns a `Table` into a `MixedMatrix`. It has the features of a `ColumnMap`, but with all numbers first. The

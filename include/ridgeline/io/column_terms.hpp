@@ -20,6 +20,8 @@ struct InputColumn {
   std::optional<double> typical{};
   /// The words among numbers that the fill also stands in for. Any other word is an error.
   Names placeholders{};
+  /// The currency or unit that its numbers were written with. Numbers with another are an error.
+  std::string unit{};
 };
 
 /// A column, or the product of two. It is one feature, or a run of indicators of which a row has at most one.

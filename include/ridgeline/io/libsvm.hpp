@@ -17,6 +17,8 @@ struct LibsvmOptions {
   std::optional<Eigen::Index> features{};
   /// Whether to ignore an index beyond `features`, which is otherwise an error.
   bool ignore_extra = false;
+  /// A name that iconv knows. By default UTF-8, or what a byte order mark says.
+  std::optional<std::string> encoding{};
 };
 
 struct LibsvmData {

@@ -25,6 +25,10 @@ class Table {
     [[nodiscard]] bool is_numeric() const;
     /// Whether its cells are all digits, and some start with a zero, as postal codes do.
     [[nodiscard]] bool has_codes() const;
+    /// Whether no row fills it or any column after it. An encoder then leaves it out.
+    [[nodiscard]] bool is_vacant() const;
+    /// The currency or unit that all its numbers are written with, or nothing.
+    [[nodiscard]] std::string unit() const;
     /// How most of its cells are written.
     [[nodiscard]] Notation notation() const;
     /// As it stands in the file, without its padding and its outer quotes.
@@ -34,9 +38,11 @@ class Table {
     [[nodiscard]] double value(Eigen::Index row, Notation written = Notation::number) const;
     /// Such as `line 3, column 2: "five" in "y"`.
     [[nodiscard]] Message describe(Eigen::Index row) const;
-    /// The same for the file's first cell that looks like a number but cannot be read as one, such as `$5`; or in a
-    /// numeric column, whose decimal mark is open. Such a column gives no numbers.
-    [[nodiscard]] std::optional<Message> doubtful_cell() const;
+    /// The file's first cell that keeps the column from giving numbers or dates, with the reason and what would settle
+    /// it. That is one such as `40.5#`, or an ambiguous `1,250` or `01/02/2024`.
+    [[nodiscard]] std::optional<Message> doubt() const;
+    /// The same for two cells that differ only in letter case, which keeps it from giving categories or classes.
+    [[nodiscard]] std::optional<Message> doubt_of_case() const;
 
    private:
     friend Table;
@@ -56,7 +62,8 @@ class Table {
   [[nodiscard]] std::vector<Message> detailed_notes() const;
 
   [[nodiscard]] CellFormat format() const;
-  /// The same rows, read with those missing values too, and with that decimal mark where the cells leave it open.
+  /// The same rows, read with those missing values too, and with the rest of that format where this table's
+  /// options and cells leave it open.
   [[nodiscard]] Table read_as(const CellFormat& format) const;
 
   /// Whether at least half of the column's values, in the whole file, are numbers.
@@ -66,7 +73,7 @@ class Table {
   [[nodiscard]] Eigen::MatrixXd matrix(const Names& wanted) const;
   /// The cells as they are written, missing ones too.
   [[nodiscard]] Names text(std::string_view name) const;
-  /// The same, but none may be missing.
+  /// The same as categories: none may be missing, and those that differ only in Unicode form are made the same.
   [[nodiscard]] Names labels(std::string_view name) const;
   /// Each row's `offset` plus the logarithm of its `exposure`. Either name may be empty, and if both are, so is the
   /// result.
@@ -96,6 +103,7 @@ class Table {
 
   std::shared_ptr<const detail::TableCells> cells_;
   detail::Indices rows_;
+  bool knows_date_formats_ = false;  // It was told them, so a model's do not count.
 };
 
 /// What the readers and the encoder see of a table.

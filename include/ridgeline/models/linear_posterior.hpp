@@ -7,9 +7,18 @@
 namespace ridgeline {
 namespace detail {
 
+class Samples;
+
 /// Turns a covariance's root into that of the covariance whose inverse is larger by `precision * x x'` (Potter, 1963).
 /// `u` is `root' x`, and `gain` is `root u`.
 void add_precision(Matrix& root, double precision, const Vector& u, const Vector& gain);
+
+/// A narrow root that gives a row the same variance, if the row has at most one of the features in `single`, as with
+/// the indicators of one categorical. Their covariances with each other are then of no use.
+Matrix root_for_single_levels(const Matrix& root, Range single);
+
+/// Rejects other rows.
+void check_single_levels(const Samples& rows, Range single);
 
 /// `count` draws, one in each column, with the covariance `root` times its transpose.
 Matrix draw_normal(const Vector& mean, const Matrix& root, Index count, std::uint64_t seed);

@@ -8,6 +8,7 @@
 #include <ridgeline/engine/features/polynomial_features.ipp>
 #include <ridgeline/engine/features/radial_features.ipp>
 #include <ridgeline/engine/features/random_features.ipp>
+#include <ridgeline/engine/features/selection_map.ipp>
 #include <ridgeline/engine/features/spline_features.ipp>
 #include <ridgeline/engine/features/standardizer.ipp>
 #include <ridgeline/engine/kernels/composite_kernels.ipp>

@@ -52,11 +52,20 @@ class Chunks : detail::RowSourceBase {
     if (!read_) detail::reject("Chunks needs a function that reads them");
   }
 
+ protected:
+  /// For a file. `open` begins each fit, so that its ranks can agree on how to read their files.
+  Chunks(std::function<void(const Sink&)> read, const SourceOptions& options,
+         std::function<void(const detail::Communicator&)> open)
+      : Chunks(std::move(read), options) {
+    open_ = std::move(open);
+  }
+
  private:
   template <class Request>
   friend auto fit_source(const Request& request, const Chunks& chunks, const FitOptions& options,
                          const detail::Communicator& ranks = detail::Communicator()) {
     detail::check_no_weights(options);
+    if (chunks.open_) chunks.open_(ranks);
     return detail::fit_rows<Scalar, std::vector<Label>>(
         request, [&](Use use) { chunks.feed(use); }, ranks, chunks.rereading_, options);
   }
@@ -64,6 +73,7 @@ class Chunks : detail::RowSourceBase {
   void feed(Use use) const { read_(Sink(use)); }
 
   std::function<void(const Sink&)> read_;
+  std::function<void(const detail::Communicator&)> open_;
   detail::Rereading rereading_;
 };
 

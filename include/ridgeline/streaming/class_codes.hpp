@@ -16,12 +16,12 @@ template <class Label>
 class ClassCodes {
  public:
   Matrix encode(const std::vector<Label>& labels) {
-    constexpr Index most = 100000;  // bounds the memory, should the labels be measurements
     check_no_nan(labels);
     Matrix codes(std::ssize(labels), 1);
     for (Index i = 0; i < codes.size(); ++i) {
       codes(i) = static_cast<double>(codes_.try_emplace(labels[i], std::ssize(codes_)).first->second);
-      if (std::ssize(codes_) > most) reject("y has more than ", most, " classes");
+      if (std::ssize(codes_) > most_classes)
+        reject(at_setting("y"), " has more classes than the limit of ", most_classes);
     }
     return codes;
   }

@@ -66,6 +66,7 @@ inline Solution discriminant_scores(const std::shared_ptr<Design>& shared, const
 RIDGELINE_INLINE Solution solve_discriminant(const std::shared_ptr<Design>& design, const Vector& codes, Index classes,
                                              double lambda, const Vector& class_priors, const FitOptions& options) {
   checked_start(options.start, design->features(), classes);
+  check_class_memory(classes, design->rows() + classes, 4, design->features(), 8);
   const Vector shares = class_totals(codes, design->weights(), classes);
   Solution solution = discriminant_scores(design, codes, shares, lambda, options.on_iteration);
   add_log_priors(solution.parameters, class_priors, shares);

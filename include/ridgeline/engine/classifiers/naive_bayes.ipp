@@ -101,6 +101,7 @@ RIDGELINE_INLINE Solution solve_naive_bayes(const NaiveBayesSettings& settings, 
                                             const Vector& codes, Index classes, const Vector& weights,
                                             const Start& start) {
   checked_start(start, design.features(), classes);
+  check_class_memory(classes, design.rows(), 1.5, design.features(), 5);
   ClassSums sums(settings, design.features(), classes);
   sums.add(design, codes, gather(weights, design.kept_rows()), design.kept_rows());
   Solution solution = sums.solution();

@@ -132,7 +132,7 @@ class StandardizedMatrix {
   StandardizedMatrix(Index rows, Index features, bool fit_intercept, double input_epsilon)
       : rows_(rows), features_(features), input_epsilon_(input_epsilon) {
     check_not_empty(rows, features);
-    check_memory("the list of coefficients", features, 1, 16);
+    check_memory("the list of coefficients", features, 1, 32);
     for (Vector* per_feature : {&mean_, &mean_error_, &spread_, &center_, &shift_}) {
       *per_feature = large_vector(features);
       per_feature->setZero();

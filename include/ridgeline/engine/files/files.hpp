@@ -21,9 +21,7 @@ inline std::string in_quotes(std::string_view text) {
   constexpr std::size_t most = 40;
   std::size_t size = std::min(text.size(), most);
   while (size > 0 && size < text.size() && (static_cast<unsigned char>(text[size]) & 0xC0U) == 0x80) --size;
-  std::string shown(text.substr(0, size));
-  std::replace_if(shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  return '"' + shown + (size < text.size() ? "...\"" : "\"");
+  return '"' + printable(std::string(text.substr(0, size))) + (size < text.size() ? "...\"" : "\"");
 }
 
 /// The first few of them.

@@ -3,7 +3,7 @@
 // What `io` needs of the operating system, on POSIX. windows.hpp has the same names.
 
 #include <fcntl.h>
-#include <iconv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -20,7 +20,16 @@ inline int open_to_write(const std::filesystem::path& path, bool is_new) {
 inline std::ptrdiff_t write_some(int file, std::string_view bytes) { return write(file, bytes.data(), bytes.size()); }
 inline int sync_file(int file) { return fsync(file); }
 inline int close_file(int file) { return close(file); }
-inline int process_number() { return getpid(); }
+inline int copy_descriptor(int file) { return dup(file); }
+inline int test_write_access(const std::filesystem::path& path) { return access(path.c_str(), W_OK); }
+
+/// Gives an open file the owner and the group of the one at `path`.
+inline int take_owner(int file, const std::filesystem::path& path) {
+  struct stat old{};
+  struct stat own{};
+  if (stat(path.c_str(), &old) != 0 || fstat(file, &own) != 0) return -1;
+  return own.st_uid == old.st_uid && own.st_gid == old.st_gid ? 0 : fchown(file, old.st_uid, old.st_gid);
+}
 
 /// Puts the names in a folder on the disk. A folder that cannot be read or synced is left as it is.
 inline int sync_folder(const std::filesystem::path& path) {
@@ -31,38 +40,5 @@ inline int sync_folder(const std::filesystem::path& path) {
   errno = failure;
   return failure == 0 ? 0 : -1;
 }
-
-/// From one encoding to UTF-8.
-class Converter {
- public:
-  explicit Converter(const std::string& encoding) : handle_(iconv_open("UTF-8", encoding.c_str())) {}
-  Converter(const Converter&) = delete;
-  Converter& operator=(const Converter&) = delete;
-  ~Converter() {
-    if (is_known()) iconv_close(handle_);
-  }
-
-  [[nodiscard]] bool is_known() const { return reinterpret_cast<std::intptr_t>(handle_) != -1; }
-
-  /// Moves `bytes` to the end of `text`, up to any that are invalid, and returns whether there are none. Unless they
-  /// are the last, a cut character stays behind.
-  bool convert(std::string& bytes, bool are_last, std::string& text) {
-    const std::size_t before = text.size();
-    std::size_t unread = bytes.size();
-    std::size_t room = 3 * unread + 16;
-    text.resize(before + room);
-    char* in = bytes.data();
-    char* out = &text[before];
-    const bool is_cut = iconv(handle_, &in, &unread, &out, &room) == static_cast<std::size_t>(-1) && errno == EINVAL;
-    // Some encodings hold a letter back, in case an accent follows it.
-    if (are_last) iconv(handle_, nullptr, nullptr, &out, &room);
-    text.resize(text.size() - room);
-    bytes.erase(0, bytes.size() - unread);
-    return unread == 0 || (is_cut && !are_last);
-  }
-
- private:
-  iconv_t handle_;
-};
 
 }  // namespace ridgeline::detail::system

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <ridgeline/engine/checks.hpp>
 #include <ridgeline/engine/files/encodings.hpp>
 #include <ridgeline/engine/function_ref.hpp>
@@ -16,7 +17,7 @@ inline std::size_t whole_lines(std::string_view text) {
 /// The `TextPieces::Cut` for records of one line each.
 inline constexpr auto cut_at_lines = [](std::string_view text, Index /*line*/) { return whole_lines(text); };
 
-/// A text file that is read again and again, in pieces of whole records.
+/// A text file that is read again and again, in pieces of whole records. It must not change meanwhile.
 class TextPieces {
  public:
   /// The length of the whole records in a text that starts on the given line.
@@ -33,6 +34,7 @@ class TextPieces {
     std::error_code error;
     if (std::filesystem::is_other(path, error))
       fail_to_parse(at_file(source), " is a pipe or a device, which cannot be read again");
+    stamp_ = stamp();
   }
 
   /// The first few megabytes.
@@ -46,39 +48,45 @@ class TextPieces {
   }
 
   /// One pass over all but the first `skipped` bytes of the text, which end before `line`.
-  void for_each(std::size_t skipped, Index line, Cut cut, Use use) const { read(options_, skipped, line, cut, use); }
+  void for_each(std::size_t skipped, Index line, Cut cut, Use use) const {
+    check_same_bytes(read(options_, skipped, line, cut, use));
+    if (options_.on_read) options_.on_read(1);
+  }
 
   std::string source;
 
  private:
-  static bool is_ascii(std::string_view bytes) {
-    unsigned char bits = 0;
-    for (const char byte : bytes) bits |= static_cast<unsigned char>(byte);
-    return bits < 0x80;
+  using Stamp = std::pair<std::uintmax_t, std::filesystem::file_time_type>;
+
+  [[nodiscard]] Stamp stamp() const {
+    std::error_code absent;
+    return {std::filesystem::file_size(path_, absent), std::filesystem::last_write_time(path_, absent)};
   }
 
-  void read(const ChunkOptions& options, std::size_t skipped, Index line, Cut cut, Use use) const {
+  [[noreturn]] void fail_as_changed() const { fail_to_parse(at_file(source), " changed while it was being read"); }
+
+  /// A file's time is too coarse to show every change, so the bytes of whole passes are compared too.
+  void check_same_bytes(std::size_t hash) const {
+    std::size_t first = 0;
+    if (!first_hash_.compare_exchange_strong(first, hash) && first != hash) fail_as_changed();
+  }
+
+  /// Returns a hash of the bytes that it read.
+  std::size_t read(const ChunkOptions& options, std::size_t skipped, Index line, Cut cut, Use use) const {
     std::ifstream in = open_file(path_);
-    const auto size = static_cast<double>(std::filesystem::file_size(path_));
-    std::optional<Decoder> decoder;
-    if (encoding_) decoder.emplace(*encoding_);
+    const auto size = static_cast<double>(stamp_.first);
+    Decoder decoder(encoding_, source);
+    std::size_t hash = 0;
     std::string bytes;
     std::string text;
     for (bool has_more = true; has_more;) {
       const auto position = static_cast<double>(in.tellg());
       if (options.on_read) options.on_read(position < size ? position / size : 0.0);
-      has_more = read_more(in, bytes, std::max({static_cast<std::size_t>(options.bytes), text.size(), std::size_t{8}}));
-      // ASCII is the same in UTF-8 and Windows-1252, so the guess waits for the first block that tells them apart.
-      if (!decoder && (!is_ascii(bytes) || bytes.find('\0') != std::string::npos)) {
-        has_more = has_more && read_more(in, bytes, 8);
-        const std::string_view whole = has_more ? whole_characters(bytes) : bytes;
-        decoder.emplace(position == 0 ? guess_encoding(whole) : is_utf8(whole) ? "UTF-8" : "WINDOWS-1252");
-      }
-      if (decoder) {
-        decoder->convert(bytes, !has_more, text, source, line);
-      } else {
-        text += std::exchange(bytes, {});
-      }
+      has_more =
+          read_more(in, bytes, std::max({static_cast<std::size_t>(options.bytes), text.size(), Decoder::least_start}));
+      if (stamp() != stamp_) fail_as_changed();
+      hash = 31 * hash + std::hash<std::string>()(bytes);
+      decoder.convert(bytes, !has_more, text, line);
       const std::size_t dropped = std::min(skipped, text.size());
       text.erase(0, dropped);
       skipped -= dropped;
@@ -90,14 +98,16 @@ class TextPieces {
       std::string piece = std::exchange(text, text.substr(length));
       piece.resize(length);
       const Index first = std::exchange(line, line + count_lines(piece));
-      if (!use(std::move(piece), first)) return;
+      if (!use(std::move(piece), first)) break;
     }
-    if (options.on_read) options.on_read(1);
+    return hash;
   }
 
   std::filesystem::path path_;
   std::optional<std::string> encoding_;
   ChunkOptions options_;
+  Stamp stamp_;
+  mutable std::atomic<std::size_t> first_hash_ = 0;
 };
 
 }  // namespace ridgeline::detail

@@ -11,6 +11,7 @@ RIDGELINE_INLINE void check_are_classes(Index classes, Index rows, bool has_frac
     reject(at_setting("y"), " has ", classes, " different values in ", rows,
            " rows, so they are no classes: to predict a measurement, use a regression");
   }
+  if (classes > most_classes) reject(at_setting("y"), " has ", classes, " classes, and the limit is ", most_classes);
 }
 
 }  // namespace ridgeline::detail

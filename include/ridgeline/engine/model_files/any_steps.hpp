@@ -87,6 +87,7 @@ inline AnyMap read_any_map(const Node& node) {
   if (type == "columns")
     return node.get("mixed", false) ? erase_map<table, MixedMap>(node) : erase_map<table, ColumnMap>(node);
   if (type == "scaling") return erase_map<matrix, ScalingMap>(node);
+  if (type == "selection") return erase_map<matrix, SelectionMap>(node);
   if (type == "polynomial") return erase_map<matrix, PolynomialMap>(node);
   if (type == "legendre") return erase_map<matrix, LegendreMap>(node);
   if (type == "radial") return erase_map<matrix, RadialMap>(node);

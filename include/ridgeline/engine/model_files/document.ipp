@@ -55,9 +55,7 @@ RIDGELINE_INLINE Document::Document(const ModelInfo& info) : file_(std::make_sha
 
 RIDGELINE_INLINE Document::Document(std::string bytes, const std::string& source)
     : file_(std::make_shared<JsonFile>()) {
-  const char* guess = guess_encoding(bytes);
-  const char* encoding = std::string_view(guess).starts_with("UTF") ? guess : "UTF-8";
-  *file_ = {parse_json(decode(std::move(bytes), encoding, source), source), source};
+  *file_ = {parse_json(decode(std::move(bytes), Decoder({}, source, false)), source), source};
   const Node top = root();
   if (!top.has("format") || top["format"].kind() != Node::Kind::text || top["format"].as<std::string>() != "ridgeline")
     top.fail("is not a Ridgeline model");

@@ -122,17 +122,37 @@ RIDGELINE_INLINE LinearPosterior read_posterior(const Node& model, const char* k
   return posterior;
 }
 
+/// The indicators of the largest categorical, if they are many and most of the `features`.
+inline Range dominant_levels(const Indices& levels, Index features) {
+  constexpr Index many = 100;
+  const auto largest = std::ranges::max_element(levels);
+  if (levels.empty() || *largest < many || *largest < 2 * (features - *largest)) return {};
+  return {features - std::reduce(largest, levels.end()), *largest};
+}
+
 RIDGELINE_INLINE void write_json(Writer out, const IntervalRegressor& model) {
   write_json(out, static_cast<const LinearRegressor<double>&>(model));
-  const LinearPosterior estimates = model.estimates();
-  estimates.mean().size() > 0 ? out("estimates", estimates) : out("absorbed", true);
+  const auto& [estimates, single] = Access::state(model);
+  const Range levels = dominant_levels(Access::origin(model).input.levels, model.inputs());
+  const bool narrows =
+      single.size == 0 && levels.size > 0 && estimates.root().cols() > model.inputs() + 2 - levels.size;
+  if (estimates.mean().size() == 0) {
+    out("absorbed", true);
+  } else {
+    out("estimates",
+        narrows ? LinearPosterior(estimates.mean(), root_for_single_levels(estimates.root(), levels)) : estimates);
+  }
+  if (const Range some = narrows ? levels : single; some.size > 0) out("single", Indices{some.first, some.size});
   out("noise", model.noise())("freedom", model.residual_freedom());
 }
 
 RIDGELINE_INLINE IntervalRegressor read_json(const Node& node, As<IntervalRegressor>) {
-  return {node.as<LinearRegressor<double>>(),
-          node.get("absorbed", false) ? LinearPosterior() : read_posterior(node, "estimates"),
-          node["noise"].as<double>(), node["freedom"].as<double>()};
+  IntervalRegressor model(node.as<LinearRegressor<double>>(),
+                          node.get("absorbed", false) ? LinearPosterior() : read_posterior(node, "estimates"),
+                          node["noise"].as<double>(), node["freedom"].as<double>());
+  if (!node.has("single")) return model;
+  const Range single{node["single"].at(0).as<int>(), node["single"].at(1).as<int>()};
+  return Access::make<IntervalRegressor>(std::move(model), single);
 }
 
 RIDGELINE_INLINE void write_json(Writer out, const ErrorCurve& curve) {

@@ -8,6 +8,7 @@ namespace ridgeline::detail {
 inline constexpr NamedValues<RadialBasis, 2> basis_names{{"gaussian", "thin_plate"}};
 inline constexpr NamedValues<Activation, 2> activation_names{{"cosine", "relu"}};
 inline constexpr NamedValues<TermWeight, 3> term_weight_names{{"count", "presence", "tf_idf"}};
+inline constexpr NamedValues<Flagged, 3> flagged_names{{"reject", "number", "missing"}};
 inline constexpr NamedValues<Notation, 3> notation_names{{"number", "date", "time"}};
 
 RIDGELINE_INLINE void write_json(Writer out, const ScalingMap& map) {
@@ -17,6 +18,15 @@ RIDGELINE_INLINE void write_json(Writer out, const ScalingMap& map) {
 RIDGELINE_INLINE ScalingMap read_json(const Node& node, As<ScalingMap>) {
   node.expect_type("scaling");
   return {node["center"].as<Vector>(), node["scale"].as<Vector>()};
+}
+
+RIDGELINE_INLINE void write_json(Writer out, const SelectionMap& map) {
+  out("type", "selection")("inputs", map.inputs())("columns", map.columns());
+}
+
+RIDGELINE_INLINE SelectionMap read_json(const Node& node, As<SelectionMap>) {
+  node.expect_type("selection");
+  return {node["inputs"].as<int>(), node["columns"].as<Indices>()};
 }
 
 RIDGELINE_INLINE void write_json(Writer out, const PolynomialMap& map) {
@@ -120,13 +130,15 @@ RIDGELINE_INLINE void write_json(Writer out, const InputColumn& column) {
   if (column.notation != Notation::number) out("notation", notation_names.of(column.notation));
   if (column.typical) out("typical", *column.typical);
   if (!column.placeholders.empty()) out("placeholders", column.placeholders);
+  if (!column.unit.empty()) out("unit", column.unit);
 }
 
 RIDGELINE_INLINE InputColumn read_json(const Node& node, As<InputColumn>) {
   InputColumn column{.name = node["name"].as<std::string>(),
                      .order = node.get("order", Indices()),
                      .notation = notation_names.get(node, "notation"),
-                     .placeholders = node.get("placeholders", Names())};
+                     .placeholders = node.get("placeholders", Names()),
+                     .unit = node.get("unit", std::string())};
   if (node.has("categories")) column.categories = read_categories<std::string>(node);
   if (node.has("fill")) column.fill = node["fill"].as<double>();
   if (node.has("typical")) column.typical = node["typical"].as<double>();
@@ -139,6 +151,9 @@ inline void write_column_terms(Writer out, const ColumnTerms& terms) {
   const CellFormat format = terms.format();
   if (!format.missing.empty()) out("missing", format.missing);
   if (format.decimal) out("decimal", std::string(1, *format.decimal));
+  if (!format.date_formats.empty()) out("date_formats", format.date_formats);
+  if (format.ignore_case) out("ignore_case", *format.ignore_case);
+  if (format.flagged != Flagged::reject) out("flagged", flagged_names.of(format.flagged));
   Indices places(terms.columns().size());
   Index written = 0;
   for (const ColumnTerm& term : terms.terms()) {
@@ -157,7 +172,10 @@ inline void write_column_terms(Writer out, const ColumnTerms& terms) {
 
 RIDGELINE_INLINE CellFormat read_cell_format(const Node& node) {
   constexpr std::array marks{".", ","};
-  CellFormat format{.missing = node.get("missing", Names())};
+  CellFormat format{.missing = node.get("missing", Names()),
+                    .date_formats = node.get("date_formats", Names()),
+                    .flagged = flagged_names.get(node, "flagged")};
+  if (node.has("ignore_case")) format.ignore_case = node["ignore_case"].as<bool>();
   if (node.has("decimal")) format.decimal = *marks[node["decimal"].one_of(marks)];
   return format;
 }

@@ -14,7 +14,7 @@ RIDGELINE_INLINE void write_posterior(Writer out, const ProcessPosterior& state)
     out("weights", state.data.weights);
   }
   write_numbers(out["dual_coef"], state.alpha.data(), state.alpha.size());
-  write_triangle(out["factor"], state.factor->lower);
+  if (is_sparse || state.is_updated) write_triangle(out["factor"], state.factor().lower);
   if (is_sparse) write_triangle(out["precision_factor"], state.precision_root);
   if (state.given > state.data.size())
     out("given", state.given)("positions", state.data.rows)("has_repeats", state.has_repeats);
@@ -44,7 +44,7 @@ inline void read_factor(const Node& node, ProcessPosterior& state, const Vector&
     if (!(std::abs(squares[i] - factor.diagonal[i]) <= 1e-6 * factor.diagonal[i] + slack))
       node["factor"].fail("is not that of the kernel and the noise");
   }
-  state.factor = std::make_shared<const KernelFactor>(std::move(factor));
+  state.set_factor(std::move(factor));
 }
 
 RIDGELINE_INLINE ProcessPosterior read_unsolved_process(const Node& node, KernelAndSamples basis, Index outputs) {
@@ -68,7 +68,12 @@ RIDGELINE_INLINE ProcessPosterior read_exact_process(const Node& node, KernelAnd
   const Index n = state.data.size();
   state.report = node["report"].as<Report>();
   state.alpha = as_matrix(read_per_sample(node["dual_coef"], n, outputs), n);
-  read_factor(node, state, row_noises(state.noise, state.data.weights).array() + state.report.jitter, 0);
+  state.is_updated = node.has("factor");
+  if (state.is_updated) {
+    read_factor(node, state, row_noises(state.noise, state.data.weights).array() + state.report.jitter, 0);
+  } else {
+    state.put_off_factor();
+  }
   return state;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/kernels/points.hpp>
 #include <ridgeline/engine/linalg/gram.hpp>
 #include <ridgeline/engine/random.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
@@ -9,6 +10,40 @@ namespace ridgeline::detail {
 RIDGELINE_INLINE void add_precision(Matrix& root, double precision, const Vector& u, const Vector& gain) {
   const double growth = std::sqrt(1 + precision * u.squaredNorm());
   for (Index j = 0; j < u.size(); ++j) root.col(j) -= precision / (growth * (growth + 1)) * u[j] * gain;
+}
+
+RIDGELINE_INLINE Matrix root_for_single_levels(const Matrix& root, Range single) {
+  // An orthonormal basis of the other rows, by Gram and Schmidt. Twice is enough, unless the row depends on the others.
+  Matrix basis = Matrix::Zero(root.cols(), root.rows() - single.size);
+  Index rank = 0;
+  for (Index j = 0; j < root.rows(); ++j) {
+    if (j >= single.first && j < single.end()) continue;
+    Vector v = root.row(j);
+    double length = v.stableNorm();
+    for (int round = 0; round < 2 && length > 0; ++round) {
+      v /= length;
+      for (Index k = 0; k < rank; ++k) v -= basis.col(k).dot(v) * basis.col(k);
+      length = v.norm();
+    }
+    if (length > 0.5) basis.col(rank++) = v / length;
+  }
+  // What the basis leaves of a level's row is its own. One more column can hold all those, since no two ever meet.
+  Matrix narrow = products(rows_in(root), columns_in(basis));
+  const Matrix rest = root - products(rows_in(narrow), rows_in(basis));
+  narrow.conservativeResize(Eigen::NoChange, rank + 1);
+  narrow.col(rank).setZero();
+  for (Index j = single.first; j < single.end(); ++j) narrow(j, rank) = Vector(rest.row(j)).stableNorm();
+  return narrow;
+}
+
+RIDGELINE_INLINE void check_single_levels(const Samples& rows, Range single) {
+  for (Index i = 0; i < rows.size(); ++i) {
+    Index levels = 0;
+    rows.points()[i].for_each(
+        [&](Index j, double x) { levels += x != 0 && j >= single.first && j < single.end() ? 1 : 0; });
+    if (levels > 1)
+      reject(at_row(i), " has several levels of one categorical, and a model from a file has intervals only for one");
+  }
 }
 
 RIDGELINE_INLINE Matrix draw_normal(const Vector& mean, const Matrix& root, Index count, std::uint64_t seed) {

@@ -64,6 +64,9 @@ RIDGELINE_INLINE Problem ErasedStatement::problem(const std::shared_ptr<Standard
                                                   Index classes) const {
   const LossProperties& properties = loss->properties();
   const Index columns = targets.cols();
+  if (const bool is_joint = properties.task == Task::multiclass; classes > 2)
+    check_class_memory(classes, rows->is_pooled() ? 0 : rows->rows(), is_joint ? 7 : 0, rows->features(),
+                       is_joint ? 24 : 4);
   Problem made{.rows = rows,
                .targets = std::make_shared<const Matrix>(std::move(targets)),
                .loss = loss,

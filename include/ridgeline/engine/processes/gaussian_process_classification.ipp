@@ -19,7 +19,7 @@ inline ProcessPosterior fit_latent(const ErasedClassification& process, const Ob
   if (!mode.find()) reject("the kernel is not positive semi-definite on these samples, or is far too large");
   state.data = {data.samples, mode.latent + mode.alpha.cwiseQuotient(mode.curvatures), mode.curvatures,
                 identity_order(data.size())};
-  state.factor = std::make_shared<const KernelFactor>(std::move(mode.factor));
+  state.set_factor(std::move(mode.factor));
   state.alpha = mode.alpha;
   state.report = mode.report;
   if (tunes) note_tuning(state.report, tuning);

@@ -20,15 +20,28 @@ RIDGELINE_INLINE void PriorMean::subtract_from(Matrix& targets, const Samples& s
   for (Index k = 0; k < targets.cols(); ++k) targets.col(k) -= values;
 }
 
+RIDGELINE_INLINE const KernelFactor& ProcessPosterior::factor() const { return lazy_factor->get(); }
+
+RIDGELINE_INLINE void ProcessPosterior::set_factor(KernelFactor factored) {
+  lazy_factor = std::make_shared<const Lazy<KernelFactor>>(std::in_place, std::move(factored));
+}
+
+RIDGELINE_INLINE void ProcessPosterior::put_off_factor() {
+  lazy_factor = std::make_shared<const Lazy<KernelFactor>>(
+      [own = kernel, samples = data.samples, added = row_noises(noise, data.weights)] {
+        return factor_kernel(own, samples, added);
+      });
+}
+
 RIDGELINE_INLINE void ProcessPosterior::solve() {
   solve(factor_kernel(kernel, data.samples, row_noises(noise, data.weights)));
 }
 
 RIDGELINE_INLINE void ProcessPosterior::solve(KernelFactor factored) {
-  factor = std::make_shared<const KernelFactor>(std::move(factored));
-  alpha = factor->solve(data.targets);
-  report = factor->judge(data.targets, alpha);
-  report.objective = -factor->log_density(data.targets, alpha);
+  set_factor(std::move(factored));
+  alpha = factor().solve(data.targets);
+  report = factor().judge(data.targets, alpha);
+  report.objective = -factor().log_density(data.targets, alpha);
 }
 
 RIDGELINE_INLINE Matrix ProcessPosterior::mean_at(const Samples& queries, const Vector& shifts) const {
@@ -48,14 +61,14 @@ RIDGELINE_INLINE double ProcessPosterior::mean_at(const Line& x) const {
 inline Matrix explained_root(const ProcessPosterior& process, const Samples& queries, Range some, Vector& mean) {
   Matrix V = kernel_strip(process.kernel, queries, some, process.data.samples);
   mean.segment(some.first, some.size) += V * process.alpha.col(0);
-  solve_rows(process.factor->lower, 0, V, {0, some.size}, {0, V.cols()});
+  solve_rows(process.factor().lower, 0, V, {0, some.size}, {0, V.cols()});
   return V;
 }
 
 RIDGELINE_INLINE Marginal<double> ProcessPosterior::marginal(const Samples& queries, Noise added) const {
   check_features(queries.features(), data.samples.features());
   Marginal<double> result{mean.at(queries), Vector(queries.size())};
-  const Index n = factor->size();
+  const Index n = factor().size();
   parallel_blocks(queries.size(), inverse_tile, n * (n + kernel_cost), [&](Range some) {
     Matrix V = explained_root(*this, queries, some, result.mean);
     Vector left = kernel_diagonal(kernel, queries, some);
@@ -73,7 +86,7 @@ RIDGELINE_INLINE Marginal<double> ProcessPosterior::marginal(const Samples& quer
 RIDGELINE_INLINE Joint<double> ProcessPosterior::joint(const Samples& queries, Noise added) const {
   check_features(queries.features(), data.samples.features());
   const Index m = queries.size();
-  const Index n = factor->size();
+  const Index n = factor().size();
   check_memory("the joint covariance", m, m, 3 + static_cast<double>(n) / static_cast<double>(std::max<Index>(m, 1)));
   Vector means = mean.at(queries);
   Matrix covariance = large_matrix(m, m);
@@ -109,15 +122,15 @@ RIDGELINE_INLINE PosteriorGradient ProcessPosterior::gradient(const Samples& one
   if (mean.function)
     reject("gradient needs a constant ", at_setting("mean"), ": a function of yours has no derivative");
   check_features(one.features(), data.samples.features());
-  const SamplePairs pairs{data.samples, {0, factor->size()}, one, {0, 1}};
+  const SamplePairs pairs{data.samples, {0, factor().size()}, one, {0, 1}};
   Vector weights = kernel->checked_values(pairs);  // and then their multiples that the data explains
-  solve_lower(factor->lower, weights);
+  solve_lower(factor().lower, weights);
   if (precision_root.size() > 0) {
     Vector unexplained = weights;
     solve_cholesky(precision_root, unexplained);
     weights -= unexplained;
   }
-  solve_upper(factor->lower, weights);
+  solve_upper(factor().lower, weights);
   PosteriorGradient result{Vector::Zero(one.features()), Vector::Zero(one.features())};
   kernel->add_slope(pairs, alpha, result.mean);
   kernel->add_slope(pairs, -2 * weights, result.variance);
@@ -131,6 +144,7 @@ RIDGELINE_INLINE ProcessPosterior ProcessPosterior::updated(Observations more, c
   check_one_output(more.targets, "a Gaussian process has");
   mean.subtract_from(more.targets, more.samples);
   ProcessPosterior grown = *this;
+  grown.is_updated = true;
   grown.given += std::max(more.size(), options.weights.size());  // rows of weight zero count
   Observations& all = grown.data;
   all.append(more);
@@ -138,7 +152,7 @@ RIDGELINE_INLINE ProcessPosterior ProcessPosterior::updated(Observations more, c
   grown.has_repeats = has_repeats || all.size() < data.size() + more.size();
   for (Index i = data.size(); i < all.size(); ++i) all.rows[i] += given;
   if (all.size() > data.size()) {
-    grown.solve(extend_factor(*factor, kernel, all.samples, row_noises(noise, all.weights)));
+    grown.solve(extend_factor(factor(), kernel, all.samples, row_noises(noise, all.weights)));
     warn_if_unfinished(grown.report, options.warn);
   }
   return grown;
@@ -160,7 +174,8 @@ RIDGELINE_INLINE ProcessPosterior ProcessPosterior::without(Indices rows) const 
   ProcessPosterior shrunk{kernel, noise, mean, data.select(kept), given - std::ssize(rows)};
   for (Index& row : shrunk.data.rows) row -= std::ranges::lower_bound(rows, row) - rows.begin();
   const double largest = kernel_diagonal(kernel, shrunk.data.samples, {0, std::ssize(kept)}).maxCoeff();
-  shrunk.solve(shrink_factor(*factor, kept, largest));
+  shrunk.is_updated = true;
+  shrunk.solve(shrink_factor(factor(), kept, largest));
   return shrunk;
 }
 
@@ -169,7 +184,7 @@ RIDGELINE_INLINE ProcessPosterior ProcessPosterior::output(Index k, double shift
   one.mean.constant += shift;
   one.data.targets = data.targets.col(k);
   one.alpha = alpha.col(k);
-  one.report.objective = -factor->log_density(one.data.targets, one.alpha);
+  one.report.objective = -factor().log_density(one.data.targets, one.alpha);
   return one;
 }
 

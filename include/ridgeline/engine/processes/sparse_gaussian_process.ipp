@@ -52,7 +52,7 @@ inline ProcessPosterior solve_sparse_process(const ErasedSparseProcess& process,
   KernelBasis basis(state.kernel, points);
   basis.factor_or_reject();
   const SparsePosterior posterior(state.kernel, basis, state.noise, residuals);
-  state.factor = std::make_shared<const KernelFactor>(basis.factored());
+  state.set_factor(basis.factored());
   state.precision_root = posterior.precision_root();
   state.alpha = posterior.alpha();
   state.report = posterior.report();

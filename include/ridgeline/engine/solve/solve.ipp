@@ -16,7 +16,7 @@
 namespace ridgeline::detail {
 
 RIDGELINE_INLINE Solution solve(const Problem& problem, const Auto& settings, const Matrix& start,
-                                const IterationCallback& on_iteration) {
+                                const IterationCallback& on_iteration) try {
   Shape each = shape_of(*problem.rows, problem.scores, 1, start.size() > 0);
   each.repeats = std::ssize(problem.parts);
   const Situation situation{each, problem.loss->properties(), properties_of(problem.penalty), problem.algorithms};
@@ -49,6 +49,8 @@ RIDGELINE_INLINE Solution solve(const Problem& problem, const Auto& settings, co
     verify_no_hidden_gain(part, monitor, estimate.parameters);
     return in_user_terms(part, monitor, std::move(estimate));
   });
+} catch (const std::bad_alloc&) {
+  reject_for_lack_of_memory(concat("a fit to ", problem.rows->rows(), " rows of ", problem.features(), " features"));
 }
 
 /// A gradient is also small on a plateau, in a narrow valley, and on the way to infinity. So `Auto` goes on from a

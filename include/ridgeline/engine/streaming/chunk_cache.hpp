@@ -1,18 +1,37 @@
 #pragma once
 
 #include <cstdio>
+#include <cstdlib>
 #include <ridgeline/engine/chunk.hpp>
 #include <ridgeline/engine/design/design.hpp>
 #include <ridgeline/engine/row_supply.hpp>
 
+#if __has_include(<unistd.h>)
+#include <unistd.h>
+#endif
+
 namespace ridgeline::detail {
+
+/// In the folder that `TMPDIR` names, which `std::tmpfile` ignores. Null if that fails.
+inline std::FILE* open_unnamed_file() {
+#ifndef _WIN32
+  if (const char* folder = std::getenv("TMPDIR"); folder != nullptr && *folder != 0) {
+    std::string name = concat(folder, "/ridgeline-XXXXXX");
+    const int file = mkstemp(name.data());
+    if (file < 0) return nullptr;
+    unlink(name.c_str());
+    return fdopen(file, "w+b");
+  }
+#endif
+  return std::tmpfile();
+}
 
 /// Keeps the chunks of a first pass in a temporary file, so that later passes need not parse them again. The file has
 /// no name, so the system removes it however the program ends. If it cannot be written, every pass reads the source.
 class ChunkCache {
  public:
-  /// `source` must outlive this object.
-  explicit ChunkCache(Feed source) : source_(source) {}
+  /// The arguments must outlive this object. The first chunk tells whether a copy `is_needed`.
+  ChunkCache(Feed source, FunctionRef<bool(const Design&)> is_needed) : source_(source), is_needed_(is_needed) {}
 
   /// One pass.
   void feed(FunctionRef<void(Chunk&)> use) {
@@ -37,8 +56,9 @@ class ChunkCache {
   };
 
   void fill(FunctionRef<void(Chunk&)> use) {
-    file_.reset(std::tmpfile());
+    bool is_first = true;
     source_([&](Chunk& chunk) {
+      if (chunk.design && std::exchange(is_first, false) && is_needed_(*chunk.design)) file_.reset(open_unnamed_file());
       if (file_ && chunk.design) write_chunk(chunk);
       use(chunk);
     });
@@ -101,6 +121,7 @@ class ChunkCache {
   }
 
   Feed source_;
+  FunctionRef<bool(const Design&)> is_needed_;
   bool has_begun_ = false;
   std::unique_ptr<std::FILE, Close> file_;
   Index chunks_ = 0;

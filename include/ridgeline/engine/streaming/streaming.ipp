@@ -35,10 +35,12 @@ inline std::optional<Summary> summarize_rows(const RowSupply& supply, RowStatist
   return Summary(supply.ranks.combine(summary.packed(), by_summaries), p);
 }
 
-/// Calls `fit` on the supply; on one that keeps a binary copy of the rows if they are costly to read.
-inline void with_cache(const RowSupply& supply, FunctionRef<void(const RowSupply&)> fit) {
+/// Calls `fit` on the supply; on one that keeps a binary copy of the rows if they are costly to read, and a chunk
+/// shows that the fit `takes_passes`.
+inline void with_cache(const RowSupply& supply, FunctionRef<bool(const Design&)> takes_passes,
+                       FunctionRef<void(const RowSupply&)> fit) {
   if (supply.rereading != Rereading::costly) return fit(supply);
-  ChunkCache cache(supply.feed);
+  ChunkCache cache(supply.feed, takes_passes);
   fit({[&](FunctionRef<void(Chunk&)> use) { cache.feed(use); }, supply.ranks, supply.rereading});
 }
 
@@ -94,8 +96,10 @@ RIDGELINE_INLINE void state_regression(ErasedStatement statement, const RowSuppl
     const Vector halves = Vector::Constant(2, statistics.total_weight() / 2);
     state_on_pool(statement, rows, statistics, std::move(targets), halves, [](Chunk&) {}, use);
   };
-  // The squared loss takes one pass unless its rows are very wide, so a copy would be wasted.
-  loss.is_quadratic ? fit(supply) : with_cache(supply, fit);
+  const auto takes_passes = [&](const Design& chunk) {
+    return !loss.is_quadratic || !(must_summarize || summary_is_cheap(size_of(chunk)));
+  };
+  with_cache(supply, takes_passes, fit);
 }
 
 /// Changes a chunk's codes to places among the classes, and multiplies each row's weight by its class's factor.
@@ -112,7 +116,8 @@ inline void recode(Chunk& chunk, const FoundClasses& classes) {
 
 RIDGELINE_INLINE void state_classifier(ErasedStatement statement, const RowSupply& supply,
                                        FunctionRef<FoundClasses(const std::vector<double>&)> resolve, UseProblem use) {
-  with_cache(supply, [&](const RowSupply& rows) {
+  const auto takes_passes = [](const Design& /*chunk*/) { return true; };
+  with_cache(supply, takes_passes, [&](const RowSupply& rows) {
     RowStatistics statistics{.wants_extremes = statement.lambda_rule == LambdaRule::stretched};
     std::vector<double> totals;
     first_pass(rows, statistics, [&](const Chunk& chunk) {

@@ -68,6 +68,20 @@ RIDGELINE_INLINE void check_memory(const char* what, Index rows, Index cols, dou
          gigabytes(limit), " GB", *advice != 0 ? advising("estimator", advice) : MessagePart{});
 }
 
+RIDGELINE_INLINE void check_class_memory(Index classes, Index rows, double score_copies, Index features,
+                                         double coefficient_copies) {
+  const double scores = score_copies * static_cast<double>(rows);
+  const double all = scores + coefficient_copies * static_cast<double>(features);
+  const bool by_rows = 2 * scores > all;
+  const Index size = by_rows ? rows : features;
+  check_memory(by_rows ? "the table of rows by classes" : "the table of features by classes", size, classes,
+               all / static_cast<double>(size));
+}
+
+RIDGELINE_INLINE void reject_for_lack_of_memory(const std::string& what) {
+  reject("there is not enough free memory for ", what);
+}
+
 RIDGELINE_INLINE void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t page = 4096;
@@ -89,9 +103,14 @@ RIDGELINE_INLINE void expect_temporaries([[maybe_unused]] std::size_t bytes) {
 }
 
 RIDGELINE_INLINE Matrix large_matrix(Index rows, Index cols) {
-  Matrix A(rows, cols);
-  advise_huge_pages(A.data(), A.size() * sizeof(double));
-  return A;
+  check_memory("a working matrix", rows, cols);
+  try {
+    Matrix A(rows, cols);
+    advise_huge_pages(A.data(), A.size() * sizeof(double));
+    return A;
+  } catch (const std::bad_alloc&) {
+    reject_for_lack_of_memory(concat("a working matrix of ", rows, " x ", cols));
+  }
 }
 
 RIDGELINE_INLINE Vector large_vector(Index size) {

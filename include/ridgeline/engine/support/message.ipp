@@ -29,8 +29,21 @@ RIDGELINE_INLINE MessagePart advising(std::string_view setting, std::string_view
   return {.text = std::string(words), .setting = std::string(setting), .is_advice = true};
 }
 
+RIDGELINE_INLINE MessagePart advising_option(std::string_view setting, std::vector<std::string> values) {
+  MessagePart part = advising(setting, concat("set the option \"", setting, "\""));
+  for (const std::string& value : values)
+    part.text += concat(&value == values.data() ? " to \"" : " or \"", value, "\"");
+  part.values = std::move(values);
+  return part;
+}
+
 RIDGELINE_INLINE std::string printable(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = [&](std::size_t place) { return static_cast<unsigned char>(text[place]); };
+    if (byte(at) < ' ' || byte(at) == 0x7F) text[at] = ' ';
+    if (byte(at) == 0xC2 && byte(at + 1) >= 0x80 && byte(at + 1) < 0xA0)
+      text.replace(at, 2, 1, ' ');  // U+0080 to U+009F
+  }
   return text;
 }
 

@@ -12,15 +12,16 @@ Map TableEncoder<Map>::fit(const Table& table, const FitOptions& options) const 
   check_no_start_or_offset(options, "a feature map");
   check_not_empty(table.rows(), 1);
   const Vector weights = checked_weights(options.weights, table.rows());
-  ColumnSurvey survey(*this, table);
-  survey.add(table, weights);
+  const Table dated = date_format.empty() ? table : table.read_as({.date_formats = {date_format}});
+  ColumnSurvey survey(*this, dated);
+  survey.add(dated, weights);
   return Map(survey.finish(options.warn));
 }
 
 RIDGELINE_INLINE bool is_identifier(const Table& table, const std::string& name) {
   const Table::Column column = table.column(name);
   const bool is_number = column.is_numeric() && !column.has_codes();
-  if (is_number && !detail::is_named_like_identifier(name)) return false;
+  if (column.notation() != Notation::number || (is_number && !detail::is_named_like_identifier(name))) return false;
   std::unordered_set<std::string_view> seen;
   Eigen::Index count = 0;
   for (Eigen::Index row = 0; row < table.rows(); ++row) {

@@ -16,6 +16,24 @@ RIDGELINE_INLINE Eigen::MatrixXd ColumnMap::transform(const Table& table) const 
   return X;
 }
 
+RIDGELINE_INLINE Eigen::SparseMatrix<double, Eigen::RowMajor> ColumnMap::transform_sparse(const Table& table) const {
+  using namespace detail;
+  const Index width = std::ssize(terms());
+  std::vector<TermEntry> entries(table.rows() * width);
+  TermReader(*this, table).for_each([&](Index i, const ColumnTerm& term, TermEntry entry) {
+    entries[i * width + (&term - terms().data())] = entry;
+  });
+  Compressed rows{.length = outputs()};
+  rows.reserve(std::ssize(entries));
+  for (auto entry = entries.begin(); entry != entries.end(); rows.end_line()) {
+    for (const ColumnTerm& term : terms()) {
+      if (entry->code >= 0) rows.push(term.first_output + entry->code, entry->value);
+      ++entry;
+    }
+  }
+  return to_sparse<double>(rows);
+}
+
 RIDGELINE_INLINE MixedMatrix MixedMap::transform(const Table& table) const {
   using namespace detail;
   const TermReader reader(*this, table);

@@ -2,8 +2,8 @@
 
 #include <ridgeline/engine/tables/category_order.hpp>
 #include <ridgeline/engine/tables/identifiers.hpp>
+#include <ridgeline/engine/tables/tallies.hpp>
 #include <ridgeline/engine/tables/term_reader.hpp>
-#include <ridgeline/engine/text/words.hpp>
 #include <ridgeline/io/column_map.hpp>
 
 namespace ridgeline::detail {
@@ -23,13 +23,17 @@ class ColumnSurvey {
       if (dropped.contains(name)) continue;
       const TableColumn& column = cells.column(name);
       const bool is_forced = std::ranges::count(encoder.categorical, name) > 0 || encoder.base.contains(name);
+      if (column.is_vacant && !is_forced && encoder.columns.empty()) {
+        vacant_.push_back(name);
+        continue;
+      }
       const Notation notation = is_forced ? Notation::number : column.notation;
-      if (!is_forced && notation == Notation::number) cells.check_no_doubt(column);
+      if (!is_forced) cells.check_no_doubt(column);
       const bool is_number =
           !is_forced && (column.is_numeric || notation != Notation::number) && !cells.has_codes(column);
       // A column that is named in `columns` is wanted, whatever it looks like.
       const bool is_checked = !is_forced && (!is_number || (encoder.columns.empty() && is_named_like_identifier(name)));
-      tallies_.push_back({name, is_number, is_checked, notation, column.mark});
+      tallies_.push_back({name, is_number, is_checked, notation, column.mark, is_number ? column.unit : ""});
     }
     if (tallies_.empty()) reject("no column is left to be a feature");
     for (const auto& entry : encoder.base) static_cast<void>(place_of(entry.first, cells, "a base"));
@@ -72,21 +76,28 @@ class ColumnSurvey {
     }
   }
 
+  /// Makes it the survey of all ranks' rows.
+  void share(const Communicator& ranks) { share_tallies(ranks, tallies_, crossings_); }
+
   [[nodiscard]] ColumnMap finish(const Warn& warn) const {
     std::vector<InputColumn> inputs;
+    if (warn && !vacant_.empty()) warn("no row fills " + some_in_quotes(vacant_) + ", so it is no feature");
     for (const Tally& tally : tallies_) {
       if (tally.count == 0 && (encoder_.impute || !tally.is_number))
         reject(in_quotes(tally.name), " has no value to impute from: drop it");
       check_is_no_identifier(tally);
       inputs.push_back(tally.is_number ? InputColumn{.name = tally.name,
                                                      .notation = tally.notation,
-                                                     .placeholders = {tally.words.begin(), tally.words.end()}}
+                                                     .placeholders = {tally.words.begin(), tally.words.end()},
+                                                     .unit = tally.unit}
                                        : categories_of(tally));
       if (tally.is_number && encoder_.impute) inputs.back().fill = tally.mean;
       if (!warn) continue;
       if (tally.notation != Notation::number)
         warn(concat(in_quotes(tally.name), " was read as ",
                     tally.notation == Notation::date ? "days since 1970-01-01" : "hours since midnight"));
+      if (!tally.unit.empty())
+        warn(concat(in_quotes(tally.name), " was read as numbers, without ", in_quotes(tally.unit)));
       if (!tally.written_gap.text().empty())
         warn(compose(at_setting("impute", "imputed"), " ", tally.gaps, " of the values of ", in_quotes(tally.name),
                      ", such as ", tally.written_gap));
@@ -100,29 +111,6 @@ class ColumnSurvey {
   }
 
  private:
-  struct Tally {
-    std::string name;
-    bool is_number;
-    bool may_identify;  // as far as its cells have shown
-    Notation notation;
-    char mark;
-    Index count = 0;  // of values with weight
-    double total = 0;
-    double mean = 0;
-    std::map<std::string, double> categories{};
-    std::set<double> numbers{};     // while it may be an identifier
-    std::set<std::string> words{};  // among numbers, if those are imputed
-    Index gaps = 0;
-    Message written_gap{};  // An empty cell is what the user had in mind; any other may be a value.
-  };
-
-  /// An interaction, with the pairs of texts that it has met if both its columns have categories.
-  struct Crossing {
-    Index first;
-    Index second;
-    std::set<std::pair<std::string, std::string>> seen{};
-  };
-
   [[nodiscard]] Index place_of(const std::string& name, const TableCells& cells, const char* what) const {
     static_cast<void>(cells.column(name));
     const auto found = std::ranges::find(tallies_, name, &Tally::name);
@@ -180,10 +168,14 @@ class ColumnSurvey {
   }
 
   [[nodiscard]] InputColumn categories_of(const Tally& tally) const {
-    const auto totals = with_numbers_merged(tally.categories, tally.mark);
+    std::map<std::string, double> forms;
+    for (const auto& [text, total] : tally.categories) forms[category_form(text, format_.ignore_case)] += total;
+    const auto totals = with_numbers_merged(std::move(forms), tally.mark);
     const bool has_base = encoder_.drop_first || (!encoder_.drop_first.is_given && encoder_.base.contains(tally.name));
     Names categories;
     for (const auto& entry : totals) categories.push_back(entry.first);
+    if (const auto twins = format_.ignore_case.has_value() ? std::nullopt : find_case_twins(tally.name, categories))
+      fail_to_parse(*twins);
     const auto commonest = std::max_element(totals.begin(), totals.end(),
                                             [](const auto& a, const auto& b) { return a.second < b.second; });
     InputColumn input{.name = tally.name,
@@ -198,7 +190,8 @@ class ColumnSurvey {
     const Names& sorted = input.categories->categories();
     Indices order = natural_order(sorted, tally.mark);
     if (const auto base = encoder_.base.find(name); base != encoder_.base.end()) {
-      auto found = std::ranges::find(order, base->second, [&](Index k) { return sorted[k]; });
+      auto found = std::ranges::find(order, category_form(base->second, format_.ignore_case),
+                                     [&](Index k) { return sorted[k]; });
       if (found == order.end())
         found = std::ranges::find(order, category_number(base->second, tally.mark),
                                   [&](Index k) { return category_number(sorted[k], tally.mark); });
@@ -216,8 +209,8 @@ class ColumnSurvey {
     if (crossing.seen.empty()) return {};
     const char first_mark = tallies_[crossing.first].mark;
     const char second_mark = tallies_[crossing.second].mark;
-    const CategoryCodes first(inputs[crossing.first], first_mark);
-    const CategoryCodes second(inputs[crossing.second], second_mark);
+    const CategoryCodes first(inputs[crossing.first], first_mark, format_.ignore_case);
+    const CategoryCodes second(inputs[crossing.second], second_mark, format_.ignore_case);
     std::set<std::array<Index, 2>> cells;
     for (const auto& [a, b] : crossing.seen)
       cells.insert({first.find(a, first_mark).value_or(first.of_fill()),
@@ -227,17 +220,14 @@ class ColumnSurvey {
         encoder_.drop_first && !encoder_.drop_first.is_given);
   }
 
-  /// Categories that differ only in case, or in a closing full stop, are likely one.
+  /// Categories that differ only in a closing full stop are likely one.
   static void warn_of_twins(const InputColumn& input, const Warn& warn) {
-    std::map<std::u32string, std::string> seen;
-    for (const std::string& category : input.categories->categories()) {
-      std::u32string key;
-      for (std::size_t at = 0; at < category.size();) key += to_lower(next_character(category, at));
-      if (key.ends_with(U'.')) key.pop_back();
-      if (const auto [found, is_new] = seen.emplace(key, category); !is_new) {
-        return warn(compose(in_quotes(input.name), " has the separate ", at_setting("categories"), " ",
-                            in_quotes(found->second), " and ", in_quotes(category)));
-      }
+    const Names& sorted = input.categories->categories();
+    for (const std::string& category : sorted) {
+      if (!category.ends_with('.') || !std::ranges::binary_search(sorted, category.substr(0, category.size() - 1)))
+        continue;
+      return warn(compose(in_quotes(input.name), " has the separate ", at_setting("categories"), " ",
+                          in_quotes(category.substr(0, category.size() - 1)), " and ", in_quotes(category)));
     }
   }
 
@@ -245,6 +235,7 @@ class ColumnSurvey {
   CellFormat format_;
   std::vector<Tally> tallies_;
   std::vector<Crossing> crossings_;
+  Names vacant_;
 };
 
 }  // namespace ridgeline::detail

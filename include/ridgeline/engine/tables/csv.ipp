@@ -7,14 +7,13 @@ namespace ridgeline {
 
 RIDGELINE_INLINE Table parse_csv(std::string bytes, const CsvOptions& options, const std::string& source) {
   using namespace detail;
-  const std::string encoding = options.encoding ? *options.encoding : guess_encoding(bytes);
-  std::string text = decode(std::move(bytes), encoding, source);
-  CsvLayout layout = LayoutGuesser(text, options, source).guess();
-  if (!options.encoding && encoding == "WINDOWS-1252")
-    layout.notes.push_back(compose(at_setting("encoding", "the text is not UTF-8, and was read as Windows-1252")));
+  std::string text = decode(std::move(bytes), {options.encoding, source});
+  const CsvLayout layout = LayoutGuesser(text, options, source).guess();
+  TableCells cells = cells_in(std::move(text), layout, options, source);
+  RowSplitter splitter(layout, options);
   std::vector<Marks> marks;
-  TableCells cells = read_cells(std::move(text), layout, options, source, marks);
-  if (cells.rows() == 0) fail_to_parse(at_file(source), " has a header but no rows");
+  read_cells(cells, layout, splitter, marks);
+  splitter.finish(source);
   return TableAccess::make(std::make_shared<const TableCells>(std::move(cells)));
 }
 

@@ -4,6 +4,7 @@
 
 #include <ridgeline/engine/checks.hpp>
 #include <ridgeline/engine/files/files.hpp>
+#include <ridgeline/engine/tables/affixes.hpp>
 #include <ridgeline/engine/tables/csv_sample.hpp>
 #include <ridgeline/io/csv_options.hpp>
 #include <set>
@@ -16,6 +17,9 @@ struct CsvLayout {
   Index body_line = 1;
   Index header_line = 0;             ///< zero for none
   std::vector<std::string> names{};  ///< empty ones too
+  Index least_width = 0;             ///< of a row; less than the header's if most lack its last columns
+  Index value_columns = 0;           ///< those that mostly hold numbers or dates
+  bool starts_with_value = false;
   std::vector<Message> notes{};
 };
 
@@ -24,6 +28,7 @@ class LayoutGuesser {
   LayoutGuesser(std::string_view text, const CsvOptions& options, const std::string& source)
       : text_(text), options_(options), source_(source) {
     check_at_least("skip", options.skip.value_or(0), 0);
+    check_at_least("rows", options.rows.value_or(1), 1);
     if (options.decimal && *options.decimal != '.' && *options.decimal != ',')
       reject(at_setting("decimal"), " must be a point or a comma");
     const char given = options.delimiter.value_or(',');
@@ -34,6 +39,7 @@ class LayoutGuesser {
     const bool announces =
         top.size() == 6 && top.starts_with("sep=") && (top[5] == '\n' || top[5] == '\r') && top[4] != '"';
     if (announces) skip_line();
+    const std::pair comment = options.skip ? std::pair(start_, start_line_) : skip_comments();
     const auto read = [&](Separator by) {
       return CsvSample(text, {text, by, options.quotes, source, start_line_, start_}, by);
     };
@@ -41,15 +47,10 @@ class LayoutGuesser {
     sample_ = !options.delimiter && !announces ? likeliest_sample(read)
               : stated == ' '                  ? sample_by_spaces(read)
                                                : read({stated});
-    // NumPy writes its header as a comment.
-    if (sample_.separator.is_run && sample_.first_usual > 0) {
-      Record& above = sample_.records[sample_.first_usual - 1];
-      if (above.cells[0] == "#" && above.width == sample_.usual_size + 1 &&
-          records_[sample_.first_usual].has_number()) {
-        above.cells.erase(above.cells.begin());
-        --above.width;
-        --sample_.first_usual;
-      }
+    sample_ = sample_.first_table();
+    if (comment.first < start_ && options.header != false) {
+      std::tie(start_, start_line_) = comment;
+      take_names_from(read(sample_.separator));
     }
     if (records_.empty() && !sample_.fault.empty())
       fail_to_parse(sample_.fault, "; for a title, ", advising_option("skip"));
@@ -57,7 +58,7 @@ class LayoutGuesser {
   }
 
   [[nodiscard]] CsvLayout guess() const {
-    const std::size_t top = options_.skip ? 0 : count_titles();
+    const std::size_t top = options_.skip || has_named_comment_ ? 0 : count_titles();
     const Record& first = records_[top];
     CsvLayout layout{.separator = sample_.separator, .body = first.first, .body_line = first.line};
     if (!options_.delimiter && sample_.separator.delimiter == ' ')
@@ -65,26 +66,19 @@ class LayoutGuesser {
     if (top > 0)
       layout.notes.push_back(
           compose("the lines above ", at_line(first.line), at_setting("skip", " were taken for a title")));
-    if (!(options_.header ? *options_.header : is_header(top))) {
-      if (top > 0)
-        fail(records_[0].line,
-             compose("this row is shorter than the others; if it is a title, ", advising_option("skip")));
-      for (std::size_t j = 1; j <= first.cells.size(); ++j) layout.names.push_back(concat(j));
-      if (!options_.header)
-        layout.notes.push_back(
-            compose(at_setting("header", "the first row holds numbers, so the columns are named 1, 2, ...")));
+    if (has_named_comment_ || (options_.header ? *options_.header : is_header(top))) {
+      read_header(top, layout);
       return layout;
     }
-    layout.names.assign(first.cells.begin(), first.cells.begin() + static_cast<Index>(first.width));
-    if (has_row_names(top)) {
-      layout.notes.emplace_back("the header is one name short, so " + in_quotes(first.cells[0]) +
-                                " names the second column");
-      layout.names.emplace(layout.names.begin());
+    if (top > 0) {
+      fail(records_[0].line, compose("this row is unlike the others; if the table begins on line ", first.line, ", ",
+                                     advising_option("skip", {concat(first.line - 1)})));
     }
-    layout.header_line = first.line;
-    layout.body = first.end;
-    layout.body_line = first.line + 1;
-    for (const std::string& name : first.cells) layout.body_line += std::count(name.begin(), name.end(), '\n');
+    for (std::size_t j = 1; j <= first.cells.size(); ++j) layout.names.push_back(concat(j));
+    if (!options_.header)
+      layout.notes.push_back(
+          compose(at_setting("header", "the first row holds numbers, so the columns are named 1, 2, ...")));
+    describe_rows(0, layout);
     return layout;
   }
 
@@ -97,6 +91,107 @@ class LayoutGuesser {
     start_ = std::min(text_.find_first_of("\r\n", start_), text_.size());
     start_ = std::min(start_ + (text_.substr(start_, 2) == "\r\n" ? 2 : 1), text_.size());
     ++start_line_;
+  }
+
+  /// Returns the byte and the line at which the last of them starts.
+  std::pair<std::size_t, Index> skip_comments() {
+    std::pair last(start_, start_line_);
+    for (std::pair after = last;;) {
+      const std::string_view line = text_.substr(start_, text_.find_first_of("\r\n", start_) - start_);
+      if (start_ == text_.size() || (!line.empty() && !is_comment(line))) {
+        std::tie(start_, start_line_) = after;
+        return last;
+      }
+      if (!line.empty()) last = {start_, start_line_};
+      skip_line();
+      if (!line.empty()) after = {start_, start_line_};
+    }
+  }
+
+  /// A last comment is the header if it has a name for each column and no other follows, as NumPy writes it.
+  void take_names_from(CsvSample commented) {
+    if (commented.records.empty()) return;
+    Record& names = commented.records[0];
+    if (sample_.separator.is_run && names.cells[0] == "#") {
+      names.cells.erase(names.cells.begin());
+      --names.width;
+    }
+    const bool lacks_header =
+        records_.empty() || records_[0].has_value() || std::ranges::none_of(records_, &Record::has_value);
+    const std::size_t width = records_.empty() ? names.width : records_[0].cells.size();
+    has_named_comment_ = lacks_header && names.width > 1 && (names.width == width || names.cells.size() == width);
+    if (has_named_comment_) sample_.records.insert(records_.begin(), std::move(names));
+  }
+
+  void read_header(std::size_t top, CsvLayout& layout) const {
+    const Record& header = records_[top];
+    layout.names.assign(header.cells.begin(), header.cells.begin() + static_cast<Index>(header.width));
+    if (has_row_names(top)) {
+      layout.notes.emplace_back("the header is one name short, so " + in_quotes(header.cells[0]) +
+                                " names the second column");
+      layout.names.emplace(layout.names.begin());
+    }
+    layout.header_line = header.line;
+    const bool has_units = top + 1 < records_.size() && (options_.units ? *options_.units : is_of_units(top + 1));
+    const Record& last = records_[has_units ? top + 1 : top];
+    if (has_units && !options_.units)
+      layout.notes.push_back(compose(at_line(last.line), at_setting("units", " was taken for a row of units")));
+    layout.body = last.end;
+    layout.body_line = last.line + 1;
+    for (const std::string& cell : last.cells) layout.body_line += std::count(cell.begin(), cell.end(), '\n');
+    describe_rows(top + (has_units ? 2 : 1), layout);
+  }
+
+  /// Whether most records from `first` on pass the `test`.
+  [[nodiscard]] bool holds_mostly(std::size_t first, FunctionRef<bool(const Record&)> test) const {
+    return 2 * std::ranges::count_if(std::span(records_).subspan(first), test) >
+           static_cast<Index>(records_.size() - first);
+  }
+
+  [[nodiscard]] bool holds_values(std::size_t first, std::size_t j) const {
+    return holds_mostly(first, [&](const Record& row) { return j < row.cells.size() && is_value(row.cells[j]); });
+  }
+
+  void describe_rows(std::size_t first, CsvLayout& layout) const {
+    for (std::size_t j = 0; j < layout.names.size(); ++j) layout.value_columns += holds_values(first, j) ? 1 : 0;
+    layout.starts_with_value = holds_values(first, 0);
+    layout.least_width = std::ssize(layout.names);
+    // Among spaces, a longer header more likely has a name of two words.
+    if (sample_.separator.delimiter == ' ') return;
+    for (const Record& row : std::span(records_).subspan(first)) {
+      const Index size = std::ssize(row.cells);
+      if (size > 1 && size < layout.least_width &&
+          holds_mostly(first, [&](const Record& other) { return std::ssize(other.cells) == size; }))
+        layout.least_width = size;
+    }
+  }
+
+  /// Whether a row has no values, and above the columns of numbers has words that no other row has. A single word may
+  /// as well stand for a missing value.
+  [[nodiscard]] bool is_of_units(std::size_t at) const {
+    const Record& row = records_[at];
+    if (row.has_value() || at + 1 == records_.size()) return false;
+    const auto is_rule = [](const std::string& cell) {
+      return cell.size() != 1 && cell.find_first_not_of("-:=") == std::string::npos;
+    };
+    if (std::ranges::all_of(row.cells, is_rule)) return true;  // as Markdown and SQL clients draw it
+    std::set<std::string> units;
+    bool has_text = false;
+    for (std::size_t j = 0; j < row.cells.size(); ++j) {
+      const std::string& cell = row.cells[j];
+      if (cell.find_first_not_of("-.?*") == std::string::npos || is_missing(cell)) continue;
+      const auto has_same = [&](const Record& other) { return j < other.cells.size() && other.cells[j] == cell; };
+      if (std::ranges::any_of(std::span(records_).subspan(at + 1), has_same)) return false;
+      const bool is_above_numbers = holds_values(at + 1, j);
+      if (is_above_numbers) units.insert(cell);
+      has_text = has_text || !is_above_numbers;
+    }
+    if (units.size() != 1) return units.size() > 1;
+    const std::string& word = *units.begin();
+    if (is_currency(word) || word == "%" || word.starts_with('(') || word.starts_with('[')) return true;
+    if (has_text) return false;
+    fail(row.line, compose("this row may hold units, or missing values. To say whether to skip it, ",
+                           advising_option("units", {"true", "false"})));
   }
 
   /// R writes no name above the names of its rows, which it quotes by default. Among commas, a longer row without
@@ -131,12 +226,15 @@ class LayoutGuesser {
       const Record& record = records_[at];
       const Record& next = records_[at + 1];
       const bool data_follows = next.width >= widest && std::any_of(next.cells.begin(), next.cells.end(), is_number);
-      const bool is_comment = record.cells[0].starts_with('#');
-      if (data_follows && record.width > 1) break;
+      const bool is_remark = record.cells[0].starts_with('#');
+      // Among spaces, only the row above the first full one can be a header that lacks a name.
+      const bool is_prose =
+          sample_.separator.is_run && at < sample_.first_usual && (at + 1 < sample_.first_usual || !next.has_value());
+      if (data_follows && record.width > 1 && !is_prose) break;
       // The words of a title can outnumber the columns.
       if (sample_.separator.is_run && at < sample_.first_usual) continue;
       const bool is_indented = record.cells[0].empty() && !next.cells[0].empty();
-      if (!is_comment && (record.width >= widest || is_indented || is_number(record.cells[0]))) break;
+      if (!is_remark && (record.width >= widest || is_indented || is_number(record.cells[0]))) break;
     }
     return at;
   }
@@ -184,6 +282,7 @@ class LayoutGuesser {
   const std::string& source_;
   std::size_t start_ = 0;
   Index start_line_ = 1;
+  bool has_named_comment_ = false;
   CsvSample sample_;
   const std::vector<Record>& records_ = sample_.records;
 };

@@ -4,9 +4,6 @@
 
 namespace ridgeline::detail {
 
-/// `set the option "skip"`
-inline MessagePart advising_option(const char* name) { return advising(name, concat("set the option \"", name, "\"")); }
-
 /// Where a field lies in a text, without its padding and its quotes.
 struct Field {
   static constexpr std::size_t longest = (std::size_t{1} << 24U) - 1;

@@ -9,6 +9,16 @@
 
 namespace ridgeline::detail {
 
+/// A number, or a price, a date or the like.
+inline bool is_value(std::string_view text) { return is_number(text) || looks_like_quantity(text); }
+
+/// Whether a line starts with `#`, and is no row such as `#ff0000,3`.
+inline bool is_comment(std::string_view line) {
+  if (!line.starts_with('#')) return false;
+  const bool has_cells = line.find_first_of(",;|\t") != std::string_view::npos && std::ranges::any_of(line, is_digit);
+  return !has_cells || line[1] == ' ' || line[1] == '#';
+}
+
 struct Record {
   std::vector<std::string> cells;
   std::size_t width;  ///< without the empty cells at its end
@@ -18,6 +28,7 @@ struct Record {
   std::size_t end;
 
   [[nodiscard]] bool has_number() const { return std::any_of(cells.begin(), cells.end(), is_number); }
+  [[nodiscard]] bool has_value() const { return std::ranges::any_of(cells, is_value); }
 };
 
 /// The first records that are not blank under one separator, up to any fault.
@@ -43,6 +54,36 @@ struct CsvSample {
     } catch (const ParseError& error) {
       fault = error.parts();
     }
+    count_sizes();
+  }
+
+  /// Without the notes or the second table that may follow. A table has begun once two rows of one size have values,
+  /// below a header or with a number first.
+  [[nodiscard]] CsvSample first_table() const {
+    CsvSample table = *this;
+    for (std::size_t at = 2, run = 0; at < records.size(); ++at) {
+      const Record& last = records[at - 1];
+      const auto is_like_last = [&](const Record& other) {
+        return other.cells.size() == last.cells.size() && other.has_value();
+      };
+      run =
+          last.width > 1 && is_like_last(last) && is_like_last(records[at - 2]) ? std::max<std::size_t>(run + 1, 2) : 0;
+      const bool has_header =
+          run < at && !records[at - run - 1].has_value() && records[at - run - 1].width >= last.width;
+      const bool has_begun = run > 0 && (has_header || is_number(last.cells[0]));
+      const bool is_apart = records[at].first > last.end || !records[at].has_value() || separator.is_run;
+      if (!has_begun || is_like_last(records[at]) || is_value(records[at].cells[0]) || !is_apart) continue;
+      table.records.resize(at);
+      table.fault.clear();
+      table.count_sizes();
+      break;
+    }
+    return table;
+  }
+
+  void count_sizes() {
+    usual_size = first_usual = 0;
+    usual_count = 0;
     std::map<std::size_t, Index> counts;
     for (const Record& record : records) ++counts[record.cells.size()];
     for (std::size_t at = 0; at < records.size(); ++at) {
@@ -72,7 +113,8 @@ using Sampler = FunctionRef<CsvSample(Separator)>;
 inline CsvSample sample_by_spaces(Sampler sample) {
   CsvSample runs = sample({' ', true});
   CsvSample single = sample({' ', false});
-  const bool runs_fit = runs.usual_count == std::ssize(runs.records) - static_cast<Index>(runs.first_usual);
+  const CsvSample table = runs.first_table();
+  const bool runs_fit = table.usual_count == std::ssize(table.records) - static_cast<Index>(table.first_usual);
   return !(runs_fit && runs.usual_count > 1) && single.usual_count > runs.usual_count ? std::move(single)
                                                                                       : std::move(runs);
 }
@@ -80,9 +122,13 @@ inline CsvSample sample_by_spaces(Sampler sample) {
 /// Whether rows that were split at spaces are a table, and not one column of phrases.
 inline bool is_spaced_table(const CsvSample& spaced) {
   const Index below_titles = std::ssize(spaced.records) - static_cast<Index>(spaced.first_usual);
-  if (spaced.usual_count == 0 || 10 * spaced.usual_count < 9 * below_titles) return false;
+  if (spaced.usual_count == 0) return false;
   const Record& first = spaced.records[spaced.first_usual];
-  const Record& last = spaced.records.back();
+  const Record& last = *std::ranges::find(spaced.records.rbegin(), spaced.records.rend(), spaced.usual_size,
+                                          [](const Record& one) { return one.cells.size(); });
+  // Rows of several numbers leave little doubt, even if some others do not fit.
+  const bool is_of_numbers = std::ranges::count_if(last.cells, is_number) > 1;
+  if (10 * spaced.usual_count < (is_of_numbers ? 6 : 9) * below_titles) return false;
   // A single word above the data is the name of the only column.
   const bool is_below_name = spaced.first_usual == 1 && spaced.records[0].width == 1;
   if (is_below_name && !last.starts_quoted && (first.has_number() || !last.has_number())) return false;
@@ -114,12 +160,14 @@ inline CsvSample likeliest_sample(Sampler sample) {
     if (delimiter == ',' ? best.usual_count == 0 || own.merit() > best.merit() : !is_rare && own.merit() > best.merit())
       best = std::move(own);
   }
-  const bool fails = 2 * best.usual_count <= std::ssize(best.records) || !best.fault.empty();
+  const CsvSample table = best.first_table();
+  const bool fails = 2 * table.usual_count <= std::ssize(table.records) || !table.fault.empty();
   if (!fails && !leaves_numbers_joined(best)) return best;
   CsvSample spaced = sample_by_spaces(sample);
   // A table may be aligned by both spaces and tabs.
   const bool wins_tie = !fails && best.separator.delimiter == '\t';
-  const bool wins = is_spaced_table(spaced) && spaced.usual_count >= best.usual_count + (wins_tie ? 0 : 1);
+  const bool wins =
+      is_spaced_table(spaced.first_table()) && spaced.usual_count >= best.usual_count + (wins_tie ? 0 : 1);
   return wins ? std::move(spaced) : std::move(best);
 }
 

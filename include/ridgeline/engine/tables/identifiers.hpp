@@ -3,6 +3,7 @@
 // Columns that only tell the rows apart. A model would learn the order of the file from them.
 
 #include <ridgeline/core/types.hpp>
+#include <ridgeline/engine/tables/affixes.hpp>
 
 namespace ridgeline::detail {
 
@@ -30,9 +31,6 @@ inline std::vector<std::string> words_of_name(std::string_view name) {
 
 /// Such as `id`, `PassengerId`, `user_id`, `index` or `order no`; but not `paid`, `price index` or `number`.
 inline bool is_named_like_identifier(std::string_view name) {
-  const auto is_among = [](std::string_view word, std::initializer_list<std::string_view> list) {
-    return std::ranges::find(list, word) != list.end();
-  };
   std::string joined;
   for (const std::string& word : words_of_name(name)) {
     if (is_among(word, {"id", "uid", "uuid", "guid", "identifier"})) return true;

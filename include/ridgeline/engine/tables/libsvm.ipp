@@ -143,8 +143,8 @@ RIDGELINE_INLINE void write_libsvm_rows(const std::filesystem::path& path, const
 namespace ridgeline {
 
 RIDGELINE_INLINE LibsvmData parse_libsvm(std::string bytes, const LibsvmOptions& options, const std::string& source) {
-  const char* encoding = detail::guess_encoding(bytes);
-  LibsvmData data = detail::parse_libsvm_text(detail::decode(std::move(bytes), encoding, source), options, source, 1);
+  const std::string text = detail::decode(std::move(bytes), {options.encoding, source});
+  LibsvmData data = detail::parse_libsvm_text(text, options, source, 1);
   if (data.y.size() == 0) detail::fail_to_parse(detail::at_file(source), " is empty");
   return data;
 }

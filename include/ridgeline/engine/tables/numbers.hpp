@@ -39,8 +39,9 @@ inline double spelled_number(std::string_view text, char decimal) {
     const char32_t c = next_character(text, at);
     const bool groups = c == U' ' || c == 0xA0 || c == 0x202F || c == 0x2009 || c == U'\'' || c == 0x2019 ||
                         c == (decimal == '.' ? U',' : U'.');
-    if (c >= 0x80 && !groups && c != 0x2212) return not_a_number;
-    plain += groups ? '_' : c == 0x2212 ? '-' : c == U'_' ? '?' : static_cast<char>(c);
+    const bool is_minus = c == 0x2212 || c == 0x2013;
+    if (c >= 0x80 && !groups && !is_minus) return not_a_number;
+    plain += groups ? '_' : is_minus ? '-' : c == U'_' ? '?' : static_cast<char>(c);
   }
   const std::size_t first = plain.find_first_not_of("+-");
   std::size_t at = plain.find('_');
@@ -101,11 +102,11 @@ inline bool looks_like_quantity(std::string_view text) {
       text.size() > head.size() && (text[head.size()] == ' ' || head.find('.') != std::string_view::npos);
   if (is_measure && text.size() <= head.size() + 1 + longest_unit && is_number(head)) return true;
   const bool has_time = text.find(':') != std::string_view::npos;
-  const auto is_letter = [&](unsigned char c) {
+  const auto is_word = [&](unsigned char c) {
     if (has_time && std::string_view("TZAPM").find(static_cast<char>(c)) != std::string_view::npos) return false;
     return ((c | 0x20U) >= 'a' && (c | 0x20U) <= 'z') || (c > 0xC2 && c != 0xE2 && c != 0xEF);
   };
-  return std::any_of(text.begin(), text.end(), is_digit) && std::none_of(text.begin(), text.end(), is_letter);
+  return std::any_of(text.begin(), text.end(), is_digit) && std::none_of(text.begin(), text.end(), is_word);
 }
 
 }  // namespace ridgeline::detail

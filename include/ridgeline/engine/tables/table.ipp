@@ -3,6 +3,7 @@
 #include <ridgeline/engine/tables/csv_cells.hpp>
 #include <ridgeline/engine/tables/table_cells.hpp>
 #include <ridgeline/io/table.hpp>
+#include <unordered_set>
 
 namespace ridgeline {
 
@@ -23,8 +24,9 @@ RIDGELINE_INLINE Names Table::notes() const {
 }
 
 RIDGELINE_INLINE CellFormat Table::format() const {
-  CellFormat format{.decimal = cells_->decimal};
-  if (cells_->missing != CsvOptions{}.missing) format.missing = cells_->missing;
+  CellFormat format = cells_->given;
+  if (format.missing == CsvOptions{}.missing) format.missing.clear();
+  format.date_formats = detail::date_formats_of(*cells_);
   std::set<char> shown;
   for (const detail::TableColumn& one : cells_->columns) {
     if (one.is_numeric && one.shows_mark && one.doubtful_row < 0) shown.insert(one.mark);
@@ -35,23 +37,33 @@ RIDGELINE_INLINE CellFormat Table::format() const {
 
 RIDGELINE_INLINE Table Table::read_as(const CellFormat& format) const {
   using namespace detail;
-  Names missing = !format.missing.empty() && cells_->missing == CsvOptions{}.missing ? format.missing : cells_->missing;
+  const CellFormat& own = cells_->given;
+  CellFormat both = own;
+  if (!format.missing.empty() && own.missing == CsvOptions{}.missing) both.missing = format.missing;
   for (const std::string& spelling : format.missing) {
-    if (std::ranges::count(missing, spelling) == 0) missing.push_back(spelling);
+    if (std::ranges::count(both.missing, spelling) == 0) both.missing.push_back(spelling);
   }
+  Table same = *this;
+  same.knows_date_formats_ = knows_date_formats_ || !own.date_formats.empty() || !format.date_formats.empty();
+  if (!knows_date_formats_ && own.date_formats.empty() && format.date_formats != date_formats_of(*cells_))
+    both.date_formats = format.date_formats;
+  if (!own.ignore_case) both.ignore_case = format.ignore_case;
+  if (own.flagged == Flagged::reject) both.flagged = format.flagged;
   const auto is_in_doubt = [&](const TableColumn& one) {
     return one.is_mark_open && one.is_numeric &&
            (one.doubtful_row >= 0 || (one.shows_mark && one.mark != format.decimal));
   };
-  const bool takes_mark = format.decimal && std::ranges::any_of(cells_->columns, is_in_doubt);
-  if (!takes_mark && missing == cells_->missing) return *this;
+  if (format.decimal && std::ranges::any_of(cells_->columns, is_in_doubt)) both.decimal = format.decimal;
+  const auto tied = [](const CellFormat& one) {
+    return std::tie(one.missing, one.decimal, one.date_formats, one.ignore_case, one.flagged);
+  };
+  if (tied(both) == tied(own)) return same;
 
   TableCells cells = *cells_;
-  cells.missing = std::move(missing);
-  for (TableColumn& one : cells.columns) one = {one.name, one.position};
+  cells.given = std::move(both);
+  for (TableColumn& one : cells.columns) one = one.unread();
   std::vector<Marks> marks;
-  read_numbers(cells, cells.delimiter, takes_mark ? format.decimal : cells.decimal, marks);
-  Table same = *this;
+  read_numbers(cells, marks);
   same.cells_ = std::make_shared<const TableCells>(std::move(cells));
   return same;
 }
@@ -96,7 +108,11 @@ RIDGELINE_INLINE Names Table::labels(std::string_view name) const {
   for (const Eigen::Index row : rows_) {
     if (cells_->is_missing(row, found)) cells_->fail_as_gap(row, found);
   }
-  return text(name);
+  if (const auto twins = column(name).doubt_of_case())
+    detail::fail_to_parse(detail::at_file(cells_->source), ": ", *twins);
+  Names all = text(name);
+  for (std::string& label : all) label = detail::category_form(std::move(label), cells_->given.ignore_case);
+  return all;
 }
 
 RIDGELINE_INLINE Eigen::VectorXd Table::offsets(std::string_view offset, std::string_view exposure) const {
@@ -123,7 +139,7 @@ RIDGELINE_INLINE Table Table::complete_rows(const Names& wanted, const Names& ca
     const detail::TableColumn& found = cells_->column(name);
     const bool needs_number = (found.is_numeric || found.notation != Notation::number) &&
                               std::count(categorical.begin(), categorical.end(), name) == 0;
-    if (needs_number && found.is_numeric) cells_->check_no_doubt(found);
+    if (needs_number) cells_->check_no_doubt(found);
     std::erase_if(some.rows_, [&](Eigen::Index row) {
       return needs_number ? std::isnan(cells_->value(row, found, found.notation)) : cells_->is_missing(row, found);
     });
@@ -133,6 +149,8 @@ RIDGELINE_INLINE Table Table::complete_rows(const Names& wanted, const Names& ca
 
 RIDGELINE_INLINE bool Table::Column::is_numeric() const { return column_->is_numeric; }
 RIDGELINE_INLINE bool Table::Column::has_codes() const { return table_->cells_->has_codes(*column_); }
+RIDGELINE_INLINE bool Table::Column::is_vacant() const { return column_->is_vacant; }
+RIDGELINE_INLINE std::string Table::Column::unit() const { return column_->unit; }
 RIDGELINE_INLINE Notation Table::Column::notation() const { return column_->notation; }
 
 RIDGELINE_INLINE std::string_view Table::Column::raw(Eigen::Index row) const {
@@ -151,9 +169,19 @@ RIDGELINE_INLINE Message Table::Column::describe(Eigen::Index row) const {
   return table_->cells_->describe(table_->place(row), *column_);
 }
 
-RIDGELINE_INLINE std::optional<Message> Table::Column::doubtful_cell() const {
+RIDGELINE_INLINE std::optional<Message> Table::Column::doubt() const {
   if (column_->doubtful_row < 0) return std::nullopt;
-  return table_->cells_->describe(column_->doubtful_row, *column_);
+  return detail::compose(table_->cells_->describe(column_->doubtful_row, *column_), " ", column_->doubt);
+}
+
+RIDGELINE_INLINE std::optional<Message> Table::Column::doubt_of_case() const {
+  if (table_->cells_->given.ignore_case.has_value()) return std::nullopt;
+  std::unordered_set<std::string_view> seen;
+  std::vector<std::string_view> texts;
+  for (Eigen::Index row = 0; row < table_->rows(); ++row) {
+    if (seen.insert(raw(row)).second && !is_missing(row)) texts.push_back(raw(row));
+  }
+  return detail::find_case_twins(column_->name, texts);
 }
 
 }  // namespace ridgeline

@@ -2,11 +2,14 @@
 
 #include <map>
 #include <ridgeline/engine/files/encodings.hpp>
+#include <ridgeline/engine/tables/affixes.hpp>
 #include <ridgeline/engine/tables/csv_records.hpp>
-#include <ridgeline/engine/tables/times.hpp>
+#include <ridgeline/engine/tables/text_forms.hpp>
 #include <ridgeline/features/feature_map.hpp>
+#include <ridgeline/io/csv_options.hpp>
 #include <ridgeline/io/notation.hpp>
 #include <set>
+#include <unordered_map>
 
 namespace ridgeline::detail {
 
@@ -18,6 +21,9 @@ struct CellKinds {
 
   Index numbers = 0;
   Index words = 0;
+  bool are_worded =
+      false;  ///< Its numbers all end in a word, so that with other words they may be categories: `3 stars`.
+  bool are_coded = false;  ///< They all end in one capital, so that a few are likely categories: `4G`.
   std::set<double> distinct_numbers{};
   std::set<std::string, std::less<>> distinct_words{};
 
@@ -30,17 +36,23 @@ struct CellKinds {
   void add(const CellKinds& other) {
     numbers += other.numbers;
     words += other.words;
+    are_worded = are_worded || other.are_worded;
+    are_coded = are_coded || other.are_coded;
     for (const double number : other.distinct_numbers) note(number);
     for (const std::string& word : other.distinct_words) note(word);
   }
 
   [[nodiscard]] bool are_numeric() const {
+    if ((are_coded || (are_worded && words > 0)) && distinct_numbers.size() < many_numbers) return false;
     return numbers >= words || (distinct_words.size() <= few_words && distinct_numbers.size() == many_numbers);
   }
 };
 
-inline MessagePart advising_categories() {
-  return advising("categorical", R"(list it under the option "categorical" or "drop")");
+/// The last of a message's ways out.
+inline MessagePart advising_categories(const std::string& column) {
+  MessagePart part = advising("categorical", R"(, or list it under the option "categorical" or "drop")");
+  part.values = {column};
+  return part;
 }
 
 struct TableColumn {
@@ -55,6 +67,19 @@ struct TableColumn {
   bool shows_mark = false;    ///< in any cell
   bool is_mark_open = false;  ///< Neither an option nor any cell of the table decides it.
   CellKinds kinds{};          ///< empty if all cells are plain numbers
+  std::string unit{};         ///< of all its numbers
+  bool has_flags = false;     ///< Some of its numbers have marks beside them.
+  bool is_index = false;      ///< It labels the rows, and is found only by its name.
+  bool is_vacant = false;     ///< No row fills it, or any column after it.
+  /// If any cells are dates or times of day: which of the two, and each row's value or NaN.
+  Notation times_are = Notation::number;
+  std::vector<double> times{};
+  std::string date_format{};  ///< if later tables need to be told it
+
+  /// Without what its cells have shown.
+  [[nodiscard]] TableColumn unread() const {
+    return {.name = name, .position = position, .is_index = is_index, .is_vacant = is_vacant};
+  }
 };
 
 /// A parsed file. Each cell has its text, and its number or NaN.
@@ -67,9 +92,8 @@ struct TableCells {
   Indices lines{};
   std::vector<TableColumn> columns{};
   std::map<std::string, Index, std::less<>> places{};
-  Names missing{};
+  CellFormat given{};                     ///< by the options or by a model, with all spellings of a missing value
   std::vector<double> missing_numbers{};  ///< those of them that are numbers
-  std::optional<char> decimal{};          ///< if it was given
   char delimiter = ',';
   std::vector<Message> notes{};
   Indices empty_rows{};  ///< for each skipped row of empty cells, the row that came next
@@ -78,7 +102,9 @@ struct TableCells {
 
   [[nodiscard]] Names names() const {
     Names all;
-    for (const TableColumn& one : columns) all.push_back(one.name);
+    for (const TableColumn& one : columns) {
+      if (!one.is_index) all.push_back(one.name);
+    }
     return all;
   }
 
@@ -99,14 +125,20 @@ struct TableCells {
   /// NaN for a cell that is missing, or is not written so.
   [[nodiscard]] double value(Index row, const TableColumn& column, Notation notation) const {
     if (notation == Notation::number) return value(row, column);
-    if (is_missing(row, column)) return not_a_number;
-    return (notation == Notation::date ? days_in : hours_in)(field(row, column).raw(text));
+    return notation == column.times_are ? column.times[row] : not_a_number;
   }
 
   [[nodiscard]] bool is_missing(Index row, const TableColumn& column) const {
     const std::string_view cell = field(row, column).raw(text);
-    if (std::ranges::find(missing, cell) != missing.end()) return true;
-    return !missing_numbers.empty() && std::ranges::count(missing_numbers, spelled_number(cell, column.mark)) > 0;
+    if (std::ranges::find(given.missing, cell) != given.missing.end()) return true;
+    if (column.has_flags && given.flagged == Flagged::missing && !is_number(cell) && split_affixes(cell)) return true;
+    return !missing_numbers.empty() && std::ranges::count(missing_numbers, number_in(cell, column)) > 0;
+  }
+
+  /// NaN if there is none.
+  static double number_in(std::string_view cell, const TableColumn& column) {
+    const auto parts = column.unit.empty() ? std::nullopt : split_affixes(cell);
+    return spelled_number(parts ? parts->number : cell, column.mark);
   }
 
   [[nodiscard]] bool has_codes(const TableColumn& column) const {
@@ -135,7 +167,7 @@ struct TableCells {
     if (is_missing(row, column))
       fail(row, column, compose("is a missing value: correct it, ", advising("impute", "drop such rows, or impute")));
     const char* wanted = notation == Notation::number ? "a finite number"
-                         : notation == Notation::date ? "a date like 2024-03-01"
+                         : notation == Notation::date ? "a date like the others"
                                                       : "a time like 14:30";
     fail(row, column,
          compose("is not ", wanted, ": correct it, ",
@@ -146,5 +178,24 @@ struct TableCells {
     if (column.doubtful_row >= 0) fail(column.doubtful_row, column, column.doubt);
   }
 };
+
+inline Message advice_on_case() {
+  return compose(" in letter case alone: correct it, or say whether they are the same: ",
+                 advising_option("ignore_case", {"true", "false"}));
+}
+
+/// Names two of a column's `texts` that differ only in letter case, if there are any.
+template <class Texts>
+std::optional<Message> find_case_twins(const std::string& column, const Texts& texts) {
+  std::unordered_map<std::string, std::string> seen;
+  for (const auto& one : texts) {
+    const std::string text = composed(std::string(one));
+    const std::string& first = seen.emplace(folded(text), text).first->second;
+    if (first != text && std::isnan(plain_number(text)))
+      return compose(in_quotes(first), " and ", in_quotes(text), " in ", in_quotes(column), " differ",
+                     advice_on_case());
+  }
+  return std::nullopt;
+}
 
 }  // namespace ridgeline::detail

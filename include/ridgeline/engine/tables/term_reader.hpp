@@ -3,6 +3,7 @@
 // How the cells of a table become features, whatever kind of matrix then holds them.
 
 #include <map>
+#include <ridgeline/engine/lazy.hpp>
 #include <ridgeline/engine/tables/table_cells.hpp>
 #include <ridgeline/io/column_terms.hpp>
 #include <ridgeline/io/table.hpp>
@@ -19,7 +20,8 @@ struct TermEntry {
 class CategoryCodes {
  public:
   /// `column` must outlive this object.
-  CategoryCodes(const InputColumn& column, char decimal) : column_(&column), ranks_(column.order.size()) {
+  CategoryCodes(const InputColumn& column, char decimal, std::optional<bool> ignore_case)
+      : column_(&column), ranks_(column.order.size()), ignore_case_(ignore_case) {
     for (Index rank = 0; rank < std::ssize(ranks_); ++rank) ranks_[column.order[rank]] = rank;
     if (!column.categories) return;
     const Names& known = column.categories->categories();
@@ -27,21 +29,40 @@ class CategoryCodes {
       const double number = category_number(known[place], decimal);
       if (!std::isnan(number) && !by_number_.emplace(number, place).second) by_number_[number] = -1;
     }
+    by_letters_ = std::make_shared<const Lazy<ByLetters>>([&known] {
+      ByLetters places;
+      for (Index place = 0; place < std::ssize(known); ++place) places[folded(known[place])].push_back(place);
+      return places;
+    });
   }
 
-  /// By its text, or else as the same number, which has that `decimal` mark.
+  /// By its text; or else as the same number, which has that `decimal` mark; or in another form.
   [[nodiscard]] std::optional<Index> find(const std::string& text, char decimal) const {
     const Names& known = column_->categories->categories();
     const auto found = std::ranges::lower_bound(known, text);
     if (found != known.end() && *found == text) return at(found - known.begin());
-    const double number = category_number(text, decimal);
-    const auto same = std::isnan(number) ? by_number_.end() : by_number_.find(number);
-    return same != by_number_.end() && same->second >= 0 ? std::optional(at(same->second)) : std::nullopt;
+    if (const double number = category_number(text, decimal); !std::isnan(number)) {
+      const auto same = by_number_.find(number);
+      return same != by_number_.end() && same->second >= 0 ? std::optional(at(same->second)) : std::nullopt;
+    }
+    for (const Index place : with_same_letters(text)) {
+      if (category_form(known[place], ignore_case_) == category_form(text, ignore_case_)) return at(place);
+    }
+    return std::nullopt;
+  }
+
+  /// The places of the categories that differ from `text` in letter case or Unicode form at most.
+  [[nodiscard]] std::span<const Index> with_same_letters(const std::string& text) const {
+    const ByLetters& places = by_letters_->get();
+    const auto found = places.find(folded(text));
+    return found != places.end() ? std::span<const Index>(found->second) : std::span<const Index>();
   }
 
   [[nodiscard]] Index of_fill() const { return at(static_cast<Index>(column_->fill.value_or(0))); }
 
  private:
+  using ByLetters = std::unordered_map<std::string, Indices>;
+
   [[nodiscard]] Index at(Index place) const {
     return (ranks_.empty() ? place : ranks_[place]) - (column_->categories->drop_first() ? 1 : 0);
   }
@@ -49,6 +70,8 @@ class CategoryCodes {
   const InputColumn* column_;
   Indices ranks_;                      // the inverse of the column's order
   std::map<double, Index> by_number_;  // -1 where two codes share one
+  std::shared_ptr<const Lazy<ByLetters>> by_letters_;
+  std::optional<bool> ignore_case_;
 };
 
 /// Those terms on one table. The terms must outlive this object.
@@ -62,8 +85,9 @@ class TermReader {
     check_fitted(std::ssize(terms.columns()));
     for (const InputColumn& one : terms.columns()) {
       found_.push_back(&cells_.column(one.name));
-      if (!one.categories && one.notation == Notation::number) cells_.check_no_doubt(*found_.back());
-      codes_.emplace_back(one, terms.format().decimal.value_or('.'));
+      if (!one.categories) cells_.check_no_doubt(*found_.back());
+      if (!one.categories) check_unit(one, *found_.back());
+      codes_.emplace_back(one, terms.format().decimal.value_or('.'), cells_.given.ignore_case);
     }
   }
 
@@ -81,6 +105,17 @@ class TermReader {
   }
 
  private:
+  /// Plain numbers are taken to be in the model's unit, but for percentages, which a spreadsheet may save as shares.
+  void check_unit(const InputColumn& one, const TableColumn& column) const {
+    if (column.unit == one.unit || (column.unit.empty() && one.unit != "%")) return;
+    for (const Index row : rows_) {
+      if (std::isnan(cells_.value(row, column))) continue;
+      cells_.fail(row, column,
+                  concat("is not written as the model's numbers were, ",
+                         one.unit.empty() ? "without a unit" : "in " + in_quotes(one.unit), ": convert the column"));
+    }
+  }
+
   [[nodiscard]] TermEntry of_column(Index row, Index j) const {
     const InputColumn& one = terms_.columns()[j];
     if (one.categories) return {code_of(row, j), 1};
@@ -107,10 +142,16 @@ class TermReader {
   [[nodiscard]] Index code_of(Index row, Index j) const {
     const InputColumn& one = terms_.columns()[j];
     const TableColumn& column = *found_[j];
-    if (const auto code = codes_[j].find(cells_.field(row, column).unescaped(cells_.text), column.mark)) return *code;
+    const std::string text = cells_.field(row, column).unescaped(cells_.text);
+    if (const auto code = codes_[j].find(text, column.mark)) return *code;
     if (cells_.is_missing(row, column)) {
       if (!one.fill) cells_.fail_as_gap(row, column);
       return codes_[j].of_fill();
+    }
+    if (const auto twins = codes_[j].with_same_letters(text); !twins.empty() && !cells_.given.ignore_case.has_value()) {
+      cells_.fail(
+          row, column,
+          compose("differs from the model's ", in_quotes(one.categories->categories()[twins[0]]), advice_on_case()));
     }
     if (one.categories->unseen() == Unseen::ignore) return -1;
     cells_.fail(row, column,

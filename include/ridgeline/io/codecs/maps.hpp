@@ -9,6 +9,7 @@
 #include <ridgeline/features/polynomial_features.hpp>
 #include <ridgeline/features/radial_features.hpp>
 #include <ridgeline/features/random_features.hpp>
+#include <ridgeline/features/selection_map.hpp>
 #include <ridgeline/features/spline_features.hpp>
 #include <ridgeline/features/standardizer.hpp>
 #include <ridgeline/io/codecs/json.hpp>
@@ -18,6 +19,7 @@
 namespace ridgeline::detail {
 
 void write_json(Writer out, const ScalingMap& map);
+void write_json(Writer out, const SelectionMap& map);
 void write_json(Writer out, const PolynomialMap& map);
 void write_json(Writer out, const LegendreMap& map);
 void write_json(Writer out, const RadialMap& map);
@@ -34,6 +36,7 @@ CellFormat read_cell_format(const Node& node);
 void write_json(Writer out, const InputColumn& column);
 
 ScalingMap read_json(const Node& node, As<ScalingMap>);
+SelectionMap read_json(const Node& node, As<SelectionMap>);
 PolynomialMap read_json(const Node& node, As<PolynomialMap>);
 LegendreMap read_json(const Node& node, As<LegendreMap>);
 RadialMap read_json(const Node& node, As<RadialMap>);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Gaussian processes in a file. Their factors are saved, since computing them again elsewhere would give other last
-// digits.
+// Gaussian processes in a file. An exact one is saved without its factor, which grows as the square of its rows, and
+// which only variances need. One that was updated keeps it, so that a learner goes on with the same bits.
 
 #include <ridgeline/io/codecs/kernel_models.hpp>
 #include <ridgeline/models/gaussian_process_classifier.hpp>
@@ -36,7 +36,8 @@ auto read_json(const Node& node, As<GaussianProcessRegressor<Kernel, Scalar, Ite
   using Model = GaussianProcessRegressor<Kernel, Scalar, Item>;
   check_model_head(node, "gaussian_process", std::same_as<Scalar, float>);
   KernelAndSamples basis = read_kernel_and_samples<Kernel, Item>(node);
-  if (node.has("factor")) return Access::make<Model>(read_exact_process(node, std::move(basis)));
+  if (node.has("dual_coef") && node.has("report"))
+    return Access::make<Model>(read_exact_process(node, std::move(basis)));
   // Factoring costs far more than the file's length, so it waits until the model is used.
   return Access::make<Model>(read_unsolved_process(node, std::move(basis)),
                              [](ProcessPosterior& state) { state.solve(); });
