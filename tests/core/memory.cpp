@@ -27,4 +27,18 @@ TEST_CASE("the memory limit is the least of a control group's and all its parent
   CHECK(limit_for("0::/jobs/one/step\n") == 5000);
   CHECK(limit_for("5:cpu:/other\n4:memory:/jobs/one\n") == 7000);
   CHECK(limit_for("0::/\n") == test::inf);
+
+  const auto cores_for = [&](const char* membership) {
+    write("membership", membership);
+    return rl::detail::control_group_cores(root.path / "membership", root.path);
+  };
+  write("jobs/cpu.max", "250000 100000\n");
+  write("jobs/one/cpu.max", "max 100000\n");
+  write("cpu/jobs/cpu.cfs_quota_us", "50000\n");
+  write("cpu/jobs/cpu.cfs_period_us", "100000\n");
+  write("cpu/cpu.cfs_quota_us", "-1\n");
+  write("cpu/cpu.cfs_period_us", "100000\n");
+  CHECK(cores_for("0::/jobs/one\n") == 2.5);
+  CHECK(cores_for("3:cpu,cpuacct:/jobs\n") == 0.5);
+  CHECK(cores_for("5:cpuset:/jobs\n3:cpu,cpuacct:/\n") == test::inf);
 }

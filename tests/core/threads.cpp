@@ -1,3 +1,4 @@
+#include <atomic>
 #include <ridgeline/engine/support/contention.hpp>
 #include <ridgeline/engine/threads.hpp>
 #include <stdexcept>
@@ -17,6 +18,21 @@ TEST_CASE("parallel ranges cover each index once") {
     for (Index i = range.first; i < range.end(); ++i) ++visits[i];
   });
   CHECK(visits == std::vector<int>(items, 1));
+}
+
+TEST_CASE("regions of different sizes share one team of threads") {
+  const ThreadLimit sixteen(16);
+  std::atomic<int> seen = 0;
+  for (int region = 0; region < 200; ++region) {
+    // Sixteen threads on a few cores wait for each other, which would soon have them paused.
+    rl::detail::Contention::of_this_thread() = {};
+    parallel_ranges(16, region % 2 == 0 ? 16 : 2, [&](int, Range) {
+      thread_local bool is_new = true;
+      seen += std::exchange(is_new, false) ? 1 : 0;
+    });
+  }
+  CHECK(seen <= 16);
+  CHECK(seen >= std::min(max_threads(), 16));
 }
 
 TEST_CASE("an exception crosses a parallel region") {

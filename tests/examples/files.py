@@ -13,7 +13,7 @@ def slope(text, flags=LS):
 
 
 def slope_by_day(*days, flags=""):
-    return slope("day,y\n" + "".join(f'"{day}",{y}\n' for day, y in zip(days, (1, 3, 5))), f"{LS} {flags}")
+    return slope("day,y\n" + "".join(f'"{day}",{y}\n' for day, y in zip(days, (1, 3, 5), strict=True)), f"{LS} {flags}")
 
 
 @case

@@ -14,6 +14,7 @@ struct Range {
   [[nodiscard]] Index end() const { return first + size; }
 };
 
+/// OpenMP's setting; or where nobody has chosen one, no more than a container's quota.
 int max_threads();
 
 /// Binds the calling thread's parallel regions, Eigen's too, to `threads` until the scope ends.
@@ -23,10 +24,14 @@ class ThreadLimit {
   explicit ThreadLimit(int threads);
   ThreadLimit(const ThreadLimit&) = delete;
   ThreadLimit& operator=(const ThreadLimit&) = delete;
-  ~ThreadLimit() { set(previous_); }
+  ~ThreadLimit();
+
+  [[nodiscard]] static bool is_in_force() { return depth > 0; }
 
  private:
   static void set(int threads);
+
+  static inline thread_local int depth = 0;
 
   int previous_;
 };

@@ -61,7 +61,7 @@ RIDGELINE_INLINE void DenseView::keep_rows(const Indices& rows) {
   if (std::ssize(rows) == rows_) return;
   kept_ = rows;
   rows_ = std::ssize(rows);
-  constexpr Index most_copied = Index{1} << 20;  // entries: 8 MB
+  constexpr Index most_copied = Index{1} << 24;  // entries: 128 MB
   if (rows_ * cols_ > most_copied) return;
   const auto some = std::make_shared<Matrix>(large_matrix(row_major_ ? cols_ : rows_, row_major_ ? rows_ : cols_));
   copy(Range{0, rows_}, Range{0, cols_}, some->data(), row_major_ ? cols_ : 1, row_major_ ? 1 : rows_);

@@ -79,6 +79,7 @@ class InteriorPoint {
     above_ += length * d.above;
     below_ += length * d.below;
     measure();
+    if (gap_ < 1e-5 * value_) restore_feasibility();
     return true;
   }
 
@@ -143,6 +144,19 @@ class InteriorPoint {
     gap_ +=
         value_ * (l2_.array() == 0 && l1_.array() > 0).select(residual_.array().abs() / l1_.array(), 0.0).maxCoeff() +
         std::abs(residual_[design_.features()]) * (r_.abs() + items_.corner.abs()).head(rows_).maxCoeff();
+  }
+
+  /// A step stops short of the boundary, and so leaves a share of the residual; and where many rows tie, it adds its own
+  /// rounding. This removes both, by moving the duals that are far from their bounds.
+  void restore_feasibility() {
+    for (int round = 0; round < 3 && !is_feasible(); ++round) {
+      const BarrierSystem::Step step = system_.solve(Vector::Zero(rows_), residual_);
+      const Items change = joined(step.duals, h_.tail(std::ssize(kinked_)) * gather(step.parameters, kinked_).array());
+      if (!(change < to_high_ / 2 && -change < from_low_ / 2).all()) return;
+      to_high_ -= change;
+      from_low_ += change;
+      measure();
+    }
   }
 
   /// Newton's step, where the slacks would change by `above` and `below` if the duals stood still.

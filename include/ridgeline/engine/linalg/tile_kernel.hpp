@@ -126,6 +126,9 @@ struct X86Kernels {
   using Avx2 = RegisterTile<Scalar, 32, 3, 4>;
   using Sse2 = RegisterTile<Scalar, 16, 2, 4>;
 
+  #ifdef __clang__
+  [[clang::min_vector_width(512)]]  // Tuned for Intel's processors, it would split each register in two.
+#endif
   [[gnu::target("avx512f,fma")]] static void add_avx512(const TileTask<Scalar>& task) { Avx512::add(task); }
   [[gnu::target("avx2,fma")]] static void add_avx2(const TileTask<Scalar>& task) { Avx2::add(task); }
   static void add_sse2(const TileTask<Scalar>& task) { Sse2::add(task); }

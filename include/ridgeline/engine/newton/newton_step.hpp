@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/problem/sampled_preconditioner.hpp>
 #include <ridgeline/engine/newton/newton_state.hpp>
 #include <ridgeline/engine/stopping/error_bound.hpp>
 
@@ -50,6 +51,7 @@ class NewtonStepper {
                     .is_factored = system.inverse().has_value(),
                     .has_true_curvature = curvature.is_exact,
                     .has_flat_rows = curvature.has_flat_rows};
+    if (!step.is_factored) review_preconditioner(curvature.rows);
     const Vector solution = step.is_factored ? solve_directly(system, step) : solve_iteratively(system, slope, step);
     step.direction = without_common_shift(-solution);
     step.decrement = state_.relative(state_.at.gradient.dot(solution) / 2);
@@ -74,18 +76,31 @@ class NewtonStepper {
     return inverse.solve(state_.at.gradient);
   }
 
+  /// On dense rows, once conjugate gradients have cost half as much as a float Gram matrix would, they get one. It serves
+  /// the later steps too. Dependent columns that have no penalty would let it stray into their null space.
+  void review_preconditioner(const CurvedRows& rows) {
+    const Shape shape = objective_.shape();
+    if (shape.is_sparse || shape.is_pooled || shape.scores > 1 || shape.features > 2 * direct_size || !objective_.free_features().empty()) return;
+    if (inner_steps_ * dense_step_cost(shape) < newton_step_cost(shape) / 4) return;
+    sampled_.emplace(objective_, rows, random_);
+    inner_steps_ = 0;
+  }
+
   Vector solve_iteratively(NewtonSystem& system, double slope, NewtonStep& step) {
     state_.monitor.name_method("Newton with conjugate gradients");
     const double tolerance = state_.monitor.tolerance();
     const double forcing = step.is_held_back ? 0.3 : std::min(0.1, std::sqrt(slope / state_.null.size.derivative));
     const ErrorBound bound(system.sketch(), objective_.l2());
     step.is_accurate = slope == 0;
-    LinearSolution solution = system.solve(state_.at.gradient, forcing, [&](const Vector& residual) {
+    const auto is_enough = [&](const Vector& residual) {
       const double left = state_.relative(bound(residual));
       step.is_accurate = slope == 0 || left <= tolerance;
       // Never stop before the first step: the point has just failed its test.
       return left <= tolerance / 8 && residual.norm() < slope / 2;
-    });
+    };
+    LinearSolution solution = sampled_ ? system.solve_with(*sampled_, state_.at.gradient, forcing, is_enough)
+                                       : system.solve(state_.at.gradient, forcing, is_enough);
+    inner_steps_ += solution.steps;
     // If conjugate gradients did not finish, the next step tries a factorization, unless this one did so in vain.
     factors_ = !solution.done && !factors_ && objective_.size() <= 2 * direct_size;
     return std::move(solution.x);
@@ -106,6 +121,9 @@ class NewtonStepper {
   bool factors_;
   bool has_projected_ = false;
   RankCheck rank_;
+  std::optional<SampledPreconditioner> sampled_;
+  Random random_{0};
+  int inner_steps_ = 0;  // since it was built
 };
 
 }  // namespace ridgeline::detail

@@ -25,7 +25,9 @@ class QuasiNewtonStart {
       const bool is_proved = gap <= monitor.tolerance();
       if (is_proved ? always_hands_over_ : has_little_to_gain(step, gap)) return false;
       if (monitor.ends_at(state_.at.value, gap, is_proved)) return monitor.report().status != Status::stalled;
-      if (!preconditioner_ || is_stale(step, gap)) rebuild_preconditioner(step);
+      const bool is_quick = 4 * gap < std::exchange(last_gap_, gap);
+      if (is_quick && step == next_build_) ++next_build_;
+      if (!preconditioner_ || (!is_quick && is_stale(step, gap))) rebuild_preconditioner(step);
       if (!take_step()) break;
     }
     state_.move_to(state_.at.x);
@@ -54,7 +56,7 @@ class QuasiNewtonStart {
   void rebuild_preconditioner(int step) {
     const Objective& objective = state_.objective;
     const NewtonCurvature curvature(objective, objective.iterate(), state_.null.size, state_.at.gradient.norm());
-    preconditioner_.emplace(objective, curvature.rows, random_);
+    preconditioner_.emplace(objective, curvature.rows, random_, state_.at.x == state_.null.x);
     method_.forget();
     built_at_ = state_.at.value;
     next_build_ = 3 * step + 3;
@@ -71,6 +73,7 @@ class QuasiNewtonStart {
   Random random_{0};
   std::optional<SampledPreconditioner> preconditioner_;
   double built_at_ = infinity;
+  double last_gap_ = infinity;
   int next_build_ = 0;
 };
 

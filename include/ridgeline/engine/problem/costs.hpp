@@ -59,7 +59,10 @@ constexpr double sparse_step_cost(const Shape& shape) {
   return 50.0 * static_cast<double>(shape.stored + shape.rows + 2 * shape.features);
 }
 
-/// Of a whole fit by them, which takes about 50.
+/// The same on dense rows, which are read from memory twice.
+constexpr double dense_step_cost(const Shape& shape) { return 40.0 * static_cast<double>(shape.stored); }
+
+/// Of a whole fit by them on sparse rows, which takes about 50.
 constexpr double sparse_fit_cost(const Shape& shape) { return 50.0 * 50.0 * static_cast<double>(shape.stored); }
 
 /// Of visiting one row in a random order, to multiply by it and perhaps add it.
@@ -82,8 +85,9 @@ constexpr bool barrier_is_affordable(const Shape& shape, double factorization) {
 /// Whether most rows of a kinked loss can be set aside once the relative gap is under `screening_gap`: a few for each
 /// feature always stay, in a dense copy.
 constexpr bool screening_pays(const Shape& shape) {
+  const Shape copy{std::max(4 * shape.features, shape.rows / 20), shape.features};
   return shape.rows >= 16 * (shape.features + 1) && shape.rows > 1000 &&
-         (!shape.is_sparse || shape.features * shape.features < 4 * shape.stored);
+         (!shape.is_sparse || barrier_fit_cost(copy, newton_step_cost(copy)) < barrier_fit_cost(shape, 0));
 }
 inline constexpr double screening_gap = 1e-3;
 

@@ -43,7 +43,10 @@ struct HessianSketch {
       if (l2[j] < negligible * diagonal[j] && design.spread()[j] > 0) features.push_back(j);
     }
     std::ranges::stable_sort(features, std::greater<>(), [&](Index j) { return design.spread()[j]; });
-    features.resize(std::min(most, std::ssize(features)));
+    if (std::ssize(features) > most) {  // Those that are no larger than all the rest are not worth it.
+      const double usual = 8 * design.spread()[features[most]];
+      features.erase(std::ranges::find_if(features, [&](Index j) { return design.spread()[j] <= usual; }), features.end());
+    }
     std::sort(features.begin(), features.end());
     return features;
   }

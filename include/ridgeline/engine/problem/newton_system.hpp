@@ -9,7 +9,7 @@ namespace ridgeline::detail {
 /// affordable, and else by preconditioned conjugate gradients on X.
 ///
 /// Those start with a `JacobiPreconditioner`. On sparse rows, once they have cost as much as a `SchurPreconditioner`,
-/// they go on with that, so a solve never costs much over twice the better of the two.
+/// or are clearly going to, they go on with that. So a solve never costs much over twice the better of the two.
 class NewtonSystem {
  public:
   using ResidualTest = FunctionRef<bool(const Vector&)>;
@@ -36,9 +36,11 @@ class NewtonSystem {
   [[nodiscard]] LinearSolution solve(const Vector& b, double reduction, ResidualTest is_enough) {
     if (inverse_) return {.x = inverse_->solve(b), .done = true};
     const auto precondition = [&](const Vector& r) { return uses_schur_ ? (*schur_)(r) : jacobi_(r); };
-    const int steps = steps_before_schur();
-    LinearSolution first = iterate(precondition, b, reduction, is_enough, steps);
-    if (first.done || first.steps < steps || steps == most_steps_) return first;
+    Pace pace(b.norm(), reduction);
+    bool switches = false;
+    const auto ends = [&](const Vector& r) { return is_enough(r) || (switches = schur_ && !uses_schur_ && schur_pays(pace.after(r))); };
+    LinearSolution first = iterate(precondition, b, reduction, ends, most_steps_);
+    if (!switches) return first;
     switch_to_schur();
     const Vector rest = b - times(first.x);
     LinearSolution second = iterate(precondition, rest, reduction * b.norm() / rest.norm(), is_enough, most_steps_);
@@ -47,17 +49,18 @@ class NewtonSystem {
   }
 
   /// The same by conjugate gradients with another preconditioner.
-  [[nodiscard]] LinearSolution solve_with(LinearMap precondition, const Vector& b, double reduction) const {
-    return iterate(precondition, b, reduction, never, most_steps_);
+  [[nodiscard]] LinearSolution solve_with(LinearMap precondition, const Vector& b, double reduction, ResidualTest is_enough = never) const {
+ return iterate(precondition, b, reduction, is_enough, most_steps_);
   }
 
-  /// For a system that will be solved to many digits, where a restart would throw away what the steps have learnt. It
-  /// switches at once if that costs less than such a solve is likely to.
+  /// For a system that will be solved to many digits, where a restart would throw away what the steps have learnt. Without
+  /// a penalty it switches at once, if that costs less than such a solve is likely to.
   void prepare_for_many_steps(bool needs_least_norm = true) {
-    constexpr int likely_steps = 150;
     needs_least_norm_ = needs_least_norm;
     most_steps_ += 4 * static_cast<int>(std::min({design_.rows(), design_.cols(), Index{10000}}));
-    if (steps_before_schur() < likely_steps) switch_to_schur();
+    const Index likely_steps = !l2_.isZero(0) ? 15 : design_.cols() > design_.rows() ? std::max<Index>(design_.rows(), 150) : 150;
+    if (schur_ && schur_->cost() > 150 && design_.cols() > design_.rows() && schur_->cost_of_trying() < static_cast<double>(likely_steps)) schur_->try_sparse();
+    if (schur_ && schur_->cost() < static_cast<double>(likely_steps)) switch_to_schur();
   }
 
   /// From now on it uses only this preconditioner, whatever that does to the number of steps.
@@ -68,8 +71,30 @@ class NewtonSystem {
   }
 
  private:
-  [[nodiscard]] int steps_before_schur() const {
-    return schur_ && !uses_schur_ ? static_cast<int>(std::min<double>(schur_->cost(), most_steps_)) : most_steps_;
+  /// Watches the residuals of one solve.
+  class Pace {
+   public:
+    Pace(double first, double reduction) : goal_(first * std::max(reduction, 1e-12)) {}
+
+    /// The steps that have been taken. Where the last few foretell far more, it is half of those.
+    double after(const Vector& residual) {
+      constexpr std::size_t few = 8;
+      least_.push_back(std::min(residual.norm(), least_.empty() ? infinity : least_.back()));
+      const auto taken = static_cast<double>(least_.size() - 1);
+      if (least_.size() <= few) return taken;
+      const double rate = std::log(least_[least_.size() - 1 - few] / least_.back()) / few;
+      return std::clamp(std::log(least_.back() / goal_) / rate / 2, taken, 4 * taken);
+    }
+
+   private:
+    double goal_;
+    std::vector<double> least_;
+  };
+
+  /// Whether it costs less than that many steps.
+  bool schur_pays(double steps) {
+    if (schur_->cost_of_trying() < steps) schur_->try_sparse();
+    return schur_->cost() < steps;
   }
 
   void switch_to_schur() {

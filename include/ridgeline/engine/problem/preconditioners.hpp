@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/problem/sparse_hessian.hpp>
 #include <ridgeline/engine/problem/hessian_sketch.hpp>
 #include <ridgeline/engine/problem/schur_complement.hpp>
 
@@ -43,8 +44,8 @@ class JacobiPreconditioner {
   const HessianSketch* sketch_ = nullptr;
 };
 
-/// A nearly exact inverse, by a `SchurComplement`. Sparse rows with a categorical column of many levels need it: where
-/// the levels are linked only weakly, scaling leaves conjugate gradients thousands of steps.
+/// A nearly exact inverse, by a `SchurComplement` or a `SparseHessian`. Sparse rows with many levels or words need it: where
+/// those are linked only weakly, scaling leaves conjugate gradients thousands of steps.
 ///
 /// H may be singular, so a small multiple of the squared norm in the user's units is added as jitter. Preconditioned by
 /// the sum, conjugate gradients stay among the solutions of least such norm.
@@ -54,7 +55,19 @@ class SchurPreconditioner {
   explicit SchurPreconditioner(const CurvedRows& rows) : rows_(rows), complement_(rows.design()) {}
 
   /// Of `factor`, in steps of conjugate gradients.
-  [[nodiscard]] double cost() const { return complement_.cost() / sparse_step_cost(size_of(rows_.matrix())); }
+  [[nodiscard]] double cost() const { return in_steps(sparse_ ? sparse_->cost() : complement_.cost()); }
+
+  /// Of `try_sparse`. Infinite if that has been called, or cannot gain much.
+  [[nodiscard]] double cost_of_trying() const {
+    const double own = SparseHessian::analysis_cost(rows_.design());
+    return has_tried_ || 3 * own > complement_.cost() ? infinity : in_steps(own);
+  }
+
+  /// Finds out whether a `SparseHessian` is the cheaper of the two.
+  void try_sparse() {
+    has_tried_ = true;
+    if (sparse_.emplace(rows_.design(), flat(rows_.curvature().a())).cost() >= complement_.cost()) sparse_.reset();
+  }
 
   /// If any solution will do, and not only the one of least norm, less jitter leaves fewer steps.
   [[nodiscard]] bool factor(const Vector& diagonal, const Vector& l2, bool needs_least_norm) {
@@ -69,18 +82,22 @@ class SchurPreconditioner {
     Vector jitter = even.cwiseMax(least_jitter * diagonal);
     norm_excess_ = (jitter.array() > even.array()).select(1 - even.array() / jitter.array(), 0.0);
     jitter[design.features()] = norm_excess_[design.features()] = 0;
-    return complement_.factor(flat(rows_.curvature().a()), jitter);
+    return sparse_ ? sparse_->factor(jitter) : complement_.factor(flat(rows_.curvature().a()), jitter);
   }
 
-  Vector operator()(const Vector& r) const { return complement_.solve(r); }
+  Vector operator()(const Vector& r) const { return sparse_ ? sparse_->solve(r) : complement_.solve(r); }
 
   /// A feature in far larger units than the others needs more jitter than that norm gives it. This is the share of each
   /// feature's jitter that is such an excess.
   [[nodiscard]] const Vector& norm_excess() const { return norm_excess_; }
 
  private:
+  [[nodiscard]] double in_steps(double operations) const { return operations / sparse_step_cost(size_of(rows_.matrix())); }
+
   CurvedRows rows_;
   SchurComplement complement_;
+  std::optional<SparseHessian> sparse_;
+  bool has_tried_ = false;
   Vector norm_excess_;
 };
 

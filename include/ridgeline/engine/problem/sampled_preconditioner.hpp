@@ -11,14 +11,14 @@ namespace ridgeline::detail {
 /// matrices would take too much time or memory, the outputs share one, each at its own scale.
 class SampledPreconditioner {
  public:
-  SampledPreconditioner(const Objective& objective, const CurvedRows& rows, Random& random)
-      : cols_(objective.matrix().cols()) {
+  /// `outputs_are_alike` says that their Hessians differ only by a factor, as they do without coefficients.
+  SampledPreconditioner(const Objective& objective, const CurvedRows& rows, Random& random, bool outputs_are_alike = false) : cols_(objective.matrix().cols()) {
     const Matrix totals = rows.reduce(by_sum, [](const Design&, const Curvature& curvature) {
       Matrix sums(curvature.outputs(), 1);
       for (Index k = 0; k < sums.size(); ++k) sums(k) = curvature.entry(k, k).sum();
       return sums;
     });
-    if (!own_blocks_pay(objective.shape())) {
+    if ((outputs_are_alike && totals.size() > 2) || !own_blocks_pay(objective.shape())) {
       share_one_block(objective, rows, flat(totals), random);
       return;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/function_ref.hpp>
 #include <fstream>
 #include <new>
 #include <ridgeline/engine/memory.hpp>
@@ -24,20 +25,43 @@ inline double number_in_file(const std::string& path) {
   return number > 0 ? number : infinity;
 }
 
-RIDGELINE_INLINE double control_group_limit(const std::string& membership, const std::string& root) {
+/// The least `limit_in(folder, is_version_2)` over the process's groups, whose hierarchy in version 1 is the `controller`'s.
+inline double least_over_groups(const std::string& membership, const std::string& root, const std::string& controller,
+                                FunctionRef<double(const std::string&, bool)> limit_in) {
   double limit = infinity;
   std::ifstream lines(membership);
   for (std::string line; std::getline(lines, line);) {
+    const std::size_t first = line.find(':');
+    const std::size_t last = line.find(':', first + 1);
     const bool is_version_2 = line.starts_with("0::");
-    if (!is_version_2 && line.find(":memory:") == std::string::npos) continue;
-    const std::string top = is_version_2 ? root : root + "/memory";
-    for (std::string group = top + line.substr(line.find(':', line.find(':') + 1) + 1);;
-         group.erase(group.rfind('/'))) {
-      limit = std::min(limit, number_in_file(group + (is_version_2 ? "/memory.max" : "/memory.limit_in_bytes")));
+    if (!is_version_2 && concat(",", line.substr(first + 1, last - first - 1), ",").find("," + controller + ",") == std::string::npos) continue;
+    const std::string top = is_version_2 ? root : concat(root, "/", controller);
+    for (std::string group = top + line.substr(last + 1);; group.erase(group.rfind('/'))) {
+      limit = std::min(limit, limit_in(group, is_version_2));
       if (group.size() <= top.size()) break;
     }
   }
   return limit;
+}
+
+RIDGELINE_INLINE double control_group_limit(const std::string& membership, const std::string& root) {
+  return least_over_groups(membership, root, "memory", [](const std::string& group, bool is_version_2) {
+    return number_in_file(group + (is_version_2 ? "/memory.max" : "/memory.limit_in_bytes"));
+  });
+}
+
+RIDGELINE_INLINE double control_group_cores(const std::string& membership, const std::string& root) {
+  return least_over_groups(membership, root, "cpu", [](const std::string& group, bool is_version_2) {
+    double quota = 0;
+    double period = 0;
+    if (is_version_2) {
+      std::ifstream(group + "/cpu.max") >> quota >> period;
+    } else {
+      std::ifstream(group + "/cpu.cfs_quota_us") >> quota;
+      std::ifstream(group + "/cpu.cfs_period_us") >> period;
+    }
+    return quota > 0 && period > 0 ? quota / period : infinity;
+  });
 }
 
 RIDGELINE_INLINE double memory_limit() {

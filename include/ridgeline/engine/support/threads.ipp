@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ridgeline/engine/memory.hpp>
+#include <cstdlib>
 #include <atomic>
 #include <exception>
 #include <ridgeline/engine/support/contention.hpp>
@@ -22,7 +24,8 @@ namespace ridgeline::detail {
     pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
 #endif
 
-RIDGELINE_INLINE int max_threads() {
+/// OpenMP's own setting.
+inline int open_mp_threads() {
 #ifdef _OPENMP
   return omp_get_max_threads();
 #else
@@ -30,10 +33,26 @@ RIDGELINE_INLINE int max_threads() {
 #endif
 }
 
-RIDGELINE_INLINE ThreadLimit::ThreadLimit(int threads) : previous_(threads > 0 ? max_threads() : 0) {
+RIDGELINE_INLINE int max_threads() {
+#ifdef _OPENMP
+  // Unless it is told otherwise, OpenMP takes every core of the host, however few of them a container may use.
+  static const int cores = omp_get_num_procs();
+  static const double quota = std::getenv("OMP_NUM_THREADS") == nullptr ? std::ceil(control_group_cores()) : infinity;
+  if (quota < cores && open_mp_threads() == cores && !ThreadLimit::is_in_force()) return static_cast<int>(quota);
+#endif
+  return open_mp_threads();
+}
+
+RIDGELINE_INLINE ThreadLimit::ThreadLimit(int threads) : previous_(threads > 0 ? open_mp_threads() : 0) {
   constexpr int most = 1024;  // OpenMP aborts the process when it cannot start a thread
   check_at_least("threads", threads, 0);
   set(std::min(threads, most));
+  depth += threads > 0 ? 1 : 0;
+}
+
+RIDGELINE_INLINE ThreadLimit::~ThreadLimit() {
+  set(previous_);
+  depth -= previous_ > 0 ? 1 : 0;
 }
 
 RIDGELINE_INLINE void ThreadLimit::set([[maybe_unused]] int threads) {
@@ -58,7 +77,8 @@ RIDGELINE_INLINE void parallel_ranges(Index items, int threads, FunctionRef<void
   std::exception_ptr error;
   int failed_thread = threads;
 #ifdef _OPENMP
-#pragma omp parallel for schedule(static) num_threads(threads) if (uses_threads)
+  // The whole team comes even for a few ranges, since GCC's OpenMP ends and starts threads whenever its size changes.
+#pragma omp parallel for schedule(static, 1) num_threads(max_threads()) if (uses_threads)
 #endif
   for (int thread = 0; thread < threads; ++thread) {
     try {
