@@ -46,6 +46,36 @@ class DenseDesign final : public Design {
     return sum(cols(), 0);
   }
 
+  /// Each tile is centred and scaled as it is converted, so that a float keeps its digits.
+  double rough_pass(const Matrix& U, BlockFunction f, Matrix& G) const override {
+    constexpr Index block_rows = 96;
+    const Index outputs = U.cols();
+    Packed<float> coefficients(outputs, cols());
+    coefficients.pack(columns_in(U));
+    const int threads = threads_for(rows() / block_rows, block_rows * cols() * outputs);
+    const Matrix sum = parallel_sum(rows(), threads, outputs, cols() + 1, [&](Range range, Matrix& partial) {
+      Vector buffer;
+      Eigen::MatrixXf Z;
+      Eigen::MatrixXf by_row;
+      Eigen::MatrixXf gradient = Eigen::MatrixXf::Zero(outputs, cols());
+      Matrix scores;
+      Packed<float> derivatives(outputs, block_rows);
+      for_blocks(range, block_rows, [&](Range some) {
+        const Strided tile = X_.tile(some, all_features(), buffer).rows();
+        const BasicStrided<float> lines = to_float(tile, Z);
+        by_row.setZero(outputs, some.size);
+        coefficients.add_products(lines, 1, by_row.data(), outputs);
+        scores = by_row.transpose().cast<double>();
+        partial(0, cols()) += f(some.first, scores);
+        derivatives.pack(columns_in(scores));
+        derivatives.add_products(lines.transposed(), 1, gradient.data(), outputs);
+      });
+      partial.leftCols(cols()) = gradient.cast<double>();
+    });
+    G = sum.leftCols(cols()).transpose();
+    return sum(0, cols());
+  }
+
   [[nodiscard]] Vector gram_diagonal(const Vector& h) const override {
     const Matrix sum = sum_over_tiles(cols(), 1, [&](Range rows, Range some, Buffers& own, Matrix& partial) {
       own.scores.resize(some.size, rows.size);
@@ -102,6 +132,26 @@ class DenseDesign final : public Design {
 
   /// Tiles of a wide X span all rows and some columns; tiles of a tall X, the reverse.
   [[nodiscard]] bool is_wide() const { return rows() < features(); }
+
+  /// Those rows of Z in the order in which the `tile` of X has them. `Z` holds them.
+  BasicStrided<float> to_float(const Strided& tile, Eigen::MatrixXf& Z) const {
+    const Index p = features();
+    const auto ones = static_cast<float>(scale()[p]);
+    if (tile.line_step == 1) {
+      Z.resize(tile.lines, cols());
+      for (Index j = 0; j < p; ++j) {
+        if (j + 4 < p) Line{tile.data + (j + 4) * tile.depth_step, nullptr, tile.lines}.prefetch();
+        Z.col(j) = ((ConstVectorMap(tile.data + j * tile.depth_step, tile.lines).array() - center()[j]) * scale()[j]).cast<float>();
+      }
+      Z.col(p).setConstant(ones);
+      return {Z.data(), tile.lines, cols(), 1, tile.lines};
+    }
+    Z.resize(cols(), tile.lines);
+    for (Index i = 0; i < tile.lines; ++i)
+      Z.col(i).head(p) = (ConstVectorMap(tile.data + i * tile.line_step, p) - center()).cwiseProduct(scale().head(p)).cast<float>();
+    Z.row(p).setConstant(ones);
+    return {Z.data(), tile.lines, cols(), cols(), 1};
+  }
 
   [[nodiscard]] Matrix sum_over_tiles(Index sum_rows, Index sum_cols, TileFunction f) const {
     const Index items = is_wide() ? features() : rows();

@@ -66,6 +66,9 @@ class Design : public StandardizedMatrix, public Rows {
     return value;
   }
 
+  /// The same with its products in single precision, where that is faster. It is no basis for a certificate.
+  virtual double rough_pass(const Matrix& U, BlockFunction f, Matrix& G) const { return pass(U, f, G); }
+
   /// Applies `f` to all rows of `scores`, in place, block by block.
   static double transform(Matrix& scores, BlockFunction f) {
     constexpr Index block_rows = 512;  // a loss's temporaries stay in the L1 cache

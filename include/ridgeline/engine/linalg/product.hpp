@@ -49,7 +49,7 @@ class Packed {
   }
 
   /// The same with `other` read in place, which is faster while this has only a few panels.
-  void add_products(const Strided& other, Scalar factor, Scalar* C, Index stride) const {
+  void add_products(const BasicStrided<Scalar>& other, Scalar factor, Scalar* C, Index stride) const {
     for (Index j = 0; j < other.lines; j += kernel_.width) {
       for (Index i = 0; i < lines_; i += kernel_.height) {
         kernel_.add_tile({panel(i), other.data + j * other.line_step, other.line_step, other.depth_step, depth_,

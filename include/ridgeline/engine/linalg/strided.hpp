@@ -5,19 +5,22 @@
 namespace ridgeline::detail {
 
 /// A view of `lines` vectors of `depth` entries each.
-struct Strided {
-  const double* data;
+template <class Scalar>
+struct BasicStrided {
+  const Scalar* data;
   Index lines;
   Index depth;
   Index line_step;
   Index depth_step;
 
-  [[nodiscard]] Strided block(Range some, Range deep) const {
+  [[nodiscard]] BasicStrided block(Range some, Range deep) const {
     return {data + some.first * line_step + deep.first * depth_step, some.size, deep.size, line_step, depth_step};
   }
 
-  [[nodiscard]] Strided transposed() const { return {data, depth, lines, depth_step, line_step}; }
+  [[nodiscard]] BasicStrided transposed() const { return {data, depth, lines, depth_step, line_step}; }
 };
+
+using Strided = BasicStrided<double>;
 
 // A view of a temporary lasts until the end of its statement.
 inline Strided rows_in(const Matrix& A) { return {A.data(), A.rows(), A.cols(), 1, A.rows()}; }

@@ -84,10 +84,10 @@ struct RegisterTile {
     Register value;
   };
 
-  /// Only the first `used` registers of each column take part. Thin products, which gain from that, are in double.
+  /// Only the first `used` registers of each column take part. 
   template <Index used = vectors>
   [[gnu::always_inline]] static void add(const TileTask<Scalar>& task) {
-    if constexpr (used > 1 && std::same_as<Scalar, double>) {
+    if constexpr (used > 1) {
       if (task.rows <= (used - 1) * lanes) return add<used - 1>(task);
     }
     const auto [panel, other, line_step, depth_step, depth, rows, cols, factor, C, stride] = task;

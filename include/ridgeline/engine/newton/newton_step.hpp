@@ -81,7 +81,7 @@ class NewtonStepper {
   void review_preconditioner(const CurvedRows& rows) {
     const Shape shape = objective_.shape();
     if (shape.is_sparse || shape.is_pooled || shape.scores > 1 || shape.features > 2 * direct_size || !objective_.free_features().empty()) return;
-    if (inner_steps_ * dense_step_cost(shape) < newton_step_cost(shape) / 4) return;
+    if (inner_steps_ * dense_step_cost(shape) < newton_step_cost(shape) / (sampled_ ? 1 : 8)) return;
     sampled_.emplace(objective_, rows, random_);
     inner_steps_ = 0;
   }

@@ -21,14 +21,16 @@ class QuasiNewtonStart {
     monitor.name_method("preconditioned L-BFGS");
     for (int step = 0; step < most_steps; ++step) {
       if (state_.ends_by_complete_separation()) return true;
-      const double gap = state_.gap();
+      const double gap = measure_gap();
       const bool is_proved = gap <= monitor.tolerance();
-      if (is_proved ? always_hands_over_ : has_little_to_gain(step, gap)) return false;
-      if (monitor.ends_at(state_.at.value, gap, is_proved)) return monitor.report().status != Status::stalled;
-      const bool is_quick = 4 * gap < std::exchange(last_gap_, gap);
+      if (is_proved ? always_hands_over_ : has_little_to_gain(step, gap)) return hand_over();
+      if (monitor.ends_at(state_.at.value, gap, is_proved)) return monitor.report().status != Status::stalled || hand_over();
+      const bool is_quick = 2 * gap < std::exchange(last_gap_, gap);
       if (is_quick && step == next_build_) ++next_build_;
       if (!preconditioner_ || (!is_quick && is_stale(step, gap))) rebuild_preconditioner(step);
-      if (!take_step()) break;
+      if (take_step()) continue;
+      if (precision_ == Precision::full) break;
+      sharpen();
     }
     state_.move_to(state_.at.x);
     return false;
@@ -36,6 +38,38 @@ class QuasiNewtonStart {
 
  private:
   static constexpr int memory = 20;
+
+  /// With many classes, passes are bound by arithmetic, and floats save a third of the time. They serve while the gap is
+  /// far above their rounding. That takes a penalty on every feature.
+  static Precision first_precision(const Objective& objective) {
+    const Shape shape = objective.shape();
+    const bool pays = !shape.is_sparse && !shape.is_pooled && shape.scores >= 8 && objective.free_features().empty() &&
+                      !is_small(32 * 4.0 * static_cast<double>(shape.stored * shape.scores));
+    return pays ? Precision::single : Precision::full;
+  }
+
+  bool hand_over() {
+    if (precision_ == Precision::single) sharpen();
+    return false;
+  }
+
+  void sharpen() {
+    precision_ = Precision::full;
+    state_.move_to(state_.at.x);
+  }
+
+  /// One that is within the tolerance always comes from a pass in double.
+  double measure_gap() {
+    if (precision_ == Precision::full) return state_.gap();
+    constexpr double least_rough_gap = 1e-6;
+    const double goal = std::max(state_.monitor.tolerance(), least_rough_gap);
+    const double rough = state_.relative(duality_gap(state_.objective, state_.at, 0));
+    if (!(rough > goal)) {
+      sharpen();
+      return state_.gap();
+    }
+    return rough;
+  }
 
   /// Whether the next step promises far less than the tolerance, though the gap does not show it or there is none. Only
   /// Newton's method can then give the proof. Beside a gap, it looks only now and then.
@@ -63,12 +97,13 @@ class QuasiNewtonStart {
   }
 
   bool take_step() {
-    const auto evaluate = [&](Vector x) { return state_.objective.evaluate(std::move(x)); };
+    const auto evaluate = [&](Vector x) { return state_.objective.evaluate(std::move(x), precision_); };
     return method_.step(evaluate, state_.at, *preconditioner_, 1) == Step::taken;
   }
 
   NewtonState& state_;
   bool always_hands_over_;
+  Precision precision_ = first_precision(state_.objective);
   QuasiNewton method_{memory};
   Random random_{0};
   std::optional<SampledPreconditioner> preconditioner_;

@@ -7,6 +7,7 @@
 
 namespace ridgeline::detail {
 
+inline double KNOB(const char* n, double d) { const char* s = std::getenv(n); return s ? std::atof(s) : d; }
 /// The size and storage of a problem's rows.
 struct Shape {
   Index rows = 0;
@@ -121,7 +122,7 @@ constexpr bool is_tall(const Shape& shape) { return shape.rows >= 4 * shape.feat
 /// The fewest unused features that a screened copy of X has room for. A dense copy of wide data then stays in the last
 /// cache, and a sparse one costs about as much as its rows alone do.
 constexpr Index screened_room(const Shape& shape) {
-  return std::max<Index>(1500, shape.is_sparse ? shape.rows / 6 : 0);
+  return shape.is_sparse ? std::max<Index>(1500, shape.rows / 6) : std::clamp<Index>(4 * shape.rows, 400, 1500);
 }
 
 /// Whether an L1 problem is cheaper on a copy of some features. Gathering an entry costs about as much as streaming 8,
@@ -150,3 +151,4 @@ constexpr Index least_added(const Shape& shape) {
 }
 
 }  // namespace ridgeline::detail
+

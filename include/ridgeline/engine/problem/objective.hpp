@@ -103,8 +103,8 @@ class Objective {
   [[nodiscard]] Iterate iterate() const { return {pool_x_, scores_}; }
   [[nodiscard]] double loss_value() const { return loss_value_; }
 
-  /// In one pass over X.
-  Point evaluate(Vector x) {
+  /// In one pass over X. In single `precision` the point is only for finding the way.
+  Point evaluate(Vector x, Precision precision = Precision::full) {
     const Matrix U = as_matrix(x, matrix_.cols());
     if (pool_ != nullptr) return evaluate_pool(std::move(x), U);
     const auto differentiate = [&](Index first, Matrix& block) {
@@ -112,7 +112,7 @@ class Objective {
       return loss_.differentiate(first, block);
     };
     Matrix G;
-    loss_value_ = design_->pass(U, differentiate, G);
+    loss_value_ = precision == Precision::full ? design_->pass(U, differentiate, G) : design_->rough_pass(U, differentiate, G);
     return with_l2(std::move(x), G);
   }
 

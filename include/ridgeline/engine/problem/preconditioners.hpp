@@ -14,10 +14,11 @@ class JacobiPreconditioner {
   explicit JacobiPreconditioner(Vector weights = {}) : weights_(std::move(weights)) {}
 
   /// With wide data most eigenvalues equal the penalty, and scaling by the diagonal would spread that cluster. So only
-  /// columns that stand far above their penalty, and few of them, are scaled. `sketch` must outlive this object.
+  /// columns that stand far above their penalty, and few of them, are scaled. Tall data has no such cluster, and all its columns are. `sketch` must outlive this object.
   JacobiPreconditioner(const HessianSketch& sketch, const Vector& l2, Index rows)
       : weights_(l2.size()), sketch_(&sketch) {
-    double ceiling = 100;  // the ratio that LIBLINEAR's mixed preconditioner leaves unscaled
+    const bool is_tall = rows >= 4 * l2.size();
+ double ceiling = 100;  // the ratio that LIBLINEAR's mixed preconditioner leaves unscaled
     if (const Index p = l2.size() - 1; p > rows) {
       const Index most_scaled = rows / 8;
       std::vector<double> ratios(p);
@@ -26,7 +27,7 @@ class JacobiPreconditioner {
       ceiling = std::max(ceiling, ratios[most_scaled]);
     }
     for (Index j = 0; j < l2.size(); ++j) {
-      const double size = std::max(sketch.diagonal[j], ceiling * l2[j]);
+      const double size = is_tall ? sketch.diagonal[j] + l2[j] : std::max(sketch.diagonal[j], ceiling * l2[j]);
       weights_[j] = size > std::numeric_limits<double>::min() ? 1 / size : 0.0;
     }
   }

@@ -53,7 +53,7 @@ class ColumnDescent {
 
   /// Stops when no optimality condition is violated by more than `accuracy`.
   ModelSolution solve(double accuracy) {
-    constexpr int most_rounds = 30;
+    const int most_rounds = set_.has_all_violators ? 30 : 4;  // a model that lacks features is not worth more
     bool reached = false;
     for (int round = 0; round < most_rounds && !reached; ++round) {
       const int sweeps = round == 0 ? 3 : 2;  // enough to find most signs; the rest is cheaper by conjugate gradients

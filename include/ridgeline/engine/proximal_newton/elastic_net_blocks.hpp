@@ -63,7 +63,7 @@ class ElasticNetBlocks final : public BlockPenalty {
       return descend_in_orthant({objective_, rows, inner.set}, inner.model, accuracy);
     ColumnDescent descent(objective_.design(), rows.curvature(), inner.set, inner.model, memory_);
     ModelSolution solution = descent.solve(accuracy);
-    sweeps_are_slow_ = sweeps_are_slow_ || (!solution.reached && descent.worst_violation() > inner.violation / 10);
+    sweeps_are_slow_ = sweeps_are_slow_ || (!solution.reached && inner.set.has_all_violators && descent.worst_violation() > inner.violation / 10);
     return solution;
   }
 
