@@ -14,7 +14,7 @@ TEST_CASE("the product kernel equals Eigen's product at every edge of its blocks
         1e-14);
   for (const Precision precision : {Precision::full, Precision::single}) {
     Matrix G = sum_outer_products(depth, m, precision,
-                                  [&](Range some, Matrix& block) { block = A.middleCols(some.first, some.size); });
+                                  [&](Range some, Matrix& block) { return rows_in(block = A.middleCols(some.first, some.size)); });
     symmetrize(G);
     CHECK(test::error(G, test::times(A, A.transpose())) < (precision == Precision::full ? 1e-14 : 1e-6));
   }

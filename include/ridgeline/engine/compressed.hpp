@@ -14,6 +14,9 @@ struct Compressed {
   Indices start{0};
   std::vector<std::int32_t> index{};
   std::vector<double> value{};
+  /// Empty, or for each whole `run` of lines, their places in it by rising length.
+  std::vector<std::uint8_t> by_length{};
+  static constexpr Index run = 256;
 
   [[nodiscard]] Index lines() const { return std::ssize(start) - 1; }
   [[nodiscard]] Index entries() const { return start.back(); }
@@ -41,12 +44,31 @@ struct Compressed {
     if (w != nullptr) (*this)[order[at + ahead]].for_each([&](Index j, double) { prefetch_address(w + j); });
   }
 
-  /// Calls `f(line)` on each, from threads that get equal work.
+  /// For lines that will be read many times. A loop over a short one mispredicts its end, unless the last was as long.
+  void order_by_length();
+
+  /// Calls `f(number, line)` on each of `some`, in no particular order.
+  template <class F>
+  void visit(Range some, const F& f) const {
+    const Index* const starts = start.data();
+    const Line all{value.data(), dense ? nullptr : index.data(), entries()};
+    for (Index first = some.first; first < some.end();) {
+      const Index count = std::min((first / run + 1) * run, some.end()) - first;
+      const std::uint8_t* const places = count == run && !by_length.empty() ? &by_length[first] : nullptr;
+      for (Index at = 0; at < count; ++at) {
+        const Index line = first + (places != nullptr ? places[at] : at);
+        const Index e = starts[line];
+        f(line, Line{all.value + e, all.index != nullptr ? all.index + e : nullptr, starts[line + 1] - e});
+      }
+      first += count;
+    }
+  }
+
+  /// The same on all, from threads that get equal work.
   template <class F>
   void for_lines(const F& f) const {
     parallel_ranges(entries() + lines(), threads_for(entries(), 2), [&](int, Range work) {
-      const Index last = line_at(work.end());
-      for (Index line = line_at(work.first); line < last; ++line) f(line);
+      visit({line_at(work.first), line_at(work.end()) - line_at(work.first)}, f);
     });
   }
 
@@ -85,6 +107,8 @@ struct Compressed {
   [[nodiscard]] Compressed transposed() const;
 
  private:
+ 
+
   /// The first line with at least `work` entries and lines before it: threads share work, not lines.
   [[nodiscard]] Index line_at(Index work) const;
 };

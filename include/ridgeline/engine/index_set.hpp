@@ -4,8 +4,7 @@
 
 namespace ridgeline::detail {
 
-/// Indices of rows or columns: a range, or a view of a list that someone else owns. `is_contiguous` and `find` need
-/// them to increase.
+/// Indices of rows or columns: a range, or a view of a list that someone else owns. `find` needs them to increase.
 class IndexSet {
  public:
   IndexSet(Range range) : range_(range) {}
@@ -14,7 +13,7 @@ class IndexSet {
   [[nodiscard]] Index size() const { return range_.size; }
   [[nodiscard]] Index operator[](Index i) const { return list_ != nullptr ? list_[i] : range_.first + i; }
 
-  [[nodiscard]] bool is_contiguous() const { return size() > 0 && (*this)[size() - 1] - (*this)[0] == size() - 1; }
+  [[nodiscard]] bool is_contiguous() const { return spans_its_size() && (list_ == nullptr || std::is_sorted(list_, list_ + size())); }
 
   /// The entries at the given positions.
   [[nodiscard]] IndexSet slice(Range positions) const {
@@ -26,11 +25,13 @@ class IndexSet {
   /// Where `index` stands, or -1.
   [[nodiscard]] Index find(Index index) const {
     if (size() == 0) return -1;
-    const Index at = is_contiguous() ? index - (*this)[0] : std::lower_bound(list_, list_ + size(), index) - list_;
+    const Index at = spans_its_size() ? index - (*this)[0] : std::lower_bound(list_, list_ + size(), index) - list_;
     return at >= 0 && at < size() && (*this)[at] == index ? at : -1;
   }
 
  private:
+ [[nodiscard]] bool spans_its_size() const { return size() > 0 && (*this)[size() - 1] - (*this)[0] == size() - 1; }
+
   const Index* list_ = nullptr;
   Range range_;
 };

@@ -47,16 +47,7 @@ struct Line {
     for (Index e = 0; e < size; ++e) out[index[e]] += factor * value[e];
   }
 
-  /// The same two for `count` vectors at once, whose entries at one position lie side by side in `V` and `Out`.
-  void multiply(const double* V, Index count, double* products) const {
-    if (count == 1) return static_cast<void>(*products = dot(V));
-    std::fill_n(products, count, 0.0);
-    for_each([&](Index j, double x) { add_multiple(x, V + j * count, count, products); });
-  }
-  void add_products(const double* factors, Index count, double* Out) const {
-    if (count == 1) return add_to(*factors, Out);
-    for_each([&](Index j, double x) { add_multiple(x, factors, count, Out + j * count); });
-  }
+  
 
   [[nodiscard]] double squared_norm() const;
 
@@ -72,13 +63,7 @@ struct Line {
   }
 
  private:
-  /// In runs of a fixed length, which Eigen does not spend time aligning.
-  template <class Run = Eigen::Array4d>
-  static void add_multiple(double factor, const double* v, Index count, double* out) {
-    Index k = 0;
-    for (; k + 4 <= count; k += 4) Run::Map(out + k) += factor * Run::Map(v + k);
-    for (; k < count; ++k) out[k] += factor * v[k];
-  }
+  
 
   [[nodiscard]] ConstVectorMap values() const { return {value, size}; }
   // Out of line, these leave the sparse loops short enough to inline, which saves a fifth on lines of a few entries.

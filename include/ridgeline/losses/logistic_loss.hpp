@@ -27,4 +27,13 @@ struct LogisticLoss {
   static auto margin(const auto& direction, const auto& target) { return target * direction; }
 };
 
+template <>
+struct detail::JointForm<LogisticLoss> {
+  static Eigen::ArrayXd differentiate(Eigen::ArrayXd& score, const Eigen::ArrayXd& target);
+};
+
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/losses/logistic_loss.ipp>
+#endif

@@ -76,6 +76,14 @@ struct OneRowForm {};
 template <class L>
 concept HasOneRowForm = requires { OneRowForm<L>::differentiate; };
 
+/// For a loss of ours whose value and derivative share their costly part, `differentiate(scores, targets)` replaces the
+/// scores by the derivatives and returns the values.
+template <class L>
+struct JointForm {};
+
+template <class L>
+concept HasJointForm = requires { JointForm<L>::differentiate; };
+
 /// Whether an optional member would be passed over, because it cannot be called on a const loss.
 template <class L>
 concept HasNonConstMember =

@@ -21,4 +21,13 @@ struct PoissonLoss {
   static void check(const Eigen::VectorXd& targets) { detail::check_nonnegative("y", targets); }
 };
 
+template <>
+struct detail::JointForm<PoissonLoss> {
+  static Eigen::ArrayXd differentiate(Eigen::ArrayXd& score, const Eigen::ArrayXd& target);
+};
+
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/losses/poisson_loss.ipp>
+#endif

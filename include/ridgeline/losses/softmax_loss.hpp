@@ -12,17 +12,12 @@ struct SoftmaxLoss {
 
   template <class Scores>
   static Eigen::ArrayXd value(const Scores& score, const Eigen::ArrayXd& target) {
-    const Terms<Scores> terms(score, target);
-    // The digits that `own + others` loses are added back, as in a softplus.
-    const Eigen::ArrayXd sum = terms.own + terms.others;
-    return sum.log() + (terms.others - (sum - terms.own)) / sum + terms.shortfall;
+    return Terms<Scores>(score, target).value();
   }
 
   template <class Scores>
   static Scores derivative(const Scores& score, const Eigen::ArrayXd& target) {
-    Terms<Scores> terms(score, target);
-    for (Eigen::Index i = 0; i < score.rows(); ++i) terms.e(i, static_cast<Eigen::Index>(target[i])) = -terms.others[i];
-    return terms.normalized();
+    return Terms<Scores>(score, target).derivative(target);
   }
 
   template <class Scores>
@@ -38,6 +33,8 @@ struct SoftmaxLoss {
   }
 
  private:
+ friend detail::JointForm<SoftmaxLoss>;
+
   template <class Scores>
   static Eigen::ArrayXd row_maxima(const Scores& score) {
     Eigen::ArrayXd largest = score.col(0);
@@ -59,6 +56,17 @@ struct SoftmaxLoss {
       for (Eigen::Index k = 1; k < score.cols(); ++k) others += e.col(k);
     }
 
+    /// The digits that `own + others` loses are added back, as in a softplus.
+    [[nodiscard]] Eigen::ArrayXd value() const {
+      const Eigen::ArrayXd sum = own + others;
+      return sum.log() + (others - (sum - own)) / sum + shortfall;
+    }
+
+    Scores derivative(const Eigen::ArrayXd& target) {
+      for (Eigen::Index i = 0; i < e.rows(); ++i) e(i, static_cast<Eigen::Index>(target[i])) = -others[i];
+      return normalized();
+    }
+
     Scores normalized() {
       own = (own + others).inverse();
       for (Eigen::Index k = 0; k < e.cols(); ++k) e.col(k) *= own;
@@ -75,6 +83,11 @@ struct SoftmaxLoss {
 template <>
 struct detail::OneRowForm<SoftmaxLoss> {
   static double differentiate(VectorMap z, Index target);
+};
+
+template <>
+struct detail::JointForm<SoftmaxLoss> {
+  static Eigen::ArrayXd differentiate(Array& score, const Eigen::ArrayXd& target);
 };
 
 }  // namespace ridgeline

@@ -22,6 +22,8 @@
 #include <ridgeline/engine/losses/penalty_weights.ipp>
 #include <ridgeline/engine/losses/simplex.ipp>
 #include <ridgeline/engine/losses/softmax_loss.ipp>
+#include <ridgeline/engine/losses/logistic_loss.ipp>
+#include <ridgeline/engine/losses/poisson_loss.ipp>
 #include <ridgeline/engine/losses/sparsemax_loss.ipp>
 #include <ridgeline/engine/support/checks.ipp>
 #include <ridgeline/engine/support/error.ipp>

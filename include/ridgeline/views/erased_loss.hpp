@@ -33,10 +33,16 @@ class ErasedLoss final : public LossFunction {
   }
 
   double differentiate(RowBlock rows, Matrix& scores) const override {
-    const auto [z, y] = arguments(rows, scores);
-    const Eigen::ArrayXd values = loss_.value(z, y);
-    if (values.size() != y.size()) reject("the loss returned ", values.size(), " values for ", y.size(), " rows");
-    write_weighted(loss_.derivative(z, y), rows, scores);
+    auto [z, y] = arguments(rows, scores);
+    Eigen::ArrayXd values;
+    if constexpr (HasJointForm<L>) {
+      values = JointForm<L>::differentiate(z, y);
+      write_weighted(z, rows, scores);
+    } else {
+      values = loss_.value(std::as_const(z), std::as_const(y));
+      if (values.size() != y.size()) reject("the loss returned ", values.size(), " values for ", y.size(), " rows");
+      write_weighted(loss_.derivative(std::as_const(z), std::as_const(y)), rows, scores);
+    }
     return ConstVectorMap(values.data(), y.size()).dot(ConstVectorMap(rows.weights, y.size()));
   }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <ridgeline/engine/design/design.hpp>
-#include <ridgeline/engine/linalg/tile.hpp>
-#include <ridgeline/views/dense_view.hpp>
+#include <ridgeline/engine/design/float_rows.hpp>
 
 namespace ridgeline::detail {
 
@@ -46,34 +44,9 @@ class DenseDesign final : public Design {
     return sum(cols(), 0);
   }
 
-  /// Each tile is centred and scaled as it is converted, so that a float keeps its digits.
   double rough_pass(const Matrix& U, BlockFunction f, Matrix& G) const override {
-    constexpr Index block_rows = 96;
-    const Index outputs = U.cols();
-    Packed<float> coefficients(outputs, cols());
-    coefficients.pack(columns_in(U));
-    const int threads = threads_for(rows() / block_rows, block_rows * cols() * outputs);
-    const Matrix sum = parallel_sum(rows(), threads, outputs, cols() + 1, [&](Range range, Matrix& partial) {
-      Vector buffer;
-      Eigen::MatrixXf Z;
-      Eigen::MatrixXf by_row;
-      Eigen::MatrixXf gradient = Eigen::MatrixXf::Zero(outputs, cols());
-      Matrix scores;
-      Packed<float> derivatives(outputs, block_rows);
-      for_blocks(range, block_rows, [&](Range some) {
-        const Strided tile = X_.tile(some, all_features(), buffer).rows();
-        const BasicStrided<float> lines = to_float(tile, Z);
-        by_row.setZero(outputs, some.size);
-        coefficients.add_products(lines, 1, by_row.data(), outputs);
-        scores = by_row.transpose().cast<double>();
-        partial(0, cols()) += f(some.first, scores);
-        derivatives.pack(columns_in(scores));
-        derivatives.add_products(lines.transposed(), 1, gradient.data(), outputs);
-      });
-      partial.leftCols(cols()) = gradient.cast<double>();
-    });
-    G = sum.leftCols(cols()).transpose();
-    return sum(0, cols());
+    if (!floats_ || !floats_->suits(*this, U.cols())) floats_ = std::make_shared<FloatRows>(*this, U.cols());
+    return floats_->pass(*this, X_, U, f, G);
   }
 
   [[nodiscard]] Vector gram_diagonal(const Vector& h) const override {
@@ -97,8 +70,8 @@ class DenseDesign final : public Design {
       X_.copy(Range{0, rows()}, some, block.data(), 1, rows());
       for (Index j = some.first; j < some.end(); ++j) {
         auto x = block.col(j - some.first).array();
-        x = (x - center()[j]) * (scale()[j] * d[j]);
-      }
+        x = (x - center()[j]) * (scale()[j] * d[j]); }
+ return rows_in(block);
     });
   }
 
@@ -121,7 +94,10 @@ class DenseDesign final : public Design {
     return std::make_shared<DenseDesign>(DenseView(copy), weights(), has_intercept(), input_epsilon());
   }
 
-  [[nodiscard]] std::shared_ptr<Design> clone() const override { return std::make_shared<DenseDesign>(*this); }
+  [[nodiscard]] std::shared_ptr<Design> clone() const override {
+ auto copy = std::make_shared<DenseDesign>(*this);
+ copy->floats_.reset();
+ return copy; }
 
  private:
   struct Buffers {
@@ -133,25 +109,7 @@ class DenseDesign final : public Design {
   /// Tiles of a wide X span all rows and some columns; tiles of a tall X, the reverse.
   [[nodiscard]] bool is_wide() const { return rows() < features(); }
 
-  /// Those rows of Z in the order in which the `tile` of X has them. `Z` holds them.
-  BasicStrided<float> to_float(const Strided& tile, Eigen::MatrixXf& Z) const {
-    const Index p = features();
-    const auto ones = static_cast<float>(scale()[p]);
-    if (tile.line_step == 1) {
-      Z.resize(tile.lines, cols());
-      for (Index j = 0; j < p; ++j) {
-        if (j + 4 < p) Line{tile.data + (j + 4) * tile.depth_step, nullptr, tile.lines}.prefetch();
-        Z.col(j) = ((ConstVectorMap(tile.data + j * tile.depth_step, tile.lines).array() - center()[j]) * scale()[j]).cast<float>();
-      }
-      Z.col(p).setConstant(ones);
-      return {Z.data(), tile.lines, cols(), 1, tile.lines};
-    }
-    Z.resize(cols(), tile.lines);
-    for (Index i = 0; i < tile.lines; ++i)
-      Z.col(i).head(p) = (ConstVectorMap(tile.data + i * tile.line_step, p) - center()).cwiseProduct(scale().head(p)).cast<float>();
-    Z.row(p).setConstant(ones);
-    return {Z.data(), tile.lines, cols(), cols(), 1};
-  }
+  
 
   [[nodiscard]] Matrix sum_over_tiles(Index sum_rows, Index sum_cols, TileFunction f) const {
     const Index items = is_wide() ? features() : rows();
@@ -172,17 +130,9 @@ class DenseDesign final : public Design {
     const Index heaviest = place_of_largest(weights());
     Vector reference(features());
     X_.copy(Range{heaviest, 1}, all_features(), reference.data(), features(), 1);
-    X_.set_shift(reference);
     const Matrix sums = sum_over_tiles(features(), 3, [&](Range rows, Range some, Buffers& own, Matrix& partial) {
-      const Tile tile = X_.buffered_tile(rows, some, own.tile);
-      VectorMap differences(own.tile.data(), rows.size * some.size);
-      tile.add_transposed_times(&weights()[rows.first], &partial(some.first, 0));
-      differences = differences.cwiseAbs();
-      tile.add_transposed_times(&weights()[rows.first], &partial(some.first, 1));
-      differences = differences.cwiseAbs2();
-      tile.add_transposed_times(&weights()[rows.first], &partial(some.first, 2));
+      X_.tile(rows, some, own.tile).add_moments(&weights()[rows.first], &reference[some.first], partial, some.first);
     });
-    X_.set_shift({});
     if (!std::isfinite(sums.col(1).sum())) X_.check_finite(Range{0, rows()});
     for (Index j = 0; j < features(); ++j) {
       constexpr double safe = 1e100;  // between its reciprocal and it, squares keep their digits
@@ -234,16 +184,28 @@ class DenseDesign final : public Design {
     X_.copy(rows, features, block.data(), block.rows(), 1);
   }
 
-  [[nodiscard]] Matrix lower_gram(const Vector& h, IndexSet features, Precision precision) const override {
+  [[nodiscard]] Matrix lower_gram(const Vector& h, IndexSet features, Precision precision, Index known) const override {
     const bool counts_all = h.minCoeff() > 0;
     const Indices positive = counts_all ? Indices() : positive_entries(h);
     const IndexSet counted = counts_all ? IndexSet(Range{0, rows()}) : IndexSet(positive);
     return sum_outer_products(counted.size(), features.size() + 1, precision, [&](Range range, Matrix& block) {
-      copy_rows(counted.slice(range), features, block, true, h.data());
-    });
+      if (!X_.is_row_major()) return weighted_columns(counted.slice(range), features, h, block);
+      copy_rows(counted.slice(range), features, block, true, h.data()); return rows_in(block); }, known);
+  }
+
+  /// The transpose of what `copy_rows` gives, which is quicker to make from an X that is stored by columns.
+  Strided weighted_columns(IndexSet rows, IndexSet features, const Vector& h, Matrix& block) const {
+    const Index count = features.size();
+    const Eigen::ArrayXd roots = gather(h, rows).array().sqrt();
+    block.resize(rows.size(), count + 1);
+    X_.copy(rows, features, block.data(), 1, rows.size());
+    for (Index j = 0; j < count; ++j) block.col(j) = (block.col(j).array() - center()[features[j]]) * scale()[features[j]] * roots;
+    block.col(count) = scale()[this->features()] * roots;
+    return columns_in(block);
   }
 
   DenseView X_;
+ mutable std::shared_ptr<FloatRows> floats_;
 };
 
 }  // namespace ridgeline::detail

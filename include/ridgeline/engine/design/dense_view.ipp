@@ -36,7 +36,8 @@ void DenseView::copy_from(IndexSet rows, IndexSet cols, double* out, Index row_s
     }
     return;
   }
-  const bool is_run = rows.is_contiguous() && kept_.empty() && row_stride_ == 1;
+  const Index step = rows.is_contiguous() ? 8 : 1;
+ const bool is_run = step > 1 && kept_.empty() && row_stride_ == 1;
   Indices offsets(is_run && row_step == 1 ? 0 : rows.size());
   for (Index i = 0; i < std::ssize(offsets); ++i) offsets[i] = source_row(rows[i]) * row_stride_;
   for (Index j = 0; j < cols.size(); ++j, out += col_step) {
@@ -46,7 +47,7 @@ void DenseView::copy_from(IndexSet rows, IndexSet cols, double* out, Index row_s
     constexpr Index ahead = 4;
     if (rows.size() < least_run && j + ahead < cols.size()) {
       const Scalar* later = data + cols[j + ahead] * col_stride_;
-      const Index step = rows.is_contiguous() ? 8 : 1;
+      
       for (Index i = 0; i < rows.size(); i += step) prefetch_address(later + (is_run ? rows[0] + i : offsets[i]));
     }
     if (offsets.empty() && rows.size() > 0) {
@@ -62,12 +63,22 @@ RIDGELINE_INLINE void DenseView::keep_rows(const Indices& rows) {
   kept_ = rows;
   rows_ = std::ssize(rows);
   constexpr Index most_copied = Index{1} << 24;  // entries: 128 MB
-  if (rows_ * cols_ > most_copied) return;
-  const auto some = std::make_shared<Matrix>(large_matrix(row_major_ ? cols_ : rows_, row_major_ ? rows_ : cols_));
+  if (rows_ * cols_ <= most_copied) make_copy();
+}
+
+RIDGELINE_INLINE void DenseView::set_shift(Vector shift) {
+ shift_ = std::move(shift);
+ if (is_copy_) make_copy();
+}
+
+RIDGELINE_INLINE void DenseView::make_copy() {
+ const auto some = std::make_shared<Matrix>(large_matrix(row_major_ ? cols_ : rows_, row_major_ ? rows_ : cols_));
   copy(Range{0, rows_}, Range{0, cols_}, some->data(), row_major_ ? cols_ : 1, row_major_ ? 1 : rows_);
   row_major_ ? refer_to(some->transpose()) : refer_to(*some);
   owner_ = some;
   kept_ = {};
+ shift_ = {};
+ is_copy_ = true;
 }
 
 RIDGELINE_INLINE void DenseView::copy(IndexSet rows, IndexSet cols, double* out, Index row_step, Index col_step) const {
@@ -75,15 +86,11 @@ RIDGELINE_INLINE void DenseView::copy(IndexSet rows, IndexSet cols, double* out,
             : copy_from<double>(rows, cols, out, row_step, col_step);
 }
 
-RIDGELINE_INLINE Tile DenseView::buffered_tile(Range rows, IndexSet cols, Vector& buffer) const {
+RIDGELINE_INLINE Tile DenseView::tile(Range rows, IndexSet cols, Vector& buffer) const {
+  if (!in_place_ || !kept_.empty() || shift_.size() > 0 || !cols.is_contiguous()) {
   if (buffer.size() < rows.size * cols.size()) buffer.resize(rows.size * cols.size());
   copy(rows, cols, buffer.data(), row_major_ ? cols.size() : 1, row_major_ ? 1 : rows.size);
   return {buffer.data(), rows.size, cols.size(), row_major_ ? cols.size() : rows.size, row_major_};
-}
-
-RIDGELINE_INLINE Tile DenseView::tile(Range rows, IndexSet cols, Vector& buffer) const {
-  if (!in_place_ || !kept_.empty() || shift_.size() > 0 || !cols.is_contiguous()) {
-    return buffered_tile(rows, cols, buffer);
   }
   return {static_cast<const double*>(data_) + rows.first * row_stride_ + cols[0] * col_stride_, rows.size, cols.size(),
           row_major_ ? row_stride_ : col_stride_, row_major_};
@@ -120,11 +127,5 @@ RIDGELINE_INLINE void DenseView::check_finite(IndexSet rows) const {
     }
   }
 }
-
-}  // namespace ridgeline::detail
-
-namespace ridgeline::detail {
-
-RIDGELINE_INLINE void DenseView::set_shift(Vector shift) { shift_ = std::move(shift); }
 
 }  // namespace ridgeline::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+
+#include <ridgeline/engine/linalg/line_products.hpp>
 #include <atomic>
 #include <mutex>
 #include <ridgeline/engine/design/uncentred_design.hpp>
@@ -18,7 +20,8 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
       : UncentredDesign(X.rows(), X.cols(), weights, fit_intercept, input_epsilon) {
     if (rows() < X.rows()) X = {(X.are_rows ? X.lines : X.lines.transposed()).select(kept_rows()), true};
     stored_ = X.lines.entries();
-    (X.are_rows ? by_row_ : by_column_) = std::move(X.lines);
+    X.lines.order_by_length();
+(X.are_rows ? by_row_ : by_column_) = std::move(X.lines);
     measure_columns(0);
   }
 
@@ -39,28 +42,28 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
     const bool by_rows =
         cols() <= cached_length && rows() > cached_length && (by_row_.lines() > 0 || passes_++ >= cheap_passes);
     if (outputs < 3 && !by_rows) return Design::pass(U, f, G);
-    const Matrix W = unscaled(all_features(), U).transpose();
+    const Index height = padded_count(outputs);
+    Matrix W = large_zeros(height, cols());
+    W.topRows(outputs) = unscaled(all_features(), U).transpose();
     const Compressed& lines = by_row();
+    const int threads = std::min(threads_for(rows(), 16 * outputs), threads_for(stored_ / cols() + 1, 16384));
     // One more column than the gradient has: it carries the loss.
-    const Matrix sum =
-        parallel_sum(rows(), std::min(threads_for(rows(), 16 * outputs), threads_for(stored_ / cols() + 1, 16384)),
-                     outputs, cols() + 1, [&](Range range, Matrix& partial) {
-                       Matrix by_row;
-                       Matrix block;
-                       for_blocks(range, std::clamp<Index>(12288 / outputs, 32, 512), [&](Range some) {
-                         by_row.resize(outputs, some.size);
-                         for (Index i = 0; i < some.size; ++i)
-                           lines[some.first + i].multiply(W.data(), outputs, &by_row(0, i));
-                         block = by_row.transpose();
-                         block.rowwise() += W.col(features()).transpose();
-                         partial(0, cols()) += f(some.first, block);
-                         partial.col(features()) += block.colwise().sum().transpose();
-                         by_row = block.transpose();
-                         for (Index i = 0; i < some.size; ++i)
-                           lines[some.first + i].add_products(&by_row(0, i), outputs, partial.data());
-                       });
-                     });
-    G = sum.leftCols(cols()).transpose();
+    const Matrix sum = parallel_sum(rows(), threads, height, cols() + 1, [&](Range range, Matrix& partial) {
+      Matrix by_row;
+      Matrix block;
+      for_blocks(in_whole_runs(range), outputs <= 24 ? 2 * Compressed::run : std::max<Index>(12288 / outputs, 32), [&](Range some) {
+        multiply_lines(lines, some, W, by_row);
+        block.resize(some.size, outputs);
+        for (Index k = 0; k < outputs; ++k) with_row(by_row, k, [&](auto row) { block.col(k) = row.array() + W(k, features()); });
+        partial(0, cols()) += f(some.first, block);
+        for (Index k = 0; k < outputs; ++k) {
+          partial(k, features()) += block.col(k).sum();
+          with_row(by_row, k, [&](auto row) { row = block.col(k); });
+        }
+        add_lines(lines, some, by_row, partial);
+      });
+    });
+    G = sum.topLeftCorner(outputs, cols()).transpose();
     scale_gradient(G);
     return sum(0, cols());
   }
@@ -91,12 +94,27 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
   static constexpr int cheap_passes = 4;         // a solver that goes on past them gains from the other order
   static constexpr Index cached_length = 32768;  // of a vector that stays in the L2 cache
 
+  /// Calls `f` with row `k` of `A` as a column, which is vectorized if it is the only one.
+  static void with_row(Matrix& A, Index k, const auto& f) { A.rows() == 1 ? f(VectorMap(A.data(), A.size())) : f(A.row(k).transpose()); }
+
+  /// A thread's rows, with each inner end moved back to the start of a run.
+  [[nodiscard]] Range in_whole_runs(Range range) const {
+    const auto moved = [&](Index row) { return row == rows() ? row : row / Compressed::run * Compressed::run; };
+    return {moved(range.first), moved(range.end()) - moved(range.first)};
+  }
+
   [[nodiscard]] bool has_columns() const { return by_column_.lines() > 0; }
 
-  const Compressed& by_row() const {
+  static Compressed other_order(const Compressed& lines) {
+ Compressed other = lines.transposed();
+ other.order_by_length();
+ return other;
+}
+
+ const Compressed& by_row() const {
     if (!has_rows_.load(std::memory_order_acquire)) {
       const std::scoped_lock lock(building_);  // threads that copy rows may come at once
-      if (by_row_.lines() == 0) by_row_ = by_column_.transposed();
+      if (by_row_.lines() == 0) by_row_ = other_order(by_column_);
       has_rows_.store(true, std::memory_order_release);
     }
     return by_row_;
@@ -105,7 +123,8 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
   /// The selected columns, unscaled. A few are picked out of the rows.
   [[nodiscard]] Compressed stored_columns(IndexSet features) const {
     constexpr int cheap_scans = 2;
-    if (!has_columns() && scans_++ >= cheap_scans) by_column_ = by_row_.transposed();
+ constexpr Index few = 64;  // a solver that wants more will come back
+    if (!has_columns() && (features.size() > few || scans_++ >= cheap_scans)) by_column_ = other_order(by_row_);
     if (has_columns()) return by_column_.select(features);
     std::vector<std::int32_t> places(this->features(), -1);
     for (Index j = 0; j < features.size(); ++j) places[features[j]] = static_cast<std::int32_t>(j);
@@ -123,8 +142,7 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
   [[nodiscard]] Matrix column_sums(Index count, const Add& add) const {
     if (!has_columns()) {
       return by_row_.sum_over_lines(count, features(), [&](Range some, Matrix& sums) {
-        for (Index i = some.first; i < some.end(); ++i)
-          by_row_[i].for_each([&](Index j, double x) { add(i, j, x, &sums(0, j)); });
+        by_row_.visit(some, [&](Index i, Line row) { row.for_each([&](Index j, double x) { add(i, j, x, &sums(0, j)); }); });
       });
     }
     Matrix sums = large_zeros(count, features());
@@ -137,7 +155,7 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
 
   /// A shift fills its column, so only columns that are mostly full get one.
   void set_shift(Vector& shift, bool must) override {
-    if (!has_columns()) by_column_ = by_row_.transposed();
+    if (!has_columns()) by_column_ = other_order(by_row_);
     Compressed shifted{.length = rows()};
     for (Index j = 0; j < features(); ++j) {
       if (!must && 2 * by_column_[j].size < rows()) shift[j] = 0;
@@ -151,7 +169,7 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
       shifted.end_line();
     }
     by_column_ = std::move(shifted);
-    if (by_row_.lines() > 0) by_row_ = by_column_.transposed();
+    if (by_row_.lines() > 0) by_row_ = other_order(by_column_);
   }
 
   [[nodiscard]] Matrix storage_times(IndexSet features, const Matrix& W) const override {
@@ -168,7 +186,7 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
 
   [[nodiscard]] Matrix storage_transposed_times(const Matrix& D) const override {
     if (!has_columns() && passes_++ >= (cols() > cached_length ? 1 : 4) * cheap_passes)
-      by_column_ = by_row_.transposed();
+      by_column_ = other_order(by_row_);
     return has_columns() ? by_column_.times(D, 1) : by_row_.combined(D, 1);
   }
 

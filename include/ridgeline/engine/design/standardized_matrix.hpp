@@ -42,7 +42,9 @@ class StandardizedMatrix {
   [[nodiscard]] bool has_intercept() const { return scale_[features_] != 0; }
 
   [[nodiscard]] bool is_standardized() const { return revision_ > 0; }
-  /// The number of entries that a pass reads.
+  /// It changes whenever the coordinates do.
+ [[nodiscard]] int revision() const { return revision_; }
+/// The number of entries that a pass reads.
   [[nodiscard]] virtual Index stored() const = 0;
 
   [[nodiscard]] virtual bool is_sparse() const = 0;
@@ -78,6 +80,15 @@ class StandardizedMatrix {
 
   /// For rows that stand in for others, whose rounding they carry.
   void set_resolutions(Vector resolutions) { resolutions_ = std::move(resolutions); }
+
+  /// The loss's Hessian at some recent fit, roughly, in the coordinates that had this `scale`.
+  struct RecentGram {
+    Matrix gram;
+    Vector scale;
+    double total;  ///< of the rows' curvatures
+  };
+  /// It preconditions the next fit of a path, which then takes half the time.
+  mutable std::shared_ptr<const RecentGram> recent_gram;
 
   /// `Moments` for each feature, before `standardize`.
   [[nodiscard]] Matrix moments() const {

@@ -24,22 +24,21 @@ template <DualForm loss>
 class DualAscent {
  public:
   /// `design` must not be standardized. `y` holds signs, or the squared loss's targets, centred for an intercept.
-  DualAscent(const Design& design, const Vector& y, double lambda)
-      : design_(design), lambda_(lambda), X_(design, random_), w_(Vector::Zero(X_.features())), rows_(design.rows()) {
+  DualAscent(const Design& design, const DualRows& X, const Vector& y, double lambda) : design_(design), lambda_(lambda), X_(X), w_(Vector::Zero(X_.features())), rows_(design.rows()) {
     double mean_square = 0;
     double positive = 0;
     for (Index at = 0; at < design.rows(); ++at) {
       const Index i = X_.order[at];
       rows_[at] = {0,
                    design.weights()[i] / lambda,
-                   X_.row(at, buffer_).squared_norm() + X_.own_squares[at],
+                   X_.squares[at],
                    X_.own_squares[at],
                    is_squared ? 1 : y[i],
                    is_squared ? y[i] : -infinity};
       mean_square += design.weights()[i] * rows_[at].square;
       positive += y[i] > 0 ? design.weights()[i] : 0.0;
     }
-    constexpr double coupling = 0.05;  // of a row's square: holds the constraint, and barely slows a sweep
+    constexpr double coupling = 0.02;  // of a row's square: holds the constraint, and barely slows a sweep
     stiffness_ = design.has_intercept() ? coupling * mean_square : 0.0;
     const double share = design.has_intercept() ? positive : 0.5;
     null_value_ = is_squared         ? y.cwiseAbs2().dot(design.weights()) / 2
@@ -111,14 +110,15 @@ class DualAscent {
     return row.sign * (x.dot(w_.data()) + intercept_) + row.alpha * row.own_square;
   }
 
-  /// For the hinge, sweeps over all rows, and then over those not held at a bound, until they are ten times nearer
+  /// For the hinge, sweeps over all rows, and then over those not held at a bound, until they are twenty times nearer
   /// optimal. The other losses hold no row, and their gap falls about fourfold in a sweep.
   void ascend(double shortfall) {
     constexpr Index most_work = 10;  // in full sweeps
-    Indices active = identity_order(design_.rows());
+    
+Indices active = identity_order(design_.rows());
     const double first = sweep(active);
     const auto is_far = [&](Index work) {
-      return is_hinge || is_squared_hinge ? violation_ > first / 10 : work < 4 * design_.rows() && (shortfall /= 4) > 1;
+      return is_hinge || is_squared_hinge ? violation_ > first / 20 : work < 4 * design_.rows() && (shortfall /= 4) > 1;
     };
     for (Index work = 0; work < most_work * design_.rows() && is_far(work);) {
       work += std::ssize(active) + 1;
@@ -168,7 +168,7 @@ class DualAscent {
       if (at + ahead < active.size()) prefetch_address(&rows_[active[at + ahead]]);
       const Index i = active[at];
       Row& row = rows_[i];
-      const Line x = X_.row(i, buffer_);
+      const Line x = X_.row(design_, i, buffer_);
       const double m = margin(row, x);
       const double softness = is_squared_hinge ? 0.5 / row.bound : 0.0;
       const double slope = 1 - m - softness * row.alpha;
@@ -204,7 +204,7 @@ class DualAscent {
           Vector buffer;
           for (Index at = some.first; at < some.end(); ++at) {
             const Row& row = rows_[at];
-            const Line x = X_.row(at, buffer);
+            const Line x = X_.row(design_, at, buffer);
             double alpha = row.alpha;
             if (design_.has_intercept() && is_squared) alpha -= totals[1] * lambda_ * row.bound;
             if (design_.has_intercept() && !is_squared)
@@ -226,8 +226,8 @@ class DualAscent {
 
   const Design& design_;
   double lambda_;
-  Random random_{0};
-  DualRows X_;
+  Random random_{1};
+ const DualRows& X_;
   Vector w_;  // over the features that rows share
   double intercept_ = 0;
   std::vector<Row> rows_;
@@ -261,10 +261,13 @@ inline bool solve_by_dual_ascent(const Subproblem& part, Monitor& monitor, Estim
     return is_over;
   };
   const double lambda = part.penalty.l2[0];
-  if (form == DualForm::hinge) return ascend(DualAscent<DualForm::hinge>(design, y, lambda));
-  if (form == DualForm::squared_hinge) return ascend(DualAscent<DualForm::squared_hinge>(design, y, lambda));
-  if (form == DualForm::logistic) return ascend(DualAscent<DualForm::logistic>(design, y, lambda));
-  return ascend(DualAscent<DualForm::squared>(design, y, lambda));
+ std::shared_ptr<const DualRows> own;
+ std::shared_ptr<const DualRows>& X = part.dual_rows != nullptr ? *part.dual_rows : own;
+ if (!X) X = std::make_shared<const DualRows>(design);
+  if (form == DualForm::hinge) return ascend(DualAscent<DualForm::hinge>(design, *X, y, lambda));
+  if (form == DualForm::squared_hinge) return ascend(DualAscent<DualForm::squared_hinge>(design, *X, y, lambda));
+  if (form == DualForm::logistic) return ascend(DualAscent<DualForm::logistic>(design, *X, y, lambda));
+  return ascend(DualAscent<DualForm::squared>(design, *X, y, lambda));
 }
 
 }  // namespace ridgeline::detail

@@ -12,32 +12,24 @@ namespace ridgeline::detail {
 /// text with pairs of words are like that, and leaving them out saves a quarter of the time.
 class DualRows {
  public:
-  /// `design` must not be standardized, and must outlive this object.
-  DualRows(const Design& design, Random& random)
-      : order(identity_order(design.rows())), own_squares(Vector::Zero(design.rows())), design_(design) {
-    random.shuffle(order.data(), design.rows());
+  /// `design` must not be standardized.
+  explicit DualRows(const Design& design)
+      : order(identity_order(design.rows())), own_squares(Vector::Zero(design.rows())), squares(design.rows()) {
+    Random(0).shuffle(order.data(), design.rows());
     copy_.length = design.features();
-    if (!design.is_sparse()) {
-      if (design.stored_row(0) == nullptr) copy_dense_rows();
-      return;
+    if (design.is_sparse()) {
+      copy_sparse_rows(design);
+    } else if (design.stored_row(0) == nullptr) {
+      copy_dense_rows(design);
     }
-    places_ = place_features();
-    copy_.reserve(design.stored());
-    copy_.start.reserve(order.size() + 1);
-    for (std::size_t at = 0; at < order.size(); ++at) {
-      design.prefetch(order, at, nullptr);
-      design.row(order[at], buffer_).for_each([&](Index j, double x) {
-        if (places_[j] >= 0) return copy_.push(places_[j], x);
-        own_squares[static_cast<Index>(at)] += x * x;
-      });
-      copy_.end_line();
-    }
+    Vector buffer;
+    for (Index at = 0; at < squares.size(); ++at) squares[at] = row(design, at, buffer).squared_norm() + own_squares[at];
   }
 
   [[nodiscard]] Index features() const { return copy_.length; }
   /// Valid until the next call with the same `buffer`.
-  [[nodiscard]] Line row(Index at, Vector& buffer) const {
-    return copy_.lines() > 0 ? copy_[at] : design_.row(order[at], buffer);
+  [[nodiscard]] Line row(const Design& design, Index at, Vector& buffer) const {
+    return copy_.lines() > 0 ? copy_[at] : design.row(order[at], buffer);
   }
   void prefetch(std::span<const Index> visits, std::size_t at) const {
     if (copy_.lines() > 0) copy_.prefetch(visits, at, nullptr);
@@ -53,33 +45,50 @@ class DualRows {
 
   Indices order;  ///< the design's row at each place
   Vector own_squares;
+ Vector squares;  ///< of the whole row
 
  private:
+  void copy_sparse_rows(const Design& design) {
+    places_ = place_features(design);
+    copy_.reserve(design.stored());
+    copy_.start.reserve(order.size() + 1);
+    Vector unused;
+    for (std::size_t at = 0; at < order.size(); ++at) {
+      design.prefetch(order, at, nullptr);
+      design.row(order[at], unused).for_each([&](Index j, double x) {
+        if (places_[j] >= 0) return copy_.push(places_[j], x);
+        own_squares[static_cast<Index>(at)] += x * x;
+      });
+      copy_.end_line();
+    }
+  }
+
   /// Gathering a row from columns at each visit would take longer than all the arithmetic.
-  void copy_dense_rows() {
+  void copy_dense_rows(const Design& design) {
     constexpr Index block_rows = 64;
-    const Index p = design_.features();
-    check_memory("X, copied by rows,", design_.rows(), p);
+    const Index p = design.features();
+    check_memory("X, copied by rows,", design.rows(), p);
     copy_.dense = true;
-    reserve_large(copy_.value, design_.stored());
-    copy_.value.resize(design_.stored());
+    reserve_large(copy_.value, design.stored());
+    copy_.value.resize(design.stored());
     Indices places(order.size());
-    for (Index at = 0; at < design_.rows(); ++at) {
+    for (Index at = 0; at < design.rows(); ++at) {
       places[order[at]] = at;
       copy_.start.push_back((at + 1) * p);
     }
     Matrix block;
-    for_blocks({0, design_.rows()}, block_rows, [&](Range rows) {
-      design_.copy_rows(rows, design_.all_features(), block, false);
+    for_blocks({0, design.rows()}, block_rows, [&](Range rows) {
+      design.copy_rows(rows, design.all_features(), block, false);
       for (Index i = 0; i < rows.size; ++i)
         VectorMap(&copy_.value[places[rows.first + i] * p], p) = block.col(i).head(p);
     });
   }
 
   /// By the power of two of their counts, which needs no sort.
-  std::vector<std::int32_t> place_features() {
-    std::vector<std::int32_t> counts(design_.features(), 0);
-    for (Index i = 0; i < design_.rows(); ++i) design_.row(i, buffer_).for_each([&](Index j, double) { ++counts[j]; });
+  std::vector<std::int32_t> place_features(const Design& design) {
+ Vector unused;
+    std::vector<std::int32_t> counts(design.features(), 0);
+    for (Index i = 0; i < design.rows(); ++i) design.row(i, unused).for_each([&](Index j, double) { ++counts[j]; });
     const auto rank = [](std::int32_t count) { return std::countl_zero(static_cast<std::uint32_t>(count)); };
     std::array<std::int32_t, 34> next{};
     for (const std::int32_t count : counts) ++next[rank(count) + 1];
@@ -89,10 +98,10 @@ class DualRows {
     return counts;
   }
 
-  const Design& design_;
+  
   std::vector<std::int32_t> places_;
   Compressed copy_;
-  Vector buffer_;
+  
 };
 
 }  // namespace ridgeline::detail

@@ -64,9 +64,9 @@ class SparseCovariance {
   [[nodiscard]] Vector leverages(const Vector& h) const {
     const Matrix& C = uncentred_inverse();
     Vector leverage(h.size());
-    rows_.for_lines([&](Index i) {
+    rows_.for_lines([&](Index i, Line row) {
       double sum = 0;
-      rows_[i].for_each([&](Index j, double x) { sum += x * rows_[i].dot(&C(0, j)); });
+      row.for_each([&](Index j, double x) { sum += x * row.dot(&C(0, j)); });
       leverage[i] = h[i] * sum;
     });
     return leverage;

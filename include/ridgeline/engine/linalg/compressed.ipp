@@ -4,15 +4,33 @@
 
 namespace ridgeline::detail {
 
+
 RIDGELINE_INLINE void Compressed::reserve(Index count) {
   reserve_large(index, count);
   reserve_large(value, count);
 }
 
+RIDGELINE_INLINE void Compressed::order_by_length() {
+  constexpr Index long_line = 32;
+  Index changes = 0;
+  for (Index line = 1; line < lines(); ++line) changes += (*this)[line].size != (*this)[line - 1].size ? 1 : 0;
+  if (entries() > long_line * lines() || 8 * changes < lines()) return;
+  by_length.resize(lines() / run * run);
+  const auto size = [&](Index line) { return std::min((*this)[line].size, long_line); };
+  for (Index first = 0; first < std::ssize(by_length); first += run) {
+    std::array<int, long_line + 2> next{};
+    for (Index at = 0; at < run; ++at) ++next[size(first + at) + 1];
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    for (Index at = 0; at < run; ++at) by_length[first + next[size(first + at)]++] = static_cast<std::uint8_t>(at);
+  }
+}
+
+
+
 RIDGELINE_INLINE Matrix Compressed::times(const Matrix& W, Index spare_rows) const {
   Matrix product = large_matrix(lines() + spare_rows, W.cols());
   if (W.cols() == 1) {
-    for_lines([this, w = W.data(), out = product.data()](Index line) { out[line] = (*this)[line].dot(w); });
+    for_lines([w = W.data(), out = product.data()](Index line, Line x) { out[line] = x.dot(w); });
     return product;
   }
   const Matrix by_position = W.transpose();  // puts the numbers that one entry needs side by side
@@ -32,11 +50,9 @@ RIDGELINE_INLINE Matrix Compressed::times(const Matrix& W, Index spare_rows) con
 
 RIDGELINE_INLINE Matrix Compressed::combined(const Matrix& W, Index spare_rows) const {
   return sum_over_lines(length + spare_rows, W.cols(), [&](Range some, Matrix& sum) {
-    for (Index line = some.first; line < some.end(); ++line) {
-      for (Index k = 0; k < W.cols(); ++k) {
-        if (W(line, k) != 0) (*this)[line].add_to(W(line, k), &sum(0, k));
-      }
-    }
+    for (Index k = 0; k < W.cols(); ++k) {
+ visit(some, [w = W.col(k).data(), out = &sum(0, k)](Index line, Line x) { if (w[line] != 0) x.add_to(w[line], out); });
+ }
   });
 }
 

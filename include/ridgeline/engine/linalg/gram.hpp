@@ -19,16 +19,24 @@ inline bool float_pays(Index count, Index size) {
 
 /// Fills the columns of a block with the vectors numbered by the range.
 using FillBlock = FunctionRef<void(Range, Matrix&)>;
+/// The same in any layout. It returns a view with a line for each entry of the vectors.
+using ViewBlock = FunctionRef<Strided(Range, Matrix&)>;
 
 /// Copies the lower triangle to the upper one.
 inline void symmetrize(Matrix& A) {
-  for (Index j = 1; j < A.cols(); ++j) A.col(j).head(j) = A.row(j).head(j);
+  constexpr Index band = 16;  // of columns, whose entries in one row of the lower triangle stay in the cache together
+  for (Index first = 0; first < A.cols(); first += band) {
+    const Index end = std::min(first + band, A.cols());
+    for (Index i = 0; i < end; ++i) {
+      for (Index j = std::max(first, i + 1); j < end; ++j) A(i, j) = A(j, i);
+    }
+  }
 }
 
 /// Adds `v v'` for the vectors in `range` to the lower triangle of `sum`. They are packed a few at a time, while still
 /// in the cache.
 template <class Scalar>
-void add_outer_products(Range range, Index size, FillBlock fill_block, Scalar* sum) {
+void add_outer_products(Range range, Index size, ViewBlock view_block, Scalar* sum, Index first) {
   constexpr Index run = 48;
   constexpr Index depth = Packed<Scalar>::best_depth;
   Packed<Scalar> packed(size, std::min(range.size, depth));
@@ -36,23 +44,22 @@ void add_outer_products(Range range, Index size, FillBlock fill_block, Scalar* s
   for_blocks(range, depth, [&](Range vectors) {
     for_blocks(vectors, size < 128 ? depth : run, [&](Range some) {
       block.resize(size, some.size);
-      fill_block(some, block);
-      packed.pack(rows_in(block), some.first - vectors.first);
+      packed.pack(view_block(some, block), some.first - vectors.first);
     });
-    packed.add_products(packed, 1, sum, size, true);
+    packed.add_products(packed, 1, sum, size, true, first);
   });
 }
 
-/// The lower triangle of the sum of `v v'` over `count` vectors of length `size`. Each thread has a sum of its own.
-inline Matrix sum_outer_products(Index count, Index size, Precision precision, FillBlock fill_block) {
+/// The lower triangle of the sum of `v v'` over `count` vectors of length `size`, from the row `first` on. Each thread has a sum of its own.
+inline Matrix sum_outer_products(Index count, Index size, Precision precision, ViewBlock view_block, Index first = 0) {
   constexpr Index float_run = 7680;  // vectors summed in float before the sum moves to double
   const int threads = threads_for(count, size * (size / 8 + 2));
   check_memory("the Gram matrix", size, size, 1.5 * threads + 1);
   return parallel_sum(count, threads, size, size, [&](Range range, Matrix& sum) {
-    if (precision == Precision::full) return add_outer_products(range, size, fill_block, sum.data());
+    if (precision == Precision::full) return add_outer_products(range, size, view_block, sum.data(), first);
     std::vector<float> float_sum(sum.size());
     for_blocks(range, float_run, [&](Range run) {
-      add_outer_products(run, size, fill_block, float_sum.data());
+      add_outer_products(run, size, view_block, float_sum.data(), first);
       for (Index i = 0; i < sum.size(); ++i) sum(i) += std::exchange(float_sum[i], 0.0F);
     });
   });

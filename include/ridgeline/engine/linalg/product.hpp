@@ -32,12 +32,12 @@ class Packed {
   }
 
   /// Adds `factor` times the product of line i with line j of `other` to `C[i + j * stride]`. With `lower`, entries
-  /// well above the diagonal are skipped.
-  void add_products(const Packed& other, Scalar factor, Scalar* C, Index stride, bool lower = false) const {
+ /// well above the diagonal are skipped. So are those well above the row `first`.
+  void add_products(const Packed& other, Scalar factor, Scalar* C, Index stride, bool lower = false, Index first = 0) const {
     const Index height = kernel_.height;
     const Index group = 12 * height;  // lines of `other` that stay in the L2 cache
     for_blocks({0, other.lines_}, group, [&](Range some) {
-      for (Index i = lower ? some.first : 0; i < lines_; i += height) {
+      for (Index i = std::max(lower ? some.first : 0, first / height * height); i < lines_; i += height) {
         for (Index top = some.first; top < (lower ? std::min(i + height, some.end()) : some.end()); top += height) {
           for (Index j = top; j < std::min(top + height, some.end()); j += kernel_.width) {
             kernel_.add_tile({panel(i), other.panel(top) + (j - top), 1, height, depth_, std::min(height, lines_ - i),

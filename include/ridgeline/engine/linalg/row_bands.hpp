@@ -13,28 +13,51 @@ class RowBands {
     constexpr Index least_piece = 8;  // entries of a typical column in a band
     const Index affordable = std::max<Index>(columns.entries() / (least_piece * columns.lines() + 1), 1);
     bands_.resize(std::min<Index>(threads_for(columns.entries(), 4), affordable));
+    }
+
+  /// Chooses the columns that `gram_times` has an entry for. They are visited by length, since a loop over a short one
+  /// mispredicts its end unless the last was as long.
+  void choose(const Indices& wanted) {
     for_bands([&](int band, Range rows) {
-      bands_[band].reserve(columns.lines());
-      for (Index j = 0; j < columns.lines(); ++j) bands_[band].push_back(piece(columns[j], rows));
+      std::vector<Piece>& pieces = bands_[band];
+      pieces.clear();
+      for (Index at = 0; at < std::ssize(wanted); ++at) pieces.push_back({piece(columns_[wanted[at]], rows), at});
+      pieces = by_length(pieces);
     });
   }
 
-  /// A' A v, at the `wanted` columns, for a `v` that has an entry for each of them and is zero at the others.
-  [[nodiscard]] Vector gram_times(const Indices& wanted, const Vector& v) {
+  /// A' A v, for the chosen columns.
+  [[nodiscard]] Vector gram_times(const Vector& v) {
     std::vector<Vector> images(bands_.size());
     for_bands([&](int band, Range rows) {
       scores_.segment(rows.first, rows.size).setZero();
       double* scores = scores_.data() + (columns_.dense ? rows.first : 0);
-      for (Index i = 0; i < v.size(); ++i) bands_[band][wanted[i]].add_to(v[i], scores);
+      for (const auto& [line, at] : bands_[band]) line.add_to(v[at], scores);
       images[band].resize(v.size());
-      for (Index i = v.size() - 1; i >= 0; --i) images[band][i] = bands_[band][wanted[i]].dot(scores);
+      for (auto one = bands_[band].rbegin(); one != bands_[band].rend(); ++one) images[band][one->at] = one->line.dot(scores);
     });
     for (std::size_t band = 1; band < images.size(); ++band) images[0] += images[band];
     return std::move(images[0]);
   }
 
  private:
-  static Line piece(const Line& line, Range rows) {
+  struct Piece {
+    Line line;
+    Index at;
+  };
+
+  static std::vector<Piece> by_length(const std::vector<Piece>& pieces) {
+    constexpr Index long_line = 32;
+    std::array<Index, long_line + 2> next{};
+    for (const Piece& one : pieces) ++next[std::min(one.line.size, Index{long_line}) + 1];
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    std::vector<Piece> sorted(pieces.size());
+    for (const Piece& one : pieces) sorted[next[std::min(one.line.size, Index{long_line})]++] = one;
+    return sorted;
+  }
+
+  [[nodiscard]] Line piece(const Line& line, Range rows) const {
+    if (bands_.size() == 1) return line;
     if (line.index == nullptr) return {line.value + rows.first, nullptr, rows.size};
     const auto place = [&](Index row) {
       return std::lower_bound(line.index, line.index + line.size, row) - line.index;
@@ -48,7 +71,7 @@ class RowBands {
   }
 
   const Compressed& columns_;
-  std::vector<std::vector<Line>> bands_;
+  std::vector<std::vector<Piece>> bands_;
   Vector scores_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/line.hpp>
 #include <ridgeline/engine/linalg/product.hpp>
 
 namespace ridgeline::detail {
@@ -22,7 +23,47 @@ class Tile {
   /// out += A' v
   void add_transposed_times(const double* v, double* out) const { multiply(!row_major_, v, out); }
 
+ /// For each column j, adds the weighted sums of d, |d| and d^2 to the row `first + j` of `sums`, where d is an entry
+  /// less `origins[j]`.
+  void add_moments(const double* weights, const double* origins, Matrix& sums, Index first) const {
+    const Strided A = rows();
+    Index j = 0;
+    for (; row_major_ && j + 4 <= A.depth; j += 4) {
+      Sums<Eigen::Array4d> four;
+      const Eigen::Array4d origin = Eigen::Array4d::Map(origins + j);
+      for (Index i = 0; i < A.lines; ++i) four.add(Eigen::Array4d::Map(A.data + i * A.line_step + j) - origin, weights[i]);
+      sums.block<4, 3>(first + j, 0) += four.sums.matrix();
+    }
+    for (; j < A.depth; ++j) {
+      using Run = Eigen::Array<double, 8, 1>;
+      using One = Eigen::Array<double, 1, 1>;
+      const double* x = A.data + j * A.depth_step;
+      Sums<Run> runs;
+      Sums<One> rest;
+      Index i = 0;
+      for (; !row_major_ && i + 8 <= A.lines; i += 8) {
+        if (j + 2 < A.depth) prefetch_address(x + 2 * A.depth_step + i);
+        runs.add(Run::Map(x + i) - origins[j], Run::Map(weights + i));
+      }
+      for (; i < A.lines; ++i) rest.add(One(x[i * A.line_step] - origins[j]), weights[i]);
+      for (Index k = 0; k < 3; ++k) sums(first + j, k) += runs.sums.col(k).sum() + rest.sums(k);
+    }
+  }
+
  private:
+  template <class Run>
+  struct Sums {
+    using Three = Eigen::Array<double, Run::RowsAtCompileTime, 3>;
+    Three sums = Three::Zero();
+
+    [[gnu::always_inline]] void add(const Run& d, const auto& weight) {
+      const Run weighted = weight * d;
+      sums.col(0) += weighted;
+      sums.col(1) += weighted.abs();
+      sums.col(2) += weighted * d;
+    }
+  };
+
   [[gnu::noinline]] void multiply(bool transposed, const double* v, double* out) const {
     if (stored_.size() == 0) return;
     if (transposed) {

@@ -46,7 +46,9 @@ template <Index height, class Scalar>
         Scalar* __restrict to = panels + i / height * panel_step + k * height;
         if (count >= height && source.line_step == 1) {
           for (Index r = 0; r < height; ++r) to[r] = static_cast<Scalar>(from[r]);
-        } else {
+ } else if (count >= height) {
+ for (Index r = 0; r < height; ++r) to[r] = static_cast<Scalar>(from[r * source.line_step]);
+ } else {
           for (Index r = 0; r < height; ++r) to[r] = r < count ? static_cast<Scalar>(from[r * source.line_step]) : 0;
         }
       }

@@ -15,4 +15,11 @@ RIDGELINE_INLINE double OneRowForm<SoftmaxLoss>::differentiate(VectorMap z, Inde
   return shortfall == 0 ? std::log1p(others) : std::log(own + others) + shortfall;
 }
 
+RIDGELINE_INLINE Eigen::ArrayXd JointForm<SoftmaxLoss>::differentiate(Array& score, const Eigen::ArrayXd& target) {
+  SoftmaxLoss::Terms<Array> terms(score, target);
+  Eigen::ArrayXd values = terms.value();
+  score = terms.derivative(target);
+  return values;
+}
+
 }  // namespace ridgeline::detail

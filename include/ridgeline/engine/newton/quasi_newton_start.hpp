@@ -12,7 +12,13 @@ namespace ridgeline::detail {
 class QuasiNewtonStart {
  public:
   /// With `always_hands_over`, it leaves the last digits to Newton's method even if the gap is within the tolerance.
-  QuasiNewtonStart(NewtonState& state, bool always_hands_over) : state_(state), always_hands_over_(always_hands_over) {}
+  QuasiNewtonStart(NewtonState& state, bool always_hands_over) : state_(state), always_hands_over_(always_hands_over) {
+    const bool is_warm = state.at.x != state.null.x;
+    if (!is_warm || state.objective.outputs() > 1 || !state.objective.matrix().recent_gram) return;
+    preconditioner_.emplace(state.objective);
+    built_at_ = state.at.value;
+    next_build_ = 3;
+  }
 
   /// Returns true if the fit is over, and false to hand over to Newton's method.
   bool run() {

@@ -7,7 +7,7 @@
 
 namespace ridgeline::detail {
 
-inline double KNOB(const char* n, double d) { const char* s = std::getenv(n); return s ? std::atof(s) : d; }
+
 /// The size and storage of a problem's rows.
 struct Shape {
   Index rows = 0;
@@ -122,13 +122,18 @@ constexpr bool is_tall(const Shape& shape) { return shape.rows >= 4 * shape.feat
 /// The fewest unused features that a screened copy of X has room for. A dense copy of wide data then stays in the last
 /// cache, and a sparse one costs about as much as its rows alone do.
 constexpr Index screened_room(const Shape& shape) {
-  return shape.is_sparse ? std::max<Index>(1500, shape.rows / 6) : std::clamp<Index>(4 * shape.rows, 400, 1500);
+  return shape.is_sparse ? std::max<Index>(1500, shape.rows / 6) : std::clamp<Index>(2 * shape.rows, 400, 1500);
 }
 
 /// Whether an L1 problem is cheaper on a copy of some features. Gathering an entry costs about as much as streaming 8,
 /// so making the copy costs less than one pass over X only if X has 8 times as many features.
 constexpr bool is_very_wide(const Shape& shape) {
   return shape.features > std::max(8 * screened_room(shape), shape.rows);
+}
+
+/// The same for a path, where a dense copy serves dozens of passes.
+constexpr bool path_screening_pays(const Shape& shape) {
+  return shape.is_sparse ? is_very_wide(shape) : shape.features > std::max(3 * screened_room(shape), shape.rows);
 }
 
 /// Whether a penalized regression on chunks of this shape keeps a p x p summary, and so reads its rows only once. The

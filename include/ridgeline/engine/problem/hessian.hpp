@@ -42,7 +42,7 @@ class Hessian {
   }
 
   /// The product with `v`, in one pass. Only for a Hessian over all features.
-  [[nodiscard]] Vector times(const Vector& v) const {
+  [[nodiscard]] Vector times(const Vector& v, Precision precision = Precision::full) const {
     const Matrix V = as_matrix(v, design_.cols());
     Matrix image = rows_.reduce(by_sum, [&](const Design& design, const Curvature& curvature) {
       const auto apply = [&](Index first, Matrix& block) {
@@ -50,7 +50,7 @@ class Hessian {
         return 0.0;
       };
       Matrix own;
-      design.pass(V, apply, own);
+      precision == Precision::full ? design.pass(V, apply, own) : design.rough_pass(V, apply, own);
       return own;
     });
     image += l2_.asDiagonal() * V;
@@ -65,7 +65,7 @@ class Hessian {
     // Past this width a Gram matrix is singular, or far larger than X.
     const Index widest = is_penalized() ? std::max(4 * design_.rows(), direct_size) : design_.rows();
     if (live_columns() <= widest) {
-      if (!design_.is_sparse() && float_pays(design_.rows(), size()) && size() > 16 * systems) {
+      if (!design_.is_sparse() && float_pays(design_.rows(), size()) && size() > 4 * systems) {
         if (auto found = by_cholesky(Precision::single, float_error)) return found;
       }
       if (auto found = by_cholesky(Precision::full, gram_error)) return found;

@@ -15,7 +15,10 @@ class NewtonSystem {
   using ResidualTest = FunctionRef<bool(const Vector&)>;
   static constexpr auto never = [](const Vector&) { return false; };
 
-  /// What the arguments refer to must outlive this object.
+  /// Of the products with X. Single precision is for steps that prove nothing.
+ Precision precision = Precision::full;
+
+/// What the arguments refer to must outlive this object.
   NewtonSystem(const CurvedRows& rows, const Vector& l2, bool factor)
       : design_(rows.matrix()), l2_(l2), hessian_(rows, l2, design_.all_features()) {
     if (factor) inverse_ = hessian_.inverse();
@@ -25,7 +28,7 @@ class NewtonSystem {
     if (design_.is_sparse() && !design_.is_pooled() && rows.outputs() == 1) schur_.emplace(rows);
   }
 
-  [[nodiscard]] Vector times(const Vector& v) const { return hessian_.times(v); }
+  [[nodiscard]] Vector times(const Vector& v) const { return hessian_.times(v, precision); }
   [[nodiscard]] const std::optional<Inverse>& inverse() const { return inverse_; }
   /// Only if there is no `inverse`.
   [[nodiscard]] const HessianSketch& sketch() const { return *sketch_; }
@@ -76,14 +79,14 @@ class NewtonSystem {
    public:
     Pace(double first, double reduction) : goal_(first * std::max(reduction, 1e-12)) {}
 
-    /// The steps that have been taken. Where the last few foretell far more, it is half of those.
+    /// The steps that the last few foretell, but not far from the number that have been taken.
     double after(const Vector& residual) {
       constexpr std::size_t few = 8;
       least_.push_back(std::min(residual.norm(), least_.empty() ? infinity : least_.back()));
       const auto taken = static_cast<double>(least_.size() - 1);
       if (least_.size() <= few) return taken;
       const double rate = std::log(least_[least_.size() - 1 - few] / least_.back()) / few;
-      return std::clamp(std::log(least_.back() / goal_) / rate / 2, taken, 4 * taken);
+      return std::clamp(std::log(least_.back() / goal_) / rate, taken / 2, 4 * taken);
     }
 
    private:

@@ -26,17 +26,27 @@ class SampledPreconditioner {
     // With 8, the sample's eigenvalues are within a factor 2 or so. Several blocks leave out the coupling between
     // outputs anyway, and do as well with fewer.
     const double rows_per_column = totals.size() == 1 ? 8 : 5;
-    const Matrix grams = rows.reduce(by_sum, [&](const Design& design, const Curvature& curvature) {
+    Matrix grams = rows.reduce(by_sum, [&](const Design& design, const Curvature& curvature) {
       Matrix all = large_matrix(size, totals.size());
       for (Index k = 0; k < all.cols(); ++k)
         all.col(k) = flat(sampled_gram(design, curvature.entry(k, k), totals(k), rows_per_column, random));
       return all;
     });
+    
     blocks_.resize(totals.size());
     parallel_tasks(totals.size(), size * cols_ / 16, [&](Index k) {
       blocks_[k] = Inverse::by_cholesky(
-          with_safe_diagonal(objective, Eigen::Map<const Matrix>(&grams(0, k), cols_, cols_), totals(k)), 0);
-    });
+          with_safe_diagonal(objective, Eigen::Map<const Matrix>(&grams(0, k), cols_, cols_), totals(k)), 0); });
+ if (totals.size() > 1) return;
+ grams.resize(cols_, cols_);
+ objective.matrix().recent_gram = std::make_shared<const RecentGram>(RecentGram{std::move(grams), objective.matrix().scale(), totals(0)});
+  }
+
+  /// From the design's `recent_gram`, for one output.
+  explicit SampledPreconditioner(const Objective& objective) : cols_(objective.matrix().cols()) {
+    const RecentGram& recent = *objective.matrix().recent_gram;
+    const Vector change = (recent.scale.array() != 0).select(objective.matrix().scale().cwiseQuotient(recent.scale), 0.0);
+    blocks_.push_back(Inverse::by_cholesky(with_safe_diagonal(objective, change.asDiagonal() * recent.gram * change.asDiagonal(), recent.total), 0));
   }
 
   Vector operator()(const Vector& v) const {
@@ -55,6 +65,8 @@ class SampledPreconditioner {
   }
 
  private:
+ using RecentGram = StandardizedMatrix::RecentGram;
+
   void share_one_block(const Objective& objective, const CurvedRows& rows, const Vector& totals, Random& random) {
     const Matrix gram = rows.reduce(by_sum, [&](const Design& design, const Curvature& curvature) {
       return sampled_gram(design, curvature.mean_diagonal(), totals.mean(), 8, random);

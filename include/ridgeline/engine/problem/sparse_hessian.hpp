@@ -15,7 +15,7 @@ class SparseHessian {
     const auto entries = static_cast<double>(design.stored() + design.rows());
     const double pairs = entries * entries / static_cast<double>(design.rows());
     constexpr double most_pairs = 1e8;  // which take over a gigabyte
-    return pairs < most_pairs ? 1000 * pairs : infinity;
+    return pairs < most_pairs ? 4000 * pairs : infinity;
   }
 
   /// `design` must outlive this object.

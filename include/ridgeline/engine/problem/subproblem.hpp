@@ -6,12 +6,15 @@
 
 namespace ridgeline::detail {
 
+class DualRows;
+
 /// What one method is given: a view of one part of a problem. Only least squares takes several, with a loss each.
 struct Subproblem {
   StandardizedMatrix& rows;
   std::span<const RowLoss> losses;
   const PenaltyWeights& penalty;  ///< on the coefficients that fit the user's target, not the coded one
   Index repeats = 1;              ///< see `Shape`
+ std::shared_ptr<const DualRows>* dual_rows = nullptr;  ///< where the parts of a problem share theirs
 
   [[nodiscard]] const RowLoss& loss() const { return losses.front(); }
   /// Only for rows in memory.

@@ -51,7 +51,7 @@ class ElasticNetBlocks final : public BlockPenalty {
   ModelSolution solve_on_gram(const InnerProblem& inner, const Matrix& H, const Matrix& root) override {
     SubsetCholesky factor;
     return GramDescent(H, root, inner.model, factor)
-        .solve(inner.set.has_all_violators ? 0.0 : inner.reduction * inner.violation);
+        .solve(inner.is_near ? 0.0 : inner.reduction * inner.violation);
   }
 
   ModelSolution solve_on_rows(const InnerProblem& inner, const CurvedRows& rows) override {

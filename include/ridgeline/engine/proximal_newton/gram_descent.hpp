@@ -28,8 +28,9 @@ class GramDescent {
       // Sweep for about as long as a factorization, or its update, takes.
       bool signs_changed = sweep();
       const Index support = std::ssize(this->support());
-      for (Index sweeps = factor_.order.empty() ? 4 + support / 8 : 1; signs_changed && sweeps > 0; --sweeps)
-        signs_changed = sweep();
+      for (Index sweeps = factor_.order.empty() ? 4 + support / 8 : 1; signs_changed && sweeps > 0; --sweeps) {
+ if (support > cheap_support && violation() <= accuracy) break;
+ signs_changed = sweep(); }
       if (support > cheap_support && violation() <= accuracy) return {x_, true, false};
 
       well_conditioned = solve_on_support();

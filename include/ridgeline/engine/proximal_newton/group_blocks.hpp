@@ -50,7 +50,7 @@ class GroupBlocks final : public BlockPenalty {
 
   ModelSolution solve_on_gram(const InnerProblem& inner, const Matrix& H, const Matrix& /*root*/) override {
     constexpr double reduction = 1e-4;  // digits are cheap here, beside a new Gram matrix
-    const auto times = [&](const Vector& v) -> Vector { return H * v; };
+    const auto times = [&](const Vector& v) -> Vector { return H.selfadjointView<Eigen::Lower>() * v; };
     return GroupDescent({times, H.diagonal(), &H}, groups_in(inner.set), inner.model)
         .solve(reduction * inner.violation);
   }

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/backtracking.hpp>
-#include <ridgeline/engine/linalg/conjugate_gradient.hpp>
-#include <ridgeline/engine/linalg/jitter.hpp>
-#include <ridgeline/engine/linalg/large_cholesky.hpp>
+#include <ridgeline/engine/proximal_newton/face_system.hpp>
 #include <ridgeline/engine/proximal_newton/group_norm.hpp>
 #include <ridgeline/engine/proximal_newton/working_set.hpp>
 
@@ -21,7 +19,7 @@ class GroupDescent {
   struct Quadratic {
     LinearMap times;
     Vector diagonal;                 ///< or an estimate of it
-    const Matrix* matrix = nullptr;  ///< If it is too large, conjugate gradients take the place of Cholesky.
+    const Matrix* matrix = nullptr;  ///< unless it is too large
   };
 
   /// `H` must outlive this object.
@@ -39,15 +37,18 @@ class GroupDescent {
     constexpr int most_rounds = 40;
     constexpr int gradient_steps = 3;
     constexpr int most_newton_steps = 30;
-    double last = infinity;
+    double last = violation();
+ bool is_slow = true;
     int idle = 0;  // rounds in which the violation did not fall
     for (int round = 0; round < most_rounds && idle < 4 && Heartbeat::pulse(); ++round) {
-      for (int count = 0; count < gradient_steps; ++count) gradient_step();
+      const bool needs_gradient_steps = is_slow || has_entrant(accuracy);
+ for (int count = 0; needs_gradient_steps && count < gradient_steps; ++count) gradient_step();
       for (int count = 0; count < most_newton_steps && violation() > accuracy && newton_step(accuracy);) ++count;
       const double left = violation();
       if (left <= accuracy) return {x_, true};
       idle += left < last ? 0 : 1;
-      last = left;
+ is_slow = !(left < last / 4);
+ last = left;
     }
     return {x_};
   }
@@ -64,6 +65,11 @@ class GroupDescent {
   };
 
   [[nodiscard]] double violation() const { return group_violations(groups_, x_, gradient_).lpNorm<Eigen::Infinity>(); }
+
+  [[nodiscard]] bool has_entrant(double accuracy) const {
+    const Vector violations = group_violations(groups_, x_, gradient_);
+    return ((1 - current_face().is_open.array()) * violations.array().abs() > accuracy).any();
+  }
 
   /// Goes to `next` if that is lower. `image` is the Hessian times the step.
   bool move_to(Vector next, const Vector& image) {
@@ -96,7 +102,7 @@ class GroupDescent {
     const Face face = current_face();
     const Vector descent = -face.is_open.cwiseProduct(group_violations(groups_, x_, gradient_));
     const Vector direction =
-        H_.matrix != nullptr ? by_cholesky(face, descent) : by_conjugate_gradients(face, descent, accuracy);
+        H_.matrix != nullptr ? on_matrix(face, descent, accuracy) : by_conjugate_gradients(face, descent, accuracy);
     std::vector<double> crossings;  // the length at which each group has nothing left along its present direction
     double first = 1;
     for (const GroupNorm& group : groups_) {
@@ -157,32 +163,24 @@ class GroupDescent {
     return conjugate_gradient(times, precondition, descent, most_steps, is_done).x;
   }
 
-  [[nodiscard]] Vector by_cholesky(const Face& face, const Vector& descent) const {
+  [[nodiscard]] Vector on_matrix(const Face& face, const Vector& descent, double accuracy) {
     const Indices open = positive_entries(face.is_open);
-    Matrix L;
-    const auto try_factor = [&](double jitter) {
-      L = gather_rows(gather_rows(*H_.matrix, open).transpose(), open);
-      for (const GroupNorm& group : groups_) {
-        if (face.is_open[group.members()[0].at] == 0) continue;
-        Indices places;
-        for (const Member& m : group.members()) places.push_back(IndexSet(open).find(m.at));
-        for (const Index a : places) {
-          for (const Index b : places) L(b, a) += curvature(face, open[a], open[b]);
-        }
-      }
-      L.diagonal() *= 1 + jitter;
-      return factor_large_cholesky(L);
-    };
+    std::vector<FaceSystem::Block> blocks;
+    for (const GroupNorm& group : groups_) {
+      if (face.is_open[group.members()[0].at] == 0) continue;
+      FaceSystem::Block& block = blocks.emplace_back();
+      for (const Member& m : group.members()) block.places.push_back(IndexSet(open).find(m.at));
+      const auto added = [&](Index a, Index b) { return curvature(face, open[block.places[a]], open[block.places[b]]); };
+      block.added = Matrix::NullaryExpr(std::ssize(block.places), std::ssize(block.places), added);
+    }
+    const Vector step = system_.solve(*H_.matrix, open, blocks, gather(descent, open), accuracy);
     Vector direction = Vector::Zero(x_.size());
-    // Dependent columns make it singular. Jitter only shortens the step.
-    if (!factor_with_jitter({1e-14, 1e-11, 1e-6}, try_factor)) return direction;
-    Vector step = gather(descent, open);
-    solve_cholesky(L, step);
     for (Index at = 0; at < step.size(); ++at) direction[open[at]] = step[at];
     return direction;
   }
 
   const Quadratic& H_;
+ FaceSystem system_;
   std::vector<GroupNorm> groups_;
   Vector x_;
   Vector gradient_;

@@ -118,10 +118,13 @@ inline double longest_score_step(const Objective& objective, double gap) {
   return is_limited ? first_limit / std::sqrt(std::min(gap, 1.0)) : infinity;
 }
 
+/// Above this relative gap, features that are not in the working set are still likely to enter.
+inline constexpr double settled_gap = 0.3;
+
 /// The factor by which the inner solver is to lower the worst violation. Solving further than a digit is wasted while
 /// the set or the curvature still changes. Once neither does, the gap falls in step with the violation.
 inline double inner_reduction(const Objective& objective, const WorkingSet& set, double gap, double tolerance) {
-  const bool is_final = objective.loss().properties().is_quadratic && set.has_all_violators && gap < 1;
+  const bool is_final = objective.loss().properties().is_quadratic && set.has_all_violators && gap < settled_gap;
   return is_final ? std::clamp(tolerance / gap / 4, 1e-5, 0.1) : 0.1;
 }
 

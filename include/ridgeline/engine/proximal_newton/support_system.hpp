@@ -43,6 +43,7 @@ class SupportSystem {
   /// of the diagonal that the caller adds to the Hessian.
   void restrict_to(Indices support, double damping) {
     support_ = std::move(support);
+ bands_.choose(support_);
     own_ = {gather(all_.links, support_), gather(all_.follows, support_), gather(all_.l2, support_),
             (1 + damping) * gather(all_.diagonal, support_)};
     blocks_.clear();
@@ -65,7 +66,7 @@ class SupportSystem {
   }
 
   [[nodiscard]] Vector times(const Vector& v) {
-    return bands_.gram_times(support_, v) - own_.links.dot(v) * own_.follows + own_.l2.cwiseProduct(v);
+    return bands_.gram_times(v) - own_.links.dot(v) * own_.follows + own_.l2.cwiseProduct(v);
   }
 
   [[nodiscard]] Vector precondition(const Vector& r) const {

@@ -29,7 +29,8 @@ RIDGELINE_INLINE Solution solve(const Problem& problem, const Auto& settings, co
   const bool by_duals = each.repeats > 1 && plan(situation)[0].name == "dual ascent";
   const bool together = !by_duals && situation.is_least_squares();
   const Index count = together ? std::ssize(problem.parts) : 1;
-  return solve_separately(std::ssize(problem.parts) / count, start, latch, [&](Index first, const Matrix& from) {
+  std::shared_ptr<const DualRows> dual_rows;
+ return solve_separately(std::ssize(problem.parts) / count, start, latch, [&](Index first, const Matrix& from) {
     std::vector<RowLoss> losses;
     Estimate estimate{from};
     for (Index k = 0; k < count; ++k) {
@@ -38,7 +39,7 @@ RIDGELINE_INLINE Solution solve(const Problem& problem, const Auto& settings, co
     }
     // Dual ascent needs rows that no other part has standardized.
     const std::shared_ptr<StandardizedMatrix> rows = by_duals ? problem.design().clone() : problem.rows;
-    const Subproblem part{*rows, losses, problem.penalty, each.repeats / count};
+    const Subproblem part{*rows, losses, problem.penalty, each.repeats / count, by_duals ? &dual_rows : nullptr};
     Monitor monitor(settings, latch.callback(), problem.objective_factor, part.target_unit());
     if (problem.loss->properties().has_straight_tail) {
       solve_despite_outliers(part, solver_with(problem.algorithms), monitor, estimate);
