@@ -20,7 +20,8 @@ template <class Number>
 std::vector<Number> numbers_in(const std::filesystem::path& file) {
   std::vector<Number> numbers(std::filesystem::file_size(file) / sizeof(Number));
   std::ifstream(file, std::ios::binary)
-      .read(static_cast<char*>(static_cast<void*>(numbers.data())), static_cast<std::streamsize>(std::span(numbers).size_bytes()));
+      .read(static_cast<char*>(static_cast<void*>(numbers.data())),
+            static_cast<std::streamsize>(std::span(numbers).size_bytes()));
   return numbers;
 }
 
@@ -56,7 +57,8 @@ struct Job {
     MatrixXd parameters(features + 1, start.coef().cols());
     parameters << start.coef(), start.intercept().transpose();
     const auto bytes = static_cast<std::streamsize>(sizeof(double)) * parameters.size();
-    std::ofstream(folder / "parameters", std::ios::binary).write(static_cast<char*>(static_cast<void*>(parameters.data())), bytes);
+    std::ofstream(folder / "parameters", std::ios::binary)
+        .write(static_cast<char*>(static_cast<void*>(parameters.data())), bytes);
   }
 
   void run_path(const auto& X, const auto& estimator) const {
@@ -69,14 +71,18 @@ struct Job {
 
   void run(const auto& X) const {
     const rl::ElasticNetPenalty penalty{.lambda = lambdas.back(), .l1_ratio = l1_ratio};
-    const auto with = [&](auto own) { return rl::LinearEstimator{.loss = own, .penalty = penalty, .optimizer = accuracy}; };
+    const auto with = [&](auto own) {
+      return rl::LinearEstimator{.loss = own, .penalty = penalty, .optimizer = accuracy};
+    };
     const auto fit = [&](const auto& estimator) { time([&] { return estimator.fit(X, y, options); }); };
     if (kind == "groups") {
       constexpr int size = 5;
       const Eigen::VectorXi groups = Eigen::VectorXi::LinSpaced(features, 0, static_cast<int>(features - 1)) / size;
-      return run_path(X, rl::LinearEstimator{.penalty = rl::GroupLassoPenalty{.groups = groups}, .optimizer = accuracy});
+      return run_path(X,
+                      rl::LinearEstimator{.penalty = rl::GroupLassoPenalty{.groups = groups}, .optimizer = accuracy});
     }
-    if (lambdas.size() > 1) return loss == "squared" ? run_path(X, with(rl::SquaredLoss{})) : run_path(X, with(rl::LogisticLoss{}));
+    if (lambdas.size() > 1)
+      return loss == "squared" ? run_path(X, with(rl::SquaredLoss{})) : run_path(X, with(rl::LogisticLoss{}));
     if (loss == "logistic") return fit(with(rl::LogisticLoss{}));
     if (loss == "softmax") return fit(with(rl::SoftmaxLoss{}));
     if (loss == "hinge") return fit(with(rl::HingeLoss{}));
@@ -90,14 +96,18 @@ struct Job {
   /// Each row of X has a number and two indicators.
   void run_absorbed(const std::vector<double>& values, const std::vector<int>& columns) const {
     const Eigen::ArrayXXi places = Eigen::ArrayXXi::Map(columns.data(), 3, rows).transpose();
-    const auto categorical = [&](Index c) { return rl::Categorical{.codes = places.col(c) - places.col(c).minCoeff()}; };
-    const rl::MixedMatrix X(MatrixXd::Map(values.data(), 3, rows).topRows(1).transpose(), {categorical(1), categorical(2)});
+    const auto categorical = [&](Index c) {
+      return rl::Categorical{.codes = places.col(c) - places.col(c).minCoeff()};
+    };
+    const rl::MixedMatrix X(MatrixXd::Map(values.data(), 3, rows).topRows(1).transpose(),
+                            {categorical(1), categorical(2)});
     const rl::LeastSquaresInference inference{.errors = rl::StandardErrors::classical, .absorb = {0, 1}};
     time([&] { return inference.fit(X, y, options); }, [](const auto& summary) { return summary.model(); });
   }
 
   void run() const {
-    if (exists(folder / "dense")) return run(MatrixXd::Map(numbers_in<double>(folder / "dense").data(), rows, features));
+    if (exists(folder / "dense"))
+      return run(MatrixXd::Map(numbers_in<double>(folder / "dense").data(), rows, features));
     const auto values = numbers_in<double>(folder / "values");
     const auto columns = numbers_in<int>(folder / "columns");
     const auto starts = numbers_in<int>(folder / "starts");
@@ -111,7 +121,8 @@ struct Job {
 
 int main(int count, char** arguments) try {
   const std::vector<std::string> words(arguments + 1, arguments + count);
-  const Job job{std::stoi(words.at(0)), words.at(1), words.at(2), words.at(3), std::stol(words.at(4)), std::stol(words.at(5)), std::stod(words.at(6))};
+  const Job job{std::stoi(words.at(0)), words.at(1),           words.at(2), words.at(3), std::stol(words.at(4)),
+                std::stol(words.at(5)), std::stod(words.at(6))};
   job.run();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

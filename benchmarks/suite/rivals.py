@@ -57,7 +57,9 @@ def glmnet(problem: Problem) -> Rival:
     if len(lambdas) == 1:
         lambdas = np.geomspace(np.abs(X.T @ (y - y.mean())).max() / len(y) / problem.l1_ratio, lambdas[0], 20)
     total = problem.l1_ratio + (1 - problem.l1_ratio) * (y.std() if problem.loss == "squared" else 1)
-    return in_r("glmnet", replace(problem, lambdas=list(total * lambdas), l1_ratio=problem.l1_ratio / total), THRESHOLDS)
+    return in_r(
+        "glmnet", replace(problem, lambdas=list(total * lambdas), l1_ratio=problem.l1_ratio / total), THRESHOLDS
+    )
 
 
 def lasso_path(problem: Problem, tolerance: float) -> Fit:
@@ -79,7 +81,9 @@ def huber(problem: Problem, tolerance: float) -> Fit:
         return value, np.append(X.T @ slopes + strength * w, slopes.sum())
 
     start, settings = time.process_time(), {"ftol": tolerance, "gtol": 0}
-    best = optimize.minimize(value_and_gradient, np.zeros(X.shape[1] + 1), jac=True, method="L-BFGS-B", options=settings)
+    best = optimize.minimize(
+        value_and_gradient, np.zeros(X.shape[1] + 1), jac=True, method="L-BFGS-B", options=settings
+    )
     return Fit(time.process_time() - start, best.x[:, None])
 
 

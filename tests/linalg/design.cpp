@@ -44,6 +44,13 @@ void check_design(Design& design, const MatrixXd& X, const VectorXd& weights) {
   CHECK(test::error(sum, 4 * test::times(Z, U).squaredNorm()) < 1e-12);
   CHECK(test::error(G, 2 * test::times(Z.transpose(), test::times(Z, U))) < 1e-12);
 
+  for (const Index outputs : {1, 2, 9, 9}) {  // the second pass reads the kept floats
+    const MatrixXd V = random.normal(p + 1, outputs);
+    const double rough = design.rough_pass(V, [](Index, MatrixXd& block) { return block.squaredNorm(); }, G);
+    CHECK(test::error(rough, test::times(Z, V).squaredNorm()) < 1e-5);
+    CHECK(test::error(G, test::times(Z.transpose(), test::times(Z, V))) < 1e-5);
+  }
+
   const Indices some{1, 4, p - 1};
   const Indices with_last{1, 4, p - 1, p};
   const MatrixXd narrow = Z(Eigen::seqN(0, Z.rows()), with_last);
@@ -102,4 +109,37 @@ TEST_CASE("a sparse map may have unsorted and repeated entries but none outside 
   CHECK(rows.value == std::vector<double>{5, 3, 7});
   columns[3] = 3;
   CHECK_REJECTS(compress(X), "entry at (1, 3), outside");
+}
+
+TEST_CASE("a pass over many short rows of uneven length equals the plain products") {
+  const Index outputs = GENERATE(1, 3, 7, 12, 21);
+  const rl::detail::ThreadLimit threads(GENERATE(1, 3));
+  test::Csr X = test::sparse_matrix(33333, 40, 6, 1);
+  X.prune([](Index i, Index j, double) { return (i * i + j) % 3 != 0; });
+  SparseDesign design({compress(X), true}, {}, false, epsilon);
+  const MatrixXd U = test::Random(1).normal(41, outputs);
+  const VectorXd h = test::uniform(X.rows(), 0, 1, 2);
+  const auto weigh = [&](Index first, MatrixXd& block) {
+    return (block = h.segment(first, block.rows()).asDiagonal() * block).sum();
+  };
+  const MatrixXd dense = X;
+  const MatrixXd D = h.asDiagonal() * test::times(dense, U.topRows(40));
+  MatrixXd G;
+  CHECK(test::error(design.pass(U, weigh, G), D.sum()) < 1e-10);
+  CHECK(test::error(G.topRows(40), test::times(dense.transpose(), D)) < 1e-12);
+  CHECK(test::error(design.transposed_times(D).topRows(40), test::times(dense.transpose(), D)) < 1e-12);
+}
+
+TEST_CASE("a Gram matrix grows by features in any order") {
+  const MatrixXd X = test::Random(1).normal(50, 70);
+  const Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> by_rows = X;
+  Indices order = identity_order(70);
+  std::reverse(order.begin() + 1, order.end() - 1);  // its ends are those of a range
+  const MatrixXd ordered = X(Eigen::seqN(0, 50), order);
+  const MatrixXd want = test::times(ordered.transpose(), ordered);
+  for (const DenseView& view : {DenseView(X), DenseView(by_rows)}) {
+    const MatrixXd G = DenseDesign(view, {}, false, epsilon).gram(VectorXd::Ones(50), order, Precision::full, 53);
+    CHECK(test::error(G.block(53, 0, 17, 70), want.bottomRows(17)) < 1e-14);
+    CHECK(test::error(G.block(0, 53, 70, 17), want.rightCols(17)) < 1e-14);
+  }
 }

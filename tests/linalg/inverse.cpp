@@ -1,4 +1,6 @@
 #include <ridgeline/engine/linalg/inverse.hpp>
+#include <ridgeline/engine/linalg/sparse_cholesky.hpp>
+#include <ridgeline/views/sparse_input.hpp>
 
 #include "support/test.hpp"
 
@@ -61,4 +63,22 @@ TEST_CASE("the inverse by QR gives the solution of least norm in its metric") {
   // The least-norm solutions are the vectors whose product with metric^2 lies in the row space.
   const VectorXd x = test::times(A.transpose(), random.normal(12, 1)).cwiseQuotient(metric.cwiseAbs2());
   CHECK(test::error(inverse.solve(test::times(H, x)), x) < 1e-10);
+}
+
+TEST_CASE("a sparse Cholesky factor solves its system, however the work is split with the dense part") {
+  using namespace rl::detail;
+  const Index size = GENERATE(1, 40, 400);
+  const Index per_row = GENERATE(1, 2, 6);
+  const Index most_dense = GENERATE(30, 1000);
+  CAPTURE(size, per_row, most_dense);
+  const MatrixXd A = test::sparse_matrix(size, size, std::min(per_row, size), 1);
+  MatrixXd H = test::times(A.transpose(), A) + 0.01 * MatrixXd::Identity(size, size);
+  const VectorXd x = test::Random(2).normal(size, 1);
+  SparseCholesky factor(compress(test::Csr(H.sparseView())), most_dense);
+  if (size == 400 && per_row == 6 && most_dense == 30 && factor.cost() == infinity) return;  // it fills up
+  REQUIRE(factor.cost() < infinity);
+  REQUIRE(factor.factor(compress(test::Csr(H.sparseView()))));
+  CHECK(test::error(factor.solve(test::times(H, x)), x) < 1e-9);
+  H(size / 2, size / 2) = -1;
+  CHECK_FALSE(factor.factor(compress(test::Csr(H.sparseView()))));
 }

@@ -13,8 +13,9 @@ TEST_CASE("the product kernel equals Eigen's product at every edge of its blocks
   CHECK(test::error(products(columns_in(Matrix(A.transpose())), rows_in(Matrix(B.transpose()))), test::times(A, B)) <
         1e-14);
   for (const Precision precision : {Precision::full, Precision::single}) {
-    Matrix G = sum_outer_products(depth, m, precision,
-                                  [&](Range some, Matrix& block) { return rows_in(block = A.middleCols(some.first, some.size)); });
+    Matrix G = sum_outer_products(depth, m, precision, [&](Range some, Matrix& block) {
+      return rows_in(block = A.middleCols(some.first, some.size));
+    });
     symmetrize(G);
     CHECK(test::error(G, test::times(A, A.transpose())) < (precision == Precision::full ? 1e-14 : 1e-6));
   }

@@ -1,6 +1,7 @@
 #include <ridgeline/losses/absolute_loss.hpp>
 #include <ridgeline/losses/hinge_loss.hpp>
 #include <ridgeline/losses/huber_loss.hpp>
+#include <ridgeline/losses/logistic_loss.hpp>
 #include <ridgeline/losses/poisson_loss.hpp>
 #include <ridgeline/losses/softmax_loss.hpp>
 #include <ridgeline/losses/sparsemax_loss.hpp>
@@ -71,4 +72,28 @@ TEST_CASE("the multiclass losses give known values, at extreme scores too") {
   const double close = std::log1p(std::exp(-0.5));
   CHECK(test::entrywise_error(rl::SoftmaxLoss::value(z, y), ArrayXd{{close, close + 0.5, close, std::exp(-50), 900}}) <
         1e-14);
+}
+
+TEST_CASE("a value and a derivative that are computed together keep their digits") {
+  using rl::detail::JointForm;
+  const ArrayXd z{{-700, -40, -1, -1e-305, 0, 1e-17, 0.3, 40, 700}};
+  for (const double sign : {-1.0, 1.0}) {
+    ArrayXd slopes = z;
+    const ArrayXd values = JointForm<rl::LogisticLoss>::differentiate(slopes, ArrayXd::Constant(z.size(), sign));
+    for (Index i = 0; i < z.size(); ++i) {
+      CHECK(test::error(values[i], std::log1p(std::exp(-sign * z[i]))) < 1e-13);
+      CHECK(test::error(slopes[i], -sign / (1 + std::exp(sign * z[i]))) < 1e-13);
+    }
+  }
+
+  const ArrayXd counts{{0, 1, 3, 1e9, 1e9}};
+  const ArrayXd logs{{-30, 2, 1.1, std::log(1e9) + 1e-3, 1}};
+  ArrayXd slopes = logs;
+  const ArrayXd values = JointForm<rl::PoissonLoss>::differentiate(slopes, counts);
+  for (Index i = 0; i < counts.size(); ++i) {
+    const double excess = logs[i] - std::log(counts[i]);
+    CHECK(test::error(values[i], counts[i] > 0 ? counts[i] * (std::expm1(excess) - excess) : std::exp(logs[i])) <
+          1e-10);
+    CHECK(test::error(slopes[i], std::exp(logs[i]) - counts[i]) < 1e-10);
+  }
 }

@@ -2,6 +2,10 @@
 
 #include <ridgeline/classification/linear_svm.hpp>
 #include <ridgeline/classification/logistic_regression.hpp>
+#include <ridgeline/classification/softmax_regression.hpp>
+#include <ridgeline/general/linear_estimator.hpp>
+#include <ridgeline/inference/least_squares_inference.hpp>
+#include <ridgeline/losses/group_lasso_penalty.hpp>
 #include <ridgeline/regression/lasso.hpp>
 #include <ridgeline/selection/lasso_cv.hpp>
 
@@ -79,4 +83,54 @@ TEST_CASE("a very wide path stops at whichever call cancels it") {
     CHECK(calls == last);
     CHECK(path.model(path.size() - 1).report().status == Status::cancelled);
   }
+}
+
+TEST_CASE("a group lasso with hundreds of features in use meets its conditions, in correlated and repeated columns") {
+  const Index n = 300;
+  const Index p = 400;
+  MatrixXd X = test::Random(1).normal(n, p);
+  const double rho = GENERATE(0.0, 0.99, 1.0);
+  for (Index j = 5; j < p; j += 2) X.col(j) = rho * X.col(j - 5) + std::sqrt(1 - rho * rho) * X.col(j);
+  const VectorXd y = X.rowwise().sum() / 10 + test::Random(2).normal(n, 1);
+  const double lambda = 0.02;
+  const Eigen::VectorXi groups = Eigen::VectorXi::LinSpaced(p, 0, p - 1) / 4;
+  const auto model =
+      rl::LinearEstimator{.penalty = rl::GroupLassoPenalty{.lambda = lambda, .groups = groups}}.fit(X, y);
+  REQUIRE(model.report().status == Status::converged);
+  CHECK((model.coef().array() != 0).count() > 150);
+  const VectorXd descent = test::times(X.transpose(), y - model.predict(X)) / (2 * lambda * n);
+  for (Index first = 0; first < p; first += 4) {
+    const VectorXd w = model.coef().segment(first, 4);
+    CHECK((descent.segment(first, 4) - w.normalized()).norm() < (w.norm() > 0 ? 1e-5 : 1 + 1e-5));
+  }
+}
+
+TEST_CASE("a softmax fit that begins in single precision reports the objective of double precision") {
+  const auto [X, y] = test::multiclass_data(6000, 100, 10, 1);
+  const int iterations = GENERATE(2, 1000);
+  const auto model =
+      rl::SoftmaxRegression{.lambda = 0.01, .optimizer = rl::Auto{.max_iterations = iterations}}.fit(X, y, test::quiet);
+  MatrixXd slopes = model.predict_proba(X);
+  double objective = 0.01 * model.coef().squaredNorm() / 2;
+  for (Index i = 0; i < X.rows(); ++i) objective -= std::log(slopes(i, static_cast<Index>(y[i]))--) / 6000;
+  CHECK(test::error(model.report().objective, objective) < 1e-12);
+  const double gap = (test::times(X.transpose(), slopes) / 6000 + 0.01 * model.coef()).squaredNorm() / (2 * 0.01);
+  CHECK((gap < 1e-8 * objective) == (iterations > 2));
+  CHECK((model.report().status == Status::converged) == (iterations > 2));
+}
+
+TEST_CASE("workers and firms that form a long chain are absorbed exactly") {
+  const int firms = 2500;
+  const Index n = Index{20} * firms;
+  const Eigen::VectorXi rows = Eigen::VectorXi::LinSpaced(n, 0, n - 1);
+  const Eigen::VectorXi worker = rows / 5;
+  const Eigen::VectorXi firm = ((rows.array() + 2) / 20).min(firms - 1);  // every fourth worker moves on
+  const VectorXd x = test::Random(1).normal(n, 1);
+  const VectorXd effects = test::Random(2).normal(n, 1);
+  const VectorXd y = 3 * x + effects(worker) + 0.1 * firm.cast<double>();
+  const rl::MixedMatrix X(x, {{.codes = worker}, {.codes = firm}});
+  const VectorXd noisy = y + 1e-6 * test::Random(3).normal(n, 1);
+  const auto summary = rl::LeastSquaresInference{.absorb = {0, 1}}.fit(X, noisy);
+  CHECK(test::error(summary.model().coef()[0], 3) < 1e-7);
+  CHECK((summary.model().predict(X) - y).lpNorm<Eigen::Infinity>() < 1e-5);
 }

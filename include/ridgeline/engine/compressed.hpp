@@ -107,8 +107,6 @@ struct Compressed {
   [[nodiscard]] Compressed transposed() const;
 
  private:
- 
-
   /// The first line with at least `work` entries and lines before it: threads share work, not lines.
   [[nodiscard]] Index line_at(Index work) const;
 };

@@ -13,7 +13,9 @@ class IndexSet {
   [[nodiscard]] Index size() const { return range_.size; }
   [[nodiscard]] Index operator[](Index i) const { return list_ != nullptr ? list_[i] : range_.first + i; }
 
-  [[nodiscard]] bool is_contiguous() const { return spans_its_size() && (list_ == nullptr || std::is_sorted(list_, list_ + size())); }
+  [[nodiscard]] bool is_contiguous() const {
+    return spans_its_size() && (list_ == nullptr || std::is_sorted(list_, list_ + size()));
+  }
 
   /// The entries at the given positions.
   [[nodiscard]] IndexSet slice(Range positions) const {
@@ -30,7 +32,7 @@ class IndexSet {
   }
 
  private:
- [[nodiscard]] bool spans_its_size() const { return size() > 0 && (*this)[size() - 1] - (*this)[0] == size() - 1; }
+  [[nodiscard]] bool spans_its_size() const { return size() > 0 && (*this)[size() - 1] - (*this)[0] == size() - 1; }
 
   const Index* list_ = nullptr;
   Range range_;

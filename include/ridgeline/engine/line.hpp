@@ -47,8 +47,6 @@ struct Line {
     for (Index e = 0; e < size; ++e) out[index[e]] += factor * value[e];
   }
 
-  
-
   [[nodiscard]] double squared_norm() const;
 
   /// Starts to load the line's first entries into the cache.
@@ -63,8 +61,6 @@ struct Line {
   }
 
  private:
-  
-
   [[nodiscard]] ConstVectorMap values() const { return {value, size}; }
   // Out of line, these leave the sparse loops short enough to inline, which saves a fifth on lines of a few entries.
   [[nodiscard]] double dense_dot(const double* v) const;

@@ -10,7 +10,8 @@ double control_group_limit(const std::string& membership = "/proc/self/cgroup",
                            const std::string& root = "/sys/fs/cgroup");
 
 /// The same for the cores' worth of processor time that it may use.
-double control_group_cores(const std::string& membership = "/proc/self/cgroup", const std::string& root = "/sys/fs/cgroup");
+double control_group_cores(const std::string& membership = "/proc/self/cgroup",
+                           const std::string& root = "/sys/fs/cgroup");
 
 /// The bytes this process may hold: the least of physical memory, its own limit and its container's.
 double memory_limit();

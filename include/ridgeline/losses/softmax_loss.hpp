@@ -33,7 +33,7 @@ struct SoftmaxLoss {
   }
 
  private:
- friend detail::JointForm<SoftmaxLoss>;
+  friend detail::JointForm<SoftmaxLoss>;
 
   template <class Scores>
   static Eigen::ArrayXd row_maxima(const Scores& score) {

@@ -18,12 +18,12 @@
 #include <ridgeline/engine/losses/constraint.ipp>
 #include <ridgeline/engine/losses/elastic_net_penalty.ipp>
 #include <ridgeline/engine/losses/link.ipp>
+#include <ridgeline/engine/losses/logistic_loss.ipp>
 #include <ridgeline/engine/losses/loss_function.ipp>
 #include <ridgeline/engine/losses/penalty_weights.ipp>
+#include <ridgeline/engine/losses/poisson_loss.ipp>
 #include <ridgeline/engine/losses/simplex.ipp>
 #include <ridgeline/engine/losses/softmax_loss.ipp>
-#include <ridgeline/engine/losses/logistic_loss.ipp>
-#include <ridgeline/engine/losses/poisson_loss.ipp>
 #include <ridgeline/engine/losses/sparsemax_loss.ipp>
 #include <ridgeline/engine/support/checks.ipp>
 #include <ridgeline/engine/support/error.ipp>

@@ -31,7 +31,7 @@ class DenseView {
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
- [[nodiscard]] bool is_row_major() const { return row_major_; }
+  [[nodiscard]] bool is_row_major() const { return row_major_; }
 
   /// From now on the view holds only these rows. May be called once. Gathering them takes several times as long as a
   /// product, so they are copied if that takes little memory.
@@ -44,7 +44,7 @@ class DenseView {
   void copy(IndexSet rows, IndexSet cols, double* out, Index row_step, Index col_step) const;
 
   /// In place, or else as a copy in `buffer`.
- Tile tile(Range rows, IndexSet cols, Vector& buffer) const;
+  Tile tile(Range rows, IndexSet cols, Vector& buffer) const;
 
   [[nodiscard]] const double* stored_row(Index i) const {
     return has_plain_rows() ? static_cast<const double*>(data_) + source_row(i) * row_stride_ : nullptr;
@@ -93,9 +93,9 @@ class DenseView {
   }
 
   /// Of the rows as they are read now, so that they can be read in place.
- void make_copy();
+  void make_copy();
 
-[[nodiscard]] bool has_plain_rows() const { return in_place_ && row_major_ && shift_.size() == 0; }
+  [[nodiscard]] bool has_plain_rows() const { return in_place_ && row_major_ && shift_.size() == 0; }
   [[nodiscard]] Index source_row(Index i) const { return kept_.empty() ? i : kept_[i]; }
   [[nodiscard]] double shift(Index j) const { return shift_.size() > 0 ? shift_[j] : 0.0; }
 
@@ -110,7 +110,7 @@ class DenseView {
   bool row_major_ = false;
   bool in_place_ = false;
   bool is_float_ = false;
- bool is_copy_ = false;
+  bool is_copy_ = false;
   std::shared_ptr<const void> owner_;
   Indices kept_;
   Vector shift_;

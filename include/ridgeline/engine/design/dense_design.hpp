@@ -70,8 +70,9 @@ class DenseDesign final : public Design {
       X_.copy(Range{0, rows()}, some, block.data(), 1, rows());
       for (Index j = some.first; j < some.end(); ++j) {
         auto x = block.col(j - some.first).array();
-        x = (x - center()[j]) * (scale()[j] * d[j]); }
- return rows_in(block);
+        x = (x - center()[j]) * (scale()[j] * d[j]);
+      }
+      return rows_in(block);
     });
   }
 
@@ -95,9 +96,10 @@ class DenseDesign final : public Design {
   }
 
   [[nodiscard]] std::shared_ptr<Design> clone() const override {
- auto copy = std::make_shared<DenseDesign>(*this);
- copy->floats_.reset();
- return copy; }
+    auto copy = std::make_shared<DenseDesign>(*this);
+    copy->floats_.reset();
+    return copy;
+  }
 
  private:
   struct Buffers {
@@ -108,8 +110,6 @@ class DenseDesign final : public Design {
 
   /// Tiles of a wide X span all rows and some columns; tiles of a tall X, the reverse.
   [[nodiscard]] bool is_wide() const { return rows() < features(); }
-
-  
 
   [[nodiscard]] Matrix sum_over_tiles(Index sum_rows, Index sum_cols, TileFunction f) const {
     const Index items = is_wide() ? features() : rows();
@@ -188,9 +188,14 @@ class DenseDesign final : public Design {
     const bool counts_all = h.minCoeff() > 0;
     const Indices positive = counts_all ? Indices() : positive_entries(h);
     const IndexSet counted = counts_all ? IndexSet(Range{0, rows()}) : IndexSet(positive);
-    return sum_outer_products(counted.size(), features.size() + 1, precision, [&](Range range, Matrix& block) {
-      if (!X_.is_row_major()) return weighted_columns(counted.slice(range), features, h, block);
-      copy_rows(counted.slice(range), features, block, true, h.data()); return rows_in(block); }, known);
+    return sum_outer_products(
+        counted.size(), features.size() + 1, precision,
+        [&](Range range, Matrix& block) {
+          if (!X_.is_row_major()) return weighted_columns(counted.slice(range), features, h, block);
+          copy_rows(counted.slice(range), features, block, true, h.data());
+          return rows_in(block);
+        },
+        known);
   }
 
   /// The transpose of what `copy_rows` gives, which is quicker to make from an X that is stored by columns.
@@ -199,13 +204,14 @@ class DenseDesign final : public Design {
     const Eigen::ArrayXd roots = gather(h, rows).array().sqrt();
     block.resize(rows.size(), count + 1);
     X_.copy(rows, features, block.data(), 1, rows.size());
-    for (Index j = 0; j < count; ++j) block.col(j) = (block.col(j).array() - center()[features[j]]) * scale()[features[j]] * roots;
+    for (Index j = 0; j < count; ++j)
+      block.col(j) = (block.col(j).array() - center()[features[j]]) * scale()[features[j]] * roots;
     block.col(count) = scale()[this->features()] * roots;
     return columns_in(block);
   }
 
   DenseView X_;
- mutable std::shared_ptr<FloatRows> floats_;
+  mutable std::shared_ptr<FloatRows> floats_;
 };
 
 }  // namespace ridgeline::detail

@@ -37,7 +37,7 @@ void DenseView::copy_from(IndexSet rows, IndexSet cols, double* out, Index row_s
     return;
   }
   const Index step = rows.is_contiguous() ? 8 : 1;
- const bool is_run = step > 1 && kept_.empty() && row_stride_ == 1;
+  const bool is_run = step > 1 && kept_.empty() && row_stride_ == 1;
   Indices offsets(is_run && row_step == 1 ? 0 : rows.size());
   for (Index i = 0; i < std::ssize(offsets); ++i) offsets[i] = source_row(rows[i]) * row_stride_;
   for (Index j = 0; j < cols.size(); ++j, out += col_step) {
@@ -47,7 +47,7 @@ void DenseView::copy_from(IndexSet rows, IndexSet cols, double* out, Index row_s
     constexpr Index ahead = 4;
     if (rows.size() < least_run && j + ahead < cols.size()) {
       const Scalar* later = data + cols[j + ahead] * col_stride_;
-      
+
       for (Index i = 0; i < rows.size(); i += step) prefetch_address(later + (is_run ? rows[0] + i : offsets[i]));
     }
     if (offsets.empty() && rows.size() > 0) {
@@ -67,18 +67,18 @@ RIDGELINE_INLINE void DenseView::keep_rows(const Indices& rows) {
 }
 
 RIDGELINE_INLINE void DenseView::set_shift(Vector shift) {
- shift_ = std::move(shift);
- if (is_copy_) make_copy();
+  shift_ = std::move(shift);
+  if (is_copy_) make_copy();
 }
 
 RIDGELINE_INLINE void DenseView::make_copy() {
- const auto some = std::make_shared<Matrix>(large_matrix(row_major_ ? cols_ : rows_, row_major_ ? rows_ : cols_));
+  const auto some = std::make_shared<Matrix>(large_matrix(row_major_ ? cols_ : rows_, row_major_ ? rows_ : cols_));
   copy(Range{0, rows_}, Range{0, cols_}, some->data(), row_major_ ? cols_ : 1, row_major_ ? 1 : rows_);
   row_major_ ? refer_to(some->transpose()) : refer_to(*some);
   owner_ = some;
   kept_ = {};
- shift_ = {};
- is_copy_ = true;
+  shift_ = {};
+  is_copy_ = true;
 }
 
 RIDGELINE_INLINE void DenseView::copy(IndexSet rows, IndexSet cols, double* out, Index row_step, Index col_step) const {
@@ -88,9 +88,9 @@ RIDGELINE_INLINE void DenseView::copy(IndexSet rows, IndexSet cols, double* out,
 
 RIDGELINE_INLINE Tile DenseView::tile(Range rows, IndexSet cols, Vector& buffer) const {
   if (!in_place_ || !kept_.empty() || shift_.size() > 0 || !cols.is_contiguous()) {
-  if (buffer.size() < rows.size * cols.size()) buffer.resize(rows.size * cols.size());
-  copy(rows, cols, buffer.data(), row_major_ ? cols.size() : 1, row_major_ ? 1 : rows.size);
-  return {buffer.data(), rows.size, cols.size(), row_major_ ? cols.size() : rows.size, row_major_};
+    if (buffer.size() < rows.size * cols.size()) buffer.resize(rows.size * cols.size());
+    copy(rows, cols, buffer.data(), row_major_ ? cols.size() : 1, row_major_ ? 1 : rows.size);
+    return {buffer.data(), rows.size, cols.size(), row_major_ ? cols.size() : rows.size, row_major_};
   }
   return {static_cast<const double*>(data_) + rows.first * row_stride_ + cols[0] * col_stride_, rows.size, cols.size(),
           row_major_ ? row_stride_ : col_stride_, row_major_};

@@ -84,9 +84,11 @@ class Design : public StandardizedMatrix, public Rows {
     })(0);
   }
 
-  /// Z' diag(h) Z, for selected features and h >= 0. Rows with h = 0 cost nothing. It may leave out the block of the first
- /// `known` features.
- [[nodiscard]] Matrix gram(const Vector& h, IndexSet features, Precision precision = Precision::full, Index known = 0) const {
+  /// Z' diag(h) Z, for selected features and h >= 0. Rows with h = 0 cost nothing. It may leave out the block of the
+  /// first
+  /// `known` features.
+  [[nodiscard]] Matrix gram(const Vector& h, IndexSet features, Precision precision = Precision::full,
+                            Index known = 0) const {
     if (features.size() == 0) return intercept_gradient(h);
     Matrix G = lower_gram(h, features, precision, known);
     symmetrize(G);
@@ -183,7 +185,8 @@ class Design : public StandardizedMatrix, public Rows {
   /// The result has `cols()` rows, the last one unset.
   [[nodiscard]] virtual Matrix storage_transposed_times(const Matrix& D) const = 0;
   virtual void storage_copy(IndexSet rows, IndexSet features, Matrix& block) const = 0;
-  [[nodiscard]] virtual Matrix lower_gram(const Vector& h, IndexSet features, Precision precision, Index known) const = 0;
+  [[nodiscard]] virtual Matrix lower_gram(const Vector& h, IndexSet features, Precision precision,
+                                          Index known) const = 0;
 
   bool is_chunk_ = false;  // of a whole
   Indices kept_;

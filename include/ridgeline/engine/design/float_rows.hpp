@@ -7,13 +7,15 @@
 namespace ridgeline::detail {
 
 /// Passes over a dense design in single precision, which halves both the arithmetic and the memory that is read. Each
-/// block of rows is centred and scaled as it is converted, so that a float keeps its digits. The blocks are kept for the
-/// next pass if they take little memory.
+/// block of rows is centred and scaled as it is converted, so that a float keeps its digits. The blocks are kept for
+/// the next pass if they take little memory.
 class FloatRows {
  public:
   /// For the present coordinates of `design`.
   FloatRows(const Design& design, Index outputs)
-      : revision_(design.revision()), outputs_(outputs), block_rows_(outputs > 2 ? 96 : 48 * std::clamp<Index>(1024 / design.cols(), 1, 10)) {
+      : revision_(design.revision()),
+        outputs_(outputs),
+        block_rows_(outputs > 2 ? 96 : 48 * std::clamp<Index>(1024 / design.cols(), 1, 10)) {
     if (keeps(design.rows() * design.cols())) kept_.resize(design.rows() * design.cols());
     advise_huge_pages(kept_.data(), kept_.size() * sizeof(float));
   }
@@ -21,7 +23,9 @@ class FloatRows {
   /// Whether a design with this many entries is converted only once.
   static constexpr bool keeps(Index entries) { return entries <= Index{1} << 25; }  // 128 MB
 
-  [[nodiscard]] bool suits(const Design& design, Index outputs) const { return design.revision() == revision_ && outputs == outputs_; }
+  [[nodiscard]] bool suits(const Design& design, Index outputs) const {
+    return design.revision() == revision_ && outputs == outputs_;
+  }
 
   /// `Design::pass`, for a design whose entries are in `X`.
   double pass(const Design& design, const DenseView& X, const Matrix& U, BlockFunction f, Matrix& G) {
@@ -34,13 +38,15 @@ class FloatRows {
     // One more column than the gradient has: it carries the loss.
     const Matrix sum = parallel_sum(blocks, threads, outputs_, cols + 1, [&](Range range, Matrix& partial) {
       constexpr Index run = 32;  // blocks that are summed in float before the sum moves to double
-      Work work{.floats = Eigen::VectorXf(kept_.size() > 0 ? 0 : block_rows_ * cols), .derivatives = {is_joint() ? outputs_ : 0, block_rows_}};
+      Work work{.floats = Eigen::VectorXf(kept_.size() > 0 ? 0 : block_rows_ * cols),
+                .derivatives = {is_joint() ? outputs_ : 0, block_rows_}};
       for_blocks(range, run, [&](Range some) {
         work.gradient.setZero(outputs_, cols);
         for (Index first = some.first * block_rows_; first < some.end() * block_rows_; first += block_rows_) {
           const BasicStrided<float> Z = block(design, X, {first, std::min(block_rows_, design.rows() - first)}, work);
           work.by_row.setZero(outputs_, Z.lines);
-          is_joint() ? packed.add_products(Z, 1, work.by_row.data(), outputs_) : add_products(coefficients, Z, work.by_row);
+          is_joint() ? packed.add_products(Z, 1, work.by_row.data(), outputs_)
+                     : add_products(coefficients, Z, work.by_row);
           work.scores = work.by_row.transpose().cast<double>();
           partial(0, cols) += f(first, work.scores);
           add_gradient(Z, work);
@@ -96,7 +102,7 @@ class FloatRows {
 
     const Strided tile = X.tile(rows, design.all_features(), work.tile).rows();
     const Vector& center = design.center();
- const Vector& scale = design.scale();
+    const Vector& scale = design.scale();
     for (Index i = 0; X.is_row_major() && i < rows.size; ++i) {
       const ConstVectorMap x(tile.data + i * tile.line_step, p);
       Eigen::VectorXf::Map(data + i * (p + 1), p) = (x - center).cwiseProduct(scale.head(p)).cast<float>();

@@ -1,10 +1,9 @@
 #pragma once
 
-
-#include <ridgeline/engine/linalg/line_products.hpp>
 #include <atomic>
 #include <mutex>
 #include <ridgeline/engine/design/uncentred_design.hpp>
+#include <ridgeline/engine/linalg/line_products.hpp>
 #include <ridgeline/views/sparse_input.hpp>
 
 namespace ridgeline::detail {
@@ -21,7 +20,7 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
     if (rows() < X.rows()) X = {(X.are_rows ? X.lines : X.lines.transposed()).select(kept_rows()), true};
     stored_ = X.lines.entries();
     X.lines.order_by_length();
-(X.are_rows ? by_row_ : by_column_) = std::move(X.lines);
+    (X.are_rows ? by_row_ : by_column_) = std::move(X.lines);
     measure_columns(0);
   }
 
@@ -51,17 +50,19 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
     const Matrix sum = parallel_sum(rows(), threads, height, cols() + 1, [&](Range range, Matrix& partial) {
       Matrix by_row;
       Matrix block;
-      for_blocks(in_whole_runs(range), outputs <= 24 ? 2 * Compressed::run : std::max<Index>(12288 / outputs, 32), [&](Range some) {
-        multiply_lines(lines, some, W, by_row);
-        block.resize(some.size, outputs);
-        for (Index k = 0; k < outputs; ++k) with_row(by_row, k, [&](auto row) { block.col(k) = row.array() + W(k, features()); });
-        partial(0, cols()) += f(some.first, block);
-        for (Index k = 0; k < outputs; ++k) {
-          partial(k, features()) += block.col(k).sum();
-          with_row(by_row, k, [&](auto row) { row = block.col(k); });
-        }
-        add_lines(lines, some, by_row, partial);
-      });
+      for_blocks(in_whole_runs(range), outputs <= 24 ? 2 * Compressed::run : std::max<Index>(12288 / outputs, 32),
+                 [&](Range some) {
+                   multiply_lines(lines, some, W, by_row);
+                   block.resize(some.size, outputs);
+                   for (Index k = 0; k < outputs; ++k)
+                     with_row(by_row, k, [&](auto row) { block.col(k) = row.array() + W(k, features()); });
+                   partial(0, cols()) += f(some.first, block);
+                   for (Index k = 0; k < outputs; ++k) {
+                     partial(k, features()) += block.col(k).sum();
+                     with_row(by_row, k, [&](auto row) { row = block.col(k); });
+                   }
+                   add_lines(lines, some, by_row, partial);
+                 });
     });
     G = sum.topLeftCorner(outputs, cols()).transpose();
     scale_gradient(G);
@@ -95,7 +96,9 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
   static constexpr Index cached_length = 32768;  // of a vector that stays in the L2 cache
 
   /// Calls `f` with row `k` of `A` as a column, which is vectorized if it is the only one.
-  static void with_row(Matrix& A, Index k, const auto& f) { A.rows() == 1 ? f(VectorMap(A.data(), A.size())) : f(A.row(k).transpose()); }
+  static void with_row(Matrix& A, Index k, const auto& f) {
+    A.rows() == 1 ? f(VectorMap(A.data(), A.size())) : f(A.row(k).transpose());
+  }
 
   /// A thread's rows, with each inner end moved back to the start of a run.
   [[nodiscard]] Range in_whole_runs(Range range) const {
@@ -106,12 +109,12 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
   [[nodiscard]] bool has_columns() const { return by_column_.lines() > 0; }
 
   static Compressed other_order(const Compressed& lines) {
- Compressed other = lines.transposed();
- other.order_by_length();
- return other;
-}
+    Compressed other = lines.transposed();
+    other.order_by_length();
+    return other;
+  }
 
- const Compressed& by_row() const {
+  const Compressed& by_row() const {
     if (!has_rows_.load(std::memory_order_acquire)) {
       const std::scoped_lock lock(building_);  // threads that copy rows may come at once
       if (by_row_.lines() == 0) by_row_ = other_order(by_column_);
@@ -123,7 +126,7 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
   /// The selected columns, unscaled. A few are picked out of the rows.
   [[nodiscard]] Compressed stored_columns(IndexSet features) const {
     constexpr int cheap_scans = 2;
- constexpr Index few = 64;  // a solver that wants more will come back
+    constexpr Index few = 64;  // a solver that wants more will come back
     if (!has_columns() && (features.size() > few || scans_++ >= cheap_scans)) by_column_ = other_order(by_row_);
     if (has_columns()) return by_column_.select(features);
     std::vector<std::int32_t> places(this->features(), -1);
@@ -142,7 +145,8 @@ class SparseDesign final : public UncentredDesign<SparseDesign> {
   [[nodiscard]] Matrix column_sums(Index count, const Add& add) const {
     if (!has_columns()) {
       return by_row_.sum_over_lines(count, features(), [&](Range some, Matrix& sums) {
-        by_row_.visit(some, [&](Index i, Line row) { row.for_each([&](Index j, double x) { add(i, j, x, &sums(0, j)); }); });
+        by_row_.visit(some,
+                      [&](Index i, Line row) { row.for_each([&](Index j, double x) { add(i, j, x, &sums(0, j)); }); });
       });
     }
     Matrix sums = large_zeros(count, features());

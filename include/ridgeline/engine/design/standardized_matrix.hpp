@@ -43,8 +43,8 @@ class StandardizedMatrix {
 
   [[nodiscard]] bool is_standardized() const { return revision_ > 0; }
   /// It changes whenever the coordinates do.
- [[nodiscard]] int revision() const { return revision_; }
-/// The number of entries that a pass reads.
+  [[nodiscard]] int revision() const { return revision_; }
+  /// The number of entries that a pass reads.
   [[nodiscard]] virtual Index stored() const = 0;
 
   [[nodiscard]] virtual bool is_sparse() const = 0;

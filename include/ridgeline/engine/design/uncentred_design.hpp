@@ -106,7 +106,8 @@ class UncentredDesign : public Design {
 
   [[nodiscard]] const Storage& storage() const { return static_cast<const Storage&>(*this); }
 
-  [[nodiscard]] Matrix lower_gram(const Vector& h, IndexSet features, Precision /*precision*/, Index /*known*/) const final {
+  [[nodiscard]] Matrix lower_gram(const Vector& h, IndexSet features, Precision /*precision*/,
+                                  Index /*known*/) const final {
     const Index count = features.size();
     const double total = h.sum();
     const Vector mean = gather(center(), features).cwiseProduct(gather(scale(), features));

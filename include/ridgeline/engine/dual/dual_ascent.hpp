@@ -24,7 +24,8 @@ template <DualForm loss>
 class DualAscent {
  public:
   /// `design` must not be standardized. `y` holds signs, or the squared loss's targets, centred for an intercept.
-  DualAscent(const Design& design, const DualRows& X, const Vector& y, double lambda) : design_(design), lambda_(lambda), X_(X), w_(Vector::Zero(X_.features())), rows_(design.rows()) {
+  DualAscent(const Design& design, const DualRows& X, const Vector& y, double lambda)
+      : design_(design), lambda_(lambda), X_(X), w_(Vector::Zero(X_.features())), rows_(design.rows()) {
     double mean_square = 0;
     double positive = 0;
     for (Index at = 0; at < design.rows(); ++at) {
@@ -114,8 +115,8 @@ class DualAscent {
   /// optimal. The other losses hold no row, and their gap falls about fourfold in a sweep.
   void ascend(double shortfall) {
     constexpr Index most_work = 10;  // in full sweeps
-    
-Indices active = identity_order(design_.rows());
+
+    Indices active = identity_order(design_.rows());
     const double first = sweep(active);
     const auto is_far = [&](Index work) {
       return is_hinge || is_squared_hinge ? violation_ > first / 20 : work < 4 * design_.rows() && (shortfall /= 4) > 1;
@@ -227,7 +228,7 @@ Indices active = identity_order(design_.rows());
   const Design& design_;
   double lambda_;
   Random random_{1};
- const DualRows& X_;
+  const DualRows& X_;
   Vector w_;  // over the features that rows share
   double intercept_ = 0;
   std::vector<Row> rows_;
@@ -261,9 +262,9 @@ inline bool solve_by_dual_ascent(const Subproblem& part, Monitor& monitor, Estim
     return is_over;
   };
   const double lambda = part.penalty.l2[0];
- std::shared_ptr<const DualRows> own;
- std::shared_ptr<const DualRows>& X = part.dual_rows != nullptr ? *part.dual_rows : own;
- if (!X) X = std::make_shared<const DualRows>(design);
+  std::shared_ptr<const DualRows> own;
+  std::shared_ptr<const DualRows>& X = part.dual_rows != nullptr ? *part.dual_rows : own;
+  if (!X) X = std::make_shared<const DualRows>(design);
   if (form == DualForm::hinge) return ascend(DualAscent<DualForm::hinge>(design, *X, y, lambda));
   if (form == DualForm::squared_hinge) return ascend(DualAscent<DualForm::squared_hinge>(design, *X, y, lambda));
   if (form == DualForm::logistic) return ascend(DualAscent<DualForm::logistic>(design, *X, y, lambda));

@@ -23,7 +23,8 @@ class DualRows {
       copy_dense_rows(design);
     }
     Vector buffer;
-    for (Index at = 0; at < squares.size(); ++at) squares[at] = row(design, at, buffer).squared_norm() + own_squares[at];
+    for (Index at = 0; at < squares.size(); ++at)
+      squares[at] = row(design, at, buffer).squared_norm() + own_squares[at];
   }
 
   [[nodiscard]] Index features() const { return copy_.length; }
@@ -45,7 +46,7 @@ class DualRows {
 
   Indices order;  ///< the design's row at each place
   Vector own_squares;
- Vector squares;  ///< of the whole row
+  Vector squares;  ///< of the whole row
 
  private:
   void copy_sparse_rows(const Design& design) {
@@ -86,7 +87,7 @@ class DualRows {
 
   /// By the power of two of their counts, which needs no sort.
   std::vector<std::int32_t> place_features(const Design& design) {
- Vector unused;
+    Vector unused;
     std::vector<std::int32_t> counts(design.features(), 0);
     for (Index i = 0; i < design.rows(); ++i) design.row(i, unused).for_each([&](Index j, double) { ++counts[j]; });
     const auto rank = [](std::int32_t count) { return std::countl_zero(static_cast<std::uint32_t>(count)); };
@@ -98,10 +99,8 @@ class DualRows {
     return counts;
   }
 
-  
   std::vector<std::int32_t> places_;
   Compressed copy_;
-  
 };
 
 }  // namespace ridgeline::detail

@@ -146,8 +146,8 @@ class InteriorPoint {
         std::abs(residual_[design_.features()]) * (r_.abs() + items_.corner.abs()).head(rows_).maxCoeff();
   }
 
-  /// A step stops short of the boundary, and so leaves a share of the residual; and where many rows tie, it adds its own
-  /// rounding. This removes both, by moving the duals that are far from their bounds.
+  /// A step stops short of the boundary, and so leaves a share of the residual; and where many rows tie, it adds its
+  /// own rounding. This removes both, by moving the duals that are far from their bounds.
   void restore_feasibility() {
     for (int round = 0; round < 3 && !is_feasible(); ++round) {
       const BarrierSystem::Step step = system_.solve(Vector::Zero(rows_), residual_);

@@ -13,16 +13,18 @@ namespace ridgeline::detail {
 /// 3. Take the Newton step, and repeat from 2. For a quadratic, the decrement is the distance to the minimum, so each
 ///    step also certifies its point.
 ///
-/// Returns false at once if sparse rows have a far cheaper `SchurComplement`, or if only QR would do and they make that too
-/// costly.
+/// Returns false at once if sparse rows have a far cheaper `SchurComplement`, or if only QR would do and they make that
+/// too costly.
 inline bool solve_by_factorization(const Subproblem& part, Monitor& monitor, Estimate& estimate) {
   constexpr Index most_doubled_entries = 1 << 16;  // of X; doubled precision adds a fraction of a millisecond
   constexpr double last_digits = 1e-30;            // a relative decrement that leaves only rounding in the coefficients
   const SquaredResiduals residuals(part);
   const Design& design = residuals.design();
   const double cost = newton_step_cost(size_of(design));
-  if (design.is_sparse() && !is_small(cost) && residuals.outputs() == 1 && estimate.parameters.size() == 0 && 4 * SchurComplement(design).cost() < cost) return false;
-  const Curvature curvature(design.weights());
+  if (design.is_sparse() && !is_small(cost) && residuals.outputs() == 1 && estimate.parameters.size() == 0 &&
+      4 * SchurComplement(design).cost() < cost)
+    return false;
+  const Curvature curvature(std::move(large_matrix(design.rows(), 1) = design.weights()));
   const auto inverse = Hessian(design, curvature, residuals.l2(), design.all_features()).inverse(residuals.outputs());
   if (!inverse) return false;
   monitor.name_method(inverse->used_qr() ? "QR with refinement" : "Cholesky with refinement");

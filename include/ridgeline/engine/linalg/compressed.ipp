@@ -4,7 +4,6 @@
 
 namespace ridgeline::detail {
 
-
 RIDGELINE_INLINE void Compressed::reserve(Index count) {
   reserve_large(index, count);
   reserve_large(value, count);
@@ -24,8 +23,6 @@ RIDGELINE_INLINE void Compressed::order_by_length() {
     for (Index at = 0; at < run; ++at) by_length[first + next[size(first + at)]++] = static_cast<std::uint8_t>(at);
   }
 }
-
-
 
 RIDGELINE_INLINE Matrix Compressed::times(const Matrix& W, Index spare_rows) const {
   Matrix product = large_matrix(lines() + spare_rows, W.cols());
@@ -51,8 +48,10 @@ RIDGELINE_INLINE Matrix Compressed::times(const Matrix& W, Index spare_rows) con
 RIDGELINE_INLINE Matrix Compressed::combined(const Matrix& W, Index spare_rows) const {
   return sum_over_lines(length + spare_rows, W.cols(), [&](Range some, Matrix& sum) {
     for (Index k = 0; k < W.cols(); ++k) {
- visit(some, [w = W.col(k).data(), out = &sum(0, k)](Index line, Line x) { if (w[line] != 0) x.add_to(w[line], out); });
- }
+      visit(some, [w = W.col(k).data(), out = &sum(0, k)](Index line, Line x) {
+        if (w[line] != 0) x.add_to(w[line], out);
+      });
+    }
   });
 }
 

@@ -50,7 +50,8 @@ void add_outer_products(Range range, Index size, ViewBlock view_block, Scalar* s
   });
 }
 
-/// The lower triangle of the sum of `v v'` over `count` vectors of length `size`, from the row `first` on. Each thread has a sum of its own.
+/// The lower triangle of the sum of `v v'` over `count` vectors of length `size`, from the row `first` on. Each thread
+/// has a sum of its own.
 inline Matrix sum_outer_products(Index count, Index size, Precision precision, ViewBlock view_block, Index first = 0) {
   constexpr Index float_run = 7680;  // vectors summed in float before the sum moves to double
   const int threads = threads_for(count, size * (size / 8 + 2));

@@ -21,7 +21,8 @@ template <class F>
 }
 
 /// Sets each column of `products` to `V` times one of the lines `some`.
-[[gnu::flatten, gnu::noinline]] inline void multiply_lines(const Compressed& lines, Range some, const Matrix& V, Matrix& products) {
+[[gnu::flatten, gnu::noinline]] inline void multiply_lines(const Compressed& lines, Range some, const Matrix& V,
+                                                           Matrix& products) {
   const Index count = V.rows();
   products.resize(count, some.size);
   const double* const v = V.data();
@@ -36,7 +37,8 @@ template <class F>
 }
 
 /// Adds to `sum` the outer product of each column of `factors` with its line.
-[[gnu::flatten, gnu::noinline]] inline void add_lines(const Compressed& lines, Range some, const Matrix& factors, Matrix& sum) {
+[[gnu::flatten, gnu::noinline]] inline void add_lines(const Compressed& lines, Range some, const Matrix& factors,
+                                                      Matrix& sum) {
   const Index count = factors.rows();
   const double* const in = factors.data();
   double* const out = sum.data();

@@ -32,8 +32,9 @@ class Packed {
   }
 
   /// Adds `factor` times the product of line i with line j of `other` to `C[i + j * stride]`. With `lower`, entries
- /// well above the diagonal are skipped. So are those well above the row `first`.
-  void add_products(const Packed& other, Scalar factor, Scalar* C, Index stride, bool lower = false, Index first = 0) const {
+  /// well above the diagonal are skipped. So are those well above the row `first`.
+  void add_products(const Packed& other, Scalar factor, Scalar* C, Index stride, bool lower = false,
+                    Index first = 0) const {
     const Index height = kernel_.height;
     const Index group = 12 * height;  // lines of `other` that stay in the L2 cache
     for_blocks({0, other.lines_}, group, [&](Range some) {

@@ -13,7 +13,7 @@ class RowBands {
     constexpr Index least_piece = 8;  // entries of a typical column in a band
     const Index affordable = std::max<Index>(columns.entries() / (least_piece * columns.lines() + 1), 1);
     bands_.resize(std::min<Index>(threads_for(columns.entries(), 4), affordable));
-    }
+  }
 
   /// Chooses the columns that `gram_times` has an entry for. They are visited by length, since a loop over a short one
   /// mispredicts its end unless the last was as long.
@@ -34,7 +34,8 @@ class RowBands {
       double* scores = scores_.data() + (columns_.dense ? rows.first : 0);
       for (const auto& [line, at] : bands_[band]) line.add_to(v[at], scores);
       images[band].resize(v.size());
-      for (auto one = bands_[band].rbegin(); one != bands_[band].rend(); ++one) images[band][one->at] = one->line.dot(scores);
+      for (auto one = bands_[band].rbegin(); one != bands_[band].rend(); ++one)
+        images[band][one->at] = one->line.dot(scores);
     });
     for (std::size_t band = 1; band < images.size(); ++band) images[0] += images[band];
     return std::move(images[0]);

@@ -6,9 +6,9 @@
 
 namespace ridgeline::detail {
 
-/// The Cholesky factor of a sparse matrix, in the order of approximate minimum degree. Its first columns are computed row
-/// by row, and stay sparse (Davis, 2006, chapter 4). The last ones fill up, so they are left to a dense factorization,
-/// which is many times as fast.
+/// The Cholesky factor of a sparse matrix, in the order of approximate minimum degree. Its first columns are computed
+/// row by row, and stay sparse (Davis, 2006, chapter 4). The last ones fill up, so they are left to a dense
+/// factorization, which is many times as fast.
 class SparseCholesky {
  public:
   /// Finds the order from the pattern of `H`, which has both triangles and its whole diagonal. The dense part may have
@@ -45,7 +45,8 @@ class SparseCholesky {
     for (Index k = 0; k < split_; ++k) {
       for (Index a = tails[k]; a < columns_.start[k + 1]; ++a) {
         double* target = &corner_(0, columns_.index[a] - split_);
-        for (Index b = a; b < columns_.start[k + 1]; ++b) target[columns_.index[b] - split_] -= columns_.value[a] * columns_.value[b];
+        for (Index b = a; b < columns_.start[k + 1]; ++b)
+          target[columns_.index[b] - split_] -= columns_.value[a] * columns_.value[b];
       }
       if (k % 64 == 0) Heartbeat::pulse();
     }
@@ -83,8 +84,8 @@ class SparseCholesky {
     return {permutation.indices().data(), permutation.indices().data() + H.lines()};
   }
 
-  /// Builds the elimination tree, and returns the entries that each column of the factor has below its diagonal. Nothing
-  /// if they are over `most` in all.
+  /// Builds the elimination tree, and returns the entries that each column of the factor has below its diagonal.
+  /// Nothing if they are over `most` in all.
   Indices count_columns(const Compressed& H, Index most) {
     parents_.assign(size(), -1);
     Indices counts(size(), 0);
@@ -100,8 +101,8 @@ class SparseCholesky {
     return most >= 0 ? counts : Indices();
   }
 
-  /// Appends row `r` to the sparse columns, whose entries up to `ends` are in sparse rows, and copies the rest of it to the
-  /// corner. Returns its diagonal entry, less the squares of what it appended.
+  /// Appends row `r` to the sparse columns, whose entries up to `ends` are in sparse rows, and copies the rest of it to
+  /// the corner. Returns its diagonal entry, less the squares of what it appended.
   double add_row(const Compressed& H, Index r, Work& work, const Indices& ends) {
     const Index sparse = std::min(r, split_);
     double pivot = 0;

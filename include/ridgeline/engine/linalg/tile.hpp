@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ridgeline/engine/line.hpp>
 #include <ridgeline/engine/linalg/product.hpp>
+#include <ridgeline/engine/line.hpp>
 
 namespace ridgeline::detail {
 
@@ -23,7 +23,7 @@ class Tile {
   /// out += A' v
   void add_transposed_times(const double* v, double* out) const { multiply(!row_major_, v, out); }
 
- /// For each column j, adds the weighted sums of d, |d| and d^2 to the row `first + j` of `sums`, where d is an entry
+  /// For each column j, adds the weighted sums of d, |d| and d^2 to the row `first + j` of `sums`, where d is an entry
   /// less `origins[j]`.
   void add_moments(const double* weights, const double* origins, Matrix& sums, Index first) const {
     const Strided A = rows();
@@ -31,7 +31,8 @@ class Tile {
     for (; row_major_ && j + 4 <= A.depth; j += 4) {
       Sums<Eigen::Array4d> four;
       const Eigen::Array4d origin = Eigen::Array4d::Map(origins + j);
-      for (Index i = 0; i < A.lines; ++i) four.add(Eigen::Array4d::Map(A.data + i * A.line_step + j) - origin, weights[i]);
+      for (Index i = 0; i < A.lines; ++i)
+        four.add(Eigen::Array4d::Map(A.data + i * A.line_step + j) - origin, weights[i]);
       sums.block<4, 3>(first + j, 0) += four.sums.matrix();
     }
     for (; j < A.depth; ++j) {

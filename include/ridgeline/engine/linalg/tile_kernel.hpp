@@ -46,9 +46,9 @@ template <Index height, class Scalar>
         Scalar* __restrict to = panels + i / height * panel_step + k * height;
         if (count >= height && source.line_step == 1) {
           for (Index r = 0; r < height; ++r) to[r] = static_cast<Scalar>(from[r]);
- } else if (count >= height) {
- for (Index r = 0; r < height; ++r) to[r] = static_cast<Scalar>(from[r * source.line_step]);
- } else {
+        } else if (count >= height) {
+          for (Index r = 0; r < height; ++r) to[r] = static_cast<Scalar>(from[r * source.line_step]);
+        } else {
           for (Index r = 0; r < height; ++r) to[r] = r < count ? static_cast<Scalar>(from[r * source.line_step]) : 0;
         }
       }
@@ -86,7 +86,7 @@ struct RegisterTile {
     Register value;
   };
 
-  /// Only the first `used` registers of each column take part. 
+  /// Only the first `used` registers of each column take part.
   template <Index used = vectors>
   [[gnu::always_inline]] static void add(const TileTask<Scalar>& task) {
     if constexpr (used > 1) {
@@ -128,10 +128,13 @@ struct X86Kernels {
   using Avx2 = RegisterTile<Scalar, 32, 3, 4>;
   using Sse2 = RegisterTile<Scalar, 16, 2, 4>;
 
-  #ifdef __clang__
+#ifdef __clang__
   [[clang::min_vector_width(512)]]  // Tuned for Intel's processors, it would split each register in two.
 #endif
-  [[gnu::target("avx512f,fma")]] static void add_avx512(const TileTask<Scalar>& task) { Avx512::add(task); }
+  [[gnu::target("avx512f,fma")]] static void
+  add_avx512(const TileTask<Scalar>& task) {
+    Avx512::add(task);
+  }
   [[gnu::target("avx2,fma")]] static void add_avx2(const TileTask<Scalar>& task) { Avx2::add(task); }
   static void add_sse2(const TileTask<Scalar>& task) { Sse2::add(task); }
 

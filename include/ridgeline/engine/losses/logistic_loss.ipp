@@ -5,7 +5,8 @@
 namespace ridgeline::detail {
 
 /// As `softplus`, whose exponential and quotient also give the derivative.
-RIDGELINE_INLINE Eigen::ArrayXd JointForm<LogisticLoss>::differentiate(Eigen::ArrayXd& score, const Eigen::ArrayXd& target) {
+RIDGELINE_INLINE Eigen::ArrayXd JointForm<LogisticLoss>::differentiate(Eigen::ArrayXd& score,
+                                                                       const Eigen::ArrayXd& target) {
   const Eigen::ArrayXd miss = (-target * score).max(0.0);
   const Eigen::ArrayXd e = (-score.abs()).exp();
   const Eigen::ArrayXd sum = e + 1.0;

@@ -4,7 +4,8 @@
 
 namespace ridgeline::detail {
 
-RIDGELINE_INLINE Eigen::ArrayXd JointForm<PoissonLoss>::differentiate(Eigen::ArrayXd& score, const Eigen::ArrayXd& target) {
+RIDGELINE_INLINE Eigen::ArrayXd JointForm<PoissonLoss>::differentiate(Eigen::ArrayXd& score,
+                                                                      const Eigen::ArrayXd& target) {
   const Eigen::ArrayXd excess = log_ratio(score, target);
   score = score.exp() - target;
   return exp_remainder<Eigen::ArrayXd>(excess, target, score - target * excess);

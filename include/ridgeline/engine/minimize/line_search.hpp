@@ -45,7 +45,8 @@ inline Step wolfe_search(Evaluate evaluate, Point& at, const Vector& direction, 
     // That is far too near if the value soars, as a log link's can. Then the slope is taken to grow exponentially.
     const double rise = high.slope - low.slope;
     const double exponent = rise * width / (high.value - low.value - low.slope * width);
-    if (exponent > 4 && exponent < infinity && high.slope > 0) share = std::max(share, 1 - std::log(rise / -low.slope) / exponent);
+    if (exponent > 4 && exponent < infinity && high.slope > 0)
+      share = std::max(share, 1 - std::log(rise / -low.slope) / exponent);
     if (low.step == 0 && !fell) {
       share = std::clamp(share, 1e-6, trial < 2 ? 0.5 : 0.1);
     } else if (width > 0.5 * last_width) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ridgeline/engine/design/float_rows.hpp>
-#include <ridgeline/engine/problem/sampled_preconditioner.hpp>
 #include <ridgeline/engine/newton/newton_state.hpp>
+#include <ridgeline/engine/problem/sampled_preconditioner.hpp>
 #include <ridgeline/engine/stopping/error_bound.hpp>
 
 namespace ridgeline::detail {
@@ -53,7 +53,7 @@ class NewtonStepper {
                     .has_true_curvature = curvature.is_exact,
                     .has_flat_rows = curvature.has_flat_rows};
     if (!step.is_factored) review_preconditioner(curvature.rows);
- if (!step.is_factored && floats_suffice(system.sketch(), last_decrement)) system.precision = Precision::single;
+    if (!step.is_factored && floats_suffice(system.sketch(), last_decrement)) system.precision = Precision::single;
     const Vector solution = step.is_factored ? solve_directly(system, step) : solve_iteratively(system, slope, step);
     step.direction = without_common_shift(-solution);
     step.decrement = state_.relative(state_.at.gradient.dot(solution) / 2);
@@ -82,17 +82,21 @@ class NewtonStepper {
   /// stand well above their rounding.
   [[nodiscard]] bool floats_suffice(const HessianSketch& sketch, double decrement) const {
     const Shape shape = objective_.shape();
-    if (shape.is_sparse || shape.is_pooled || !FloatRows::keeps(shape.stored) || decrement <= state_.monitor.tolerance()) return false;
+    if (shape.is_sparse || shape.is_pooled || !FloatRows::keeps(shape.stored) ||
+        decrement <= state_.monitor.tolerance())
+      return false;
     const Index p = shape.features;
     return (objective_.l2().head(p).array() >= 1e-5 * sketch.diagonal.head(p).array()).all();
   }
 
-  /// On dense rows, once conjugate gradients have cost about as much as a float Gram matrix would, they get one. It serves
-  /// the later steps too. Dependent columns that have no penalty would let it stray into their null space.
+  /// On dense rows, once conjugate gradients have cost about as much as a float Gram matrix would, they get one. It
+  /// serves the later steps too. Dependent columns that have no penalty would let it stray into their null space.
   void review_preconditioner(const CurvedRows& rows) {
     const Shape shape = objective_.shape();
-    if (shape.is_sparse || shape.is_pooled || shape.scores > 1 || shape.features > 2 * direct_size || !objective_.free_features().empty()) return;
-    if (inner_steps_ * dense_step_cost(shape) < newton_step_cost(shape) ) return;
+    if (shape.is_sparse || shape.is_pooled || shape.scores > 1 || shape.features > 2 * direct_size ||
+        !objective_.free_features().empty())
+      return;
+    if (inner_steps_ * dense_step_cost(shape) < newton_step_cost(shape)) return;
     sampled_.emplace(objective_, rows, random_);
     inner_steps_ = 0;
   }
@@ -112,7 +116,7 @@ class NewtonStepper {
     LinearSolution solution = sampled_ ? system.solve_with(*sampled_, state_.at.gradient, forcing, is_enough)
                                        : system.solve(state_.at.gradient, forcing, is_enough);
     inner_steps_ += solution.steps;
- step.is_accurate = step.is_accurate && system.precision == Precision::full;
+    step.is_accurate = step.is_accurate && system.precision == Precision::full;
     // If conjugate gradients did not finish, the next step tries a factorization, unless this one did so in vain.
     factors_ = !solution.done && !factors_ && objective_.size() <= 2 * direct_size;
     return std::move(solution.x);

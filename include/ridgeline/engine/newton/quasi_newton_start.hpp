@@ -30,7 +30,13 @@ class QuasiNewtonStart {
       const double gap = measure_gap();
       const bool is_proved = gap <= monitor.tolerance();
       if (is_proved ? always_hands_over_ : has_little_to_gain(step, gap)) return hand_over();
-      if (monitor.ends_at(state_.at.value, gap, is_proved)) return monitor.report().status != Status::stalled || hand_over();
+      if (monitor.ends_at(state_.at.value, gap, is_proved)) {
+        if (precision_ == Precision::single) {
+          sharpen();
+          monitor.record(state_.at.value, gap);
+        }
+        return monitor.report().status != Status::stalled;
+      }
       const bool is_quick = 2 * gap < std::exchange(last_gap_, gap);
       if (is_quick && step == next_build_) ++next_build_;
       if (!preconditioner_ || (!is_quick && is_stale(step, gap))) rebuild_preconditioner(step);
@@ -45,8 +51,8 @@ class QuasiNewtonStart {
  private:
   static constexpr int memory = 20;
 
-  /// With many classes, passes are bound by arithmetic, and floats save a third of the time. They serve while the gap is
-  /// far above their rounding. That takes a penalty on every feature.
+  /// With many classes, passes are bound by arithmetic, and floats save a third of the time. They serve while the gap
+  /// is far above their rounding. That takes a penalty on every feature.
   static Precision first_precision(const Objective& objective) {
     const Shape shape = objective.shape();
     const bool pays = !shape.is_sparse && !shape.is_pooled && shape.scores >= 8 && objective.free_features().empty() &&

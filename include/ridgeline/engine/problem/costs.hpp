@@ -7,7 +7,6 @@
 
 namespace ridgeline::detail {
 
-
 /// The size and storage of a problem's rows.
 struct Shape {
   Index rows = 0;
@@ -156,4 +155,3 @@ constexpr Index least_added(const Shape& shape) {
 }
 
 }  // namespace ridgeline::detail
-

@@ -45,7 +45,8 @@ struct HessianSketch {
     std::ranges::stable_sort(features, std::greater<>(), [&](Index j) { return design.spread()[j]; });
     if (std::ssize(features) > most) {  // Those that are no larger than all the rest are not worth it.
       const double usual = 8 * design.spread()[features[most]];
-      features.erase(std::ranges::find_if(features, [&](Index j) { return design.spread()[j] <= usual; }), features.end());
+      features.erase(std::ranges::find_if(features, [&](Index j) { return design.spread()[j] <= usual; }),
+                     features.end());
     }
     std::sort(features.begin(), features.end());
     return features;

@@ -16,9 +16,9 @@ class NewtonSystem {
   static constexpr auto never = [](const Vector&) { return false; };
 
   /// Of the products with X. Single precision is for steps that prove nothing.
- Precision precision = Precision::full;
+  Precision precision = Precision::full;
 
-/// What the arguments refer to must outlive this object.
+  /// What the arguments refer to must outlive this object.
   NewtonSystem(const CurvedRows& rows, const Vector& l2, bool factor)
       : design_(rows.matrix()), l2_(l2), hessian_(rows, l2, design_.all_features()) {
     if (factor) inverse_ = hessian_.inverse();
@@ -41,7 +41,9 @@ class NewtonSystem {
     const auto precondition = [&](const Vector& r) { return uses_schur_ ? (*schur_)(r) : jacobi_(r); };
     Pace pace(b.norm(), reduction);
     bool switches = false;
-    const auto ends = [&](const Vector& r) { return is_enough(r) || (switches = schur_ && !uses_schur_ && schur_pays(pace.after(r))); };
+    const auto ends = [&](const Vector& r) {
+      return is_enough(r) || (switches = schur_ && !uses_schur_ && schur_pays(pace.after(r)));
+    };
     LinearSolution first = iterate(precondition, b, reduction, ends, most_steps_);
     if (!switches) return first;
     switch_to_schur();
@@ -52,17 +54,22 @@ class NewtonSystem {
   }
 
   /// The same by conjugate gradients with another preconditioner.
-  [[nodiscard]] LinearSolution solve_with(LinearMap precondition, const Vector& b, double reduction, ResidualTest is_enough = never) const {
- return iterate(precondition, b, reduction, is_enough, most_steps_);
+  [[nodiscard]] LinearSolution solve_with(LinearMap precondition, const Vector& b, double reduction,
+                                          ResidualTest is_enough = never) const {
+    return iterate(precondition, b, reduction, is_enough, most_steps_);
   }
 
-  /// For a system that will be solved to many digits, where a restart would throw away what the steps have learnt. Without
-  /// a penalty it switches at once, if that costs less than such a solve is likely to.
+  /// For a system that will be solved to many digits, where a restart would throw away what the steps have learnt.
+  /// Without a penalty it switches at once, if that costs less than such a solve is likely to.
   void prepare_for_many_steps(bool needs_least_norm = true) {
     needs_least_norm_ = needs_least_norm;
     most_steps_ += 4 * static_cast<int>(std::min({design_.rows(), design_.cols(), Index{10000}}));
-    const Index likely_steps = !l2_.isZero(0) ? 15 : design_.cols() > design_.rows() ? std::max<Index>(design_.rows(), 150) : 150;
-    if (schur_ && schur_->cost() > 150 && design_.cols() > design_.rows() && schur_->cost_of_trying() < static_cast<double>(likely_steps)) schur_->try_sparse();
+    const Index likely_steps = !l2_.isZero(0)                    ? 15
+                               : design_.cols() > design_.rows() ? std::max<Index>(design_.rows(), 150)
+                                                                 : 150;
+    if (schur_ && schur_->cost() > 150 && design_.cols() > design_.rows() &&
+        schur_->cost_of_trying() < static_cast<double>(likely_steps))
+      schur_->try_sparse();
     if (schur_ && schur_->cost() < static_cast<double>(likely_steps)) switch_to_schur();
   }
 

@@ -112,7 +112,8 @@ class Objective {
       return loss_.differentiate(first, block);
     };
     Matrix G;
-    loss_value_ = precision == Precision::full ? design_->pass(U, differentiate, G) : design_->rough_pass(U, differentiate, G);
+    loss_value_ =
+        precision == Precision::full ? design_->pass(U, differentiate, G) : design_->rough_pass(U, differentiate, G);
     return with_l2(std::move(x), G);
   }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ridgeline/engine/problem/sparse_hessian.hpp>
 #include <ridgeline/engine/problem/hessian_sketch.hpp>
 #include <ridgeline/engine/problem/schur_complement.hpp>
+#include <ridgeline/engine/problem/sparse_hessian.hpp>
 
 namespace ridgeline::detail {
 
@@ -14,11 +14,12 @@ class JacobiPreconditioner {
   explicit JacobiPreconditioner(Vector weights = {}) : weights_(std::move(weights)) {}
 
   /// With wide data most eigenvalues equal the penalty, and scaling by the diagonal would spread that cluster. So only
-  /// columns that stand far above their penalty, and few of them, are scaled. Tall data has no such cluster, and all its columns are. `sketch` must outlive this object.
+  /// columns that stand far above their penalty, and few of them, are scaled. Tall data has no such cluster, and all
+  /// its columns are. `sketch` must outlive this object.
   JacobiPreconditioner(const HessianSketch& sketch, const Vector& l2, Index rows)
       : weights_(l2.size()), sketch_(&sketch) {
     const bool is_tall = rows >= 4 * l2.size();
- double ceiling = 100;  // the ratio that LIBLINEAR's mixed preconditioner leaves unscaled
+    double ceiling = 100;  // the ratio that LIBLINEAR's mixed preconditioner leaves unscaled
     if (const Index p = l2.size() - 1; p > rows) {
       const Index most_scaled = rows / 8;
       std::vector<double> ratios(p);
@@ -45,8 +46,8 @@ class JacobiPreconditioner {
   const HessianSketch* sketch_ = nullptr;
 };
 
-/// A nearly exact inverse, by a `SchurComplement` or a `SparseHessian`. Sparse rows with many levels or words need it: where
-/// those are linked only weakly, scaling leaves conjugate gradients thousands of steps.
+/// A nearly exact inverse, by a `SchurComplement` or a `SparseHessian`. Sparse rows with many levels or words need it:
+/// where those are linked only weakly, scaling leaves conjugate gradients thousands of steps.
 ///
 /// H may be singular, so a small multiple of the squared norm in the user's units is added as jitter. Preconditioned by
 /// the sum, conjugate gradients stay among the solutions of least such norm.
@@ -93,7 +94,9 @@ class SchurPreconditioner {
   [[nodiscard]] const Vector& norm_excess() const { return norm_excess_; }
 
  private:
-  [[nodiscard]] double in_steps(double operations) const { return operations / sparse_step_cost(size_of(rows_.matrix())); }
+  [[nodiscard]] double in_steps(double operations) const {
+    return operations / sparse_step_cost(size_of(rows_.matrix()));
+  }
 
   CurvedRows rows_;
   SchurComplement complement_;

@@ -12,7 +12,9 @@ namespace ridgeline::detail {
 class SampledPreconditioner {
  public:
   /// `outputs_are_alike` says that their Hessians differ only by a factor, as they do without coefficients.
-  SampledPreconditioner(const Objective& objective, const CurvedRows& rows, Random& random, bool outputs_are_alike = false) : cols_(objective.matrix().cols()) {
+  SampledPreconditioner(const Objective& objective, const CurvedRows& rows, Random& random,
+                        bool outputs_are_alike = false)
+      : cols_(objective.matrix().cols()) {
     const Matrix totals = rows.reduce(by_sum, [](const Design&, const Curvature& curvature) {
       Matrix sums(curvature.outputs(), 1);
       for (Index k = 0; k < sums.size(); ++k) sums(k) = curvature.entry(k, k).sum();
@@ -32,21 +34,25 @@ class SampledPreconditioner {
         all.col(k) = flat(sampled_gram(design, curvature.entry(k, k), totals(k), rows_per_column, random));
       return all;
     });
-    
+
     blocks_.resize(totals.size());
     parallel_tasks(totals.size(), size * cols_ / 16, [&](Index k) {
       blocks_[k] = Inverse::by_cholesky(
-          with_safe_diagonal(objective, Eigen::Map<const Matrix>(&grams(0, k), cols_, cols_), totals(k)), 0); });
- if (totals.size() > 1) return;
- grams.resize(cols_, cols_);
- objective.matrix().recent_gram = std::make_shared<const RecentGram>(RecentGram{std::move(grams), objective.matrix().scale(), totals(0)});
+          with_safe_diagonal(objective, Eigen::Map<const Matrix>(&grams(0, k), cols_, cols_), totals(k)), 0);
+    });
+    if (totals.size() > 1) return;
+    grams.resize(cols_, cols_);
+    objective.matrix().recent_gram =
+        std::make_shared<const RecentGram>(RecentGram{std::move(grams), objective.matrix().scale(), totals(0)});
   }
 
   /// From the design's `recent_gram`, for one output.
   explicit SampledPreconditioner(const Objective& objective) : cols_(objective.matrix().cols()) {
     const RecentGram& recent = *objective.matrix().recent_gram;
-    const Vector change = (recent.scale.array() != 0).select(objective.matrix().scale().cwiseQuotient(recent.scale), 0.0);
-    blocks_.push_back(Inverse::by_cholesky(with_safe_diagonal(objective, change.asDiagonal() * recent.gram * change.asDiagonal(), recent.total), 0));
+    const Vector change =
+        (recent.scale.array() != 0).select(objective.matrix().scale().cwiseQuotient(recent.scale), 0.0);
+    blocks_.push_back(Inverse::by_cholesky(
+        with_safe_diagonal(objective, change.asDiagonal() * recent.gram * change.asDiagonal(), recent.total), 0));
   }
 
   Vector operator()(const Vector& v) const {
@@ -65,7 +71,7 @@ class SampledPreconditioner {
   }
 
  private:
- using RecentGram = StandardizedMatrix::RecentGram;
+  using RecentGram = StandardizedMatrix::RecentGram;
 
   void share_one_block(const Objective& objective, const CurvedRows& rows, const Vector& totals, Random& random) {
     const Matrix gram = rows.reduce(by_sum, [&](const Design& design, const Curvature& curvature) {

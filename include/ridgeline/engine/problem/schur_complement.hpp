@@ -103,7 +103,7 @@ class SchurComplement {
       block.setZero();
       for (Index level = some.first; level < some.end(); ++level)
         links_[level].add_to(std::sqrt(inverse_diagonal_[level]), &block(0, level - some.first));
- return rows_in(block);
+      return rows_in(block);
     });
   }
 

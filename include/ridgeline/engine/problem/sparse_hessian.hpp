@@ -6,8 +6,8 @@
 
 namespace ridgeline::detail {
 
-/// Factors H = Z' diag(h) Z + diag(l2) where most features meet few others: rare words, or workers who link few firms. Like
-/// a `SchurComplement`, it works on the uncentred features.
+/// Factors H = Z' diag(h) Z + diag(l2) where most features meet few others: rare words, or workers who link few firms.
+/// Like a `SchurComplement`, it works on the uncentred features.
 class SparseHessian {
  public:
   /// Of the constructor, in operations of a matrix product.
@@ -27,7 +27,8 @@ class SparseHessian {
 
   /// Once. Returns false if H is not positive definite.
   [[nodiscard]] bool factor(const Vector& l2) {
-    for (Index j = 0; j < H_.lines(); ++j) H_.value[H_.start[j] + diagonal_place(j)] += design_.scale()[j] != 0 ? l2[j] : 1.0;
+    for (Index j = 0; j < H_.lines(); ++j)
+      H_.value[H_.start[j] + diagonal_place(j)] += design_.scale()[j] != 0 ? l2[j] : 1.0;
     return cholesky_.factor(std::exchange(H_, {}));
   }
 
@@ -63,7 +64,8 @@ class SparseHessian {
         H.value[places[other]] += amount;
       };
       add(j, 0);
-      columns[j].for_each([&](Index i, double x) { rows[i].for_each([&](Index other, double z) { add(other, h[i] * x * z); }); });
+      columns[j].for_each(
+          [&](Index i, double x) { rows[i].for_each([&](Index other, double z) { add(other, h[i] * x * z); }); });
     }
     return H.transposed();  // which is the same matrix, with its lines sorted
   }

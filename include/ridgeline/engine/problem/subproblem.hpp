@@ -14,7 +14,7 @@ struct Subproblem {
   std::span<const RowLoss> losses;
   const PenaltyWeights& penalty;  ///< on the coefficients that fit the user's target, not the coded one
   Index repeats = 1;              ///< see `Shape`
- std::shared_ptr<const DualRows>* dual_rows = nullptr;  ///< where the parts of a problem share theirs
+  std::shared_ptr<const DualRows>* dual_rows = nullptr;  ///< where the parts of a problem share theirs
 
   [[nodiscard]] const RowLoss& loss() const { return losses.front(); }
   /// Only for rows in memory.

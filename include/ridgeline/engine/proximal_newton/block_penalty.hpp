@@ -11,7 +11,7 @@ struct InnerProblem {
   const QuadraticModel& model;
   double violation;
   double reduction;
-bool is_near;  ///< The set is likely to be the last, so digits that come cheaply are of use.
+  bool is_near;  ///< The set is likely to be the last, so digits that come cheaply are of use.
 };
 
 /// A penalty as proximal Newton sees it: a sum over blocks of coefficients, each of which it can hold at zero. A block

@@ -94,16 +94,19 @@ class ColumnDescent {
     Vector squares(lines.lines());
     for (Index l = 0; l < outputs_; ++l) {
       const Vector entry = curvature.entry(k, l);
-      lines.for_lines([&](Index line, Line column) { double link = 0;
+      lines.for_lines([&](Index line, Line column) {
+        double link = 0;
         double square = 0;
-        column.for_each([&](Index i, double z) { link += entry[i] * z;
+        column.for_each([&](Index i, double z) {
+          link += entry[i] * z;
           square += entry[i] * z * z;
         });
         links_(l, first + line) = l == k ? link : -link;
         if (l == k) squares[line] = square;
       });
     }
-    lines.for_lines([&](Index line, Line column) { double* stored = lines.value.data() + lines.start[line];
+    lines.for_lines([&](Index line, Line column) {
+      double* stored = lines.value.data() + lines.start[line];
       column.for_each([&](Index i, double z) { *stored++ = z * roots[i]; });
     });
     for (Index line = 0; line < lines.lines(); ++line) {

@@ -50,8 +50,7 @@ class ElasticNetBlocks final : public BlockPenalty {
 
   ModelSolution solve_on_gram(const InnerProblem& inner, const Matrix& H, const Matrix& root) override {
     SubsetCholesky factor;
-    return GramDescent(H, root, inner.model, factor)
-        .solve(inner.is_near ? 0.0 : inner.reduction * inner.violation);
+    return GramDescent(H, root, inner.model, factor).solve(inner.is_near ? 0.0 : inner.reduction * inner.violation);
   }
 
   ModelSolution solve_on_rows(const InnerProblem& inner, const CurvedRows& rows) override {
@@ -63,7 +62,8 @@ class ElasticNetBlocks final : public BlockPenalty {
       return descend_in_orthant({objective_, rows, inner.set}, inner.model, accuracy);
     ColumnDescent descent(objective_.design(), rows.curvature(), inner.set, inner.model, memory_);
     ModelSolution solution = descent.solve(accuracy);
-    sweeps_are_slow_ = sweeps_are_slow_ || (!solution.reached && inner.set.has_all_violators && descent.worst_violation() > inner.violation / 10);
+    sweeps_are_slow_ = sweeps_are_slow_ || (!solution.reached && inner.set.has_all_violators &&
+                                            descent.worst_violation() > inner.violation / 10);
     return solution;
   }
 

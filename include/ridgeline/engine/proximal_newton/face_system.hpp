@@ -1,15 +1,14 @@
 #pragma once
 
-
 #include <ridgeline/engine/linalg/conjugate_gradient.hpp>
 #include <ridgeline/engine/linalg/jitter.hpp>
 #include <ridgeline/engine/linalg/large_cholesky.hpp>
 
 namespace ridgeline::detail {
 
-/// Solves for Newton's steps on the groups that are not zero. Their matrix is a part of a stored Hessian, plus a block for
-/// each group. Conjugate gradients on a float copy come first. If they once cost as much as a factorization, that takes
-/// over.
+/// Solves for Newton's steps on the groups that are not zero. Their matrix is a part of a stored Hessian, plus a block
+/// for each group. Conjugate gradients on a float copy come first. If they once cost as much as a factorization, that
+/// takes over.
 class FaceSystem {
  public:
   struct Block {
@@ -53,7 +52,8 @@ class FaceSystem {
   }
 
   /// Each group is preconditioned by its own block.
-  LinearSolution iterate(const Matrix& H, const Indices& open, const std::vector<Block>& blocks, const Vector& b, double accuracy) {
+  LinearSolution iterate(const Matrix& H, const Indices& open, const std::vector<Block>& blocks, const Vector& b,
+                         double accuracy) {
     constexpr double jitter = 1e-5;  // above a float's rounding
     if (open != copied_) copy_part(H, copied_ = open, floats_);
     std::vector<Matrix> factors(blocks.size());
@@ -92,7 +92,8 @@ class FaceSystem {
     // The penalty is not quadratic, so a step gains no more than two digits anyway.
     const double goal = std::max(accuracy / size / 2, 0.01);
     const auto is_done = [&](const Vector& r) { return r.lpNorm<Eigen::Infinity>() <= goal; };
-    LinearSolution solution = conjugate_gradient(times, precondition, b / size, static_cast<int>(12 + b.size() / 12), is_done);
+    LinearSolution solution =
+        conjugate_gradient(times, precondition, b / size, static_cast<int>(12 + b.size() / 12), is_done);
     solution.x *= size;
     return solution;
   }

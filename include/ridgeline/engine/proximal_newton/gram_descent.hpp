@@ -29,8 +29,9 @@ class GramDescent {
       bool signs_changed = sweep();
       const Index support = std::ssize(this->support());
       for (Index sweeps = factor_.order.empty() ? 4 + support / 8 : 1; signs_changed && sweeps > 0; --sweeps) {
- if (support > cheap_support && violation() <= accuracy) break;
- signs_changed = sweep(); }
+        if (support > cheap_support && violation() <= accuracy) break;
+        signs_changed = sweep();
+      }
       if (support > cheap_support && violation() <= accuracy) return {x_, true, false};
 
       well_conditioned = solve_on_support();

@@ -38,17 +38,17 @@ class GroupDescent {
     constexpr int gradient_steps = 3;
     constexpr int most_newton_steps = 30;
     double last = violation();
- bool is_slow = true;
+    bool is_slow = true;
     int idle = 0;  // rounds in which the violation did not fall
     for (int round = 0; round < most_rounds && idle < 4 && Heartbeat::pulse(); ++round) {
       const bool needs_gradient_steps = is_slow || has_entrant(accuracy);
- for (int count = 0; needs_gradient_steps && count < gradient_steps; ++count) gradient_step();
+      for (int count = 0; needs_gradient_steps && count < gradient_steps; ++count) gradient_step();
       for (int count = 0; count < most_newton_steps && violation() > accuracy && newton_step(accuracy);) ++count;
       const double left = violation();
       if (left <= accuracy) return {x_, true};
       idle += left < last ? 0 : 1;
- is_slow = !(left < last / 4);
- last = left;
+      is_slow = !(left < last / 4);
+      last = left;
     }
     return {x_};
   }
@@ -170,7 +170,9 @@ class GroupDescent {
       if (face.is_open[group.members()[0].at] == 0) continue;
       FaceSystem::Block& block = blocks.emplace_back();
       for (const Member& m : group.members()) block.places.push_back(IndexSet(open).find(m.at));
-      const auto added = [&](Index a, Index b) { return curvature(face, open[block.places[a]], open[block.places[b]]); };
+      const auto added = [&](Index a, Index b) {
+        return curvature(face, open[block.places[a]], open[block.places[b]]);
+      };
       block.added = Matrix::NullaryExpr(std::ssize(block.places), std::ssize(block.places), added);
     }
     const Vector step = system_.solve(*H_.matrix, open, blocks, gather(descent, open), accuracy);
@@ -180,7 +182,7 @@ class GroupDescent {
   }
 
   const Quadratic& H_;
- FaceSystem system_;
+  FaceSystem system_;
   std::vector<GroupNorm> groups_;
   Vector x_;
   Vector gradient_;

@@ -6,7 +6,8 @@
 namespace ridgeline::detail {
 
 /// The Hessian of the loss over a superset of the working set's features, kept from step to step and along a path. That
- /// of the squared loss never changes, and grows by the features that are new. Any other follows the steps by BFGS updates, until its owner has it formed anew.
+/// of the squared loss never changes, and grows by the features that are new. Any other follows the steps by BFGS
+/// updates, until its owner has it formed anew.
 ///
 /// Paths on dense data need it: they take nearly twice as long with a new Gram matrix for each step.
 class KeptGram {
@@ -53,7 +54,7 @@ class KeptGram {
     Matrix H = large_matrix(set.size(), set.size());
     for (Index j = 0; j < set.size(); ++j) {
       const double* column = &gram_(0, places[j]);
- std::ranges::transform(places, &H(0, j), [=](Index at) { return column[at]; });
+      std::ranges::transform(places, &H(0, j), [=](Index at) { return column[at]; });
       H(j, j) += model.l2[j];
     }
     if (rows.is_of_classes()) pin_common_shift(H, intercepts);
@@ -99,7 +100,8 @@ class KeptGram {
     const Index known = std::ssize(features_);
     work_ = (is_constant() ? work_ : 0) + added * (2 * known + added) + cost_of_copy * known;
     const bool keeps_all = is_constant() || (is_tall(objective_.shape()) && objective_.outputs() == 1);
-    return keeps_all && (can_grow ? 1 : 4) * work_ > p * p && p <= (design.is_sparse() ? sparse_gram_size : design.rows());
+    return keeps_all && (can_grow ? 1 : 4) * work_ > p * p &&
+           p <= (design.is_sparse() ? sparse_gram_size : design.rows());
   }
 
   void add(const Indices& fresh, const CurvedRows& rows) {
@@ -125,7 +127,7 @@ class KeptGram {
 
   const Objective& objective_;
   Indices features_;  // in the order in which they came
- Indices places_;  // of each feature among those, or -1
+  Indices places_;    // of each feature among those, or -1
   Matrix gram_;
   Precision precision_ = Precision::full;
   bool is_updated_ = false;

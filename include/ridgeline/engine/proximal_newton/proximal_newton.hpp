@@ -79,8 +79,8 @@ class ProximalNewton {
     has_flat_rows_ = local.has_flat_rows;
     const QuadraticModel model = QuadraticModel::of(objective_, at_, set);
     const bool is_early = now.gap >= settled_gap && now.gap < infinity && steps_are_costly(objective_);
-const InnerProblem inner{set, model, now.violation, inner_reduction(objective_, set, now.gap, tolerance),
- set.has_all_violators && !is_early};
+    const InnerProblem inner{set, model, now.violation, inner_reduction(objective_, set, now.gap, tolerance),
+                             set.has_all_violators && !is_early};
     const ModelSolution solution =
         has_gram ? solve_on_gram(inner, local.rows) : penalty_->solve_on_rows(inner, local.rows);
 

@@ -43,7 +43,7 @@ class SupportSystem {
   /// of the diagonal that the caller adds to the Hessian.
   void restrict_to(Indices support, double damping) {
     support_ = std::move(support);
- bands_.choose(support_);
+    bands_.choose(support_);
     own_ = {gather(all_.links, support_), gather(all_.follows, support_), gather(all_.l2, support_),
             (1 + damping) * gather(all_.diagonal, support_)};
     blocks_.clear();

@@ -62,8 +62,9 @@ constexpr PathMethod plan_path(const Shape& shape, const LossProperties& loss, c
   const bool is_smooth = loss.smoothness == Smoothness::smooth && loss.allows_newton;
   // Only `solve` guards against outlying targets.
   if (!is_smooth || loss.has_straight_tail || !penalty.has_blocks() || shape.parts > 1) return PathMethod::warm_starts;
-  return path_screening_pays(shape) && shape.scores == 1 && !shape.is_pooled && !penalty.has_bounds ? PathMethod::screened
-                                                                                             : PathMethod::continued;
+  return path_screening_pays(shape) && shape.scores == 1 && !shape.is_pooled && !penalty.has_bounds
+             ? PathMethod::screened
+             : PathMethod::continued;
 }
 
 }  // namespace ridgeline::detail

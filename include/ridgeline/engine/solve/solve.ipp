@@ -30,7 +30,7 @@ RIDGELINE_INLINE Solution solve(const Problem& problem, const Auto& settings, co
   const bool together = !by_duals && situation.is_least_squares();
   const Index count = together ? std::ssize(problem.parts) : 1;
   std::shared_ptr<const DualRows> dual_rows;
- return solve_separately(std::ssize(problem.parts) / count, start, latch, [&](Index first, const Matrix& from) {
+  return solve_separately(std::ssize(problem.parts) / count, start, latch, [&](Index first, const Matrix& from) {
     std::vector<RowLoss> losses;
     Estimate estimate{from};
     for (Index k = 0; k < count; ++k) {

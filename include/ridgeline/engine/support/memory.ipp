@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ridgeline/engine/function_ref.hpp>
 #include <fstream>
 #include <new>
+#include <ridgeline/engine/function_ref.hpp>
 #include <ridgeline/engine/memory.hpp>
 
 #if __has_include(<sys/mman.h>)
@@ -25,7 +25,8 @@ inline double number_in_file(const std::string& path) {
   return number > 0 ? number : infinity;
 }
 
-/// The least `limit_in(folder, is_version_2)` over the process's groups, whose hierarchy in version 1 is the `controller`'s.
+/// The least `limit_in(folder, is_version_2)` over the process's groups, whose hierarchy in version 1 is the
+/// `controller`'s.
 inline double least_over_groups(const std::string& membership, const std::string& root, const std::string& controller,
                                 FunctionRef<double(const std::string&, bool)> limit_in) {
   double limit = infinity;
@@ -34,7 +35,9 @@ inline double least_over_groups(const std::string& membership, const std::string
     const std::size_t first = line.find(':');
     const std::size_t last = line.find(':', first + 1);
     const bool is_version_2 = line.starts_with("0::");
-    if (!is_version_2 && concat(",", line.substr(first + 1, last - first - 1), ",").find("," + controller + ",") == std::string::npos) continue;
+    if (!is_version_2 &&
+        concat(",", line.substr(first + 1, last - first - 1), ",").find("," + controller + ",") == std::string::npos)
+      continue;
     const std::string top = is_version_2 ? root : concat(root, "/", controller);
     for (std::string group = top + line.substr(last + 1);; group.erase(group.rfind('/'))) {
       limit = std::min(limit, limit_in(group, is_version_2));

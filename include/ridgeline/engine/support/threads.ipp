@@ -1,9 +1,9 @@
 #pragma once
 
-#include <ridgeline/engine/memory.hpp>
-#include <cstdlib>
 #include <atomic>
+#include <cstdlib>
 #include <exception>
+#include <ridgeline/engine/memory.hpp>
 #include <ridgeline/engine/support/contention.hpp>
 #include <ridgeline/engine/threads.hpp>
 
