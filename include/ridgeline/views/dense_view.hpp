@@ -33,9 +33,12 @@ class DenseView {
   [[nodiscard]] Index cols() const { return cols_; }
   [[nodiscard]] bool is_row_major() const { return row_major_; }
 
-  /// From now on the view holds only these rows. May be called once. Gathering them takes several times as long as a
-  /// product, so they are copied if that takes little memory.
+  /// From now on the view holds only these rows. May be called once.
   void keep_rows(const Indices& rows);
+
+  /// Copies those rows if that takes little memory. Gathering them for a product takes several times as long as the
+  /// product.
+  void gather_kept_rows();
 
   /// From now on `shift` is subtracted from every row as it is read. May be called once.
   void set_shift(Vector shift);

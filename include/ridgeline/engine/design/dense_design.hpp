@@ -95,6 +95,8 @@ class DenseDesign final : public Design {
     return std::make_shared<DenseDesign>(DenseView(copy), weights(), has_intercept(), input_epsilon());
   }
 
+  void prepare_for_many_fits() override { X_.gather_kept_rows(); }
+
   [[nodiscard]] std::shared_ptr<Design> clone() const override {
     auto copy = std::make_shared<DenseDesign>(*this);
     copy->floats_.reset();

@@ -62,8 +62,11 @@ RIDGELINE_INLINE void DenseView::keep_rows(const Indices& rows) {
   if (std::ssize(rows) == rows_) return;
   kept_ = rows;
   rows_ = std::ssize(rows);
+}
+
+RIDGELINE_INLINE void DenseView::gather_kept_rows() {
   constexpr Index most_copied = Index{1} << 24;  // entries: 128 MB
-  if (rows_ * cols_ <= most_copied) make_copy();
+  if (!kept_.empty() && rows_ * cols_ <= most_copied) make_copy();
 }
 
 RIDGELINE_INLINE void DenseView::set_shift(Vector shift) {

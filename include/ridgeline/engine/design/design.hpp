@@ -140,6 +140,9 @@ class Design : public StandardizedMatrix, public Rows {
   /// Whether a whole Gram matrix takes no longer than the passes that would choose a sample of the rows for it.
   [[nodiscard]] virtual bool has_cheap_gram() const { return false; }
 
+  /// Lets the storage spend memory on a copy that is quicker to read.
+  virtual void prepare_for_many_fits() {}
+
   /// A design on the same X, whose coordinates can change apart from these.
   [[nodiscard]] virtual std::shared_ptr<Design> clone() const = 0;
 

@@ -202,6 +202,7 @@ class LambdaChoice {
     Vector training = Vector::Zero(X_.rows());
     for (const Index i : split.train) training[i] = sample_weights_[i];
     const Problem train = problem_with(statement_.at_one, training);
+    train.design().prepare_for_many_fits();
     const Vector test_weights = gather(with_classes(sample_weights_), split.test);
     const Problem test =
         statement_.at_one.problem_on(X_.design_of(split.test, test_weights, statement_.at_one.fit_intercept),

@@ -100,7 +100,7 @@ class RowSplitter {
     if (fits &&
         (width_ == 1 || (!follows_gap() && fields_[1].size > 0 && notes_line_ == 0 && first != layout_.names[0])))
       return true;
-    if (takes_as_note(cells, reader.line(), fits)) return false;
+    if (takes_as_note(cells, reader, fits)) return false;
     if (notes_line_ > 0 && !(fits && may_be_rows_)) fail_as_second_table(cells.source);
     if (!fits) fail_by_width(cells, reader);
     // What seemed to be notes were rows without values.
@@ -109,8 +109,9 @@ class RowSplitter {
     return !has_ended();
   }
 
-  bool takes_as_note(const TableCells& cells, Index line, bool fits) {
-    const bool is_header = is_like_header(cells, fits);
+  bool takes_as_note(const TableCells& cells, const RecordReader& reader, bool fits) {
+    const Index line = reader.line();
+    const bool is_header = is_like_header(cells, reader, fits);
     if (!is_header && !is_prose(cells, fits)) return false;
     last_note_ = line;
     const bool is_apart = is_sentence(cells) ||
@@ -130,7 +131,7 @@ class RowSplitter {
   }
 
   /// Whether it repeats the header; or, set apart, has new and different words where the rows have numbers.
-  [[nodiscard]] bool is_like_header(const TableCells& cells, bool fits) const {
+  [[nodiscard]] bool is_like_header(const TableCells& cells, RecordReader reader, bool fits) const {
     const auto text = [&](const Field& field) { return field.raw(cells.text); };
     if (layout_.header_line > 0 && std::ranges::equal(fields_, layout_.names, {}, text)) return true;
     if (!fits || rows_ == 0 || (!follows_gap() && notes_line_ == 0) || layout_.value_columns == 0) return false;
@@ -142,7 +143,11 @@ class RowSplitter {
     }
     constexpr Index recent = 1000;  // rows; a word that one of them has is a category
     const auto earlier = std::span(cells.fields).last(std::min(cells.rows(), recent) * width_);
-    return std::ranges::none_of(earlier, [&](const Field& field) { return words.contains(text(field)); });
+    if (std::ranges::any_of(earlier, [&](const Field& field) { return words.contains(text(field)); })) return false;
+    if (layout_.value_columns > 1 || notes_line_ > 0 || earlier.empty()) return true;
+    // One word in place of a number may be a slip, unless the next row has more numbers than the table had.
+    std::vector<Field> next;
+    return reader.next(next) && std::ranges::count_if(next, is_value, text) > 1;
   }
 
   /// Whether it is one cell, which reads like a remark.
