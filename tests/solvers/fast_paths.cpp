@@ -134,3 +134,28 @@ TEST_CASE("workers and firms that form a long chain are absorbed exactly") {
   CHECK(test::error(summary.model().coef()[0], 3) < 1e-7);
   CHECK((summary.model().predict(X) - y).lpNorm<Eigen::Infinity>() < 1e-5);
 }
+
+TEST_CASE("of equal rare features, those with the same penalty share one coefficient, and a cheaper one wins") {
+  const Index n = 600;
+  const Index words = 2000;
+  const test::Csr once = test::sparse_matrix(n, words, 8, 1);
+  std::vector<Eigen::Triplet<double>> entries;
+  for (int i = 0; i < n; ++i) {
+    for (test::Csr::InnerIterator entry(once, i); entry; ++entry) {
+      for (int copy = 0; copy < 8; ++copy)
+        entries.emplace_back(i, static_cast<int>(8 * entry.col()) + copy, entry.value());
+    }
+  }
+  test::Csr X(n, 8 * words);
+  X.setFromTriplets(entries.begin(), entries.end());
+  VectorXd factors = VectorXd::Ones(X.cols());
+  for (Index j = 5; j < X.cols(); j += 16) factors[j] = 0.9;
+  const VectorXd y = (test::uniform(n, 0, 1, 2).array() > 0.5).cast<double>();
+  const double lambda = 1e-3;
+  const auto model = rl::LogisticRegression{.lambda = lambda, .l1_ratio = 1, .penalty_factors = factors}.fit(X, y);
+  REQUIRE(model.report().status == Status::converged);
+  const VectorXd w = model.coef();
+  CHECK((w.array() != 0).count() > 100);
+  const VectorXd gradient = X.transpose() * VectorXd((model.predict_proba(X).col(1) - y) / n);
+  CHECK(test::kkt_violation(w, gradient, lambda * factors, VectorXd::Zero(w.size())) < 1e-5 * lambda);
+}

@@ -15,7 +15,8 @@ class SparseHessian {
     const auto entries = static_cast<double>(design.stored() + design.rows());
     const double pairs = entries * entries / static_cast<double>(design.rows());
     constexpr double most_pairs = 1e8;  // which take over a gigabyte
-    return pairs < most_pairs ? 4000 * pairs : infinity;
+    constexpr double cached_pairs = 1e6;
+    return pairs < most_pairs ? (pairs < cached_pairs ? 1000 : 4000) * pairs : infinity;
   }
 
   /// `design` must outlive this object.

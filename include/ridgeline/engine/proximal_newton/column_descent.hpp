@@ -69,6 +69,9 @@ class ColumnDescent {
     return {std::move(x), reached, false};
   }
 
+  /// What its conjugate gradients have cost, in operations of a matrix product.
+  [[nodiscard]] double cost() const { return 80 * static_cast<double>(entries_read_); }
+
   [[nodiscard]] double worst_violation() const { return all_violations().lpNorm<Eigen::Infinity>(); }
 
  private:
@@ -239,6 +242,8 @@ class ColumnDescent {
       return hessian_times(v) + memory_.damping * diagonal.cwiseProduct(v);
     };
     const LinearSolution step = conjugate_gradient(damped, precondition, descent, memory_.steps, is_done);
+    for (const Index i : active)
+      entries_read_ += Index{step.steps} * columns_[coordinates_[i].output][coordinates_[i].line].size;
     const int halvings = advance(active, from, signs, step.x);
     if (halvings > 0) memory_.steps = std::max(memory_.steps / 2, DescentMemory{}.steps);
     if (halvings == 0 && !step.done) memory_.steps = std::min(2 * memory_.steps, 16 * DescentMemory{}.steps);
@@ -283,6 +288,7 @@ class ColumnDescent {
   Matrix follows_;  // how far back the best intercepts move as each coordinate moves
   Matrix shares_;
   State state_;
+  Index entries_read_ = 0;
 };
 
 }  // namespace ridgeline::detail

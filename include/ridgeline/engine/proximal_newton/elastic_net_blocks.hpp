@@ -45,7 +45,9 @@ class ElasticNetBlocks final : public BlockPenalty {
   [[nodiscard]] bool has_exact_steps() const override { return true; }
 
   [[nodiscard]] Index largest_gram() const override {
-    return detail::largest_gram(objective_.shape(), sweeps_are_slow_);
+    const Index most = detail::largest_gram(objective_.shape(), true);
+    const auto as_cheap = static_cast<Index>(std::cbrt(3 * last_cost_));
+    return std::max(detail::largest_gram(objective_.shape(), sweeps_are_slow_), std::min(as_cheap, most));
   }
 
   ModelSolution solve_on_gram(const InnerProblem& inner, const Matrix& H, const Matrix& root) override {
@@ -64,6 +66,7 @@ class ElasticNetBlocks final : public BlockPenalty {
     ModelSolution solution = descent.solve(accuracy);
     sweeps_are_slow_ = sweeps_are_slow_ || (!solution.reached && inner.set.has_all_violators &&
                                             descent.worst_violation() > inner.violation / 10);
+    last_cost_ = descent.cost();
     return solution;
   }
 
@@ -115,6 +118,8 @@ class ElasticNetBlocks final : public BlockPenalty {
 
  private:
   DescentMemory memory_;
+  double last_cost_ = 0;  // of a solve on the columns; a Gram matrix that can be factored for less takes over
+
   bool sweeps_are_slow_ = false;  // then a larger Gram matrix is worth its cost
 };
 

@@ -2,7 +2,9 @@
 
 #include <ridgeline/engine/problem/situation.hpp>
 #include <ridgeline/engine/proximal_newton/proximal_newton.hpp>
+#include <ridgeline/engine/random.hpp>
 #include <ridgeline/engine/stopping/primal_run.hpp>
+#include <unordered_map>
 
 namespace ridgeline::detail {
 
@@ -42,12 +44,34 @@ inline Indices possible_features(const Subproblem& part) {
   return positive_entries(excess);
 }
 
-/// Proximal Newton on a copy of the `possible_features`, if they are the minority. Logistic regression on text with
-/// word pairs needs it: under a strong penalty most are too rare to enter, and leaving them out saves a third of the
-/// time.
+/// The `features` without those that equal an earlier one, as the rare words of one text do. Under an L1 penalty alone
+/// the first can stand for them all, and trading among them would slow every step.
+inline Indices without_repeats(const Subproblem& part, const Indices& features) {
+  const Compressed columns = part.design().columns(features);
+  const Vector probe = Random(0).normal(columns.length, 1);
+  const Vector& l1 = part.penalty.l1;
+  std::unordered_map<double, Index> firsts(features.size());  // by their product with the probe
+  Indices distinct;
+  for (Index at = 0; at < columns.lines(); ++at) {
+    const Index j = features[at];
+    const Line x = columns[at];
+    if (l1[j] > 0 && part.penalty.l2[j] == 0) {
+      const Index first = firsts.try_emplace(x.dot(probe.data()), at).first->second;
+      bool is_repeat = first != at && l1[features[first]] == l1[j];
+      if (is_repeat) for_both(x, columns[first], [&](Index, double a, double b) { is_repeat = is_repeat && a == b; });
+      if (is_repeat) continue;
+    }
+    distinct.push_back(j);
+  }
+  return distinct;
+}
+
+/// Proximal Newton on a copy of the distinct `possible_features`, if they are the minority. Logistic regression on text
+/// with word pairs needs it: under a strong penalty most are too rare to enter, and leaving them out saves a third of
+/// the time.
 inline bool solve_without_rare_features(const Subproblem& part, Monitor& monitor, Estimate& estimate) {
   const Index p = part.rows.features();
-  Indices kept = part.rows.is_standardized() ? Indices() : possible_features(part);
+  Indices kept = part.rows.is_standardized() ? Indices() : without_repeats(part, possible_features(part));
   if (kept.empty() || 2 * std::ssize(kept) > p) return solve_by_proximal_newton(part, monitor, estimate);
 
   const std::shared_ptr<Design> copy = part.design().subset(kept);
