@@ -1,5 +1,5 @@
-// Ridgeline's side of the suite: ridgeline_suite REPEATS, and then the arguments that run_program in statement.py
-// describes. It prints the least time, and fails unless the fit has converged.
+// Ridgeline's side of the suite: it takes the arguments that run_program in statement.py
+// describes. It prints its time, and fails unless the fit has converged.
 
 #include <ctime>
 #include <filesystem>
@@ -26,7 +26,6 @@ std::vector<Number> numbers_in(const std::filesystem::path& file) {
 }
 
 struct Job {
-  int repeats;
   std::filesystem::path folder;
   std::string loss;
   std::string kind;
@@ -41,14 +40,10 @@ struct Job {
   /// Times `fit`, and writes the parameters of the model that `answer` takes from its result.
   template <class Answer = std::identity>
   void time(const auto& fit, const Answer& answer = {}) const {
-    double least = std::numeric_limits<double>::infinity();
-    for (int round = 0; round < repeats; ++round) {
-      const std::clock_t start = std::clock();
-      const auto result = fit();
-      least = std::min(least, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
-      if (round == 0) write(answer(result));
-    }
-    std::cout << least << '\n';
+    const std::clock_t start = std::clock();
+    const auto result = fit();
+    std::cout << static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC << '\n';
+    write(answer(result));
   }
 
   void write(const auto& model) const {
@@ -121,8 +116,8 @@ struct Job {
 
 int main(int count, char** arguments) try {
   const std::vector<std::string> words(arguments + 1, arguments + count);
-  const Job job{std::stoi(words.at(0)), words.at(1),           words.at(2), words.at(3), std::stol(words.at(4)),
-                std::stol(words.at(5)), std::stod(words.at(6))};
+  const Job job{words.at(0),           words.at(1), words.at(2), std::stol(words.at(3)), std::stol(words.at(4)),
+                std::stod(words.at(5))};
   job.run();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -16,7 +16,7 @@ from statement import Fit, Problem, objective, run_program
 
 ACCURACY = 1e-6
 NEAR = 1e-4  # for a peer that penalizes its intercept, if no other one reaches the accuracy
-BUDGET = 30  # seconds for one fit of a peer
+BUDGET = 15  # seconds for one fit of a peer
 REPEATS = 3
 CHART = Path(__file__).resolve().parents[2] / "docs" / "performance.svg"
 
@@ -33,7 +33,7 @@ def limited(rival: Rival, tolerance: float, seconds: float) -> Fit | None:
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def run() -> None:
-        resource.setrlimit(resource.RLIMIT_CPU, (int(seconds) + 3,) * 2)  # R takes a second or two to start
+        resource.setrlimit(resource.RLIMIT_CPU, (int(seconds) + 5,) * 2)  # starting R takes some of that
         try:
             sender.send(rival.run(tolerance))
         except subprocess.CalledProcessError as error:
@@ -47,6 +47,9 @@ def limited(rival: Rival, tolerance: float, seconds: float) -> Fit | None:
         fit: Fit = receiver.recv()
         return fit
     except EOFError:
+        process.join()
+        if process.exitcode == 1:
+            raise SystemExit(f"{rival.name} has failed") from None
         return None
     finally:
         process.join()
@@ -71,7 +74,7 @@ def fastest(problem: Problem, peers: list[Rival], goal: float) -> Trial | None:
 def race(program: str, name: str) -> float | None:
     """Prints the problem's row, and returns its ratio if a peer finished."""
     problem = PROBLEMS[name]()
-    ours = run_program([program, REPEATS], problem)
+    ours = min((run_program([program], problem) for _ in range(REPEATS)), key=lambda fit: fit.seconds)
     value = objective(problem, ours.parameters)
     peers = list(rivals(problem))
     best = fastest(problem, peers, value * (1 + ACCURACY)) or fastest(

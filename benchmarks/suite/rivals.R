@@ -17,7 +17,7 @@ X <- if (file.exists(file.path(words$folder, "dense"))) matrix(numbers("dense"),
 end_of_path <- function(path) c(path$beta[, length(lambdas)], c(path$a0, path$b0)[length(lambdas)])
 if (words$peer == "glmnet") {
   glmnet::glmnet.control(fdev = 0, devmax = 1, thresh = tolerance, maxit = 1e7)
-  settings <- list(X, y, family = if (words$loss == "squared") "gaussian" else "binomial", alpha = as.numeric(words$l1_ratio),
+  settings <- list(X, y, family = switch(words$loss, squared = "gaussian", logistic = "binomial", "poisson"), alpha = as.numeric(words$l1_ratio),
                    lambda = lambdas, standardize = FALSE)
   folds <- list(foldid = (5 * (seq_along(y) - 1)) %/% length(y) + 1)
   invisible(glmnet::glmnet(X[1:50, 1:50], seq_len(50), nlambda = 2))  # loads the code that it uses

@@ -17,6 +17,7 @@ STEPS = 1_000_000
 FINE = (1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-10)
 THRESHOLDS = (1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-13)
 EXACT = (0.0,)
+SCALINGS = (1, 10, 100)  # of LIBLINEAR's intercept: a larger one is penalized less, and takes longer
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ def glmnet(problem: Problem) -> Rival:
     """It is fastest at the end of a short path. With a Gaussian target, it divides the L2 penalty by y's deviation."""
     X, y, lambdas = problem.X, problem.y, np.array(problem.lambdas)
     if len(lambdas) == 1:
-        lambdas = np.geomspace(np.abs(X.T @ (y - y.mean())).max() / len(y) / problem.l1_ratio, lambdas[0], 20)
+        steepest = np.abs(X.T @ (y - y.mean())).max() / len(y)
+        lambdas = np.geomspace(steepest / problem.l1_ratio if problem.l1_ratio else 100 * lambdas[0], lambdas[0], 20)
     total = problem.l1_ratio + (1 - problem.l1_ratio) * (y.std() if problem.loss == "squared" else 1)
     return in_r(
         "glmnet", replace(problem, lambdas=list(total * lambdas), l1_ratio=problem.l1_ratio / total), THRESHOLDS
@@ -95,6 +97,7 @@ def for_squared_loss(problem: Problem) -> Iterator[Rival]:
         yield in_r("gglasso", problem, THRESHOLDS)
     elif strength == 0:
         yield Rival("scikit-learn", estimator(problem, lambda tol: linear_model.LinearRegression(tol=tol)))
+        yield Rival("scikit-learn, Ridge", estimator(problem, lambda tol: linear_model.Ridge(0, tol=tol)))
         yield Rival("glum", estimator(problem, lambda tol: GeneralizedLinearRegressor(gradient_tol=tol), True))
     elif problem.l1_ratio == 0:
         alpha = strength * len(problem.y)
@@ -106,27 +109,39 @@ def for_squared_loss(problem: Problem) -> Iterator[Rival]:
         yield Rival("scikit-learn", lambda tol: lasso_path(problem, tol))
     else:
         yield Rival("scikit-learn", estimator(problem, lambda t: linear_model.ElasticNet(strength, tol=t, **l1), True))
+        if not sparse.issparse(problem.X):
+            run = estimator(
+                problem, lambda tol: linear_model.ElasticNet(strength, tol=tol, precompute=True, **l1), True
+            )
+            yield Rival("scikit-learn, precompute", run)
 
 
 def for_likelihoods(problem: Problem) -> Iterator[Rival]:
     strength, l1_ratio = problem.lambdas[-1], problem.l1_ratio
     is_narrow = problem.X.shape[1] <= 2000 and problem.loss != "softmax"
 
-    def with_solver(solver: str) -> Callable[[float], Fit]:
+    def with_solver(solver: str, scaling: float = 1) -> Callable[[float], Fit]:
         settings: dict[str, Any] = {"solver": solver, "max_iter": STEPS}
         if problem.loss == "poisson":
             return estimator(problem, lambda tol: linear_model.PoissonRegressor(alpha=strength, tol=tol, **settings))
-        settings |= {"C": 1 / strength / len(problem.y), "l1_ratio": l1_ratio, "intercept_scaling": 100}
+        settings |= {"C": 1 / strength / len(problem.y), "l1_ratio": l1_ratio, "intercept_scaling": scaling}
         return estimator(problem, lambda tol: linear_model.LogisticRegression(tol=tol, random_state=0, **settings))
 
     if l1_ratio == 0:
         for solver in ["newton-cholesky"] * is_narrow + ["newton-cg"] * (problem.loss != "poisson") + ["lbfgs"]:
             yield Rival(f"scikit-learn, {solver}", with_solver(solver))
     if problem.loss == "logistic":
-        yield Rival("LIBLINEAR", with_solver("liblinear"), (1e-2, *FINE), penalizes_intercept=True)
+        for scaling in SCALINGS:
+            yield Rival("LIBLINEAR", with_solver("liblinear", scaling), (1e-2, *FINE), penalizes_intercept=True)
     if is_narrow:
         model = {"family": problem.loss.replace("logistic", "binomial"), "alpha": strength, "l1_ratio": l1_ratio}
         yield Rival("glum", estimator(problem, lambda t: GeneralizedLinearRegressor(gradient_tol=t, **model), True))
+
+
+def for_hinge(problem: Problem, scaling: float) -> Rival:
+    model = {"C": 1 / problem.lambdas[-1] / len(problem.y), "loss": "hinge", "max_iter": STEPS, "random_state": 0}
+    run = estimator(problem, lambda tol: svm.LinearSVC(tol=tol, intercept_scaling=scaling, **model))
+    return Rival("LIBLINEAR", run, (1e-1, 1e-2, *FINE[:3]), penalizes_intercept=True)
 
 
 def rivals(problem: Problem) -> Iterator[Rival]:
@@ -139,8 +154,9 @@ def rivals(problem: Problem) -> Iterator[Rival]:
     elif problem.loss == "huber":
         yield Rival("SciPy, L-BFGS-B", lambda tolerance: huber(problem, tolerance), THRESHOLDS)
     elif problem.loss == "hinge":
-        model = {"C": 1 / problem.lambdas[-1] / len(problem.y), "loss": "hinge", "max_iter": STEPS, "random_state": 0}
-        run = estimator(problem, lambda tol: svm.LinearSVC(tol=tol, **model))
-        yield Rival("LIBLINEAR", run, (1e-1, 1e-2, *FINE[:3]), penalizes_intercept=True)
+        yield from (for_hinge(problem, scaling) for scaling in SCALINGS[:2])
     elif problem.job == "fit":
         yield from for_likelihoods(problem)
+    is_ridge = problem.l1_ratio == 0 and problem.lambdas[-1] > 0
+    if is_ridge and problem.loss in ("squared", "logistic", "poisson") and problem.y.ndim == 1:
+        yield glmnet(problem)

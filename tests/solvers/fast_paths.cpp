@@ -9,6 +9,7 @@
 #include <ridgeline/regression/lasso.hpp>
 #include <ridgeline/selection/lasso_cv.hpp>
 
+#include "support/allocations.hpp"
 #include "support/test.hpp"
 
 TEST_CASE("the hinge dual returns the point whose objective it reports, beside a huge entry") {
@@ -158,4 +159,17 @@ TEST_CASE("of equal rare features, those with the same penalty share one coeffic
   CHECK((w.array() != 0).count() > 100);
   const VectorXd gradient = X.transpose() * VectorXd((model.predict_proba(X).col(1) - y) / n);
   CHECK(test::kkt_violation(w, gradient, lambda * factors, VectorXd::Zero(w.size())) < 1e-5 * lambda);
+}
+
+TEST_CASE("one full row does not make sparse least squares form its Hessian") {
+  const Index n = 4000;
+  test::Csr X = test::sparse_matrix(n - 1, 2 * n, 3, 1);
+  X.conservativeResize(n, 2 * n);
+  for (Index j = 0; j < X.cols(); ++j) X.insert(n - 1, j) = 0.01;
+  const VectorXd y = test::Random(2).normal(n, 1);
+  VectorXd fitted;
+  const auto used = test::allocations_in([&] { fitted = rl::LeastSquares{}.fit(X, y).predict(X); });
+  CHECK((X.transpose() * (fitted - y)).norm() < 1e-5);
+  SKIP_UNLESS(used, "a way to watch malloc");
+  CHECK(used->peak_bytes < std::size_t{200} << 20U);  // its entries would take 770 MB
 }

@@ -44,7 +44,7 @@ struct Compressed {
     if (w != nullptr) (*this)[order[at + ahead]].for_each([&](Index j, double) { prefetch_address(w + j); });
   }
 
-  /// For lines that will be read many times. A loop over a short one mispredicts its end, unless the last was as long.
+  /// For lines that will be read many times: see `rank_by_length`.
   void order_by_length();
 
   /// Calls `f(number, line)` on each of `some`, in no particular order.

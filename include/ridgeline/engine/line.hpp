@@ -67,6 +67,18 @@ struct Line {
   void dense_add_to(double factor, double* out) const;
 };
 
+/// Calls `put(rank, at)` for each of `count` lines, ranked by their `size(at)`. A loop over a short line mispredicts
+/// its end, unless the last was as long. Long ones all count as equal.
+template <class Size, class Put>
+void rank_by_length(Index count, const Size& size, const Put& put) {
+  constexpr Index long_line = 32;
+  const auto length = [&](Index at) { return std::min(size(at), Index{long_line}); };
+  std::array<Index, long_line + 2> next{};
+  for (Index at = 0; at < count; ++at) ++next[length(at) + 1];
+  for (Index shorter = 0; shorter <= long_line; ++shorter) next[shorter + 1] += next[shorter];
+  for (Index at = 0; at < count; ++at) put(next[length(at)]++, at);
+}
+
 /// Calls `f(j, x_j, z_j)` at each position where either line stores an entry.
 template <class F>
 void for_both(const Line& x, const Line& z, const F& f) {

@@ -33,10 +33,10 @@ class DenseView {
   [[nodiscard]] Index cols() const { return cols_; }
   [[nodiscard]] bool is_row_major() const { return row_major_; }
 
-  /// From now on the view holds only these rows. May be called once.
+  /// From now on the view holds only these rows. May be called once. A few are copied.
   void keep_rows(const Indices& rows);
 
-  /// Copies those rows if that takes little memory. Gathering them for a product takes several times as long as the
+  /// Copies them if they take up to 128 MB. Gathering them for a product takes several times as long as the
   /// product.
   void gather_kept_rows();
 

@@ -36,8 +36,9 @@ void DenseView::copy_from(IndexSet rows, IndexSet cols, double* out, Index row_s
     }
     return;
   }
-  const Index step = rows.is_contiguous() ? 8 : 1;
-  const bool is_run = step > 1 && kept_.empty() && row_stride_ == 1;
+  const bool is_contiguous = rows.is_contiguous();
+  const Index step = is_contiguous ? 8 : 1;  // of prefetches
+  const bool is_run = is_contiguous && kept_.empty() && row_stride_ == 1;
   Indices offsets(is_run && row_step == 1 ? 0 : rows.size());
   for (Index i = 0; i < std::ssize(offsets); ++i) offsets[i] = source_row(rows[i]) * row_stride_;
   for (Index j = 0; j < cols.size(); ++j, out += col_step) {
@@ -62,6 +63,8 @@ RIDGELINE_INLINE void DenseView::keep_rows(const Indices& rows) {
   if (std::ssize(rows) == rows_) return;
   kept_ = rows;
   rows_ = std::ssize(rows);
+  constexpr Index most_copied = Index{1} << 20;  // entries: 8 MB
+  if (rows_ * cols_ <= most_copied) make_copy();
 }
 
 RIDGELINE_INLINE void DenseView::gather_kept_rows() {

@@ -85,8 +85,7 @@ class Design : public StandardizedMatrix, public Rows {
   }
 
   /// Z' diag(h) Z, for selected features and h >= 0. Rows with h = 0 cost nothing. It may leave out the block of the
-  /// first
-  /// `known` features.
+  /// first `known` features.
   [[nodiscard]] Matrix gram(const Vector& h, IndexSet features, Precision precision = Precision::full,
                             Index known = 0) const {
     if (features.size() == 0) return intercept_gradient(h);

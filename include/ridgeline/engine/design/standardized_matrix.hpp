@@ -87,7 +87,8 @@ class StandardizedMatrix {
     Vector scale;
     double total;  ///< of the rows' curvatures
   };
-  /// It preconditions the next fit of a path, which then takes half the time.
+  /// It preconditions the next fit of a path, which then takes half the time. Only the thread that runs the path uses
+  /// it.
   mutable std::shared_ptr<const RecentGram> recent_gram;
 
   /// `Moments` for each feature, before `standardize`.

@@ -36,7 +36,8 @@ RIDGELINE_INLINE Algorithm conjugate_gradients_algorithm() {
 RIDGELINE_INLINE Algorithm late_factorization_algorithm() {
   const auto suits = [](const Situation& situation) {
     const LinearSystem system(situation);
-    return situation.is_least_squares() && !system.is_worth_factoring && system.unknowns <= direct_size;
+    const bool may_be_untried = !system.is_worth_factoring || (situation.shape.is_sparse && !system.is_dual);
+    return situation.is_least_squares() && may_be_untried && system.unknowns <= direct_size;
   };
   return {"late factorization", suits, run_plainly<solve_by_factorization>};
 }

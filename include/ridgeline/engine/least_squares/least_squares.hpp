@@ -20,12 +20,16 @@ inline bool solve_by_factorization(const Subproblem& part, Monitor& monitor, Est
   constexpr double last_digits = 1e-30;            // a relative decrement that leaves only rounding in the coefficients
   const SquaredResiduals residuals(part);
   const Design& design = residuals.design();
+  Matrix weights = large_matrix(design.rows(), 1);
+  weights = design.weights();
+  const Curvature curvature(std::move(weights));
+  const Hessian hessian(design, curvature, residuals.l2(), design.all_features());
   const double cost = newton_step_cost(size_of(design));
-  if (design.is_sparse() && !is_small(cost) && residuals.outputs() == 1 && estimate.parameters.size() == 0 &&
-      4 * SchurComplement(design).cost() < cost)
-    return false;
-  const Curvature curvature(std::move(large_matrix(design.rows(), 1) = design.weights()));
-  const auto inverse = Hessian(design, curvature, residuals.l2(), design.all_features()).inverse(residuals.outputs());
+  // Without a penalty, QR tells more than conjugate gradients can.
+  const bool may_yield = design.is_sparse() && residuals.outputs() == 1 && estimate.parameters.size() == 0 &&
+                         (part.penalty.l2.minCoeff() > 0 || !hessian.qr_is_affordable());
+  if (may_yield && !is_small(cost) && 4 * SchurComplement(design).cost() < cost) return false;
+  const auto inverse = hessian.inverse(residuals.outputs());
   if (!inverse) return false;
   monitor.name_method(inverse->used_qr() ? "QR with refinement" : "Cholesky with refinement");
   residuals.report_rank(monitor, inverse->rank());

@@ -15,12 +15,10 @@ RIDGELINE_INLINE void Compressed::order_by_length() {
   for (Index line = 1; line < lines(); ++line) changes += (*this)[line].size != (*this)[line - 1].size ? 1 : 0;
   if (entries() > long_line * lines() || 8 * changes < lines()) return;
   by_length.resize(lines() / run * run);
-  const auto size = [&](Index line) { return std::min((*this)[line].size, long_line); };
   for (Index first = 0; first < std::ssize(by_length); first += run) {
-    std::array<int, long_line + 2> next{};
-    for (Index at = 0; at < run; ++at) ++next[size(first + at) + 1];
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    for (Index at = 0; at < run; ++at) by_length[first + next[size(first + at)]++] = static_cast<std::uint8_t>(at);
+    rank_by_length(
+        run, [&](Index at) { return (*this)[first + at].size; },
+        [&](Index rank, Index at) { by_length[first + rank] = static_cast<std::uint8_t>(at); });
   }
 }
 

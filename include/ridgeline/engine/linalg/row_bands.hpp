@@ -15,14 +15,15 @@ class RowBands {
     bands_.resize(std::min<Index>(threads_for(columns.entries(), 4), affordable));
   }
 
-  /// Chooses the columns that `gram_times` has an entry for. They are visited by length, since a loop over a short one
-  /// mispredicts its end unless the last was as long.
+  /// Chooses the columns that `gram_times` has an entry for.
   void choose(const Indices& wanted) {
     for_bands([&](int band, Range rows) {
-      std::vector<Piece>& pieces = bands_[band];
-      pieces.clear();
-      for (Index at = 0; at < std::ssize(wanted); ++at) pieces.push_back({piece(columns_[wanted[at]], rows), at});
-      pieces = by_length(pieces);
+      std::vector<Line> pieces(wanted.size());
+      std::ranges::transform(wanted, pieces.begin(), [&](Index j) { return piece(columns_[j], rows); });
+      bands_[band].resize(pieces.size());
+      rank_by_length(
+          std::ssize(pieces), [&](Index at) { return pieces[at].size; },
+          [&](Index rank, Index at) { bands_[band][rank] = {pieces[at], at}; });
     });
   }
 
@@ -46,16 +47,6 @@ class RowBands {
     Line line;
     Index at;
   };
-
-  static std::vector<Piece> by_length(const std::vector<Piece>& pieces) {
-    constexpr Index long_line = 32;
-    std::array<Index, long_line + 2> next{};
-    for (const Piece& one : pieces) ++next[std::min(one.line.size, Index{long_line}) + 1];
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    std::vector<Piece> sorted(pieces.size());
-    for (const Piece& one : pieces) sorted[next[std::min(one.line.size, Index{long_line})]++] = one;
-    return sorted;
-  }
 
   [[nodiscard]] Line piece(const Line& line, Range rows) const {
     if (bands_.size() == 1) return line;

@@ -70,7 +70,7 @@ class NewtonSolver {
       if (state_.ends_by(separation)) return;
       const bool is_idle = gains_little(step) && step.is_accurate && separation.is_ruled_out();
       idle_.count(step, is_idle, is_idle && barely_moves(step));
-      if (!take(step)) return;
+      if (!take(step, stepper)) return;
     }
   }
 
@@ -103,11 +103,12 @@ class NewtonSolver {
   }
 
   /// A tiny step is taken whole, since its gain is lost in rounding. Returns false if the fit ends.
-  bool take(const NewtonStep& step) {
+  bool take(const NewtonStep& step, NewtonStepper& stepper) {
     if (idle_.last_was_tiny() && state_.jump_to(state_.at.x + step.direction)) return true;
     const auto evaluate = [&](Vector x) { return state_.objective.evaluate(std::move(x)); };
     const Step outcome = wolfe_search(evaluate, state_.at, step.direction, 1);
-    if (outcome == Step::taken || (outcome == Step::failed && idle_.have_begun())) return true;
+    if (outcome == Step::failed) stepper.stop_using_floats();
+    if (outcome == Step::taken || (outcome == Step::failed && (idle_.have_begun() || step.is_rough))) return true;
     state_.end(outcome == Step::failed ? Status::stalled : Status::diverged);
     return false;
   }

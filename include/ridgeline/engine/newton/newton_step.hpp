@@ -16,6 +16,7 @@ struct NewtonStep {
   bool is_accurate = false;  ///< It solves the system to within the tolerance, and H has lost no direction.
   bool has_true_curvature = false;
   bool has_flat_rows = false;
+  bool is_rough = false;  ///< Its products were in single precision.
 };
 
 /// Tells the two causes of a singular Hessian apart. Dependent columns are harmless. But rows that have saturated can
@@ -53,12 +54,15 @@ class NewtonStepper {
                     .has_true_curvature = curvature.is_exact,
                     .has_flat_rows = curvature.has_flat_rows};
     if (!step.is_factored) review_preconditioner(curvature.rows);
-    if (!step.is_factored && floats_suffice(system.sketch(), last_decrement)) system.precision = Precision::single;
+    step.is_rough = !step.is_factored && allows_floats_ && floats_suffice(system.sketch(), last_decrement);
+    if (step.is_rough) system.precision = Precision::single;
     const Vector solution = step.is_factored ? solve_directly(system, step) : solve_iteratively(system, slope, step);
     step.direction = without_common_shift(-solution);
     step.decrement = state_.relative(state_.at.gradient.dot(solution) / 2);
     return step;
   }
+
+  void stop_using_floats() { allows_floats_ = false; }
 
  private:
   /// While steps still promise much, no row may ask its score to move by more than a typical one. A rare feature of a
@@ -116,7 +120,7 @@ class NewtonStepper {
     LinearSolution solution = sampled_ ? system.solve_with(*sampled_, state_.at.gradient, forcing, is_enough)
                                        : system.solve(state_.at.gradient, forcing, is_enough);
     inner_steps_ += solution.steps;
-    step.is_accurate = step.is_accurate && system.precision == Precision::full;
+    step.is_accurate = step.is_accurate && !step.is_rough;
     // If conjugate gradients did not finish, the next step tries a factorization, unless this one did so in vain.
     factors_ = !solution.done && !factors_ && objective_.size() <= 2 * direct_size;
     return std::move(solution.x);
@@ -136,6 +140,7 @@ class NewtonStepper {
   const Objective& objective_;
   bool factors_;
   bool has_projected_ = false;
+  bool allows_floats_ = true;
   RankCheck rank_;
   std::optional<SampledPreconditioner> sampled_;
   Random random_{0};

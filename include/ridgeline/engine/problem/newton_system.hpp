@@ -42,7 +42,9 @@ class NewtonSystem {
     Pace pace(b.norm(), reduction);
     bool switches = false;
     const auto ends = [&](const Vector& r) {
-      return is_enough(r) || (switches = schur_ && !uses_schur_ && schur_pays(pace.after(r)));
+      if (is_enough(r)) return true;
+      switches = schur_ && !uses_schur_ && schur_pays(pace.after(r));
+      return switches;
     };
     LinearSolution first = iterate(precondition, b, reduction, ends, most_steps_);
     if (!switches) return first;
@@ -64,13 +66,14 @@ class NewtonSystem {
   void prepare_for_many_steps(bool needs_least_norm = true) {
     needs_least_norm_ = needs_least_norm;
     most_steps_ += 4 * static_cast<int>(std::min({design_.rows(), design_.cols(), Index{10000}}));
-    const Index likely_steps = !l2_.isZero(0)                    ? 15
-                               : design_.cols() > design_.rows() ? std::max<Index>(design_.rows(), 150)
-                                                                 : 150;
-    if (schur_ && schur_->cost() > 150 && design_.cols() > design_.rows() &&
-        schur_->cost_of_trying() < static_cast<double>(likely_steps))
-      schur_->try_sparse();
-    if (schur_ && schur_->cost() < static_cast<double>(likely_steps)) switch_to_schur();
+    if (!schur_) return;
+    constexpr double steps_with_penalty = 15;
+    constexpr double steps_without = 150;  // and on wide rows, about one for each
+    const auto rows = static_cast<double>(design_.rows());
+    const bool is_wide = design_.cols() > design_.rows();
+    const double likely = !l2_.isZero(0) ? steps_with_penalty : std::max(is_wide ? rows : 0.0, steps_without);
+    if (is_wide && schur_->cost() > steps_without && schur_->cost_of_trying() < likely) schur_->try_sparse();
+    if (schur_->cost() < likely) switch_to_schur();
   }
 
   /// From now on it uses only this preconditioner, whatever that does to the number of steps.

@@ -6,6 +6,17 @@
 
 namespace ridgeline::detail {
 
+/// H^-1 g for a Hessian on the centred features, from a function that applies the inverse of that on the uncentred
+/// ones.
+inline Vector solve_uncentred(const Design& design, Vector g, FunctionRef<void(Vector&)> solve) {
+  const Index p = design.features();
+  const Vector mean = design.center().cwiseProduct(design.scale().head(p));
+  g.head(p) += g[p] * mean;
+  solve(g);
+  g[p] += mean.dot(g.head(p));
+  return g;
+}
+
 /// Factors H = Z' diag(h) Z + diag(l2) for a sparse design that has a long run of exclusive features, such as the
 /// levels of a categorical column. Their block D of H is diagonal, so they can be eliminated exactly:
 ///
@@ -49,9 +60,11 @@ class SchurComplement {
 
   /// H^-1 g
   [[nodiscard]] Vector solve(Vector g) const {
-    const Index p = design_.features();
-    const Vector mean = design_.center().cwiseProduct(design_.scale().head(p));
-    g.head(p) += g[p] * mean;
+    return solve_uncentred(design_, std::move(g), [&](Vector& b) { solve_in_place(b); });
+  }
+
+ private:
+  void solve_in_place(Vector& g) const {
     Vector rest(others_);
     for (Index at = 0; at < others_; ++at) rest[at] = g[column_at(at)];
     auto own = g.segment(levels_.first, levels_.size);
@@ -61,11 +74,8 @@ class SchurComplement {
     for (Index level = 0; level < own.size(); ++level)
       own[level] = (own[level] - links_[level].dot(rest.data())) * inverse_diagonal_[level];
     for (Index at = 0; at < others_; ++at) g[column_at(at)] = rest[at];
-    g[p] += mean.dot(g.head(p));
-    return g;
   }
 
- private:
   BorderedGram sum_by_levels(const Vector& h) {
     if (rest_.lines() == 0) split_rows();
     BorderedGram G{Vector::Zero(levels_.size), {.length = others_}, rest_.outer_products(h, others_)};

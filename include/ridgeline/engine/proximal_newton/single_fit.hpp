@@ -47,6 +47,7 @@ inline Indices possible_features(const Subproblem& part) {
 /// The `features` without those that equal an earlier one, as the rare words of one text do. Under an L1 penalty alone
 /// the first can stand for them all, and trading among them would slow every step.
 inline Indices without_repeats(const Subproblem& part, const Indices& features) {
+  if (part.penalty.l2.minCoeff() > 0) return features;
   const Compressed columns = part.design().columns(features);
   const Vector probe = Random(0).normal(columns.length, 1);
   const Vector& l1 = part.penalty.l1;

@@ -76,12 +76,14 @@ RIDGELINE_INLINE void parallel_ranges(Index items, int threads, FunctionRef<void
   std::atomic<Contention::Clock::rep> busy = 0;
   std::exception_ptr error;
   int failed_thread = threads;
+  const int team = max_threads();
 #ifdef _OPENMP
   // The whole team comes even for a few ranges, since GCC's OpenMP ends and starts threads whenever its size changes.
-#pragma omp parallel for schedule(static, 1) num_threads(max_threads()) if (uses_threads)
+#pragma omp parallel for schedule(static, 1) num_threads(team) if (uses_threads)
 #endif
   for (int thread = 0; thread < threads; ++thread) {
     try {
+      const ThreadLimit same(team);  // work inside is cut alike, whichever thread gets it
       const auto began = Contention::Clock::now();
       const Index first = items * thread / threads;
       body(thread, {first, items * (thread + 1) / threads - first});
