@@ -16,10 +16,10 @@ compare() {
   workloads_under "$1" | xargs benchmarks/compare.sh "${@:2}"
 }
 
+benchmarks/suite.sh --chart
 KIN40K=$kin40k compare 'Kernel methods on many rows'
-compare 'Against the fastest peer'
+compare 'Larger workloads'
 compare 'Generalized linear models'
-compare 'Other shapes'
 compare 'Threads' --alone --one-thread
 (
   yes >/dev/null &
@@ -27,7 +27,8 @@ compare 'Threads' --alone --one-thread
   echo 'While another process keeps a core busy:'
   compare 'Threads' --alone --one-thread
 )
-PRESET=release compare 'Compiler flags' --alone
+echo '== Compiler flags'
+PRESET=release benchmarks/compare.sh --alone least_squares ridge lasso_tall kernel_ridge logistic_dense softmax_dense
 echo '== One tick'
 benchmarks/real_time.sh "$messages"
 echo '== Large data'

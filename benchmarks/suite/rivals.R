@@ -20,7 +20,7 @@ if (words$peer == "glmnet") {
   settings <- list(X, y, family = switch(words$loss, squared = "gaussian", logistic = "binomial", "poisson"), alpha = as.numeric(words$l1_ratio),
                    lambda = lambdas, standardize = FALSE)
   folds <- list(foldid = (5 * (seq_along(y) - 1)) %/% length(y) + 1)
-  invisible(glmnet::glmnet(X[1:50, 1:50], seq_len(50), nlambda = 2))  # loads the code that it uses
+  invisible(glmnet::glmnet(if (is.matrix(X)) matrix(rnorm(250), 50) else rsparsematrix(50, 5, 0.5), seq_len(50), nlambda = 2))  # loads the code that it uses
   fit <- function() if (words$job == "cv") do.call(glmnet::cv.glmnet, c(settings, folds))$glmnet.fit else do.call(glmnet::glmnet, settings)
   parameters <- end_of_path
 } else if (words$peer == "gglasso") {

@@ -113,3 +113,20 @@ TEST_CASE("logistic effects are refused in a short panel, and fitted in a long o
   CHECK_REJECTS(fit(500), "come out too large");
   CHECK(test::error(fit(40).terms()[0].estimate, 1) < 0.1);
 }
+
+TEST_CASE("one last row that joins two large markets adds to the rank of the effects") {
+  const int n = 401;
+  Eigen::VectorXi worker(n);
+  Eigen::VectorXi firm(n);
+  for (int i = 0; i < n; ++i) {
+    worker[i] = 5 * (i % 2) + i / 2 % 5;
+    firm[i] = 4 * (i % 2) + i / 2 % 4;
+  }
+  const auto rank = [&] {
+    const rl::MixedMatrix X(MatrixXd(n, 0), {{.codes = worker}, {.codes = firm}});
+    return rl::detail::rank_of_effects(X, {0, 1}, VectorXd::Ones(n), true).rank;
+  };
+  CHECK(rank() == 10 + 8 - 2);
+  firm[n - 1] = 7;
+  CHECK(rank() == 10 + 8 - 1);
+}

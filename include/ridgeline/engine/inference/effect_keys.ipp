@@ -5,15 +5,13 @@
 
 namespace ridgeline::detail {
 
-RIDGELINE_INLINE EffectRank rank_of_effects(const MixedMatrix& X, const Indices& absorbed, const Vector& weights,
-                                            bool has_intercept) {
+inline EffectRank rank_on_rows(const MixedMatrix& X, const Indices& absorbed, const Indices& rows, bool has_intercept) {
   // The intercept is unknown 0, and the levels follow.
   Indices firsts{1};
   for (const Index c : absorbed) firsts.push_back(firsts.back() + X.categoricals()[c].levels);
   std::vector<Residue> entries;
   Indices starts{0};
-  for (Index i = 0; i < X.rows(); ++i) {
-    if (weights[i] == 0) continue;
+  for (const Index i : rows) {
     if (has_intercept) entries.push_back({0, 1});
     for (std::size_t at = 0; at < absorbed.size(); ++at) {
       const Categorical& one = X.categoricals()[absorbed[at]];
@@ -33,6 +31,28 @@ RIDGELINE_INLINE EffectRank rank_of_effects(const MixedMatrix& X, const Indices&
   return {firsts.back() - space.dimension(), std::move(keys)};
 }
 
+/// A few rows of each level mostly have the whole rank. Another row adds to it only if they do not identify it.
+RIDGELINE_INLINE EffectRank rank_of_effects(const MixedMatrix& X, const Indices& absorbed, const Vector& weights,
+                                            bool has_intercept) {
+  constexpr Index few = 4;
+  Indices rows;
+  for (const Index c : absorbed) {
+    const Categorical& one = X.categoricals()[c];
+    Indices seen(one.levels + 1, 0);
+    for (Index i = 0; i < one.codes.size(); ++i) {
+      if (weights[i] != 0 && seen[one.codes[i] + 1]++ < few) rows.push_back(i);
+    }
+  }
+  std::ranges::sort(rows);
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  const std::size_t first = rows.size();
+  EffectRank some = rank_on_rows(X, absorbed, rows, has_intercept);
+  for (Index i = 0; i < weights.size(); ++i) {
+    if (weights[i] != 0 && !is_identified(some.keys, X, i)) rows.push_back(i);
+  }
+  return rows.size() == first ? some : rank_on_rows(X, absorbed, rows, has_intercept);
+}
+
 RIDGELINE_INLINE bool is_identified(const EffectKeys& keys, const MixedMatrix& X, Index row) {
   Index sum = keys.back()[0];
   for (std::size_t c = 0; c + 1 < keys.size(); ++c) {
@@ -40,9 +60,9 @@ RIDGELINE_INLINE bool is_identified(const EffectKeys& keys, const MixedMatrix& X
     const Categorical& one = X.categoricals()[c];
     const Index key = keys[c][one.codes[row] + 1];
     if (key == any_row) return true;
-    sum = (sum + key * residue_of(indicator(one, row))) % modulus;
+    sum += one.values.size() > 0 ? key * residue_of(one.values[row]) % modulus : key;
   }
-  return sum == 0;
+  return sum % modulus == 0;
 }
 
 RIDGELINE_INLINE void check_identified(const EffectKeys& keys, const MixedMatrix& X) {
