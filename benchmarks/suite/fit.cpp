@@ -20,8 +20,7 @@ template <class Number>
 std::vector<Number> numbers_in(const std::filesystem::path& file) {
   std::vector<Number> numbers(std::filesystem::file_size(file) / sizeof(Number));
   std::ifstream(file, std::ios::binary)
-      .read(static_cast<char*>(static_cast<void*>(numbers.data())),
-            static_cast<std::streamsize>(std::span(numbers).size_bytes()));
+      .read(reinterpret_cast<char*>(numbers.data()), static_cast<std::streamsize>(std::span(numbers).size_bytes()));
   return numbers;
 }
 
@@ -53,7 +52,7 @@ struct Job {
     parameters << start.coef(), start.intercept().transpose();
     const auto bytes = static_cast<std::streamsize>(sizeof(double)) * parameters.size();
     std::ofstream(folder / "parameters", std::ios::binary)
-        .write(static_cast<char*>(static_cast<void*>(parameters.data())), bytes);
+        .write(reinterpret_cast<const char*>(parameters.data()), bytes);
   }
 
   void run_path(const auto& X, const auto& estimator) const {

@@ -79,7 +79,7 @@ TEST_CASE("a file of a process grows with its rows, and not with their square") 
   const auto model =
       rl::GaussianProcess{.kernel = rl::GaussianKernel{.length_scale = 1}, .noise = 0.1}.fit(data.X, data.y);
   const std::string text = rl::to_json(model);
-  CHECK(text.size() < 120 * 300);
+  CHECK(text.size() < std::size_t{120} * 300);
   const rl::AnyModel loaded = rl::parse_model(text);
   CHECK(loaded.predict(data.X) == model.predict(data.X));
   CHECK(loaded.predict_marginal(data.X).variance == model.predict_marginal(data.X).variance);

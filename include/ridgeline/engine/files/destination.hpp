@@ -40,8 +40,10 @@ class Destination {
     check();
     if (!names_descriptor() && !is_other(old_)) return replace(bytes);
     std::fflush(stdout);  // it may be the same file
-    const int file = names_descriptor() ? system::copy_descriptor(std::atoi(end_.filename().string().c_str()))
-                                        : system::open_to_write(end_, false);
+    const int file =
+        names_descriptor()
+            ? system::copy_descriptor(static_cast<int>(std::strtol(end_.filename().string().c_str(), nullptr, 10)))
+            : system::open_to_write(end_, false);
     if (const std::error_code error = file < 0 ? last_error() : write_and_close(file, bytes, false))
       fail(error.message());
   }

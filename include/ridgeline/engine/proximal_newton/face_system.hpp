@@ -62,7 +62,8 @@ class FaceSystem {
       for (const Index at : blocks[g].places) own.push_back(open[at]);
       copy_part(H, own, factors[g]);
       factors[g].diagonal() *= 1 + jitter;
-      if (!factor_cholesky(factors[g] += blocks[g].added)) return {};
+      factors[g] += blocks[g].added;
+      if (!factor_cholesky(factors[g])) return {};
     }
     const double size = b.lpNorm<Eigen::Infinity>();
     if (!(size > 0)) return {};

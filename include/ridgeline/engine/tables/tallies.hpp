@@ -51,6 +51,7 @@ inline std::set<std::string> joined_over(const Communicator& ranks, const std::s
 /// The place of each column in the first rank's order. All ranks must have the same columns.
 inline Indices common_order(const Communicator& ranks, const std::vector<Tally>& tallies) {
   std::vector<std::pair<std::string, double>> own;
+  own.reserve(tallies.size());
   for (const Tally& tally : tallies) own.emplace_back(tally.name, 0);
   std::map<std::string, std::pair<Index, Index>> seen;  // each name's place, and the ranks that have it
   for (const auto& entry : ranks.gather(own)) ++seen.try_emplace(entry.first, std::ssize(seen), 0).first->second.second;
