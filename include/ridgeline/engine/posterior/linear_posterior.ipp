@@ -3,6 +3,7 @@
 #include <ridgeline/engine/kernels/points.hpp>
 #include <ridgeline/engine/linalg/gram.hpp>
 #include <ridgeline/engine/random.hpp>
+#include <ridgeline/engine/samples.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 
 namespace ridgeline::detail {
