@@ -88,7 +88,7 @@ inline std::optional<Affixed> split_affixes(std::string_view text) {
   while (take_off(parts.before, spaces)) continue;
 
   const std::size_t digit = parts.after.find_first_of("0123456789");
-  const bool has_power = digit > 0 && digit + 1 == parts.after.size() &&
+  const bool has_power = digit > 0 && digit != std::string_view::npos && digit + 1 == parts.after.size() &&
                          (is_letter(parts.after[digit - 1]) || parts.after[digit - 1] == '^');
   const bool has_affix = !parts.before.empty() || !parts.after.empty() || is_debit;
   if (!has_affix || parts.after.size() > longest_affix || (digit != std::string_view::npos && !has_power))
