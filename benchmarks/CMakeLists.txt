@@ -17,3 +17,7 @@ target_link_libraries(ridgeline_real_time PRIVATE ridgeline_strict benchmark::be
 
 add_executable(ridgeline_suite suite/fit.cpp)
 target_link_libraries(ridgeline_suite PRIVATE ridgeline_strict)
+
+add_executable(ridgeline_statistics statistics.cpp)
+target_link_libraries(ridgeline_statistics PRIVATE ridgeline_strict ridgeline::io benchmark::benchmark_main)
+target_compile_definitions(ridgeline_statistics PRIVATE RIDGELINE_BENCHMARK_DATA="${PROJECT_SOURCE_DIR}/build/data")

@@ -20,6 +20,8 @@ benchmarks/suite.sh --chart
 KIN40K=$kin40k compare 'Kernel methods on many rows'
 compare 'Larger workloads'
 compare 'Generalized linear models'
+echo '== Against R'
+benchmarks/statistics.sh
 compare 'Threads' --alone --one-thread
 (
   yes >/dev/null &

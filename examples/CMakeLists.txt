@@ -7,7 +7,7 @@ find_package(Threads REQUIRED)
 file(GLOB parts CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ridgeline_cli ${parts})
 set_source_files_properties(${parts} PROPERTIES UNITY_GROUP commands)
-set_source_files_properties(cli/classifiers.cpp cli/generalized.cpp cli/inference.cpp cli/kernel_models.cpp
+set_source_files_properties(cli/additive.cpp cli/classifiers.cpp cli/generalized.cpp cli/inference.cpp cli/kernel_models.cpp
   cli/regressors.cpp cli/stream.cpp PROPERTIES UNITY_GROUP fitters)
 set_source_files_properties(cli/terminal.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(ridgeline_cli PROPERTIES OUTPUT_NAME ridgeline UNITY_BUILD ON UNITY_BUILD_MODE GROUP
@@ -21,7 +21,7 @@ if(RIDGELINE_INSTALL)
   install(TARGETS ridgeline_cli OPTIONAL)  # if it has been built
 endif()
 
-foreach(name IN ITEMS bayesian_optimization co2_forecast custom_loss drifting_plant load_and_predict motor_insurance
+foreach(name IN ITEMS bayesian_optimization claim_costs co2_forecast custom_loss drifting_plant load_and_predict motor_insurance
                       online_spam spam_filter string_regression table_to_model)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE ridgeline_example_base)

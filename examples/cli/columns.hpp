@@ -54,6 +54,7 @@ struct Roles {
   Flags flags;  ///< with the columns as the table names them, one to an entry
   rl::ColumnEncoder encoder;
   std::vector<Reading> readings;  ///< of every column that is used; the target's is first
+  bool smooths_all = false;
 };
 
 /// It throws all that would keep the table from being fitted.

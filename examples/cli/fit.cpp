@@ -27,6 +27,7 @@ void check_flags(const Flags& flags) {
   if (!flags.cluster.empty() && !flags.errors.empty() && flags.errors != "clustered")
     throw rl::InvalidArgument("--cluster gives clustered errors, so leave out --errors " + flags.errors);
   if (!flags.weighting.empty() && flags.weights.empty()) throw rl::InvalidArgument("--weighting needs --weights");
+  if (flags.is_additive()) check_additive(flags);
   check_outputs(flags);
   if (!flags.plot.empty()) check_gnuplot();
 }
@@ -70,7 +71,7 @@ void start_over(Prepared& prepared) {
 Fitted fit_logistic(Flags flags, const Input& input, Prepared& prepared) {
   flags.lambda = "0";
   Fitted fitted = fit_loaded(flags, prepared);
-  if (fitted.report.status != rl::Status::separable || flags.asks_for_errors()) return fitted;
+  if (fitted.report.status != rl::Status::separable || flags.asks_for_errors() || flags.is_additive()) return fitted;
   start_over(prepared);
   flags.lambda = "cv";
   load(flags, input, prepared);

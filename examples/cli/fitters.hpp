@@ -117,6 +117,18 @@ Estimator configured(const Flags& flags, Estimator e = {}) {
   return e;
 }
 
+/// The settings that every estimator with a table has.
+template <class Inference>
+Inference with_table_flags(const Flags& flags, const Problem& problem, Inference inference) {
+  for (const std::string& name : problem.features) inference.names.push_back(printable(name));
+  if (!flags.weighting.empty())
+    inference.weighting = flags.weighting == "precision" ? rl::Weighting::precision : rl::Weighting::frequency;
+  if constexpr (requires { inference.estimate_dispersion; }) {
+    if (!flags.dispersion.empty()) inference.estimate_dispersion = flags.dispersion == "estimated";
+  }
+  return inference;
+}
+
 template <class Loss>
 struct With {
   template <class Method>

@@ -31,6 +31,10 @@ struct Flags {
   Names absorb;
   Names base;
   Names interactions;
+  Names smooth;
+  Names increasing;
+  Names decreasing;
+  Names random;
 
   std::string model;
   std::string lambda;
@@ -65,6 +69,9 @@ struct Flags {
     return {.date_formats = date_format.empty() ? Names() : Names{date_format}};
   }
   [[nodiscard]] bool allows_gaps() const { return missing == "drop" || missing == "impute"; }
+  [[nodiscard]] bool is_additive() const {
+    return !smooth.empty() || !increasing.empty() || !decreasing.empty() || !random.empty();
+  }
   [[nodiscard]] bool asks_for_errors() const {
     return !(errors + weighting + dispersion + cluster).empty() || !absorb.empty();
   }

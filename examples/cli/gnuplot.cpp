@@ -102,14 +102,17 @@ std::string Figure::with_texts(const std::string& svg) const {
 
 std::string Figure::to_svg() const {
   const ScratchFolder folder;
-  std::string script = concat("set terminal svg size ", 640 * panels_.size(),
-                              ",540 noenhanced font 'sans-serif,12' background 'white'\n",
-                              "set encoding utf8\nset output ", in_single_quotes(folder.path / "figure.svg"), "\n");
+  const std::size_t across = panels_.size() == 4 ? 2 : std::min<std::size_t>(panels_.size(), 3);
+  const std::size_t down = (panels_.size() + across - 1) / across;
+  std::string script = concat("set terminal svg size ", 640 * across, ",", 540 * down,
+                              " noenhanced font 'sans-serif,12' background 'white'\n", "set encoding utf8\nset output ",
+                              in_single_quotes(folder.path / "figure.svg"), "\n");
   for (const std::string& block : blocks_) script += block;
-  script += concat("set multiplot layout 1,", panels_.size(), "\n");
+  script += concat("set multiplot layout ", down, ",", across, "\n");
   for (const std::string& panel : panels_) {
     script +=
-        "unset logscale\nunset arrow\nunset key\nset autoscale\nset xtics auto nomirror\nset ytics auto nomirror\n"
+        "unset logscale\nunset arrow\nunset key\nset autoscale\nset xtics auto nomirror numeric norotate\n"
+        "set ytics auto nomirror\nset y2range [-0.02:1]\n"
         "set format '%g'\nset border 3\nset grid lc rgb '#dddddd' lt 1\n" +
         panel + "\n";
   }

@@ -7,8 +7,8 @@ namespace cli {
 /// Throws if the program gnuplot cannot be run.
 void check_gnuplot();
 
-/// Panels side by side, drawn by gnuplot. Its language can run commands, so it never sees a user's text: it draws a
-/// placeholder, which is replaced in the SVG.
+/// Panels in rows of up to three, drawn by gnuplot. Its language can run commands, so it never sees a user's text: it
+/// draws a placeholder, which is replaced in the SVG.
 class Figure {
  public:
   /// A string of gnuplot's that stands for `words`.

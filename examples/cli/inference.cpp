@@ -15,44 +15,13 @@ rl::StandardErrors errors_of(const Flags& flags) {
   return flags.cluster.empty() ? kinds.at(flags.errors) : clustered;
 }
 
-/// The settings that all kinds of inference have.
 template <class Inference>
 Inference asked_for(const Flags& flags, const Problem& problem, Inference inference) {
-  for (const std::string& name : problem.features) inference.names.push_back(printable(name));
+  inference = with_table_flags(flags, problem, std::move(inference));
   inference.errors = errors_of(flags);
   inference.absorb = problem.absorbed;
-  if (!flags.weighting.empty())
-    inference.weighting = flags.weighting == "precision" ? rl::Weighting::precision : rl::Weighting::frequency;
-  if constexpr (requires { inference.estimate_dispersion; }) {
-    if (!flags.dispersion.empty()) inference.estimate_dispersion = flags.dispersion == "estimated";
-  }
-  return inference;
-}
 
-/// Adds the terms of a summary, and its printed `text`, with the features in the order of the file.
-void add_table(const rl::CoefficientTable& summary, const std::string& text, const Flags& flags, const Problem& problem,
-               Fitted& fitted) {
-  Names lines;
-  std::istringstream in(text);
-  for (std::string line; std::getline(in, line);) lines.push_back(line + '\n');
-  Indices sorted = problem.listed;
-  std::ranges::sort(sorted);
-  const Index intercepts = std::ssize(summary.terms()) - std::ssize(sorted);
-  if (intercepts > 0) fitted.intercept = summary.terms()[0];
-  fitted.table = lines[0] + (intercepts > 0 ? lines[1] : "");
-  for (const Index j : problem.listed) {
-    const Index place = intercepts + (std::ranges::lower_bound(sorted, j) - sorted.begin());
-    fitted.terms.push_back(summary.terms()[place]);
-    fitted.table += lines[1 + place];
-  }
-  for (std::size_t at = 1 + summary.terms().size(); at < lines.size(); ++at) fitted.table += lines[at];
-  if (!flags.absorb.empty()) fitted.table += printable("Absorbed: " + some_in_quotes(problem.absorbed_names)) + '\n';
-  if (!flags.cluster.empty()) {
-    fitted.table += concat("The standard errors are clustered by ", in_quotes(flags.cluster), ", with ",
-                           problem.options.groups.maxCoeff() + 1, " clusters.\n");
-  } else if (errors_of(flags) != rl::StandardErrors::classical) {
-    fitted.table += concat("The standard errors are robust (", flags.errors == "robust" ? "hc1" : flags.errors, ").\n");
-  }
+  return inference;
 }
 
 Fitted with_table(Fitted fitted, const auto& summary, const Flags& flags, const Problem& problem) {
@@ -124,9 +93,35 @@ std::optional<Fitted> try_generalized(const Flags& flags, Problem& problem) {
 
 }  // namespace
 
+void add_table(const rl::CoefficientTable& summary, const std::string& text, const Flags& flags, const Problem& problem,
+               Fitted& fitted) {
+  Names lines;
+  std::istringstream in(text);
+  for (std::string line; std::getline(in, line);) lines.push_back(line + '\n');
+  Indices sorted = problem.listed;
+  std::ranges::sort(sorted);
+  const Index intercepts = std::ssize(summary.terms()) - std::ssize(sorted);
+  if (intercepts > 0) fitted.intercept = summary.terms()[0];
+  fitted.table = lines[0] + (intercepts > 0 ? lines[1] : "");
+  for (const Index j : problem.listed) {
+    const Index place = intercepts + (std::ranges::lower_bound(sorted, j) - sorted.begin());
+    fitted.terms.push_back(summary.terms()[place]);
+    fitted.table += lines[1 + place];
+  }
+  for (std::size_t at = 1 + summary.terms().size(); at < lines.size(); ++at) fitted.table += lines[at];
+  if (!flags.absorb.empty()) fitted.table += printable("Absorbed: " + some_in_quotes(problem.absorbed_names)) + '\n';
+  if (!flags.cluster.empty()) {
+    fitted.table += concat("The standard errors are clustered by ", in_quotes(flags.cluster), ", with ",
+                           problem.options.groups.maxCoeff() + 1, " clusters.\n");
+  } else if (errors_of(flags) != rl::StandardErrors::classical) {
+    fitted.table += concat("The standard errors are robust (", flags.errors == "robust" ? "hc1" : flags.errors, ").\n");
+  }
+}
+
 std::optional<Fitted> fit_with_table(const Flags& flags, Problem& problem) {
   if (!flags.dispersion.empty() && contains({"least-squares", "gamma", "tweedie"}, flags.model))
     refuse(flags, "--dispersion");
+  if (flags.is_additive()) return fit_additive(flags, problem);
   if (flags.model == "poisson") return try_generalized<rl::PoissonLoss>(flags, problem);
   if (flags.model == "gamma") return try_generalized<rl::GammaLoss>(flags, problem);
   if (flags.model == "tweedie") return try_generalized<rl::TweedieLoss>(flags, problem);

@@ -36,7 +36,7 @@ bool is_libsvm(const Flags& flags, std::string_view top) {
   }
   const rl::CsvOptions& csv = flags.csv;
   const bool by_name =
-      !(flags.target + flags.weights + flags.offset + flags.exposure + flags.cluster).empty() ||
+      flags.is_additive() || !(flags.target + flags.weights + flags.offset + flags.exposure + flags.cluster).empty() ||
       std::ranges::any_of(std::array{flags.drop, flags.categorical, flags.absorb, flags.base, flags.interactions},
                           [](const Names& list) { return !list.empty(); });
   const bool by_layout = csv.delimiter || csv.decimal || csv.header || csv.skip || csv.rows || csv.units ||

@@ -114,6 +114,15 @@ void add_settings(CLI::App& group, cli::Flags& flags) {
   group.add_option("--epochs", flags.epochs, "Of a stochastic optimizer");
 }
 
+void add_curves(CLI::App& group, cli::Flags& flags) {
+  add_list(group, "--smooth", flags.smooth, "A,B|all",
+           "Numbers that get a curve; all is those with over 10 distinct values");
+  add_list(group, "--increasing", flags.increasing, "A,B", "Numbers that get a curve which never falls");
+  add_list(group, "--decreasing", flags.decreasing, "A,B", "Numbers that get a curve which never rises");
+  add_list(group, "--random", flags.random, "A,B",
+           "Categories that get random effects; with A:NUMBER, random slopes too");
+}
+
 void add_errors(CLI::App& group, cli::Flags& flags) {
   group.add_option("--errors", flags.errors, "By default classical; robust is hc1")
       ->check(CLI::IsMember({"classical", "robust", "hc0", "hc1", "hc2", "hc3", "clustered"}));
@@ -140,6 +149,9 @@ void add_fit(CLI::App& fit, cli::Flags& flags) {
       *fit.add_option_group("Standard errors",
                             "For least-squares, logistic and the models of counts and amounts, without a penalty."),
       flags);
+  add_curves(*fit.add_option_group("Curves and random effects",
+                                   "For the same models. Their smoothness and spread come from the data."),
+             flags);
   add_input(fit, flags);
   fit.add_option("--output,-o", flags.model_file, "The model file to write after a good fit, or - for stdout");
   fit.add_option("--plot", flags.plot, "Draw the fit with gnuplot")->type_name("FILE.svg");
@@ -148,7 +160,7 @@ void add_fit(CLI::App& fit, cli::Flags& flags) {
   fit.footer(R"(Examples:
   ridgeline fit policies.csv --target claims --model poisson --exposure years --categorical zone -o frequency.json
   ridgeline fit claims.csv --target mean_size --model gamma --weights claims
-  ridgeline fit loans.csv --target default --model logistic --missing impute
+  ridgeline fit loans.csv --target default --model logistic --missing impute --smooth all --random state
   gzip -dc flights.csv.gz | ridgeline fit - --target delay --model least-squares --absorb plane,date --cluster plane
 
 Exits with 0 after a good fit, 1 on bad input or lost output, and 2 if the fit ended short of its goal.)");
@@ -160,7 +172,8 @@ std::optional<std::string> advice_on_lists(const Choices& arguments, const CLI::
   for (std::size_t at = 0; at + 1 < arguments.size(); ++at) {
     const std::size_t equals = arguments[at].find('=');
     const std::string flag = arguments[at].substr(0, equals);
-    const bool takes_commas = cli::contains({"--drop", "--categorical", "--absorb", "--na"}, flag);
+    const bool takes_commas = cli::contains(
+        {"--drop", "--categorical", "--absorb", "--na", "--smooth", "--increasing", "--decreasing", "--random"}, flag);
     if (!takes_commas && flag != "--base" && flag != "--interaction") continue;
     std::size_t next = equals == std::string::npos ? at + 2 : at + 1;
     Choices words{equals == std::string::npos ? arguments[at + 1] : arguments[at].substr(equals + 1)};
@@ -214,7 +227,8 @@ int main(int argc, char** argv) {
       *app.add_subcommand("predict", "Write a saved model's predictions as CSV; columns are matched by name");
   add_saved_model(predict, flags);
   predict.add_flag("--probabilities", flags.probabilities, "Add each class's probability");
-  CLI::Option* intervals = predict.add_flag("--intervals", flags.intervals, "Add an interval for a new observation");
+  CLI::Option* intervals = predict.add_flag("--intervals", flags.intervals,
+                                            "Add an interval: for a new observation, or under a link for the mean");
   predict.add_option("--level", flags.level, "Of the intervals; by default 0.95")->needs(intervals);
 
   CLI::App& evaluate = *app.add_subcommand("evaluate", "Score a saved model on a file");

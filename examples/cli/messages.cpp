@@ -41,7 +41,8 @@ std::string advice_on_flags(const rl::MessagePart& part, const Flags& flags, Ind
                                   {"weighting", "unless you give --weighting precision"},
                                   {"lambda", "give a positive --lambda, or --drop the column"},
                                   {"folds", "cross-validation needs at least two rows a class"},
-                                  {"absorb", ""}};
+                                  {"absorb", ""},
+                                  {"basis", ""}};
   // Another estimator is advised when a kernel matrix does not fit in memory.
   static const Wording by_model{{"gaussian-process", ": use --model sparse-gaussian-process"},
                                 {"kernel-ridge", ": add --centers 2000, or some such number"},
@@ -92,8 +93,8 @@ std::string worded(const std::vector<rl::MessagePart>& parts, const Flags& flags
       text += "--absorb " + some_in_quotes(prepared.problem.absorbed_names);
     } else if (part.text == part.setting && contains({"lambda", "delta", "theta"}, part.setting) && flags.stream) {
       text += "--" + part.setting;
-    } else if (part.text == "encoding" && part.setting == part.text) {
-      text += "--encoding";
+    } else if (part.text == part.setting && contains({"encoding", "random"}, part.setting)) {
+      text += "--" + part.setting;
     } else if (part.setting == "estimator" || part.setting == "loss") {
       text += model_flag(part);
     } else {

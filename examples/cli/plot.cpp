@@ -1,44 +1,10 @@
 // What `fit --plot` draws.
 
-#include "gnuplot.hpp"
+#include "panels.hpp"
 #include "scoring.hpp"
 
 namespace cli {
 namespace {
-
-using Eigen::ArrayXd;
-using Eigen::MatrixXd;
-
-constexpr const char* blue = " lc rgb '#1f5fa8'";
-constexpr const char* dashed = " dt 2 lc rgb '#555555'";
-
-Eigen::VectorXd as_vector(const std::vector<double>& list) {
-  return Eigen::VectorXd::Map(list.data(), std::ssize(list));
-}
-
-/// A range of gnuplot's around the finite `values`, which is never empty.
-std::string range_of(const Eigen::ArrayXXd& values) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  if (!values.isFinite().any()) return "[0:1]";
-  const double low = values.isFinite().select(values, infinity).minCoeff();
-  const double high = values.isFinite().select(values, -infinity).maxCoeff();
-  const double margin =
-      std::max(0.05 * (high - low), high > low ? 1e-9 * std::abs(high) : std::max(0.1 * std::abs(high), 1e-3));
-  return concat("[", low - margin, ":", high + margin, "]");
-}
-
-/// The same for a logarithmic axis.
-std::string log_range_of(const ArrayXd& values) {
-  return concat("[", values.minCoeff() / 1.2, ":", values.maxCoeff() * 1.2, "]");
-}
-
-std::string labels(const std::string& title, const std::string& x, const std::string& y) {
-  return concat("set title ", title, "\nset xlabel ", x, "\nset ylabel ", y, "\n");
-}
-
-std::string vertical_line(double x) {
-  return concat("set arrow from first ", x, ", graph 0 to first ", x, ", graph 1 nohead", dashed, "\n");
-}
 
 /// The places of the largest `sizes`, from the largest on.
 Indices largest(const ArrayXd& sizes, std::size_t most) {
@@ -221,7 +187,9 @@ std::string plot(const Flags& flags, const Prepared& prepared, const Fitted& fit
   const bool has_path = has_curve && !fitted.choice->path.empty();
   if (has_path) draw_path(figure, prepared, *fitted.choice);
   if (has_curve) draw_curve(figure, *fitted.choice);
-  if (!has_curve && !fitted.linear.empty()) draw_coefficients(figure, prepared, fitted, model.class_names());
+  draw_effects(figure, prepared, fitted, model.link());
+  if (!has_curve && !fitted.linear.empty() && !problem.listed.empty())
+    draw_coefficients(figure, prepared, fitted, model.class_names());
   if (has_path || flags.stream) return figure.to_svg();
 
   const Index rows = std::visit([](const auto& X) { return X.rows(); }, problem.X);

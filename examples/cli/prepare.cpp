@@ -49,7 +49,7 @@ void check_model_size(const Problem& problem) {
 
 void prepare(const Flags& given, rl::Table table, Prepared& out) {
   for (const rl::Message& note : table.detailed_notes()) out.notes.push_back(note);
-  auto [flags, encoder, readings] = match_columns(given, table);
+  auto [flags, encoder, readings, smooths_all] = match_columns(given, table);
   out.dropped = table.rows();
   if (flags.allows_gaps()) table = table.take_rows(complete_rows(table, readings));
   out.rows = table.rows();
@@ -80,7 +80,7 @@ void prepare(const Flags& given, rl::Table table, Prepared& out) {
   }
   if (!flags.weights.empty()) problem.options.weights = table.numbers(flags.weights);
   rl::ColumnMap columns = encoder.fit(table, problem.options);
-  const bool is_mixed = !flags.absorb.empty() || prefers_mixed(columns, table.rows());
+  const bool is_mixed = !flags.absorb.empty() || given.is_additive() || prefers_mixed(columns, table.rows());
   if (is_mixed) {
     problem.X = rl::MixedMap(columns).transform(table);
   } else {
@@ -132,7 +132,20 @@ void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prep
   Index categorical = 0;
   for (const rl::ColumnTerm& term : columns.terms()) {
     Index& next = term.is_number ? next_number : next_indicator;
-    const bool is_absorbed = term.second < 0 && contains(flags.absorb, columns.columns()[term.first].name);
+    const std::string name =
+        columns.columns()[term.first].name + (term.second < 0 ? "" : ":" + columns.columns()[term.second].name);
+    const bool is_absorbed = contains(flags.absorb, name);
+    if (contains(flags.random, name)) {
+      problem.random.push_back(categorical);
+      problem.random_names.push_back(printable(name));
+    }
+    if (contains(flags.smooth, name)) {
+      using enum rl::Shape;
+      problem.smooths.push_back({.column = next,
+                                 .shape = contains(flags.increasing, name)   ? increasing
+                                          : contains(flags.decreasing, name) ? decreasing
+                                                                             : any});
+    }
     if (is_absorbed) problem.absorbed.push_back(categorical);
     for (Index k = 0; k < term.width && !is_absorbed; ++k)
       problem.listed.push_back(k + (is_mixed ? next : term.first_output));

@@ -100,6 +100,13 @@ std::string json_report(const Flags& flags, const Prepared& prepared, const Fitt
   if (fitted.intercept) out["intercept_standard_error"] = fitted.intercept->standard_error;
   if (fitted.deviance) out["deviance"] = *fitted.deviance;
   if (fitted.dispersion) out["dispersion"] = *fitted.dispersion;
+  for (const char* key : {"smooths", "random"}) {
+    if (flags.is_additive()) out[key] = Json::array();
+  }
+  for (const rl::SmoothEffect& one : fitted.smooths)
+    out["smooths"].push_back({{"name", one.name}, {"freedom", one.freedom}, {"p_value", one.p_value}});
+  for (const rl::RandomEffect& one : fitted.random)
+    out["random"].push_back({{"name", one.name}, {"deviation", one.deviation}});
   for (const rl::UsedSetting& setting : fitted.report.settings) {
     out["settings"].push_back(json_of(setting));
     if (out.contains(setting.name)) continue;

@@ -41,10 +41,13 @@ struct Problem {
   std::variant<Eigen::MatrixXd, Sparse, rl::MixedMatrix> X;
   std::variant<Eigen::VectorXd, Names> y;
   Names features;    ///< in the order of X
-  Indices listed;    ///< the columns of X that are not absorbed, in the order of the file
+  Indices listed;    ///< the columns of X that have a coefficient to list, in the order of the file
   Indices absorbed;  ///< categoricals of X
   rl::FitOptions options;
   Names absorbed_names{};
+  std::vector<rl::Smooth> smooths{};
+  Indices random{};  ///< categoricals of X
+  Names random_names{};
 };
 
 /// A problem, and the maps that made it from the file.
@@ -86,6 +89,8 @@ struct Fitted {
   std::optional<rl::CoefficientTable::Term> intercept{};
   std::optional<double> deviance{};
   std::optional<double> dispersion{};
+  std::vector<rl::SmoothEffect> smooths{};
+  std::vector<rl::RandomEffect> random{};
 
   /// The number that the fit used for a setting that was left out.
   [[nodiscard]] std::optional<double> used(const std::string& name) const {
@@ -136,6 +141,17 @@ Fitted fit_stream(const Flags& flags, Prepared& prepared);
 std::optional<Fitted> fit_with_table(const Flags& flags, Problem& problem);
 /// `fit` on the features that absorbed effects leave an estimate. It takes the others off the problem's list.
 Fitted fit_identified(Problem& problem, const std::function<Fitted(const Problem&)>& fit);
+
+/// Adds the terms of a summary, and its printed `text`, with the features in the order of the file.
+void add_table(const rl::CoefficientTable& summary, const std::string& text, const Flags& flags, const Problem& problem,
+               Fitted& fitted);
+
+// additive.cpp
+
+/// What can be refused of curves and random effects before the file is read.
+void check_additive(const Flags& flags);
+/// It takes the features that get no term off the problem's list.
+Fitted fit_additive(const Flags& flags, Problem& problem);
 
 // print.cpp
 

@@ -1,5 +1,6 @@
 // From the flags that name columns to what a fit takes from a table.
 
+#include <sstream>
 #include <unordered_set>
 
 #include "columns.hpp"
@@ -10,7 +11,7 @@ namespace {
 
 /// Whether the flags make that column categorical, whatever it holds.
 bool forces_categories(const rl::ColumnEncoder& encoder, const std::string& name) {
-  return contains(encoder.categorical, name) || encoder.base.contains(name);
+  return contains(encoder.categorical, name) || encoder.base.contains(name) || contains(encoder.random, name);
 }
 
 /// Turns what the user typed into a table's names, and keeps those that it lacks.
@@ -60,13 +61,37 @@ struct Matcher {
   }
 };
 
+/// `a:x` asks for random intercepts and random slopes. The flag is left with the names of all those terms.
+void match_random(Matcher& match, Flags& flags, rl::ColumnEncoder& encoder) {
+  Names arguments;
+  for (const std::string& argument : std::exchange(flags.random, {})) {
+    std::istringstream parts(argument);
+    if (argument.find(':') == std::string::npos || match.table.has(argument)) {
+      arguments.push_back(argument);
+      continue;
+    }
+    for (std::string part; std::getline(parts, part, ',');) {
+      const bool is_pair = part.find(':') != std::string::npos && !match.table.has(part);
+      const auto both = is_pair ? match.pair(part, ':', true, "--random CATEGORIES:NUMBER") : std::nullopt;
+      if (both && std::ranges::count(encoder.interactions, *both) == 0) encoder.interactions.push_back(*both);
+      if (both) flags.random.push_back(both->first + ":" + both->second);
+      if (both || !is_pair) arguments.push_back(both ? both->first : part);
+    }
+  }
+  encoder.random = match.list(arguments);
+  flags.random.insert(flags.random.end(), encoder.random.begin(), encoder.random.end());
+}
+
 void match_names(const rl::Table& table, Roles& roles, Faults& faults) {
   Flags& flags = roles.flags;
   rl::ColumnEncoder& encoder = roles.encoder;
   Matcher match{table};
   for (std::string* name : {&flags.target, &flags.weights, &flags.offset, &flags.exposure, &flags.cluster})
     *name = match.one(*name);
-  for (Names* list : {&flags.drop, &flags.categorical, &flags.absorb}) *list = match.list(*list);
+  roles.smooths_all = !table.has("all") && std::erase(flags.smooth, "all") > 0;
+  for (Names* list :
+       {&flags.drop, &flags.categorical, &flags.absorb, &flags.smooth, &flags.increasing, &flags.decreasing})
+    *list = match.list(*list);
   for (const std::string& argument : flags.base) {
     const auto base = match.pair(argument, '=', false, "--base COLUMN=LEVEL");
     if (base && !encoder.base.insert(*base).second) faults.add(in_quotes(base->first) + " is given two bases");
@@ -75,6 +100,7 @@ void match_names(const rl::Table& table, Roles& roles, Faults& faults) {
     if (const auto both = match.pair(argument, ':', true, "--interaction COLUMN:COLUMN"))
       encoder.interactions.push_back(*both);
   }
+  match_random(match, flags, encoder);
   faults.add_absent(match.absent);
 }
 
@@ -85,6 +111,8 @@ void choose_features(Roles& roles, Faults& faults) {
   encoder.categorical = flags.categorical;
   encoder.categorical.insert(encoder.categorical.end(), flags.absorb.begin(), flags.absorb.end());
   Names wanted = flags.absorb;
+  for (const Names& more : {flags.smooth, flags.increasing, flags.decreasing, encoder.random})
+    wanted.insert(wanted.end(), more.begin(), more.end());
   for (const auto& entry : encoder.base) wanted.push_back(entry.first);
   for (const auto& [a, b] : encoder.interactions) wanted.insert(wanted.end(), {a, b});
   encoder.drop = flags.drop;
@@ -95,7 +123,8 @@ void choose_features(Roles& roles, Faults& faults) {
   }
   for (const std::string& name : wanted) {
     if (contains(encoder.drop, name))
-      faults.add(in_quotes(name) + " is no feature, so it cannot be in --absorb, --base or --interaction");
+      faults.add(in_quotes(name) +
+                 " is no feature, so it cannot be in --absorb, --base, --interaction, --smooth or --random");
   }
 }
 
@@ -125,6 +154,36 @@ void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
     const bool is_text = forces_categories(roles.encoder, name) || column.has_codes() ||
                          (!column.is_numeric() && column.notation() == rl::Notation::number && !column.doubt());
     roles.readings.push_back({name, is_text, column.notation(), true, roles.encoder.impute});
+  }
+}
+
+bool has_many_values(const rl::Table& table, const Reading& feature) {
+  constexpr std::size_t few = 10;
+  const rl::Table::Column column = table.column(feature.name);
+  std::set<std::string_view> seen;
+  for (Index row = 0; row < table.rows() && seen.size() <= few; ++row) {
+    if (!column.is_missing(row)) seen.insert(column.raw(row));
+  }
+  return seen.size() > few;
+}
+
+/// Leaves `smooth` with every column that gets a curve, in the order of the file.
+void choose_curves(const rl::Table& table, Roles& roles, Faults& faults) {
+  Flags& flags = roles.flags;
+  const Names named = std::exchange(flags.smooth, {});
+  for (const Reading& one : roles.readings) {
+    if (!one.is_feature) continue;
+    const bool rises = contains(flags.increasing, one.name);
+    const bool falls = contains(flags.decreasing, one.name);
+    const bool is_named = rises || falls || contains(named, one.name);
+    if (rises && falls) faults.add(in_quotes(one.name) + " cannot be both in --increasing and in --decreasing");
+    if (is_named && one.is_text)
+      faults.add(in_quotes(one.name) + " holds categories, so it can have no curve: try --random");
+    if (is_named || (roles.smooths_all && !one.is_text && has_many_values(table, one)))
+      flags.smooth.push_back(one.name);
+  }
+  for (const std::string& name : roles.encoder.random) {
+    if (roles.encoder.base.contains(name)) faults.add(in_quotes(name) + " has random effects, and so no --base");
   }
 }
 
@@ -228,6 +287,7 @@ Roles match_columns(const Flags& flags, const rl::Table& table) {
   match_names(table, roles, faults);
   choose_features(roles, faults);
   list_readings(table, roles, faults);
+  choose_curves(table, roles, faults);
   if (flags.allows_gaps()) check_labels(table, roles, faults);
   for (const Reading& one : roles.readings) {
     if (one.is_feature && one.is_text) check_categories(table, roles, one.name, faults);

@@ -6,6 +6,7 @@
 #endif
 
 // NOLINTBEGIN(bugprone-suspicious-include)
+#include <ridgeline/precompiled/additive.cpp>
 #include <ridgeline/precompiled/designs.cpp>
 #include <ridgeline/precompiled/kernels.cpp>
 #include <ridgeline/precompiled/optimizers.cpp>

@@ -26,6 +26,7 @@
 #include <ridgeline/features/standardizer.hpp>
 #include <ridgeline/general/linear_estimator.hpp>
 #include <ridgeline/general/nystrom.hpp>
+#include <ridgeline/inference/additive.hpp>
 #include <ridgeline/inference/coefficient_table.hpp>
 #include <ridgeline/inference/glm_inference.hpp>
 #include <ridgeline/inference/least_squares_inference.hpp>

@@ -11,15 +11,17 @@
 
 namespace test {
 
-inline rl::Table reference_table(const std::string& name) {
-  const std::string path = reference_file("tables/" + name);
-  if (!name.ends_with(".gz")) return rl::read_csv(path);
+inline rl::Table read_table(const std::string& path) {
+  if (!path.ends_with(".gz")) return rl::read_csv(path);
   const Scratch scratch;
   const std::string plain = (scratch.path / "table.csv").string();
   // NOLINTNEXTLINE(bugprone-command-processor): the paths are the test's own
   REQUIRE(std::system(("gzip -dc '" + path + "' > '" + plain + "'").c_str()) == 0);
   return rl::read_csv(plain);
 }
+
+inline rl::Table reference_table(const std::string& name) { return read_table(reference_file("tables/" + name)); }
+inline rl::Table bundled_table(const std::string& name) { return read_table(source_file("tests/data/tables/" + name)); }
 
 /// The position of each row's text among the column's, sorted.
 inline Eigen::VectorXi codes_of(const rl::Table& table, const std::string& name) {

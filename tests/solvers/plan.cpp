@@ -33,31 +33,32 @@ constexpr PenaltyProperties custom{.is_custom = true};
 constexpr PenaltyProperties bounds{.l2 = 1e-4, .has_bounds = true};
 constexpr PenaltyProperties groups{.is_custom = true, .has_groups = true};
 
-constexpr Shape small{.rows = 100, .features = 5};
-constexpr Shape tall{.rows = 60000, .features = 784};
-constexpr Shape tall_classes{.rows = 60000, .features = 784, .scores = 10};
-constexpr Shape wide{.rows = 500, .features = 20000};
-constexpr Shape categories{.rows = 100000, .features = 300, .stored = 500000, .is_sparse = true};
-constexpr Shape text{.rows = 100000, .features = 500000, .stored = 2000000, .is_sparse = true, .row_influence = 1e-5};
+constexpr ProblemShape small{.rows = 100, .features = 5};
+constexpr ProblemShape tall{.rows = 60000, .features = 784};
+constexpr ProblemShape tall_classes{.rows = 60000, .features = 784, .scores = 10};
+constexpr ProblemShape wide{.rows = 500, .features = 20000};
+constexpr ProblemShape categories{.rows = 100000, .features = 300, .stored = 500000, .is_sparse = true};
+constexpr ProblemShape text{
+    .rows = 100000, .features = 500000, .stored = 2000000, .is_sparse = true, .row_influence = 1e-5};
 
-constexpr Shape many_categories{.rows = 100000, .features = 1800, .stored = 500000, .is_sparse = true};
+constexpr ProblemShape many_categories{.rows = 100000, .features = 1800, .stored = 500000, .is_sparse = true};
 
 constexpr LossProperties with_straight_tail(LossProperties loss) {
   loss.has_straight_tail = true;
   return loss;
 }
 
-constexpr Shape pooled(Shape shape) {
+constexpr ProblemShape pooled(ProblemShape shape) {
   shape.is_pooled = true;
   return shape;
 }
 
-constexpr Shape warm(Shape shape) {
+constexpr ProblemShape warm(ProblemShape shape) {
   shape.is_fresh = false;
   return shape;
 }
 
-std::vector<std::string_view> names_in_plan(const Shape& shape, const LossProperties& loss,
+std::vector<std::string_view> names_in_plan(const ProblemShape& shape, const LossProperties& loss,
                                             const PenaltyProperties& penalty, const Algorithms& list) {
   std::vector<std::string_view> names;
   for (const Algorithm& algorithm : plan({shape, loss, penalty, list})) names.push_back(algorithm.name);
@@ -81,7 +82,7 @@ Algorithms every_algorithm() {
 TEST_CASE("plan chooses the methods of its table") {
   struct Row {
     const char* name;
-    Shape shape;
+    ProblemShape shape;
     LossProperties loss;
     PenaltyProperties penalty;
     std::vector<std::string_view> methods;
@@ -142,8 +143,8 @@ TEST_CASE("plan adds a short cut only where it pays") {
   CHECK_FALSE(newton_route(small).starts_with_lbfgs);
   CHECK(newton_route(categories).starts_with_lbfgs);
   CHECK_FALSE(newton_route(many_categories).starts_with_lbfgs);
-  for (const Shape& shape : {small, pooled(small), tall}) CHECK(newton_route(shape).factors);
-  for (const Shape& shape : {tall_classes, wide, text, pooled(text)}) CHECK_FALSE(newton_route(shape).factors);
+  for (const ProblemShape& shape : {small, pooled(small), tall}) CHECK(newton_route(shape).factors);
+  for (const ProblemShape& shape : {tall_classes, wide, text, pooled(text)}) CHECK_FALSE(newton_route(shape).factors);
   CHECK(newton_route(small).ends_with_newton);
   CHECK_FALSE(newton_route(tall).ends_with_newton);
   CHECK(drops_rare_features({text, logistic, l1}));
@@ -175,7 +176,7 @@ struct OwnMulticlassLoss {
 
 template <class L, PenaltyKind kind>
 void check_list(const LossProperties& loss, std::initializer_list<PenaltyProperties> penalties) {
-  for (const Shape& shape :
+  for (const ProblemShape& shape :
        {small, tall, tall_classes, wide, categories, text, warm(text), pooled(tall), pooled(text)}) {
     const Algorithms list = shape.is_pooled ? algorithms_for<L, kind, true>() : algorithms_for<L, kind>();
     for (const PenaltyProperties& penalty : penalties) {

@@ -75,7 +75,10 @@ inline Indices identity_order(Index count) {
 /// The friend through which the library reaches what users should not name: a model's state, an estimator's
 /// statement of its problem, and constructors.
 struct Access {
-  static const auto& state(const auto& model) { return model.state(); }
+  template <class Model>
+  static const auto& state(const Model& model) {
+    return model.state();
+  }
 
   template <class Estimator, class... Choices>
   static auto statement(const Estimator& estimator, Choices... choices) -> decltype(estimator.statement(choices...)) {

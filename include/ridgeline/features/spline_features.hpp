@@ -10,11 +10,12 @@ class SplineMap {
  public:
   SplineMap() = default;
 
-  /// `knots` has an increasing list for each feature, with both ends.
-  SplineMap(std::vector<std::vector<double>> knots, int degree);
+  /// `knots` has an increasing list for each feature, with both ends. A feature whose list is empty stays as it is.
+  SplineMap(std::vector<std::vector<double>> knots, int degree, bool drop_first = false);
 
   [[nodiscard]] std::vector<std::vector<double>> knots() const { return knots_; }
   [[nodiscard]] int degree() const { return degree_; }
+  [[nodiscard]] bool drop_first() const { return drop_first_; }
   [[nodiscard]] Eigen::Index inputs() const { return std::ssize(knots_); }
   [[nodiscard]] Eigen::Index outputs() const { return outputs_; }
 
@@ -35,13 +36,16 @@ class SplineMap {
 
   using Index = Eigen::Index;
 
-  [[nodiscard]] Index splines(const std::vector<double>& knots) const { return std::ssize(knots) + degree_ - 1; }
+  [[nodiscard]] Index splines(const std::vector<double>& knots) const {
+    return knots.empty() ? 1 : std::ssize(knots) + degree_ - (drop_first_ ? 2 : 1);
+  }
 
   /// The recurrence of Cox and de Boor, for the `degree + 1` splines that are not zero at x. The end knots repeat.
-  void evaluate(const std::vector<double>& knots, double x, double* values) const;
+  void evaluate(const std::vector<double>& knots, double x, double* out) const;
 
   std::vector<std::vector<double>> knots_;
   int degree_ = 0;
+  bool drop_first_ = false;
   Index outputs_ = 0;
 };
 
@@ -53,6 +57,11 @@ struct SplineFeatures {
   int knots = 5;
   /// Whether the knots lie at weighted quantiles, and not evenly.
   bool quantiles = false;
+  /// Whether each feature's first spline is left out. The others do not add up to the intercept, so they can have
+  /// standard errors.
+  bool drop_first = false;
+  /// The features to expand, in place; empty for all. The others stay as they are.
+  std::vector<Eigen::Index> columns{};
 
   template <DesignMatrix Data>
   [[nodiscard]] SplineMap fit(const Data& X, const FitOptions& options = {}) const {

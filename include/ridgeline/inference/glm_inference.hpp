@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/family.hpp>
 #include <ridgeline/engine/inference_request.hpp>
 #include <ridgeline/general/fit.hpp>
 #include <ridgeline/losses/logistic_loss.hpp>
@@ -8,17 +9,6 @@ namespace ridgeline {
 
 template <Loss L>
 struct GLMInference;
-
-namespace detail {
-
-/// What a generalized linear model needs to know of its loss. The functions take its scale, if that was estimated.
-struct Family {
-  FunctionRef<Eigen::ArrayXd(const Eigen::ArrayXd& means, std::optional<double> scale)> variance;
-  FunctionRef<std::shared_ptr<const ModelLoss>(std::optional<double> scale)> loss;
-  FromData<bool> estimate_dispersion;
-};
-
-}  // namespace detail
 
 /// What `GLMInference::fit` returns.
 class GLMSummary : public CoefficientTable {
@@ -46,7 +36,7 @@ class GLMSummary : public CoefficientTable {
   explicit GLMSummary(CoefficientTable table) : CoefficientTable(std::move(table)) {}
 
   static GLMSummary of(const detail::InferenceRequest& request, const detail::Family& family,
-                       const FitOptions& options);
+                       FromData<bool> estimate_dispersion, const FitOptions& options);
 
   double deviance_ = 0;
   double null_deviance_ = 0;
@@ -89,7 +79,7 @@ class LogisticSummary : public GLMSummary {
 /// It rejects by name the columns that are constant or dependent, or have no finite estimate.
 template <Loss L = SquaredLoss>
 struct GLMInference {
-  static_assert((detail::HasVariance<L> && detail::task_of<L> == Task::regression) || std::same_as<L, LogisticLoss>,
+  static_assert(detail::IsFamily<L>,
                 "GLMInference needs a regression loss with a member `variance(mean)`, or LogisticLoss");
 
   [[no_unique_address]] detail::ByName by_name{};
@@ -135,15 +125,7 @@ struct GLMInference {
     using namespace detail;
     auto request = InferenceRequest::of(statement(), X, response, *this, options);
     if (link_of<L> == Link::logistic && task_of<L> == Task::regression) request.weighting.value = Weighting::precision;
-    const auto settled = [&](std::optional<double> scale) { return scale ? at_scale(loss, *scale) : loss; };
-    const auto variance = [&](const Eigen::ArrayXd& mean, [[maybe_unused]] std::optional<double> scale) {
-      if constexpr (HasVariance<L>) return Eigen::ArrayXd(settled(scale).variance(mean));
-      return Eigen::ArrayXd();
-    };
-    const auto of_model = [&](std::optional<double> scale) { return model_loss(settled(scale)); };
-    constexpr bool has_dispersion = requires { requires L::has_dispersion; };
-    return GLMSummary::of(request, {variance, of_model, has_dispersion ? FromData(true) : estimate_dispersion},
-                          options);
+    return GLMSummary::of(request, Family::of(loss), estimate_dispersion, options);
   }
 };
 

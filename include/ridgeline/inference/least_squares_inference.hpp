@@ -38,7 +38,7 @@ class LeastSquaresSummary : public CoefficientTable {
 
   static LeastSquaresSummary of(const detail::InferenceRequest& request, const FitOptions& options);
 
-  [[nodiscard]] double slopes() const { return static_cast<double>(estimates_.mean().size() - 1); }
+  [[nodiscard]] double slopes() const { return static_cast<double>(parts().estimates.mean().size() - 1); }
 
   /// The statistic and its p-value.
   [[nodiscard]] std::pair<double, double> printed_test() const;

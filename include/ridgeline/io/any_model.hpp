@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/io/any_input.hpp>
+#include <ridgeline/io/codecs/additive.hpp>
 #include <ridgeline/io/codecs/maps.hpp>
 #include <ridgeline/io/codecs/processes.hpp>
 #include <ridgeline/io/model_document.hpp>
@@ -95,9 +96,13 @@ class AnyModel {
 
   [[nodiscard]] Marginal<double> predict_marginal(Input X, Noise added = Noise::excluded,
                                                   const PredictOptions& options = {}) const;
-  /// For a new observation at each row; or with `Noise::excluded`, for the mean there.
-  [[nodiscard]] Interval predict_interval(Input X, double level = 0.95, Noise added = Noise::included,
+  /// Under the squared loss it is for a new observation, or with `Noise::excluded` for the mean. Under any other it is
+  /// for the mean.
+  [[nodiscard]] Interval predict_interval(Input X, double level = 0.95, FromData<Noise> added = usual_noise,
                                           const PredictOptions& options = {}) const;
+  [[nodiscard]] Interval predict_interval(Input X, double level, const PredictOptions& options) const {
+    return predict_interval(X, level, usual_noise, options);
+  }
 
  private:
   friend detail::Access;

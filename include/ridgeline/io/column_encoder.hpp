@@ -39,6 +39,10 @@ struct TableEncoder {
   /// As for `strptime`, such as `%d/%m/%Y`: how to read dates where the cells leave it open.
   std::string date_format{};
 
+  /// Those that are to have an `Additive`'s random effects. They are categories whatever they hold, each category has
+  /// an indicator, and a new one is allowed.
+  Names random{};
+
   [[nodiscard]] Map fit(const Table& table, const FitOptions& options = {}) const;
 
   /// The encoder that a `Pipeline` fits before an estimator with a penalty.

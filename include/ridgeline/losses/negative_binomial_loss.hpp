@@ -40,6 +40,8 @@ struct NegativeBinomialLoss {
   static auto margin(const auto& direction, const auto& target) { return detail::margin_of_counts(direction, target); }
   [[nodiscard]] auto variance(const auto& mean) const { return mean + mean.square() / theta.value; }
 
+  [[nodiscard]] double saturated_log_likelihood(double target, double weight, double dispersion) const;
+
   void check(const Eigen::VectorXd& targets) const {
     detail::check_positive("theta", theta);
     detail::check_range(targets, [](double y) { return y >= 0; }, "NegativeBinomialLoss", "needs y >= 0");

@@ -59,6 +59,9 @@ struct Origin {
   std::shared_ptr<const ModelLoss> loss{};  ///< null if it is not known, or is multiclass
 };
 
+/// Whether its loss is the squared one, under which an observation is its mean plus a noise.
+inline bool has_noise(const Origin& origin) { return origin.loss && origin.loss->name == SquaredLoss::saved_as; }
+
 /// That of a fit by the squared loss.
 inline Origin squared_origin(InputForm input = {}) { return {std::move(input), model_loss(SquaredLoss{})}; }
 

@@ -3,7 +3,7 @@
 #include <ridgeline/core/input_form.hpp>
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/losses/link.hpp>
-#include <ridgeline/models/marginal.hpp>
+#include <ridgeline/models/interval.hpp>
 #include <tuple>
 
 namespace ridgeline {
@@ -154,7 +154,7 @@ class PipelineModel {
 
   template <class Data>
     requires requires(const Model& m, Features<Data> Z) { m.predict_interval(Z); }
-  [[nodiscard]] auto predict_interval(const Data& X, double level = 0.95, Noise added = Noise::included) const {
+  [[nodiscard]] auto predict_interval(const Data& X, double level = 0.95, FromData<Noise> added = usual_noise) const {
     return model().predict_interval(transform(X), level, added);
   }
 
@@ -200,8 +200,14 @@ class PipelineModel {
   }
 
   template <class Data>
-  [[nodiscard]] auto predict_interval(const Data& X, double level, Noise added, const PredictOptions& options) const {
+  [[nodiscard]] auto predict_interval(const Data& X, double level, FromData<Noise> added,
+                                      const PredictOptions& options) const {
     return model().predict_interval(transform(X), level, added, options);
+  }
+
+  template <class Data>
+  [[nodiscard]] auto predict_interval(const Data& X, double level, const PredictOptions& options) const {
+    return predict_interval(X, level, usual_noise, options);
   }
 
   template <class Sample>

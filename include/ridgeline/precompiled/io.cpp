@@ -1,6 +1,7 @@
 // Tables and model files. Only this piece needs other libraries than Eigen.
 
 #include <ridgeline/engine/files/whole_file.ipp>
+#include <ridgeline/engine/model_files/additive.ipp>
 #include <ridgeline/engine/model_files/any_model.ipp>
 #include <ridgeline/engine/model_files/document.ipp>
 #include <ridgeline/engine/model_files/json.ipp>

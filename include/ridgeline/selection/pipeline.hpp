@@ -6,10 +6,13 @@
 namespace ridgeline {
 namespace detail {
 
-/// False only for an estimator that is known to predict the same whichever category is the base.
+/// False only for an estimator that is known to predict the same whichever category is the base. Random levels have
+/// none.
 template <class Estimator>
 bool has_penalty([[maybe_unused]] const Estimator& estimator) {
-  if constexpr (requires { estimator.weighting; }) {
+  if constexpr (requires { estimator.random; }) {
+    return !estimator.random.empty();
+  } else if constexpr (requires { estimator.weighting; }) {
     return false;
   } else if constexpr (requires { Access::statement(estimator).penalty.lambda; }) {
     return Access::statement(estimator).penalty.lambda != 0;

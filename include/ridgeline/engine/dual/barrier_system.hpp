@@ -22,7 +22,7 @@ class BarrierSystem {
   /// `fixed_l2` is the L2 penalty if every step will have that as its `l2`, and else empty. `design` must outlive this
   /// object.
   BarrierSystem(const Design& design, const Vector& fixed_l2) : design_(design) {
-    const Shape shape = size_of(design);
+    const ProblemShape shape = size_of(design);
     const auto n = static_cast<double>(shape.rows);
     cost_ = newton_step_cost(shape);
     if (design.is_sparse()) {

@@ -249,7 +249,7 @@ inline bool solve_by_dual_ascent(const Subproblem& part, Monitor& monitor, Estim
   const double centre = form == DualForm::squared && design.has_intercept() ? targets.dot(design.weights()) : 0.0;
   const Vector y = targets.array() - centre;
 
-  const Shape shape = size_of(design);
+  const ProblemShape shape = size_of(design);
   const double rival = form == DualForm::hinge ? BarrierSystem(design, with_last(part.penalty.l2, 0)).cost() : infinity;
   const bool has_rival = barrier_is_affordable(shape, rival);
   const auto ascend = [&](auto dual) {

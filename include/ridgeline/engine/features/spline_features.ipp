@@ -5,14 +5,18 @@
 #include <ridgeline/features/spline_features.hpp>
 
 namespace ridgeline {
+namespace detail {
+inline constexpr int highest_spline_degree = 100;
+}
 
-RIDGELINE_INLINE SplineMap::SplineMap(std::vector<std::vector<double>> knots, int degree)
-    : knots_(std::move(knots)), degree_(degree) {
-  constexpr int highest = 100;
-  if (degree < 0 || degree > highest)
-    detail::reject(detail::at_setting("degree"), " must be from 0 to ", highest, ", got ", degree);
+RIDGELINE_INLINE SplineMap::SplineMap(std::vector<std::vector<double>> knots, int degree, bool drop_first)
+    : knots_(std::move(knots)), degree_(degree), drop_first_(drop_first) {
+  using detail::highest_spline_degree;
+  if (degree < 0 || degree > highest_spline_degree)
+    detail::reject(detail::at_setting("degree"), " must be from 0 to ", highest_spline_degree, ", got ", degree);
   for (const auto& list : knots_) {
-    if (list.size() < 2 || !detail::strictly_increase(list) || !std::isfinite(list.back() - list.front())) {
+    if (!list.empty() &&
+        (list.size() < 2 || !detail::strictly_increase(list) || !std::isfinite(list.back() - list.front()))) {
       detail::reject("each feature needs at least two knots, finite and increasing");
     }
     outputs_ += splines(list);
@@ -23,7 +27,9 @@ RIDGELINE_INLINE Names SplineMap::names(const Names& of_inputs) const {
   const Names features = detail::input_names(of_inputs, inputs());
   Names result;
   for (Index j = 0; j < inputs(); ++j) {
-    for (Index k = 0; k < splines(knots_[j]); ++k) result.push_back(detail::concat("B", k, "(", features[j], ")"));
+    for (Index k = 0; k < splines(knots_[j]); ++k)
+      result.push_back(knots_[j].empty() ? features[j]
+                                         : detail::concat("B", drop_first_ ? k + 1 : k, "(", features[j], ")"));
   }
   return result;
 }
@@ -34,7 +40,7 @@ RIDGELINE_INLINE detail::Matrix SplineMap::transform_block(const detail::Points&
   Matrix Z = Matrix::Zero(outputs(), some.size);
   for (Index i = 0; i < some.size; ++i) {
     for (Index j = 0, first = 0; j < inputs(); first += splines(knots_[j++]))
-      evaluate(knots_[j], block(j, i), &Z(first, i));
+      evaluate(knots_[j], block(j, i), Z.col(i).data() + first);
   }
   return Z.transpose();
 }
@@ -42,14 +48,20 @@ RIDGELINE_INLINE detail::Matrix SplineMap::transform_block(const detail::Points&
 RIDGELINE_INLINE void SplineMap::write_one(detail::ConstVectorMap x, detail::VectorMap out,
                                            double /*input_epsilon*/) const {
   out.setZero();
-  for (Index j = 0, first = 0; j < inputs(); first += splines(knots_[j++])) evaluate(knots_[j], x[j], &out[first]);
+  for (Index j = 0, first = 0; j < inputs(); first += splines(knots_[j++]))
+    evaluate(knots_[j], x[j], out.data() + first);
 }
 
-RIDGELINE_INLINE void SplineMap::evaluate(const std::vector<double>& knots, double x, double* values) const {
+RIDGELINE_INLINE void SplineMap::evaluate(const std::vector<double>& knots, double x, double* out) const {
+  if (knots.empty()) {
+    *out = x;
+    return;
+  }
   x = std::clamp(x, knots.front(), knots.back());
   const Index span = std::upper_bound(knots.begin(), knots.end() - 1, x) - knots.begin() - 1;
   const auto knot = [&](Index offset) { return knots[std::clamp<Index>(span + offset, 0, std::ssize(knots) - 1)]; };
-  values += span;
+  std::array<double, detail::highest_spline_degree + 1>
+      values;  // NOLINT(cppcoreguidelines-pro-type-member-init): each is set before it is read
   values[0] = 1;
   for (Index k = 1; k <= degree_; ++k) {
     double carried = 0;
@@ -62,13 +74,20 @@ RIDGELINE_INLINE void SplineMap::evaluate(const std::vector<double>& knots, doub
     }
     values[k] = carried;
   }
+  const Index first = drop_first_ ? span - 1 : span;
+  for (Index r = first < 0 ? 1 : 0; r <= degree_; ++r) out[first + r] = values[r];
 }
 
 RIDGELINE_INLINE SplineMap SplineFeatures::fit_rows(const detail::Observations& rows) const {
   const detail::Matrix values = detail::by_feature(rows.samples);
   std::vector<std::vector<double>> lists(values.cols());
-  for (Eigen::Index j = 0; j < values.cols(); ++j) lists[j] = place_knots(values.col(j), rows.weights);
-  return {std::move(lists), degree};
+  for (const Eigen::Index j : columns.empty() ? detail::identity_order(values.cols()) : columns) {
+    if (j < 0 || j >= values.cols())
+      detail::reject(detail::at_setting("columns"), " names column ", j, ", but X has ", values.cols(),
+                     ", numbered from 0");
+    lists[j] = place_knots(values.col(j), rows.weights);
+  }
+  return {std::move(lists), degree, drop_first};
 }
 
 RIDGELINE_INLINE std::vector<double> SplineFeatures::place_knots(const detail::Vector& values,

@@ -2,6 +2,7 @@
 
 #include <ridgeline/engine/inference/distributions.hpp>
 #include <ridgeline/engine/inference/number_format.hpp>
+#include <ridgeline/engine/warnings.hpp>
 #include <ridgeline/inference/coefficient_table.hpp>
 
 namespace ridgeline {
@@ -13,38 +14,39 @@ RIDGELINE_INLINE CoefficientTable::Term CoefficientTable::term(std::string_view 
 }
 
 RIDGELINE_INLINE Eigen::MatrixXd CoefficientTable::covariance() const {
-  return detail::gather_rows(detail::gather_rows(estimates_.covariance(), rows_).transpose(), rows_);
+  return detail::gather_rows(detail::gather_rows(parts_.estimates.covariance(), rows_).transpose(), rows_);
 }
 
-RIDGELINE_INLINE CoefficientTable::CoefficientTable(LinearPosterior estimates, const Names& names, bool has_intercept,
-                                                    double freedom, double level, std::vector<UsedSetting> settings)
-    : estimates_(std::move(estimates)), freedom_(freedom), level_(level), settings_(std::move(settings)) {
-  const double critical = detail::critical_value(level, freedom);
-  const Eigen::Index p = std::ssize(names);
-  for (Eigen::Index place = has_intercept ? 0 : 1; place <= p; ++place) {
+RIDGELINE_INLINE CoefficientTable::CoefficientTable(detail::TableParts parts) : parts_(std::move(parts)) {
+  const double critical = detail::critical_value(parts_.level, parts_.freedom);
+  const Eigen::Index p = std::ssize(parts_.names);
+  for (Eigen::Index place = parts_.has_intercept ? 0 : 1; place <= p; ++place) {
     const Eigen::Index j = place == 0 ? p : place - 1;
-    const double value = estimates_.mean()[j];
-    const double error = detail::Vector(estimates_.root().row(j)).stableNorm();  // its square may overflow
-    terms_.push_back({j == p ? "(intercept)" : names[j], value, error, value / error,
-                      detail::two_tails(value / error, freedom), value - critical * error, value + critical * error});
+    const double value = parts_.estimates.mean()[j];
+    const double error = detail::Vector(parts_.estimates.root().row(j)).stableNorm();  // its square may overflow
+    terms_.push_back({j == p ? "(intercept)" : parts_.names[j], value, error, value / error,
+                      detail::two_tails(value / error, parts_.freedom), value - critical * error,
+                      value + critical * error, j == p ? -1 : parts_.columns[j]});
     rows_.push_back(j);
   }
 }
 
 RIDGELINE_INLINE std::ostream& operator<<(std::ostream& out, const CoefficientTable& table) {
-  using detail::padded;
-  const auto characters = [](const std::string& name) {
-    return std::count_if(name.begin(), name.end(), [](unsigned char byte) { return (byte & 0xC0U) != 0x80; });
-  };
-  std::ptrdiff_t width = 0;
-  for (const auto& term : table.terms_) width = std::max(width, characters(term.name));
-  out << std::string(width, ' ') << "     estimate   std. error          "
-      << (table.freedom_ < detail::infinity ? 't' : 'z') << "    p-value" << padded(100 * table.level_, 6, 16)
-      << "% interval\n";
+  using namespace detail;
+  const TableParts& parts = table.parts_;
+  NameColumn names;
+  for (const auto& term : table.terms_) names.widen(term.name);
+  out << names("") << "     estimate   std. error          " << (parts.freedom < infinity ? 't' : 'z') << "    p-value"
+      << padded(100 * parts.level, 6, 16) << "% interval\n";
   for (const auto& term : table.terms_) {
-    out << detail::printable(term.name) << std::string(width - characters(term.name), ' ')
-        << padded(term.estimate, 6, 13) << padded(term.standard_error, 4, 13) << padded(term.statistic, 4, 11)
-        << detail::padded_p(term.p_value, 11) << padded(term.lower, 5, 13) << padded(term.upper, 5, 13) << '\n';
+    out << names(term.name) << padded(term.estimate, 6, 13) << padded(term.standard_error, 4, 13)
+        << padded(term.statistic, 4, 11) << padded_p(term.p_value, 11) << padded(term.lower, 5, 13)
+        << padded(term.upper, 5, 13) << '\n';
+  }
+  if (!parts.left_out.empty()) {
+    constexpr std::size_t most = 20;
+    out << "Left out, as constant or explained by the others: "
+        << printable(describe_columns(identity_order(std::ssize(parts.left_out)), parts.left_out, most).text()) << '\n';
   }
   return out;
 }

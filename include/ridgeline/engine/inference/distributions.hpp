@@ -25,6 +25,14 @@ inline double two_tails(double t, double freedom) {
   return freedom > normal_enough ? std::erfc(std::abs(t) / std::numbers::sqrt2) : f_tail(t * t, 1, freedom);
 }
 
+/// The statistic and the p-value of a sum of `count` squares in standard errors: chi-square if `freedom` is infinite,
+/// and else F.
+inline std::pair<double, double> wald_test(double squares, Index count, double freedom) {
+  const auto above = static_cast<double>(count);
+  if (freedom == infinity) return {squares, std::isnan(squares) ? squares : chi_square_tail(squares, above)};
+  return {squares / above, f_tail(squares / above, above, freedom)};
+}
+
 /// The t for which P(|T| < t) is `level`, by bisection.
 inline double critical_value(double level, double freedom) {
   if (!(level > 0 && level < 1)) reject(at_setting("level"), " must be between 0 and 1, got ", level);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/inference/fixed_effects.hpp>
+#include <ridgeline/engine/inference/information.hpp>
 #include <ridgeline/engine/inference/wald.hpp>
 #include <ridgeline/engine/inference_request.hpp>
 #include <ridgeline/general/make_model.hpp>
@@ -122,8 +123,9 @@ class Estimation {
 
   /// `freedom` is infinite for z tests.
   [[nodiscard]] CoefficientTable table(LinearPosterior estimates, double freedom) const {
-    return Access::make<CoefficientTable>(std::move(estimates), names_, problem().rows->has_intercept() && !effects_,
-                                          freedom, request_.level, settings_);
+    return Access::make<CoefficientTable>(
+        TableParts{std::move(estimates), names_, columns_of(identity_order(std::ssize(names_))),
+                   problem().rows->has_intercept() && !effects_, freedom, request_.level, settings_});
   }
 
   /// Warns if the fit did not converge. `loss` is the model's.
@@ -148,11 +150,7 @@ class Estimation {
     if (has_groups) errors_ = StandardErrors::clustered;
     if (has_groups && !request_.errors.is_given)
       note({.name = "errors", .word = "clustered", .source = "by the groups"});
-    if (options_.weights.size() > 0) {
-      note({.name = "weighting",
-            .word = request_.weighting == Weighting::frequency ? "frequency" : "precision",
-            .source = request_.weighting.is_given ? "given" : "assumed"});
-    }
+    if (options_.weights.size() > 0) note(used_weighting(request_.weighting));
   }
 
   /// With few trials for each effect, logistic slopes are too large by about one part in that number, however many

@@ -2,16 +2,12 @@
 
 #include <ridgeline/engine/inference/distributions.hpp>
 #include <ridgeline/engine/inference/estimation.hpp>
+#include <ridgeline/engine/inference/information.hpp>
 #include <ridgeline/engine/inference/number_format.hpp>
 #include <ridgeline/inference/glm_inference.hpp>
 
 namespace ridgeline {
 namespace detail {
-
-inline Eigen::ArrayXd slope_of_mean(Link link, const Eigen::ArrayXd& scores, const Eigen::ArrayXd& mean) {
-  if (link == Link::logistic) return sigmoid_slope(scores);
-  return link == Link::log ? mean : Eigen::ArrayXd::Ones(mean.size());
-}
 
 struct FittedRows {
   Wald::Rows rows;
@@ -35,33 +31,30 @@ inline FittedRows fitted_rows(const Estimation& fit, const Family& family) {
   const Link link = problem.loss->properties().link;
   Eigen::ArrayXd mean = scores;
   for (double& z : mean) z = mean_at(link, z);
-  const Eigen::ArrayXd deviation = family.variance(mean, fit.scale()).sqrt();
-  const Eigen::ArrayXd response = (deviation > 0).select(slope_of_mean(link, scores, mean) / deviation, 0.0);
+  const Eigen::ArrayXd deviation = family.variance(mean).sqrt();
+  const Eigen::ArrayXd response = (deviation > 0).select(slopes_of_mean(link, scores) / deviation, 0.0);
   const Eigen::ArrayXd residual = (deviation > 0).select((mean - y) / deviation, 0.0);
   return {{response.square(), response * residual}, residual, link == Link::logistic && (y == 0 || y == 1).all()};
 }
 
 }  // namespace detail
 
-RIDGELINE_INLINE GLMSummary GLMSummary::of(const detail::InferenceRequest& request, const detail::Family& family,
-                                           const FitOptions& options) {
+RIDGELINE_INLINE GLMSummary GLMSummary::of(const detail::InferenceRequest& request, const detail::Family& open_family,
+                                           FromData<bool> estimate_dispersion, const FitOptions& options) {
   using namespace detail;
-  Estimation fit(request, options, family.estimate_dispersion);
+  if (open_family.has_dispersion) estimate_dispersion = true;
+  Estimation fit(request, options, estimate_dispersion);
+  const Family family = fit.scale() ? open_family.at_scale(*fit.scale()) : open_family;
   const auto [rows, residuals, is_binary] = fitted_rows(fit, family);
   const double total_weight = fit.problem().rows->total_weight();
   const double pearson = total_weight * fit.problem().design().weights().dot(residuals.square().matrix());
-  bool estimates = family.estimate_dispersion;
-  if (!family.estimate_dispersion.is_given) {
-    constexpr double level = 0.001;
-    estimates = !is_binary && fit.residual_freedom() > 0 && chi_square_tail(pearson, fit.residual_freedom()) < level;
-  }
+  const bool estimates = estimate_dispersion.is_given ? estimate_dispersion.value
+                                                      : !is_binary && is_overdispersed(pearson, fit.residual_freedom());
   const double dispersion = estimates ? pearson / fit.residual_freedom() : 1.0;
-  if (estimates || !family.estimate_dispersion.is_given)
-    fit.note(
-        {.name = "dispersion", .values = {dispersion}, .source = estimates ? "by Pearson's statistic" : "assumed"});
+  if (estimates || !estimate_dispersion.is_given) fit.note(used_dispersion(dispersion, estimates));
 
   GLMSummary summary(fit.table(fit.estimates(fit.wald(rows), dispersion), fit.test_freedom(estimates)));
-  summary.model_ = fit.regressor(family.loss(fit.scale()));
+  summary.model_ = fit.regressor(family.loss);
   summary.deviance_ = 2 * total_weight * fit.solution().report.objective;
   summary.null_deviance_ = 2 * total_weight * fit.solution().null_value;
   summary.dispersion_ = dispersion;

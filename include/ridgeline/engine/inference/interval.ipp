@@ -10,4 +10,15 @@ RIDGELINE_INLINE Interval central_interval(const Vector& mean, const Vector& var
   return {mean - half_width, mean + half_width};
 }
 
+RIDGELINE_INLINE Interval through_link(Interval interval, Link link) {
+  for (Vector* bounds : {&interval.lower, &interval.upper}) {
+    for (double& z : *bounds) z = mean_at(link, z);
+  }
+  return interval;
+}
+
+RIDGELINE_INLINE void reject_noise() {
+  reject("only the squared loss has a noise to include: this model's variances and intervals are for the mean");
+}
+
 }  // namespace ridgeline::detail

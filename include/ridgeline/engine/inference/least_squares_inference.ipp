@@ -21,8 +21,8 @@ RIDGELINE_INLINE LeastSquaresSummary LeastSquaresSummary::of(const detail::Infer
   summary.is_robust_ = fit.errors() != StandardErrors::classical;
   summary.residual_freedom_ = fit.residual_freedom();
   summary.total_freedom_ = fit.observations() - (summary.has_intercept_ ? 1 : 0);
-  summary.model_ = {fit.regressor(request.origin.loss), fit.absorbs() ? LinearPosterior() : summary.estimates_, noise,
-                    fit.test_freedom()};
+  summary.model_ = {fit.regressor(request.origin.loss), fit.absorbs() ? LinearPosterior() : summary.parts().estimates,
+                    noise, fit.test_freedom()};
   if (fit.absorbs()) {
     summary.f_ = wald_statistic(wald.classical(1)) / noise;
   } else {
@@ -39,8 +39,8 @@ RIDGELINE_INLINE double LeastSquaresSummary::f_p_value() const {
 }
 
 RIDGELINE_INLINE std::pair<double, double> LeastSquaresSummary::printed_test() const {
-  const double f = is_robust_ ? detail::wald_statistic(estimates_) : f_;
-  return {f, detail::f_tail(f, slopes(), freedom_)};
+  const double f = is_robust_ ? detail::wald_statistic(parts().estimates) : f_;
+  return {f, detail::f_tail(f, slopes(), parts().freedom)};
 }
 
 RIDGELINE_INLINE std::ostream& operator<<(std::ostream& out, const LeastSquaresSummary& s) {

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <ridgeline/core/types.hpp>
+#include <ridgeline/engine/message.hpp>
 
 namespace ridgeline::detail {
 
@@ -19,5 +20,21 @@ inline std::string padded_p(double p, std::size_t width = 0) {
   constexpr double least = 1e-300;
   return p < least ? std::string(width - std::min<std::size_t>(width, 7), ' ') + "<1e-300" : padded(p, 3, width);
 }
+
+/// The first column of a table, which is as wide as its longest name.
+class NameColumn {
+ public:
+  void widen(const std::string& name) { width_ = std::max(width_, characters(name)); }
+  std::string operator()(const std::string& name) const {
+    return printable(name) + std::string(std::max<Index>(width_ - characters(name), 0), ' ');
+  }
+
+ private:
+  static Index characters(const std::string& name) {
+    return std::count_if(name.begin(), name.end(), [](unsigned char byte) { return (byte & 0xC0U) != 0x80; });
+  }
+
+  Index width_ = 0;
+};
 
 }  // namespace ridgeline::detail

@@ -29,6 +29,8 @@ class SparseCholesky {
   /// Of `factor`, in operations of a matrix product. Infinite if the dense part would be too large.
   [[nodiscard]] double cost() const { return cost_; }
 
+  [[nodiscard]] Index dense_size() const { return size() - split_; }
+
   /// Of `H`, which has that pattern. Returns false if it is not positive definite.
   [[nodiscard]] bool factor(const Compressed& H) {
     columns_.index.resize(columns_.entries());
@@ -63,7 +65,13 @@ class SparseCholesky {
     return b;
   }
 
+  [[nodiscard]] double log_determinant() const {
+    return 2 * (diagonal_.array().log().sum() + corner_.diagonal().array().log().sum());
+  }
+
  private:
+  friend class SparseInverse;
+
   struct Work {
     Vector row;
     Indices marks;  // the last row that reached each column

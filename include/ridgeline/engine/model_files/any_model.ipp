@@ -148,9 +148,12 @@ RIDGELINE_INLINE Marginal<double> AnyModel::predict_marginal(Input X, Noise adde
   return {state().rounded(std::move(marginal.mean)), state().rounded(std::move(marginal.variance))};
 }
 
-RIDGELINE_INLINE Interval AnyModel::predict_interval(Input X, double level, Noise added,
+RIDGELINE_INLINE Interval AnyModel::predict_interval(Input X, double level, FromData<Noise> added,
                                                      const PredictOptions& options) const {
-  return detail::central_interval(predict_marginal(X, added, options), level, state().predictor.freedom);
+  const detail::AnyPredictor& predictor = state().predictor;
+  if (!added.is_given && !detail::has_noise(predictor.origin)) added = Noise::excluded;
+  return detail::through_link(detail::central_interval(predict_marginal(X, added, options), level, predictor.freedom),
+                              predictor.link);
 }
 
 }  // namespace ridgeline

@@ -4,6 +4,7 @@
 
 #include <ridgeline/engine/model_files/any_kernel.hpp>
 #include <ridgeline/io/any_input.hpp>
+#include <ridgeline/io/codecs/additive.hpp>
 #include <ridgeline/io/codecs/maps.hpp>
 #include <ridgeline/io/codecs/processes.hpp>
 
@@ -119,7 +120,10 @@ AnyPredictor erase_model(Model fitted, Index outputs) {
     else
       return Matrix(as_vector(values));
   };
-  if constexpr (TakesOffset<Model>) any.origin = Access::origin(*model);
+  if constexpr (TakesOffset<Model>) {
+    any.origin = Access::origin(*model);
+    any.link = model->link();
+  }
   if constexpr (requires { model->classes(); }) {
     any.link = model->link();
     any.scores = [model](const AnyData& data, const PredictOptions& options) {
@@ -140,14 +144,19 @@ AnyPredictor erase_model(Model fitted, Index outputs) {
     any.origin.loss = model_loss(SquaredLoss{});
     any.scores = any.predict;
   }
-  if constexpr (requires { model->noise(); } && !requires { model->output(0); }) {
+  constexpr bool is_additive = std::derived_from<Model, AdditiveModel>;
+  if constexpr (is_additive || (requires { model->noise(); } && !requires { model->output(0); })) {
     any.marginal = [model](const AnyData& data, Noise added, const PredictOptions& options) {
       const auto [mean, variance] = call(data, options, [&](const auto& X, const auto&... offset) {
         return model->predict_marginal(X, added, offset...);
       });
       return Marginal<double>{converted<Vector>(mean), converted<Vector>(variance)};
     };
-    if constexpr (requires { model->residual_freedom(); }) any.freedom = model->residual_freedom();
+    if constexpr (is_additive) {
+      any.freedom = Access::state<CoefficientTable>(*model).freedom;
+    } else if constexpr (requires { model->residual_freedom(); }) {
+      any.freedom = model->residual_freedom();
+    }
   }
   return any;
 }
@@ -187,6 +196,11 @@ inline AnyPredictor read_any_predictor(const Node& node) {
     auto linear = read_classifier<double>(node, positions_of(node["classes"].size()));
     if (!node.has("posterior")) return erase_model<matrix>(std::move(linear), 1);
     return erase_model<matrix>(BayesianClassifier(std::move(linear), read_posterior(node, "posterior")), 1);
+  }
+  if (type == "additive_regressor") return erase_model<matrix>(node.as<AdditiveRegressor>(), 1);
+  if (type == "additive_classifier") {
+    return erase_model<matrix>(
+        Access::make<AdditiveClassifier<double>>(read_additive(node, true), positions_of(node["classes"].size())), 1);
   }
   constexpr std::array kernel_models{"kernel_regressor", "gaussian_process", "sparse_gaussian_process",
                                      "gaussian_process_outputs", "gaussian_process_classifier"};

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <ridgeline/engine/model_files/json_tree.hpp>
+#include <ridgeline/engine/model_files/names.hpp>
 #include <ridgeline/engine/model_files/saved_loss.hpp>
 #include <ridgeline/io/codecs/linear_models.hpp>
 
 namespace ridgeline::detail {
 
 inline constexpr NamedValues<bool, 2> scalar_names{{"double", "float"}};
-inline constexpr NamedValues<Link, 5> link_names{{"none", "logistic", "softmax", "sparsemax", "log"}};
+
 inline constexpr NamedValues<Status, 8> status_names{
     {"converged", "completed", "max_iterations", "stalled", "diverged", "separable", "cancelled", "inseparable"}};
 

@@ -61,11 +61,13 @@ RIDGELINE_INLINE RadialMap read_json(const Node& node, As<RadialMap>) {
 
 RIDGELINE_INLINE void write_json(Writer out, const SplineMap& map) {
   out("type", "spline")("knots", map.knots())("degree", map.degree());
+  if (map.drop_first()) out("drop_first", true);
 }
 
 RIDGELINE_INLINE SplineMap read_json(const Node& node, As<SplineMap>) {
   node.expect_type("spline");
-  return {node["knots"].as<std::vector<std::vector<double>>>(), node["degree"].as<int>()};
+  return {node["knots"].as<std::vector<std::vector<double>>>(), node["degree"].as<int>(),
+          node.get("drop_first", false)};
 }
 
 RIDGELINE_INLINE void write_json(Writer out, const ProjectionMap& map) {

@@ -13,7 +13,7 @@ struct NewtonRoute {
   bool ends_with_newton;  ///< The problem is small, so it goes on to the last digits before it tests the gap.
 };
 
-inline NewtonRoute newton_route(const Shape& shape) {
+inline NewtonRoute newton_route(const ProblemShape& shape) {
   constexpr double least_sampled_cost = 2e7;  // of a Newton step; below it, a sample saves less than it costs
   const Index columns = shape.features + 1;
   const bool is_small_work = is_small(newton_step_cost(shape));

@@ -85,7 +85,7 @@ class NewtonStepper {
   /// While steps promise much, products in single precision find them as well, in a third of the time. The penalty must
   /// stand well above their rounding.
   [[nodiscard]] bool floats_suffice(const HessianSketch& sketch, double decrement) const {
-    const Shape shape = objective_.shape();
+    const ProblemShape shape = objective_.shape();
     if (shape.is_sparse || shape.is_pooled || !FloatRows::keeps(shape.stored) ||
         decrement <= state_.monitor.tolerance())
       return false;
@@ -96,7 +96,7 @@ class NewtonStepper {
   /// On dense rows, once conjugate gradients have cost about as much as a float Gram matrix would, they get one. It
   /// serves the later steps too. Dependent columns that have no penalty would let it stray into their null space.
   void review_preconditioner(const CurvedRows& rows) {
-    const Shape shape = objective_.shape();
+    const ProblemShape shape = objective_.shape();
     if (shape.is_sparse || shape.is_pooled || shape.scores > 1 || shape.features > 2 * direct_size ||
         !objective_.free_features().empty())
       return;

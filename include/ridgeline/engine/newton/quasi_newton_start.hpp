@@ -54,7 +54,7 @@ class QuasiNewtonStart {
   /// With many classes, passes are bound by arithmetic, and floats save a third of the time. They serve while the gap
   /// is far above their rounding. That takes a penalty on every feature.
   static Precision first_precision(const Objective& objective) {
-    const Shape shape = objective.shape();
+    const ProblemShape shape = objective.shape();
     const bool pays = !shape.is_sparse && !shape.is_pooled && shape.scores >= 8 && objective.free_features().empty() &&
                       !is_small(32 * 4.0 * static_cast<double>(shape.stored * shape.scores));
     return pays ? Precision::single : Precision::full;

@@ -81,7 +81,7 @@ class Objective {
   [[nodiscard]] const StandardizedMatrix& matrix() const { return matrix_; }
   /// Only for rows in memory.
   [[nodiscard]] const Design& design() const { return *design_; }
-  [[nodiscard]] Shape shape() const { return size_of(matrix_, outputs()); }
+  [[nodiscard]] ProblemShape shape() const { return size_of(matrix_, outputs()); }
   [[nodiscard]] const RowLoss& loss() const { return loss_; }
   [[nodiscard]] Index outputs() const { return scores_.cols(); }
   [[nodiscard]] Index size() const { return matrix_.cols() * outputs(); }

@@ -25,8 +25,8 @@ inline double row_influence(const StandardizedMatrix& rows, double mean_square_n
   return mean_square_norm * rows_of_targets(rows).weights().squaredNorm();
 }
 
-inline Shape shape_of(const StandardizedMatrix& rows, Index scores, Index parts, bool has_start) {
-  Shape shape = size_of(rows, scores);
+inline ProblemShape shape_of(const StandardizedMatrix& rows, Index scores, Index parts, bool has_start) {
+  ProblemShape shape = size_of(rows, scores);
   shape.parts = parts;
   shape.varying_columns = (rows.spread().array() > 0).count() + (rows.has_intercept() ? 1 : 0);
   shape.row_influence = row_influence(rows, rows.spread().squaredNorm() + rows.mean().squaredNorm());
@@ -45,7 +45,7 @@ inline PenaltyProperties properties_of(const PenaltyWeights& penalty) {
 
 /// All that decides which algorithms suit a problem.
 struct Situation {
-  Shape shape;
+  ProblemShape shape;
   LossProperties loss;
   PenaltyProperties penalty;
   /// The problem's list, for an algorithm that solves a simpler problem on its way.

@@ -13,7 +13,7 @@ struct Subproblem {
   StandardizedMatrix& rows;
   std::span<const RowLoss> losses;
   const PenaltyWeights& penalty;  ///< on the coefficients that fit the user's target, not the coded one
-  Index repeats = 1;              ///< see `Shape`
+  Index repeats = 1;              ///< see `ProblemShape`
   std::shared_ptr<const DualRows>* dual_rows = nullptr;  ///< where the parts of a problem share theirs
 
   [[nodiscard]] const RowLoss& loss() const { return losses.front(); }

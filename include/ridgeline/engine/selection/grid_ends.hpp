@@ -103,7 +103,7 @@ inline bool holds_back(const Problem& problem, const Matrix& parameters, double 
 /// That test misses what only a difference of similar features explains, as with a year and its square. Where the fit
 /// without a penalty is sound and cheap, `gains_without_penalty` can see it.
 inline bool can_drop_penalty(const Problem& problem) {
-  const Shape shape = size_of(*problem.rows, problem.scores);
+  const ProblemShape shape = size_of(*problem.rows, problem.scores);
   return shape.rows > 2 * shape.features && is_small(newton_step_cost(shape) / 10);
 }
 

@@ -43,7 +43,7 @@ RIDGELINE_INLINE double estimate_scale(Problem& problem, const OpenScale& scale)
 
 RIDGELINE_INLINE double estimate_scale_for_path(Problem& problem, const OpenScale& scale) {
   guess_scale(problem, scale);
-  const Shape shape = size_of(*problem.rows, 1);
+  const ProblemShape shape = size_of(*problem.rows, 1);
   const bool needs_penalty = shape.rows < 5 * shape.features;
   Problem one_fit = problem.with_penalty_times(needs_penalty ? lambdas_of({1, 1, {}}, problem, false)[0] / 3 : 0.0);
   const double found = estimate_scale(one_fit, scale);

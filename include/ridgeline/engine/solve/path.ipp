@@ -121,7 +121,7 @@ RIDGELINE_INLINE void follow_path(const Problem& problem, std::span<const double
   const Latch latch(on_iteration);
   PathProgress path{lambdas, visit, latch};
   if (optimizer.is_auto()) {
-    const Shape shape = shape_of(*problem.rows, problem.scores, std::ssize(problem.parts), false);
+    const ProblemShape shape = shape_of(*problem.rows, problem.scores, std::ssize(problem.parts), false);
     const PathMethod method = plan_path(shape, problem.loss->properties(), properties_of(problem.penalty));
     // At lambda = 0 there is no penalty, so those fits are left to `solve`.
     const auto positive = lambdas.first(lambdas.size() - std::count(lambdas.begin(), lambdas.end(), 0.0));

@@ -27,7 +27,8 @@ inline int trial_iterations(const Situation& situation) {
 /// Runs the algorithms that suit `part` in turn, until one ends the fit.
 inline void follow_plan(std::span<const Algorithm> algorithms, const Subproblem& part, Monitor& monitor,
                         Estimate& estimate) {
-  Shape shape = shape_of(part.rows, part.loss().outputs(), std::ssize(part.losses), estimate.parameters.size() > 0);
+  ProblemShape shape =
+      shape_of(part.rows, part.loss().outputs(), std::ssize(part.losses), estimate.parameters.size() > 0);
   shape.repeats = part.repeats;
   shape.has_offsets = part.loss().has_offsets();
   const Situation situation{shape, part.loss().properties(), properties_of(part.penalty), algorithms};
@@ -58,7 +59,8 @@ enum class PathMethod {
   screened,     ///< in batches, on a copy of the likeliest features
 };
 
-constexpr PathMethod plan_path(const Shape& shape, const LossProperties& loss, const PenaltyProperties& penalty) {
+constexpr PathMethod plan_path(const ProblemShape& shape, const LossProperties& loss,
+                               const PenaltyProperties& penalty) {
   const bool is_smooth = loss.smoothness == Smoothness::smooth && loss.allows_newton;
   // Only `solve` guards against outlying targets.
   if (!is_smooth || loss.has_straight_tail || !penalty.has_blocks() || shape.parts > 1) return PathMethod::warm_starts;

@@ -17,7 +17,7 @@ namespace ridgeline::detail {
 
 RIDGELINE_INLINE Solution solve(const Problem& problem, const Auto& settings, const Matrix& start,
                                 const IterationCallback& on_iteration) try {
-  Shape each = shape_of(*problem.rows, problem.scores, 1, start.size() > 0);
+  ProblemShape each = shape_of(*problem.rows, problem.scores, 1, start.size() > 0);
   each.repeats = std::ssize(problem.parts);
   const Situation situation{each, problem.loss->properties(), properties_of(problem.penalty), problem.algorithms};
   if (can_stretch_copy(problem) && gains_by_stretched_copy(problem, situation)) {

@@ -15,14 +15,15 @@ class ColumnSurvey {
   /// `encoder` must outlive this object.
   ColumnSurvey(const Encoder& encoder, const Table& first) : encoder_(encoder), format_(first.format()) {
     const TableCells& cells = TableAccess::cells(first);
-    for (const Names* list : {&encoder.drop, &encoder.categorical}) {
+    for (const Names* list : {&encoder.drop, &encoder.categorical, &encoder.random}) {
       for (const std::string& name : *list) static_cast<void>(cells.column(name));
     }
     const std::set<std::string> dropped(encoder.drop.begin(), encoder.drop.end());
     for (const std::string& name : encoder.columns.empty() ? first.names() : encoder.columns) {
       if (dropped.contains(name)) continue;
       const TableColumn& column = cells.column(name);
-      const bool is_forced = std::ranges::count(encoder.categorical, name) > 0 || encoder.base.contains(name);
+      const bool is_forced =
+          std::ranges::count(encoder.categorical, name) > 0 || encoder.base.contains(name) || is_random(name);
       if (column.is_vacant && !is_forced && encoder.columns.empty()) {
         vacant_.push_back(name);
         continue;
@@ -111,6 +112,8 @@ class ColumnSurvey {
   }
 
  private:
+  [[nodiscard]] bool is_random(const std::string& name) const { return std::ranges::count(encoder_.random, name) > 0; }
+
   [[nodiscard]] Index place_of(const std::string& name, const TableCells& cells, const char* what) const {
     static_cast<void>(cells.column(name));
     const auto found = std::ranges::find(tallies_, name, &Tally::name);
@@ -178,8 +181,10 @@ class ColumnSurvey {
       fail_to_parse(*twins);
     const auto commonest = std::max_element(totals.begin(), totals.end(),
                                             [](const auto& a, const auto& b) { return a.second < b.second; });
-    InputColumn input{.name = tally.name,
-                      .categories = CategoryMap<std::string>(std::move(categories), has_base, encoder_.unseen)};
+    InputColumn input{
+        .name = tally.name,
+        .categories = CategoryMap<std::string>(std::move(categories), has_base && !is_random(tally.name),
+                                               is_random(tally.name) ? Unseen::ignore : encoder_.unseen.value)};
     if (encoder_.impute) input.fill = static_cast<double>(std::distance(totals.begin(), commonest));
     input.order = order_of(tally, input);
     return input;

@@ -1,0 +1,78 @@
+// The fits with curves or random effects.
+
+#include <sstream>
+
+#include "fitters.hpp"
+
+namespace cli {
+namespace {
+
+Fitted with_effects(Fitted fitted, const auto& model, const Flags& flags, Problem& problem) {
+  Eigen::VectorXd coef = Eigen::VectorXd::Zero(model.inputs());
+  std::set<Index> with_terms;
+  for (const auto& term : model.terms()) {
+    if (term.column >= 0) coef[*with_terms.insert(term.column).first] = term.estimate;
+  }
+  std::erase_if(problem.listed, [&](Index j) { return !with_terms.contains(j); });
+  fitted.linear = rl::LinearRegressor<double>(coef, model.terms()[0].estimate);
+  fitted.lambda.reset();
+  fitted.deviance = model.deviance();
+  fitted.dispersion = model.dispersion();
+  fitted.smooths = model.smooths();
+  fitted.random = model.random();
+  std::ostringstream text;
+  text << model;
+  add_table(model, text.str(), flags, problem, fitted);
+  return fitted;
+}
+
+template <class Loss>
+Fitted fit_additive_by(const Flags& flags, Problem& problem) {
+  auto plain = configured<rl::LinearEstimator<Loss>>(flags);
+  const auto additive = with_table_flags(flags, problem,
+                                         rl::Additive<Loss>{.loss = plain.loss,
+                                                            .smooths = problem.smooths,
+                                                            .random = problem.random,
+                                                            .random_names = problem.random_names});
+  const auto fit = [&](const auto& y) {
+    const auto model = additive.fit(std::get<rl::MixedMatrix>(problem.X), y, problem.options);
+    return with_effects(describe(plain, model), model, flags, problem);
+  };
+  if constexpr (std::same_as<Loss, rl::LogisticLoss>) {
+    if (const auto* labels = std::get_if<Names>(&problem.y)) return fit(*labels);
+  }
+  return fit(std::get<Eigen::VectorXd>(problem.y));
+}
+
+const std::map<std::string, Fitted (*)(const Flags&, Problem&)>& additive_models() {
+  static const std::map<std::string, Fitted (*)(const Flags&, Problem&)> all{
+      {"least-squares", fit_additive_by<rl::SquaredLoss>},
+      {"logistic", fit_additive_by<rl::LogisticLoss>},
+      {"poisson", fit_additive_by<rl::PoissonLoss>},
+      {"negative-binomial", fit_additive_by<rl::NegativeBinomialLoss>},
+      {"gamma", fit_additive_by<rl::GammaLoss>},
+      {"tweedie", fit_additive_by<rl::TweedieLoss>}};
+  return all;
+}
+
+}  // namespace
+
+void check_additive(const Flags& flags) {
+  if (!additive_models().contains(flags.model))
+    throw rl::InvalidArgument(
+        "curves and random effects need --model least-squares, logistic, poisson, negative-binomial, gamma or tweedie");
+  const std::array<std::pair<bool, const char*>, 6> others{
+      {{flags.has_penalty() || flags.l1_ratio, "--lambda or --l1-ratio: they choose their own penalties"},
+       {flags.stream, "--stream"},
+       {flags.optimizer != "auto", "--optimizer"},
+       {!flags.absorb.empty(), "--absorb: name its columns after --random or --categorical"},
+       {!flags.cluster.empty(), "--cluster: name its column after --random"},
+       {!flags.errors.empty() && flags.errors != "classical", "--errors"}}};
+  for (const auto& [is_given, what] : others) {
+    if (is_given) throw rl::InvalidArgument(concat("curves and random effects do not go with ", what));
+  }
+}
+
+Fitted fit_additive(const Flags& flags, Problem& problem) { return additive_models().at(flags.model)(flags, problem); }
+
+}  // namespace cli

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <ridgeline/engine/model_files/json_tree.hpp>
+#include <ridgeline/losses/link.hpp>
+
+namespace ridgeline::detail {
+
+inline constexpr NamedValues<Link, 5> link_names{{"none", "logistic", "softmax", "sparsemax", "log"}};
+
+}  // namespace ridgeline::detail
