@@ -32,6 +32,12 @@ invisible(switch(arguments[2],
     report("mgcv::bam", function() mgcv::bam(arr_delay > 15 ~ s(dep_delay) + s(air_time) + s(hour) + carrier + s(dest, bs = "re"),
                                              binomial, table, discrete = TRUE), deviance)
   },
+  instruments_flights = {
+    table <- read("flights")
+    report("fixest::feols", function() fixest::feols(arr_delay ~ air_time | tailnum + date | dep_delay ~ hour, table, cluster = ~ tailnum + date,
+                                                     ssc = fixest::ssc(cluster.df = "conventional"), fixef.rm = "none", nthreads = 1),
+           function(model) fixest::se(model)[[1]])
+  },
   mixed_lectures = {
     table <- read("lectures", c("s", "d"))
     report("lme4::lmer", function() lme4::lmer(y ~ service + (1 | s) + (1 | d), table, control = lme4::lmerControl(calc.derivs = FALSE)),

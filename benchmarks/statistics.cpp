@@ -49,6 +49,19 @@ void mixed_lectures(State& state) {
   measure(state, [&] { return rl::Additive{.random = {0, 1}}.fit(X, y); }, deviance_of);
 }
 
+/// The objective is the standard error of the endogenous column.
+void instruments_flights(State& state) {
+  const rl::Table table = table_named("flights");
+  const rl::MixedMatrix X(table.matrix({"dep_delay", "air_time", "hour"}),
+                          {levels_of(table, "tailnum"), levels_of(table, "date")});
+  const VectorXd y = table.numbers("arr_delay");
+  const rl::FitOptions options{.groups = X.categoricals()[0].codes, .second_groups = X.categoricals()[1].codes};
+  const rl::InstrumentalInference inference{.endogenous = {0}, .instruments = {2}, .absorb = {0, 1}};
+  measure(
+      state, [&] { return inference.fit(X, y, options); },
+      [](const auto& summary) { return summary.terms()[0].standard_error; });
+}
+
 /// The objective is the root mean square error of the curve, under noise of deviation 1.
 void long_curve(State& state) {
   constexpr Index rows = 1'000'000;
@@ -84,6 +97,7 @@ void levels_100k(State& state) { run_levels(state, 100'000); }
 
 WORKLOAD(additive_flights);
 WORKLOAD(mixed_lectures);
+WORKLOAD(instruments_flights);
 WORKLOAD(long_curve);
 WORKLOAD(levels_10k);
 WORKLOAD(levels_100k);

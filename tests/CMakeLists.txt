@@ -97,7 +97,7 @@ if(TARGET ridgeline_cli)
   add_test(NAME "examples: the program on tables" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/tables.sh $<TARGET_FILE:ridgeline_cli>)
   # It waits for the program to open a pipe, which a broken one never does.
   set_tests_properties("examples: the program on tables" PROPERTIES TIMEOUT 300)
-  foreach(name IN ITEMS additive defaults files outputs)
+  foreach(name IN ITEMS additive defaults files inference outputs)
     add_test(NAME "examples: the program's ${name}" COMMAND python3 -B tests/examples/${name}.py WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties("examples: the program's ${name}" PROPERTIES ENVIRONMENT RIDGELINE=$<TARGET_FILE:ridgeline_cli> TIMEOUT 300)
   endforeach()

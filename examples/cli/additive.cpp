@@ -9,20 +9,20 @@ namespace {
 
 Fitted with_effects(Fitted fitted, const auto& model, const Flags& flags, Problem& problem) {
   Eigen::VectorXd coef = Eigen::VectorXd::Zero(model.inputs());
-  std::set<Index> with_terms;
   for (const auto& term : model.terms()) {
-    if (term.column >= 0) coef[*with_terms.insert(term.column).first] = term.estimate;
+    if (term.column >= 0) coef[term.column] = term.estimate;
   }
-  std::erase_if(problem.listed, [&](Index j) { return !with_terms.contains(j); });
   fitted.linear = rl::LinearRegressor<double>(coef, model.terms()[0].estimate);
   fitted.lambda.reset();
   fitted.deviance = model.deviance();
-  fitted.dispersion = model.dispersion();
   fitted.smooths = model.smooths();
   fitted.random = model.random();
-  std::ostringstream text;
-  text << model;
-  add_table(model, text.str(), flags, problem, fitted);
+  add_summary(model, (std::ostringstream() << model).str(), flags, problem, fitted);
+  fitted.keys.update({{"dispersion", model.dispersion()}, {"smooths", Json::array()}, {"random", Json::array()}});
+  for (const rl::SmoothEffect& one : fitted.smooths)
+    fitted.keys["smooths"].push_back({{"name", one.name}, {"freedom", one.freedom}, {"p_value", one.p_value}});
+  for (const rl::RandomEffect& one : fitted.random)
+    fitted.keys["random"].push_back({{"name", one.name}, {"deviation", one.deviation}});
   return fitted;
 }
 
@@ -61,13 +61,14 @@ void check_additive(const Flags& flags) {
   if (!additive_models().contains(flags.model))
     throw rl::InvalidArgument(
         "curves and random effects need --model least-squares, logistic, poisson, negative-binomial, gamma or tweedie");
-  const std::array<std::pair<bool, const char*>, 6> others{
+  const std::array<std::pair<bool, const char*>, 7> others{
       {{flags.has_penalty() || flags.l1_ratio, "--lambda or --l1-ratio: they choose their own penalties"},
        {flags.stream, "--stream"},
        {flags.optimizer != "auto", "--optimizer"},
        {!flags.absorb.empty(), "--absorb: name its columns after --random or --categorical"},
        {!flags.cluster.empty(), "--cluster: name its column after --random"},
-       {!flags.errors.empty() && flags.errors != "classical", "--errors"}}};
+       {flags.has_instruments(), "--endogenous"},
+       {flags.lags || (!flags.errors.empty() && flags.errors != "classical"), "--errors"}}};
   for (const auto& [is_given, what] : others) {
     if (is_given) throw rl::InvalidArgument(concat("curves and random effects do not go with ", what));
   }

@@ -26,6 +26,16 @@ void check_flags(const Flags& flags) {
     throw rl::InvalidArgument("--errors clustered needs --cluster");
   if (!flags.cluster.empty() && !flags.errors.empty() && flags.errors != "clustered")
     throw rl::InvalidArgument("--cluster gives clustered errors, so leave out --errors " + flags.errors);
+  if ((flags.lags || !flags.time.empty()) && !flags.is_newey_west())
+    throw rl::InvalidArgument(concat(flags.lags ? "--lags" : "--time", " needs --errors newey-west"));
+  if (flags.lags && !flags.cluster.empty())
+    throw rl::InvalidArgument("--cluster gives clustered errors, so leave out --lags");
+  if (flags.endogenous.empty() != flags.instruments.empty())
+    throw rl::InvalidArgument("--endogenous and --instruments need each other");
+  if (flags.has_instruments() && flags.model != "least-squares") refuse(flags, "--endogenous");
+  if (flags.basis && !flags.is_additive()) throw rl::InvalidArgument("--basis needs --smooth");
+  if (flags.marginal_effects && !flags.interactions.empty())
+    throw rl::InvalidArgument("--marginal-effects moves one feature at a time, so it does not go with --interaction");
   if (!flags.weighting.empty() && flags.weights.empty()) throw rl::InvalidArgument("--weighting needs --weights");
   if (flags.is_additive()) check_additive(flags);
   check_outputs(flags);

@@ -25,7 +25,8 @@ struct Flags {
   std::string weights;
   std::string offset;
   std::string exposure;
-  std::string cluster;
+  std::string time;
+  Names cluster;
   Names drop;
   Names categorical;
   Names absorb;
@@ -35,6 +36,8 @@ struct Flags {
   Names increasing;
   Names decreasing;
   Names random;
+  Names endogenous;
+  Names instruments;
 
   std::string model;
   std::string lambda;
@@ -42,6 +45,8 @@ struct Flags {
   std::optional<double> length_scale;
   std::optional<int> inducing;
   std::optional<int> centers;
+  std::optional<int> basis;
+  std::optional<int> lags;
   std::optional<double> power;
   std::optional<double> theta;
   std::optional<double> delta;
@@ -62,6 +67,8 @@ struct Flags {
   bool json = false;
   bool probabilities = false;
   bool intervals = false;
+  bool residuals = false;
+  bool marginal_effects = false;
   double level = 0.95;
 
   /// What a table is to be read with besides its options.
@@ -72,9 +79,22 @@ struct Flags {
   [[nodiscard]] bool is_additive() const {
     return !smooth.empty() || !increasing.empty() || !decreasing.empty() || !random.empty();
   }
-  [[nodiscard]] bool asks_for_errors() const {
-    return !(errors + weighting + dispersion + cluster).empty() || !absorb.empty();
+  [[nodiscard]] bool has_instruments() const { return !endogenous.empty() || !instruments.empty(); }
+  /// The first of the flags that only a table of coefficients can serve; null if there is none.
+  [[nodiscard]] const char* flag_for_table() const {
+    const std::array<std::pair<bool, const char*>, 8> all{{{!absorb.empty(), "--absorb"},
+                                                           {!cluster.empty(), "--cluster"},
+                                                           {!errors.empty(), "--errors"},
+                                                           {!weighting.empty(), "--weighting"},
+                                                           {!dispersion.empty(), "--dispersion"},
+                                                           {lags.has_value(), "--lags"},
+                                                           {has_instruments(), "--endogenous"},
+                                                           {marginal_effects, "--marginal-effects"}}};
+    const auto* const given = std::ranges::find(all, true, &std::pair<bool, const char*>::first);
+    return given != all.end() ? given->second : nullptr;
   }
+  [[nodiscard]] bool asks_for_errors() const { return flag_for_table() != nullptr; }
+  [[nodiscard]] bool is_newey_west() const { return errors == "newey-west" || (errors.empty() && lags); }
   /// Whether cross-validation chooses a lambda that is left out.
   [[nodiscard]] bool searches_by_default() const {
     const Names always{"ridge", "lasso", "elastic-net", "softmax", "sparsemax", "svm", "bayesian-logistic"};
@@ -84,7 +104,7 @@ struct Flags {
   [[nodiscard]] bool has_penalty() const {
     const Names plain{"least-squares", "logistic", "huber", "absolute", "quantile", "lda"};
     const bool is_plain = has_log_link() || std::ranges::count(plain, model) > 0;
-    if (lambda.empty()) return !is_plain || l1_ratio;
+    if (lambda.empty()) return !(is_plain || (model == "softmax" && asks_for_errors())) || l1_ratio;
     const Names linear{"ridge", "lasso", "elastic-net", "softmax", "sparsemax"};
     return lambda.find_first_not_of("0.") != std::string::npos || !(is_plain || std::ranges::count(linear, model) > 0);
   }

@@ -12,32 +12,51 @@ rl::StandardErrors errors_of(const Flags& flags) {
   static const std::map<std::string, rl::StandardErrors> kinds{
       {"", classical}, {"classical", classical}, {"robust", hc1}, {"hc0", hc0}, {"hc1", hc1}, {"hc2", hc2},
       {"hc3", hc3}};
-  return flags.cluster.empty() ? kinds.at(flags.errors) : clustered;
+  return !flags.cluster.empty() ? clustered : flags.is_newey_west() ? newey_west : kinds.at(flags.errors);
 }
 
 template <class Inference>
 Inference asked_for(const Flags& flags, const Problem& problem, Inference inference) {
   inference = with_table_flags(flags, problem, std::move(inference));
   inference.errors = errors_of(flags);
+  if (flags.lags) inference.lags = *flags.lags;
   inference.absorb = problem.absorbed;
 
   return inference;
 }
 
-Fitted with_table(Fitted fitted, const auto& summary, const Flags& flags, const Problem& problem) {
-  std::ostringstream text;
-  text << summary;
-  add_table(summary, text.str(), flags, problem, fitted);
+void add_first_stages(const rl::InstrumentalSummary& summary, Json& keys) {
+  bool are_weak = false;
+  for (const rl::FirstStage& stage : summary.first_stages()) {
+    keys["first_stage_f"].push_back(stage.test.statistic);
+    are_weak = are_weak || stage.is_weak();
+  }
+  if (summary.first_stages().size() == 1) keys["first_stage_f"] = summary.first_stage_f();
+  keys["weak_instruments"] = are_weak;
+  if (const auto test = summary.overidentification())
+    keys["overidentification"] = {
+        {"statistic", test->statistic}, {"freedom", test->freedom}, {"p_value", test->p_value}};
+}
+
+Fitted with_table(Fitted fitted, const auto& summary, const Flags& flags, Problem& problem) {
+  add_summary(summary, (std::ostringstream() << summary).str(), flags, problem, fitted);
   if constexpr (requires { summary.deviance(); }) {
     fitted.deviance = summary.deviance();
-    fitted.dispersion = summary.dispersion();
+    fitted.keys["dispersion"] = summary.dispersion();
+  } else {
+    fitted.keys["dispersion"] = summary.model().noise();
   }
+  if constexpr (requires { summary.r_squared(); }) {
+    fitted.keys["r_squared"] = summary.r_squared();
+    if (!flags.absorb.empty()) fitted.keys["within_r_squared"] = summary.within_r_squared();
+  }
+  if constexpr (requires { summary.first_stages(); }) add_first_stages(summary, fitted.keys);
   return fitted;
 }
 
 /// `estimator` is the one that fits the same model without a table.
 template <class Estimator, class Inference>
-Fitted infer(Estimator& estimator, const Inference& inference, const Flags& flags, const Problem& problem) {
+Fitted infer(Estimator& estimator, const Inference& inference, const Flags& flags, Problem& problem) {
   const Inference asked = asked_for(flags, problem, inference);
   return with_data<Estimator>(problem, [&](const auto& X, const auto& y) {
     const auto summary = asked.fit(X, y, problem.options);
@@ -58,7 +77,8 @@ std::optional<Fitted> try_table(const Flags& flags, Problem& problem, const auto
   Flags plain = flags;
   plain.optimizer = "auto";
   auto estimator = configured<Estimator>(plain);
-  const bool has_penalty = flags.lambda == "cv" || (!flags.lambda.empty() && given_lambda(flags.lambda) != 0);
+  const bool has_penalty =
+      flags.lambda == "cv" || (flags.lambda.empty() ? flags.has_penalty() : given_lambda(flags.lambda) != 0);
   std::string obstacle = has_penalty ? "standard errors need --lambda 0" : obstacle_in(flags);
   if (flags.asks_for_errors() && !obstacle.empty())
     throw rl::InvalidArgument(flags.absorb.empty() ? obstacle : "--absorb comes with standard errors, and " + obstacle);
@@ -66,12 +86,15 @@ std::optional<Fitted> try_table(const Flags& flags, Problem& problem, const auto
   if (!flags.asks_for_errors() && problem.listed.size() > most_terms)
     obstacle = concat("there are no standard errors for over ", most_terms,
                       " features, unless you give --errors; --absorb leaves out a column's categories");
-  // Only the table says which coefficients do not belong to the effects, so there is no plain fit to fall back on.
-  if (!flags.absorb.empty()) return fit_identified(problem, [&](const Problem& own) { return fit(estimator, own); });
+  // A plain fit would be another model, or would lack what was asked for.
+  if (!flags.absorb.empty() || flags.has_instruments() || flags.marginal_effects || flags.is_newey_west())
+    return fit(estimator, problem);
   try {
     if (obstacle.empty()) {
+      const Indices listed = problem.listed;
       Fitted fitted = fit(estimator, problem);
       if (fitted.report.status == rl::Status::converged) return fitted;
+      problem.listed = listed;
       obstacle = "there are no standard errors, as the fit did not reach their accuracy";
     }
   } catch (const rl::InvalidArgument& reason) {
@@ -86,62 +109,43 @@ std::optional<Fitted> try_table(const Flags& flags, Problem& problem, const auto
 
 template <class Loss>
 std::optional<Fitted> try_generalized(const Flags& flags, Problem& problem) {
-  return try_table<rl::LinearEstimator<Loss>>(flags, problem, [&](auto& estimator, const Problem& own) {
+  return try_table<rl::LinearEstimator<Loss>>(flags, problem, [&](auto& estimator, Problem& own) {
     return infer(estimator, rl::GLMInference<Loss>{.loss = estimator.loss}, flags, own);
   });
 }
 
 }  // namespace
 
-void add_table(const rl::CoefficientTable& summary, const std::string& text, const Flags& flags, const Problem& problem,
-               Fitted& fitted) {
-  Names lines;
-  std::istringstream in(text);
-  for (std::string line; std::getline(in, line);) lines.push_back(line + '\n');
-  Indices sorted = problem.listed;
-  std::ranges::sort(sorted);
-  const Index intercepts = std::ssize(summary.terms()) - std::ssize(sorted);
-  if (intercepts > 0) fitted.intercept = summary.terms()[0];
-  fitted.table = lines[0] + (intercepts > 0 ? lines[1] : "");
-  for (const Index j : problem.listed) {
-    const Index place = intercepts + (std::ranges::lower_bound(sorted, j) - sorted.begin());
-    fitted.terms.push_back(summary.terms()[place]);
-    fitted.table += lines[1 + place];
-  }
-  for (std::size_t at = 1 + summary.terms().size(); at < lines.size(); ++at) fitted.table += lines[at];
-  if (!flags.absorb.empty()) fitted.table += printable("Absorbed: " + some_in_quotes(problem.absorbed_names)) + '\n';
-  if (!flags.cluster.empty()) {
-    fitted.table += concat("The standard errors are clustered by ", in_quotes(flags.cluster), ", with ",
-                           problem.options.groups.maxCoeff() + 1, " clusters.\n");
-  } else if (errors_of(flags) != rl::StandardErrors::classical) {
-    fitted.table += concat("The standard errors are robust (", flags.errors == "robust" ? "hc1" : flags.errors, ").\n");
-  }
-}
-
 std::optional<Fitted> fit_with_table(const Flags& flags, Problem& problem) {
-  if (!flags.dispersion.empty() && contains({"least-squares", "gamma", "tweedie"}, flags.model))
+  if (!flags.dispersion.empty() &&
+      contains({"least-squares", "gamma", "tweedie", "quantile", "absolute", "softmax"}, flags.model))
     refuse(flags, "--dispersion");
   if (flags.is_additive()) return fit_additive(flags, problem);
   if (flags.model == "poisson") return try_generalized<rl::PoissonLoss>(flags, problem);
   if (flags.model == "gamma") return try_generalized<rl::GammaLoss>(flags, problem);
   if (flags.model == "tweedie") return try_generalized<rl::TweedieLoss>(flags, problem);
   if (flags.model == "negative-binomial") return try_generalized<rl::NegativeBinomialLoss>(flags, problem);
+  if (flags.model == "quantile") return try_generalized<rl::QuantileLoss>(flags, problem);
+  if (flags.model == "absolute") return try_generalized<rl::AbsoluteLoss>(flags, problem);
+  if (flags.model == "softmax") {
+    return try_table<rl::SoftmaxRegression<>>(flags, problem, [&](auto& estimator, Problem& own) {
+      estimator.lambda = 0;
+      return infer(estimator, rl::GLMInference<rl::SoftmaxLoss>{}, flags, own);
+    });
+  }
   if (flags.model == "least-squares") {
-    return try_table<rl::LeastSquares<>>(flags, problem, [&](auto& estimator, const Problem& own) {
-      return infer(estimator, rl::LeastSquaresInference{}, flags, own);
+    return try_table<rl::LeastSquares<>>(flags, problem, [&](auto& estimator, Problem& own) {
+      if (!flags.has_instruments()) return infer(estimator, rl::LeastSquaresInference{}, flags, own);
+      return infer(estimator, rl::InstrumentalInference{.endogenous = own.endogenous, .instruments = own.instruments},
+                   flags, own);
     });
   }
   if (flags.model == "logistic") {
-    return try_table<rl::LogisticRegression<>>(flags, problem, [&](auto& estimator, const Problem& own) {
+    return try_table<rl::LogisticRegression<>>(flags, problem, [&](auto& estimator, Problem& own) {
       return infer(estimator, rl::LogisticInference{}, flags, own);
     });
   }
-  if (flags.asks_for_errors())
-    refuse(flags, !flags.absorb.empty()      ? "--absorb"
-                  : !flags.cluster.empty()   ? "--cluster"
-                  : !flags.errors.empty()    ? "--errors"
-                  : !flags.weighting.empty() ? "--weighting"
-                                             : "--dispersion");
+  if (flags.asks_for_errors()) refuse(flags, flags.flag_for_table());
   return std::nullopt;
 }
 

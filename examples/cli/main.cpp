@@ -119,15 +119,25 @@ void add_curves(CLI::App& group, cli::Flags& flags) {
            "Numbers that get a curve; all is those with over 10 distinct values");
   add_list(group, "--increasing", flags.increasing, "A,B", "Numbers that get a curve which never falls");
   add_list(group, "--decreasing", flags.decreasing, "A,B", "Numbers that get a curve which never rises");
+  group.add_option("--basis", flags.basis, "The knots of every curve; by default as many as each needs");
   add_list(group, "--random", flags.random, "A,B",
            "Categories that get random effects; with A:NUMBER, random slopes too");
 }
 
 void add_errors(CLI::App& group, cli::Flags& flags) {
   group.add_option("--errors", flags.errors, "By default classical; robust is hc1")
-      ->check(CLI::IsMember({"classical", "robust", "hc0", "hc1", "hc2", "hc3", "clustered"}));
-  group.add_option("--cluster", flags.cluster, "Cluster the errors by this column, which is then no feature")
+      ->check(CLI::IsMember({"classical", "robust", "hc0", "hc1", "hc2", "hc3", "clustered", "newey-west"}));
+  add_list(group, "--cluster", flags.cluster, "A,B",
+           "Cluster the errors by one column or two, which are then no features");
+  group.add_option("--lags", flags.lags, "Of newey-west; by default from the number of rows");
+  group
+      .add_option("--time", flags.time,
+                  "The order of the rows for newey-west, which is else the file's. It is no feature")
       ->type_name("COLUMN");
+  add_list(group, "--endogenous", flags.endogenous, "A,B",
+           "Features that are correlated with the noise, for two-stage least squares");
+  add_list(group, "--instruments", flags.instruments, "A,B", "Columns that affect the target only through those");
+  group.add_flag("--marginal-effects", flags.marginal_effects, "Add each feature's average effect on the mean");
   add_list(group, "--absorb", flags.absorb, "A,B", "Fixed effects: categories that are fitted, but not listed");
   group
       .add_option("--weighting", flags.weighting,
@@ -146,11 +156,13 @@ void add_fit(CLI::App& fit, cli::Flags& flags) {
                   "Columns", "Every column that no flag names is a feature. Text becomes categories, and dates days."),
               flags);
   add_errors(
-      *fit.add_option_group("Standard errors",
-                            "For least-squares, logistic and the models of counts and amounts, without a penalty."),
+      *fit.add_option_group(
+          "Standard errors",
+          "For least-squares, quantile, logistic, softmax and the models of counts and amounts, without a penalty."),
       flags);
-  add_curves(*fit.add_option_group("Curves and random effects",
-                                   "For the same models. Their smoothness and spread come from the data."),
+  add_curves(*fit.add_option_group(
+                 "Curves and random effects",
+                 "For least-squares, logistic, counts and amounts. Their smoothness and spread come from the data."),
              flags);
   add_input(fit, flags);
   fit.add_option("--output,-o", flags.model_file, "The model file to write after a good fit, or - for stdout");
@@ -172,8 +184,9 @@ std::optional<std::string> advice_on_lists(const Choices& arguments, const CLI::
   for (std::size_t at = 0; at + 1 < arguments.size(); ++at) {
     const std::size_t equals = arguments[at].find('=');
     const std::string flag = arguments[at].substr(0, equals);
-    const bool takes_commas = cli::contains(
-        {"--drop", "--categorical", "--absorb", "--na", "--smooth", "--increasing", "--decreasing", "--random"}, flag);
+    const bool takes_commas = cli::contains({"--drop", "--categorical", "--absorb", "--na", "--smooth", "--increasing",
+                                             "--decreasing", "--random", "--cluster", "--endogenous", "--instruments"},
+                                            flag);
     if (!takes_commas && flag != "--base" && flag != "--interaction") continue;
     std::size_t next = equals == std::string::npos ? at + 2 : at + 1;
     Choices words{equals == std::string::npos ? arguments[at + 1] : arguments[at].substr(equals + 1)};
@@ -229,6 +242,11 @@ int main(int argc, char** argv) {
   predict.add_flag("--probabilities", flags.probabilities, "Add each class's probability");
   CLI::Option* intervals = predict.add_flag("--intervals", flags.intervals,
                                             "Add an interval: for a new observation, or under a link for the mean");
+  CLI::Option* residuals =
+      predict.add_flag("--residuals", flags.residuals,
+                       "Add each row's residual; with classical errors, its leverage and Cook's distance too");
+  predict.add_option("--target", flags.target, "By default, the column that the model was fitted to")->needs(residuals);
+  predict.add_option("--weights", flags.weights, "The column that weighed the rows in the fit")->needs(residuals);
   predict.add_option("--level", flags.level, "Of the intervals; by default 0.95")->needs(intervals);
 
   CLI::App& evaluate = *app.add_subcommand("evaluate", "Score a saved model on a file");

@@ -42,7 +42,7 @@ std::string advice_on_flags(const rl::MessagePart& part, const Flags& flags, Ind
                                   {"lambda", "give a positive --lambda, or --drop the column"},
                                   {"folds", "cross-validation needs at least two rows a class"},
                                   {"absorb", ""},
-                                  {"basis", ""}};
+                                  {"basis", ": give a larger --basis"}};
   // Another estimator is advised when a kernel matrix does not fit in memory.
   static const Wording by_model{{"gaussian-process", ": use --model sparse-gaussian-process"},
                                 {"kernel-ridge", ": add --centers 2000, or some such number"},
@@ -89,11 +89,12 @@ std::string worded(const std::vector<rl::MessagePart>& parts, const Flags& flags
   for (const rl::MessagePart& part : parts) {
     if (part.is_advice) {
       text += advice_on_flags(part, flags, columns);
-    } else if (part.setting == "absorb") {
+    } else if (part.setting == "absorb" && part.text == part.setting) {
       text += "--absorb " + some_in_quotes(prepared.problem.absorbed_names);
     } else if (part.text == part.setting && contains({"lambda", "delta", "theta"}, part.setting) && flags.stream) {
       text += "--" + part.setting;
-    } else if (part.text == part.setting && contains({"encoding", "random"}, part.setting)) {
+    } else if (part.text == part.setting &&
+               contains({"encoding", "random", "basis", "lags", "instruments", "errors"}, part.setting)) {
       text += "--" + part.setting;
     } else if (part.setting == "estimator" || part.setting == "loss") {
       text += model_flag(part);

@@ -68,7 +68,8 @@ Names labels_for(const rl::AnyModel& model, const rl::Table& table, const std::s
   return labels;
 }
 
-Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Table& table, bool needs_target) {
+Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Table& table, bool needs_target,
+                   bool keeps_places) {
   std::vector<Reading> more;
   if (needs_target) {
     more.push_back({flags.target.empty() ? model.info().target : flags.target,
@@ -81,7 +82,7 @@ Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Tabl
   const rl::Table used = table.take_rows(kept);
   Rows rows{.model = saved.model, .X = used, .places = kept, .notes = table.notes()};
   const bool allows_gaps = flags.allows_gaps() || std::ranges::any_of(saved.readings, &Reading::is_filled);
-  if (!allows_gaps && !needs_target) check_no_empty_rows(table);
+  if (!allows_gaps && keeps_places) check_no_empty_rows(table);
   number_rows(allows_gaps, table, rows);
   note_new_categories(saved.model, used, rows.notes);
   if (used.rows() < rows.all)
@@ -107,7 +108,7 @@ std::string only_column(const rl::AnyModel& model) {
 }
 
 /// The file, read as the model's training file was.
-Rows read_rows(const Flags& flags, bool needs_target) {
+Rows read_rows(const Flags& flags, bool needs_target, bool keeps_places) {
   const rl::AnyModel model = rl::load_any(path_of(flags.model_file));
   const rl::ModelInfo info = model.info();
   if (model.needs_offset() && info.offset.empty() && info.exposure.empty())
@@ -117,7 +118,7 @@ Rows read_rows(const Flags& flags, bool needs_target) {
       only_column(model));
   status_line().begin("predicting");
   if (const auto* table = std::get_if<rl::Table>(&input))
-    return rows_of_table(flags, model, table->read_as(model.cell_format()), needs_target);
+    return rows_of_table(flags, model, table->read_as(model.cell_format()), needs_target, keeps_places);
   auto& data = std::get<rl::LibsvmData>(input);
   Rows rows{.model = model, .X = Sparse(), .y = std::move(data.y)};
   std::get<Sparse>(rows.X).swap(data.X);
@@ -144,6 +145,31 @@ std::vector<rl::CsvColumn> predictions(const Flags& flags, const rl::AnyModel& m
     columns.push_back({"upper", std::move(interval.upper)});
   }
   return columns;
+}
+
+void add_influence(const Flags& flags, const Rows& rows, std::vector<rl::CsvColumn>& columns, Names& notes) {
+  if (std::ranges::count(rows.model.report().settings, "weighting", &rl::UsedSetting::name) > 0 &&
+      flags.weights.empty())
+    throw rl::InvalidArgument("the model was fitted with weights, so --residuals needs --weights");
+  Eigen::VectorXd y;
+  if (rows.model.is_classifier()) {
+    const std::vector<double> positions = ByPosition{rows.model}.positions(as_labels(rows.y));
+    y = Eigen::VectorXd::Map(positions.data(), std::ssize(positions)).array() - ByPosition::first;
+  } else {
+    y = std::get<Eigen::VectorXd>(rows.y);
+  }
+  const rl::Influence found =
+      std::visit([&](const auto& X) { return rows.model.influence(X, y, {.weights = rows.options.weights}); }, rows.X);
+  columns.push_back({"residual", found.residuals});
+  if (found.leverage.size() < y.size()) {
+    notes.emplace_back("leverages and Cook's distances need a model with classical standard errors");
+    return;
+  }
+  columns.push_back({"leverage", found.leverage});
+  Names distances;  // a row with a leverage of 1 has none
+  for (const double distance : found.cooks_distance)
+    distances.push_back(std::isfinite(distance) ? concat(distance) : "NA");
+  columns.push_back({"cooks_distance", std::move(distances)});
 }
 
 std::vector<rl::Metric> metrics_of(const rl::AnyModel& model) {
@@ -193,8 +219,9 @@ void add_classes(const Rows& rows, const std::optional<std::string>& positive, J
 }  // namespace
 
 int run_predict(const Flags& flags) {
-  const Rows rows = read_rows(flags, false);
+  Rows rows = read_rows(flags, flags.residuals, true);
   auto columns = std::visit([&](const auto& X) { return predictions(flags, rows.model, X); }, rows.X);
+  if (flags.residuals) add_influence(flags, rows, columns, rows.notes);
   for (rl::CsvColumn& column : columns) {
     if (std::ssize(rows.places) == rows.all) break;
     Names spread(rows.all, "NA");
@@ -211,7 +238,7 @@ int run_predict(const Flags& flags) {
 }
 
 int run_evaluate(const Flags& flags) {
-  const Rows rows = read_rows(flags, true);
+  const Rows rows = read_rows(flags, true, false);
   const Index count = std::visit([](const auto& X) { return X.rows(); }, rows.X);
   if (count == 0) throw rl::InvalidArgument("no row is complete");
   const std::optional<std::string> positive = positive_class(flags, rows.model);

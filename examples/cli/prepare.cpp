@@ -36,6 +36,12 @@ Eigen::VectorXi codes_of(const rl::Table& table, const std::string& name) {
   return rl::MixedMap(map).transform(table).categoricals()[0].codes;
 }
 
+/// Numbers, dates or times.
+Eigen::VectorXd times_of(const rl::Table& table, const std::string& name) {
+  if (table.column(name).notation() == rl::Notation::number) return table.numbers(name);
+  return rl::ColumnEncoder{.columns = {name}}.fit(table, {.warn = nullptr}).transform(table);
+}
+
 /// A model passes through JSON, which takes over 100 bytes for each coefficient.
 void check_model_size(const Problem& problem) {
   constexpr Index most = 20'000'000;
@@ -80,7 +86,8 @@ void prepare(const Flags& given, rl::Table table, Prepared& out) {
   }
   if (!flags.weights.empty()) problem.options.weights = table.numbers(flags.weights);
   rl::ColumnMap columns = encoder.fit(table, problem.options);
-  const bool is_mixed = !flags.absorb.empty() || given.is_additive() || prefers_mixed(columns, table.rows());
+  const bool is_mixed =
+      !flags.absorb.empty() || given.is_additive() || flags.marginal_effects || prefers_mixed(columns, table.rows());
   if (is_mixed) {
     problem.X = rl::MixedMap(columns).transform(table);
   } else {
@@ -95,7 +102,10 @@ void prepare(const Flags& given, rl::Table table, Prepared& out) {
       out.typical[one.name] = *one.fill;
   }
   problem.options.offset = table.offsets(flags.offset, flags.exposure);
-  if (!flags.cluster.empty()) problem.options.groups = codes_of(table, flags.cluster);
+  if (!flags.cluster.empty()) problem.options.groups = codes_of(table, flags.cluster[0]);
+  if (flags.cluster.size() > 1) problem.options.second_groups = codes_of(table, flags.cluster[1]);
+  if (!flags.time.empty()) problem.options.time = times_of(table, flags.time);
+  problem.cluster_names = flags.cluster;
 }
 
 void prepare(const Flags& /*flags*/, const rl::LibsvmData& data, Prepared& out) {
@@ -142,13 +152,20 @@ void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prep
     if (contains(flags.smooth, name)) {
       using enum rl::Shape;
       problem.smooths.push_back({.column = next,
+                                 .basis = flags.basis ? rl::FromData<Index>(*flags.basis) : rl::Smooth{}.basis,
                                  .shape = contains(flags.increasing, name)   ? increasing
                                           : contains(flags.decreasing, name) ? decreasing
                                                                              : any});
     }
     if (is_absorbed) problem.absorbed.push_back(categorical);
-    for (Index k = 0; k < term.width && !is_absorbed; ++k)
-      problem.listed.push_back(k + (is_mixed ? next : term.first_output));
+
+    Indices own(term.width);
+    std::iota(own.begin(), own.end(), is_mixed ? next : term.first_output);
+    if (contains(flags.endogenous, name)) problem.endogenous.insert(problem.endogenous.end(), own.begin(), own.end());
+    if (contains(flags.instruments, name))
+      problem.instruments.insert(problem.instruments.end(), own.begin(), own.end());
+    if (!is_absorbed) problem.listed.insert(problem.listed.end(), own.begin(), own.end());
+    if (!term.is_number && !is_absorbed) problem.factors.emplace_back(name, own);
     next += term.width;
     categorical += term.is_number ? 0 : 1;
   }

@@ -95,18 +95,8 @@ std::string json_report(const Flags& flags, const Prepared& prepared, const Fitt
   if (fitted.lambda) out["lambda"] = *fitted.lambda;
   out["status"] = to_string(fitted.report.status);
   out["rows"] = prepared.rows;
-  for (const auto& term : fitted.terms) out["standard_errors"].push_back(term.standard_error);
-  for (const auto& term : fitted.terms) out["p_values"].push_back(term.p_value);
-  if (fitted.intercept) out["intercept_standard_error"] = fitted.intercept->standard_error;
+  out.update(fitted.keys);
   if (fitted.deviance) out["deviance"] = *fitted.deviance;
-  if (fitted.dispersion) out["dispersion"] = *fitted.dispersion;
-  for (const char* key : {"smooths", "random"}) {
-    if (flags.is_additive()) out[key] = Json::array();
-  }
-  for (const rl::SmoothEffect& one : fitted.smooths)
-    out["smooths"].push_back({{"name", one.name}, {"freedom", one.freedom}, {"p_value", one.p_value}});
-  for (const rl::RandomEffect& one : fitted.random)
-    out["random"].push_back({{"name", one.name}, {"deviation", one.deviation}});
   for (const rl::UsedSetting& setting : fitted.report.settings) {
     out["settings"].push_back(json_of(setting));
     if (out.contains(setting.name)) continue;
@@ -128,7 +118,8 @@ std::string text_report(const Flags& flags, const Prepared& prepared, const Fitt
   std::string text = fitted.table;
   if (text.empty() && !fitted.linear.empty())
     add_coefficients(listed_names(prepared.problem), listed_parameters(fitted.linear, prepared), classes, text);
-  if (flags.has_log_link()) text += "A unit of a feature multiplies the mean by exp(its coefficient).\n";
+  if (flags.has_log_link() && fitted.table.empty())
+    text += "A unit of a feature multiplies the mean by exp(its coefficient).\n";
   text +=
       formatted("\n%td rows; %s (%s, %d iterations, %.2f ms)\n", prepared.rows,
                 std::string(to_string(report.status)).c_str(), report.solver.c_str(), report.iterations, milliseconds);

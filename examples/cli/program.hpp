@@ -48,6 +48,10 @@ struct Problem {
   std::vector<rl::Smooth> smooths{};
   Indices random{};  ///< categoricals of X
   Names random_names{};
+  Names cluster_names{};
+  Indices endogenous{};  ///< columns of X
+  Indices instruments{};
+  std::vector<std::pair<std::string, Indices>> factors{};  ///< each categorical's name, and its columns of X
 };
 
 /// A problem, and the maps that made it from the file.
@@ -83,12 +87,13 @@ struct Fitted {
   std::optional<double> lambda{};
   std::optional<Choice> choice{};
   std::function<Eigen::ArrayXd(const Eigen::ArrayXd&)> variance{};  ///< of a target with this mean, under a log link
-  /// If it has standard errors: the table as text, the terms of the listed features, and that of any intercept.
+  /// If it has standard errors: the table as text, and its keys for the JSON.
   std::string table{};
+  Json keys = Json::object();
+  /// With one score, the terms of the listed features.
   std::vector<rl::CoefficientTable::Term> terms{};
-  std::optional<rl::CoefficientTable::Term> intercept{};
   std::optional<double> deviance{};
-  std::optional<double> dispersion{};
+
   std::vector<rl::SmoothEffect> smooths{};
   std::vector<rl::RandomEffect> random{};
 
@@ -139,12 +144,13 @@ Fitted fit_stream(const Flags& flags, Prepared& prepared);
 
 /// The fit with standard errors, if the model has any. If this data gives none, `warn` is told why.
 std::optional<Fitted> fit_with_table(const Flags& flags, Problem& problem);
-/// `fit` on the features that absorbed effects leave an estimate. It takes the others off the problem's list.
-Fitted fit_identified(Problem& problem, const std::function<Fitted(const Problem&)>& fit);
 
-/// Adds the terms of a summary, and its printed `text`, with the features in the order of the file.
-void add_table(const rl::CoefficientTable& summary, const std::string& text, const Flags& flags, const Problem& problem,
-               Fitted& fitted);
+// summary.cpp
+
+/// Adds a summary and its printed `text`, with the features in the order of the file. It takes those that have no term
+/// off the problem's list.
+void add_summary(const rl::CoefficientTable& summary, const std::string& text, const Flags& flags, Problem& problem,
+                 Fitted& fitted);
 
 // additive.cpp
 

@@ -86,11 +86,11 @@ void match_names(const rl::Table& table, Roles& roles, Faults& faults) {
   Flags& flags = roles.flags;
   rl::ColumnEncoder& encoder = roles.encoder;
   Matcher match{table};
-  for (std::string* name : {&flags.target, &flags.weights, &flags.offset, &flags.exposure, &flags.cluster})
+  for (std::string* name : {&flags.target, &flags.weights, &flags.offset, &flags.exposure, &flags.time})
     *name = match.one(*name);
   roles.smooths_all = !table.has("all") && std::erase(flags.smooth, "all") > 0;
-  for (Names* list :
-       {&flags.drop, &flags.categorical, &flags.absorb, &flags.smooth, &flags.increasing, &flags.decreasing})
+  for (Names* list : {&flags.drop, &flags.categorical, &flags.absorb, &flags.smooth, &flags.increasing,
+                      &flags.decreasing, &flags.cluster, &flags.endogenous, &flags.instruments})
     *list = match.list(*list);
   for (const std::string& argument : flags.base) {
     const auto base = match.pair(argument, '=', false, "--base COLUMN=LEVEL");
@@ -101,30 +101,36 @@ void match_names(const rl::Table& table, Roles& roles, Faults& faults) {
       encoder.interactions.push_back(*both);
   }
   match_random(match, flags, encoder);
+  if (flags.cluster.size() > 2) faults.add("--cluster takes one column or two");
   faults.add_absent(match.absent);
 }
 
-/// The column of clusters is a feature only if another flag treats it as one.
+/// A column of clusters or of times is a feature only if another flag treats it as one.
 void choose_features(Roles& roles, Faults& faults) {
   const Flags& flags = roles.flags;
   rl::ColumnEncoder& encoder = roles.encoder;
   encoder.categorical = flags.categorical;
   encoder.categorical.insert(encoder.categorical.end(), flags.absorb.begin(), flags.absorb.end());
   Names wanted = flags.absorb;
-  for (const Names& more : {flags.smooth, flags.increasing, flags.decreasing, encoder.random})
+  for (const Names& more :
+       {flags.smooth, flags.increasing, flags.decreasing, encoder.random, flags.endogenous, flags.instruments})
     wanted.insert(wanted.end(), more.begin(), more.end());
   for (const auto& entry : encoder.base) wanted.push_back(entry.first);
   for (const auto& [a, b] : encoder.interactions) wanted.insert(wanted.end(), {a, b});
   encoder.drop = flags.drop;
-  const bool is_feature = contains(wanted, flags.cluster) || contains(flags.categorical, flags.cluster);
-  for (const std::string& name :
-       {flags.target, flags.weights, flags.offset, flags.exposure, is_feature ? "" : flags.cluster}) {
+  Names others = flags.cluster;
+  others.push_back(flags.time);
+  std::erase_if(others,
+                [&](const std::string& name) { return contains(wanted, name) || contains(flags.categorical, name); });
+  others.insert(others.end(), {flags.target, flags.weights, flags.offset, flags.exposure});
+  for (const std::string& name : others) {
     if (!name.empty()) encoder.drop.push_back(name);
   }
   for (const std::string& name : wanted) {
     if (contains(encoder.drop, name))
       faults.add(in_quotes(name) +
-                 " is no feature, so it cannot be in --absorb, --base, --interaction, --smooth or --random");
+                 " is no feature, so it cannot be in --absorb, --base, --interaction, --smooth, --random, --endogenous "
+                 "or --instruments");
   }
 }
 
@@ -145,8 +151,11 @@ void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
     if (!name.empty()) roles.readings.push_back({name});
   }
   const std::set<std::string> dropped(roles.encoder.drop.begin(), roles.encoder.drop.end());
-  if (!flags.cluster.empty() && (dropped.contains(flags.cluster) || roles.encoder.impute))
-    roles.readings.push_back({flags.cluster, true});
+  for (const std::string& name : flags.cluster) {
+    if (dropped.contains(name) || roles.encoder.impute) roles.readings.push_back({name, true});
+  }
+  if (!flags.time.empty() && (dropped.contains(flags.time) || roles.encoder.impute))
+    roles.readings.push_back({flags.time, false, table.column(flags.time).notation()});
   for (const std::string& name : table.names()) {
     if (dropped.contains(name)) continue;
     const rl::Table::Column column = table.column(name);
@@ -177,13 +186,20 @@ void choose_curves(const rl::Table& table, Roles& roles, Faults& faults) {
     const bool falls = contains(flags.decreasing, one.name);
     const bool is_named = rises || falls || contains(named, one.name);
     if (rises && falls) faults.add(in_quotes(one.name) + " cannot be both in --increasing and in --decreasing");
-    if (is_named && one.is_text)
-      faults.add(in_quotes(one.name) + " holds categories, so it can have no curve: try --random");
+    if (is_named && one.is_text) faults.add(in_quotes(one.name) + " is taken as categories, so it can have no curve");
     if (is_named || (roles.smooths_all && !one.is_text && has_many_values(table, one)))
       flags.smooth.push_back(one.name);
   }
   for (const std::string& name : roles.encoder.random) {
     if (roles.encoder.base.contains(name)) faults.add(in_quotes(name) + " has random effects, and so no --base");
+  }
+  for (const auto& [first, second] : roles.encoder.interactions) {
+    const auto slope = std::ranges::find(roles.readings, second, &Reading::name);
+    if (contains(flags.random, concat(first, ":", second)) && slope != roles.readings.end() && slope->is_text)
+      faults.add(
+          concat(in_quotes(second),
+                 " holds categories, so it can have no random slope. To nest it, give each of its categories within ",
+                 in_quotes(first), " a label of its own, and name both after --random"));
   }
 }
 

@@ -8,6 +8,7 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include <ridgeline/precompiled/additive.cpp>
 #include <ridgeline/precompiled/designs.cpp>
+#include <ridgeline/precompiled/inference.cpp>
 #include <ridgeline/precompiled/kernels.cpp>
 #include <ridgeline/precompiled/optimizers.cpp>
 #include <ridgeline/precompiled/solvers.cpp>

@@ -29,6 +29,7 @@
 #include <ridgeline/inference/additive.hpp>
 #include <ridgeline/inference/coefficient_table.hpp>
 #include <ridgeline/inference/glm_inference.hpp>
+#include <ridgeline/inference/instrumental_inference.hpp>
 #include <ridgeline/inference/least_squares_inference.hpp>
 #include <ridgeline/inference/logistic_inference.hpp>
 #include <ridgeline/kernels/composite_kernels.hpp>

@@ -269,3 +269,14 @@ TEST_CASE("Splines of some columns, less their first function, have standard err
         1e-13);
   CHECK_REJECTS(rl::SplineFeatures{.columns = {3}}.fit(data.X), "columns names column 3");
 }
+
+TEST_CASE("A curve follows the seasons of a real series, and gets no worse by growing in a skewed column") {
+  const rl::Table air = rl::read_csv(test::source_file("examples/data/co2.csv"));
+  CHECK(rl::Additive{.smooths = first_column}.fit(air.numbers("year"), air.numbers("ppm"), test::quiet).dispersion() <
+        0.3 * 0.3);
+  const VectorXd logarithm = 1.5 * noise(2000, 1);
+  const VectorXd x = logarithm.array().exp();
+  const VectorXd y = logarithm + 0.3 * noise(2000, 2);
+  CHECK(rl::Additive{.smooths = first_column}.fit(x, y).dispersion() <
+        1.01 * rl::Additive{.smooths = {{.column = 0, .basis = 20}}}.fit(x, y).dispersion());
+}

@@ -263,3 +263,25 @@ TEST_CASE("Under every loss, a mixed model converges unless its few rows can be 
   }
   CHECK(failures < 15);
 }
+
+TEST_CASE("Under Tweedie's loss, levels of a few rows that are often all zero get no variance from that alone") {
+  constexpr Index n = 3000;
+  test::Random random(1);
+  const Eigen::VectorXi codes = drawn_levels(n, n / 3, 2);
+  for (const double deviation : {0.0, 0.7}) {
+    // A Poisson number of exponential claims, both of which grow with the root of the mean, has the power 1.5.
+    const VectorXd roots = (effects_on(codes, deviation, 3) / 2).array().exp();
+    const VectorXd y = roots.unaryExpr([&](double root) {
+      double total = 0;
+      double time = 0;
+      while ((time -= std::log(random.uniform())) < 0.4 * root) total -= root * std::log(random.uniform());
+      return total;
+    });
+    const auto model =
+        rl::Additive{.loss = rl::TweedieLoss{}, .random = {0}}.fit(rl::MixedMatrix(MatrixXd(), {{.codes = codes}}), y);
+    CAPTURE(deviation, model.random(0).deviation, model.dispersion());
+    CHECK(model.report().status == Status::converged);
+    CHECK(std::abs(model.random(0).deviation - deviation) < 0.3);
+    CHECK(test::error(model.dispersion(), 2 / std::sqrt(0.4)) < 0.1);
+  }
+}

@@ -25,7 +25,7 @@ TEST_CASE("a column that is constant up to rounding gets no coefficient") {
   CHECK(rl::Lasso{.lambda = 1e-3}.fit(X, y).coef()[1] == 0);
   CHECK(rl::LogisticRegression{.lambda = 0}.fit(X, labels).coef()(1) == 0);
   CHECK(rl::LinearDiscriminant{}.fit(X, labels).coef()(1) == 0);
-  CHECK_REJECTS(rl::LeastSquaresInference{}.fit(X, y), "\"x1\" is constant");
+  CHECK(rl::LeastSquaresInference{}.fit(X, y, test::quiet).left_out() == rl::Names{"x1"});
   CHECK_FALSE(rl::r_squared(VectorXd(X.col(1)), y).is_defined());
 
   // Each chunk is exactly constant, and only their means differ.

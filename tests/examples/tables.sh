@@ -41,7 +41,7 @@ with_file 1 '2 problems*"0" in "y" is not above zero' 'x,y\nNA,2\n2,0\n3,1\n' ga
 with_file 1 '"y" on line 3 is 0, but --model gamma needs' 'x,n,y\n1,1,2\n2,1,0\n3,1,1\n' gamma --weights n
 with_file 0 '"intercept":0.69314718*"rows":3' 'x,n,y\n0,1,2\n2,0,0\n3,2,1\n' gamma --weights n
 with_file 2 'no finite coefficient is best for "k=b"' 'k,x,y\na,1,2\na,2,1\nb,1,0\nb,3,0\na,3,4\n' poisson
-with_file 0 'no standard errors: "z" is a combination*"coef"' 'x,z,y\n1,2,3\n2,4,5\n4,8,8\n5,10,1\n'
+with_file 0 'left out "z"*"features":\["x"\]' 'x,z,y\n1,2,3\n2,4,5\n4,8,8\n5,10,1\n'
 
 # Absorbed effects give the slope and the error of their indicators.
 iris=$data/iris.csv
@@ -50,7 +50,7 @@ slope() { "$program" fit "$iris" --target petal_width --model least-squares "$@"
 expect 0 'clustered by "species", with 3 clusters' fit "$iris" --target petal_width --model gamma --absorb species --cluster species
 expect 0 'Log odds of "yes"*Absorbed: "k"' fit - --target y --model logistic --lambda 0 --absorb k <<<$'k,x,y\na,1,no\na,2,yes\na,3,no\nb,1,no\nb,2,no\nb,3,yes\nb,4,no'
 # Here z and one level of k are constant within g, and y is 2 x plus the effects.
-with_file 0 'left out 2 of the features*"features":\["k=b","x"\]' 'g,z,k,x,y\nu,1,a,1,2\nu,1,b,2,5\nu,1,a,4,8\nv,3,c,1,7\nv,3,c,3,11\nw,2,a,1,3\nw,2,b,5,12\nu,1,b,7,15\nv,3,c,6,17\nw,2,a,3,7\n' least-squares --absorb g -o "$model"
+with_file 0 'left out "z" and "k=c"*"features":\["k=b","x"\]' 'g,z,k,x,y\nu,1,a,1,2\nu,1,b,2,5\nu,1,a,4,8\nv,3,c,1,7\nv,3,c,3,11\nw,2,a,1,3\nw,2,b,5,12\nu,1,b,7,15\nv,3,c,6,17\nw,2,a,3,7\n' least-squares --absorb g -o "$model"
 expect 0 'r_squared: 1' evaluate "$model" "$file"
 { echo x,y; for i in {1..400}; do echo "$i,$((1000 * i + i % 2))"; done; } >"$file"
 expect 0 'x *<1e-300' fit "$file" --target y --model least-squares

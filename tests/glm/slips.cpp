@@ -16,7 +16,7 @@ TEST_CASE("groups are used, or the call is refused") {
 TEST_CASE("inference says what a categorical lacks") {
   const test::Data data = test::regression_data(30, 1, 1);
   const rl::MixedMatrix from_zero(data.X, {{.codes = Eigen::VectorXi::LinSpaced(30, 0, 2)}});
-  CHECK_REJECTS(rl::LeastSquaresInference{}.fit(from_zero, data.y), "Categorical 0 has no base level");
+  CHECK(rl::LeastSquaresInference{}.fit(from_zero, data.y, test::quiet).left_out() == rl::Names{"x3"});
   CHECK(rl::LeastSquaresInference{.fit_intercept = false}.fit(from_zero, data.y).terms().size() == 4);
   CHECK_REJECTS((rl::LeastSquaresInference{.names = {"size", "zone"}}.fit(from_zero, data.y)), "each level");
 }

@@ -42,7 +42,7 @@ TEST_CASE("a frequency weight is that many copies of its row, in every kind of s
   }
 }
 
-TEST_CASE("all dependent and constant columns are named in one message") {
+TEST_CASE("dependent and constant columns are left out and listed, and the rest of the table stands") {
   const int levels = GENERATE(4, 2200);
   const test::Portfolio data(5000, {3, levels});
   std::vector<rl::Categorical> categoricals = data.X.categoricals();
@@ -50,8 +50,16 @@ TEST_CASE("all dependent and constant columns are named in one message") {
   categoricals[0].levels = 4;
   MatrixXd numbers(5000, 4);
   numbers << data.X.numbers(), data.X.numbers().rowwise().sum(), VectorXd::Ones(5000);
-  CHECK_REJECTS(rl::LeastSquaresInference{}.fit(rl::MixedMatrix(numbers, categoricals), data.amounts),
-                R"("x3" is constant, and "x2" and "x7" are each a combination of other columns)");
+  const rl::MixedMatrix X(numbers, categoricals);
+  std::string said;
+  const auto got =
+      rl::LeastSquaresInference{}.fit(X, data.amounts, {.warn = [&](std::string_view text) { said += text; }});
+  const auto want = rl::LeastSquaresInference{}.fit(data.X, data.amounts);
+  CHECK(got.left_out() == rl::Names{"x2", "x3", "x7"});
+  CHECK(said.starts_with(R"(left out "x2", "x3" and "x7":)"));
+  CHECK(got.residual_freedom() == want.residual_freedom());
+  CHECK(test::error(test::errors_of(got).segment(1, 2), test::errors_of(want).segment(1, 2)) < 1e-8);
+  CHECK(test::error(got.model().predict_interval(X).upper, want.model().predict_interval(data.X).upper) < 1e-8);
 }
 
 TEST_CASE("absorbed effects give the terms that their indicators would, whichever levels are the base") {
@@ -102,7 +110,7 @@ TEST_CASE("an absorbed level without a finite effect is dropped and reported") {
   CHECK_REJECTS(rl::GLMInference{.loss = rl::PoissonLoss{}}.fit(data.X, y), "no finite estimate");
 }
 
-TEST_CASE("the error on unidentified terms lists their columns of X, also behind absorbed ones") {
+TEST_CASE("a term that absorbed effects explain is left out") {
   Eigen::VectorXi fine(40);
   Eigen::VectorXi coarse(40);
   for (int i = 0; i < 40; ++i) {
@@ -111,13 +119,15 @@ TEST_CASE("the error on unidentified terms lists their columns of X, also behind
   }
   const VectorXd x = VectorXd::LinSpaced(40, 0, 9);
   const rl::MixedMatrix X(x, {{.codes = fine}, {.codes = coarse}});
-  std::vector<Index> columns;
-  try {
-    static_cast<void>(rl::LeastSquaresInference{.absorb = {0}}.fit(X, VectorXd(x.array().sin())));
-  } catch (const rl::UnidentifiedColumns& error) {
-    columns = error.columns();
-  }
-  CHECK(columns == std::vector<Index>{4});
+  const auto check = [&](const auto& inference) {
+    const VectorXd y = x.array().sin() + 2;
+    const auto summary = inference.fit(X, y, test::quiet);
+    CHECK(summary.left_out() == rl::Names{"x4"});
+    CHECK(test::error(summary.covariance(), inference.fit(rl::MixedMatrix(x, {{.codes = fine}}), y).covariance()) <
+          1e-9);
+  };
+  check(rl::LeastSquaresInference{.absorb = {0}});
+  check(rl::GLMInference{.loss = rl::GammaLoss{}, .absorb = {0}});
 }
 
 TEST_CASE("two classes get the table of the shares 0 and 1") {
@@ -138,8 +148,8 @@ TEST_CASE("inference refuses what absorbed effects or clusters cannot give") {
   const rl::LeastSquaresInference absorbing{.absorb = {0}};
   MatrixXd numbers = data.X.numbers();
   numbers.col(1) = data.X.categoricals()[0].codes.cast<double>() / 3;
-  CHECK_REJECTS(absorbing.fit(rl::MixedMatrix(numbers, data.X.categoricals()), data.amounts),
-                "\"x1\" is explained by the absorbed effects");
+  CHECK_REJECTS(absorbing.fit(rl::MixedMatrix(numbers.col(1), {data.X.categoricals()[0]}), data.amounts),
+                "\"x0\" is constant or explained by the absorbed effects");
   CHECK_REJECTS(absorbing.fit(numbers, data.amounts), "needs a MixedMatrix");
   CHECK_REJECTS(absorbing.fit(data.X, data.amounts).model().predict_interval(data.X), "no intervals");
   CHECK_REJECTS(rl::LeastSquaresInference{.absorb = {2}}.fit(data.X, data.amounts), "X has 2");

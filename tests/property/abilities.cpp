@@ -24,10 +24,12 @@ struct Sample {
 };
 
 MatrixXd answers(const auto& model, const MatrixXd& X, const auto&... options) {
-  if constexpr (requires { model.classes(); })
-    return model.decision_function(X, options...).template cast<double>();
-  else
+  if constexpr (requires { model.classes(); }) {
+    const MatrixXd scores = model.decision_function(X, options...).template cast<double>();
+    return scores.cols() == 2 ? MatrixXd(scores.col(1) - scores.col(0)) : scores;  // softmax may shift both
+  } else {
     return model.predict(X, options...).template cast<double>();
+  }
 }
 
 /// "yes" or "wrong" as `works` says, and empty if it is refused.
@@ -90,7 +92,9 @@ class Trial {
   [[nodiscard]] bool takes_offset() const {
     const Model model = fit(data_.X, {.offset = test::uniform(Sample::rows, 0, 1, 5)});
     if constexpr (rl::detail::TakesOffset<Model>)
-      return model.needs_offset() && test::parameters(model) != test::parameters(model_);
+      return model.needs_offset() &&
+             answers(model, data_.X, rl::PredictOptions{.offset = VectorXd::Zero(Sample::rows)}) !=
+                 answers(model_, data_.X);
     else
       return false;
   }
@@ -169,12 +173,15 @@ TEST_CASE("the manual's table of abilities is true") {
   generalized(rl::PoissonLoss{});
   generalized(rl::GammaLoss{});
   plain("`LinearEstimator` with another smooth loss", rl::LinearEstimator{.loss = rl::HuberLoss{.delta = 1}});
-  plain("`LinearEstimator` with a quantile, absolute or hinge loss",
-        rl::LinearEstimator{.loss = rl::QuantileLoss{}, .penalty = {.lambda = 0.01}});
+  check("`LinearEstimator` with a quantile or absolute loss",
+        Trial(rl::LinearEstimator{.loss = rl::QuantileLoss{.quantile = 0.41}})
+            .cells("`GLMInference`", rl::GLMInference{.loss = rl::QuantileLoss{.quantile = 0.41}}));
+  plain("`Additive`", rl::Additive{.smooths = {{.column = 0}}});
   check("`LogisticRegression`",
         Trial(rl::LogisticRegression{.lambda = 0}).cells("`LogisticInference`", rl::LogisticInference{}));
-  plain("`SoftmaxRegression`, `SparsemaxRegression`", rl::SoftmaxRegression{});
-  plain("`SoftmaxRegression`, `SparsemaxRegression`", rl::SparsemaxRegression{});
+  check("`SoftmaxRegression`",
+        Trial(rl::SoftmaxRegression{.lambda = 0}).cells("`GLMInference`", rl::GLMInference{.loss = rl::SoftmaxLoss{}}));
+  plain("`SparsemaxRegression`", rl::SparsemaxRegression{});
   plain("`LinearSVM` with the hinge", rl::LinearSVM{.lambda = 0.1});
   plain("`LinearSVM` with the squared hinge", rl::LinearSVM{.lambda = 0.1, .loss = rl::SVMLoss::squared_hinge});
   plain("`Perceptron`", rl::Perceptron{});

@@ -82,9 +82,9 @@ inline bool is_reason_to_refuse(std::string_view message, std::string_view estim
       {"BinomialNaiveBayes",
        {"a timestamp", "an outlier", "mixed units", "X times 1e150", "X times 1e300"},
        "outside this model's [0, 10]"},
-      {"Inference", {"a constant column"}, "is constant"},
+
       {"Inference", {"only constant columns", "only zeros"}, "are each constant"},
-      {"Inference", {"equal columns"}, "\"x2\" is a combination of other columns"},
+
       {"LogisticInference", {"two rows", "more columns than rows"}, "a hyperplane separates the classes"},
       {"LeastSquaresInference", {"one row", "two rows", "more columns than rows"}, "need more observations"},
       {"GLMInference", {"one row", "two rows", "more columns than rows"}, "need more observations"},

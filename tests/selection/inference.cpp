@@ -127,16 +127,18 @@ TEST_CASE("p-values equal closed forms, and a frequency weight repeats a row") {
                     robust.fit(rl::take_rows(X, repeated), rl::take_rows(y, repeated)).covariance()) < 1e-12);
 }
 
-TEST_CASE("what has no standard error is rejected by name") {
+TEST_CASE("what has no standard error is left out or rejected, by name") {
   auto [X, y] = test::binary_data(40, 3, 1);
   const rl::Names names{"a", "b", "c"};
   CHECK_REJECTS(rl::LeastSquaresInference{}.fit(MatrixXd(X.topRows(4)), VectorXd(y.head(4))), "need more observations");
   CHECK_REJECTS(rl::LogisticInference{}.fit(X, VectorXd((X.col(0).array() > 0).cast<double>())), "separates");
   X.col(2) = X.col(0) - 2 * X.col(1);
-  CHECK_REJECTS(rl::LeastSquaresInference{.names = names}.fit(X, y), "\"c\" is a combination");
-  CHECK_REJECTS(rl::LogisticInference{.names = names}.fit(X, y), "\"c\" is a combination");
+  CHECK(rl::LeastSquaresInference{.names = names}.fit(X, y, test::quiet).left_out() == rl::Names{"c"});
+  const auto odds = rl::LogisticInference{.names = names}.fit(test::Csr(X.sparseView()), y, test::quiet);
+  CHECK(odds.left_out() == rl::Names{"c"});
+  CHECK(test::error(odds.covariance(), rl::LogisticInference{}.fit(X.leftCols(2), y).covariance()) < 1e-9);
   X.col(1).setConstant(3);
-  CHECK_REJECTS(rl::LeastSquaresInference{.names = names}.fit(X, y), "\"b\" is constant");
+  CHECK(rl::LeastSquaresInference{.names = names}.fit(X, y, test::quiet).left_out() == rl::Names{"b"});
 }
 
 TEST_CASE("a summary says when its R^2 is uncentred, and prints the test that suits its errors") {

@@ -48,6 +48,10 @@ struct FitOptions {
   Eigen::VectorXd offset{};
   /// Which rows belong together: the clusters of standard errors, and what folds keep whole. A plain fit ignores it.
   Eigen::VectorXi groups{};
+  /// A second way in which rows belong together, for two-way clustered errors.
+  Eigen::VectorXi second_groups{};
+  /// Each row's time, for Newey and West's errors; empty if the rows are in that order. Rows may share a time.
+  Eigen::VectorXd time{};
   /// A warm start. A fit in closed form only checks its shape.
   Start start{};
   /// The most threads to use; 0 takes OpenMP's default.

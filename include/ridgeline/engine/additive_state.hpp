@@ -17,6 +17,7 @@ struct AdditiveState {
   Report report{};
   double deviance = 0;
   double dispersion = 1;
+  double freedom = 0;  ///< of all terms
   double residual_freedom = 0;
 };
 

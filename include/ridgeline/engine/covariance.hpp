@@ -14,7 +14,7 @@ Matrix inverse_hessian_root(const Design& design, const Vector& h, const Vector&
 bool hessian_has_full_rank(const Design& design, const Vector& h);
 
 /// The features of a standardized design that the earlier ones explain, by Gram-Schmidt on a root of its Gram matrix.
-/// If rounding hides them all, it gives the one that they come nearest to explaining.
+/// If rounding hides them all, it gives the one that they come nearest to explaining, if that is near.
 Indices dependent_features(const Design& design);
 
 /// Replaces each of the `columns` by its residual from least squares on a standardized design, with the weights `h`,
@@ -23,9 +23,6 @@ Matrix remove_fit(const Design& design, const Vector& h, Matrix& columns);
 
 /// How much each row's score follows its own target: h_i |T' z_i|^2, with T from `inverse_hessian_root`.
 Vector leverages(const Design& design, const Vector& h, const Matrix& T);
-
-/// A root of the sandwich  T T' (sum_i spread_i^2 z_i z_i') T T'. T conditions the middle before it is summed.
-Matrix sandwich_root(const Design& design, const Matrix& T, const Vector& spreads);
 
 /// A matrix T whose T T' is the covariance of the user's coefficients and intercept, when their precision is
 /// [X 1]' diag(h) [X 1] plus `lambda` > 0 on the coefficients. `design` must be standardized. It also gives the

@@ -10,12 +10,11 @@ namespace ridgeline::detail {
 template <class L>
 concept IsFamily = (HasVariance<L> && task_of<L> == Task::regression) || std::same_as<L, LogisticLoss>;
 
-/// What inference needs to know of such a loss.
+/// What inference needs to know of a loss.
 struct Family {
   std::shared_ptr<const LossFunction> function;
   std::shared_ptr<const ModelLoss> loss;
-  /// Empty for classes.
-  std::function<Eigen::ArrayXd(const Eigen::ArrayXd& means)> variance{};
+
   /// The log likelihood of a row whose mean equals its target. Empty if the loss does not give it.
   std::function<double(double target, double weight, double dispersion)> saturated{};
   bool has_dispersion = false;
@@ -23,13 +22,14 @@ struct Family {
   std::optional<ScaleRule> scale_rule{};
   std::function<Family(double)> at_scale{};
 
+  [[nodiscard]] bool classifies() const { return properties().task != Task::regression; }
   [[nodiscard]] const LossProperties& properties() const { return function->properties(); }
 
   template <Loss L>
   static Family of(const L& own) {
-    Family family{erased_loss(own), model_loss(own)};
-    if constexpr (HasVariance<L>)
-      family.variance = [own](const Eigen::ArrayXd& means) { return Eigen::ArrayXd(own.variance(means)); };
+    Family family{erased_loss(own), nullptr};
+    if constexpr (task_of<L> != Task::multiclass) family.loss = model_loss(own);
+
     if constexpr (requires { own.saturated_log_likelihood(1.0, 1.0, 1.0); })
       family.saturated = [own](double y, double weight, double phi) {
         return own.saturated_log_likelihood(y, weight, phi);

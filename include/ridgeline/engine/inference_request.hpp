@@ -20,6 +20,7 @@ struct InferenceRequest {
   ErasedResponse y;
   Names names;
   FromData<StandardErrors> errors;
+  FromData<Index> lags;
   double level;
   Indices absorb;
   FromData<Weighting> weighting;
@@ -29,9 +30,9 @@ struct InferenceRequest {
   static InferenceRequest of(const Stated& statement, const Data& X, const Response<Label>& response,
                              const auto& settings, const FitOptions& options) {
     const Stated given = statement.given(InputForm::of(X, options.offset));
-    return {given.erased(),    given.origin(),  ErasedMatrix(X), erased_response(response.targets, response.classes),
-            settings.names,    settings.errors, settings.level,  settings.absorb,
-            settings.weighting};
+    return {given.erased(),  given.origin(),    ErasedMatrix(X), erased_response(response.targets, response.classes),
+            settings.names,  settings.errors,   settings.lags,   settings.level,
+            settings.absorb, settings.weighting};
   }
 };
 

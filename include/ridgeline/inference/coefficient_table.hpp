@@ -1,30 +1,27 @@
 #pragma once
 
 #include <ostream>
-#include <ridgeline/core/report.hpp>
-#include <ridgeline/features/feature_map.hpp>
-#include <ridgeline/models/linear_posterior.hpp>
+#include <ridgeline/core/fit_options.hpp>
+#include <ridgeline/engine/table_parts.hpp>
+#include <ridgeline/views/as_mixed.hpp>
 
 namespace ridgeline {
 
-namespace detail {
+/// A test of several restrictions at once. Its figures are NaN if the errors cannot support it, as with more
+/// restrictions than clusters.
+struct JointTest {
+  /// F if the table's tests are t, and else chi-square.
+  double statistic = 0;
+  /// The number of restrictions.
+  double freedom = 0;
+  double p_value = 1;
+  /// The denominator's degrees of freedom of F; infinite for chi-square.
+  double residual_freedom = detail::infinity;
 
-/// What a `CoefficientTable` is made from.
-struct TableParts {
-  /// Those of the terms, and then the intercept or zero in its place.
-  LinearPosterior estimates{};
-  Names names{};
-  Indices columns{};  ///< of X, for each term
-  bool has_intercept = true;
-  double freedom = infinity;  ///< of the tests, which are z if it is infinite
-  double level = 0.95;
-  std::vector<UsedSetting> settings{};
-  Names left_out{};
+  friend std::ostream& operator<<(std::ostream& out, const JointTest& test);
 };
 
-}  // namespace detail
-
-/// Estimates with their sampling covariance. It prints as a table.
+/// Estimates with their sampling covariance, and what follows from them. Every summary is one, and prints as a table.
 class CoefficientTable {
  public:
   /// One coefficient, its test against zero, and its confidence interval.
@@ -36,7 +33,8 @@ class CoefficientTable {
     double p_value;    ///< two-sided
     double lower;
     double upper;
-    Eigen::Index column;  ///< of X, or -1 for the intercept
+    Eigen::Index column;  ///< of X, or -1 for an intercept
+    Eigen::Index output;  ///< under softmax, the position of its class; else 0
   };
 
   CoefficientTable() = default;
@@ -56,6 +54,37 @@ class CoefficientTable {
   /// The columns that have no term, because they are constant or the others explain them. Their coefficients are zero.
   [[nodiscard]] Names left_out() const { return parts_.left_out; }
 
+  /// As R's `logLik` and `AIC`. They are NaN for a model without a likelihood, such as Tweedie's.
+  [[nodiscard]] double log_likelihood() const { return parts_.log_likelihood; }
+  [[nodiscard]] double aic() const { return 2 * (parts_.parameters - parts_.log_likelihood); }
+
+  /// Wald's test that these terms are all zero. The name of a categorical stands for all its terms: "zone" for
+  /// "zone=north" and "zone=west".
+  [[nodiscard]] JointTest test(const Names& names) const;
+  [[nodiscard]] JointTest test(const char* name) const { return test(Names{name}); }
+  /// Wald's test of R w = q, where w has the estimates of `terms()`.
+  [[nodiscard]] JointTest test(const Eigen::MatrixXd& R, const Eigen::VectorXd& q) const;
+
+  /// The terms with the exponentials of their estimates and intervals: rate ratios under the log link, and odds ratios
+  /// under the logistic one. Their tests are against 1.
+  [[nodiscard]] std::vector<Term> ratios() const;
+
+  /// For each term but the intercept, how much a unit of its column adds to the mean, on average over the rows of X.
+  /// For a level of a `MixedMatrix`'s categorical, it is the difference from the base. The errors are by the delta
+  /// method.
+  template <DesignMatrix Data>
+  [[nodiscard]] CoefficientTable marginal_effects(const Data& X, const UpdateOptions& options = {}) const {
+    return average_effects(detail::as_mixed(X), options);
+  }
+
+  /// For each fitted row, as `Influence` describes them. A row of weight zero has zeros. They throw if the model cannot
+  /// give them.
+  [[nodiscard]] Eigen::VectorXd residuals() const { return of_rows(&Influence::residuals, "residuals"); }
+  [[nodiscard]] Eigen::VectorXd leverage() const { return of_rows(&Influence::leverage, "leverages"); }
+  [[nodiscard]] Eigen::VectorXd cooks_distance() const {
+    return of_rows(&Influence::cooks_distance, "Cook's distances");
+  }
+
   friend std::ostream& operator<<(std::ostream& out, const CoefficientTable& table);
 
  protected:
@@ -63,18 +92,26 @@ class CoefficientTable {
 
   [[nodiscard]] const detail::TableParts& parts() const { return parts_; }
 
+  /// The lines that every summary ends with: the likelihood, the settings, and any failure of the fit.
+  void print_ending(std::ostream& out, Status status) const;
+
  private:
   friend detail::Access;
 
   [[nodiscard]] const detail::TableParts& state() const { return parts_; }
 
+  [[nodiscard]] CoefficientTable average_effects(const MixedMatrix& X, const UpdateOptions& options) const;
+  [[nodiscard]] Eigen::VectorXd of_rows(Eigen::VectorXd Influence::* list, const char* what) const;
+
   detail::TableParts parts_;
   std::vector<Term> terms_;
-  detail::Indices rows_;
+  detail::Indices rows_;  // of the estimates, for each term
 };
 
 }  // namespace ridgeline
 
 #ifndef RIDGELINE_PRECOMPILED
 #include <ridgeline/engine/inference/coefficient_table.ipp>
+#include <ridgeline/engine/inference/joint_test.ipp>
+#include <ridgeline/engine/inference/marginal_effects.ipp>
 #endif

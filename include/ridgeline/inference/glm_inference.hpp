@@ -1,86 +1,26 @@
 #pragma once
 
-#include <ridgeline/engine/family.hpp>
-#include <ridgeline/engine/inference_request.hpp>
 #include <ridgeline/general/fit.hpp>
-#include <ridgeline/losses/logistic_loss.hpp>
+#include <ridgeline/inference/glm_summary.hpp>
+#include <ridgeline/losses/absolute_loss.hpp>
+#include <ridgeline/losses/quantile_loss.hpp>
+#include <ridgeline/losses/softmax_loss.hpp>
 
 namespace ridgeline {
 
-template <Loss L>
-struct GLMInference;
-
-/// What `GLMInference::fit` returns.
-class GLMSummary : public CoefficientTable {
- public:
-  /// It has a coefficient for every column, absorbed or not.
-  [[nodiscard]] LinearRegressor<double> model() const { return model_; }
-  /// Twice the summed loss, of the fit and of the best one with only the intercept and the offset.
-  [[nodiscard]] double deviance() const { return deviance_; }
-  [[nodiscard]] double null_deviance() const { return null_deviance_; }
-  /// The factor on the loss's `variance`: Pearson's estimate, or 1.
-  [[nodiscard]] double dispersion() const { return dispersion_; }
-  /// The observations less the number of terms and of absorbed effects.
-  [[nodiscard]] double residual_freedom() const { return residual_freedom_; }
-  [[nodiscard]] std::vector<DroppedLevel> dropped() const { return dropped_; }
-
-  friend std::ostream& operator<<(std::ostream& out, const GLMSummary& s);
-
- protected:
-  LinearRegressor<double> model_;
-
- private:
-  template <Loss L>
-  friend struct GLMInference;
-
-  explicit GLMSummary(CoefficientTable table) : CoefficientTable(std::move(table)) {}
-
-  static GLMSummary of(const detail::InferenceRequest& request, const detail::Family& family,
-                       FromData<bool> estimate_dispersion, const FitOptions& options);
-
-  double deviance_ = 0;
-  double null_deviance_ = 0;
-  double dispersion_ = 1;
-  double residual_freedom_ = 0;
-  std::vector<DroppedLevel> dropped_;
-};
-
-/// The same for two classes, whose deviance is minus twice the log likelihood.
-template <std::floating_point Scalar, class Label>
-class LogisticSummary : public GLMSummary {
- public:
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the same coefficients, with their classes
-  [[nodiscard]] LinearClassifier<Scalar, Label> model() const { return classifier_; }
-
-  friend std::ostream& operator<<(std::ostream& out, const LogisticSummary& s) {
-    return out << static_cast<const GLMSummary&>(s) << "Log odds of "
-               << detail::describe_label<Label>(s.classifier_.classes()[1], 1) << '\n';
-  }
-
- private:
-  friend detail::Access;
-
-  LogisticSummary(GLMSummary summary, std::vector<Label> classes) : GLMSummary(std::move(summary)) {
-    using namespace detail;
-    const Eigen::Index p = model_.inputs();
-    Solution solution{checked_start(model_, p, 1), model_.report()};
-    classifier_ =
-        make_classifier<Scalar>(std::move(classes), std::move(solution), Link::logistic, Access::origin(model_));
-  }
-
-  LinearClassifier<Scalar, Label> classifier_;
-};
-
 /// A generalized linear model without a penalty, with standard errors from the expected information, tests and
-/// intervals. The loss is half a unit deviance, and has `variance(mean)`; or it is `LogisticLoss`, for two classes.
+/// intervals. The loss is half a unit deviance, and has `variance(mean)`; or it is `LogisticLoss` or `SoftmaxLoss`, for
+/// classes; or `QuantileLoss` or `AbsoluteLoss`.
 ///
 ///     std::cout << ridgeline::GLMInference{.loss = ridgeline::PoissonLoss{}}.fit(X, counts, {.offset = log_years});
 ///
-/// It rejects by name the columns that are constant or dependent, or have no finite estimate.
+/// A column that the others explain is left out, and one that has no finite estimate is rejected by name.
 template <Loss L = SquaredLoss>
 struct GLMInference {
-  static_assert(detail::IsFamily<L>,
-                "GLMInference needs a regression loss with a member `variance(mean)`, or LogisticLoss");
+  static_assert(detail::IsFamily<L> || std::same_as<L, QuantileLoss> || std::same_as<L, AbsoluteLoss> ||
+                    std::same_as<L, SoftmaxLoss>,
+                "GLMInference needs a regression loss with a member `variance(mean)`, or one for quantiles, "
+                "LogisticLoss or SoftmaxLoss");
 
   [[no_unique_address]] detail::ByName by_name{};
   L loss{};
@@ -89,6 +29,8 @@ struct GLMInference {
   bool fit_intercept = true;
   /// Left out, they are `clustered` if the fit is given groups, and else `classical`.
   FromData<StandardErrors> errors = detail::left_out(StandardErrors::classical);
+  /// Of `newey_west`. Left out, they are 4 (n / 100)^(2/9), rounded down.
+  FromData<Eigen::Index> lags = detail::left_out<Eigen::Index>(0);
   /// The positions of a `MixedMatrix`'s categoricals to treat as fixed effects. They are fitted, but get no terms, and
   /// nor does the intercept.
   std::vector<Eigen::Index> absorb{};
@@ -109,10 +51,12 @@ struct GLMInference {
 
   template <DesignMatrix Data, Labels Y>
     requires(detail::task_of<L> != Task::regression)
-  [[nodiscard]] LogisticSummary<detail::ScalarOf<Data>, detail::LabelOf<Y>> fit(const Data& X, const Y& y,
-                                                                                const FitOptions& options = {}) const {
+  [[nodiscard]] auto fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
+    using Scalar = detail::ScalarOf<Data>;
+    using Summary = std::conditional_t<std::same_as<L, SoftmaxLoss>, SoftmaxSummary<Scalar, detail::LabelOf<Y>>,
+                                       LogisticSummary<Scalar, detail::LabelOf<Y>>>;
     const auto response = detail::checked_response(statement(), X, y);
-    return detail::Access::make<decltype(fit(X, y))>(summarize(X, response, options), response.classes);
+    return detail::Access::make<Summary>(summarize(X, response, options), response.classes);
   }
 
  private:
@@ -125,12 +69,20 @@ struct GLMInference {
     using namespace detail;
     auto request = InferenceRequest::of(statement(), X, response, *this, options);
     if (link_of<L> == Link::logistic && task_of<L> == Task::regression) request.weighting.value = Weighting::precision;
-    return GLMSummary::of(request, Family::of(loss), estimate_dispersion, options);
+    if (!IsFamily<L> && estimate_dispersion) reject("this loss has no dispersion to estimate");
+    if constexpr (std::same_as<L, SoftmaxLoss>) {
+      Names classes;
+      for (const auto& label : response.classes)
+        classes.push_back(label_text<std::remove_cvref_t<decltype(label)>>(label, std::ssize(classes)));
+      return GLMSummaries::of_softmax(request, classes, options);
+    } else if constexpr (std::same_as<L, QuantileLoss>) {
+      return GLMSummaries::of_quantile(request, loss.quantile, options);
+    } else if constexpr (std::same_as<L, AbsoluteLoss>) {
+      return GLMSummaries::of_quantile(request, 0.5, options);
+    } else {
+      return GLMSummaries::of_family(request, Family::of(loss), estimate_dispersion, options);
+    }
   }
 };
 
 }  // namespace ridgeline
-
-#ifndef RIDGELINE_PRECOMPILED
-#include <ridgeline/engine/inference/glm_inference.ipp>
-#endif

@@ -22,39 +22,36 @@ class LeastSquaresSummary : public CoefficientTable {
   /// The classical test that all slopes are zero. Under robust errors, the summary prints Wald's in its place.
   [[nodiscard]] double f_statistic() const { return f_; }
   [[nodiscard]] double f_p_value() const;
-  /// How much each row's fitted value follows its target. They sum to the number of terms. It throws if effects were
-  /// absorbed.
-  [[nodiscard]] Eigen::VectorXd leverage() const {
-    if (leverage_.size() == 0) detail::reject("absorbed effects leave the leverages unknown");
-    return leverage_;
-  }
+  /// The share that the terms explain of what absorbed effects leave. Without such effects it is `r_squared()`.
+  [[nodiscard]] double within_r_squared() const { return 1 - residual_ / within_; }
 
   friend std::ostream& operator<<(std::ostream& out, const LeastSquaresSummary& s);
 
  private:
   friend struct LeastSquaresInference;
 
-  explicit LeastSquaresSummary(CoefficientTable table) : CoefficientTable(std::move(table)) {}
+  explicit LeastSquaresSummary(detail::TableParts table) : CoefficientTable(std::move(table)) {}
 
   static LeastSquaresSummary of(const detail::InferenceRequest& request, const FitOptions& options);
 
   [[nodiscard]] double slopes() const { return static_cast<double>(parts().estimates.mean().size() - 1); }
 
-  /// The statistic and its p-value.
-  [[nodiscard]] std::pair<double, double> printed_test() const;
+  /// Of all slopes, under the errors that were asked for.
+  [[nodiscard]] JointTest printed_test() const;
 
   IntervalRegressor model_;
   double residual_ = 0;  // weighted sums of squares
   double total_ = 0;
+  double within_ = 0;
+  bool absorbs_ = false;
   bool has_intercept_ = true;
   bool is_robust_ = false;
   double residual_freedom_ = 0;
   double total_freedom_ = 0;
   double f_ = 0;
-  Eigen::VectorXd leverage_;
 };
 
-/// Least squares with standard errors, tests and intervals. It rejects constant or dependent columns by name.
+/// Least squares with standard errors, tests and intervals. A column that the others explain is left out.
 ///
 ///     std::cout << ridgeline::LeastSquaresInference{.names = {"age", "dose"}}.fit(X, y);
 struct LeastSquaresInference {
@@ -64,6 +61,8 @@ struct LeastSquaresInference {
   bool fit_intercept = true;
   /// Left out, they are `clustered` if the fit is given groups, and else `classical`.
   FromData<StandardErrors> errors = detail::left_out(StandardErrors::classical);
+  /// Of `newey_west`. Left out, they are 4 (n / 100)^(2/9), rounded down.
+  FromData<Eigen::Index> lags = detail::left_out<Eigen::Index>(0);
   /// The positions of a `MixedMatrix`'s categoricals to treat as fixed effects. They are fitted, but get no terms, and
   /// nor does the intercept.
   std::vector<Eigen::Index> absorb{};

@@ -5,7 +5,7 @@
 namespace ridgeline {
 
 /// Unpenalized logistic regression with Wald's standard errors, tests and intervals. It rejects classes that a
-/// hyperplane separates, and columns that are constant or dependent.
+/// hyperplane separates.
 using LogisticInference = GLMInference<LogisticLoss>;
 
 }  // namespace ridgeline

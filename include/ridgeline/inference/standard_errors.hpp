@@ -2,14 +2,16 @@
 
 // What the kinds of inference share.
 
-#include <ridgeline/core/error.hpp>
+#include <ridgeline/core/types.hpp>
 
 namespace ridgeline {
 
 /// `classical` takes all rows to have one noise. The others are White's sandwich: as it is, times n / (n - k), and with
 /// each squared residual divided by 1 - its leverage, or by the square of that. `clustered` is the sandwich over the G
-/// `groups` in the options of the fit, times G / (G - 1) and (n - 1) / (n - k).
-enum class StandardErrors { classical, hc0, hc1, hc2, hc3, clustered };
+/// `groups` in the options of the fit, times G / (G - 1) and (n - 1) / (n - k). With `second_groups` too, it is the sum
+/// of the sandwiches over each, less that over their pairs. `newey_west` is for rows in order of time whose noise is
+/// correlated over a few `lags`, with Bartlett's weights and times n / (n - k).
+enum class StandardErrors { classical, hc0, hc1, hc2, hc3, clustered, newey_west };
 
 /// What a weight s says of a row: that it was seen s times, or that its noise has variance sigma^2 / s.
 enum class Weighting { frequency, precision };
@@ -20,21 +22,6 @@ struct DroppedLevel {
   Eigen::Index categorical;
   Eigen::Index level;  ///< -1 for the base level
   Eigen::Index rows;
-};
-
-/// What inference throws if the data leave some coefficients open: their columns are constant, or are explained by the
-/// others or by absorbed effects.
-class RIDGELINE_DETAIL_VISIBLE UnidentifiedColumns : public InvalidArgument {
- public:
-  UnidentifiedColumns(std::vector<MessagePart> parts, std::vector<Eigen::Index> columns)
-      : InvalidArgument(std::move(parts)),
-        columns_(std::make_shared<const std::vector<Eigen::Index>>(std::move(columns))) {}
-
-  /// The columns of X to drop.
-  [[nodiscard]] const std::vector<Eigen::Index>& columns() const { return *columns_; }
-
- private:
-  std::shared_ptr<const std::vector<Eigen::Index>> columns_;  // shared, since copying an exception must not throw
 };
 
 }  // namespace ridgeline

@@ -104,6 +104,10 @@ class AnyModel {
     return predict_interval(X, level, usual_noise, options);
   }
 
+  /// How these rows sit in the model; for two classes, `y` is 1 for the second and else 0. Only a model with classical
+  /// standard errors has leverages and distances, and they hold for the rows and the weights that it was fitted to.
+  [[nodiscard]] Influence influence(Input X, const Eigen::VectorXd& y, const UpdateOptions& options = {}) const;
+
  private:
   friend detail::Access;
 

@@ -32,6 +32,12 @@ struct BinomialLoss {
 
   static auto variance(const auto& mean) { return mean * (1 - mean); }
 
+  static double saturated_log_likelihood(double target, double weight, double /*dispersion*/) {
+    using detail::log_factorial_excess;
+    return log_factorial_excess(weight) - log_factorial_excess(weight * target) -
+           log_factorial_excess(weight * (1 - target));
+  }
+
   static void check(const Eigen::VectorXd& targets) {
     detail::check_range(
         targets, [](double y) { return y >= 0 && y <= 1; }, "BinomialLoss",

@@ -50,6 +50,18 @@ Plain binomial_deviance(const Eigen::ArrayBase<Derived>& log_odds, const Plain& 
          poisson_deviance(Plain(-log_odds.max(0.0) - tail), rest);
 }
 
+/// log Gamma(x) - x log(x) + x, for x > 0, without the cancellation of that difference at a large x.
+inline double log_gamma_excess(double x) {
+  constexpr double large = 20;  // from there on, Stirling's series has 14 digits
+  if (x < large) return std::log(std::tgamma(x)) - x * std::log(x) + x;
+  const double square = 1 / (x * x);
+  return std::log(2 * std::numbers::pi / x) / 2 +
+         (1.0 / 12 - square * (1.0 / 360 - square * (1.0 / 1260 - square / 1680))) / x;
+}
+
+/// The same for log(x!). In the likelihood of a count at its own mean, the terms that these leave out cancel.
+inline double log_factorial_excess(double x) { return x > 0 ? log_gamma_excess(x) + std::log(x) : 0.0; }
+
 /// The `margin` of a loss that falls forever only as the mean of a zero target goes to zero.
 auto margin_of_counts(const auto& direction, const auto& target) {
   return (target > 0).select(-direction.abs(), -direction);

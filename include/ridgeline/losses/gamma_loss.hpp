@@ -18,6 +18,10 @@ struct GammaLoss {
   static auto curvature(const auto& score, const auto& target) { return target * (-score).exp(); }
   static auto variance(const auto& mean) { return mean.square(); }
 
+  static double saturated_log_likelihood(double target, double weight, double dispersion) {
+    return -weight * (detail::log_gamma_excess(1 / dispersion) + std::log(target));
+  }
+
   static void check(const Eigen::VectorXd& targets) {
     detail::check_range(targets, [](double y) { return y > 0; }, "GammaLoss", "needs y > 0", "TweedieLoss");
   }

@@ -108,6 +108,8 @@ concept HasNonConstMember =
 /// - optionally `check(targets)`, which throws for settings or targets that it cannot take;
 /// - for `GLMInference`, `variance(mean)`, that of a target with this mean. If the loss has
 ///   `static constexpr bool has_dispersion = true`, that variance is known only up to a factor, which is estimated;
+/// - for a summary's `log_likelihood()`, `saturated_log_likelihood(target, weight, dispersion)`: that of one row whose
+///   mean equals its target;
 /// - if it has settings and a learner is to be saved, `list_settings(self, list)`, which names each of them.
 template <class L>
 concept Loss = requires(const L& loss, const detail::ScoresOf<L>& score, const Eigen::ArrayXd& target) {

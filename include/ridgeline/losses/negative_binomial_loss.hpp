@@ -40,7 +40,10 @@ struct NegativeBinomialLoss {
   static auto margin(const auto& direction, const auto& target) { return detail::margin_of_counts(direction, target); }
   [[nodiscard]] auto variance(const auto& mean) const { return mean + mean.square() / theta.value; }
 
-  [[nodiscard]] double saturated_log_likelihood(double target, double weight, double dispersion) const;
+  [[nodiscard]] double saturated_log_likelihood(double target, double weight, double /*dispersion*/) const {
+    return weight * (detail::log_gamma_excess(target + theta) - detail::log_gamma_excess(theta) -
+                     detail::log_factorial_excess(target));
+  }
 
   void check(const Eigen::VectorXd& targets) const {
     detail::check_positive("theta", theta);

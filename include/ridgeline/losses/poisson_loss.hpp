@@ -18,6 +18,10 @@ struct PoissonLoss {
   static auto margin(const auto& direction, const auto& target) { return detail::margin_of_counts(direction, target); }
   static auto variance(const auto& mean) { return mean; }
 
+  static double saturated_log_likelihood(double target, double weight, double /*dispersion*/) {
+    return -weight * detail::log_factorial_excess(target);
+  }
+
   static void check(const Eigen::VectorXd& targets) { detail::check_nonnegative("y", targets); }
 };
 

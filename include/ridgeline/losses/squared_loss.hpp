@@ -17,6 +17,10 @@ struct SquaredLoss {
   }
 
   static auto variance(const auto& mean) { return curvature(mean, mean); }
+
+  static double saturated_log_likelihood(double /*target*/, double weight, double dispersion) {
+    return -std::log(2 * std::numbers::pi * dispersion / weight) / 2;
+  }
 };
 
 }  // namespace ridgeline

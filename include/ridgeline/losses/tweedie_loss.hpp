@@ -44,6 +44,8 @@ struct TweedieLoss {
   static auto margin(const auto& direction, const auto& target) { return detail::margin_of_counts(direction, target); }
   [[nodiscard]] auto variance(const auto& mean) const { return mean.pow(power); }
 
+  [[nodiscard]] double saturated_log_likelihood(double target, double weight, double dispersion) const;
+
   void check(const Eigen::VectorXd& targets) const {
     if (!(power >= 1 && power <= 2)) detail::reject("power must be in [1, 2], got ", power);
     detail::check_range(
@@ -60,3 +62,7 @@ struct TweedieLoss {
 };
 
 }  // namespace ridgeline
+
+#ifndef RIDGELINE_PRECOMPILED
+#include <ridgeline/engine/losses/tweedie_loss.ipp>
+#endif

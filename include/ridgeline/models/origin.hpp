@@ -17,6 +17,8 @@ struct ModelLoss {
   std::function<void(const Vector& targets)> check;
   /// The loss of each row.
   std::function<Eigen::ArrayXd(const Eigen::ArrayXd& scores, const Eigen::ArrayXd& targets)> values;
+  /// Of a target with each of these means. Empty if the loss has none.
+  std::function<Eigen::ArrayXd(const Eigen::ArrayXd& means)> variance{};
 };
 
 template <Loss L>
@@ -29,6 +31,8 @@ std::shared_ptr<const ModelLoss> new_model_loss(const L& loss) {
     return loss.value(z, y);
   };
   ModelLoss own{{}, {}, link_of<L>, check, values};
+  if constexpr (HasVariance<L>)
+    own.variance = [loss](const Eigen::ArrayXd& means) -> Eigen::ArrayXd { return loss.variance(means); };
   if constexpr (is_built_in_loss<L> && requires { L::saved_as; }) {
     own.name = L::saved_as;
     for_each_setting(loss, [&](const char* name, double value) { own.settings.emplace_back(name, value); });
@@ -59,8 +63,10 @@ struct Origin {
   std::shared_ptr<const ModelLoss> loss{};  ///< null if it is not known, or is multiclass
 };
 
-/// Whether its loss is the squared one, under which an observation is its mean plus a noise.
-inline bool has_noise(const Origin& origin) { return origin.loss && origin.loss->name == SquaredLoss::saved_as; }
+/// Whether an observation is its mean plus a noise, as under the squared loss. An early file does not name that loss.
+inline bool has_noise(const Origin& origin, Link link) {
+  return link == Link::none && (!origin.loss || origin.loss->name == SquaredLoss::saved_as);
+}
 
 /// That of a fit by the squared loss.
 inline Origin squared_origin(InputForm input = {}) { return {std::move(input), model_loss(SquaredLoss{})}; }

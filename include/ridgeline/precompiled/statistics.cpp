@@ -1,16 +1,12 @@
-// Selection and inference; rows in chunks and on other ranks; and the generative classifiers.
+// Selection; rows in chunks and on other ranks; and the generative classifiers.
 
 #include <ridgeline/engine/classifiers/discriminant.ipp>
 #include <ridgeline/engine/classifiers/naive_bayes.ipp>
 #include <ridgeline/engine/classifiers/svm.ipp>
 #include <ridgeline/engine/design/erased_matrix.ipp>
-#include <ridgeline/engine/inference/coefficient_table.ipp>
-#include <ridgeline/engine/inference/effect_keys.ipp>
-#include <ridgeline/engine/inference/glm_inference.ipp>
-#include <ridgeline/engine/inference/interval.ipp>
-#include <ridgeline/engine/inference/least_squares_inference.ipp>
 #include <ridgeline/engine/losses/huber_loss.ipp>
 #include <ridgeline/engine/losses/negative_binomial_loss.ipp>
+#include <ridgeline/engine/losses/tweedie_loss.ipp>
 #include <ridgeline/engine/selection/solve_at_chosen_lambda.ipp>
 #include <ridgeline/engine/solve/estimate_scale.ipp>
 

@@ -24,6 +24,9 @@ class ErasedMatrix {
   /// Null unless X is of that kind.
   [[nodiscard]] const MixedMatrix* mixed() const { return mixed_ ? &*mixed_ : nullptr; }
 
+  /// A copy in which these increasing columns are zero.
+  [[nodiscard]] ErasedMatrix with_zeros_in(const Indices& columns) const;
+
   /// As `make_design`.
   [[nodiscard]] std::shared_ptr<Design> design(const Vector& weights, bool fit_intercept) const;
 

@@ -3,7 +3,9 @@
 #include <ridgeline/engine/additive/predictor.hpp>
 #include <ridgeline/engine/additive/search.hpp>
 #include <ridgeline/engine/additive/shapes.hpp>
-#include <ridgeline/engine/linalg/qr.hpp>
+#include <ridgeline/engine/inference/influence.hpp>
+#include <ridgeline/engine/inference/joint_test.hpp>
+
 #include <ridgeline/inference/additive.hpp>
 
 namespace ridgeline::detail {
@@ -30,6 +32,7 @@ class AdditiveSummary {
     if (is_constrained && stage_.restricted.estimates_dispersion()) {
       dispersion_ = search.data.likelihood.pearson(stage_.rows, stage_.fit.coefficients()) / residual_freedom_ +
                     stage_.restricted.least_dispersion();
+      if (stage_.restricted.raise_dispersion) dispersion_ = stage_.restricted.raise_dispersion(dispersion_);
     }
   }
 
@@ -41,16 +44,22 @@ class AdditiveSummary {
                         .report = search_.report,
                         .deviance = 2 * stage_.fit.loss() * data.unit * data.unit,
                         .dispersion = dispersion_ * data.unit * data.unit,
+                        .freedom = freedom_,
                         .residual_freedom = residual_freedom_};
     state.report.settings = settings(state.dispersion);
     for (Index c = 0; c < stage_.parameters.curves(); ++c) state.smooths.push_back(smooth(c, state.predictor));
     for (Index r = 0; r < std::ssize(request_.random); ++r) state.random.push_back(random(r, *state.predictor));
-    TableParts table{.freedom = test_freedom(), .level = request_.level, .settings = state.report.settings};
+    TableParts table{.freedom = test_freedom(), .level = request_.level};
     for (const Index j : std::span(stage_.parameters.plain()).subspan(1))
       table.columns.push_back(stage_.basis.column_of(j));
     for (const Index j : table.columns) table.names.push_back(search_.layout.names()[j]);
     for (const Index j : left_out()) table.left_out.push_back(search_.layout.names()[j]);
-    table.estimates = state.predictor->estimates(table.columns);
+    complete_table(state, table);
+    const AdditiveLikelihood& likelihood = data.likelihood;
+    table.log_likelihood = log_likelihood_of(likelihood.family, likelihood.targets, likelihood.weights, state.deviance,
+                                             request_.weighting);
+    table.parameters = freedom_ + (likelihood.family.has_dispersion || search_.scale ? 1 : 0);
+    table.influence = on_all_rows(influence(), data.kept, request_.X.rows());
     warn(state);
     return {std::move(table), std::move(state)};
   }
@@ -78,7 +87,31 @@ class AdditiveSummary {
     double used = static_cast<double>(stage_.parameters.plain().size()) + curve_freedoms_.sum();
     for (Index r = 0; r < std::ssize(request_.random); ++r)
       used += blocks()[stage_.block_of_random(r)].freedom(inverse_);
+    freedom_ = used;
     residual_freedom_ = std::max(search_.data.observations - used, 1e-3);
+  }
+
+  [[nodiscard]] Influence influence() const {
+    const AdditiveLikelihood& likelihood = search_.data.likelihood;
+    const Vector coef = stage_.fit.coefficients();
+    const Vector covariance = stage_.parameters.covariance(inverse_);
+    const Index count = likelihood.targets.size();
+    Influence all{Vector(count), Vector(count), Vector(count)};
+    static_cast<void>(stage_.rows.sum(1, [&](const AdditiveRows::Block& block, double* /*sum*/) {
+      const auto [first, size] = block.range();
+      Vector scores = block.times(coef);
+      const Vector leverage =
+          likelihood.expected(block.range(), scores).cwiseProduct(block.quadratic_forms(covariance));
+      if (likelihood.offsets.size() > 0) scores += likelihood.offsets.segment(first, size);
+      const ScoredRows rows(likelihood.family.loss, likelihood.family.classifies(), likelihood.family.properties().link,
+                            std::move(scores), likelihood.targets.segment(first, size),
+                            likelihood.weights.segment(first, size));
+      const Influence own = rows.influence(leverage, dispersion_, freedom_);
+      all.residuals.segment(first, size) = search_.data.unit * own.residuals;
+      all.leverage.segment(first, size) = leverage;
+      all.cooks_distance.segment(first, size) = own.cooks_distance;
+    }));
+    return all;
   }
 
   [[nodiscard]] AdditivePosterior posterior() const {
@@ -111,19 +144,16 @@ class AdditiveSummary {
     for (Index j = own.first; j < own.end(); ++j)
       free += 1 - std::pow(stage_.fit.lambda[j] * inverse_.root.col(j).squaredNorm(), 2);
     const Index rank = std::clamp<Index>(std::lround(free + 0.45), 1, own.size);
-    Matrix tested = inverse_.root.middleCols(own.first, rank).transpose();
-    Matrix L = Matrix::Zero(rank, rank);
-    absorb_vectors(L, tested);
-    Vector z = stage_.fit.w().segment(own.first, rank);
-    solve_lower(L, z);
-    const auto [statistic, p_value] = wald_test(z.squaredNorm() / dispersion_, rank, test_freedom());
+    const double squares = squared_distance(stage_.fit.w().segment(own.first, rank),
+                                            inverse_.root.middleCols(own.first, rank).transpose());
+    const JointTest test = joint_test(squares / dispersion_, rank, test_freedom());
     return {search_.layout.names()[curve.column],
             curve.column,
             request_.smooths[c].shape,
             curve.spline.knots(),
             curve_freedoms_[c],
-            statistic,
-            p_value,
+            test.statistic,
+            test.p_value,
             std::move(predictor)};
   }
 
@@ -149,6 +179,8 @@ class AdditiveSummary {
     const bool is_estimated = stage_.restricted.estimates_dispersion();
     if (!request_.family.properties().is_quadratic && (is_estimated || !request_.estimate_dispersion.is_given))
       used.push_back(used_dispersion(dispersion, is_estimated));
+    if (is_estimated && !blocks().empty() && DispersionFloor::is_needed(search_.data.likelihood))
+      used.back().source += ", or by the likelihood if that is more";
     if (search_.is_joint)
       used.push_back(
           {.name = "fixed_effects", .word = "joint", .source = "their marginal likelihood has no clear maximum"});
@@ -193,12 +225,15 @@ class AdditiveSummary {
   double dispersion_;  // of the targets as they are fitted
   BorderedSystem::Inverse inverse_{};
   Vector curve_freedoms_;
+  double freedom_ = 0;
   double residual_freedom_ = 0;
 };
 
 RIDGELINE_INLINE AdditiveResult fit_additive(AdditiveRequest request, const FitOptions& options) {
   const FitScope scope(options);
   check_no_start(options, "Additive");
+  if (options.second_groups.size() + options.time.size() > 0)
+    reject("Additive has no clustered or Newey-West errors: make the clusters random");
   critical_value(request.level, infinity);
   AdditiveSearch search(request, options);
   return AdditiveSummary(request, options, search).result();

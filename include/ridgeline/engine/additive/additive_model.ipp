@@ -41,9 +41,8 @@ RIDGELINE_INLINE Eigen::Index AdditiveModel::inputs() const {
 }
 
 RIDGELINE_INLINE Eigen::VectorXd AdditiveModel::scores(const MixedMatrix& X, const PredictOptions& options) const {
-  Eigen::VectorXd z = detail::fitted_predictor(state_.predictor).scores(X);
-  state_.origin.input.check_prediction(options.offset, X.rows(), 1);
-  if (options.offset.size() > 0) z += options.offset;
+  detail::fitted_predictor(state_.predictor);
+  Eigen::VectorXd z = parts().scores(X, options.offset);
   detail::check_results(z);
   return z;
 }
@@ -58,7 +57,7 @@ RIDGELINE_INLINE Eigen::VectorXd AdditiveModel::means(const MixedMatrix& X, cons
 RIDGELINE_INLINE Marginal<double> AdditiveModel::marginal(const MixedMatrix& X, Noise added,
                                                           const PredictOptions& options) const {
   Marginal<double> result{scores(X, options), {}};
-  if (added == Noise::included && !detail::has_noise(state_.origin)) detail::reject_noise();
+  if (added == Noise::included && !detail::has_noise(state_.origin, link())) detail::reject_noise();
   result.variance = state_.predictor->variances(X).array() + (added == Noise::included ? state_.dispersion : 0.0);
   detail::check_results(result.variance);
   return result;
@@ -66,7 +65,7 @@ RIDGELINE_INLINE Marginal<double> AdditiveModel::marginal(const MixedMatrix& X, 
 
 RIDGELINE_INLINE Interval AdditiveModel::interval(const MixedMatrix& X, double level, FromData<Noise> added,
                                                   const PredictOptions& options) const {
-  if (!added.is_given && !detail::has_noise(state_.origin)) added = Noise::excluded;
+  if (!added.is_given && !detail::has_noise(state_.origin, link())) added = Noise::excluded;
   return detail::through_link(detail::central_interval(marginal(X, added, options), level, parts().freedom), link());
 }
 
@@ -97,13 +96,11 @@ RIDGELINE_INLINE std::ostream& operator<<(std::ostream& out, const AdditiveModel
         << padded(static_cast<double>(random.effects.size() + (random.base_effect ? 1 : 0)), 12, 13)
         << padded(random.deviation, 4, 11) << '\n';
   }
-  const bool is_squared = has_noise(state.origin);
+  const bool is_squared = has_noise(state.origin, state.link);
   out << (is_squared ? "\nResidual standard deviation " + padded(std::sqrt(state.dispersion), 4)
                      : "\nDeviance " + padded(state.deviance, 6))
       << " on " << padded(std::round(10 * state.residual_freedom) / 10, 12) << " degrees of freedom\n";
-  for (const UsedSetting& setting : model.settings()) out << setting << '\n';
-  if (state.report.status != Status::converged)
-    out << "The fit ended as " << state.report.status << ", so these figures may be wrong\n";
+  model.print_ending(out, state.report.status);
   return out;
 }
 

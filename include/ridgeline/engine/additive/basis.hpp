@@ -78,7 +78,7 @@ struct AdditiveBasis {
       const Index level = column - first_column(factor);
       if (!factor.is_random && level >= 0 && level < factor.levels) return {factor.first + 1 + level, 0, factor.scale};
     }
-    reject(at_column(column), " has no linear term");
+    reject("there is no linear term of a column ", column);
   }
 
   [[nodiscard]] Index first_column(const Factor& factor) const {

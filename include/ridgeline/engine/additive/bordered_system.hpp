@@ -34,10 +34,9 @@ class BorderedSystem {
     Vector within{};  ///< A^-1 there
   };
 
-  /// `pattern` must outlive this object. `factor` is its `level_factor`, unless there are no levels. Unless it
-  /// `needs_pairs`, the inverse has only the diagonal of A.
-  BorderedSystem(const LevelPairs& pattern, std::optional<SparseCholesky> factor, bool needs_pairs)
-      : pattern_(pattern), needs_pairs_(needs_pairs), levels_(std::move(factor)) {}
+  /// `pattern` must outlive this object. `factor` is its `level_factor`, unless there are no levels.
+  BorderedSystem(const LevelPairs& pattern, std::optional<SparseCholesky> factor)
+      : pattern_(pattern), levels_(std::move(factor)) {}
 
   /// Returns false if the sum is not positive definite.
   [[nodiscard]] bool factor(const BorderedMatrix& H, const Vector& diagonal) {
@@ -94,7 +93,7 @@ class BorderedSystem {
  private:
   [[nodiscard]] Inverse invert() const {
     const Index fixed = L_.rows();
-    const Index wanted = needs_pairs_ ? pattern_.size() : pattern_.levels();
+    const Index wanted = pattern_.size();
     Inverse parts{large_matrix(fixed, fixed + F_.rows()), Vector(wanted), Vector(wanted)};
     const Matrix U = inverse_root(L_);
     parts.root.leftCols(fixed) = U.transpose();
@@ -112,7 +111,7 @@ class BorderedSystem {
   }
 
   const LevelPairs& pattern_;
-  bool needs_pairs_;
+
   std::optional<SparseCholesky> levels_;
   Vector A_;
   Matrix F_;

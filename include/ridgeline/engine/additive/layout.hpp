@@ -78,14 +78,23 @@ class AdditiveLayout {
 
   /// Whether its number of knots was left out, and the column has values for more.
   [[nodiscard]] bool is_open(Index c) const {
-    return !request_.smooths[c].basis.is_given && basis.curves[c].spline.count() < std::ssize(candidates_[c]);
+    return !request_.smooths[c].basis.is_given && std::ranges::count(closed_, c) == 0 &&
+           basis.curves[c].spline.count() < std::ssize(candidates_[c]);
   }
   [[nodiscard]] bool can_grow(Index c) const { return is_open(c) && basis.curves[c].spline.count() < most_grown; }
 
   /// Puts a knot between each two.
   void grow(Index c) {
+    earlier_.resize(basis.curves.size());
+    earlier_[c] = basis.curves[c].spline.knots();
     basis.curves[c].spline = spline_on(candidates_[c], 2 * basis.curves[c].spline.count() - 1);
     basis.number_functions();
+  }
+
+  void shrink_for_good(Index c) {
+    basis.curves[c].spline = NaturalSpline(earlier_[c]);
+    basis.number_functions();
+    closed_.push_back(c);
   }
 
  private:
@@ -203,6 +212,8 @@ class AdditiveLayout {
   const AdditiveRequest& request_;
   Names names_;
   std::vector<std::vector<double>> candidates_;
+  std::vector<std::vector<double>> earlier_;  // the knots before a curve last grew
+  Indices closed_;
   Indices seen_levels_;
 };
 

@@ -91,7 +91,7 @@ class PenalizedFit {
   /// Factors the expected information in place of the Hessian.
   [[nodiscard]] bool use_expected_information() {
     // Under the logistic link the two are the same.
-    if (!is_quadratic() && likelihood_.family.variance)
+    if (!is_quadratic() && !likelihood_.family.classifies())
       take(likelihood_.sums(rows_, coefficients(), Curvature::expected));
     return factor();
   }

@@ -2,9 +2,9 @@
 
 #include <ridgeline/engine/additive/basis.hpp>
 #include <ridgeline/engine/additive/bordered_system.hpp>
+#include <ridgeline/engine/additive_state.hpp>
 #include <ridgeline/engine/lazy.hpp>
 #include <ridgeline/engine/warnings.hpp>
-#include <ridgeline/inference/smooth.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 
 namespace ridgeline::detail {
@@ -58,6 +58,14 @@ class AdditivePredictor : public AdditivePosterior {
       }
     });
     return sums;
+  }
+
+  /// `root` times the weighted sum of the rows' functions.
+  [[nodiscard]] Vector spread(const MixedMatrix& X, const Vector& weights) const {
+    Vector sums = Vector::Zero(basis.size);
+    for (Index i = 0; i < X.rows(); ++i)
+      basis.for_each_in_row(X, i, [&](Index j, double z) { sums[j] += weights[i] * z; }, NewLevel{*this, i, nullptr});
+    return root * sums;
   }
 
   /// Of the curve in that column.
@@ -149,5 +157,19 @@ class AdditivePredictor : public AdditivePosterior {
     return std::make_unique<const LevelInverse>(std::move(factor));
   }};
 };
+
+/// Gives a table the estimates of its columns, and what its marginal effects need.
+inline void complete_table(const AdditiveState& state, TableParts& table) {
+  table.estimates = state.predictor->estimates(table.columns);
+  table.settings = state.report.settings;
+  table.link = state.link;
+  table.scores = [predictor = state.predictor, input = state.origin.input](const MixedMatrix& X, const Vector& offset) {
+    input.check_prediction(offset, X.rows(), 1);
+    return offset.size() > 0 ? Vector(predictor->scores(X) + offset) : predictor->scores(X);
+  };
+  table.spread = [predictor = state.predictor](const MixedMatrix& X, const Vector& weights) {
+    return predictor->spread(X, weights);
+  };
+}
 
 }  // namespace ridgeline::detail

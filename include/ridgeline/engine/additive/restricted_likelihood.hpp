@@ -49,6 +49,8 @@ class RestrictedLikelihood {
       : likelihood_(likelihood), rows_(rows), parameters_(parameters), fit_(fit), spare_rows_(spare_rows) {}
 
   std::vector<PenaltyBlock> blocks{};
+  /// If set, it may raise an estimate of the dispersion.
+  std::function<double(double)> raise_dispersion{};
 
   /// From now on. `guess` gives its units.
   void estimate_dispersion(double guess) { dispersion_ = first_dispersion_ = guess > 0 ? guess : 1.0; }
@@ -93,7 +95,11 @@ class RestrictedLikelihood {
   /// follow the fit. While the fit is frozen, those stand.
   void read_rows(bool exact) {
     if (fit_.is_quadratic()) return;
-    if (estimates_dispersion()) pearson_excess_ = likelihood_.pearson(rows_, fit_.coefficients()) / 2 - fit_.loss();
+    if (estimates_dispersion()) {
+      pearson_excess_ = likelihood_.pearson(rows_, fit_.coefficients()) / 2 - fit_.loss();
+      if (raise_dispersion && count() > 0)
+        pearson_excess_ += spare_rows_ / 2 * (raise_dispersion(dispersion_here()) - dispersion_here());
+    }
     if (!exact || count() == 0) return;
     const BorderedSystem::Inverse& inverse = fit_.system().inverse();
     const auto [whole, of_levels] =

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <ridgeline/core/fit_options.hpp>
+#include <ridgeline/engine/additive/dispersion_floor.hpp>
+#include <ridgeline/engine/additive/knot_growth.hpp>
 #include <ridgeline/engine/additive/layout.hpp>
 #include <ridgeline/engine/additive/marginal_fit.hpp>
 #include <ridgeline/engine/additive/working_model.hpp>
@@ -21,7 +23,7 @@ struct AdditiveData {
     likelihood.weights = checked_weights(options.weights, X.rows());
     likelihood.offsets = options.offset;
     if (likelihood.weights.minCoeff() == 0) {
-      const Indices kept = positive_entries(likelihood.weights);
+      kept = positive_entries(likelihood.weights);
       X = gather_rows(X, kept);
       for (Vector* values : {&y, &likelihood.weights, &likelihood.offsets}) *values = entries_at(*values, kept);
     }
@@ -33,6 +35,7 @@ struct AdditiveData {
 
   MixedMatrix X;
   AdditiveLikelihood likelihood;
+  Indices kept;  ///< empty if all are
   double observations;
   double intercept = 0;  ///< to start from
   double shift = 0;
@@ -77,8 +80,7 @@ class AdditiveSearch {
         request_(request),
         options_(options),
         pairs_(layout.basis, data.X),
-        system_(pairs_.pattern, request.random.empty() ? std::nullopt : std::optional(level_factor(pairs_.pattern)),
-                !request.family.properties().is_quadratic) {
+        system_(pairs_.pattern, request.random.empty() ? std::nullopt : std::optional(level_factor(pairs_.pattern))) {
     layout.check_groupings_differ(pairs_);
     settle_dispersion();
     if (request.family.scale_rule)
@@ -88,7 +90,7 @@ class AdditiveSearch {
     std::size_t held = 0;
     do {
       bool is_near = approach();
-      while (is_near && (starts_dispersion() || grows())) is_near = approach();
+      while (is_near && (starts_dispersion() || changes_knots())) is_near = approach();
       if (!is_near) break;
       finish();
       held = held_.size();
@@ -158,6 +160,16 @@ class AdditiveSearch {
       reject("standard errors of ", terms, " terms need more observations, but there are ", data.observations);
     dispersion_ = Dispersion::estimated;
     stage->restricted.estimate_dispersion(pearson() / data.observations);
+    if (DispersionFloor::is_needed(data.likelihood)) {
+      const DispersionFloor floor(data.likelihood, request_.weighting == Weighting::frequency);
+      stage->restricted.raise_dispersion = [floor, terms, &fit = stage->fit](double guess) {
+        return floor(fit.loss() + fit.penalty(), terms, guess);
+      };
+    } else if (!request_.family.has_dispersion && !request_.estimate_dispersion) {
+      stage->restricted.raise_dispersion = [](double guess) {
+        return std::max(guess, 1.0);
+      };  // it was found to be more
+    }
   }
 
   [[nodiscard]] double pearson() const { return data.likelihood.pearson(stage->rows, stage->fit.coefficients()); }
@@ -292,43 +304,17 @@ class AdditiveSearch {
     return true;
   }
 
-  static bool shows_pattern(const Vector& residuals, double freedom) {
-    const double count = static_cast<double>(residuals.size()) - freedom;
-    return count > 1 && residuals.squaredNorm() > 2 * count && chi_square_tail(residuals.squaredNorm(), count) < 1e-6;
-  }
-
-  /// Doubles the knots of the curves that need more, if there are any.
-  bool grows() {
-    constexpr double most_used = 0.6;  // of its knots; beyond that, more would change a curve
-    const Vector freedoms = stage->restricted.freedoms();
-    std::vector<double> lambdas;  // zero for a fresh start
-    for (const PenaltyBlock& block : stage->restricted.blocks) lambdas.push_back(block.lambda());
-    Indices growing;
-    std::vector<std::array<Index, 2>> others;  // curves that could, with their blocks
-    for (Index c = 0; c < stage->parameters.curves(); ++c) {
-      const std::optional<Index> block = stage->block_of_curve(c);
-      if (!block || !layout.can_grow(c)) continue;
-      const auto knots = static_cast<double>(stage->basis.curves[c].spline.count());
-      1 + freedoms[*block] > most_used* knots ? growing.push_back(c) : others.push_back({c, *block});
-    }
-    if (growing.empty() && !others.empty()) {
-      // A curve that cannot follow a fast wave takes it for noise, and so uses little of its basis.
-      const std::vector<Vector> residuals = stage->residuals_by_cell();
-      for (const auto [c, block] : others) {
-        if (!shows_pattern(residuals[c], 1 + freedoms[block])) continue;
-        growing.push_back(c);
-        lambdas[block] = 0;
-      }
-    }
-    if (growing.empty()) return false;
-    for (const Index c : growing) layout.grow(c);
+  /// Begins a new stage, if any curve is to have other knots.
+  bool changes_knots() {
+    const std::optional<KnotGrowth::Change> change = growth_.next(*stage, layout);
+    if (!change) return false;
     const AdditiveBasis old = stage->basis;
     const Vector coef = stage->fit.coefficients();
     begin_stage();
-    for (std::size_t b = 0; b < lambdas.size(); ++b) {
-      if (lambdas[b] > 0) stage->restricted.blocks[b].set_lambda(lambdas[b]);
+    for (std::size_t b = 0; b < change->lambdas.size(); ++b) {
+      if (change->lambdas[b] > 0) stage->restricted.blocks[b].set_lambda(change->lambdas[b]);
     }
-    if (!stage->fit.is_quadratic()) stage->fit.restart(stage->parameters.carried_over(old, coef));
+    if (change->grows && !stage->fit.is_quadratic()) stage->fit.restart(stage->parameters.carried_over(old, coef));
     return true;
   }
 
@@ -336,6 +322,7 @@ class AdditiveSearch {
   const FitOptions& options_;
   RowPairs pairs_;
   BorderedSystem system_;  // each stage has a copy, which spares it the ordering
+  KnotGrowth growth_;
   Dispersion dispersion_ = Dispersion::fixed;
   Indices held_;           // places among the unpenalized parameters
   double prior_unit_ = 0;  // the first guess of the dispersion

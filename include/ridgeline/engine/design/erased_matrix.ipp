@@ -4,6 +4,34 @@
 
 namespace ridgeline::detail {
 
+RIDGELINE_INLINE ErasedMatrix ErasedMatrix::with_zeros_in(const Indices& columns) const {
+  const auto stays = [columns](Index j) { return !std::ranges::binary_search(columns, j); };
+  const auto cleared = [&](auto numbers) {
+    for (const Index j : columns) {
+      if (j < numbers.cols()) numbers.col(j).setZero();
+    }
+    return numbers;
+  };
+  ErasedMatrix other = *this;
+  if (mixed_) {
+    std::vector<Categorical> categoricals = mixed_->categoricals();
+    for (Index c = 0; c < std::ssize(categoricals); ++c) {
+      for (int& code : categoricals[c].codes) code = code < 0 || stays(first_column(*mixed_, c) + code) ? code : -1;
+    }
+    other.mixed_ = derived_from(*mixed_, cleared(mixed_->numbers()), std::move(categoricals));
+  } else if (dense_) {
+    Matrix copy = large_matrix(rows_, cols_);
+    dense_->copy(Range{0, rows_}, Range{0, cols_}, copy.data(), 1, rows_);
+    other.dense_.emplace(std::make_shared<const Matrix>(cleared(std::move(copy))));
+  } else {
+    other.sparse_ = [whole = sparse_, stays] {
+      const SparseLines all = whole();
+      return SparseLines{(all.are_rows ? all.lines : all.lines.transposed()).filtered(stays), true};
+    };
+  }
+  return other;
+}
+
 RIDGELINE_INLINE std::shared_ptr<Design> ErasedMatrix::design(const Vector& weights, bool fit_intercept) const {
   check_not_empty(rows_, cols_);
   if (mixed_) return design_over(*mixed_, weights, fit_intercept);

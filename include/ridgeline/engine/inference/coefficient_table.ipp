@@ -26,9 +26,35 @@ RIDGELINE_INLINE CoefficientTable::CoefficientTable(detail::TableParts parts) : 
     const double error = detail::Vector(parts_.estimates.root().row(j)).stableNorm();  // its square may overflow
     terms_.push_back({j == p ? "(intercept)" : parts_.names[j], value, error, value / error,
                       detail::two_tails(value / error, parts_.freedom), value - critical * error,
-                      value + critical * error, j == p ? -1 : parts_.columns[j]});
+                      value + critical * error, j == p ? -1 : parts_.columns[j],
+                      parts_.outputs.empty() ? 0 : parts_.outputs[j]});
     rows_.push_back(j);
   }
+}
+
+RIDGELINE_INLINE std::vector<CoefficientTable::Term> CoefficientTable::ratios() const {
+  if (parts_.link == Link::none) detail::reject("ratios need a log or a logistic link, and this model has none");
+  std::vector<Term> all = terms_;
+  for (Term& one : all) {
+    for (double* value : {&one.estimate, &one.lower, &one.upper}) *value = std::exp(*value);
+    one.standard_error *= one.estimate;
+  }
+  return all;
+}
+
+RIDGELINE_INLINE Eigen::VectorXd CoefficientTable::of_rows(Eigen::VectorXd Influence::* list, const char* what) const {
+  if (!parts_.influence)
+    detail::reject("this summary has no ", what, ": a saved model keeps no rows, and nor does softmax regression");
+  if (((*parts_.influence).*list).size() == 0)
+    detail::reject("absorbed effects and quantiles leave the ", what, " unknown");
+  return (*parts_.influence).*list;
+}
+
+RIDGELINE_INLINE void CoefficientTable::print_ending(std::ostream& out, Status status) const {
+  if (std::isfinite(log_likelihood()))
+    out << "Log likelihood " << detail::padded(log_likelihood(), 7) << ", AIC " << detail::padded(aic(), 7) << '\n';
+  for (const UsedSetting& setting : parts_.settings) out << setting << '\n';
+  if (status != Status::converged) out << "The fit ended as " << status << ", so these figures may be wrong\n";
 }
 
 RIDGELINE_INLINE std::ostream& operator<<(std::ostream& out, const CoefficientTable& table) {

@@ -13,8 +13,8 @@ inline double f_tail(double f, double above, double below) {
 
 /// P(C > c) for the chi-square distribution.
 inline double chi_square_tail(double c, double freedom) {
-  if (freedom < 1000) return c < infinity ? Eigen::numext::igammac(freedom / 2, c / 2) : 0.0;
-  // The series would take too long. The cube root is then normal to four digits (Wilson and Hilferty, 1931).
+  if (freedom < 20000) return c < infinity ? Eigen::numext::igammac(freedom / 2, c / 2) : 0.0;
+  // The series would take too long. The cube root is then normal to five digits (Wilson and Hilferty, 1931).
   const double variance = 2 / (9 * freedom);
   return std::erfc((std::cbrt(c / freedom) - 1 + variance) / std::sqrt(2 * variance)) / 2;
 }
@@ -23,14 +23,6 @@ inline double chi_square_tail(double c, double freedom) {
 inline double two_tails(double t, double freedom) {
   constexpr double normal_enough = 1e9;  // beyond it the beta function loses more than the normal tail is off
   return freedom > normal_enough ? std::erfc(std::abs(t) / std::numbers::sqrt2) : f_tail(t * t, 1, freedom);
-}
-
-/// The statistic and the p-value of a sum of `count` squares in standard errors: chi-square if `freedom` is infinite,
-/// and else F.
-inline std::pair<double, double> wald_test(double squares, Index count, double freedom) {
-  const auto above = static_cast<double>(count);
-  if (freedom == infinity) return {squares, std::isnan(squares) ? squares : chi_square_tail(squares, above)};
-  return {squares / above, f_tail(squares / above, above, freedom)};
 }
 
 /// The t for which P(|T| < t) is `level`, by bisection.

@@ -36,6 +36,13 @@ class FixedEffects {
   [[nodiscard]] const Vector& weights() const { return weights_; }
   [[nodiscard]] const std::vector<DroppedLevel>& dropped() const { return dropped_; }
 
+  /// Takes the columns that are not absorbed from another matrix of the same shape.
+  void replace_terms(const MixedMatrix& X) {
+    std::vector<Categorical> categoricals = X.categoricals();
+    for (const Index c : absorbed_) categoricals[c] = categorical(c);
+    X_ = derived_from(X, X.numbers(), std::move(categoricals));
+  }
+
   /// Drops each level whose rows all gain as its effect goes to one infinity. That may leave more such levels.
   /// `problem` is the one on X.
   void drop_unbounded_levels(const Problem& problem) {
@@ -83,12 +90,13 @@ class FixedEffects {
 
   [[nodiscard]] Index unbounded_rows() const { return unbounded_rows_; }
 
-  /// The rank of the effects, with the intercept. Those that are nested in the `groups`, if any, do not count.
-  [[nodiscard]] Index count(const Eigen::VectorXi& groups) const {
+  /// The rank of the effects, with the intercept. Those that are nested in any of these `groups` do not count.
+  [[nodiscard]] Index count(std::initializer_list<const Eigen::VectorXi*> groups) const {
     Indices counted;
     bool has_ones = has_intercept_;
     for (const Index c : absorbed_) {
-      if (groups.size() == 0 || !is_nested(c, groups))
+      if (std::ranges::none_of(groups,
+                               [&](const Eigen::VectorXi* one) { return one->size() > 0 && is_nested(c, *one); }))
         counted.push_back(c);
       else if (level_sizes(c)[0] == 0 && categorical(c).values.size() == 0)
         has_ones = true;

@@ -21,8 +21,8 @@ inline Eigen::ArrayXd slopes_of_mean(Link link, const Eigen::ArrayXd& scores) {
 inline Eigen::ArrayXd expected_information(const Family& family, const Eigen::ArrayXd& scores) {
   const Link link = family.properties().link;
   const Eigen::ArrayXd slopes = slopes_of_mean(link, scores);
-  if (!family.variance) return slopes;
-  const Eigen::ArrayXd deviations = family.variance(means_at(link, scores)).sqrt();
+  if (family.classifies()) return slopes;
+  const Eigen::ArrayXd deviations = family.loss->variance(means_at(link, scores)).sqrt();
   return (deviations > 0).select(slopes / deviations, 0.0).square();
 }
 
@@ -34,8 +34,25 @@ inline bool is_overdispersed(double pearson, double freedom) {
 
 /// Classes, and shares that are all 0 or 1, cannot vary more than their means imply.
 inline bool is_binary(const Family& family, const Vector& targets) {
-  return !family.variance ||
+  return family.classifies() ||
          (family.properties().link == Link::logistic && (targets.array() == 0 || targets.array() == 1).all());
+}
+
+/// As in R: the dispersion of a loss that has one is the mean deviance, and only the squared loss takes a weight for a
+/// precision. NaN if the loss gives no likelihood.
+inline double log_likelihood_of(const Family& family, const Vector& targets, const Vector& weights, double deviance,
+                                Weighting weighting) {
+  if (family.classifies()) return -deviance / 2;
+  if (!family.saturated) return std::nan("");
+  const bool is_quadratic = family.properties().is_quadratic;
+  const bool repeats = is_quadratic && weighting == Weighting::frequency;
+  const double count = is_quadratic && !repeats ? static_cast<double>(targets.size()) : weights.sum();
+  const double dispersion = family.has_dispersion ? deviance / count : 1.0;
+  double sum = family.has_dispersion ? -count / 2 : -deviance / 2;
+  for (Index i = 0; i < targets.size(); ++i)
+    sum += repeats ? weights[i] * family.saturated(targets[i], 1, dispersion)
+                   : family.saturated(targets[i], weights[i], dispersion);
+  return sum;
 }
 
 inline UsedSetting used_weighting(FromData<Weighting> weighting) {
@@ -47,7 +64,8 @@ inline UsedSetting used_weighting(FromData<Weighting> weighting) {
 /// `columns` describes that many.
 inline void warn_of_left_out(const Warn& warn, const Message& columns, std::size_t count) {
   if (warn && count > 0)
-    warn(compose(columns, count == 1 ? " is" : " are", " constant or explained by the other columns, and left out"));
+    warn(compose("left out ", columns, ": ", count == 1 ? "it is" : "each is",
+                 " constant, or explained by the other columns"));
 }
 
 inline UsedSetting used_dispersion(double dispersion, bool is_estimated) {

@@ -7,10 +7,11 @@
 
 namespace ridgeline::detail {
 
-/// A partition of rows.
+/// Sets of rows. Each row is in one, and in the next `lags` too. So with lags they are windows in time.
 struct Clusters {
   Indices of_row{};  ///< numbered from zero
   Index count = 0;
+  Index lags = 0;
 
   [[nodiscard]] bool empty() const { return count == 0; }
 };
@@ -133,8 +134,9 @@ class SparseCovariance {
 
   [[nodiscard]] Compressed cluster_sums(const Vector& spreads, const Clusters& clusters) const {
     Compressed of_rows{.length = clusters.count};
+    check_memory("the rows in each window", rows_.entries(), clusters.lags + 1, 3);
     for (Index i = 0; i < spreads.size(); ++i) {
-      of_rows.push(clusters.of_row[i], spreads[i]);
+      for (Index lag = 0; lag <= clusters.lags; ++lag) of_rows.push(clusters.of_row[i] + lag, spreads[i]);
       of_rows.end_line();
     }
     const Compressed members = of_rows.transposed();

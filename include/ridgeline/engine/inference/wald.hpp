@@ -1,127 +1,160 @@
 #pragma once
 
+#include <Eigen/Eigenvalues>
 #include <ridgeline/engine/covariance.hpp>
 #include <ridgeline/engine/inference/sparse_covariance.hpp>
-#include <ridgeline/engine/linalg/cholesky.hpp>
 #include <ridgeline/engine/linalg/qr.hpp>
 #include <ridgeline/engine/problem/costs.hpp>
 #include <ridgeline/engine/problem/subproblem.hpp>
-#include <ridgeline/inference/standard_errors.hpp>
 #include <ridgeline/models/linear_posterior.hpp>
 
 namespace ridgeline::detail {
 
-/// Wald's F for the hypothesis that all p slopes are zero: w' V^-1 w / p, with V their covariance. NaN if V is
-/// singular.
-inline double wald_statistic(const LinearPosterior& estimates) {
-  constexpr double least_pivot = 1e-10;  // relative; a row that the model fits exactly leaves only its rounding
-  const Index p = estimates.mean().size() - 1;
-  Matrix root = gather_rows(estimates.root(), Range{0, p});
-  Vector z = estimates.mean().head(p);
-  for (Index j = 0; j < p; ++j) {
-    const double error = root.row(j).stableNorm();
-    root.row(j) /= error;
-    z[j] /= error;
-  }
-  if (root.cols() < p) return std::nan("");
-  Matrix L = Matrix::Zero(p, p);
-  const bool by_cholesky = p > sparse_gram_size;  // QR would take minutes; this keeps half as many digits
-  by_cholesky ? rank_update(L.data(), p, 1, rows_in(root)) : absorb_vectors(L, root);
-  if (by_cholesky && !factor_large_cholesky(L)) return std::nan("");
-  if (!(L.diagonal().array().abs() > (by_cholesky ? std::sqrt(least_pivot) : least_pivot)).all()) return std::nan("");
-  solve_lower(L, z);
-  return z.squaredNorm() / static_cast<double>(p);
-}
-
-/// The sampling covariance of an unpenalized fit with one score a row, for any smooth loss. With H the information
-/// and g_i the gradient of row i, it is a multiple of H^-1, or the sandwich H^-1 (sum_i g_i g_i') H^-1.
+/// The sampling covariance of an unpenalized fit, for any loss. With H the information and g_i the gradient of row i,
+/// it is a multiple of H^-1, or a sandwich H^-1 (sum_i g_i g_i') H^-1. The members give roots in the design's
+/// coordinates.
+///
+/// A row may have several scores. The parameters are then those of one score after those of the other.
 class Wald {
  public:
-  struct Rows {
-    Vector information;  ///< each row's curvature by its score, or the expectation of that, for a weight of 1
-    Vector slopes;       ///< each row's derivative by its score, likewise
-  };
-
-  /// Throws, given the features that are constant and those that the others explain.
-  using Refuse = FunctionRef<void(const Indices& constant, const Indices& dependent)>;
-
-  /// `estimates` are the user's coefficients and intercept. `rank` is that of X, if it is known. The design is
-  /// standardized, and must outlive this object.
-  Wald(const Design& design, Vector estimates, const Rows& rows, std::optional<Index> rank, Refuse refuse)
-      : design_(design),
-        estimates_(std::move(estimates)),
-        h_(design.total_weight() * design.weights().cwiseProduct(rows.information)),
-        slopes_(rows.slopes) {
+  /// For one score. `information` is each row's expected curvature by its score, and `slopes` its derivative, both for
+  /// a weight of 1. `rank` is that of X, if it is known. The design is standardized, and must outlive the result.
+  /// Nothing unless H determines all but the design's dead columns.
+  static std::optional<Wald> of(const Design& design, const Vector& information, const Vector& slopes,
+                                std::optional<Index> rank = {}) {
     constexpr double cholesky_error = 1e-4;  // leaves it the problems where it keeps 12 digits
-    constexpr double most_qr_cost = 2e10;    // a few seconds
-    const Indices constant = positive_entries((design.spread().array() == 0).template cast<double>());
-    if (SparseCovariance::suits(design)) {
-      if (constant.empty()) sparse_ = SparseCovariance::of(design, h_);
-      if (sparse_) return;
-      if (static_cast<double>(design.rows()) * std::pow(design.cols(), 2) > most_qr_cost || design.cols() > direct_size)
-        refuse(constant, SparseCovariance::dependent_features(design));
-    }
-    if (!constant.empty() || !(rank ? *rank == design.features() : hessian_has_full_rank(design, h_)))
-      refuse(constant, dependent_features(design));
-    T_ = inverse_hessian_root(design, h_, Vector::Zero(design.features()), cholesky_error);
+    Wald wald(design, {}, slopes);
+    wald.h_ = design.total_weight() * design.weights().cwiseProduct(information);
+    if (wald.h_.isZero(0)) return std::nullopt;
+    if (SparseCovariance::suits(design)) wald.sparse_ = SparseCovariance::of(design, wald.h_);
+    if (wald.sparse_) return wald;
+    if (is_too_large_for_qr(design)) return std::nullopt;
+    if (!(rank ? *rank == (design.spread().array() > 0).count() : hessian_has_full_rank(design, wald.h_)))
+      return std::nullopt;
+    wald.T_ = inverse_hessian_root(design, wald.h_, Vector::Zero(design.features()), cholesky_error);
+    return wald;
   }
 
-  /// Of each row that has weight.
+  /// For any number, with a column of `slopes` each. T T' is H^-1.
+  Wald(const Design& design, Matrix T, Matrix slopes)
+      : design_(&design), slopes_(std::move(slopes)), T_(std::move(T)) {}
+
+  /// After `of` has failed, the features that the earlier ones explain.
+  static Indices dependent(const Design& design) {
+    return is_too_large_for_qr(design) ? SparseCovariance::dependent_features(design) : dependent_features(design);
+  }
+
+  [[nodiscard]] Wald with_slopes(Matrix slopes) const {
+    Wald other = *this;
+    other.slopes_ = std::move(slopes);
+    return other;
+  }
+
+  [[nodiscard]] const Design& design() const { return *design_; }
+  /// Whether leverages have only about 7 digits.
+  [[nodiscard]] bool is_rough() const { return sparse_.has_value(); }
+  [[nodiscard]] Index scores() const { return slopes_.cols(); }
+
+  /// Of each row that has weight, for one score.
   [[nodiscard]] Vector leverages() const {
-    return sparse_ ? sparse_->leverages(h_) : detail::leverages(design_, h_, T_);
+    return sparse_ ? sparse_->leverages(h_) : detail::leverages(design(), h_, T_);
   }
 
-  /// The estimates, with the covariance `dispersion` times H^-1.
-  [[nodiscard]] LinearPosterior classical(double dispersion) const {
-    return with_root(std::sqrt(dispersion) * (sparse_ ? sparse_->root() : T_));
+  /// Of H^-1.
+  [[nodiscard]] const Matrix& root() const { return sparse_ ? sparse_->root() : T_; }
+
+  /// Of the sandwich in which each row's gradient has its factor, and is summed over the `clusters` if there are any.
+  [[nodiscard]] Matrix sandwich_root(const Vector& factors, const Clusters& clusters) const {
+    if (sparse_) return sparse_->sandwich_root(factors.cwiseProduct(slopes_.col(0)), clusters);
+    const Matrix sums = clusters.empty() ? Matrix() : cluster_sums(factors, clusters);
+    // T conditions the middle before it is summed.
+    const Matrix middle = triangular_root(
+        clusters.empty() ? design().rows() : clusters.count, T_.cols(), [&](Range some, Matrix& mapped) {
+          mapped = clusters.empty() ? products(columns_in(T_), columns_in(gradients(some, factors)))
+                                    : products(columns_in(T_), columns_in(sums).block(some, {0, sums.rows()}));
+        });
+    return products(rows_in(T_), columns_in(middle));
   }
 
-  /// The estimates, with a sandwich over single rows. `small_sample` is n / (n - k).
-  [[nodiscard]] LinearPosterior sandwich(StandardErrors errors, Weighting weighting, double small_sample) const {
-    const bool repeats = weighting == Weighting::frequency;
-    const bool uses_leverage = errors == StandardErrors::hc2 || errors == StandardErrors::hc3;
-    const Vector leverage = uses_leverage ? leverages() : Vector();
-    Vector spreads = slopes_;
-    for (Index i = 0; i < spreads.size(); ++i) {
-      const double weight = design_.total_weight() * design_.weights()[i];
-      double factor = repeats ? weight : weight * weight;
-      if (errors == StandardErrors::hc1) factor *= small_sample;
-      if (uses_leverage) {
-        const double rest = 1 - (repeats ? leverage[i] / weight : leverage[i]);  // each copy of a row has its share
-        if (!(rest > (sparse_ ? 1e-7 : 1e-10)))
-          reject(at_row(design_.kept_rows()[i]), " has a leverage of 1, which leaves hc2 and hc3 undefined: use hc1");
-        factor /= errors == StandardErrors::hc2 ? rest : rest * rest;
+  /// The same root for the user's coefficients and intercepts.
+  [[nodiscard]] Matrix to_user(Matrix root) const {
+    for (Index first = 0; first < root.rows(); first += design().cols())
+      root.middleRows(first, design().cols()) = design().to_user(root.middleRows(first, design().cols()));
+    return root;
+  }
+
+  /// A root for the user of  A A' + B B' - C C'. If that has negative eigenvalues, they become zero, and it says so.
+  [[nodiscard]] std::pair<Matrix, bool> two_way_root(const std::array<Matrix, 3>& roots) const {
+    const auto combined = [&](const auto& map) {
+      Matrix V;
+      for (std::size_t k = 0; k < 3; ++k) {
+        const Matrix own = map(roots[k]);
+        if (k == 0) V.setZero(own.rows(), own.rows());
+        rank_update(V.data(), V.rows(), k < 2 ? 1 : -1, rows_in(own));
       }
-      spreads[i] *= std::sqrt(factor);
-    }
-    return with_root(sparse_ ? sparse_->sandwich_root(spreads, {}) : detail::sandwich_root(design_, T_, spreads));
-  }
+      symmetrize(V);
+      return V;
+    };
+    Matrix L = combined([](const Matrix& root) { return root; });
+    for (Index j = 0; j < L.rows(); ++j) L(j, j) += design().scale()[j % design().cols()] == 0 ? 1 : 0;
+    if (factor_large_cholesky(L)) return {to_user(L.triangularView<Eigen::Lower>()), false};
 
-  /// The estimates, with `factor` times the sandwich over these clusters.
-  [[nodiscard]] LinearPosterior clustered(const Clusters& clusters, double factor) const {
-    const Vector spreads = std::sqrt(factor) * design_.total_weight() * design_.weights().cwiseProduct(slopes_);
-    if (sparse_) return with_root(sparse_->sandwich_root(spreads, clusters));
-    Matrix sums = Matrix::Zero(T_.rows(), clusters.count);
-    Matrix block;
-    for_blocks({0, design_.rows()}, 256, [&](Range rows) {
-      design_.copy_rows(rows, design_.all_features(), block);
-      for (Index i = 0; i < rows.size; ++i)
-        sums.col(clusters.of_row[rows.first + i]) += spreads[rows.first + i] * block.col(i);
-    });
-    const Matrix middle = triangular_root(clusters.count, T_.cols(), [&](Range some, Matrix& mapped) {
-      mapped = products(columns_in(T_), columns_in(sums).block(some, {0, sums.rows()}));
-    });
-    return with_root(products(rows_in(T_), columns_in(middle)));
+    // R repairs it in the user's units. Where those differ too much to leave the small ones any digits, they are
+    // evened.
+    constexpr double widest = 1e5;
+    Vector units = to_user(root()).rowwise().stableNorm();
+    const Indices live = positive_entries(units);
+    if (const Vector sizes = gather(units, live); sizes.maxCoeff() < widest * sizes.minCoeff())
+      units.setConstant(sizes.maxCoeff());
+    const Vector own = gather(units, live);
+    Eigen::SelfAdjointEigenSolver<Matrix> solver;
+    solver.compute(combined([&](const Matrix& root) {
+      return Matrix(own.cwiseInverse().asDiagonal() * gather_rows(to_user(root), live));
+    }));
+    const Vector lengths = solver.eigenvalues().cwiseMax(0.0).cwiseSqrt();
+    Matrix repaired = Matrix::Zero(units.size(), own.size());
+    for (Index j = 0; j < own.size(); ++j)
+      repaired.row(live[j]) = own[j] * solver.eigenvectors().row(j).cwiseProduct(lengths.transpose());
+    return {std::move(repaired), solver.eigenvalues()[0] < -gram_error * solver.eigenvalues().cwiseAbs().maxCoeff()};
   }
 
  private:
-  [[nodiscard]] LinearPosterior with_root(const Matrix& root) const { return {estimates_, design_.to_user(root)}; }
+  static bool is_too_large_for_qr(const Design& design) {
+    constexpr double most_cost = 2e10;  // a few seconds
+    return SparseCovariance::suits(design) &&
+           (static_cast<double>(design.rows()) * std::pow(design.cols(), 2) > most_cost || design.cols() > direct_size);
+  }
 
-  const Design& design_;
-  Vector estimates_;
+  /// A column for each row.
+  [[nodiscard]] Matrix gradients(Range rows, const Vector& factors) const {
+    Matrix z;
+    design().copy_rows(rows, design().all_features(), z);
+    Matrix block(scores() * z.rows(), rows.size);
+    for (Index i = 0; i < rows.size; ++i) {
+      for (Index k = 0; k < scores(); ++k)
+        block.col(i).segment(k * z.rows(), z.rows()) = factors[rows.first + i] * slopes_(rows.first + i, k) * z.col(i);
+    }
+    return block;
+  }
+
+  [[nodiscard]] Matrix cluster_sums(const Vector& factors, const Clusters& clusters) const {
+    check_memory("the clusters' gradients", T_.rows(), clusters.count);
+    Matrix sums = large_zeros(T_.rows(), clusters.count);
+    for_blocks({0, design().rows()}, 256, [&](Range rows) {
+      const Matrix block = gradients(rows, factors);
+      for (Index i = 0; i < rows.size; ++i) sums.col(clusters.of_row[rows.first + i]) += block.col(i);
+    });
+    if (clusters.lags == 0) return sums;
+    // A window is the difference of two running sums. Those stay small, as all gradients add up to zero.
+    for (Index t = 1; t < sums.cols(); ++t) sums.col(t) += sums.col(t - 1);
+    for (Index t = sums.cols() - 1; t > clusters.lags; --t) sums.col(t) -= sums.col(t - clusters.lags - 1);
+    return sums;
+  }
+
+  const Design* design_;
   Vector h_;  // each row's weight times its information
-  Vector slopes_;
-  Matrix T_;                                // T T' is H^-1, in the design's coordinates
+  Matrix slopes_;
+  Matrix T_;
   std::optional<SparseCovariance> sparse_;  // in its place
 };
 

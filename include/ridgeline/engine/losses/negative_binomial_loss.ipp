@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/linalg/falling_root.hpp>
-#include <ridgeline/engine/losses/log_gamma.hpp>
+
 #include <ridgeline/losses/negative_binomial_loss.hpp>
 #include <unsupported/Eigen/SpecialFunctions>
 
@@ -38,16 +38,3 @@ RIDGELINE_INLINE ScaleRule ScaleOf<NegativeBinomialLoss>::rule() {
 }
 
 }  // namespace ridgeline::detail
-
-namespace ridgeline {
-
-RIDGELINE_INLINE double NegativeBinomialLoss::saturated_log_likelihood(double target, double weight,
-                                                                       double /*dispersion*/) const {
-  using detail::log_gamma_excess;
-  if (target == 0) return 0;
-  // Stirling's terms of the three factorials cancel against those of the probabilities.
-  return weight *
-         (log_gamma_excess(target + theta) - log_gamma_excess(theta) - log_gamma_excess(target) - std::log(target));
-}
-
-}  // namespace ridgeline

@@ -38,10 +38,12 @@ RIDGELINE_INLINE void write_additive(Writer out, const AdditiveModel& model) {
   out("link", link_names.of(state.link))("report", state.report);
   if (state.origin.input.has_offset) out("offset", true);
   if (state.origin.loss && !state.origin.loss->name.empty()) write_loss(out["loss"], *state.origin.loss);
-  out("deviance", state.deviance)("dispersion", state.dispersion)("residual_freedom", state.residual_freedom);
+  out("deviance", state.deviance)("dispersion", state.dispersion)("freedom", state.freedom)("residual_freedom",
+                                                                                            state.residual_freedom);
   const TableParts& table = Access::state<CoefficientTable>(model);
   out["terms"]("names", table.names)("columns", table.columns)("left_out", table.left_out)("freedom", table.freedom)(
       "level", table.level);
+  out("log_likelihood", table.log_likelihood)("parameters", table.parameters);
   write_basis(out, predictor.basis, state);
   out("coef", predictor.coef)("root", predictor.root)("precision", predictor.precision);
   std::vector<std::int32_t> pairs;
@@ -106,6 +108,7 @@ inline AdditivePosterior read_additive_posterior(const Node& node) {
     if (const AdditiveBasis::Factor& one = all.basis.factors[at]; one.is_random)
       all.deviations.push_back(node["categoricals"].at(at)["random"]["deviation"].as<double>());
   }
+  for (const double deviation : all.deviations) check_nonnegative("a deviation", deviation);
   return all;
 }
 
@@ -115,7 +118,7 @@ inline void read_effects(const Node& node, AdditiveState& state) {
     const Node one = node["smooths"].at(at);
     state.smooths.push_back({one["name"].as<std::string>(), basis.curves[at].column, shape_names.read(one["shape"]),
                              basis.curves[at].spline.knots(), one["freedom"].as<double>(),
-                             one.get("statistic", infinity), one["p_value"].as<double>(), state.predictor});
+                             one.get("statistic", infinity), one.get("p_value", std::nan("")), state.predictor});
   }
   for (Index at = 0; at < std::ssize(basis.factors); ++at) {
     if (!basis.factors[at].is_random) continue;
@@ -136,6 +139,7 @@ RIDGELINE_INLINE AdditiveResult read_additive(const Node& node, bool classifies)
                       .report = node["report"].as<Report>(),
                       .deviance = node["deviance"].as<double>(),
                       .dispersion = read_positive(node["dispersion"]),
+                      .freedom = node["freedom"].as<double>(),
                       .residual_freedom = node["residual_freedom"].as<double>()};
   if (state.origin.loss) state.origin.loss->check({});
   if (classifies ? state.link != Link::logistic
@@ -147,10 +151,12 @@ RIDGELINE_INLINE AdditiveResult read_additive(const Node& node, bool classifies)
                    .columns = terms["columns"].as<Indices>(),
                    .freedom = terms.has("freedom") ? read_positive(terms["freedom"]) : infinity,
                    .level = terms["level"].as<double>(),
-                   .settings = state.report.settings,
-                   .left_out = terms["left_out"].as<Names>()};
+
+                   .left_out = terms["left_out"].as<Names>(),
+                   .log_likelihood = node.get("log_likelihood", std::nan("")),
+                   .parameters = node["parameters"].as<double>()};
   if (table.names.size() != table.columns.size()) terms.fail("needs a name for each column");
-  table.estimates = state.predictor->estimates(table.columns);
+  complete_table(state, table);
   return {std::move(table), std::move(state)};
 }
 

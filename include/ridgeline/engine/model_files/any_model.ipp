@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/inference/influence.hpp>
 #include <ridgeline/engine/model_files/any_parts.hpp>
 #include <ridgeline/io/any_model.hpp>
 
@@ -151,9 +152,28 @@ RIDGELINE_INLINE Marginal<double> AnyModel::predict_marginal(Input X, Noise adde
 RIDGELINE_INLINE Interval AnyModel::predict_interval(Input X, double level, FromData<Noise> added,
                                                      const PredictOptions& options) const {
   const detail::AnyPredictor& predictor = state().predictor;
-  if (!added.is_given && !detail::has_noise(predictor.origin)) added = Noise::excluded;
+  if (!added.is_given && !detail::has_noise(predictor.origin, predictor.link)) added = Noise::excluded;
   return detail::through_link(detail::central_interval(predict_marginal(X, added, options), level, predictor.freedom),
                               predictor.link);
+}
+
+RIDGELINE_INLINE Influence AnyModel::influence(Input X, const Eigen::VectorXd& y, const UpdateOptions& options) const {
+  using namespace detail;
+  const AnyPredictor& predictor = state().predictor;
+  if (predictor.outputs != 1 || (is_classifier() && link() != Link::logistic))
+    reject("residuals need a regressor with one output, or a logistic model of two classes");
+  const PredictOptions how{.offset = options.offset};
+  Vector scores = linear_predictor(X, how);
+  check_rows("y", y.size(), scores.size());
+  check_finite("y", y);
+  if (y.size() == 0) return {};
+  const ScoredRows rows(origin().loss, is_classifier(), link(), std::move(scores), y,
+                        checked_weights(options.weights, y.size()));
+  if (rows.loss) rows.loss->check(y);
+  if (!(predictor.parameters > 0)) return rows.influence({}, 1, 0);
+  const Eigen::ArrayXd information = rows.weights.array() * rows.standardized()[1].square() / predictor.dispersion;
+  return rows.influence(information * predict_marginal(X, Noise::excluded, how).variance.array(), predictor.dispersion,
+                        predictor.parameters);
 }
 
 }  // namespace ridgeline

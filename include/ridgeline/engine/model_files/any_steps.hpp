@@ -55,6 +55,8 @@ struct AnyPredictor : AnyStep {
   std::function<Report()> report{};
   Link link = Link::none;
   double freedom = infinity;
+  double dispersion = 1;
+  double parameters = 0;  ///< their number, if the variances give leverages
   Origin origin{};
   std::function<Matrix(const AnyData&, const PredictOptions&)> predict{};
   std::function<Matrix(const AnyData&, const PredictOptions&)> scores{};
@@ -103,6 +105,12 @@ inline AnyMap read_any_map(const Node& node) {
                                 : erase_map<matrix, NystromMap<AnyKernel<void>>>(node);
 }
 
+inline void take_sampling_error(const IntervalRegressor& model, AnyPredictor& any) {
+  any.freedom = model.residual_freedom();
+  any.dispersion = model.noise();
+  any.parameters = Access::state(model).parameters;
+}
+
 template <InputKind kind, class Model>
 AnyPredictor erase_model(Model fitted, Index outputs) {
   const auto model = std::make_shared<const Model>(std::move(fitted));
@@ -145,7 +153,8 @@ AnyPredictor erase_model(Model fitted, Index outputs) {
     any.scores = any.predict;
   }
   constexpr bool is_additive = std::derived_from<Model, AdditiveModel>;
-  if constexpr (is_additive || (requires { model->noise(); } && !requires { model->output(0); })) {
+  constexpr bool has_share = std::same_as<Model, IntervalClassifier<double, double>>;
+  if constexpr (is_additive || has_share || (requires { model->noise(); } && !requires { model->output(0); })) {
     any.marginal = [model](const AnyData& data, Noise added, const PredictOptions& options) {
       const auto [mean, variance] = call(data, options, [&](const auto& X, const auto&... offset) {
         return model->predict_marginal(X, added, offset...);
@@ -154,8 +163,12 @@ AnyPredictor erase_model(Model fitted, Index outputs) {
     };
     if constexpr (is_additive) {
       any.freedom = Access::state<CoefficientTable>(*model).freedom;
-    } else if constexpr (requires { model->residual_freedom(); }) {
-      any.freedom = model->residual_freedom();
+      any.dispersion = model->dispersion();
+      any.parameters = Access::state(*model).freedom;
+    } else if constexpr (has_share) {
+      take_sampling_error(Access::state(*model), any);
+    } else if constexpr (std::same_as<Model, IntervalRegressor>) {
+      take_sampling_error(*model, any);
     }
   }
   return any;
@@ -194,6 +207,8 @@ inline AnyPredictor read_any_predictor(const Node& node) {
   }
   if (type == "linear_classifier") {
     auto linear = read_classifier<double>(node, positions_of(node["classes"].size()));
+    if (node.has("estimates"))
+      return erase_model<matrix>(IntervalClassifier(std::move(linear), read_intervals(node)), 1);
     if (!node.has("posterior")) return erase_model<matrix>(std::move(linear), 1);
     return erase_model<matrix>(BayesianClassifier(std::move(linear), read_posterior(node, "posterior")), 1);
   }

@@ -132,7 +132,11 @@ inline Range dominant_levels(const Indices& levels, Index features) {
 
 RIDGELINE_INLINE void write_json(Writer out, const IntervalRegressor& model) {
   write_json(out, static_cast<const LinearRegressor<double>&>(model));
-  const auto& [estimates, single] = Access::state(model);
+  write_intervals(out, model);
+}
+
+RIDGELINE_INLINE void write_intervals(Writer out, const IntervalRegressor& model) {
+  const auto& [estimates, parameters, single] = Access::state(model);
   const Range levels = dominant_levels(Access::origin(model).input.levels, model.inputs());
   const bool narrows =
       single.size == 0 && levels.size > 0 && estimates.root().cols() > model.inputs() + 2 - levels.size;
@@ -144,15 +148,21 @@ RIDGELINE_INLINE void write_json(Writer out, const IntervalRegressor& model) {
   }
   if (const Range some = narrows ? levels : single; some.size > 0) out("single", Indices{some.first, some.size});
   out("noise", model.noise())("freedom", model.residual_freedom());
+  if (parameters > 0) out("parameters", parameters);
 }
 
-RIDGELINE_INLINE IntervalRegressor read_json(const Node& node, As<IntervalRegressor>) {
-  IntervalRegressor model(node.as<LinearRegressor<double>>(),
-                          node.get("absorbed", false) ? LinearPosterior() : read_posterior(node, "estimates"),
-                          node["noise"].as<double>(), node["freedom"].as<double>());
-  if (!node.has("single")) return model;
-  const Range single{node["single"].at(0).as<int>(), node["single"].at(1).as<int>()};
-  return Access::make<IntervalRegressor>(std::move(model), single);
+RIDGELINE_INLINE IntervalRegressor read_intervals(const Node& node) {
+  const LinearParts parts = read_linear(node);
+  check_single_output(node, parts.coef.cols());
+  const bool has_estimates = node.has("estimates");
+  IntervalRegressor model(
+      Access::with_origin(LinearRegressor<double>(parts.coef, parts.intercept[0], parts.link, parts.report),
+                          parts.origin),
+      has_estimates ? read_posterior(node, "estimates") : LinearPosterior(),
+      has_estimates ? node["noise"].as<double>() : node.get("noise", 1.0), node.get("freedom", infinity));
+  const Range single =
+      node.has("single") ? Range{node["single"].at(0).as<int>(), node["single"].at(1).as<int>()} : Range{};
+  return Access::make<IntervalRegressor>(std::move(model), single, node.get("parameters", 0.0));
 }
 
 RIDGELINE_INLINE void write_json(Writer out, const ErrorCurve& curve) {

@@ -47,8 +47,7 @@ RIDGELINE_INLINE Indices dependent_features(const Design& design) {
       R.col(rank++) = rest.normalized();
     }
   }
-  if (dependent.empty() && !design.spread().isZero(0) && design.spread().minCoeff() > 0)
-    dependent.push_back(nearest.second);
+  if (dependent.empty() && nearest.first < 1e-6) dependent.push_back(nearest.second);
   return dependent;
 }
 
@@ -77,15 +76,6 @@ RIDGELINE_INLINE Vector leverages(const Design& design, const Vector& h, const M
     leverage.segment(rows.first, rows.size) = U.colwise().squaredNorm();
   });
   return h.cwiseProduct(leverage);
-}
-
-RIDGELINE_INLINE Matrix sandwich_root(const Design& design, const Matrix& T, const Vector& spreads) {
-  const Matrix middle = triangular_root(design.rows(), T.cols(), [&](Range rows, Matrix& block) {
-    design.copy_rows(rows, design.all_features(), block);
-    block = products(columns_in(T), columns_in(block));
-    for (Index i = 0; i < rows.size; ++i) block.col(i) *= spreads[rows.first + i];
-  });
-  return products(rows_in(T), columns_in(middle));
 }
 
 RIDGELINE_INLINE Matrix posterior_root(const Design& design, const Vector& h, const Vector& lambda,

@@ -6,7 +6,7 @@
 #include <ridgeline/models/bayesian_classifier.hpp>
 #include <ridgeline/models/bayesian_regressor.hpp>
 #include <ridgeline/models/cross_validated.hpp>
-#include <ridgeline/models/interval_regressor.hpp>
+#include <ridgeline/models/interval_classifier.hpp>
 #include <ridgeline/models/model_path.hpp>
 #include <ridgeline/models/svm_classifier.hpp>
 
@@ -118,8 +118,27 @@ auto read_json(const Node& node, As<BayesianRegressor<Scalar>> /*type*/) {
   return Access::with_origin(std::move(model), squared_origin(Access::origin(linear).input));
 }
 
+/// The keys that a model adds for its sampling error. A file without them gives a model without intervals.
+void write_intervals(Writer out, const IntervalRegressor& model);
+IntervalRegressor read_intervals(const Node& node);
+
 void write_json(Writer out, const IntervalRegressor& model);
-IntervalRegressor read_json(const Node& node, As<IntervalRegressor>);
+
+inline IntervalRegressor read_json(const Node& node, As<IntervalRegressor> /*type*/) {
+  check_model_head(node, "linear_regressor", false);
+  return read_intervals(node);
+}
+
+template <class Scalar, class Label>
+void write_json(Writer out, const IntervalClassifier<Scalar, Label>& model) {
+  write_json(out, static_cast<const LinearClassifier<Scalar, Label>&>(model));
+  write_intervals(out, Access::state(model));
+}
+
+template <class Scalar, class Label>
+IntervalClassifier<Scalar, Label> read_json(const Node& node, As<IntervalClassifier<Scalar, Label>> /*type*/) {
+  return {node.as<LinearClassifier<Scalar, Label>>(), read_intervals(node)};
+}
 
 void write_json(Writer out, const ErrorCurve& curve);
 ErrorCurve read_json(const Node& node, As<ErrorCurve>);
