@@ -95,7 +95,7 @@ void Faults::add_cells(const std::vector<Reading>& readings, bool are_dropped, b
       has_place_ = true;
       continue;
     }
-    if (!one.is_text && !one.is_feature && !column.is_numeric()) {
+    if (!one.is_text && !one.is_feature && one.notation == rl::Notation::number && !column.is_numeric()) {
       add(in_quotes(one.name) + " is text, but must hold numbers");
       continue;
     }

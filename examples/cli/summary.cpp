@@ -68,9 +68,11 @@ void add_ratios(const rl::CoefficientTable& summary, const Indices& order, const
   std::string text;
   for (const Index at : order) {
     const Term& term = ratios[at];
+    // A column in small units has a ratio very near 1.
+    const int digits = static_cast<int>(std::fmin(std::fmax(3 - std::log10(term.upper / term.lower - 1), 5.0), 10.0));
     if (term.column >= 0)
-      text += formatted("%-*s%13.5g%13.5g%13.5g\n", width, printable(term.name).c_str(), term.estimate, term.lower,
-                        term.upper);
+      text += formatted("%-*s%13.*g%13.*g%13.*g\n", width, printable(term.name).c_str(), digits, term.estimate, digits,
+                        term.lower, digits, term.upper);
   }
   if (!text.empty()) fitted.table += formatted("\n%*s%13s%26s\n", width, "", kind, "95% interval") + text;
 }

@@ -13,6 +13,13 @@ TEST_CASE("groups are used, or the call is refused") {
                 "part the rows of group");
 }
 
+TEST_CASE("the codes of clusters may be any numbers") {
+  const test::Data data = test::regression_data(40, 2, 1);
+  const Eigen::VectorXi groups = Eigen::VectorXi::LinSpaced(40, 0, 9);
+  CHECK(rl::LeastSquaresInference{}.fit(data.X, data.y, {.groups = (groups.array() - 5) * 400'000'000}).covariance() ==
+        rl::LeastSquaresInference{}.fit(data.X, data.y, {.groups = groups}).covariance());
+}
+
 TEST_CASE("inference says what a categorical lacks") {
   const test::Data data = test::regression_data(30, 1, 1);
   const rl::MixedMatrix from_zero(data.X, {{.codes = Eigen::VectorXi::LinSpaced(30, 0, 2)}});

@@ -3,23 +3,10 @@
 #include <ostream>
 #include <ridgeline/core/fit_options.hpp>
 #include <ridgeline/engine/table_parts.hpp>
+#include <ridgeline/inference/joint_test.hpp>
 #include <ridgeline/views/as_mixed.hpp>
 
 namespace ridgeline {
-
-/// A test of several restrictions at once. Its figures are NaN if the errors cannot support it, as with more
-/// restrictions than clusters.
-struct JointTest {
-  /// F if the table's tests are t, and else chi-square.
-  double statistic = 0;
-  /// The number of restrictions.
-  double freedom = 0;
-  double p_value = 1;
-  /// The denominator's degrees of freedom of F; infinite for chi-square.
-  double residual_freedom = detail::infinity;
-
-  friend std::ostream& operator<<(std::ostream& out, const JointTest& test);
-};
 
 /// Estimates with their sampling covariance, and what follows from them. Every summary is one, and prints as a table.
 class CoefficientTable {
@@ -112,6 +99,6 @@ class CoefficientTable {
 
 #ifndef RIDGELINE_PRECOMPILED
 #include <ridgeline/engine/inference/coefficient_table.ipp>
-#include <ridgeline/engine/inference/joint_test.ipp>
 #include <ridgeline/engine/inference/marginal_effects.ipp>
+#include <ridgeline/engine/inference/table_tests.ipp>
 #endif

@@ -10,3 +10,4 @@
 #include <ridgeline/engine/inference/marginal_effects.ipp>
 #include <ridgeline/engine/inference/quantile_summary.ipp>
 #include <ridgeline/engine/inference/softmax_summary.ipp>
+#include <ridgeline/engine/inference/table_tests.ipp>

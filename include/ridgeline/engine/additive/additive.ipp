@@ -4,7 +4,7 @@
 #include <ridgeline/engine/additive/search.hpp>
 #include <ridgeline/engine/additive/shapes.hpp>
 #include <ridgeline/engine/inference/influence.hpp>
-#include <ridgeline/engine/inference/joint_test.hpp>
+#include <ridgeline/engine/inference/wald_tests.hpp>
 
 #include <ridgeline/inference/additive.hpp>
 

@@ -2,6 +2,7 @@
 
 #include <ridgeline/engine/additive/basis.hpp>
 #include <ridgeline/engine/additive/level_pairs.hpp>
+#include <ridgeline/engine/linalg/number_pairs.hpp>
 
 namespace ridgeline::detail {
 
@@ -18,27 +19,15 @@ struct RowPairs {
     const auto level_of = [&](const AdditiveBasis::Factor& factor, Index i) {
       return static_cast<std::int32_t>(factor.first - basis.fixed + X.categoricals()[factor.categorical].codes[i] + 1);
     };
-    for (std::size_t a = 0; a + 1 < random.size(); ++a) {
-      Compressed of_rows{.length = levels};
-      for (Index i = 0; i < X.rows(); ++i) {
-        of_rows.push(level_of(random[a], i), 1);
-        of_rows.end_line();
-      }
-      const Compressed members = of_rows.transposed();
+    for (std::size_t a = 0; a < random.size(); ++a) {
       for (std::size_t b = a + 1; b < random.size(); ++b) {
+        const auto first = [&](Index i) { return level_of(random[a], i); };
+        const auto second = [&](Index i) { return level_of(random[b], i); };
         auto& own = places.emplace_back(X.rows());
-        Indices last_pair(levels, -1);  // that each level of b is in
-        for (std::int32_t level = 0; level < levels; ++level) {
-          const Index before = std::ssize(pairs);
-          members[level].for_each([&](Index i, double) {
-            Index& pair = last_pair[level_of(random[b], i)];
-            if (pair < before) {
-              pair = std::ssize(pairs);
-              pairs.push_back({level, level_of(random[b], i)});
-            }
-            own[i] = static_cast<std::int32_t>(levels + pair);
-          });
-        }
+        number_pairs(X.rows(), levels, levels, first, second, [&, before = std::ssize(pairs)](Index i, Index pair) {
+          if (before + pair == std::ssize(pairs)) pairs.push_back({first(i), second(i)});
+          own[i] = static_cast<std::int32_t>(levels + before + pair);
+        });
       }
     }
     pattern = LevelPairs(levels, std::move(pairs));

@@ -11,6 +11,7 @@ inline EffectRank rank_on_rows(const MixedMatrix& X, const Indices& absorbed, co
   for (const Index c : absorbed) firsts.push_back(firsts.back() + X.categoricals()[c].levels);
   std::vector<Residue> entries;
   Indices starts{0};
+  entries.reserve(rows.size() * (absorbed.size() + 1));
   for (const Index i : rows) {
     if (has_intercept) entries.push_back({0, 1});
     for (std::size_t at = 0; at < absorbed.size(); ++at) {

@@ -2,7 +2,7 @@
 
 #include <ridgeline/engine/inference/wald.hpp>
 #include <ridgeline/engine/inference_request.hpp>
-#include <unordered_map>
+#include <ridgeline/engine/linalg/number_pairs.hpp>
 
 namespace ridgeline::detail {
 
@@ -47,7 +47,7 @@ class ErrorModel {
     if (kind_ != StandardErrors::clustered) return;
     for (const Eigen::VectorXi* groups : {&options_.groups, &options_.second_groups}) {
       if (groups->size() == 0) continue;
-      ways_.push_back(numbered(std::ssize(kept), [&](Index i) { return Index{(*groups)[kept[i]]}; }));
+      ways_.push_back(numbered(*groups, kept));
       if (ways_.back().count < 2) reject("clustered errors need at least two groups");
     }
     if (ways_.size() == 2) ways_.push_back(pairs_of(ways_[0], ways_[1]));
@@ -102,32 +102,30 @@ class ErrorModel {
   }
 
  private:
-  static Clusters numbered(Index rows, const auto& key_of) {
-    std::unordered_map<Index, Index> places;
-    Clusters clusters{Indices(rows)};
-    for (Index i = 0; i < rows; ++i)
-      clusters.of_row[i] = places.try_emplace(key_of(i), std::ssize(places)).first->second;
-    clusters.count = std::ssize(places);
+  static Clusters numbered(const Eigen::VectorXi& groups, const Indices& kept) {
+    // Codes mostly lie in a short range. Others are replaced by their ranks.
+    const Index least = groups.minCoeff();
+    const bool is_short = groups.maxCoeff() - least < 4 * groups.size();
+    std::vector<int> sorted(groups.begin(), is_short ? groups.begin() : groups.end());
+    std::ranges::sort(sorted);
+    Indices places(is_short ? groups.maxCoeff() - least + 1 : groups.size(), -1);
+    Clusters clusters;
+    reserve_large(clusters.of_row, kept.size());
+    for (const Index i : kept) {
+      Index& place =
+          places[is_short ? groups[i] - least : std::ranges::lower_bound(sorted, groups[i]) - sorted.begin()];
+      clusters.of_row.push_back(place = place < 0 ? clusters.count++ : place);
+    }
     return clusters;
   }
 
-  /// There may be as many as rows, so it groups the rows by the first and needs no hashing.
   static Clusters pairs_of(const Clusters& first, const Clusters& second) {
-    Compressed of_rows{.length = first.count};
-    for (const Index cluster : first.of_row) {
-      of_rows.push(cluster, 1);
-      of_rows.end_line();
-    }
-    const Compressed members = of_rows.transposed();
-    Clusters pairs{Indices(first.of_row.size())};
-    Indices last_pair(second.count, -1);
-    for (Index cluster = 0; cluster < first.count; ++cluster) {
-      const Index before = pairs.count;
-      members[cluster].for_each([&](Index i, double) {
-        Index& pair = last_pair[second.of_row[i]];
-        pairs.of_row[i] = pair = pair < before ? pairs.count++ : pair;
-      });
-    }
+    Clusters pairs;
+    reserve_large(pairs.of_row, first.of_row.size());
+    pairs.of_row.resize(first.of_row.size());
+    pairs.count = number_pairs(
+        std::ssize(first.of_row), first.count, second.count, [&](Index i) { return first.of_row[i]; },
+        [&](Index i) { return second.of_row[i]; }, [&](Index i, Index pair) { pairs.of_row[i] = pair; });
     return pairs;
   }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ridgeline/engine/inference/estimation.hpp>
-#include <ridgeline/engine/inference/joint_test.hpp>
 #include <ridgeline/engine/inference/number_format.hpp>
+#include <ridgeline/engine/inference/wald_tests.hpp>
 #include <ridgeline/inference/least_squares_inference.hpp>
 
 namespace ridgeline {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ridgeline/engine/inference/joint_test.hpp>
 #include <ridgeline/engine/inference/sample.hpp>
+#include <ridgeline/engine/inference/wald_tests.hpp>
 
 namespace ridgeline::detail {
 

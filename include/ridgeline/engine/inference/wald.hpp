@@ -125,25 +125,33 @@ class Wald {
            (static_cast<double>(design.rows()) * std::pow(design.cols(), 2) > most_cost || design.cols() > direct_size);
   }
 
-  /// A column for each row.
-  [[nodiscard]] Matrix gradients(Range rows, const Vector& factors) const {
+  /// Adds the gradient of each of these rows, times its factor, to the column `place(row)` of `sums`.
+  void add_gradients(Range rows, const Vector& factors, Matrix& sums, const auto& place) const {
     Matrix z;
     design().copy_rows(rows, design().all_features(), z);
-    Matrix block(scores() * z.rows(), rows.size);
-    for (Index i = 0; i < rows.size; ++i) {
-      for (Index k = 0; k < scores(); ++k)
-        block.col(i).segment(k * z.rows(), z.rows()) = factors[rows.first + i] * slopes_(rows.first + i, k) * z.col(i);
+    const Index size = z.rows();
+    for (Index k = 0; k < scores(); ++k) {
+      for (Index i = 0; i < rows.size; ++i) {
+        const double factor = factors[rows.first + i] * slopes_(rows.first + i, k);
+        const double* own = &z(0, i);
+        double* sum = &sums(k * size, place(rows.first + i));
+        for (Index j = 0; j < size; ++j) sum[j] += factor * own[j];
+      }
     }
+  }
+
+  /// A column for each row.
+  [[nodiscard]] Matrix gradients(Range rows, const Vector& factors) const {
+    Matrix block = Matrix::Zero(T_.rows(), rows.size);
+    add_gradients(rows, factors, block, [&](Index i) { return i - rows.first; });
     return block;
   }
 
   [[nodiscard]] Matrix cluster_sums(const Vector& factors, const Clusters& clusters) const {
     check_memory("the clusters' gradients", T_.rows(), clusters.count);
     Matrix sums = large_zeros(T_.rows(), clusters.count);
-    for_blocks({0, design().rows()}, 256, [&](Range rows) {
-      const Matrix block = gradients(rows, factors);
-      for (Index i = 0; i < rows.size; ++i) sums.col(clusters.of_row[rows.first + i]) += block.col(i);
-    });
+    for_blocks({0, design().rows()}, 256,
+               [&](Range rows) { add_gradients(rows, factors, sums, [&](Index i) { return clusters.of_row[i]; }); });
     if (clusters.lags == 0) return sums;
     // A window is the difference of two running sums. Those stay small, as all gradients add up to zero.
     for (Index t = 1; t < sums.cols(); ++t) sums.col(t) += sums.col(t - 1);

@@ -5,6 +5,7 @@
 #pragma GCC diagnostic push
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"  // of a value that it reads from a stream
+#pragma GCC diagnostic ignored "-Wstringop-overflow"    // at -O3, of the digits of an int
 #endif
 #include <date/date.h>
 #pragma GCC diagnostic pop

@@ -3,7 +3,8 @@
 #include <ridgeline/engine/inference/distributions.hpp>
 #include <ridgeline/engine/linalg/large_cholesky.hpp>
 #include <ridgeline/engine/linalg/qr.hpp>
-#include <ridgeline/inference/coefficient_table.hpp>
+#include <ridgeline/inference/joint_test.hpp>
+#include <ridgeline/models/linear_posterior.hpp>
 
 namespace ridgeline::detail {
 
