@@ -53,6 +53,20 @@ void check_model_size(const Problem& problem) {
                                      " coefficients, and the program's limit is ", most));
 }
 
+/// For the `columns` of X that one of the table's gives, or its product with a `second`. That has the role of either.
+void add_roles(const Flags& flags, const std::string& first, const std::string& second, const Indices& columns,
+               Problem& problem) {
+  const auto has_either = [&](const Names& list) { return contains(list, first) || contains(list, second); };
+  const auto add_to = [&](Indices& list) { list.insert(list.end(), columns.begin(), columns.end()); };
+  if (has_either(flags.endogenous)) add_to(problem.endogenous);
+  if (has_either(flags.instruments)) add_to(problem.instruments);
+  for (Factor& factor : problem.factors) {
+    if (second.empty() || (factor.name != first && factor.name != second)) continue;
+    add_to(factor.interactions);
+    std::ranges::sort(factor.interactions);
+  }
+}
+
 void prepare(const Flags& given, rl::Table table, Prepared& out) {
   for (const rl::Message& note : table.detailed_notes()) out.notes.push_back(note);
   auto [flags, encoder, readings, smooths_all] = match_columns(given, table);
@@ -60,9 +74,8 @@ void prepare(const Flags& given, rl::Table table, Prepared& out) {
   if (flags.allows_gaps()) table = table.take_rows(complete_rows(table, readings));
   out.rows = table.rows();
   out.dropped -= out.rows;
-  // The mean size of no claims is written as zero, which this model would refuse.
-  if (flags.model == "gamma" && !flags.weights.empty())
-    table = table.take_rows(positive_entries(table.numbers(flags.weights)));
+  // Rows without weight may have categories of their own, or a mean size of zero for no claims.
+  if (!flags.weights.empty()) table = table.take_rows(positive_entries(table.numbers(flags.weights)));
   if (!flags.exposure.empty()) {
     const Index before = table.rows();
     table = table.take_rows(positive_entries(table.numbers(flags.exposure)));
@@ -161,11 +174,10 @@ void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prep
 
     Indices own(term.width);
     std::iota(own.begin(), own.end(), is_mixed ? next : term.first_output);
-    if (contains(flags.endogenous, name)) problem.endogenous.insert(problem.endogenous.end(), own.begin(), own.end());
-    if (contains(flags.instruments, name))
-      problem.instruments.insert(problem.instruments.end(), own.begin(), own.end());
+    add_roles(flags, columns.columns()[term.first].name, term.second < 0 ? "" : columns.columns()[term.second].name,
+              own, problem);
     if (!is_absorbed) problem.listed.insert(problem.listed.end(), own.begin(), own.end());
-    if (!term.is_number && !is_absorbed) problem.factors.emplace_back(name, own);
+    if (!term.is_number && !is_absorbed) problem.factors.push_back({name, own});
     next += term.width;
     categorical += term.is_number ? 0 : 1;
   }

@@ -37,6 +37,13 @@ inline Json& last_step(Json& file) {
   return file["model"].contains("steps") ? file["model"]["steps"].back() : file["model"];
 }
 
+/// A categorical, or an interaction with one.
+struct Factor {
+  std::string name;
+  Indices columns;         ///< of X
+  Indices interactions{};  ///< the columns of X of those that it is part of
+};
+
 struct Problem {
   std::variant<Eigen::MatrixXd, Sparse, rl::MixedMatrix> X;
   std::variant<Eigen::VectorXd, Names> y;
@@ -51,7 +58,7 @@ struct Problem {
   Names cluster_names{};
   Indices endogenous{};  ///< columns of X
   Indices instruments{};
-  std::vector<std::pair<std::string, Indices>> factors{};  ///< each categorical's name, and its columns of X
+  std::vector<Factor> factors{};
 };
 
 /// A problem, and the maps that made it from the file.

@@ -43,13 +43,17 @@ Json listed(const std::vector<Term>& terms, const Indices& order, double Term::*
 void add_tests(const rl::CoefficientTable& summary, const Problem& problem, Fitted& fitted) {
   fitted.keys["tests"] = Json::array();
   std::string text;
-  for (const auto& [name, columns] : problem.factors) {
+  const auto terms_of = [&](const Indices& columns) {
     Names names;
     for (const Term& term : summary.terms()) {
       if (std::ranges::binary_search(columns, term.column)) names.push_back(term.name);
     }
+    return names;
+  };
+  for (const auto& [name, columns, interactions] : problem.factors) {
+    const Names names = terms_of(columns);
     if (names.empty()) continue;
-    const rl::JointTest test = summary.test(names);
+    const rl::JointTest test = summary.test_main_effect(names, terms_of(interactions));
     fitted.keys["tests"].push_back(
         {{"name", name}, {"statistic", test.statistic}, {"freedom", std::ssize(names)}, {"p_value", test.p_value}});
     if (names.size() > 1) text += concat("Test of ", printable(name), ": ", (std::ostringstream() << test).str(), "\n");
@@ -84,6 +88,7 @@ void add_marginal_effects(const rl::CoefficientTable& summary, const Problem& pr
   const Indices order = in_order_of_file(effects.terms(), problem);
   fitted.keys["marginal_effects"] = listed(effects.terms(), order, &Term::estimate, 0);
   fitted.keys["marginal_effect_errors"] = listed(effects.terms(), order, &Term::standard_error, 0);
+  if (order.empty()) return;
   fitted.table += "\nAverage marginal effects\n" + with_terms_in(order, (std::ostringstream() << effects).str());
 }
 

@@ -107,6 +107,58 @@ def an_empty_cell_of_an_interaction_leaves_the_rest_of_the_table():
 
 
 @case
+def a_product_has_the_role_of_its_columns():
+    flags = "--target log_wage --model least-squares --drop husband,father,city"
+    rows = list(csv.DictReader(io.StringIO((BUNDLED / "wages.csv").read_text())))
+    header = "log_wage,education,experience,mother"
+    by_hand = table(
+        "t.csv",
+        header + ",a,b",
+        [
+            [*(r[c] for c in header.split(",")), *(int(r[c]) * int(r["experience"]) for c in ("education", "mother"))]
+            for r in rows
+        ],
+    )
+    want = fit(f"{by_hand} --target log_wage --model least-squares --endogenous education,a --instruments mother,b")
+    line = f"{BUNDLED}/wages.csv {flags} --endogenous education --instruments mother --interaction education:experience"
+    got = fit(f"{line} --interaction mother:experience")
+    return agree(got["coef"], want["coef"]) and run(f"fit {line}").returncode == 1, got
+
+
+@case
+def the_test_of_a_factor_in_an_interaction_is_the_same_for_any_base():
+    line = f"{BUNDLED}/births.csv --target grams --model least-squares --drop low,visits --categorical smokes"
+    added = fit(line)
+    fits = [fit(f"{line} --interaction race:smokes --base race={base}") for base in ("black", "white")]
+    # It is the test in the fit without the interaction, under the noise of the fit with it.
+    want = [test["statistic"] * added["dispersion"] / fits[0]["dispersion"] for test in added["tests"]]
+    return all(agree([test["statistic"] for test in got["tests"][:2]], want) for got in fits), fits
+
+
+@case
+def few_periods_give_few_degrees_of_freedom():
+    name = table("t.csv", "y,x,period", [(i * i % 11 + i % 7, i % 7, i % 2) for i in range(60)])
+    got = fit(f"{name} --target y --model least-squares --errors newey-west --time period")
+    t = got["coef"][0] / got["standard_errors"][0]
+    return got["periods"] == 2 and agree(got["p_values"], [1 - 2 * math.atan(abs(t)) / math.pi]), got
+
+
+@case
+def rows_without_weight_have_no_say():
+    name = table("t.csv", "y,g,w", [(1, "a", 1), (2, "a", 1), (3, "b", 1), (5, "b", 1), (4, "c", 0)])
+    got = fit(f"{name} --target y --model least-squares --weights w")
+    return agree(got["coef"], [2.5]), got
+
+
+@case
+def a_quantiles_likelihood_ignores_the_unit_of_the_weights():
+    rows = [(i * i % 101 + i % 7, i % 7, 1 + i % 3) for i in range(200)]
+    tables = [[(y, x, unit * w) for y, x, w in rows] for unit in (1, 1000)]
+    got = [fit(f"{table('t.csv', 'y,x,w', one)} --target y --model quantile --weights w")["aic"] for one in tables]
+    return agree(got[:1], got[1:]), got
+
+
+@case
 def the_manual_shows_what_is_printed():
     return manual_shows_its_output("standard-errors.md")
 

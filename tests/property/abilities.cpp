@@ -23,7 +23,7 @@ struct Sample {
   }
 };
 
-MatrixXd answers(const auto& model, const MatrixXd& X, const auto&... options) {
+MatrixXd answers(const auto& model, const auto& X, const auto&... options) {
   if constexpr (requires { model.classes(); }) {
     const MatrixXd scores = model.decision_function(X, options...).template cast<double>();
     return scores.cols() == 2 ? MatrixXd(scores.col(1) - scores.col(0)) : scores;  // softmax may shift both
@@ -61,7 +61,7 @@ class Trial {
   [[nodiscard]] rl::Names cells(const std::string& errors) const {
     return {cell([&] { return !agrees(fit(data_.X, {.weights = test::uniform(Sample::rows, 0.1, 3, 4)})); }),
             cell([&] { return takes_offset(); }),
-            cell([&] { return agrees(fit(test::Csr(data_.X.sparseView()))) && agrees(fit(data_.mixed)); }),
+            cell([&] { return agrees(fit(test::Csr(data_.X.sparseView()))) && agrees(fit(data_.mixed), data_.mixed); }),
             cell([&] { return agrees(fit(Eigen::MatrixXf(data_.X.cast<float>()))); }),
             path(),
             has_posterior ? "posterior" : errors,
@@ -85,9 +85,10 @@ class Trial {
     return estimator_.fit(X, y(), options);
   }
 
-  [[nodiscard]] bool agrees(const auto& model) const {
-    return test::error(answers(model, data_.X), answers(model_, data_.X)) < 1e-3;
+  [[nodiscard]] bool agrees(const auto& model, const auto& X) const {
+    return test::error(answers(model, X), answers(model_, data_.X)) < 1e-3;
   }
+  [[nodiscard]] bool agrees(const auto& model) const { return agrees(model, data_.X); }
 
   [[nodiscard]] bool takes_offset() const {
     const Model model = fit(data_.X, {.offset = test::uniform(Sample::rows, 0, 1, 5)});

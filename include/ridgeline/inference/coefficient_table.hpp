@@ -49,6 +49,9 @@ class CoefficientTable {
   /// "zone=north" and "zone=west".
   [[nodiscard]] JointTest test(const Names& names) const;
   [[nodiscard]] JointTest test(const char* name) const { return test(Names{name}); }
+  /// The same for terms that are also part of these `interactions`, as in a fit without those. Unlike `test`, it does
+  /// not depend on which levels are the bases.
+  [[nodiscard]] JointTest test_main_effect(const Names& names, const Names& interactions) const;
   /// Wald's test of R w = q, where w has the estimates of `terms()`.
   [[nodiscard]] JointTest test(const Eigen::MatrixXd& R, const Eigen::VectorXd& q) const;
 

@@ -15,7 +15,7 @@ struct FirstStage {
   double conditional_f = 0;
 
   /// Under an F of 10, estimates lean toward those of least squares, and intervals are too narrow.
-  [[nodiscard]] bool is_weak() const { return !(test.statistic >= 10 && conditional_f >= 10); }
+  [[nodiscard]] bool is_weak() const { return test.statistic < 10 || !(conditional_f >= 10); }
 };
 
 /// What `InstrumentalInference::fit` returns. The instruments have no terms.

@@ -17,6 +17,8 @@ struct GammaLoss {
   static auto derivative(const auto& score, const auto& target) { return 1 - target * (-score).exp(); }
   static auto curvature(const auto& score, const auto& target) { return target * (-score).exp(); }
   static auto variance(const auto& mean) { return mean.square(); }
+  /// Its root, which cannot overflow.
+  static Eigen::ArrayXd deviation(const Eigen::ArrayXd& mean) { return mean; }
 
   static double saturated_log_likelihood(double target, double weight, double dispersion) {
     return -weight * (detail::log_gamma_excess(1 / dispersion) + std::log(target));

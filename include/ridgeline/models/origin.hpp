@@ -17,8 +17,8 @@ struct ModelLoss {
   std::function<void(const Vector& targets)> check;
   /// The loss of each row.
   std::function<Eigen::ArrayXd(const Eigen::ArrayXd& scores, const Eigen::ArrayXd& targets)> values;
-  /// Of a target with each of these means. Empty if the loss has none.
-  std::function<Eigen::ArrayXd(const Eigen::ArrayXd& means)> variance{};
+  /// The standard deviation of a target with each of these means. Empty if the loss has no variance.
+  std::function<Eigen::ArrayXd(const Eigen::ArrayXd& means)> deviation{};
 };
 
 template <Loss L>
@@ -31,8 +31,14 @@ std::shared_ptr<const ModelLoss> new_model_loss(const L& loss) {
     return loss.value(z, y);
   };
   ModelLoss own{{}, {}, link_of<L>, check, values};
-  if constexpr (HasVariance<L>)
-    own.variance = [loss](const Eigen::ArrayXd& means) -> Eigen::ArrayXd { return loss.variance(means); };
+  if constexpr (HasVariance<L>) {
+    own.deviation = [loss](const Eigen::ArrayXd& means) -> Eigen::ArrayXd {
+      if constexpr (requires { loss.deviation(means); })
+        return loss.deviation(means);
+      else
+        return loss.variance(means).sqrt();
+    };
+  }
   if constexpr (is_built_in_loss<L> && requires { L::saved_as; }) {
     own.name = L::saved_as;
     for_each_setting(loss, [&](const char* name, double value) { own.settings.emplace_back(name, value); });

@@ -103,7 +103,7 @@ class AdditiveSummary {
       const Vector leverage =
           likelihood.expected(block.range(), scores).cwiseProduct(block.quadratic_forms(covariance));
       if (likelihood.offsets.size() > 0) scores += likelihood.offsets.segment(first, size);
-      const ScoredRows rows(likelihood.family.loss, likelihood.family.classifies(), likelihood.family.properties().link,
+      const FittedRows rows(likelihood.family.loss, likelihood.family.classifies(), likelihood.family.properties().link,
                             std::move(scores), likelihood.targets.segment(first, size),
                             likelihood.weights.segment(first, size));
       const Influence own = rows.influence(leverage, dispersion_, freedom_);

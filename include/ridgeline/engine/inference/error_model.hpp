@@ -53,8 +53,9 @@ class ErrorModel {
     if (ways_.size() == 2) ways_.push_back(pairs_of(ways_[0], ways_[1]));
   }
 
-  /// Of the t tests under clusters. Infinite for other errors.
+  /// Of the t tests under clusters, or where rows share their times. Infinite for other errors.
   [[nodiscard]] double cluster_freedom() const {
+    if (shares_times()) return static_cast<double>(periods() - 1);
     if (kind_ != StandardErrors::clustered) return infinity;
     return static_cast<double>(std::ranges::min(ways_, {}, &Clusters::count).count - 1);
   }
@@ -94,6 +95,8 @@ class ErrorModel {
                       .values = {static_cast<double>(ways_[0].lags)},
                       .source = request_.lags.is_given ? "given" : "by Newey and West's rule"});
     }
+    if (shares_times())
+      used.push_back({.name = "periods", .values = {static_cast<double>(periods())}, .source = "the distinct times"});
     if (is_repaired_)
       used.push_back({.name = "covariance",
                       .word = "repaired",
@@ -102,6 +105,11 @@ class ErrorModel {
   }
 
  private:
+  [[nodiscard]] Index periods() const { return ways_[0].count - ways_[0].lags; }
+  [[nodiscard]] bool shares_times() const {
+    return kind_ == StandardErrors::newey_west && periods() < options_.time.size();
+  }
+
   static Clusters numbered(const Eigen::VectorXi& groups, const Indices& kept) {
     // Codes mostly lie in a short range. Others are replaced by their ranks.
     const Index least = groups.minCoeff();

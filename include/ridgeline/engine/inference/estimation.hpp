@@ -54,7 +54,7 @@ class Estimation {
   [[nodiscard]] double within_null_value() const { return within_null_value_; }
 
   /// With one score. Under the squared loss the offset has been taken off both the scores and the targets.
-  [[nodiscard]] ScoredRows scored_rows(const std::shared_ptr<const ModelLoss>& loss) const {
+  [[nodiscard]] FittedRows scored_rows(const std::shared_ptr<const ModelLoss>& loss) const {
     const RowLoss rows = problem().row_loss();
     Vector scores = problem().scores_at(solution_.parameters);
     for (Index i = 0; i < scores.size(); ++i) scores[i] += rows.offset(i);
@@ -161,7 +161,7 @@ inline constexpr auto even_rows = [](const Estimation& fit) -> Estimation::Rows 
 };
 
 /// With m the mean and m' its slope, a row has the information m'^2 / variance, and the gradient (m - y) m' / variance.
-inline Estimation::Rows expected_rows(const ScoredRows& rows) {
+inline Estimation::Rows expected_rows(const FittedRows& rows) {
   if (rows.link == Link::logistic && rows.loss->name == BinomialLoss::saved_as) {
     // These are then the loss's own derivatives, which keep their digits at any score.
     const Eigen::ArrayXd z = rows.scores;

@@ -30,7 +30,7 @@ RIDGELINE_INLINE GLMSummary GLMSummaries::of_family(const InferenceRequest& requ
   const Estimation fit(sample, estimate_dispersion,
                        [&](const Estimation& own) { return expected_rows(own.scored_rows(family_of(own).loss)); });
   const Family family = family_of(fit);
-  const ScoredRows rows = fit.scored_rows(family.loss);
+  const FittedRows rows = fit.scored_rows(family.loss);
   const double pearson = rows.weights.dot(rows.standardized()[0].square().matrix());
   const bool estimates_dispersion =
       estimate_dispersion.is_given

@@ -7,9 +7,9 @@
 namespace ridgeline::detail {
 
 /// Some rows under a fit with one score. Two classes are the shares 0 and 1.
-struct ScoredRows {
+struct FittedRows {
   /// `own` may be null for a loss that is not known. Only the logistic link may have classes.
-  ScoredRows(const std::shared_ptr<const ModelLoss>& own, bool classifies, Link its_link, Vector z, Vector y, Vector s)
+  FittedRows(const std::shared_ptr<const ModelLoss>& own, bool classifies, Link its_link, Vector z, Vector y, Vector s)
       : loss(classifies ? model_loss(BinomialLoss{}) : own),
         link(its_link),
         scores(std::move(z)),
@@ -28,7 +28,9 @@ struct ScoredRows {
   [[nodiscard]] std::array<Eigen::ArrayXd, 2> standardized() const {
     const Eigen::ArrayXd means = means_at(link, scores);
     const Eigen::ArrayXd deviations =
-        loss && loss->variance ? Eigen::ArrayXd(loss->variance(means).sqrt()) : Eigen::ArrayXd::Ones(means.size());
+        loss && loss->deviation ? loss->deviation(means) : Eigen::ArrayXd::Ones(means.size());
+    if (!deviations.allFinite() || (deviations.maxCoeff() == 0 && link == Link::log && means.maxCoeff() > 0))
+      reject("the variance of y is out of range: rescale it");
     return {(deviations > 0).select((targets.array() - means) / deviations, 0.0),
             (deviations > 0).select(slopes_of_mean(link, scores) / deviations, 0.0)};
   }

@@ -22,7 +22,7 @@ inline Eigen::ArrayXd expected_information(const Family& family, const Eigen::Ar
   const Link link = family.properties().link;
   const Eigen::ArrayXd slopes = slopes_of_mean(link, scores);
   if (family.classifies()) return slopes;
-  const Eigen::ArrayXd deviations = family.loss->variance(means_at(link, scores)).sqrt();
+  const Eigen::ArrayXd deviations = family.loss->deviation(means_at(link, scores));
   return (deviations > 0).select(slopes / deviations, 0.0).square();
 }
 

@@ -174,7 +174,7 @@ RIDGELINE_INLINE InstrumentalSummary InstrumentalSummary::of(const detail::Infer
   Indices shown = data.exogenous_and(data.endogenous);
   std::ranges::sort(shown);
   TableParts table = sample.table(estimates, shown, freedom);
-  const ScoredRows rows(nullptr, false, Link::none, data.y - fit.residuals, data.y, sample.weights());
+  const FittedRows rows(nullptr, false, Link::none, data.y - fit.residuals, data.y, sample.weights());
   table.influence = sample.on_all_rows(rows.influence(sample.effects() != nullptr ? Vector() : fit.leverages(),
                                                       fit.noise(), sample.parameters(fit.terms())));
 
@@ -193,6 +193,7 @@ RIDGELINE_INLINE std::ostream& operator<<(std::ostream& out, const InstrumentalS
   for (const FirstStage& stage : s.first_stages_) {
     out << "First stage of " << detail::printable(stage.name) << ": " << stage.test
         << (s.first_stages_.size() > 1 ? "; conditional F " + padded(stage.conditional_f, 4) : "") << '\n';
+    if (std::isnan(stage.test.statistic)) out << "There are too few clusters to say how strong the instruments are\n";
     if (stage.is_weak())
       out << "The instruments are weak for " << detail::printable(stage.name)
           << ", so its estimate may be biased and its interval too narrow\n";

@@ -11,7 +11,7 @@ RIDGELINE_INLINE LeastSquaresSummary LeastSquaresSummary::of(const detail::Infer
                                                              const FitOptions& options) {
   using namespace detail;
   InferenceSample sample(request, options);
-  std::optional<ScoredRows> rows;
+  std::optional<FittedRows> rows;
   const Estimation fit(sample, true, [&](const Estimation& own) {
     return expected_rows(rows.emplace(own.scored_rows(request.origin.loss)));
   });
@@ -21,7 +21,7 @@ RIDGELINE_INLINE LeastSquaresSummary LeastSquaresSummary::of(const detail::Infer
   const LinearPosterior estimates = fit.estimates(fit.wald(), noise);
   const double freedom = sample.test_freedom(fit.terms());
   TableParts table = sample.table(estimates, sample.kept_terms(), freedom);
-  const ScoredRows& fitted = rows.value();  // NOLINT(bugprone-unchecked-optional-access): the fit has set it
+  const FittedRows& fitted = rows.value();  // NOLINT(bugprone-unchecked-optional-access): the fit has set it
   table.log_likelihood =
       log_likelihood_of(Family::of(SquaredLoss{}), fitted.targets, fitted.weights, residual, request.weighting);
   table.parameters = fit.parameters() + 1;

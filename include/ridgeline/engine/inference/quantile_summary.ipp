@@ -43,7 +43,7 @@ RIDGELINE_INLINE GLMSummary GLMSummaries::of_quantile(const InferenceRequest& re
   if (sample.errors().needs_leverages())
     reject("a quantile has no leverages for hc2 and hc3: leave out ", at_setting("errors"));
   const Estimation fit(sample, true, even_rows);
-  const ScoredRows rows = fit.scored_rows(request.origin.loss);
+  const FittedRows rows = fit.scored_rows(request.origin.loss);
   const Eigen::ArrayXd residuals = rows.targets - rows.scores;
   // The fit passes through some rows. Their slopes lie between those of the two sides.
   const Eigen::ArrayXd sides = (residuals.abs() > 1e-9 * residuals.abs().mean()).select(residuals.sign(), 0.0);
@@ -60,8 +60,9 @@ RIDGELINE_INLINE GLMSummary GLMSummaries::of_quantile(const InferenceRequest& re
   TableParts table = sample.table(estimates, sample.kept_terms(), freedom);
   const double n = sample.observations();
   const double pinball = rows.weights.dot((quantile * residuals).max((quantile - 1) * residuals).matrix());
-  table.log_likelihood =
-      n * (std::log(quantile * (1 - quantile)) - 1 - std::log(pinball / n));  // of an asymmetric Laplace noise
+  // It is that of an asymmetric Laplace noise, whose scale a precision divides.
+  table.log_likelihood = n * (std::log(quantile * (1 - quantile)) - 1 - std::log(pinball / n)) +
+                         (request.weighting == Weighting::frequency ? 0.0 : rows.weights.array().log().sum());
   table.parameters = fit.parameters();
   table.influence = sample.on_all_rows({residuals});
 

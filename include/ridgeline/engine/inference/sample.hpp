@@ -88,7 +88,7 @@ class InferenceSample {
   }
   /// Of the tests, which are z if this is infinite.
   [[nodiscard]] double test_freedom(Index terms, bool estimates_dispersion = true) const {
-    if (errors_.kind() == StandardErrors::clustered || !estimates_dispersion) return errors_.cluster_freedom();
+    if (errors_.cluster_freedom() < infinity || !estimates_dispersion) return errors_.cluster_freedom();
     return observations() - parameters(terms);
   }
 

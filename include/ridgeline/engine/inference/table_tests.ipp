@@ -43,6 +43,20 @@ RIDGELINE_INLINE JointTest CoefficientTable::test(const Names& names) const {
                                parts_.most_tested);
 }
 
+RIDGELINE_INLINE JointTest CoefficientTable::test_main_effect(const Names& names, const Names& interactions) const {
+  if (interactions.empty()) return test(names);
+  Names all = names;
+  all.insert(all.end(), interactions.begin(), interactions.end());
+  const JointTest both = test(all);
+  const JointTest higher = test(interactions);
+  if (both.freedom == higher.freedom) detail::reject("a main effect needs a term that is not among the interactions");
+  const auto squares = [&](const JointTest& one) {
+    return one.statistic * (parts_.freedom < detail::infinity ? one.freedom : 1);
+  };
+  return detail::joint_test(std::max(squares(both) - squares(higher), 0.0), std::lround(both.freedom - higher.freedom),
+                            parts_.freedom);
+}
+
 RIDGELINE_INLINE JointTest CoefficientTable::test(const Eigen::MatrixXd& R, const Eigen::VectorXd& q) const {
   using namespace detail;
   if (R.cols() != std::ssize(terms_))

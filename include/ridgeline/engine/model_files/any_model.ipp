@@ -141,7 +141,8 @@ RIDGELINE_INLINE Eigen::MatrixXd AnyModel::predict_log_proba(Input X, const Pred
 
 RIDGELINE_INLINE Marginal<double> AnyModel::predict_marginal(Input X, Noise added,
                                                              const PredictOptions& options) const {
-  if (!has_intervals()) detail::reject("this model has no variances or intervals");
+  if (!has_intervals())
+    detail::reject("this model has no variances or intervals, as after a fit with a penalty or with absorbed effects");
   const auto method = [&](const detail::AnyData& features, const PredictOptions& with_offset) {
     return state().predictor.marginal(features, added, with_offset);
   };
@@ -167,7 +168,7 @@ RIDGELINE_INLINE Influence AnyModel::influence(Input X, const Eigen::VectorXd& y
   check_rows("y", y.size(), scores.size());
   check_finite("y", y);
   if (y.size() == 0) return {};
-  const ScoredRows rows(origin().loss, is_classifier(), link(), std::move(scores), y,
+  const FittedRows rows(origin().loss, is_classifier(), link(), std::move(scores), y,
                         checked_weights(options.weights, y.size()));
   if (rows.loss) rows.loss->check(y);
   if (!(predictor.parameters > 0)) return rows.influence({}, 1, 0);
