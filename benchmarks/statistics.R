@@ -13,6 +13,10 @@ if (arguments[2] == "write") {
   categories <- c("carrier", "dest", "date", "tailnum")
   write(na.omit(flights[c("arr_delay", "dep_delay", "air_time", "hour", "distance", categories)]), categories, "flights")
   write(lme4::InstEval[c("y", "service", "s", "d")], c("service", "s", "d"), "lectures")
+  set.seed(1)
+  X <- matrix(rnorm(300000 * 30), ncol = 30)
+  time <- rexp(nrow(X), exp(X %*% (0.3 * 0.85^(0:29) * (-1)^(0:29))))
+  write(data.frame(time = ceiling(1000 * time / mean(time)), event = rbinom(nrow(X), 1, 0.7), round(X, 4)), c(), "cohort")
   quit()
 }
 
@@ -37,6 +41,25 @@ invisible(switch(arguments[2],
     report("fixest::feols", function() fixest::feols(arr_delay ~ air_time | tailnum + date | dep_delay ~ hour, table, cluster = ~ tailnum + date,
                                                      ssc = fixest::ssc(cluster.df = "conventional"), fixef.rm = "none", nthreads = 1),
            function(model) fixest::se(model)[[1]])
+  },
+  cox_cohort = {
+    table <- as.matrix(read("cohort"))
+    X <- table[, -(1:2)]
+    y <- survival::Surv(table[, 1], table[, 2])
+    report("survival::coxph.fit", function() survival::coxph.fit(X, y, NULL, NULL, NULL, survival::coxph.control(), NULL, "efron", NULL),
+           function(model) model$loglik[2])
+  },
+  cox_lasso_path = {
+    table <- as.matrix(read("cohort"))[1:100000, ]
+    X <- table[, -(1:2)]
+    y <- survival::Surv(table[, 1], table[, 2])
+    report("glmnet", function() glmnet::glmnet(X, y, "cox", lambda = 0.2 * 1e-3^(0:99 / 99), standardize = FALSE, cox.ties = "efron"),
+           function(model) sum(abs(model$beta[, 100])))
+  },
+  ordinal_flights = {
+    table <- read("flights", "carrier")
+    table$late <- cut(table$arr_delay, c(-Inf, -15, 0, 15, 60, Inf), ordered_result = TRUE)
+    report("ordinal::clm", function() suppressWarnings(ordinal::clm(late ~ dep_delay + air_time + carrier, data = table)), function(model) model$logLik)
   },
   mixed_lectures = {
     table <- read("lectures", c("s", "d"))

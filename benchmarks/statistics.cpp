@@ -62,6 +62,51 @@ void instruments_flights(State& state) {
       [](const auto& summary) { return summary.terms()[0].standard_error; });
 }
 
+/// The first rows of 300,000, with 30 normal columns. Times are rounded to a thousandth of their mean, and 70% are
+/// events.
+std::pair<Eigen::MatrixXd, rl::Survival> cohort(Index rows) {
+  const rl::Table table = table_named("cohort");
+  const Eigen::MatrixXd all = table.matrix(table.names()).topRows(rows);
+  return {all.rightCols(30), {all.col(0), all.col(1)}};
+}
+
+double log_likelihood_of(const rl::CoefficientTable& summary) { return summary.log_likelihood(); }
+
+void cox_cohort(State& state) {
+  const auto data = cohort(300'000);
+  measure(state, [&] { return rl::GLMInference<rl::CoxLoss>{}.fit(data.first, data.second); }, log_likelihood_of);
+}
+
+/// The objective is the L1 norm of the last coefficients.
+void cox_lasso_path(State& state) {
+  const auto data = cohort(100'000);
+  rl::PathGrid grid;
+  for (int l = 0; l < 100; ++l) grid.lambdas.push_back(0.2 * std::pow(1e-3, l / 99.0));
+  const rl::LinearEstimator lasso{.loss = rl::CoxLoss{}, .penalty = {.l1_ratio = 1}};
+  measure(
+      state, [&] { return rl::fit_path(lasso, data.first, data.second, grid); },
+      [](const auto& path) { return path.model(99).coef().template lpNorm<1>(); });
+}
+
+/// No two times are the same, and half of the rows enter late.
+void run_late_entry(State& state, Index rows) {
+  const Eigen::MatrixXd X = normal(10 * rows, 1).reshaped(rows, 10);
+  const VectorXd time = -uniform(rows, 2).array().log() / (0.3 * X.rowwise().sum()).array().exp();
+  const rl::Survival y{time, uniform(rows, 3).array() < 0.7, time.array() * (2 * uniform(rows, 4).array() - 1)};
+  measure(state, [&] { return rl::GLMInference<rl::CoxLoss>{}.fit(X, y); }, log_likelihood_of);
+}
+
+void late_entry_100k(State& state) { run_late_entry(state, 100'000); }
+void late_entry_1m(State& state) { run_late_entry(state, 1'000'000); }
+
+void ordinal_flights(State& state) {
+  const rl::Table table = table_named("flights");
+  const rl::MixedMatrix X(table.matrix({"dep_delay", "air_time"}), {levels_of(table, "carrier", -1)});
+  Eigen::VectorXi late = Eigen::VectorXi::Zero(X.rows());
+  for (const double cut : {-15, 0, 15, 60}) late.array() += (table.numbers("arr_delay").array() > cut).cast<int>();
+  measure(state, [&] { return rl::GLMInference<rl::OrdinalLoss>{}.fit(X, late); }, log_likelihood_of);
+}
+
 /// The objective is the root mean square error of the curve, under noise of deviation 1.
 void long_curve(State& state) {
   constexpr Index rows = 1'000'000;
@@ -98,6 +143,11 @@ void levels_100k(State& state) { run_levels(state, 100'000); }
 WORKLOAD(additive_flights);
 WORKLOAD(mixed_lectures);
 WORKLOAD(instruments_flights);
+WORKLOAD(cox_cohort);
+WORKLOAD(cox_lasso_path);
+WORKLOAD(ordinal_flights);
+WORKLOAD(late_entry_100k);
+WORKLOAD(late_entry_1m);
 WORKLOAD(long_curve);
 WORKLOAD(levels_10k);
 WORKLOAD(levels_100k);

@@ -12,7 +12,7 @@ Fitted with_effects(Fitted fitted, const auto& model, const Flags& flags, Proble
   for (const auto& term : model.terms()) {
     if (term.column >= 0) coef[term.column] = term.estimate;
   }
-  fitted.linear = rl::LinearRegressor<double>(coef, model.terms()[0].estimate);
+  fitted.linear = rl::LinearRegressor<double>(coef, flags.has_intercept() ? model.terms()[0].estimate : 0.0);
   fitted.lambda.reset();
   fitted.deviance = model.deviance();
   fitted.smooths = model.smooths();
@@ -38,16 +38,22 @@ Fitted fit_additive_by(const Flags& flags, Problem& problem) {
     const auto model = additive.fit(std::get<rl::MixedMatrix>(problem.X), y, problem.options);
     return with_effects(describe(plain, model), model, flags, problem);
   };
-  if constexpr (std::same_as<Loss, rl::LogisticLoss>) {
+  if constexpr (requires { plain.fit(Eigen::MatrixXd(), Names()); }) {
     if (const auto* labels = std::get_if<Names>(&problem.y)) return fit(*labels);
   }
-  return fit(std::get<Eigen::VectorXd>(problem.y));
+  if constexpr (std::same_as<Loss, rl::CoxLoss>)
+    return fit(problem.survival);
+  else
+    return fit(std::get<Eigen::VectorXd>(problem.y));
 }
 
 const std::map<std::string, Fitted (*)(const Flags&, Problem&)>& additive_models() {
   static const std::map<std::string, Fitted (*)(const Flags&, Problem&)> all{
       {"least-squares", fit_additive_by<rl::SquaredLoss>},
       {"logistic", fit_additive_by<rl::LogisticLoss>},
+      {"probit", fit_additive_by<rl::ProbitLoss>},
+      {"ordinal", fit_additive_by<rl::OrdinalLoss>},
+      {"cox", fit_additive_by<rl::CoxLoss>},
       {"poisson", fit_additive_by<rl::PoissonLoss>},
       {"negative-binomial", fit_additive_by<rl::NegativeBinomialLoss>},
       {"gamma", fit_additive_by<rl::GammaLoss>},
@@ -60,7 +66,8 @@ const std::map<std::string, Fitted (*)(const Flags&, Problem&)>& additive_models
 void check_additive(const Flags& flags) {
   if (!additive_models().contains(flags.model))
     throw rl::InvalidArgument(
-        "curves and random effects need --model least-squares, logistic, poisson, negative-binomial, gamma or tweedie");
+        "curves and random effects need --model least-squares, logistic, probit, ordinal, cox, poisson, "
+        "negative-binomial, gamma or tweedie");
   const std::array<std::pair<bool, const char*>, 7> others{
       {{flags.has_penalty() || flags.l1_ratio, "--lambda or --l1-ratio: they choose their own penalties"},
        {flags.stream, "--stream"},

@@ -10,10 +10,10 @@ namespace cli {
 /// The name of the error that a model's path is judged by, and that error over the one that the library reports.
 inline std::pair<const char*, double> metric_of_path(const Flags& flags) {
   static const std::map<std::string, const char*> own_losses{
-      {"logistic", "log_loss"},    {"softmax", "log_loss"}, {"sparsemax", "sparsemax_loss"},
-      {"svm", "hinge_loss"},       {"huber", "huber_loss"}, {"absolute", "mean_absolute_error"},
-      {"quantile", "pinball_loss"}};
-  if (flags.has_log_link()) return {"mean_deviance", 2};
+      {"logistic", "log_loss"},     {"softmax", "log_loss"}, {"sparsemax", "sparsemax_loss"},
+      {"svm", "hinge_loss"},        {"huber", "huber_loss"}, {"absolute", "mean_absolute_error"},
+      {"quantile", "pinball_loss"}, {"probit", "log_loss"},  {"ordinal", "log_loss"}};
+  if (flags.has_log_link() || flags.model == "cox") return {"mean_deviance", 2};
   return {own_losses.contains(flags.model) ? own_losses.at(flags.model) : "mean_squared_error", 1};
 }
 
@@ -157,6 +157,13 @@ Fitted fit_with(const Estimator& estimator, const Flags& flags, const Problem& p
 template <class Estimator>
 Fitted fit(const Flags& flags, const Problem& problem) {
   return fit_with(configured<Estimator>(flags), flags, problem);
+}
+
+/// For a loss that the program fits only by `Auto`.
+template <class Loss>
+Fitted fit_on_path(const Flags& flags, const Problem& problem) {
+  const auto estimator = configured<rl::LinearEstimator<Loss>>(flags);
+  return fit_at(estimator, choice_for<OnPath>(estimator, flags, problem), problem);
 }
 
 /// For an estimator that takes an optimizer. The best lambda does not depend on that, so `Auto` chooses it.

@@ -4,6 +4,8 @@ namespace cli {
 
 Fitters classifiers() {
   return {{"logistic", fit_by_flags<rl::LogisticRegression, rl::LogisticRegressionCV<>>},
+          {"probit", fit_on_path<rl::ProbitLoss>},
+          {"ordinal", fit_on_path<rl::OrdinalLoss>},
           {"softmax", fit_by_flags<rl::SoftmaxRegression>},
           {"sparsemax", fit_by_flags<rl::SparsemaxRegression>},
           {"svm", fit_by_flags<rl::LinearSVM>},

@@ -22,6 +22,11 @@ void check_flags(const Flags& flags) {
   if (!is_stochastic(flags) && flags.optimizer != "auto" && contains({"svm", "absolute", "quantile"}, flags.model))
     throw rl::InvalidArgument("this model's loss has a kink, so it needs auto or a stochastic --optimizer");
   if (!flags.exposure.empty() && !flags.has_log_link()) refuse(flags, "--exposure");
+  if (flags.model == "cox" && flags.event.empty())
+    throw rl::InvalidArgument("--model cox needs --event, the column that says whether the event came");
+  if (flags.model != "cox" && !(flags.event + flags.entry + flags.strata).empty())
+    refuse(flags, !flags.event.empty() ? "--event" : !flags.entry.empty() ? "--entry" : "--strata");
+  if (flags.model != "ordinal" && !flags.order.empty()) refuse(flags, "--order");
   if (flags.errors == "clustered" && flags.cluster.empty())
     throw rl::InvalidArgument("--errors clustered needs --cluster");
   if (!flags.cluster.empty() && !flags.errors.empty() && flags.errors != "clustered")
@@ -113,7 +118,7 @@ Fitted fit_file(const Flags& flags, Prepared& prepared, std::chrono::steady_cloc
 
 /// Twice the summed loss, for the models whose loss is a negative log likelihood.
 std::optional<double> deviance_of(const Flags& flags, const Problem& problem, const rl::AnyModel& model) {
-  const Names others{"least-squares", "ridge", "lasso", "elastic-net", "logistic", "softmax"};
+  const Names others{"least-squares", "ridge", "lasso", "elastic-net", "logistic", "softmax", "probit", "ordinal"};
   if (!flags.has_log_link() && !contains(others, flags.model)) return std::nullopt;
   return std::visit(
       [&](const auto& X) {

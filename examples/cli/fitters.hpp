@@ -106,6 +106,7 @@ Estimator configured(const Flags& flags, Estimator e = {}) {
     e.loss.quantile = flags.quantile.value_or(e.loss.quantile);
   else if (flags.quantile)
     refuse(flags, "--quantile");
+  if constexpr (requires { e.loss.order; }) e.loss.order = flags.order;
   if constexpr (requires { e.class_weights; } && !requires { e.penalty; })
     e.class_weights = flags.balanced ? rl::ClassWeights::balanced() : rl::ClassWeights();
   else if (flags.balanced)
@@ -139,6 +140,7 @@ template <class Model>
 Fitted describe(const Model& model) {
   Fitted fitted{rl::to_json(model), model.report()};
   if constexpr (requires { model.coef(); }) fitted.linear = model;
+  if constexpr (requires { model.thresholds(); }) fitted.thresholds = model.thresholds();
   return fitted;
 }
 
@@ -172,9 +174,13 @@ auto with_data(const Problem& problem, const auto& f) {
     if (const auto* labels = std::get_if<Names>(&problem.y))
       return dense != nullptr ? f(*dense, *labels) : f(std::get<rl::MixedMatrix>(problem.X), *labels);
   }
-  const auto& y = std::get<Eigen::VectorXd>(problem.y);
-  if (dense != nullptr) return f(*dense, y);
-  return mixed != nullptr ? f(*mixed, y) : f(std::get<Sparse>(problem.X), y);
+  if constexpr (std::same_as<Estimator, rl::LinearEstimator<rl::CoxLoss>>) {
+    return dense != nullptr ? f(*dense, problem.survival) : f(std::get<rl::MixedMatrix>(problem.X), problem.survival);
+  } else {
+    const auto& y = std::get<Eigen::VectorXd>(problem.y);
+    if (dense != nullptr) return f(*dense, y);
+    return mixed != nullptr ? f(*mixed, y) : f(std::get<Sparse>(problem.X), y);
+  }
 }
 
 }  // namespace cli

@@ -26,6 +26,10 @@ struct Flags {
   std::string offset;
   std::string exposure;
   std::string time;
+  std::string event;
+  std::string event_value;  ///< what followed an equals sign in that
+  std::string entry;
+  std::string strata;
   Names cluster;
   Names drop;
   Names categorical;
@@ -51,6 +55,7 @@ struct Flags {
   std::optional<double> theta;
   std::optional<double> delta;
   std::optional<double> quantile;
+  Names order;
   bool balanced = false;
   bool standardize = false;
   bool stream = false;
@@ -70,6 +75,7 @@ struct Flags {
   bool residuals = false;
   bool marginal_effects = false;
   double level = 0.95;
+  std::vector<double> times;
 
   /// What a table is to be read with besides its options.
   [[nodiscard]] rl::CellFormat cell_format() const {
@@ -102,12 +108,13 @@ struct Flags {
   }
   /// If it has none, its predictions do not depend on which category is the base.
   [[nodiscard]] bool has_penalty() const {
-    const Names plain{"least-squares", "logistic", "huber", "absolute", "quantile", "lda"};
+    const Names plain{"least-squares", "logistic", "huber", "absolute", "quantile", "lda", "probit", "ordinal", "cox"};
     const bool is_plain = has_log_link() || std::ranges::count(plain, model) > 0;
     if (lambda.empty()) return !(is_plain || (model == "softmax" && asks_for_errors())) || l1_ratio;
     const Names linear{"ridge", "lasso", "elastic-net", "softmax", "sparsemax"};
     return lambda.find_first_not_of("0.") != std::string::npos || !(is_plain || std::ranges::count(linear, model) > 0);
   }
+  [[nodiscard]] bool has_intercept() const { return model != "cox" && model != "ordinal"; }
   [[nodiscard]] bool has_offset() const { return !(offset + exposure).empty(); }
   [[nodiscard]] bool has_log_link() const {
     return model == "poisson" || model == "gamma" || model == "tweedie" || model == "negative-binomial";

@@ -12,6 +12,7 @@ rl::StandardErrors errors_of(const Flags& flags) {
   static const std::map<std::string, rl::StandardErrors> kinds{
       {"", classical}, {"classical", classical}, {"robust", hc1}, {"hc0", hc0}, {"hc1", hc1}, {"hc2", hc2},
       {"hc3", hc3}};
+  if (flags.model == "cox" && flags.errors == "robust") return hc0;  // as is usual there
   return !flags.cluster.empty() ? clustered : flags.is_newey_west() ? newey_west : kinds.at(flags.errors);
 }
 
@@ -38,6 +39,26 @@ void add_first_stages(const rl::InstrumentalSummary& summary, Json& keys) {
         {"statistic", test->statistic}, {"freedom", test->freedom}, {"p_value", test->p_value}};
 }
 
+void add_hazards(const rl::CoxSummary& summary, const Problem& problem, Json& keys) {
+  keys.update({{"events", summary.events()}, {"concordance", summary.concordance()}});
+  std::vector<std::pair<std::string, Names>> sets;
+  for (const Index j : problem.listed) {
+    const auto factor = std::ranges::find_if(
+        problem.factors, [j](const Factor& one) { return std::ranges::binary_search(one.columns, j); });
+    const std::string name = factor != problem.factors.end() ? factor->name : problem.features[j];
+    if (sets.empty() || sets.back().first != name) sets.emplace_back(name, Names());
+    sets.back().second.push_back(printable(problem.features[j]));
+  }
+  sets.emplace_back("(all)", Names());
+  for (const auto& [name, terms] : sets) {
+    const rl::JointTest test = summary.proportional_hazards(terms);
+    keys["proportional_hazards"].push_back({{"name", name},
+                                            {"statistic", test.statistic},
+                                            {"freedom", std::lround(test.freedom)},
+                                            {"p_value", test.p_value}});
+  }
+}
+
 Fitted with_table(Fitted fitted, const auto& summary, const Flags& flags, Problem& problem) {
   add_summary(summary, (std::ostringstream() << summary).str(), flags, problem, fitted);
   if constexpr (requires { summary.deviance(); }) {
@@ -50,6 +71,7 @@ Fitted with_table(Fitted fitted, const auto& summary, const Flags& flags, Proble
     fitted.keys["r_squared"] = summary.r_squared();
     if (!flags.absorb.empty()) fitted.keys["within_r_squared"] = summary.within_r_squared();
   }
+  if constexpr (requires { summary.events(); }) add_hazards(summary, problem, fitted.keys);
   if constexpr (requires { summary.first_stages(); }) add_first_stages(summary, fitted.keys);
   return fitted;
 }
@@ -118,7 +140,7 @@ std::optional<Fitted> try_generalized(const Flags& flags, Problem& problem) {
 
 std::optional<Fitted> fit_with_table(const Flags& flags, Problem& problem) {
   if (!flags.dispersion.empty() &&
-      contains({"least-squares", "gamma", "tweedie", "quantile", "absolute", "softmax"}, flags.model))
+      contains({"least-squares", "gamma", "tweedie", "quantile", "absolute", "softmax", "ordinal", "cox"}, flags.model))
     refuse(flags, "--dispersion");
   if (flags.is_additive()) return fit_additive(flags, problem);
   if (flags.model == "poisson") return try_generalized<rl::PoissonLoss>(flags, problem);
@@ -127,6 +149,9 @@ std::optional<Fitted> fit_with_table(const Flags& flags, Problem& problem) {
   if (flags.model == "negative-binomial") return try_generalized<rl::NegativeBinomialLoss>(flags, problem);
   if (flags.model == "quantile") return try_generalized<rl::QuantileLoss>(flags, problem);
   if (flags.model == "absolute") return try_generalized<rl::AbsoluteLoss>(flags, problem);
+  if (flags.model == "probit") return try_generalized<rl::ProbitLoss>(flags, problem);
+  if (flags.model == "ordinal") return try_generalized<rl::OrdinalLoss>(flags, problem);
+  if (flags.model == "cox") return try_generalized<rl::CoxLoss>(flags, problem);
   if (flags.model == "softmax") {
     return try_table<rl::SoftmaxRegression<>>(flags, problem, [&](auto& estimator, Problem& own) {
       estimator.lambda = 0;

@@ -63,6 +63,10 @@ void add_columns(CLI::App& group, cli::Flags& flags) {
   add_column("--weights", flags.weights, "Weighs the rows, as the number of claims does their mean size");
   add_column("--offset", flags.offset, "Is added to each row's score, here and in predictions");
   add_column("--exposure", flags.exposure, "The same for its logarithm, as with the years behind a count of claims");
+  add_column("--event", flags.event,
+             "For cox, whose target is the time: 1 or yes if the event came then, or give COLUMN=VALUE");
+  add_column("--entry", flags.entry, "For cox: the time after which a row was first at risk");
+  add_column("--strata", flags.strata, "For cox: categories that each have a baseline hazard of their own");
   add_list(group, "--drop", flags.drop, "A,B", "Columns to leave out");
   add_list(group, "--categorical", flags.categorical, "A,B", "Columns whose numbers or dates are categories");
   add_list(group, "--base", flags.base, "COLUMN=LEVEL",
@@ -84,7 +88,8 @@ void add_settings(CLI::App& group, cli::Flags& flags) {
           "For numbers: least-squares, ridge, lasso, elastic-net, huber, absolute, quantile,\n"
           "  bayesian-linear, kernel-ridge, gaussian-process, sparse-gaussian-process\n"
           "For counts: poisson, negative-binomial. For amounts: gamma, or with zeros tweedie\n"
-          "For two classes: logistic, bayesian-logistic. For any number: softmax, sparsemax, svm,\n"
+          "For the time to an event: cox. For classes that have an order: ordinal\n"
+          "For two classes: logistic, probit, bayesian-logistic. For any number: softmax, sparsemax, svm,\n"
           "  perceptron, lda, bernoulli-nb, multinomial-nb, poisson-nb, exponential-nb,\n"
           "  gaussian-process-classifier");
   group
@@ -99,6 +104,10 @@ void add_settings(CLI::App& group, cli::Flags& flags) {
                    "Of negative-binomial, whose variance is mean + mean^2 / theta; by default estimated");
   group.add_option("--delta", flags.delta, "Of huber: residuals beyond it count linearly; by default estimated");
   group.add_option("--quantile", flags.quantile, "Of quantile, between 0 and 1; by default 0.5");
+  group.add_option("--order", flags.order, "Of ordinal: the classes from the lowest, unless they are numbers")
+      ->option_text("A,B,C")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   group.add_option("--length-scale", flags.length_scale,
                    "Of a kernel; by default each column gets its own, from the data");
   group.add_option("--inducing", flags.inducing, "The points of sparse-gaussian-process; by default 512")
@@ -155,15 +164,14 @@ void add_fit(CLI::App& fit, cli::Flags& flags) {
   add_columns(*fit.add_option_group(
                   "Columns", "Every column that no flag names is a feature. Text becomes categories, and dates days."),
               flags);
-  add_errors(
-      *fit.add_option_group(
-          "Standard errors",
-          "For least-squares, quantile, logistic, softmax and the models of counts and amounts, without a penalty."),
-      flags);
-  add_curves(*fit.add_option_group(
-                 "Curves and random effects",
-                 "For least-squares, logistic, counts and amounts. Their smoothness and spread come from the data."),
+  add_errors(*fit.add_option_group("Standard errors",
+                                   "For least-squares, quantile, logistic, probit, ordinal, softmax, cox, counts and "
+                                   "amounts, without a penalty."),
              flags);
+  add_curves(
+      *fit.add_option_group("Curves and random effects",
+                            "For the same but quantile and softmax. Their smoothness and spread come from the data."),
+      flags);
   add_input(fit, flags);
   fit.add_option("--output,-o", flags.model_file, "The model file to write after a good fit, or - for stdout");
   fit.add_option("--plot", flags.plot, "Draw the fit with gnuplot")->type_name("FILE.svg");
@@ -172,6 +180,7 @@ void add_fit(CLI::App& fit, cli::Flags& flags) {
   fit.footer(R"(Examples:
   ridgeline fit policies.csv --target claims --model poisson --exposure years --categorical zone -o frequency.json
   ridgeline fit claims.csv --target mean_size --model gamma --weights claims
+  ridgeline fit trial.csv --target days --event died --model cox --strata centre --plot survival.svg
   ridgeline fit loans.csv --target default --model logistic --missing impute --smooth all --random state
   gzip -dc flights.csv.gz | ridgeline fit - --target delay --model least-squares --absorb plane,date --cluster plane
 
@@ -184,9 +193,10 @@ std::optional<std::string> advice_on_lists(const Choices& arguments, const CLI::
   for (std::size_t at = 0; at + 1 < arguments.size(); ++at) {
     const std::size_t equals = arguments[at].find('=');
     const std::string flag = arguments[at].substr(0, equals);
-    const bool takes_commas = cli::contains({"--drop", "--categorical", "--absorb", "--na", "--smooth", "--increasing",
-                                             "--decreasing", "--random", "--cluster", "--endogenous", "--instruments"},
-                                            flag);
+    const bool takes_commas =
+        cli::contains({"--drop", "--categorical", "--absorb", "--na", "--smooth", "--increasing", "--decreasing",
+                       "--random", "--cluster", "--endogenous", "--instruments", "--order"},
+                      flag);
     if (!takes_commas && flag != "--base" && flag != "--interaction") continue;
     std::size_t next = equals == std::string::npos ? at + 2 : at + 1;
     Choices words{equals == std::string::npos ? arguments[at + 1] : arguments[at].substr(equals + 1)};
@@ -240,6 +250,10 @@ int main(int argc, char** argv) {
       *app.add_subcommand("predict", "Write a saved model's predictions as CSV; columns are matched by name");
   add_saved_model(predict, flags);
   predict.add_flag("--probabilities", flags.probabilities, "Add each class's probability");
+  predict.add_option("--times", flags.times, "Of a Cox model: add the chance of no event by each of these times")
+      ->option_text("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   CLI::Option* intervals = predict.add_flag("--intervals", flags.intervals,
                                             "Add an interval: for a new observation, or under a link for the mean");
   CLI::Option* residuals =

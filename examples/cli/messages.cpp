@@ -42,6 +42,7 @@ std::string advice_on_flags(const rl::MessagePart& part, const Flags& flags, Ind
                                   {"lambda", "give a positive --lambda, or --drop the column"},
                                   {"folds", "cross-validation needs at least two rows a class"},
                                   {"absorb", ""},
+                                  {"event", "; or name the value that is an event, as in --event COLUMN=2"},
                                   {"basis", ": give a larger --basis"}};
   // Another estimator is advised when a kernel matrix does not fit in memory.
   static const Wording by_model{{"gaussian-process", ": use --model sparse-gaussian-process"},
@@ -62,6 +63,7 @@ std::string model_flag(const rl::MessagePart& part) {
                                {"LogisticRegressionCV", "--model logistic"},
                                {"LogisticInference", "--model logistic"},
                                {"BayesianLogisticRegression", "--model bayesian-logistic"},
+                               {"ProbitLoss", "--model probit"},
                                {"GammaLoss", "--model gamma"},
                                {"TweedieLoss", "--model tweedie"},
                                {"NegativeBinomialLoss", "--model negative-binomial"}};
@@ -94,7 +96,7 @@ std::string worded(const std::vector<rl::MessagePart>& parts, const Flags& flags
     } else if (part.text == part.setting && contains({"lambda", "delta", "theta"}, part.setting) && flags.stream) {
       text += "--" + part.setting;
     } else if (part.text == part.setting &&
-               contains({"encoding", "random", "basis", "lags", "instruments", "errors"}, part.setting)) {
+               contains({"encoding", "random", "basis", "lags", "instruments", "errors", "order"}, part.setting)) {
       text += "--" + part.setting;
     } else if (part.setting == "estimator" || part.setting == "loss") {
       text += model_flag(part);

@@ -2,6 +2,7 @@
 
 #include "panels.hpp"
 #include "scoring.hpp"
+#include "survival.hpp"
 
 namespace cli {
 namespace {
@@ -164,7 +165,7 @@ void draw_calibration(Figure& figure, const Problem& problem, const rl::AnyModel
   for (Index i = 0; i < values.rows(); ++i) {
     Index k = 1;
     claimed[i] = has_two ? values(i, values.cols() - 1) : values.row(i).maxCoeff(&k);
-    is_true[i] = truth[i] == static_cast<double>(k) ? 1 : 0;
+    is_true[i] = truth[i] == static_cast<double>(k + ByPosition::first) ? 1 : 0;
   }
   const MatrixXd means = binned_means(claimed, is_true, weights);
   const std::string what = has_two ? model.class_names()[1] : "the predicted class";
@@ -190,7 +191,8 @@ std::string plot(const Flags& flags, const Prepared& prepared, const Fitted& fit
   draw_effects(figure, prepared, fitted, model.link());
   if (!has_curve && !fitted.linear.empty() && !problem.listed.empty())
     draw_coefficients(figure, prepared, fitted, model.class_names());
-  if (has_path || flags.stream) return figure.to_svg();
+  if (model.has_survival()) draw_survival(figure, prepared, model);
+  if (has_path || flags.stream || model.has_survival()) return figure.to_svg();
 
   const Index rows = std::visit([](const auto& X) { return X.rows(); }, problem.X);
   const ArrayXd weights =

@@ -59,11 +59,12 @@ void draw_levels(Figure& figure, const rl::RandomEffect& random, std::span<const
 
 void draw_effects(Figure& figure, const Prepared& prepared, const Fitted& fitted, rl::Link link) {
   if (!prepared.columns) return;
-  const std::string unit = figure.text(concat("effect on ",
-                                              link == rl::Link::log    ? "the logarithm of "
-                                              : link == rl::Link::none ? ""
-                                                                       : "the log odds of ",
-                                              prepared.info.target));
+  const char* scale = link == rl::Link::log      ? "the logarithm of "
+                      : link == rl::Link::probit ? "the probit of "
+                      : link == rl::Link::none   ? ""
+                                                 : "the log odds of ";
+  const std::string unit =
+      figure.text(concat("effect on ", scale, prepared.info.event.empty() ? prepared.info.target : "the hazard"));
   const auto& columns = prepared.columns->columns();
   for (const rl::SmoothEffect& smooth : fitted.smooths) {
     const auto column = std::ranges::find(columns, prepared.problem.features[smooth.column], &rl::InputColumn::name);

@@ -6,6 +6,7 @@
 #include "saved_model.hpp"
 #include "scoring.hpp"
 #include "status_line.hpp"
+#include "survival.hpp"
 
 namespace cli {
 namespace {
@@ -19,6 +20,7 @@ struct Rows {
   Indices places{};          ///< of those rows among all of a table's, which are that many:
   Index all = 0;
   Names notes{};
+  rl::Survival survival{};  ///< the y of a Cox model
 };
 
 /// Where gaps are allowed, a row of empty cells keeps its place. Those at the end of the file do not.
@@ -76,6 +78,9 @@ Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Tabl
                     model.is_classifier() && !model.has_numeric_labels()});
     if (more[0].name.empty()) throw rl::InvalidArgument("the model file names no target: give --target");
     if (!flags.weights.empty()) more.push_back({flags.weights});
+    if (model.has_survival() && model.info().event.empty())
+      throw rl::InvalidArgument("the model file names no column for the event");
+    if (model.has_survival()) std::ranges::copy(survival_readings(model.info(), table), std::back_inserter(more));
   }
   const SavedModel saved(model, flags, table, more);
   const Indices kept = complete_rows(table, saved.readings);
@@ -97,6 +102,13 @@ Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Tabl
   else
     rows.y = used.numbers(saved.readings[0].name);
   if (!flags.weights.empty()) rows.options.weights = used.numbers(saved.readings[1].name);
+  if (model.has_survival()) {
+    rl::ModelInfo info = saved.model.info();  // with the table's spellings
+    info.target = saved.readings[0].name;
+    auto next = saved.readings.begin() + (flags.weights.empty() ? 1 : 2);
+    for (std::string* name : {&info.event, &info.entry}) *name = name->empty() ? "" : (next++)->name;
+    rows.survival = survival_of(info, used);
+  }
   return rows;
 }
 
@@ -125,6 +137,13 @@ Rows read_rows(const Flags& flags, bool needs_target, bool keeps_places) {
   return rows;
 }
 
+/// With NA for those that are not finite.
+Names as_cells(const Eigen::VectorXd& values) {
+  Names cells;
+  for (const double value : values) cells.push_back(std::isfinite(value) ? concat(value) : "NA");
+  return cells;
+}
+
 std::vector<rl::CsvColumn> predictions(const Flags& flags, const rl::AnyModel& model, const auto& X) {
   std::vector<rl::CsvColumn> columns;
   if (model.is_classifier()) {
@@ -133,6 +152,12 @@ std::vector<rl::CsvColumn> predictions(const Flags& flags, const rl::AnyModel& m
     const Eigen::MatrixXd values = model.predict_outputs(X);
     for (Index k = 0; k < values.cols(); ++k)
       columns.push_back({"prediction" + (k > 0 ? std::to_string(k + 1) : ""), Eigen::VectorXd(values.col(k))});
+  }
+  if (model.has_survival()) columns.push_back({"median_time", as_cells(model.median_time(X))});
+  if (!flags.times.empty()) {
+    const Eigen::MatrixXd chances = model.survival(X, flags.times);
+    for (Index k = 0; k < chances.cols(); ++k)
+      columns.push_back({concat("survival(", flags.times[k], ")"), Eigen::VectorXd(chances.col(k))});
   }
   if (flags.probabilities) {
     const Eigen::MatrixXd p = model.predict_proba(X);
@@ -166,15 +191,13 @@ void add_influence(const Flags& flags, const Rows& rows, std::vector<rl::CsvColu
     return;
   }
   columns.push_back({"leverage", found.leverage});
-  Names distances;  // a row with a leverage of 1 has none
-  for (const double distance : found.cooks_distance)
-    distances.push_back(std::isfinite(distance) ? concat(distance) : "NA");
-  columns.push_back({"cooks_distance", std::move(distances)});
+  columns.push_back({"cooks_distance", as_cells(found.cooks_distance)});  // a row with a leverage of 1 has none
 }
 
 std::vector<rl::Metric> metrics_of(const rl::AnyModel& model) {
   using enum rl::Metric;
   if (model.is_classifier()) return {accuracy, log_loss, precision, recall, f1, roc_auc};
+  if (model.has_survival()) return {concordance, mean_deviance, deviance_explained};
   std::vector metrics{r_squared, mean_squared_error, mean_absolute_error};
   const std::string loss = model.loss_name();
   if (loss == "quantile") metrics.push_back(pinball_loss);
@@ -247,7 +270,12 @@ int run_evaluate(const Flags& flags) {
   text << "rows: " << count << '\n';
   for (const rl::Metric metric : metrics_of(rows.model)) {
     const rl::Score score = std::visit(
-        [&](const auto& X) { return score_of(rows.model, X, rows.y, metric, rows.options, positive); }, rows.X);
+        [&](const auto& X) {
+          return rows.model.has_survival() ? rl::score(rows.model, X, rows.survival, metric, rows.options.weights,
+                                                       {.offset = rows.options.offset})
+                                           : score_of(rows.model, X, rows.y, metric, rows.options, positive);
+        },
+        rows.X);
     text << to_string(metric) << ": " << score << '\n';
     json[std::string(to_string(metric))] = score.is_defined() ? Json(score.value()) : nullptr;
   }

@@ -1,6 +1,6 @@
 // From a file to a `Problem`.
 
-#include "columns.hpp"
+#include "survival.hpp"
 
 namespace cli {
 namespace {
@@ -30,10 +30,12 @@ Eigen::ArrayXi measured_columns(const Sparse& X) {
 }
 
 /// Cells that are numbers are compared as numbers, as categories are.
+rl::ColumnMap categories_of(const rl::Table& table, const std::string& name) {
+  return rl::ColumnEncoder{.columns = {name}, .categorical = {name}, .drop_first = false}.fit(table, {.warn = nullptr});
+}
+
 Eigen::VectorXi codes_of(const rl::Table& table, const std::string& name) {
-  const rl::ColumnMap map =
-      rl::ColumnEncoder{.columns = {name}, .categorical = {name}, .drop_first = false}.fit(table, {.warn = nullptr});
-  return rl::MixedMap(map).transform(table).categoricals()[0].codes;
+  return rl::MixedMap(categories_of(table, name)).transform(table).categoricals()[0].codes;
 }
 
 /// Numbers, dates or times.
@@ -119,9 +121,14 @@ void prepare(const Flags& given, rl::Table table, Prepared& out) {
   if (flags.cluster.size() > 1) problem.options.second_groups = codes_of(table, flags.cluster[1]);
   if (!flags.time.empty()) problem.options.time = times_of(table, flags.time);
   problem.cluster_names = flags.cluster;
+  if (!flags.strata.empty())
+    out.info.stratum_names = categories_of(table, flags.strata).columns()[0].categories->categories();
+  if (!flags.event.empty()) problem.survival = survival_of(out.info, table);
 }
 
-void prepare(const Flags& /*flags*/, const rl::LibsvmData& data, Prepared& out) {
+void prepare(const Flags& flags, const rl::LibsvmData& data, Prepared& out) {
+  if (flags.model == "cox")
+    throw rl::InvalidArgument("--model cox needs a CSV file, with columns for the time and the event");
   if (is_mostly_unused(data.X.cols(), data.X.nonZeros())) out.selection = rl::SelectionMap::of_filled_columns(data.X);
   describe_libsvm(data.X.cols(), data.first_index, out);
   out.rows = data.X.rows();
@@ -134,6 +141,16 @@ void prepare(const Flags& /*flags*/, const rl::LibsvmData& data, Prepared& out) 
 bool is_mostly_unused(Index features, Index entries) {
   constexpr Index few = 1 << 16;
   return features > few && features > entries;
+}
+
+rl::ModelInfo info_of(const Flags& flags) {
+  return {.target = flags.target,
+          .offset = flags.offset,
+          .exposure = flags.exposure,
+          .event = flags.event,
+          .event_value = flags.event_value,
+          .entry = flags.entry,
+          .strata = flags.strata};
 }
 
 void describe_libsvm(Index features, int first_index, Prepared& prepared) {
@@ -183,7 +200,7 @@ void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prep
   }
 
   problem.absorbed_names = flags.absorb;
-  prepared.info = {.target = flags.target, .offset = flags.offset, .exposure = flags.exposure};
+  prepared.info = info_of(flags);
   prepared.columns = std::move(columns);
 }
 

@@ -13,7 +13,8 @@ Names listed_names(const Problem& problem) {
 }
 
 /// Of many features, the first that have a coefficient.
-void add_coefficients(const Names& features, const Eigen::MatrixXd& W, const Names& classes, std::string& text) {
+void add_coefficients(const Names& features, const Eigen::MatrixXd& W, const Names& classes, bool has_intercept,
+                      std::string& text) {
   constexpr Index most = 100;
   Indices shown{0};
   std::size_t width = 11;
@@ -30,14 +31,14 @@ void add_coefficients(const Names& features, const Eigen::MatrixXd& W, const Nam
     for (const std::string& name : classes) text += formatted("  %14s", printable(name).c_str());
     text += '\n';
   }
-  for (const Index j : shown) {
+  for (const Index j : std::span(shown).subspan(has_intercept ? 0 : 1)) {
     label(j == 0 ? "(intercept)" : features[j - 1]);
     for (const double value : W.row(j)) text += formatted("  %14.8g", value);
     text += '\n';
   }
   if (std::ssize(shown) < W.rows())
     text += formatted("... and %td more, which --json lists\n", W.rows() - std::ssize(shown));
-  if (W.cols() == 1 && !classes.empty())
+  if (W.cols() == 1 && !classes.empty() && has_intercept)
     text += formatted("A positive score means %s, and a negative one %s.\n", printable(classes[1]).c_str(),
                       printable(classes[0]).c_str());
 }
@@ -91,6 +92,8 @@ std::string json_report(const Flags& flags, const Prepared& prepared, const Fitt
   for (const char* key : {"coef", "intercept"}) {
     if (W.cols() == 1) out[key] = Json(out[key][0]);
   }
+  if (!flags.has_intercept()) out.erase("intercept");
+  for (const double threshold : fitted.thresholds) out["thresholds"].push_back(threshold - W(0, 0));
   if (auto model = Json::parse(fitted.json)["model"]; model.contains("classes")) out["classes"] = model["classes"];
   if (fitted.lambda) out["lambda"] = *fitted.lambda;
   out["status"] = to_string(fitted.report.status);
@@ -116,8 +119,14 @@ std::string text_report(const Flags& flags, const Prepared& prepared, const Fitt
                         double milliseconds) {
   const rl::Report& report = fitted.report;
   std::string text = fitted.table;
-  if (text.empty() && !fitted.linear.empty())
-    add_coefficients(listed_names(prepared.problem), listed_parameters(fitted.linear, prepared), classes, text);
+  if (text.empty() && !fitted.linear.empty()) {
+    const Eigen::MatrixXd W = listed_parameters(fitted.linear, prepared);
+    add_coefficients(listed_names(prepared.problem), W, classes, flags.has_intercept(), text);
+    for (Index k = 0; k < fitted.thresholds.size(); ++k)
+      text += formatted("The threshold from %s to %s is %.8g.\n", printable(classes[k]).c_str(),
+                        printable(classes[k + 1]).c_str(), fitted.thresholds[k] - W(0, 0));
+    if (flags.model == "cox") text += "A unit of a feature multiplies the hazard by exp(its coefficient).\n";
+  }
   if (flags.has_log_link() && fitted.table.empty())
     text += "A unit of a feature multiplies the mean by exp(its coefficient).\n";
   text +=

@@ -59,6 +59,7 @@ struct Problem {
   Indices endogenous{};  ///< columns of X
   Indices instruments{};
   std::vector<Factor> factors{};
+  rl::Survival survival{};  ///< for Cox's model, whose y is also the time
 };
 
 /// A problem, and the maps that made it from the file.
@@ -100,6 +101,7 @@ struct Fitted {
   /// With one score, the terms of the listed features.
   std::vector<rl::CoefficientTable::Term> terms{};
   std::optional<double> deviance{};
+  Eigen::VectorXd thresholds{};  ///< of ordered classes
 
   std::vector<rl::SmoothEffect> smooths{};
   std::vector<rl::RandomEffect> random{};
@@ -142,6 +144,8 @@ void load(const Flags& flags, const Input& input, Prepared& prepared);
 void standardize(Prepared& prepared, bool all);
 /// Whether a LIBSVM file names so many more features than it has entries that only those in use are to be fitted.
 bool is_mostly_unused(Index features, Index entries);
+/// The columns that a model file names.
+rl::ModelInfo info_of(const Flags& flags);
 /// These fill in all but the data.
 void describe_libsvm(Index features, int first_index, Prepared& prepared);
 void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prepared& prepared);

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "columns.hpp"
+#include "survival.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -86,7 +87,11 @@ void match_names(const rl::Table& table, Roles& roles, Faults& faults) {
   Flags& flags = roles.flags;
   rl::ColumnEncoder& encoder = roles.encoder;
   Matcher match{table};
-  for (std::string* name : {&flags.target, &flags.weights, &flags.offset, &flags.exposure, &flags.time})
+  if (flags.event.find('=') != std::string::npos && !table.has(flags.event))
+    std::tie(flags.event, flags.event_value) =
+        match.pair(flags.event, '=', false, "--event COLUMN=VALUE").value_or(std::pair("", ""));
+  for (std::string* name : {&flags.target, &flags.weights, &flags.offset, &flags.exposure, &flags.time, &flags.event,
+                            &flags.entry, &flags.strata})
     *name = match.one(*name);
   roles.smooths_all = !table.has("all") && std::erase(flags.smooth, "all") > 0;
   for (Names* list : {&flags.drop, &flags.categorical, &flags.absorb, &flags.smooth, &flags.increasing,
@@ -119,10 +124,10 @@ void choose_features(Roles& roles, Faults& faults) {
   for (const auto& [a, b] : encoder.interactions) wanted.insert(wanted.end(), {a, b});
   encoder.drop = flags.drop;
   Names others = flags.cluster;
-  others.push_back(flags.time);
+  others.insert(others.end(), {flags.time, flags.strata});
   std::erase_if(others,
                 [&](const std::string& name) { return contains(wanted, name) || contains(flags.categorical, name); });
-  others.insert(others.end(), {flags.target, flags.weights, flags.offset, flags.exposure});
+  others.insert(others.end(), {flags.target, flags.weights, flags.offset, flags.exposure, flags.event, flags.entry});
   for (const std::string& name : others) {
     if (!name.empty()) encoder.drop.push_back(name);
   }
@@ -143,7 +148,9 @@ void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
                            (classifies && (column.has_codes() || !column.unit().empty()));
     if (has_words && !classifies)
       faults.add(concat("the target ", in_quotes(flags.target),
-                        " is text, so it needs a classifier, such as --model logistic or --model softmax"));
+                        flags.model == "cox"
+                            ? " is text, but must be the time that has passed, as a number"
+                            : " is text, so it needs a classifier, such as --model logistic or --model softmax"));
     else
       roles.readings.push_back({flags.target, classifies && (has_words || contains(flags.categorical, flags.target))});
   }
@@ -151,7 +158,11 @@ void list_readings(const rl::Table& table, Roles& roles, Faults& faults) {
     if (!name.empty()) roles.readings.push_back({name});
   }
   const std::set<std::string> dropped(roles.encoder.drop.begin(), roles.encoder.drop.end());
-  for (const std::string& name : flags.cluster) {
+  if (!flags.event.empty())
+    std::ranges::copy(survival_readings(info_of(flags), table), std::back_inserter(roles.readings));
+  Names groupings = flags.cluster;
+  if (!flags.strata.empty()) groupings.push_back(flags.strata);
+  for (const std::string& name : groupings) {
     if (dropped.contains(name) || roles.encoder.impute) roles.readings.push_back({name, true});
   }
   if (!flags.time.empty() && (dropped.contains(flags.time) || roles.encoder.impute))

@@ -15,6 +15,7 @@ SavedModel::SavedModel(const rl::AnyModel& saved, const Flags& flags, const rl::
   for (std::string* name : {&info.offset, &info.exposure}) {
     if (!name->empty()) want(*name, {});
   }
+  if (!info.strata.empty()) want(info.strata, {.name = {}, .is_text = true});
   for (rl::InputColumn& column : columns) {
     // Without --missing, a model imputes if its fit did.
     if (flags.missing == "error" || flags.missing == "drop") column.fill.reset();

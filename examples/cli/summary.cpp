@@ -14,7 +14,7 @@ Indices in_order_of_file(const std::vector<Term>& terms, const Problem& problem)
   Indices ranks(problem.features.size() + 1, -1);
   for (Index at = 0; at < std::ssize(problem.listed); ++at) ranks[problem.listed[at] + 1] = at;
   Indices order = first_indices(std::ssize(terms));
-  std::ranges::sort(order, {}, [&](Index at) { return std::pair(terms[at].output, ranks[terms[at].column + 1]); });
+  std::ranges::sort(order, {}, [&](Index at) { return std::tuple(terms[at].output, ranks[terms[at].column + 1], at); });
   return order;
 }
 
@@ -64,9 +64,11 @@ void add_tests(const rl::CoefficientTable& summary, const Problem& problem, Fitt
 void add_ratios(const rl::CoefficientTable& summary, const Indices& order, const Flags& flags, Fitted& fitted) {
   const std::vector<Term> ratios = summary.ratios();
   fitted.keys["ratios"] = listed(ratios, order, &Term::estimate, 1);
+  if (flags.model == "cox" && !flags.is_additive()) return;  // its summary has them
   int width = 0;
   for (const Term& term : ratios) width = std::max(width, static_cast<int>(term.name.size()));
-  const char* kind = !flags.has_log_link()                         ? "odds ratio"
+  const char* kind = flags.model == "cox"                          ? "hazard ratio"
+                     : !flags.has_log_link()                       ? "odds ratio"
                      : contains({"gamma", "tweedie"}, flags.model) ? "mean ratio"
                                                                    : "rate ratio";
   std::string text;
@@ -96,7 +98,11 @@ std::string kind_of_errors(const Flags& flags, const Problem& problem) {
   if (flags.is_newey_west()) return "The standard errors are Newey and West's.\n";
   if (flags.cluster.empty()) {
     if (flags.errors.empty() || flags.errors == "classical") return "";
-    return concat("The standard errors are robust (", flags.errors == "robust" ? "hc1" : flags.errors, ").\n");
+    return concat("The standard errors are robust (",
+                  flags.errors != "robust" ? flags.errors
+                  : flags.model == "cox"   ? "hc0"
+                                           : "hc1",
+                  ").\n");
   }
   const Eigen::VectorXi& second = problem.options.second_groups;
   return concat("The standard errors are clustered by ", some_in_quotes(problem.cluster_names), ", with ",
@@ -123,12 +129,17 @@ void add_summary(const rl::CoefficientTable& summary, const std::string& text, c
   Json& keys = fitted.keys;
   keys["standard_errors"] = listed(terms, order, &Term::standard_error, 0);
   keys["p_values"] = listed(terms, order, &Term::p_value, nullptr);
-  if (with_terms.contains(-1)) keys["intercept_standard_error"] = listed(terms, order, &Term::standard_error, 0, true);
+  for (const Term& term : terms) {
+    if (term.column < 0 && !flags.has_intercept()) keys["threshold_standard_errors"].push_back(term.standard_error);
+  }
+  if (with_terms.contains(-1) && flags.has_intercept())
+    keys["intercept_standard_error"] = listed(terms, order, &Term::standard_error, 0, true);
   keys["left_out"] = summary.left_out();
   if (std::isfinite(summary.log_likelihood()))
     keys.update({{"log_likelihood", summary.log_likelihood()}, {"aic", summary.aic()}});
   add_tests(summary, problem, fitted);
-  if (flags.has_log_link() || is_classifier(flags.model)) add_ratios(summary, order, flags, fitted);
+  if (flags.has_log_link() || flags.model == "cox" || (is_classifier(flags.model) && flags.model != "probit"))
+    add_ratios(summary, order, flags, fitted);
   if (flags.marginal_effects) add_marginal_effects(summary, problem, fitted);
 }
 

@@ -13,6 +13,7 @@
 #include <ridgeline/classification/sparsemax_regression.hpp>
 #include <ridgeline/core/folds.hpp>
 #include <ridgeline/core/mixed_matrix.hpp>
+#include <ridgeline/core/survival.hpp>
 #include <ridgeline/features/bag_of_words.hpp>
 #include <ridgeline/features/feature_hasher.hpp>
 #include <ridgeline/features/feature_map.hpp>
@@ -28,6 +29,7 @@
 #include <ridgeline/general/nystrom.hpp>
 #include <ridgeline/inference/additive.hpp>
 #include <ridgeline/inference/coefficient_table.hpp>
+#include <ridgeline/inference/cox_summary.hpp>
 #include <ridgeline/inference/glm_inference.hpp>
 #include <ridgeline/inference/instrumental_inference.hpp>
 #include <ridgeline/inference/least_squares_inference.hpp>
@@ -43,7 +45,9 @@
 #include <ridgeline/losses/absolute_loss.hpp>
 #include <ridgeline/losses/binomial_loss.hpp>
 #include <ridgeline/losses/constraint.hpp>
+#include <ridgeline/losses/cox_loss.hpp>
 #include <ridgeline/losses/elastic_net_penalty.hpp>
+#include <ridgeline/losses/expansion.hpp>
 #include <ridgeline/losses/exponential_loss.hpp>
 #include <ridgeline/losses/gamma_loss.hpp>
 #include <ridgeline/losses/group_lasso_penalty.hpp>
@@ -53,8 +57,10 @@
 #include <ridgeline/losses/logistic_loss.hpp>
 #include <ridgeline/losses/loss.hpp>
 #include <ridgeline/losses/negative_binomial_loss.hpp>
+#include <ridgeline/losses/ordinal_loss.hpp>
 #include <ridgeline/losses/penalty.hpp>
 #include <ridgeline/losses/poisson_loss.hpp>
+#include <ridgeline/losses/probit_loss.hpp>
 #include <ridgeline/losses/quantile_loss.hpp>
 #include <ridgeline/losses/simplex.hpp>
 #include <ridgeline/losses/soft_threshold.hpp>
@@ -65,6 +71,7 @@
 #include <ridgeline/losses/tweedie_loss.hpp>
 #include <ridgeline/models/bayesian_classifier.hpp>
 #include <ridgeline/models/bayesian_regressor.hpp>
+#include <ridgeline/models/cox_model.hpp>
 #include <ridgeline/models/cross_validated.hpp>
 #include <ridgeline/models/gaussian_process_classifier.hpp>
 #include <ridgeline/models/gaussian_process_outputs.hpp>

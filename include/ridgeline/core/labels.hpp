@@ -77,6 +77,11 @@ bool strictly_increase(const std::vector<Label>& labels) {
 }
 
 template <class Label>
+bool are_distinct(const std::vector<Label>& labels) {
+  return std::set<Label>(labels.begin(), labels.end()).size() == labels.size();
+}
+
+template <class Label>
 void check_no_nan(const std::vector<Label>& labels) {
   if constexpr (std::is_floating_point_v<Label>) {
     for (std::size_t i = 0; i < labels.size(); ++i) {
@@ -94,16 +99,20 @@ std::vector<Label> distinct_classes(const std::vector<Label>& labels) {
   return std::vector<Label>(distinct.begin(), distinct.end());
 }
 
-/// The position of each label among the sorted `classes`.
+/// The position of each label among the `classes`.
 template <class Label>
 Vector class_codes(const std::vector<Label>& labels, const std::vector<Label>& classes) {
   check_no_nan(labels);
+  Indices order = identity_order(std::ssize(classes));  // that sorts them, which they mostly are
+  const auto is_below = [&](Index k, const Label& label) { return classes[k] < label; };
+  for (auto next = order.begin(); next != order.end(); ++next)
+    std::rotate(std::lower_bound(order.begin(), next, classes[*next], is_below), next, next + 1);
   Vector codes(static_cast<Index>(labels.size()));
   for (Index i = 0; i < codes.size(); ++i) {
     const Label& label = labels[i];
-    const auto found = std::lower_bound(classes.begin(), classes.end(), label);
-    if (found == classes.end() || label < *found) reject(at_entry("y", i), " is not one of the classes");
-    codes[i] = static_cast<double>(found - classes.begin());
+    const auto found = std::lower_bound(order.begin(), order.end(), label, is_below);
+    if (found == order.end() || label < classes[*found]) reject(at_entry("y", i), " is not one of the classes");
+    codes[i] = static_cast<double>(*found);
   }
   return codes;
 }

@@ -16,6 +16,7 @@
   APPLY(LogisticLoss) \
   APPLY(NegativeBinomialLoss) \
   APPLY(PoissonLoss) \
+  APPLY(ProbitLoss) \
   APPLY(QuantileLoss) \
   APPLY(SoftmaxLoss) \
   APPLY(SparsemaxLoss) \

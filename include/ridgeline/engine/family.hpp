@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/losses/logistic_loss.hpp>
+#include <ridgeline/losses/probit_loss.hpp>
 #include <ridgeline/models/origin.hpp>
 #include <ridgeline/views/open_scale.hpp>
 
@@ -8,7 +9,8 @@ namespace ridgeline::detail {
 
 /// A loss that is a negative log likelihood, or a quasi-likelihood.
 template <class L>
-concept IsFamily = (HasVariance<L> && task_of<L> == Task::regression) || std::same_as<L, LogisticLoss>;
+concept IsFamily =
+    (HasVariance<L> && task_of<L> == Task::regression) || std::same_as<L, LogisticLoss> || std::same_as<L, ProbitLoss>;
 
 /// What inference needs to know of a loss.
 struct Family {
@@ -22,13 +24,13 @@ struct Family {
   std::optional<ScaleRule> scale_rule{};
   std::function<Family(double)> at_scale{};
 
-  [[nodiscard]] bool classifies() const { return properties().task != Task::regression; }
+  [[nodiscard]] bool classifies() const { return has_classes(properties().task); }
   [[nodiscard]] const LossProperties& properties() const { return function->properties(); }
 
   template <Loss L>
   static Family of(const L& own) {
     Family family{erased_loss(own), nullptr};
-    if constexpr (task_of<L> != Task::multiclass) family.loss = model_loss(own);
+    if constexpr (task_of<L> != Task::multiclass && !IsCoupled<L>) family.loss = model_loss(own);
 
     if constexpr (requires { own.saturated_log_likelihood(1.0, 1.0, 1.0); })
       family.saturated = [own](double y, double weight, double phi) {

@@ -23,7 +23,10 @@ struct LossProperties {
   bool has_straight_tail = false;
   bool has_check = false;
   Link link = Link::none;
+  bool is_coupled = false;  ///< It is no sum over separate rows, and has only `on_rows`.
 };
+
+class CoupledLoss;
 
 /// The targets, weights and offsets of consecutive rows, from row `first` on.
 struct RowBlock {
@@ -62,6 +65,12 @@ class LossFunction {
   virtual void prox(RowBlock /*rows*/, Matrix& /*scores*/, double /*step*/) const {}
   /// The least margin of any row along a direction in the scores; see `Loss`.
   [[nodiscard]] virtual double least_margin(RowBlock /*rows*/, const Matrix& /*direction*/) const { return -infinity; }
+
+  /// For a coupled loss: the one on rows with these targets and positive weights.
+  [[nodiscard]] virtual std::shared_ptr<const CoupledLoss> on_rows(const Matrix& /*targets*/,
+                                                                   const Vector& /*weights*/) const {
+    return nullptr;
+  }
 
  private:
   LossProperties properties_;

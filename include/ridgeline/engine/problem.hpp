@@ -7,6 +7,7 @@
 
 namespace ridgeline::detail {
 
+class CoupledRows;
 class Design;
 class RowLoss;
 class StandardizedMatrix;
@@ -32,6 +33,8 @@ struct Problem {
   /// If not empty, a row has a score for each of these, which `loss` takes one by one.
   std::vector<TargetCoding> joined{};
   std::shared_ptr<const LossFunction> joint_loss{};
+  /// Of a coupled loss, which has one part. It keeps its last result, so copies of this problem belong to one thread.
+  std::shared_ptr<const CoupledRows> coupled{};
 
   /// Only for rows in memory.
   [[nodiscard]] Design& design() const;

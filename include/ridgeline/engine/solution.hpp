@@ -3,6 +3,7 @@
 #include <ridgeline/core/fit_options.hpp>
 #include <ridgeline/engine/checks.hpp>
 #include <ridgeline/engine/function_ref.hpp>
+#include <ridgeline/engine/own_parameters.hpp>
 
 namespace ridgeline::detail {
 
@@ -15,6 +16,7 @@ struct Solution {
   Indices separating{};         ///< if the status is `separable`, the features whose coefficients run off
   double outlier_loss =
       0;  ///< the part of the objective that outlying targets add, and that no tolerance is relative to
+  std::shared_ptr<const OwnParameters> own{};  ///< of a coupled loss
 };
 
 /// A warm start as parameters in the user's coordinates, checked; empty if there is none.

@@ -44,7 +44,7 @@ struct ErasedStatement {
   /// For rows that are not in memory, their `column_extremes` if the rule is `stretched`.
   Matrix extremes{};
 
-  [[nodiscard]] bool classifies() const { return loss->properties().task != Task::regression; }
+  [[nodiscard]] bool classifies() const { return has_classes(loss->properties().task); }
 
   /// The problem on these rows. `targets` has a row for each of `rows_of_targets`; `classes` is zero in a regression.
   [[nodiscard]] Problem problem(const std::shared_ptr<StandardizedMatrix>& rows, Matrix targets, Index classes) const;

@@ -26,6 +26,7 @@ struct TableParts {
   double parameters = 0;  ///< for the AIC
   std::shared_ptr<const Influence> influence{};
 
+  bool has_mean = true;  ///< It predicts one.
   /// For marginal effects, and empty if there are none. The scores of some rows, with an offset.
   std::function<Vector(const MixedMatrix&, const Vector&)> scores{};
   /// The error of a weighted sum of their scores, as a row like those of the root of `estimates`.

@@ -12,7 +12,8 @@ template <Loss L, PenaltyKind penalty, bool may_be_pooled = false>
 Algorithms algorithms_for() {
   constexpr LossProperties loss = properties_of_loss<L>;
   constexpr bool may_have_kink = loss.smoothness != Smoothness::smooth && loss.task != Task::multiclass;
-  constexpr bool may_be_straight = may_have_kink || (loss.task == Task::regression && !loss.is_quadratic);
+  constexpr bool may_be_straight =
+      may_have_kink || (loss.task == Task::regression && !loss.is_quadratic && !loss.is_coupled);
   Algorithms list;
   if constexpr (loss.dual != DualForm::none) list.push_back(dual_ascent_algorithm());
   if constexpr (loss.is_quadratic) {

@@ -10,8 +10,8 @@ namespace ridgeline {
 ///
 ///     auto model = ridgeline::LinearEstimator{.loss = ridgeline::HuberLoss{}, .penalty = {.lambda = 0.1}}.fit(X, y);
 ///
-/// The loss's `task` decides whether it returns a `LinearRegressor` or a `LinearClassifier`. A binary loss fits
-/// more than two classes each against the rest.
+/// The loss's `task` decides whether it returns a `LinearRegressor`, a `LinearClassifier` or a `CoxModel`. A binary
+/// loss fits more than two classes each against the rest.
 template <Loss L = SquaredLoss, Penalty P = ElasticNetPenalty, Optimizer Method = Auto>
 struct LinearEstimator {
   static_assert(!(detail::HasProx<L> && detail::needs_smooth_loss<Method>),
@@ -39,8 +39,14 @@ struct LinearEstimator {
   }
 
   template <DesignMatrix Data, Labels Y>
-    requires(detail::task_of<L> != Task::regression)
+    requires(detail::has_classes(detail::task_of<L>))
   [[nodiscard]] detail::ClassifierOf<Data, Y> fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
+    return detail::fit_linear(statement(), X, y, options);
+  }
+
+  template <DesignMatrix Data>
+    requires(detail::task_of<L> == Task::survival)
+  [[nodiscard]] CoxModel fit(const Data& X, const Survival& y, const FitOptions& options = {}) const {
     return detail::fit_linear(statement(), X, y, options);
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/core/class_weights.hpp>
+#include <ridgeline/core/survival.hpp>
 #include <ridgeline/engine/statement.hpp>
 #include <ridgeline/general/algorithms_for.hpp>
 #include <ridgeline/losses/constraint.hpp>
@@ -22,7 +23,7 @@ template <Loss L, Optimizer Method, Penalty P = ElasticNetPenalty, PenaltyKind k
 struct Statement {
   static constexpr LossProperties loss_properties = properties_of_loss<L>;
   static constexpr PenaltyKind penalty_kind = kind;
-  static constexpr bool classifies = task_of<L> != Task::regression;
+  static constexpr bool classifies = has_classes(task_of<L>);
   static constexpr bool is_auto = std::same_as<Method, Auto>;
   static constexpr Link link = link_of<L>;
 
@@ -51,9 +52,11 @@ struct Statement {
     return own;
   }
 
+  [[nodiscard]] bool has_intercept() const { return fit_intercept || ignores_shift(task_of<L>); }
+
   /// What the model of this problem remembers.
   [[nodiscard]] Origin origin() const {
-    if constexpr (task_of<L> == Task::multiclass) {
+    if constexpr (task_of<L> == Task::multiclass || IsCoupled<L>) {
       return {input};
     } else {
       return {input, model_loss(loss)};
@@ -81,6 +84,7 @@ struct Statement {
 
   /// For rows that come in chunks or one by one.
   void check_needs_no_search() const {
+    static_assert(!IsCoupled<L>, "Cox's loss, and one with parameters of its own, need all rows in memory at once");
     if (lambda_rule == LambdaRule::cross_validated) reject_left_out("lambda");
     if constexpr (HasScale<L>) {
       if (!(loss.*ScaleOf<L>::setting).is_given) reject_left_out(ScaleOf<L>::rule().name);
@@ -114,7 +118,7 @@ struct Statement {
             .penalty = weights,
             .optimizer = detail::erased(optimizer),
             .algorithms = algorithms_for<L, kind, may_be_pooled>(),
-            .fit_intercept = fit_intercept,
+            .fit_intercept = has_intercept(),
             .class_weights = class_weights,
             .sum_factor = sum_factor,
             .name = name,
@@ -149,27 +153,31 @@ Stated at_lambda_one(Stated statement) {
 template <Loss L, Optimizer Method>
 using L2Statement = Statement<L, Method, ElasticNetPenalty, PenaltyKind::even_l2>;
 
-template <class Stated, class Y>
-using ResponseOf = Response<std::conditional_t<Stated::classifies, LabelOf<Y>, double>>;
-
 /// Checks the statement, the size of X, and y.
 template <class Stated, DesignMatrix Data, class Y>
-ResponseOf<Stated, Y> checked_response(const Stated& statement, const Data& X, const Y& y) {
+auto checked_response(const Stated& statement, const Data& X, const Y& y) {
   statement.check();
   check_not_empty(X.rows(), X.cols());
   if constexpr (Stated::classifies) {
-    return encode_labels(y, X.rows());
+    auto response = encode_labels(y, X.rows());
+    if constexpr (requires { statement.loss.arrange(response); }) statement.loss.arrange(response);
+    return response;
   } else {
+    static_assert((Stated::loss_properties.task == Task::survival) == std::same_as<Y, Survival>,
+                  "CoxLoss takes a Survival as y, and no other loss does");
     Response<double> response{checked_targets(y, X.rows())};
     statement.check_targets(response.targets);
     return response;
   }
 }
 
+template <class Stated, class Y>
+using ResponseOf = decltype(checked_response(std::declval<Stated>(), Matrix(), std::declval<Y>()));
+
 /// The problem on the rows of `X` that have weight. `targets` has a row for each row of `X`.
 template <class Stated, DesignMatrix Data>
 Problem make_problem(const Stated& statement, const Data& X, Matrix targets, Index classes, const Vector& weights) {
-  return statement.erased().problem_on(make_design(X, weights, statement.fit_intercept), std::move(targets), classes);
+  return statement.erased().problem_on(make_design(X, weights, statement.has_intercept()), std::move(targets), classes);
 }
 
 }  // namespace ridgeline::detail

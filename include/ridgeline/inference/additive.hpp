@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/core/class_weights.hpp>
 #include <ridgeline/core/fit_options.hpp>
 #include <ridgeline/inference/additive_model.hpp>
 
@@ -16,11 +17,13 @@ AdditiveResult fit_additive(AdditiveRequest request, const FitOptions& options);
 ///     ridgeline::Additive claims{.loss = ridgeline::PoissonLoss{}, .smooths = {{.column = 0}}, .random = {1}};
 ///     std::cout << claims.fit(X, counts, {.offset = log_years});
 ///
-/// The other columns are linear, with an intercept and no penalty. It takes the same losses as `GLMInference`.
+/// The other columns are linear, with an intercept and no penalty. It takes the losses of `GLMInference`, but for
+/// quantiles and softmax.
 template <Loss L = SquaredLoss>
 struct Additive {
-  static_assert(detail::IsFamily<L>,
-                "Additive needs a regression loss with a member `variance(mean)`, or LogisticLoss");
+  static_assert(detail::IsFamily<L> || detail::ignores_shift(detail::task_of<L>),
+                "Additive needs a regression loss with a member `variance(mean)`, or LogisticLoss, ProbitLoss, "
+                "OrdinalLoss or CoxLoss");
 
   [[no_unique_address]] detail::ByName by_name{};
   L loss{};
@@ -44,14 +47,27 @@ struct Additive {
   }
 
   template <DesignMatrix Data, Labels Y>
-    requires(detail::task_of<L> != Task::regression)
+    requires(detail::has_classes(detail::task_of<L>))
   [[nodiscard]] AdditiveClassifier<detail::LabelOf<Y>> fit(const Data& X, const Y& y,
                                                            const FitOptions& options = {}) const {
     using namespace detail;
     check_not_empty(X.rows(), X.cols());
-    auto [codes, classes] = encode_labels(y, X.rows());
-    if (classes.size() > 2) reject("curves and random effects need two classes, but y has ", classes.size());
+    auto response = encode_labels(y, X.rows());
+    if constexpr (requires { loss.arrange(response); }) loss.arrange(response);
+    auto& [codes, classes] = response;
+    if (task_of<L> == Task::ordinal) row_weights(response, options.weights, {});  // every class must have weight
+    if (classes.size() > 2 && task_of<L> == Task::binary)
+      reject("curves and random effects need two classes, but y has ", classes.size());
     return Access::make<AdditiveClassifier<LabelOf<Y>>>(fit_erased(X, std::move(codes), options), std::move(classes));
+  }
+
+  template <DesignMatrix Data>
+    requires(detail::task_of<L> == Task::survival)
+  [[nodiscard]] AdditiveCoxModel fit(const Data& X, const Survival& y, const FitOptions& options = {}) const {
+    using namespace detail;
+    check_not_empty(X.rows(), X.cols());
+    return Access::make<AdditiveCoxModel>(
+        Access::make<AdditiveRegressor>(fit_erased(X, checked_targets(y, X.rows()), options)));
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <ridgeline/core/labels.hpp>
 #include <ridgeline/engine/additive_state.hpp>
+#include <ridgeline/models/cox_model.hpp>
 #include <ridgeline/models/interval.hpp>
 #include <ridgeline/views/as_mixed.hpp>
 
@@ -70,6 +71,7 @@ class AdditiveModel : public CoefficientTable {
 
   [[nodiscard]] Eigen::VectorXd scores(const MixedMatrix& X, const PredictOptions& options) const;
   [[nodiscard]] Eigen::VectorXd means(const MixedMatrix& X, const PredictOptions& options) const;
+  [[nodiscard]] const Eigen::VectorXd& cuts() const { return state_.origin.own_values(); }
 
   /// A row, a column or a list as a matrix of one row.
   template <detail::OneRow Row>
@@ -115,20 +117,26 @@ class AdditiveRegressor : public AdditiveModel {
   explicit AdditiveRegressor(detail::AdditiveResult result) : AdditiveModel(std::move(result)) {}
 };
 
-/// What `Additive` returns for two classes. A positive score means the second.
+/// What it returns for `CoxLoss`.
+using AdditiveCoxModel = SurvivalModel<AdditiveRegressor>;
+
+/// What it returns for two classes, where a positive score means the second, and for ordered ones.
 template <class Label>
 class AdditiveClassifier : public AdditiveModel {
  public:
   AdditiveClassifier() = default;
 
-  /// The labels, sorted.
+  /// The labels, sorted, or under the ordinal link in their order.
   [[nodiscard]] const std::vector<Label>& classes() const& { return classes_; }
   [[nodiscard]] std::vector<Label> classes() && { return std::move(classes_); }
+  /// Under that link, the scores at which each class gives way to the next.
+  [[nodiscard]] Eigen::VectorXd thresholds() const { return cuts(); }
 
   template <DesignMatrix Data>
   [[nodiscard]] std::vector<Label> predict(const Data& X, const PredictOptions& options = {}) const {
     std::vector<Label> labels;
-    for (const double score : linear_predictor(X, options)) labels.push_back(classes_[score > 0 ? 1 : 0]);
+    for (const double score : linear_predictor(X, options))
+      labels.push_back(classes_[link() == Link::ordinal ? detail::likeliest_rank(score, cuts()) : score > 0 ? 1 : 0]);
     return labels;
   }
 
@@ -142,22 +150,23 @@ class AdditiveClassifier : public AdditiveModel {
     return linear_predictor(X, options);
   }
 
-  /// n x 2, in the order of `classes()`.
+  /// n x K, in the order of `classes()`.
   template <DesignMatrix Data>
   [[nodiscard]] Eigen::MatrixXd predict_proba(const Data& X, const PredictOptions& options = {}) const {
-    return detail::probabilities(link(), linear_predictor(X, options));
+    return detail::probabilities(link(), linear_predictor(X, options), cuts());
   }
 
   template <DesignMatrix Data>
   [[nodiscard]] Eigen::MatrixXd predict_log_proba(const Data& X, const PredictOptions& options = {}) const {
-    return detail::log_probabilities(link(), linear_predictor(X, options));
+    return detail::log_probabilities(link(), linear_predictor(X, options), cuts());
   }
 
   friend std::ostream& operator<<(std::ostream& out, const AdditiveClassifier& model) {
     out << static_cast<const AdditiveModel&>(model);
-    return model.classes_.empty()
-               ? out
-               : out << "Log odds of " << detail::describe_label<Label>(model.classes_[1], 1) << '\n';
+    if (model.classes_.empty()) return out;
+    if (model.link() == Link::ordinal) return out << "Log odds of a higher class against a lower one\n";
+    return out << (model.link() == Link::probit ? "Probits of " : "Log odds of ")
+               << detail::describe_label<Label>(model.classes_[1], 1) << '\n';
   }
 
  private:
@@ -165,8 +174,9 @@ class AdditiveClassifier : public AdditiveModel {
 
   AdditiveClassifier(detail::AdditiveResult result, std::vector<Label> classes)
       : AdditiveModel(std::move(result)), classes_(std::move(classes)) {
-    if (classes_.size() != 2 || !detail::strictly_increase(classes_))
-      detail::reject("classes must be two distinct labels, sorted");
+    if (link() == Link::ordinal ? std::ssize(classes_) != cuts().size() + 1 || !detail::are_distinct(classes_)
+                                : classes_.size() != 2 || !detail::strictly_increase(classes_))
+      detail::reject("classes must be two distinct labels, sorted, or one more than there are thresholds");
   }
 
   std::vector<Label> classes_;

@@ -20,7 +20,7 @@ class CoefficientTable {
     double p_value;    ///< two-sided
     double lower;
     double upper;
-    Eigen::Index column;  ///< of X, or -1 for an intercept
+    Eigen::Index column;  ///< of X, or -1 for an intercept or a threshold
     Eigen::Index output;  ///< under softmax, the position of its class; else 0
   };
 
@@ -55,8 +55,8 @@ class CoefficientTable {
   /// Wald's test of R w = q, where w has the estimates of `terms()`.
   [[nodiscard]] JointTest test(const Eigen::MatrixXd& R, const Eigen::VectorXd& q) const;
 
-  /// The terms with the exponentials of their estimates and intervals: rate ratios under the log link, and odds ratios
-  /// under the logistic one. Their tests are against 1.
+  /// The terms with the exponentials of their estimates and intervals: rate or hazard ratios under the log link, and
+  /// odds ratios under the logistic one. Their tests are against 1.
   [[nodiscard]] std::vector<Term> ratios() const;
 
   /// For each term but the intercept, how much a unit of its column adds to the mean, on average over the rows of X.

@@ -1,16 +1,19 @@
 #pragma once
 
 #include <ridgeline/general/fit.hpp>
+#include <ridgeline/inference/cox_summary.hpp>
 #include <ridgeline/inference/glm_summary.hpp>
 #include <ridgeline/losses/absolute_loss.hpp>
+#include <ridgeline/losses/cox_loss.hpp>
+#include <ridgeline/losses/ordinal_loss.hpp>
 #include <ridgeline/losses/quantile_loss.hpp>
 #include <ridgeline/losses/softmax_loss.hpp>
 
 namespace ridgeline {
 
 /// A generalized linear model without a penalty, with standard errors from the expected information, tests and
-/// intervals. The loss is half a unit deviance, and has `variance(mean)`; or it is `LogisticLoss` or `SoftmaxLoss`, for
-/// classes; or `QuantileLoss` or `AbsoluteLoss`.
+/// intervals. The loss is half a unit deviance, and has `variance(mean)`; or it is `LogisticLoss`, `ProbitLoss`,
+/// `OrdinalLoss` or `SoftmaxLoss`, for classes; or `QuantileLoss` or `AbsoluteLoss`; or `CoxLoss`.
 ///
 ///     std::cout << ridgeline::GLMInference{.loss = ridgeline::PoissonLoss{}}.fit(X, counts, {.offset = log_years});
 ///
@@ -18,9 +21,9 @@ namespace ridgeline {
 template <Loss L = SquaredLoss>
 struct GLMInference {
   static_assert(detail::IsFamily<L> || std::same_as<L, QuantileLoss> || std::same_as<L, AbsoluteLoss> ||
-                    std::same_as<L, SoftmaxLoss>,
+                    std::same_as<L, SoftmaxLoss> || detail::ignores_shift(detail::task_of<L>),
                 "GLMInference needs a regression loss with a member `variance(mean)`, or one for quantiles, "
-                "LogisticLoss or SoftmaxLoss");
+                "classes or hazards");
 
   [[no_unique_address]] detail::ByName by_name{};
   L loss{};
@@ -50,31 +53,50 @@ struct GLMInference {
   }
 
   template <DesignMatrix Data, Labels Y>
-    requires(detail::task_of<L> != Task::regression)
+    requires(detail::has_classes(detail::task_of<L>))
   [[nodiscard]] auto fit(const Data& X, const Y& y, const FitOptions& options = {}) const {
     using Scalar = detail::ScalarOf<Data>;
-    using Summary = std::conditional_t<std::same_as<L, SoftmaxLoss>, SoftmaxSummary<Scalar, detail::LabelOf<Y>>,
-                                       LogisticSummary<Scalar, detail::LabelOf<Y>>>;
+    using Summary =
+        std::conditional_t<detail::task_of<L> != Task::binary, MulticlassSummary<Scalar, detail::LabelOf<Y>>,
+                           LogisticSummary<Scalar, detail::LabelOf<Y>>>;
     const auto response = detail::checked_response(statement(), X, y);
     return detail::Access::make<Summary>(summarize(X, response, options), response.classes);
   }
 
+  template <DesignMatrix Data>
+    requires(detail::task_of<L> == Task::survival)
+  [[nodiscard]] CoxSummary fit(const Data& X, const Survival& y, const FitOptions& options = {}) const {
+    return detail::Access::make<CoxSummary>(request_for(X, detail::checked_response(statement(), X, y), options),
+                                            options);
+  }
+
  private:
   [[nodiscard]] detail::L2Statement<L, Auto> statement() const {
-    return {.loss = loss, .fit_intercept = fit_intercept, .optimizer = detail::exact_fit, .name = "LogisticInference"};
+    return {.loss = loss,
+            .fit_intercept = fit_intercept,
+            .optimizer = detail::exact_fit,
+            .name = std::same_as<L, ProbitLoss> ? "ProbitLoss" : "LogisticInference"};
+  }
+
+  [[nodiscard]] detail::InferenceRequest request_for(const DesignMatrix auto& X, const auto& response,
+                                                     const FitOptions& options) const {
+    using namespace detail;
+    if (!IsFamily<L> && estimate_dispersion) reject("this loss has no dispersion to estimate");
+    auto request = InferenceRequest::of(statement(), X, response, *this, options);
+    if (link_of<L> == Link::logistic && task_of<L> == Task::regression) request.weighting.value = Weighting::precision;
+    return request;
   }
 
   [[nodiscard]] GLMSummary summarize(const DesignMatrix auto& X, const auto& response,
                                      const FitOptions& options) const {
     using namespace detail;
-    auto request = InferenceRequest::of(statement(), X, response, *this, options);
-    if (link_of<L> == Link::logistic && task_of<L> == Task::regression) request.weighting.value = Weighting::precision;
-    if (!IsFamily<L> && estimate_dispersion) reject("this loss has no dispersion to estimate");
-    if constexpr (std::same_as<L, SoftmaxLoss>) {
+    const InferenceRequest request = request_for(X, response, options);
+    if constexpr (has_classes(task_of<L>) && task_of<L> != Task::binary) {
       Names classes;
       for (const auto& label : response.classes)
         classes.push_back(label_text<std::remove_cvref_t<decltype(label)>>(label, std::ssize(classes)));
-      return GLMSummaries::of_softmax(request, classes, options);
+      return (task_of<L> == Task::ordinal ? GLMSummaries::of_ordinal : GLMSummaries::of_softmax)(request, classes,
+                                                                                                 options);
     } else if constexpr (std::same_as<L, QuantileLoss>) {
       return GLMSummaries::of_quantile(request, loss.quantile, options);
     } else if constexpr (std::same_as<L, AbsoluteLoss>) {

@@ -11,6 +11,8 @@ class GLMSummary;
 
 namespace detail {
 
+class CoupledFit;
+
 /// The engine's ways to one.
 struct GLMSummaries {
   static GLMSummary of_family(const InferenceRequest& request, const Family& family, FromData<bool> estimate_dispersion,
@@ -18,6 +20,8 @@ struct GLMSummaries {
 
   static GLMSummary of_quantile(const InferenceRequest& request, double quantile, const FitOptions& options);
   static GLMSummary of_softmax(const InferenceRequest& request, const Names& classes, const FitOptions& options);
+  static GLMSummary of_ordinal(const InferenceRequest& request, const Names& classes, const FitOptions& options);
+  static GLMSummary of_coupled(const CoupledFit& fit, TableParts table);
 };
 
 }  // namespace detail
@@ -45,6 +49,11 @@ class GLMSummary : public CoefficientTable {
     return detail::make_classifier<Scalar>(std::move(classes), solution_, parts().link, origin_);
   }
 
+  [[nodiscard]] CoxModel cox_model() const {
+    return detail::Access::make<CoxModel>(
+        detail::make_regressor<LinearRegressor<double>>(solution_, Link::log, origin_));
+  }
+
  private:
   friend detail::GLMSummaries;
 
@@ -68,7 +77,8 @@ class LogisticSummary : public GLMSummary {
   [[nodiscard]] IntervalClassifier<Scalar, Label> model() const { return classifier_; }
 
   friend std::ostream& operator<<(std::ostream& out, const LogisticSummary& s) {
-    return out << static_cast<const GLMSummary&>(s) << "Log odds of "
+    return out << static_cast<const GLMSummary&>(s)
+               << (s.classifier_.link() == Link::probit ? "Probits of " : "Log odds of ")
                << detail::describe_label<Label>(s.classifier_.classes()[1], 1) << '\n';
   }
 
@@ -81,23 +91,26 @@ class LogisticSummary : public GLMSummary {
   IntervalClassifier<Scalar, Label> classifier_;
 };
 
-/// The same for any number of classes. The first is the base, whose coefficients are zero. Each other has its own
-/// terms, named as in "virginica: (intercept)".
+/// The same for any number of classes. Under softmax the first is the base, whose coefficients are zero, and each other
+/// has its own terms, named as in "virginica: (intercept)". Ordered classes share their terms, which follow the
+/// thresholds, named as in "low|high".
 template <std::floating_point Scalar, class Label>
-class SoftmaxSummary : public GLMSummary {
+class MulticlassSummary : public GLMSummary {
  public:
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the base has no model of several scores
   [[nodiscard]] LinearClassifier<Scalar, Label> model() const { return classifier_; }
 
-  friend std::ostream& operator<<(std::ostream& out, const SoftmaxSummary& s) {
-    return out << static_cast<const GLMSummary&>(s) << "Log odds of each class against "
-               << detail::describe_label<Label>(s.classifier_.classes()[0], 0) << '\n';
+  friend std::ostream& operator<<(std::ostream& out, const MulticlassSummary& s) {
+    out << static_cast<const GLMSummary&>(s);
+    if (s.classifier_.link() == Link::ordinal) return out << "Log odds of a higher class against a lower one\n";
+    return out << "Log odds of each class against " << detail::describe_label<Label>(s.classifier_.classes()[0], 0)
+               << '\n';
   }
 
  private:
   friend detail::Access;
 
-  SoftmaxSummary(GLMSummary summary, std::vector<Label> classes)
+  MulticlassSummary(GLMSummary summary, std::vector<Label> classes)
       : GLMSummary(std::move(summary)), classifier_(classifier<Scalar>(std::move(classes))) {}
 
   LinearClassifier<Scalar, Label> classifier_;
@@ -107,6 +120,7 @@ class SoftmaxSummary : public GLMSummary {
 
 #ifndef RIDGELINE_PRECOMPILED
 #include <ridgeline/engine/inference/glm_summary.ipp>
+#include <ridgeline/engine/inference/ordinal_summary.ipp>
 #include <ridgeline/engine/inference/quantile_summary.ipp>
 #include <ridgeline/engine/inference/softmax_summary.ipp>
 #endif

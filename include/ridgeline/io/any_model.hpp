@@ -104,6 +104,15 @@ class AnyModel {
     return predict_interval(X, level, usual_noise, options);
   }
 
+  /// Whether it is a Cox model, which has the next two; see `SurvivalModel`.
+  [[nodiscard]] bool has_survival() const { return origin().own && origin().own->times; }
+  [[nodiscard]] Eigen::MatrixXd survival(Input X, const Numbers& times, const SurvivalOptions& options = {}) const;
+  [[nodiscard]] Eigen::VectorXd median_time(Input X, const SurvivalOptions& options = {}) const;
+  /// Those of ordered classes. Otherwise there are none.
+  [[nodiscard]] Eigen::VectorXd thresholds() const {
+    return link() == Link::ordinal ? origin().own_values() : Eigen::VectorXd();
+  }
+
   /// How these rows sit in the model; for two classes, `y` is 1 for the second and else 0. Only a model with classical
   /// standard errors has leverages and distances, and they hold for the rows and the weights that it was fitted to.
   [[nodiscard]] Influence influence(Input X, const Eigen::VectorXd& y, const UpdateOptions& options = {}) const;

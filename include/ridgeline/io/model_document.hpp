@@ -18,6 +18,13 @@ struct ModelInfo {
   /// The columns that gave the offset, as it is and by its logarithm. An `AnyModel` takes them from a `Table`.
   std::string offset{};
   std::string exposure{};
+  /// For a Cox model, whose target is the time: its other columns, and the value that stands for an event, if not 1.
+  std::string event{};
+  std::string event_value{};
+  std::string entry{};
+  std::string strata{};
+  /// The categories of that last column, for the strata 0, 1, ... An `AnyModel` takes those from a `Table` too.
+  Names stratum_names{};
 };
 
 namespace detail {

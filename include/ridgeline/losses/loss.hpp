@@ -9,6 +9,8 @@ enum class Task {
   regression,  ///< one score a row; the target is any number
   binary,      ///< one score a row; the target is -1 for the first class and +1 for the second
   multiclass,  ///< a score a class; the target is the position of the row's class
+  ordinal,     ///< one score a row; the target is the position of the row's class, among classes in their order
+  survival,    ///< one score a row; y is a `Survival`
 };
 
 namespace detail {
@@ -18,6 +20,25 @@ inline constexpr Task task_of = Task::regression;
 template <class L>
   requires requires { L::task; }
 inline constexpr Task task_of<L> = L::task;
+
+constexpr bool has_classes(Task task) { return task != Task::regression && task != Task::survival; }
+
+/// Whether thresholds or a baseline hazard take up any shift of all scores, so that there is no intercept to fit.
+constexpr bool ignores_shift(Task task) { return task == Task::ordinal || task == Task::survival; }
+
+template <class L>
+concept HasOwnParameters = requires(const L& loss, const Eigen::ArrayXd& z, const Eigen::VectorXd& v) {
+  loss.first_parameters(v, v);
+  loss.expand(z, z, v);
+};
+
+template <class L>
+concept HasLeastMargin = requires(const L& loss, const Eigen::VectorXd& v) { loss.least_margin(v, v); };
+
+/// Whether a row's loss depends on the scores of the others, directly or through such parameters.
+template <class L>
+concept IsCoupled =
+    HasOwnParameters<L> || requires(const L& loss, const Matrix& Y, const Vector& s) { loss.on_rows(Y, s); };
 
 /// A block of scores, with a row a sample.
 template <class L>
@@ -111,10 +132,20 @@ concept HasNonConstMember =
 /// - for a summary's `log_likelihood()`, `saturated_log_likelihood(target, weight, dispersion)`: that of one row whose
 ///   mean equals its target;
 /// - if it has settings and a learner is to be saved, `list_settings(self, list)`, which names each of them.
+///
+/// A loss may instead have parameters of its own, which are fitted with the coefficients and have no penalty. It must
+/// be convex in those and the score together. It then has only:
+///
+/// - `first_parameters(targets, weights)`, from which the search starts;
+/// - `expand(score, target, parameters)`, an `Expansion`, whose values are not finite for parameters out of range;
+/// - optionally `check(targets)`; and if it can fall forever, `least_margin(direction, targets)`, which is at least
+/// zero
+///   if it never rises as all scores move along `direction`.
 template <class L>
-concept Loss = requires(const L& loss, const detail::ScoresOf<L>& score, const Eigen::ArrayXd& target) {
-  loss.value(score, target);
-  loss.derivative(score, target);
-};
+concept Loss =
+    detail::IsCoupled<L> || requires(const L& loss, const detail::ScoresOf<L>& score, const Eigen::ArrayXd& target) {
+      loss.value(score, target);
+      loss.derivative(score, target);
+    };
 
 }  // namespace ridgeline

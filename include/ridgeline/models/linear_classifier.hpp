@@ -30,6 +30,7 @@ class BayesianClassifier;
 
 /// A fitted classifier with linear scores, `X * coef() + intercept()`. With one column of scores, a
 /// positive score means the second class; with a column a class, the largest wins, and the first of a tie.
+/// Under the ordinal link, one score and the `thresholds()` give the probabilities, and the likeliest class wins.
 /// It owns its data and never changes, so any number of threads may use it at once.
 template <std::floating_point Scalar, class Label>
 class LinearClassifier {
@@ -48,17 +49,20 @@ class LinearClassifier {
         link_(link),
         report_(std::move(report)) {
     const auto count = std::ssize(classes_);
-    if (count < 2 || !detail::strictly_increase(classes_))
+    const bool is_ordinal = link == Link::ordinal;
+    if (count < 2 || !(is_ordinal ? detail::are_distinct(classes_) : detail::strictly_increase(classes_)))
       detail::reject("classes must be at least two distinct labels, sorted");
-    const bool fits = coef_.cols() == 1 ? count == 2 && (link == Link::none || link == Link::logistic)
-                                        : count == coef_.cols() && link != Link::logistic && link != Link::log;
+    const bool fits =
+        coef_.cols() == 1
+            ? is_ordinal || (count == 2 && (link == Link::none || detail::gives_share(link)))
+            : count == coef_.cols() && (link == Link::none || link == Link::softmax || link == Link::sparsemax);
     if (!fits)
       detail::reject("coef has ", coef_.cols(), " columns, which does not suit ", count, " classes and this link");
     detail::check_intercepts(intercept_.size(), coef_.cols());
     detail::check_parameters(coef_, intercept_.data());
   }
 
-  /// The labels, sorted.
+  /// The labels, sorted, or under the ordinal link in their order.
   [[nodiscard]] const std::vector<Label>& classes() const& { return classes_; }
   [[nodiscard]] std::vector<Label> classes() && { return std::move(classes_); }
   /// p x K, or p x 1 where one score decides between two classes.
@@ -72,16 +76,19 @@ class LinearClassifier {
   /// The probability that the second of two classes must exceed to be predicted.
   [[nodiscard]] double threshold() const { return threshold_; }
 
+  /// Under the ordinal link, the scores at which each class gives way to the next. Otherwise there are none.
+  [[nodiscard]] Eigen::VectorXd thresholds() const { return cuts(); }
+
   /// Whether it was fitted with an offset, and so refuses to predict without one.
   [[nodiscard]] bool needs_offset() const { return origin_.input.has_offset; }
 
   /// A copy that predicts the second class where its probability exceeds `threshold`.
   [[nodiscard]] LinearClassifier with_threshold(double threshold) const {
-    if (link_ != Link::logistic) detail::reject("a threshold needs a two-class logistic model");
+    if (!detail::gives_share(link_)) detail::reject("a threshold needs a two-class logistic or probit model");
     detail::check_fraction("threshold", threshold);
     LinearClassifier copy = *this;
     copy.threshold_ = threshold;
-    copy.cutoff_ = std::log(threshold / (1 - threshold));
+    copy.cutoff_ = detail::score_of_share(link_, threshold);
     return copy;
   }
 
@@ -116,13 +123,13 @@ class LinearClassifier {
   /// n x K, in the order of `classes()`. Throws if the loss defines no probabilities.
   template <DesignMatrix Data>
   [[nodiscard]] Matrix predict_proba(const Data& X, const PredictOptions& options = {}) const {
-    return detail::converted<Matrix>(detail::probabilities(link_, scores(X, options)));
+    return detail::converted<Matrix>(detail::probabilities(link_, scores(X, options), cuts()));
   }
 
   /// Their logarithms, which stay finite where the probabilities underflow.
   template <DesignMatrix Data>
   [[nodiscard]] Matrix predict_log_proba(const Data& X, const PredictOptions& options = {}) const {
-    return detail::converted<Matrix>(detail::log_probabilities(link_, scores(X, options)));
+    return detail::converted<Matrix>(detail::log_probabilities(link_, scores(X, options), cuts()));
   }
 
  private:
@@ -135,7 +142,7 @@ class LinearClassifier {
   [[nodiscard]] LinearClassifier with_parameters(const Matrix& W, Report report) const {
     LinearClassifier other(classes_, W.topRows(W.rows() - 1), W.row(W.rows() - 1), link_, std::move(report));
     other.origin_ = origin_;
-    return link_ == Link::logistic ? other.with_threshold(threshold_) : other;
+    return detail::gives_share(link_) ? other.with_threshold(threshold_) : other;
   }
 
   template <DesignMatrix Data>
@@ -153,7 +160,14 @@ class LinearClassifier {
 
   template <class Score>
   [[nodiscard]] typename std::vector<Label>::const_reference decide(const Score& score) const {
-    return classes_[detail::winning_class(score, coef_.cols(), cutoff_)];
+    return classes_[link_ == Link::ordinal ? detail::likeliest_rank(score(0), cuts())
+                                           : detail::winning_class(score, coef_.cols(), cutoff_)];
+  }
+
+  [[nodiscard]] const detail::Vector& cuts() const {
+    if (link_ == Link::ordinal && origin_.own_values().size() + 1 != std::ssize(classes_))
+      detail::reject("the ordinal link needs the thresholds of a fit");
+    return origin_.own_values();
   }
 
   std::vector<Label> classes_;

@@ -38,6 +38,9 @@ class LinearRegressor {
   [[nodiscard]] Eigen::Index inputs() const { return coef_.rows(); }
   [[nodiscard]] Link link() const { return link_; }
 
+  /// Those that its loss has fitted of its own. Most have none.
+  [[nodiscard]] Eigen::VectorXd loss_parameters() const { return origin_.own_values(); }
+
   /// Whether it was fitted with an offset, and so refuses to predict without one.
   [[nodiscard]] bool needs_offset() const { return origin_.input.has_offset; }
 

@@ -2,6 +2,7 @@
 
 #include <ridgeline/core/fit_options.hpp>
 #include <ridgeline/engine/compressed.hpp>
+#include <ridgeline/models/origin.hpp>
 
 namespace ridgeline {
 
@@ -25,7 +26,8 @@ class ModelPath {
     for (Eigen::Index k = 0; k < W.cols(); ++k)
       parameters_[i * W.cols() + k].for_each(
           [&](Eigen::Index j, double value) { W(j, k) = static_cast<Scalar>(value); });
-    return detail::Access::with_parameters(first_, W, reports_[i]);
+
+    return detail::Access::with_origin(detail::Access::with_parameters(first_, W, reports_[i]), origins_[i]);
   }
 
  private:
@@ -33,8 +35,8 @@ class ModelPath {
 
   using Add = detail::FunctionRef<void(double, const Model&)>;
 
-  /// Calls `fill(add)`, which calls `add(lambda, model)` for each model in order. They differ only in their parameters
-  /// and reports.
+  /// Calls `fill(add)`, which calls `add(lambda, model)` for each model in order. They differ only in their parameters,
+  /// their losses' own, and their reports.
   explicit ModelPath(detail::FunctionRef<void(Add)> fill) {
     fill([this](double lambda, const Model& model) {
       if (lambdas_.empty()) first_ = model;
@@ -48,6 +50,7 @@ class ModelPath {
         parameters_.end_line();
       }
       reports_.push_back(model.report());
+      origins_.push_back(detail::Access::origin(model));
     });
   }
 
@@ -55,6 +58,7 @@ class ModelPath {
   Model first_;
   detail::Compressed parameters_;  // a line for each output of each model, with its intercept last
   std::vector<Report> reports_;
+  std::vector<detail::Origin> origins_;
 };
 
 }  // namespace ridgeline

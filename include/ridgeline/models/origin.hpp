@@ -2,6 +2,7 @@
 
 #include <ridgeline/core/input_form.hpp>
 #include <ridgeline/engine/built_in_losses.hpp>
+#include <ridgeline/engine/own_parameters.hpp>
 #include <ridgeline/losses/link.hpp>
 #include <ridgeline/losses/squared_loss.hpp>
 #include <ridgeline/views/settings.hpp>
@@ -66,7 +67,14 @@ RIDGELINE_DETAIL_FOR_EACH_LOSS(RIDGELINE_DETAIL_EXTERN)
 /// What a linear model remembers of its fit.
 struct Origin {
   InputForm input{};
-  std::shared_ptr<const ModelLoss> loss{};  ///< null if it is not known, or is multiclass
+  std::shared_ptr<const ModelLoss> loss{};  ///< null if it is not known, or is no function of one score
+  std::shared_ptr<const OwnParameters> own{};
+
+  /// Empty if the loss has none.
+  [[nodiscard]] const Vector& own_values() const {
+    static const Vector none;
+    return own ? own->values : none;
+  }
 };
 
 /// Whether an observation is its mean plus a noise, as under the squared loss. An early file does not name that loss.

@@ -3,6 +3,7 @@
 #include <ridgeline/core/input_form.hpp>
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/losses/link.hpp>
+#include <ridgeline/models/cox_model.hpp>
 #include <ridgeline/models/interval.hpp>
 #include <tuple>
 
@@ -156,6 +157,17 @@ class PipelineModel {
     requires requires(const Model& m, Features<Data> Z) { m.predict_interval(Z); }
   [[nodiscard]] auto predict_interval(const Data& X, double level = 0.95, FromData<Noise> added = usual_noise) const {
     return model().predict_interval(transform(X), level, added);
+  }
+
+  /// Of a Cox model.
+  template <class Data>
+  [[nodiscard]] auto survival(const Data& X, const Numbers& times, const SurvivalOptions& options = {}) const {
+    return model().survival(transform(X), times, options);
+  }
+
+  template <class Data>
+  [[nodiscard]] auto median_time(const Data& X, const SurvivalOptions& options = {}) const {
+    return model().median_time(transform(X), options);
   }
 
   /// For a row or a column of numbers, a `Table` of one row, or for one sample of a list, such as a text. For a

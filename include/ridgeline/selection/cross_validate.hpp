@@ -7,7 +7,8 @@ namespace ridgeline {
 
 struct ValidationOptions {
   [[no_unique_address]] detail::ByName by_name{};
-  /// Empty for R^2, the squared error and the absolute error; or for a classifier, the accuracy.
+  /// Empty for R^2, the squared error and the absolute error; or for a classifier, the accuracy; or for a
+  /// Cox model, the concordance and the mean loss.
   std::vector<Metric> metrics{};
   /// They count in fitting and in scoring.
   Eigen::VectorXd weights{};
@@ -81,13 +82,26 @@ std::size_t best_candidate(const std::vector<CrossValidation>& results);
 /// setting of the loss itself, such as a smaller delta, would else win by shrinking the yardstick.
 template <class Estimator, class Data, class Y>
 CrossValidation validate(const Estimator& estimator, const Data& X, const Y& y, const Folds& folds,
-                         const ValidationOptions& options, std::shared_ptr<const ModelLoss>* common_loss) {
+                         ValidationOptions options, std::shared_ptr<const ModelLoss>* common_loss) {
+  if (std::same_as<Y, Survival> && options.metrics.empty()) {
+    options.metrics = {Metric::concordance, Metric::mean_loss};
+    if (common_loss != nullptr) std::swap(options.metrics[0], options.metrics[1]);
+  }
   const ThreadLimit threads(options.threads);
   const ErasedResponse response = response_for<Estimator>(X, y);
   const Splits splits = splits_of(response, folds, options.groups);
   if constexpr (DesignMatrix<Data>) check_fit_input(X, {});  // here, while a message can give the user's row numbers
   const auto scorer = [&](const Fold& fold, const std::vector<Metric>& metrics, std::vector<Score>& scores) -> Report {
     const auto model = estimator.fit(take_rows(X, fold.rows.train), take_rows(y, fold.rows.train), fold.training);
+    if constexpr (std::same_as<Y, Survival>) {
+      const PredictOptions all{.offset = options.offset};
+      const Vector z = model.linear_predictor(X, all);
+      for (const Metric metric : metrics) {
+        check_metric_suits(metric, false, true);
+        scores.push_back(score_survival(y, z, {metric, options.weights, all, options.positive, nullptr}, &fold.rows));
+      }
+      return model.report();
+    }
     const auto X_test = take_rows(X, fold.rows.test);
     const auto y_test = take_rows(y, fold.rows.test);
     if (common_loss != nullptr && *common_loss == nullptr) *common_loss = loss_of(model);

@@ -58,7 +58,11 @@ struct Pipeline {
       return PipelineModel<Maps..., decltype(step.fit(X, y, options))>(std::move(fitted)..., step.fit(X, y, options));
     } else {
       auto map = fit_map(step, X, {.weights = options.weights, .warn = options.warn});
-      if constexpr (sizeof...(Maps) == 0) detail::check_target_is_no_feature(map, X, y);
+      if constexpr (sizeof...(Maps) == 0 && std::same_as<Y, Survival>) {
+        for (const Numbers* column : {&y.time, &y.event}) detail::check_target_is_no_feature(map, X, *column);
+      } else if constexpr (sizeof...(Maps) == 0) {
+        detail::check_target_is_no_feature(map, X, y);
+      }
       const auto Z = map.transform(X);
       return fit_from(Z, y, options, std::move(fitted)..., std::move(map));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/core/survival.hpp>
 #include <ridgeline/models/origin.hpp>
 #include <ridgeline/selection/metrics.hpp>
 #include <ridgeline/views/erased_response.hpp>
@@ -7,9 +8,9 @@
 
 namespace ridgeline {
 
-/// The last four are for the model's own loss. `mean_loss` is its mean, `mean_deviance` is twice that, and
+/// Four are for the model's own loss. `mean_loss` is its mean, `mean_deviance` is twice that, and
 /// `deviance_explained` is the share of it that the model removes from the best intercept's. `pinball_loss` is for a
-/// model of a quantile.
+/// model of a quantile. `concordance` is Harrell's index, for a model of hazards.
 enum class Metric {
   r_squared,
   mean_squared_error,
@@ -23,13 +24,25 @@ enum class Metric {
   mean_deviance,
   deviance_explained,
   pinball_loss,
-  mean_loss
+  mean_loss,
+  concordance
 };
 
 constexpr std::string_view to_string(Metric metric) {
-  constexpr std::array names{
-      "r_squared", "mean_squared_error", "mean_absolute_error", "accuracy",     "log_loss", "precision", "recall", "f1",
-      "roc_auc",   "mean_deviance",      "deviance_explained",  "pinball_loss", "mean_loss"};
+  constexpr std::array names{"r_squared",
+                             "mean_squared_error",
+                             "mean_absolute_error",
+                             "accuracy",
+                             "log_loss",
+                             "precision",
+                             "recall",
+                             "f1",
+                             "roc_auc",
+                             "mean_deviance",
+                             "deviance_explained",
+                             "pinball_loss",
+                             "mean_loss",
+                             "concordance"};
   return names.at(static_cast<std::size_t>(metric));
 }
 
@@ -81,9 +94,9 @@ constexpr bool is_error(Metric metric) {
          metric == Metric::mean_deviance || metric == Metric::pinball_loss || metric == Metric::mean_loss;
 }
 
-constexpr bool is_by_loss(Metric metric) { return metric > Metric::roc_auc; }
+constexpr bool is_by_loss(Metric metric) { return metric > Metric::roc_auc && metric != Metric::concordance; }
 
-void check_metric_suits(Metric metric, bool classifies);
+void check_metric_suits(Metric metric, bool classifies, bool is_of_hazards = false);
 
 /// What a classifier says of some rows. A metric asks for only one of these.
 struct ClassPredictions {
@@ -99,7 +112,11 @@ Score score_classes(const ErasedResponse& y, const ClassPredictions& predictions
 Score score_by_loss(const ModelLoss* loss, const Matrix& Y, const Matrix& scores, Metric metric, const Vector& weights,
                     const Vector& offset);
 
-/// One of its others.
+/// One of the metrics for a model of hazards. If it is given the `rows` of a split, the loss of its test rows is that
+/// of all its rows less that of the training ones (Verweij and van Houwelingen, 1993).
+Score score_survival(const Survival& y, const Vector& scores, const Scoring& how, const Split* rows = nullptr);
+
+/// One of a regressor's other metrics.
 Score score_residuals(const Residuals& residuals, Metric metric);
 
 template <class Model, class Data, class Label>
@@ -136,8 +153,10 @@ Score score_regressor(const Model& model, const Data& X, const Y& y, const Scori
 
 template <class Model, class Data, class Y>
 Score score_model(const Model& model, const Data& X, const Y& y, const Scoring& how) {
-  check_metric_suits(how.metric, Classifier<Model>);
-  if constexpr (Classifier<Model>) {
+  check_metric_suits(how.metric, Classifier<Model>, std::same_as<Y, Survival>);
+  if constexpr (std::same_as<Y, Survival>) {
+    return score_survival(y, converted<Vector>(model.linear_predictor(X, how.options)), how);
+  } else if constexpr (Classifier<Model>) {
     return score_classifier(model, X, label_list(y), how);
   } else {
     return score_regressor(model, X, y, how);

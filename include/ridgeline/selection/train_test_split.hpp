@@ -1,11 +1,12 @@
 #pragma once
 
 #include <ridgeline/core/folds.hpp>
+#include <ridgeline/core/survival.hpp>
 #include <ridgeline/features/feature_map.hpp>
 
 namespace ridgeline {
 
-/// A copy of some rows of a matrix of any kind, of a list, or of a `Table`.
+/// A copy of some rows of a matrix of any kind, of a list, of a `Survival`, or of a `Table`.
 template <class Data>
 [[nodiscard]] auto take_rows(const Data& X, const std::vector<Eigen::Index>& rows) {
   using namespace detail;
@@ -45,10 +46,16 @@ struct TrainAndTest {
 };
 
 ///     auto [X_train, X_test, y_train, y_test] = ridgeline::train_test_split(X, y, {.test_share = 0.2});
-template <class Data, Labels Y>
+template <class Data, class Y>
+  requires Labels<Y> || std::same_as<Y, Survival>
 [[nodiscard]] auto train_test_split(const Data& X, const Y& y, const HoldOut& how = {}) {
   detail::check_rows("y", detail::count_rows(y), detail::count_rows(X));
-  const auto [train, test] = how.split(y)[0];
+  const auto [train, test] = [&] {
+    if constexpr (std::same_as<Y, Survival>)
+      return how.split(y.event)[0];
+    else
+      return how.split(y)[0];
+  }();
   return TrainAndTest<decltype(take_rows(X, train)), decltype(take_rows(y, train))>{
       take_rows(X, train), take_rows(X, test), take_rows(y, train), take_rows(y, test)};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/built_in_losses.hpp>
+#include <ridgeline/engine/coupled_loss.hpp>
 #include <ridgeline/engine/loss_function.hpp>
 #include <ridgeline/losses/squared_loss.hpp>
 
@@ -9,9 +10,10 @@ namespace ridgeline::detail {
 /// The properties that the type alone shows.
 template <Loss L>
 inline constexpr LossProperties properties_of_loss{.task = task_of<L>,
-                                                   .smoothness = HasProx<L>        ? Smoothness::kinked
-                                                                 : HasCurvature<L> ? Smoothness::smooth
-                                                                                   : Smoothness::unknown,
+                                                   .smoothness = HasProx<L> ? Smoothness::kinked
+                                                                 : HasCurvature<L> || IsCoupled<L>
+                                                                     ? Smoothness::smooth
+                                                                     : Smoothness::unknown,
                                                    .allows_newton = HasCurvature<L> || task_of<L> != Task::multiclass,
                                                    .is_quadratic = std::same_as<L, SquaredLoss>,
                                                    .dual = std::same_as<L, HingeLoss>          ? DualForm::hinge
@@ -20,7 +22,8 @@ inline constexpr LossProperties properties_of_loss{.task = task_of<L>,
                                                            : std::same_as<L, SquaredLoss>      ? DualForm::squared
                                                                                                : DualForm::none,
                                                    .has_check = HasCheck<L>,
-                                                   .link = link_of<L>};
+                                                   .link = link_of<L>,
+                                                   .is_coupled = IsCoupled<L>};
 
 /// The `LossFunction` of a `Loss`. It supplies the members that the loss leaves out, and checks the shapes it returns.
 template <Loss L>
@@ -171,8 +174,32 @@ class ErasedLoss final : public LossFunction {
 };
 
 template <class L>
+std::shared_ptr<const CoupledLoss> coupled_loss(const L& loss, const Matrix& targets, const Vector& weights) {
+  if constexpr (HasOwnParameters<L>) {
+    static_assert(task_of<L> == Task::regression || (task_of<L> == Task::ordinal && link_of<L> == Link::ordinal),
+                  "a loss with parameters of its own is for a regression, or for the ordinal link");
+    ParametricLoss members{
+        [loss](const Vector& y, const Vector& s) -> Vector { return loss.first_parameters(y, s); },
+        [loss](const Eigen::ArrayXd& z, const Eigen::ArrayXd& y, const Vector& own) { return loss.expand(z, y, own); }};
+    if constexpr (HasLeastMargin<L>)
+      members.least_margin = [loss](const Vector& d, const Vector& y) { return loss.least_margin(d, y); };
+    return profiled(std::move(members), targets.col(0), weights);
+  } else {
+    return loss.on_rows(targets, weights);
+  }
+}
+
+template <class L>
 std::shared_ptr<const LossFunction> erased_loss(const L& loss) {
-  return std::make_shared<const ErasedLoss<L>>(loss);
+  if constexpr (IsCoupled<L>) {
+    LossProperties properties = properties_of_loss<L>;
+    properties.may_be_unbounded = !HasOwnParameters<L> || HasLeastMargin<L>;
+    return std::make_shared<const CoupledFunction>(properties, [loss](const Matrix& targets, const Vector& weights) {
+      return coupled_loss(loss, targets, weights);
+    });
+  } else {
+    return std::make_shared<const ErasedLoss<L>>(loss);
+  }
 }
 
 #ifdef RIDGELINE_PRECOMPILED

@@ -38,8 +38,10 @@ class AdditiveSummary {
 
   [[nodiscard]] AdditiveResult result() const {
     const AdditiveData& data = search_.data;
-    AdditiveState state{.predictor = std::make_shared<const AdditivePredictor>(posterior()),
-                        .origin = {InputForm::of(request_.X, options_.offset), data.likelihood.family.loss},
+    AdditivePosterior fitted = posterior();
+    const auto own = data.likelihood.coupled ? settle_constant(fitted) : nullptr;
+    AdditiveState state{.predictor = std::make_shared<const AdditivePredictor>(std::move(fitted)),
+                        .origin = {InputForm::of(request_.X, options_.offset), data.likelihood.family.loss, own},
                         .link = request_.family.properties().link,
                         .report = search_.report,
                         .deviance = 2 * stage_.fit.loss() * data.unit * data.unit,
@@ -59,7 +61,12 @@ class AdditiveSummary {
     table.log_likelihood = log_likelihood_of(likelihood.family, likelihood.targets, likelihood.weights, state.deviance,
                                              request_.weighting);
     table.parameters = freedom_ + (likelihood.family.has_dispersion || search_.scale ? 1 : 0);
-    table.influence = on_all_rows(influence(), data.kept, request_.X.rows());
+    if (likelihood.coupled) {
+      table.log_likelihood = -state.deviance / 2 - likelihood.coupled->constant();
+      table.parameters += static_cast<double>(own->times ? 0 : own->values.size()) - 1;
+    } else {
+      table.influence = on_all_rows(influence(), data.kept, request_.X.rows());
+    }
     warn(state);
     return {std::move(table), std::move(state)};
   }
@@ -132,8 +139,31 @@ class AdditiveSummary {
     Vector precision = stage_.fit.system().level_matrix() / noise / noise;
     if (!precision.allFinite() || !std::isnormal(noise * noise))
       reject("the variance of y is out of range: rescale it");
-    return {stage_.basis,          std::move(coef),      noise * stage_.parameters.to_functions(inverse_.root),
+    Matrix root = noise * stage_.parameters.to_functions(inverse_.root);
+    if (const Matrix& more = inverse_.coupled; more.size() > 0) {
+      root.conservativeResizeLike(Matrix::Zero(root.rows() + more.rows(), root.cols()));
+      root.bottomRightCorner(more.rows(), more.cols()) = more;
+    }
+    return {stage_.basis,          std::move(coef),      std::move(root),
             stage_.rows.pattern(), std::move(precision), std::move(deviations)};
+  }
+
+  /// A coupled loss ignores the constant. This gives ordered classes no intercept in the units of X, and hazards a mean
+  /// score of zero. Returns the thresholds or the baseline that go with it.
+  [[nodiscard]] std::shared_ptr<const OwnParameters> settle_constant(AdditivePosterior& fitted) const {
+    const AdditiveLikelihood& likelihood = search_.data.likelihood;
+    Vector& coef = fitted.coef;
+    coef[0] = 0;
+    fitted.root.col(0).setZero();
+    if (likelihood.family.classifies()) {
+      for (Index at = 1; const AdditiveBasis::Number& one : fitted.basis.numbers)
+        coef[0] += coef[at++] * one.center / one.scale;
+    } else {
+      Vector scores = stage_.rows.times(coef);
+      if (likelihood.offsets.size() > 0) scores += likelihood.offsets;
+      coef[0] = -scores.dot(likelihood.weights) / likelihood.weights.sum();
+    }
+    return std::make_shared<const OwnParameters>(likelihood.point_at(stage_.rows, coef)->parameters());
   }
 
   /// The test is on the line and the smoothest bends, as many as the penalty leaves mostly free (after Wood, 2013).
@@ -177,7 +207,8 @@ class AdditiveSummary {
                       .values = {*search_.scale},
                       .source = "by the restricted likelihood"});
     const bool is_estimated = stage_.restricted.estimates_dispersion();
-    if (!request_.family.properties().is_quadratic && (is_estimated || !request_.estimate_dispersion.is_given))
+    if (!request_.family.properties().is_quadratic && !request_.family.properties().is_coupled &&
+        (is_estimated || !request_.estimate_dispersion.is_given))
       used.push_back(used_dispersion(dispersion, is_estimated));
     if (is_estimated && !blocks().empty() && DispersionFloor::is_needed(search_.data.likelihood))
       used.back().source += ", or by the likelihood if that is more";

@@ -96,6 +96,11 @@ RIDGELINE_INLINE std::ostream& operator<<(std::ostream& out, const AdditiveModel
         << padded(static_cast<double>(random.effects.size() + (random.base_effect ? 1 : 0)), 12, 13)
         << padded(random.deviation, 4, 11) << '\n';
   }
+  if (state.link == Link::ordinal) {
+    out << "\nThresholds";
+    for (const double threshold : state.origin.own_values()) out << ' ' << padded(threshold, 6);
+    out << '\n';
+  }
   const bool is_squared = has_noise(state.origin, state.link);
   out << (is_squared ? "\nResidual standard deviation " + padded(std::sqrt(state.dispersion), 4)
                      : "\nDeviance " + padded(state.deviance, 6))

@@ -23,7 +23,7 @@ class DispersionFloor {
     const Indices rows = positive_entries(likelihood.targets);
     const Eigen::ArrayXd y = gather(likelihood.targets, rows);
     const Eigen::ArrayXd weights = gather(likelihood.weights, rows);
-    Eigen::ArrayXd variations = likelihood.family.loss->variance(y) / y / y;
+    Eigen::ArrayXd variations = (likelihood.family.loss->deviation(y) / y).square();
     if (!repeats) variations /= weights;
     Indices order = identity_order(y.size());
     std::ranges::sort(order, {}, [&](Index i) { return variations[i]; });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/additive/coupling.hpp>
 #include <ridgeline/engine/additive/rows.hpp>
 #include <ridgeline/engine/inference/information.hpp>
 
@@ -13,13 +14,23 @@ struct AdditiveLikelihood {
   struct Sums {
     double loss;
     Vector gradient;
-    Vector gram;  ///< as `add_gram` leaves it
+    Vector gram;        ///< as `add_gram` leaves it
+    Matrix coupling{};  ///< the U of `AdditiveCoupling`
   };
 
   Family family;
   Vector targets;
   Vector weights;  ///< all positive
   Vector offsets;  ///< may be empty
+  /// If the loss is coupled. Then only `sums` serves.
+  std::shared_ptr<const CoupledLoss> coupled{};
+
+  /// Null unless it is.
+  [[nodiscard]] std::shared_ptr<const CoupledPoint> point_at(const AdditiveRows& rows, const Vector& coef) const {
+    if (!coupled) return nullptr;
+    const Vector scores = rows.times(coef);
+    return coupled->at(offsets.size() > 0 ? Vector(scores + offsets) : scores);
+  }
 
   [[nodiscard]] RowBlock of(Range rows) const {
     return RowBlock{0, targets.data(), weights.data(), offsets.size() > 0 ? offsets.data() : nullptr}.after(rows.first);
@@ -28,7 +39,13 @@ struct AdditiveLikelihood {
   [[nodiscard]] Sums sums(const AdditiveRows& rows, const Vector& coef, Curvature curvature) const {
     const Index size = coef.size();
     const Index gram_size = curvature == Curvature::none ? 0 : rows.symmetric_size();
+    const auto point = point_at(rows, coef);
+    if (point && !std::isfinite(point->value)) return {infinity, {}, {}};
     const Vector all = rows.sum(1 + size + gram_size, [&](const Block& block, double* sum) {
+      if (point) {
+        block.add_gram(&point->diagonal[block.range().first], sum + 1 + size);
+        return block.add_transposed(&point->gradient[block.range().first], sum + 1);
+      }
       Matrix scores = block.times(coef);
       if (curvature != Curvature::none) {
         const Matrix h =
@@ -38,7 +55,9 @@ struct AdditiveLikelihood {
       sum[0] += family.function->differentiate(of(block.range()), scores);
       block.add_transposed(scores.data(), sum + 1);
     });
-    return {all[0], all.segment(1, size), all.tail(gram_size)};
+    Sums found{point ? point->value : all[0], all.segment(1, size), all.tail(gram_size)};
+    if (point) found.coupling = AdditiveCoupling(rows, *point).subtract_from(found.gram);
+    return found;
   }
 
   /// The sum of the squared residuals over their variances.

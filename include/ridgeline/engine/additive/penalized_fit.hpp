@@ -88,10 +88,25 @@ class PenalizedFit {
     return is_done;
   }
 
+  /// Of log det H as w moves along `direction`, by a central difference.
+  [[nodiscard]] double determinant_slope(const Vector& direction) const {
+    constexpr double longest = 1e-4;  // of a coefficient's move, which is about a score's
+    const double step = longest / parameters_.coefficients(direction).lpNorm<Eigen::Infinity>();
+    if (!std::isfinite(step)) return 0;
+    BorderedSystem system = system_;
+    const auto at = [&](double length) {
+      const AdditiveLikelihood::Sums sums = sums_at(w_ + length * direction);
+      return sums.loss < infinity && system.factor(hessian_of(sums), lambda) ? system.log_determinant() : std::nan("");
+    };
+    const double behind = at(-step);
+    return (at(step) - behind) / (2 * step);
+  }
+
   /// Factors the expected information in place of the Hessian.
   [[nodiscard]] bool use_expected_information() {
-    // Under the logistic link the two are the same.
-    if (!is_quadratic() && !likelihood_.family.classifies())
+    // For two classes under the logistic link they are the same, and a coupled loss keeps the observed one.
+    const bool is_canonical = likelihood_.family.classifies() && likelihood_.family.properties().link == Link::logistic;
+    if (!is_quadratic() && !is_canonical && !likelihood_.coupled)
       take(likelihood_.sums(rows_, coefficients(), Curvature::expected));
     return factor();
   }
@@ -125,11 +140,17 @@ class PenalizedFit {
     return likelihood_.sums(rows_, parameters_.coefficients(w), is_quadratic() ? Curvature::none : Curvature::observed);
   }
 
+  [[nodiscard]] BorderedMatrix hessian_of(const AdditiveLikelihood::Sums& sums) const {
+    BorderedMatrix H = parameters_.hessian(sums.gram);
+    H.U = sums.coupling;
+    return H;
+  }
+
   void take(const AdditiveLikelihood::Sums& sums) {
     loss_ = sums.loss;
     gradient_ = parameters_.gradient(sums.gradient);
     if (sums.gram.size() == 0) return;
-    hessian_ = parameters_.hessian(sums.gram);
+    hessian_ = hessian_of(sums);
     factored_at_.resize(0);
   }
 

@@ -163,6 +163,7 @@ inline void complete_table(const AdditiveState& state, TableParts& table) {
   table.estimates = state.predictor->estimates(table.columns);
   table.settings = state.report.settings;
   table.link = state.link;
+  table.has_intercept = table.has_mean = !state.origin.own;
   table.scores = [predictor = state.predictor, input = state.origin.input](const MixedMatrix& X, const Vector& offset) {
     input.check_prediction(offset, X.rows(), 1);
     return offset.size() > 0 ? Vector(predictor->scores(X) + offset) : predictor->scores(X);

@@ -94,7 +94,7 @@ class RestrictedLikelihood {
   /// Finds what the gradient needs of the rows: Pearson's statistic, and if it is to be `exact`, how their curvatures
   /// follow the fit. While the fit is frozen, those stand.
   void read_rows(bool exact) {
-    if (fit_.is_quadratic()) return;
+    if (fit_.is_quadratic() || likelihood_.coupled) return;
     if (estimates_dispersion()) {
       pearson_excess_ = likelihood_.pearson(rows_, fit_.coefficients()) / 2 - fit_.loss();
       if (raise_dispersion && count() > 0)
@@ -171,6 +171,7 @@ class RestrictedLikelihood {
       freedoms_[j] = blocks[j].freedom(inverse);
       d.x[j] = blocks[j].x;
       d.gradient[j] = (freedoms_[j] - sizes[j] + through_fit.dot(move)) / 2;
+      if (likelihood_.coupled && !fit_.is_frozen()) d.gradient[j] += fit_.determinant_slope(move) / 2;
       for (Index k = 0; k < count(); ++k)
         d.hessian(k, j) = ((j == k ? sizes[j] : 0.0) - dot_on(blocks[k].range, pulls, move) / dispersion_) / 2;
     }

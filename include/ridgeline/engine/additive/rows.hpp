@@ -69,6 +69,8 @@ class AdditiveRows {
 
   /// Calls `add(block, sums)` on all rows, and returns those `size` sums.
   [[nodiscard]] Vector sum(Index size, FunctionRef<void(const Block&, double*)> add) const;
+  /// Z W
+  [[nodiscard]] Matrix times(const Matrix& W) const;
 
  private:
   const AdditiveBasis& basis_;
@@ -107,12 +109,12 @@ class AdditiveRows::Block {
   }
 
   /// Z w
-  [[nodiscard]] Matrix times(const Vector& w) const {
+  [[nodiscard]] Matrix times(const ConstVectorRef& w) const {
     Matrix scores(range_.size, 1);
     for_rows([&](Index i, const double* z, const std::int32_t* at) {
       Run of_runs = Run::Zero();
       double rest = 0;
-      for (Index e = 0; e < in_runs_; e += 4) of_runs += Run::Map(z + e) * Run::Map(&w[at[e]]);
+      for (Index e = 0; e < in_runs_; e += 4) of_runs += Run::Map(z + e) * Run::Map(w.data() + at[e]);
       for (Index e = in_runs_; e < width_; ++e) rest += z[e] * w[at[e]];
       scores(i) = of_runs.sum() + rest;
     });
@@ -255,6 +257,15 @@ inline Vector AdditiveRows::sum(Index size, FunctionRef<void(const Block&, doubl
       add(block, sums.data());
     });
   });
+}
+
+inline Matrix AdditiveRows::times(const Matrix& W) const {
+  Matrix scores = large_matrix(X_.rows(), W.cols());
+  static_cast<void>(sum(1, [&](const Block& block, double* /*sum*/) {
+    for (Index k = 0; k < W.cols(); ++k)
+      scores.col(k).segment(block.range().first, block.range().size) = block.times(W.col(k));
+  }));
+  return scores;
 }
 
 }  // namespace ridgeline::detail

@@ -15,9 +15,10 @@ struct AdditiveData {
   AdditiveData(AdditiveRequest& request, const FitOptions& options)
       : X(request.X), likelihood{request.family, {}, {}, {}} {
     const LossProperties& loss = request.family.properties();
-    check_one_output(request.y, "curves and random effects need");
+    if (loss.task != Task::survival) check_one_output(request.y, "curves and random effects need");
     check_offset(options.offset, X.rows());
-    Vector& y = likelihood.targets = std::exchange(request.y, {});
+    const Matrix Y = std::exchange(request.y, {});
+    Vector& y = likelihood.targets = Y.col(0);
     if (loss.task == Task::binary) y = 2 * y.array() - 1;
     request.family.function->check(y);
     likelihood.weights = checked_weights(options.weights, X.rows());
@@ -30,7 +31,13 @@ struct AdditiveData {
     const bool counts_trials = loss.link == Link::logistic && loss.task == Task::regression;
     observations = request.weighting == Weighting::frequency && !counts_trials ? likelihood.weights.sum()
                                                                                : static_cast<double>(X.rows());
-    loss.is_quadratic ? standardize() : find_intercept(loss);
+    if (loss.is_coupled) {
+      likelihood.coupled =
+          request.family.function->on_rows(kept.empty() ? Y : gather_rows(Y, kept), likelihood.weights);
+      check_strata(request);
+    } else {
+      loss.is_quadratic ? standardize() : find_intercept(loss);
+    }
   }
 
   MixedMatrix X;
@@ -44,6 +51,12 @@ struct AdditiveData {
  private:
   [[nodiscard]] double mean_of(const Vector& values) const {
     return values.size() > 0 ? values.dot(likelihood.weights / likelihood.weights.sum()) : 0.0;
+  }
+
+  void check_strata(const AdditiveRequest& request) const {
+    constexpr Index most = AdditiveCoupling::least_runs / 2;
+    if (const Index strata = likelihood.coupled->strata(); !request.random.empty() && strata > most)
+      reject("random effects go with at most ", most, " strata, but there are ", strata, ": make those random too");
   }
 
   void standardize() {
@@ -63,7 +76,7 @@ struct AdditiveData {
       intercept =
           std::log(mean) - (offsets.size() > 0 ? largest + std::log(mean_of((offsets.array() - largest).exp())) : 0.0);
     } else {
-      intercept = (loss.link == Link::logistic ? std::log(mean / (1 - mean)) : mean) - mean_of(offsets);
+      intercept = (gives_share(loss.link) ? score_of_share(loss.link, mean) : mean) - mean_of(offsets);
     }
     if (!std::isfinite(intercept)) reject("y is all at the end of its range, so the intercept has no finite estimate");
   }
@@ -125,6 +138,7 @@ class AdditiveSearch {
   void settle_dispersion() {
     const Family& family = request_.family;
     const FromData<bool> asked = request_.estimate_dispersion;
+    if (asked && family.properties().is_coupled) reject("this loss has no dispersion to estimate");
     if (asked && family.scale_rule)
       reject("a dispersion can be estimated only if ", at_setting(family.scale_rule->name), " is given");
     const bool has_none = is_binary(family, data.likelihood.targets) || family.scale_rule;

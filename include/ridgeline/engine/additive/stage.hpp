@@ -67,10 +67,13 @@ class AdditiveStage {
     for (const AdditiveBasis::Curve& curve : basis.curves)
       firsts.push_back(firsts.back() + parts * std::ssize(curve.spline.pieces()));
     const Vector coef = fit.coefficients();
+    const auto point = likelihood_.point_at(rows, coef);
     const Vector sums = rows.sum(3 * firsts.back(), [&](const AdditiveRows::Block& block, double* sum) {
-      Matrix slopes = block.times(coef);
-      const Matrix variances = restricted.dispersion() * likelihood_.expected(block.range(), slopes);
-      likelihood_.family.function->differentiate(likelihood_.of(block.range()), slopes);
+      const auto [first, size] = block.range();
+      Matrix slopes = point ? Matrix(point->gradient.segment(first, size)) : block.times(coef);
+      const Matrix variances = point ? Matrix(point->diagonal.segment(first, size))
+                                     : restricted.dispersion() * likelihood_.expected(block.range(), slopes);
+      if (!point) likelihood_.family.function->differentiate(likelihood_.of(block.range()), slopes);
       for (Index i = 0; i < slopes.size(); ++i) {
         for (Index c = 0; c < parameters.curves(); ++c) {
           double* cell = sum + 3 * (firsts[c] + rows.cell_of(c, block.range().first + i, parts));

@@ -46,6 +46,15 @@ class Design : public StandardizedMatrix, public Rows {
   }
   [[nodiscard]] Matrix times(const Matrix& U) const { return times(all_features(), U); }
 
+  /// The scores under parameters `W` in the user's coordinates, reading only the features that have a coefficient.
+  [[nodiscard]] Matrix sparse_scores(const Matrix& W) const {
+    Indices used = positive_entries(W.topRows(features_).cwiseAbs().rowwise().sum());
+    used.push_back(features_);
+    const Matrix U = gather_rows(from_user(W), used);
+    used.pop_back();
+    return times(used, U);
+  }
+
   /// Z' D
   [[nodiscard]] Matrix transposed_times(const Matrix& D) const {
     Matrix G = storage_transposed_times(D);

@@ -25,9 +25,8 @@ class DesignObjective final : public AnyObjective {
 
   [[nodiscard]] Matrix hessian(const Vector& x) const override {
     const Design& design = objective_.design();
-    const Curvature curvature(objective_.loss().curvatures(design.times(as_matrix(x, design.cols()))),
-                              objective_.loss().is_multiclass());
-    Matrix H = Hessian(design, curvature, objective_.l2(), design.all_features()).matrix();
+    const Matrix scores = design.times(as_matrix(x, design.cols()));
+    Matrix H = Hessian(objective_.curved_by_loss({x, scores}), objective_.l2(), design.all_features()).matrix();
     // An intercept that is not fitted has no gradient, so any curvature keeps it at zero.
     for (Index at = design.features(); !design.has_intercept() && at < H.rows(); at += design.cols()) H(at, at) = 1;
     return H;

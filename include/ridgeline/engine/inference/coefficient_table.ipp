@@ -33,7 +33,8 @@ RIDGELINE_INLINE CoefficientTable::CoefficientTable(detail::TableParts parts) : 
 }
 
 RIDGELINE_INLINE std::vector<CoefficientTable::Term> CoefficientTable::ratios() const {
-  if (parts_.link == Link::none) detail::reject("ratios need a log or a logistic link, and this model has none");
+  if (parts_.link == Link::none || parts_.link == Link::probit)
+    detail::reject("ratios need a log or a logistic link, and this model has none");
   std::vector<Term> all = terms_;
   for (Term& one : all) {
     for (double* value : {&one.estimate, &one.lower, &one.upper}) *value = std::exp(*value);
@@ -44,9 +45,9 @@ RIDGELINE_INLINE std::vector<CoefficientTable::Term> CoefficientTable::ratios() 
 
 RIDGELINE_INLINE Eigen::VectorXd CoefficientTable::of_rows(Eigen::VectorXd Influence::* list, const char* what) const {
   if (!parts_.influence)
-    detail::reject("this summary has no ", what, ": a saved model keeps no rows, and nor does softmax regression");
+    detail::reject("this summary has no ", what, ": a saved model keeps no rows, and nor does one of several classes");
   if (((*parts_.influence).*list).size() == 0)
-    detail::reject("absorbed effects and quantiles leave the ", what, " unknown");
+    detail::reject("absorbed effects, quantiles and hazards leave the ", what, " unknown");
   return (*parts_.influence).*list;
 }
 

@@ -74,8 +74,10 @@ class ErrorModel {
       return wald.to_user(wald.sandwich_root(row_factors(wald, weights, n / (n - counts.parameters), leverages), {}));
     const auto one_way = [&](const Clusters& clusters) {
       const auto groups = static_cast<double>(clusters.count);
-      return wald.sandwich_root(std::sqrt(groups / (groups - 1) * (n - 1) / (n - counts.unclustered)) * weights,
-                                clusters);
+      // For Cox's loss it is Lin and Wei's sandwich, which has no such factor.
+      const bool is_plain = request_.statement.loss->properties().task == Task::survival;
+      const double factor = is_plain ? 1.0 : groups / (groups - 1) * (n - 1) / (n - counts.unclustered);
+      return wald.sandwich_root(std::sqrt(factor) * weights, clusters);
     };
     if (ways_.size() == 1) return wald.to_user(one_way(ways_[0]));
     auto [both, is_repaired] = wald.two_way_root({one_way(ways_[0]), one_way(ways_[1]), one_way(ways_[2])});

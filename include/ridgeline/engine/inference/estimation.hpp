@@ -112,7 +112,7 @@ class Estimation {
   /// it is within the slopes' own errors.
   void check_panel_is_long() const {
     constexpr double least_trials = 15;
-    if (problem().loss->properties().link != Link::logistic) return;
+    if (!gives_share(problem().loss->properties().link)) return;
     const auto y = problem().targets->col(0).array();
     const bool has_shares = (y > 0 && y < 1).any();
     const double trials = has_shares ? problem().rows->total_weight() : sample_.observations();
@@ -167,6 +167,8 @@ inline Estimation::Rows expected_rows(const FittedRows& rows) {
     const Eigen::ArrayXd z = rows.scores;
     return {BinomialLoss::curvature(z, rows.targets.array()), BinomialLoss::derivative(z, rows.targets.array())};
   }
+  if (rows.link == Link::probit && (rows.targets.array() == 0 || rows.targets.array() == 1).all())
+    return {probit_information(rows.scores), ProbitShares::derivative(rows.scores, rows.targets)};
   const auto [residuals, responses] = rows.standardized();
   return {responses.square(), -responses * residuals};
 }

@@ -3,14 +3,30 @@
 #include <ridgeline/engine/inference/information.hpp>
 #include <ridgeline/inference/influence.hpp>
 #include <ridgeline/losses/binomial_loss.hpp>
+#include <ridgeline/losses/probit_loss.hpp>
 
 namespace ridgeline::detail {
 
+/// `ProbitLoss` for the shares 0 and 1.
+struct ProbitShares {
+  static constexpr Link link = Link::probit;
+
+  static Eigen::ArrayXd value(const Eigen::ArrayXd& z, const Eigen::ArrayXd& y) {
+    return ProbitLoss::value(z, 2 * y - 1);
+  }
+  static Eigen::ArrayXd derivative(const Eigen::ArrayXd& z, const Eigen::ArrayXd& y) {
+    return ProbitLoss::derivative(z, 2 * y - 1);
+  }
+  static Eigen::ArrayXd variance(const Eigen::ArrayXd& mean) { return BinomialLoss::variance(mean); }
+};
+
 /// Some rows under a fit with one score. Two classes are the shares 0 and 1.
 struct FittedRows {
-  /// `own` may be null for a loss that is not known. Only the logistic link may have classes.
+  /// `own` may be null for a loss that is not known.
   FittedRows(const std::shared_ptr<const ModelLoss>& own, bool classifies, Link its_link, Vector z, Vector y, Vector s)
-      : loss(classifies ? model_loss(BinomialLoss{}) : own),
+      : loss(!classifies                ? own
+             : its_link == Link::probit ? model_loss(ProbitShares{})
+                                        : model_loss(BinomialLoss{})),
         link(its_link),
         scores(std::move(z)),
         targets(std::move(y)),

@@ -9,19 +9,26 @@ namespace ridgeline::detail {
 
 inline Eigen::ArrayXd means_at(Link link, const Eigen::ArrayXd& scores) {
   if (link == Link::logistic) return sigmoid(scores);
+  if (link == Link::probit) return scores.unaryExpr([](double z) { return mean_at(Link::probit, z); });
   return link == Link::log ? Eigen::ArrayXd(scores.exp()) : scores;
 }
 
 inline Eigen::ArrayXd slopes_of_mean(Link link, const Eigen::ArrayXd& scores) {
   if (link == Link::logistic) return sigmoid_slope(scores);
+  if (link == Link::probit) return (-scores.square() / 2).exp() * (std::numbers::inv_sqrtpi / std::numbers::sqrt2);
   return link == Link::log ? Eigen::ArrayXd(scores.exp()) : Eigen::ArrayXd::Ones(scores.size());
+}
+
+/// That of two classes under the probit link, in a form that keeps its digits at any score.
+inline Eigen::ArrayXd probit_information(const Eigen::ArrayXd& scores) {
+  return scores.unaryExpr([](double z) { return log_normal_slopes(z)[0] * log_normal_slopes(-z)[0]; });
 }
 
 /// The expected curvature of a row of weight 1: the squared slope of its mean, over its variance.
 inline Eigen::ArrayXd expected_information(const Family& family, const Eigen::ArrayXd& scores) {
   const Link link = family.properties().link;
   const Eigen::ArrayXd slopes = slopes_of_mean(link, scores);
-  if (family.classifies()) return slopes;
+  if (family.classifies()) return link == Link::probit ? probit_information(scores) : slopes;
   const Eigen::ArrayXd deviations = family.loss->deviation(means_at(link, scores));
   return (deviations > 0).select(slopes / deviations, 0.0).square();
 }
@@ -32,9 +39,9 @@ inline bool is_overdispersed(double pearson, double freedom) {
   return freedom > 0 && chi_square_tail(pearson, freedom) < level;
 }
 
-/// Classes, and shares that are all 0 or 1, cannot vary more than their means imply.
+/// Classes, events, and shares that are all 0 or 1, cannot vary more than their means imply.
 inline bool is_binary(const Family& family, const Vector& targets) {
-  return family.classifies() ||
+  return family.classifies() || family.properties().is_coupled ||
          (family.properties().link == Link::logistic && (targets.array() == 0 || targets.array() == 1).all());
 }
 

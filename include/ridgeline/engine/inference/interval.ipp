@@ -11,6 +11,7 @@ RIDGELINE_INLINE Interval central_interval(const Vector& mean, const Vector& var
 }
 
 RIDGELINE_INLINE Interval through_link(Interval interval, Link link) {
+  if (link == Link::ordinal) reject("ordered classes have no mean, and so no interval for one");
   for (Vector* bounds : {&interval.lower, &interval.upper}) {
     for (double& z : *bounds) z = mean_at(link, z);
   }

@@ -31,7 +31,9 @@ class AverageEffects {
   void differentiate() {
     const Eigen::ArrayXd slopes = shares_ * slopes_of_mean(table_.link, scores_);
     const Vector of_slope =
-        table_.spread(X_, table_.link == Link::log ? slopes : Eigen::ArrayXd(slopes * (1 - 2 * sigmoid(scores_))));
+        table_.spread(X_, table_.link == Link::log      ? slopes
+                          : table_.link == Link::probit ? Eigen::ArrayXd(-slopes * scores_)
+                                                        : Eigen::ArrayXd(slopes * (1 - 2 * sigmoid(scores_))));
     root_ = slopes.sum() * root_ + effects_ * of_slope.transpose();
     effects_ *= slopes.sum();
   }
@@ -80,6 +82,7 @@ RIDGELINE_INLINE CoefficientTable CoefficientTable::average_effects(const MixedM
                                                                     const UpdateOptions& options) const {
   using namespace detail;
   check_not_empty(X.rows(), X.cols());
+  if (!parts_.has_mean) reject("ordered classes and hazards have no mean, and so no marginal effects");
   if (parts_.link != Link::none && !parts_.scores)
     reject(parts_.link == Link::softmax
                ? "softmax regression has no marginal effects"

@@ -21,6 +21,11 @@ inline std::string padded_p(double p, std::size_t width = 0) {
   return p < least ? std::string(width - std::min<std::size_t>(width, 7), ' ') + "<1e-300" : padded(p, 3, width);
 }
 
+/// The digits that tell the ends of a ratio's interval apart. A column in small units has a ratio very near 1.
+inline int ratio_digits(double lower, double upper) {
+  return static_cast<int>(std::fmin(std::fmax(3 - std::log10(upper / lower - 1), 5.0), 10.0));
+}
+
 /// The first column of a table, which is as wide as its longest name.
 class NameColumn {
  public:

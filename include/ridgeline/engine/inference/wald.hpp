@@ -39,6 +39,11 @@ class Wald {
   Wald(const Design& design, Matrix T, Matrix slopes)
       : design_(&design), slopes_(std::move(slopes)), T_(std::move(T)) {}
 
+  /// For any parameters. `gradients` has a column for each row, for a weight of 1, unless the errors are classical.
+  /// `to_user` maps the parameters to the user's.
+  Wald(const Design& design, Matrix T, Matrix gradients, Matrix to_user)
+      : design_(&design), T_(std::move(T)), gradients_(std::move(gradients)), to_user_(std::move(to_user)) {}
+
   /// After `of` has failed, the features that the earlier ones explain.
   static Indices dependent(const Design& design) {
     return is_too_large_for_qr(design) ? SparseCovariance::dependent_features(design) : dependent_features(design);
@@ -78,6 +83,7 @@ class Wald {
 
   /// The same root for the user's coefficients and intercepts.
   [[nodiscard]] Matrix to_user(Matrix root) const {
+    if (to_user_.size() > 0) return products(rows_in(to_user_), columns_in(root));
     for (Index first = 0; first < root.rows(); first += design().cols())
       root.middleRows(first, design().cols()) = design().to_user(root.middleRows(first, design().cols()));
     return root;
@@ -96,7 +102,8 @@ class Wald {
       return V;
     };
     Matrix L = combined([](const Matrix& root) { return root; });
-    for (Index j = 0; j < L.rows(); ++j) L(j, j) += design().scale()[j % design().cols()] == 0 ? 1 : 0;
+    for (Index j = 0; j < L.rows() && to_user_.size() == 0; ++j)
+      L(j, j) += design().scale()[j % design().cols()] == 0 ? 1 : 0;
     if (factor_large_cholesky(L)) return {to_user(L.triangularView<Eigen::Lower>()), false};
 
     // R repairs it in the user's units. Where those differ too much to leave the small ones any digits, they are
@@ -127,6 +134,10 @@ class Wald {
 
   /// Adds the gradient of each of these rows, times its factor, to the column `place(row)` of `sums`.
   void add_gradients(Range rows, const Vector& factors, Matrix& sums, const auto& place) const {
+    if (gradients_.size() > 0) {
+      for (Index i = rows.first; i < rows.end(); ++i) sums.col(place(i)) += factors[i] * gradients_.col(i);
+      return;
+    }
     Matrix z;
     design().copy_rows(rows, design().all_features(), z);
     const Index size = z.rows();
@@ -164,6 +175,8 @@ class Wald {
   Matrix slopes_;
   Matrix T_;
   std::optional<SparseCovariance> sparse_;  // in its place
+  Matrix gradients_;
+  Matrix to_user_;
 };
 
 }  // namespace ridgeline::detail

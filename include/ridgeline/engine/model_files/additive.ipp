@@ -38,6 +38,7 @@ RIDGELINE_INLINE void write_additive(Writer out, const AdditiveModel& model) {
   out("link", link_names.of(state.link))("report", state.report);
   if (state.origin.input.has_offset) out("offset", true);
   if (state.origin.loss && !state.origin.loss->name.empty()) write_loss(out["loss"], *state.origin.loss);
+  write_own(out, state.origin, state.link);
   out("deviance", state.deviance)("dispersion", state.dispersion)("freedom", state.freedom)("residual_freedom",
                                                                                             state.residual_freedom);
   const TableParts& table = Access::state<CoefficientTable>(model);
@@ -142,9 +143,10 @@ RIDGELINE_INLINE AdditiveResult read_additive(const Node& node, bool classifies)
                       .freedom = node["freedom"].as<double>(),
                       .residual_freedom = node["residual_freedom"].as<double>()};
   if (state.origin.loss) state.origin.loss->check({});
-  if (classifies ? state.link != Link::logistic
+  if (classifies ? !gives_share(state.link) && state.link != Link::ordinal
                  : !suits_regression(state.link) || (state.origin.loss && state.origin.loss->link != state.link))
     node["link"].fail("does not suit the model");
+  state.origin.own = read_own(node, state.link);
   read_effects(node, state);
   const Node terms = node["terms"];
   TableParts table{.names = terms["names"].as<Names>(),

@@ -16,7 +16,7 @@ RIDGELINE_INLINE const detail::AnyParts& AnyModel::state() const {
 
 RIDGELINE_INLINE detail::Document detail::document_of(const AnyModel& model, const ModelInfo& info) {
   const bool has_info = !info.features.empty() || !info.target.empty() || info.first_index || !info.offset.empty() ||
-                        !info.exposure.empty();
+                        !info.exposure.empty() || !info.event.empty() || !info.strata.empty();
   Document document((has_info ? model.with_info(info) : model).info());
   JsonAccess::of(document.new_model()) = JsonAccess::of(Access::state(model).document.model());
   return document;
@@ -158,11 +158,22 @@ RIDGELINE_INLINE Interval AnyModel::predict_interval(Input X, double level, From
                               predictor.link);
 }
 
+RIDGELINE_INLINE Eigen::MatrixXd AnyModel::survival(Input X, const Numbers& times,
+                                                    const SurvivalOptions& options) const {
+  return detail::survival_at(origin(), linear_predictor(X, {.offset = options.offset}).col(0), times,
+                             state().strata_of(X, options.strata));
+}
+
+RIDGELINE_INLINE Eigen::VectorXd AnyModel::median_time(Input X, const SurvivalOptions& options) const {
+  return detail::median_times(origin(), linear_predictor(X, {.offset = options.offset}).col(0),
+                              state().strata_of(X, options.strata));
+}
+
 RIDGELINE_INLINE Influence AnyModel::influence(Input X, const Eigen::VectorXd& y, const UpdateOptions& options) const {
   using namespace detail;
   const AnyPredictor& predictor = state().predictor;
-  if (predictor.outputs != 1 || (is_classifier() && link() != Link::logistic))
-    reject("residuals need a regressor with one output, or a logistic model of two classes");
+  if (predictor.outputs != 1 || (is_classifier() && !gives_share(link())) || has_survival())
+    reject("residuals need a regressor with one output, or a logistic or probit model of two classes");
   const PredictOptions how{.offset = options.offset};
   Vector scores = linear_predictor(X, how);
   check_rows("y", y.size(), scores.size());

@@ -46,6 +46,15 @@ struct AnyParts {
     return method(made.has_value() ? made : X.data, options);
   }
 
+  /// Unless they are given, a table supplies them from the column that the file names.
+  [[nodiscard]] Vector strata_of(const AnyInput& X, const Vector& given) const {
+    const Table* table = std::any_cast<Table>(&X.data);
+    if (given.size() > 0 || table == nullptr || info.strata.empty()) return given;
+    const InputColumn column{.name = info.strata,
+                             .categories = CategoryMap<std::string>(info.stratum_names, false, Unseen::reject)};
+    return MixedMap(ColumnMap({column})).transform(*table).categoricals()[0].codes.cast<double>();
+  }
+
   /// To the precision of the model that was saved.
   template <class Values>
   [[nodiscard]] Values rounded(Values values) const {
@@ -85,8 +94,10 @@ struct AnyParts {
       classes.push_back(is_text                   ? list.at(k).as<std::string>()
                         : label.is_number_float() ? concat(numeric_classes[k])
                                                   : label.dump());
-      if (k > 0 && !(JsonAccess::of(list.at(k - 1)) < label)) list.fail("must be distinct and sorted");
+      if (k > 0 && predictor.link != Link::ordinal && !(JsonAccess::of(list.at(k - 1)) < label))
+        list.fail("must be distinct and sorted");
     }
+    if (!are_distinct(classes)) list.fail("must be distinct");
   }
 
   [[nodiscard]] AnyData columns_of(const Table& table) const {

@@ -42,15 +42,26 @@ inline Json parse_json(const std::string& text, const std::string& source) {
   }
 }
 
+/// The keys that name a column or a value, and are left out if they are empty.
+inline constexpr std::array<std::pair<const char*, std::string ModelInfo::*>, 7> info_texts{
+    {{"target", &ModelInfo::target},
+     {"offset", &ModelInfo::offset},
+     {"exposure", &ModelInfo::exposure},
+     {"event", &ModelInfo::event},
+     {"event_value", &ModelInfo::event_value},
+     {"entry", &ModelInfo::entry},
+     {"strata", &ModelInfo::strata}}};
+
 RIDGELINE_INLINE Document::Document(const ModelInfo& info) : file_(std::make_shared<JsonFile>()) {
   file_->source = "the model";
   const Writer out(&file_->root);
   out("format", "ridgeline")("version", format_version);
   if (!info.features.empty()) out("features", info.features);
-  if (!info.target.empty()) out("target", info.target);
+  for (const auto& [key, text] : info_texts) {
+    if (!(info.*text).empty()) out(key, info.*text);
+  }
   if (info.first_index) out("first_index", *info.first_index);
-  if (!info.offset.empty()) out("offset", info.offset);
-  if (!info.exposure.empty()) out("exposure", info.exposure);
+  if (!info.stratum_names.empty()) out("stratum_names", info.stratum_names);
 }
 
 RIDGELINE_INLINE Document::Document(std::string bytes, const std::string& source)
@@ -71,10 +82,8 @@ RIDGELINE_INLINE Node Document::model() const { return root()["model"]; }
 
 RIDGELINE_INLINE ModelInfo Document::info() const {
   const Node top = root();
-  ModelInfo found{.features = top.get("features", Names{}),
-                  .target = top.get("target", std::string()),
-                  .offset = top.get("offset", std::string()),
-                  .exposure = top.get("exposure", std::string())};
+  ModelInfo found{.features = top.get("features", Names{}), .stratum_names = top.get("stratum_names", Names{})};
+  for (const auto& [key, text] : info_texts) found.*text = top.get(key, std::string());
   if (top.has("first_index")) found.first_index = top["first_index"].as<int>();
   if (found.first_index.value_or(0) != 0 && found.first_index != 1) top["first_index"].fail("must be 0 or 1");
   return found;

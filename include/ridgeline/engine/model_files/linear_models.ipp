@@ -66,6 +66,48 @@ RIDGELINE_INLINE void write_linear(Writer out, const Start& parameters, Link lin
   if (!origin.input.levels.empty()) out("levels", origin.input.levels);
   if (const auto& keys = origin.input.effect_keys) out("effect_keys", *keys);
   if (origin.loss && !origin.loss->name.empty()) write_loss(out["loss"], *origin.loss);
+  write_own(out, origin, link);
+}
+
+RIDGELINE_INLINE void write_own(Writer out, const Origin& origin, Link link) {
+  if (!origin.own) return;
+  const auto& [values, times] = *origin.own;
+  if (times)
+    out["baseline"]("strata", Vector(times->col(0)))("times", Vector(times->col(1)))("log_hazards", values);
+  else
+    out(link == Link::ordinal ? "thresholds" : "loss_parameters", values);
+}
+
+inline OwnParameters read_baseline(const Node& node) {
+  const auto strata = node["strata"].as<Vector>();
+  const auto times = node["times"].as<Vector>();
+  auto values = node["log_hazards"].as<Vector>();
+  if (values.size() == 0 || strata.size() != values.size() || times.size() != values.size())
+    node.fail("needs a stratum and a hazard for each time, and at least one");
+  for (Index k = 1; k < values.size(); ++k) {
+    if (!(strata[k - 1] < strata[k] ||
+          (strata[k - 1] == strata[k] && times[k - 1] < times[k] && values[k - 1] <= values[k])))
+      node.fail("must rise, by stratum and then by time");
+  }
+  Matrix both(values.size(), 2);
+  both << strata, times;
+  return {std::move(values), std::make_shared<const Matrix>(std::move(both))};
+}
+
+RIDGELINE_INLINE std::shared_ptr<const OwnParameters> read_own(const Node& model, Link link) {
+  OwnParameters own;
+  if (link == Link::ordinal) {
+    own.values = model["thresholds"].as<Vector>();
+    if (own.values.size() + 1 != model["classes"].size() ||
+        std::ranges::adjacent_find(own.values, std::greater_equal<>()) != own.values.end())
+      model["thresholds"].fail("must rise, and lie between the classes");
+  } else if (model.has("baseline")) {
+    if (link != Link::log) model["baseline"].fail("needs the log link");
+    own = read_baseline(model["baseline"]);
+  } else if (model.has("loss_parameters")) {
+    own.values = model["loss_parameters"].as<Vector>();
+  }
+  return own.values.size() > 0 ? std::make_shared<const OwnParameters>(std::move(own)) : nullptr;
 }
 
 inline Matrix read_coef(const Node& node) {
@@ -92,6 +134,7 @@ inline Origin read_origin(const Node& model, const Matrix& coef, Link link) {
   if (model.has("loss")) origin.loss = read_loss(model["loss"]);
   if (origin.loss) origin.loss->check({});
   if (origin.loss && origin.loss->link != link) model["loss"].fail("does not suit the link");
+  origin.own = read_own(model, link);
   return origin;
 }
 

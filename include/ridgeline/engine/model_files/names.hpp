@@ -5,6 +5,7 @@
 
 namespace ridgeline::detail {
 
-inline constexpr NamedValues<Link, 5> link_names{{"none", "logistic", "softmax", "sparsemax", "log"}};
+inline constexpr NamedValues<Link, 7> link_names{
+    {"none", "logistic", "softmax", "sparsemax", "log", "probit", "ordinal"}};
 
 }  // namespace ridgeline::detail

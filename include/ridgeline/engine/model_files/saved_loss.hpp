@@ -12,6 +12,7 @@
 #include <ridgeline/losses/logistic_loss.hpp>
 #include <ridgeline/losses/negative_binomial_loss.hpp>
 #include <ridgeline/losses/poisson_loss.hpp>
+#include <ridgeline/losses/probit_loss.hpp>
 #include <ridgeline/losses/quantile_loss.hpp>
 #include <ridgeline/losses/softmax_loss.hpp>
 #include <ridgeline/losses/sparsemax_loss.hpp>

@@ -49,7 +49,10 @@ struct NewtonState {
 
   /// The same if the current scores put every row on its right side.
   bool ends_by_complete_separation() {
-    return separates_all(objective) && ends_by({Separation::Verdict::found, features_along(objective.matrix(), at.x)});
+    if (!separates_all(objective)) return false;
+    const bool is_coupled = objective.loss().coupled() != nullptr;
+    return ends_by({Separation::Verdict::found,
+                    is_coupled ? falling_features(objective, at.x) : features_along(objective.matrix(), at.x)});
   }
 };
 

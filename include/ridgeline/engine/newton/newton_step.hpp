@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/design/float_rows.hpp>
+#include <ridgeline/engine/linalg/independent_columns.hpp>
 #include <ridgeline/engine/newton/newton_state.hpp>
 #include <ridgeline/engine/problem/sampled_preconditioner.hpp>
 #include <ridgeline/engine/stopping/error_bound.hpp>
@@ -28,7 +29,15 @@ class RankCheck {
     if (!full_rank_) {
       const auto uniform = [](const ScoredRows& some) { return unsaturated_weights(some, -1); };
       const CurvedRows rows = objective.curved(objective.iterate(), uniform);
-      full_rank_ = Hessian(rows, objective.l2(), objective.matrix().all_features()).qr_inverse().rank();
+      const Range all = objective.matrix().all_features();
+      const Hessian hessian(rows, objective.l2(), all);
+      full_rank_ = hessian.qr_inverse().rank();
+      if (objective.loss().coupled() != nullptr) {
+        // Such a loss may be flat along further directions at any scores, as within strata.
+        const Matrix zeros = Matrix::Zero(objective.matrix().rows(), 1);
+        const Hessian at_zero(objective.curved_by_loss({objective.iterate().x, zeros}), objective.l2(), all);
+        *full_rank_ -= std::ssize(independent_columns(hessian.matrix())) - at_zero.qr_inverse().rank();
+      }
     }
     return inverse.rank() < *full_rank_;
   }

@@ -2,14 +2,17 @@
 
 #include <ridgeline/engine/design/design.hpp>
 #include <ridgeline/engine/linalg/merge.hpp>
+#include <ridgeline/engine/problem/coupled_rows.hpp>
 
 namespace ridgeline::detail {
 
 /// The second derivatives of the weighted loss by the scores, given by `a` with a row a sample. A row's is
 /// `diag(a)`. If its scores are those of classes, it is `diag(a) - a a' / sum(a)`, which ignores a shift of them all.
+/// A coupled loss adds its `coupling` between the rows, which only a `Hessian` takes in. All else is then a bound.
 class Curvature {
  public:
-  explicit Curvature(Matrix a, bool of_classes = false) : a_(std::move(a)), of_classes_(of_classes) {
+  explicit Curvature(Matrix a, bool of_classes = false, Coupling coupling = {})
+      : a_(std::move(a)), of_classes_(of_classes), coupling_(std::move(coupling)) {
     if (!of_classes) return;
     Eigen::ArrayXd total = Eigen::ArrayXd::Zero(a_.rows());
     for (const auto column : a_.colwise()) total += column.array();
@@ -19,6 +22,7 @@ class Curvature {
   [[nodiscard]] Index outputs() const { return a_.cols(); }
   [[nodiscard]] const Matrix& a() const { return a_; }
   [[nodiscard]] bool is_of_classes() const { return of_classes_; }
+  [[nodiscard]] const Coupling& coupling() const { return coupling_; }
 
   /// a(i, k) over its row's sum; zero unless the scores are those of classes.
   [[nodiscard]] double share(Index i, Index k) const { return of_classes_ ? a_(i, k) * inverse_total_[i] : 0.0; }
@@ -76,6 +80,7 @@ class Curvature {
  private:
   Matrix a_;
   bool of_classes_;
+  Coupling coupling_;
   Vector inverse_total_;
 };
 
@@ -99,6 +104,7 @@ class CurvedRows {
   [[nodiscard]] Index outputs() const { return outputs_; }
   /// A pool's rows have several scores only under a multiclass loss.
   [[nodiscard]] bool is_of_classes() const { return reduce_ ? outputs_ > 1 : curvature_->is_of_classes(); }
+  [[nodiscard]] bool is_coupled() const { return !reduce_ && curvature_->coupling().point; }
   /// Only for rows in memory.
   [[nodiscard]] const Design& design() const { return *design_; }
   [[nodiscard]] const Curvature& curvature() const { return *curvature_; }
@@ -110,7 +116,8 @@ class CurvedRows {
   /// The same rows, each with `floor` times its weight added to its curvature.
   [[nodiscard]] CurvedRows raised_by(double floor) const {
     const auto raised = [floor](const Design& design, const Curvature& curvature) {
-      return Curvature(curvature.a().colwise() + floor * design.weights(), curvature.is_of_classes());
+      return Curvature(curvature.a().colwise() + floor * design.weights(), curvature.is_of_classes(),
+                       curvature.coupling());
     };
     if (!reduce_) return {*design_, std::make_shared<const Curvature>(raised(*design_, *curvature_))};
     return {*matrix_, outputs_, [raised, inner = reduce_](Merge merge, Term term) {

@@ -45,6 +45,13 @@ class Hessian {
   [[nodiscard]] Vector times(const Vector& v, Precision precision = Precision::full) const {
     const Matrix V = as_matrix(v, design_.cols());
     Matrix image = rows_.reduce(by_sum, [&](const Design& design, const Curvature& curvature) {
+      if (rows_.is_coupled()) {
+        const Vector moves = design.times(V);
+        Matrix own =
+            design.transposed_times(flat(curvature.a()).cwiseProduct(moves) + curvature.coupling().times(moves));
+        own(design.features()) += curvature.coupling().pin * V(design.features());
+        return own;
+      }
       const auto apply = [&](Index first, Matrix& block) {
         curvature.apply(first, block);
         return 0.0;
@@ -65,7 +72,7 @@ class Hessian {
     // Past this width a Gram matrix is singular, or far larger than X.
     const Index widest = is_penalized() ? std::max(4 * design_.rows(), direct_size) : design_.rows();
     if (live_columns() <= widest) {
-      if (!design_.is_sparse() && float_pays(design_.rows(), size()) && size() > 4 * systems) {
+      if (!design_.is_sparse() && !rows_.is_coupled() && float_pays(design_.rows(), size()) && size() > 4 * systems) {
         if (auto found = by_cholesky(Precision::single, float_error)) return found;
       }
       if (auto found = by_cholesky(Precision::full, gram_error)) return found;
@@ -85,6 +92,7 @@ class Hessian {
 
   /// A matrix R with R' R equal to the Hessian of the loss alone, by QR on blocks of rows.
   [[nodiscard]] Matrix root() const {
+    if (rows_.is_coupled()) return root_of_matrix();
     const Index count = design_.rows() * rows_.outputs();
     if (count < size()) {
       check_memory("the QR factor", count, size(), 3);
@@ -156,7 +164,11 @@ class Hessian {
 
   [[nodiscard]] Matrix loss_matrix(const Design& design, const Curvature& curvature, Precision precision) const {
     const Index m = block_size();
-    if (curvature.outputs() == 1) return design.gram(curvature.entry(0, 0), features_, precision);
+    if (curvature.outputs() == 1) {
+      Matrix G = design.gram(curvature.entry(0, 0), features_, rows_.is_coupled() ? Precision::full : precision);
+      if (rows_.is_coupled()) curvature.coupling().add_to_gram(design, features_, G);
+      return G;
+    }
     if (features_.size() == 0 && curvature.is_of_classes())
       return design.scale()[design.features()] * curvature.total();
     check_memory("the Hessian", size(), size());
@@ -168,6 +180,16 @@ class Hessian {
     }
     symmetrize(H);
     return H;
+  }
+
+  /// Coupled rows have no root each, so this one has only the digits of the matrix.
+  [[nodiscard]] Matrix root_of_matrix() const {
+    const Matrix H = loss_matrix(rows_.design(), rows_.curvature(), Precision::full);
+    const Vector sizes = H.diagonal().cwiseSqrt();
+    const Vector inverses = (sizes.array() > 0).select(sizes.cwiseInverse(), 0.0);
+    return (sizes.asDiagonal() *
+            pivoted_cholesky(inverses.asDiagonal() * H * inverses.asDiagonal(), cancelled_share).root)
+        .transpose();
   }
 
   /// Fills `block` with vectors whose outer products sum to the Hessian of the loss on `rows`.

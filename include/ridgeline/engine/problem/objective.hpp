@@ -107,6 +107,7 @@ class Objective {
   Point evaluate(Vector x, Precision precision = Precision::full) {
     const Matrix U = as_matrix(x, matrix_.cols());
     if (pool_ != nullptr) return evaluate_pool(std::move(x), U);
+    if (loss_.coupled() != nullptr) return evaluate(std::move(x), design_->times(U));
     const auto differentiate = [&](Index first, Matrix& block) {
       scores_.middleRows(first, block.rows()) = block;
       return loss_.differentiate(first, block);
@@ -153,6 +154,15 @@ class Objective {
                 return term(some.design, Curvature(rule(some), loss_.is_multiclass()));
               });
             }};
+  }
+
+  /// The same with the loss's own curvatures, or a `rule` that only raises them, and with any coupling between the
+  /// rows.
+  [[nodiscard]] CurvedRows curved_by_loss(Iterate at, std::function<Matrix(const ScoredRows&)> rule = {}) const {
+    if (!rule) rule = [](const ScoredRows& some) { return some.loss.curvatures(some.scores); };
+    if (loss_.coupled() == nullptr) return curved(at, std::move(rule));
+    return {*design_, std::make_shared<const Curvature>(rule({*design_, loss_, at.scores}), false,
+                                                        loss_.coupled()->coupling(at.scores))};
   }
 
   [[nodiscard]] double l1_value(const Vector& x) const {

@@ -56,7 +56,7 @@ RIDGELINE_INLINE RowLoss Problem::row_loss(Index k) const {
 
 RIDGELINE_INLINE RowLoss Problem::standardized_loss(Index k) const {
   TargetCoding coding = parts[k];
-  if (loss->properties().task != Task::regression) return row_loss(k);
+  if (loss->properties().task != Task::regression || coupled) return row_loss(k);
   if (!joined.empty()) {
     std::vector<TargetCoding> shifted = joined;
     for (TargetCoding& own : shifted) own.shift = robust_shift(own);
@@ -113,7 +113,7 @@ RIDGELINE_INLINE void Problem::check_penalty_is_finite() const {
 }
 
 RIDGELINE_INLINE RowLoss Problem::row_loss(const TargetCoding& coding) const {
-  return {*loss, rows_of_targets(*rows).weights(), *targets, coding, scores};
+  return {*loss, rows_of_targets(*rows).weights(), *targets, coding, scores, coupled};
 }
 
 }  // namespace ridgeline::detail

@@ -63,8 +63,8 @@ struct ProblemScale {
 struct NewtonCurvature {
   NewtonCurvature(const Objective& objective, Iterate at, const ProblemScale& null, double gradient_norm,
                   double radius = infinity)
-      : rows(objective.curved(at, [longest = radius * null.derivative / null.curvature](
-                                      const ScoredRows& some) { return within_radius(some, longest); })),
+      : rows(objective.curved_by_loss(at, [longest = radius * null.derivative / null.curvature](
+                                              const ScoredRows& some) { return within_radius(some, longest); })),
         is_exact(radius == infinity) {
     constexpr double least_floor = 1e-20;       // its root is still above the rank threshold of QR
     constexpr double negligible_floor = 1e-14;  // cannot hide a step that matters

@@ -2,6 +2,7 @@
 
 #include <ridgeline/engine/design/design.hpp>
 #include <ridgeline/engine/loss_function.hpp>
+#include <ridgeline/engine/problem/coupled_rows.hpp>
 #include <ridgeline/engine/target_coding.hpp>
 
 namespace ridgeline::detail {
@@ -11,8 +12,13 @@ class RowLoss {
  public:
   /// `function` and `weights` must outlive this object. Each row has `outputs` scores.
   RowLoss(const LossFunction& function, const Vector& weights, const Matrix& Y, TargetCoding coding = {},
-          Index outputs = 1)
-      : function_(&function), weights_(&weights), targets_(coding(Y)), coding_(coding), outputs_(outputs) {
+          Index outputs = 1, std::shared_ptr<const CoupledRows> coupled = nullptr)
+      : function_(&function),
+        weights_(&weights),
+        targets_(coding(Y)),
+        coding_(coding),
+        outputs_(outputs),
+        coupled_(std::move(coupled)) {
     if (coding.offset_column >= 0) offsets_ = Y.col(coding.offset_column);
   }
 
@@ -63,7 +69,7 @@ class RowLoss {
 
   /// The total weight of each class. Empty unless the rows differ in nothing else.
   [[nodiscard]] Vector class_weights() const {
-    if (properties().task == Task::regression || !joined_.empty() || has_offsets()) return {};
+    if (properties().task == Task::regression || !joined_.empty() || has_offsets() || coupled_) return {};
     Vector totals = Vector::Zero(is_multiclass() ? outputs_ : 2);
     for (Index i = 0; i < targets_.size(); ++i)
       totals[std::max<Index>(static_cast<Index>(targets_[i]), 0)] += (*weights_)[i];
@@ -72,7 +78,7 @@ class RowLoss {
 
   /// The size of a typical row's derivative. Only under the log link does that depend on the units of y.
   [[nodiscard]] double response_unit() const {
-    if (response_unit_ || properties().link != Link::log || outputs_ > 1) return response_unit_.value_or(1);
+    if (response_unit_ || properties().link != Link::log || outputs_ > 1 || coupled_) return response_unit_.value_or(1);
     const double zero = 0;
     const double one = 1;
     double slope = std::log(targets_.dot(*weights_));
@@ -82,7 +88,7 @@ class RowLoss {
 
   /// An intercept from which Newton's method has little way to go, whatever the units of y and the size of the offsets.
   [[nodiscard]] double first_intercept() const {
-    if (properties().link == Link::log && outputs_ == 1 && targets_.dot(*weights_) > 0) {
+    if (properties().link == Link::log && outputs_ == 1 && !coupled_ && targets_.dot(*weights_) > 0) {
       const double log_mean = std::log(targets_.dot(*weights_));
       if (!has_offsets()) return log_mean;
       const double largest = offsets_.maxCoeff();
@@ -107,6 +113,8 @@ class RowLoss {
   [[nodiscard]] const LossProperties& properties() const { return function_->properties(); }
   [[nodiscard]] const TargetCoding& coding() const { return coding_; }
   [[nodiscard]] const Vector& targets() const { return targets_; }
+  /// Null unless the loss is coupled. Then only the members that take the scores of all rows serve.
+  [[nodiscard]] const CoupledRows* coupled() const { return coupled_.get(); }
   [[nodiscard]] Index outputs() const { return outputs_; }
   [[nodiscard]] bool has_offsets() const { return offsets_.size() > 0; }
   [[nodiscard]] double offset(Index i) const { return has_offsets() ? offsets_[i] : 0.0; }
@@ -115,6 +123,7 @@ class RowLoss {
   double differentiate(Index first, Matrix& block) const { return function_->differentiate(from(first), block); }
   /// The same for the scores of all rows, in parallel.
   double differentiate_all(Matrix& scores) const {
+    if (coupled_) return coupled_->differentiate(scores);
     return Design::transform(scores, [&](Index first, Matrix& block) { return differentiate(first, block); });
   }
 
@@ -123,7 +132,9 @@ class RowLoss {
     differentiate_all(scores);
     return scores;
   }
+  /// Those of a coupled loss leave out its `Coupling`.
   [[nodiscard]] Matrix curvatures(Matrix scores) const {
+    if (coupled_) return coupled_->at(scores)->diagonal;
     Design::transform(scores, [&](Index first, Matrix& block) {
       function_->curve(from(first), block);
       return 0.0;
@@ -131,7 +142,7 @@ class RowLoss {
     return scores;
   }
   [[nodiscard]] double least_margin(const Matrix& direction) const {
-    return function_->least_margin(from(0), direction);
+    return coupled_ ? coupled_->loss().least_margin(direction) : function_->least_margin(from(0), direction);
   }
 
   /// Of a single score that moves by `move`.
@@ -151,6 +162,7 @@ class RowLoss {
   Vector offsets_;
   TargetCoding coding_;
   Index outputs_;
+  std::shared_ptr<const CoupledRows> coupled_;
   std::vector<TargetCoding> joined_;
   Matrix reference_;
   double radius_ = infinity;

@@ -2,6 +2,7 @@
 
 #include <ridgeline/engine/column_extremes.hpp>
 #include <ridgeline/engine/design/design.hpp>
+#include <ridgeline/engine/problem/coupled_rows.hpp>
 #include <ridgeline/engine/statement.hpp>
 #include <ridgeline/views/make_design.hpp>
 
@@ -10,19 +11,24 @@ namespace ridgeline::detail {
 RIDGELINE_INLINE Matrix targets_with_offset(Matrix targets, const Vector& offset, const LossProperties& loss) {
   if (offset.size() == 0) return targets;
   check_offset(offset, targets.rows());
-  check_offset_suits(targets.cols());
+  if (loss.task != Task::survival) check_offset_suits(targets.cols());
   if (loss.is_quadratic) {
     targets -= offset;
     check_finite("y less the offset", targets);
   } else {
-    targets.conservativeResize(Eigen::NoChange, 2);
-    targets.col(1) = offset;
+    targets.conservativeResize(Eigen::NoChange, targets.cols() + 1);
+    targets.rightCols(1) = offset;
   }
   return targets;
 }
 
 RIDGELINE_INLINE std::vector<TargetCoding> parts_of_problem(const LossProperties& loss, Index columns, Index classes,
                                                             bool has_offset, const char* name, const char* advice) {
+  if (loss.is_coupled) {
+    if (loss.task != Task::survival && columns > (has_offset ? 2 : 1))
+      reject("a loss with parameters of its own needs one output, but y has ", columns);
+    return {{.offset_column = has_offset ? columns - 1 : -1}};
+  }
   const bool is_binary = loss.task == Task::binary;
   if (is_binary && classes > 2 && loss.link != Link::none)
     reject(at_setting("estimator", name), " needs two classes, but y has ", classes,
@@ -74,6 +80,10 @@ RIDGELINE_INLINE Problem ErasedStatement::problem(const std::shared_ptr<Standard
                .parts = parts_of_problem(properties, columns, classes, input.has_offset, name, advice),
                .algorithms = algorithms,
                .scores = properties.task == Task::multiclass ? classes : 1};
+  if (properties.is_coupled)
+    made.coupled =
+        std::make_shared<const CoupledRows>(*loss, *made.targets, made.design().weights(),
+                                            input.has_offset ? Vector(made.targets->rightCols(1)) : Vector());
   if (lambda_rule == LambdaRule::stretched)
     stretch_narrow_columns(made, extremes.size() > 0 ? extremes : column_extremes(made.design()));
   if (sum_factor > 0) made.divide_penalty_by_weight(sum_factor);

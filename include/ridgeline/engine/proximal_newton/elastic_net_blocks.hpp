@@ -60,7 +60,7 @@ class ElasticNetBlocks final : public BlockPenalty {
     const double accuracy = inner.reduction * inner.violation;
     const bool has_many_dense_classes =
         !design.is_sparse() && objective_.outputs() > 2 && 16 * inner.set.size() > objective_.size();
-    if (design.is_pooled() || has_many_dense_classes)
+    if (design.is_pooled() || has_many_dense_classes || rows.is_coupled())
       return descend_in_orthant({objective_, rows, inner.set}, inner.model, accuracy);
     ColumnDescent descent(objective_.design(), rows.curvature(), inner.set, inner.model, memory_);
     ModelSolution solution = descent.solve(accuracy);

@@ -10,8 +10,8 @@ namespace ridgeline::detail {
 /// that its gradient asks for (Andrew and Gao, 2007), and heads for the minimum with those signs by conjugate
 /// gradients. Coordinates that would change sign stop at zero.
 ///
-/// A pool needs it, having no columns to sweep. So do many classes on dense rows: one pass serves them all at the pace
-/// of a matrix product, which is five times as fast as `ColumnDescent`.
+/// A pool needs it, having no columns to sweep, and so do coupled rows. So do many classes on dense rows: one pass
+/// serves them all at the pace of a matrix product, which is five times as fast as `ColumnDescent`.
 inline ModelSolution descend_in_orthant(const MatrixFreeHessian& H, const QuadraticModel& model, double accuracy) {
   constexpr int most_steps = 30;  // then the signs are worth revising
   constexpr int most_trials = 30;

@@ -89,7 +89,7 @@ inline bool solve_without_rare_features(const Subproblem& part, Monitor& monitor
 inline bool drops_rare_features(const Situation& situation) {
   const auto& [shape, loss, penalty, algorithms] = situation;
   return shape.is_sparse && !shape.is_pooled && is_very_wide(shape) && shape.scores == 1 && !loss.is_quadratic &&
-         !penalty.has_bounds && !penalty.is_custom;
+         !loss.is_coupled && !penalty.has_bounds && !penalty.is_custom;
 }
 
 }  // namespace ridgeline::detail

@@ -4,6 +4,7 @@
 #include <ridgeline/engine/fold_grams.hpp>
 #include <ridgeline/engine/path.hpp>
 #include <ridgeline/engine/ridge_spectrum.hpp>
+#include <ridgeline/engine/selection/deviance.hpp>
 #include <ridgeline/engine/selection/grid_ends.hpp>
 #include <ridgeline/engine/selection/leave_one_out.hpp>
 #include <ridgeline/models/linear_classifier.hpp>
@@ -12,14 +13,16 @@ namespace ridgeline::detail {
 
 /// The mean loss on the rows of `test` under parameters `W`, reading only the features that have a coefficient.
 inline double mean_loss(const Problem& test, const Matrix& W) {
-  Indices used = positive_entries(W.topRows(test.rows->features()).cwiseAbs().rowwise().sum());
-  used.push_back(test.rows->features());
-  const Matrix U = gather_rows(test.design().from_user(W), used);
-  used.pop_back();
   double sum = 0;
   for (Index k = 0; k < std::ssize(test.parts); ++k)
-    sum += test.row_loss(k).value(test.design().times(used, U.middleCols(k * test.scores, test.scores)));
+    sum += test.row_loss(k).value(test.design().sparse_scores(W.middleCols(k * test.scores, test.scores)));
   return sum;
+}
+
+/// The summed coupled loss of some rows under a fit, whose own parameters stand.
+inline double summed_loss(const Problem& rows, const Solution& fit) {
+  const Vector scores = flat(rows.design().sparse_scores(fit.parameters)) + rows.coupled->offsets();
+  return rows.rows->total_weight() * rows.coupled->loss().value_with(scores, *fit.own);
 }
 
 /// How many of the folds should run side by side. The rest go one by one, each with all threads: a last fold that would
@@ -43,7 +46,7 @@ class LambdaChoice {
         targets_(targets_with_offset(y.targets, options.offset, loss())),
         sample_weights_(checked_weights(options.weights, X.rows())) {
     if (search.times_loss != 1) check_one_output(y.targets, "choosing lambda needs");
-    if (search.metric) check_metric_suits(*search.metric, classes() > 0);
+    if (search.metric) check_metric_suits(*search.metric, classes() > 0, loss().task == Task::survival);
     all_ = problem_with(statement.at_one, sample_weights_);
   }
 
@@ -208,10 +211,26 @@ class LambdaChoice {
         statement_.at_one.problem_on(X_.design_of(split.test, test_weights, statement_.at_one.fit_intercept),
                                      gather_rows(targets_, split.test), classes());
     FoldResult fold{.weight = test.rows->total_weight()};
+    // Under Cox's loss the test rows count by what they add to the training rows, with which they share risk sets.
+    for (const Index i : split.test) training[i] = sample_weights_[i];
+    const Problem both = loss().task == Task::survival ? problem_with(statement_.at_one, training) : Problem();
+    const auto held_out_loss = [&](const Solution& fit) {
+      if (!loss().is_coupled) return mean_loss(test, fit.parameters);
+      return (both.rows ? summed_loss(both, fit) - summed_loss(train, fit) : summed_loss(test, fit)) / fold.weight;
+    };
+    const auto error_by = [&](Metric metric, const Solution& fit) {
+      if (!loss().is_coupled || !is_by_loss(metric) || classes() > 0)
+        return metric_error(metric, test, fit, split.test, test_weights);
+      if (metric == Metric::pinball_loss) reject("this model predicts no quantile");
+      if (metric != Metric::deviance_explained) return (metric == Metric::mean_loss ? 1 : 2) * fold.last_loss;
+      if (!both.rows)
+        reject("deviance_explained cannot choose lambda for a loss with parameters of its own: use mean_loss");
+      return fold.last_loss / held_out_loss({.parameters = 0 * fit.parameters, .report = {}, .own = fit.own});
+    };
     bool has_failed = false;
     const auto visit = [&](Index l, const Solution& solution) {
       if (l + 1 == std::ssize(lambdas)) fold.last = solution.parameters;
-      fold.last_loss = mean_loss(test, solution.parameters);
+      fold.last_loss = held_out_loss(solution);
       if (!is_success(solution.report) && solution.report.status != Status::cancelled) {
         if (solution.report.status == Status::separable && l == 0 && lambdas[0] > 0)
           warn_if_unfinished(solution.report, [](const Message& cause) { reject(cause); }, solution.separating);
@@ -224,9 +243,7 @@ class LambdaChoice {
                       ", which rules that value out: look for an outlying row"));
         return fold.errors.push_back(fold.last_loss = infinity);
       }
-      fold.errors.push_back(search_.metric
-                                ? metric_error(*search_.metric, test, solution.parameters, split.test, test_weights)
-                                : search_.times_loss * fold.last_loss);
+      fold.errors.push_back(search_.metric ? error_by(*search_.metric, solution) : search_.times_loss * fold.last_loss);
     };
     if (statement_.is_ridge && optimizer().is_auto() && train.outputs() == 1) {
       follow_ridge_path(train, lambdas, visit);
@@ -236,23 +253,24 @@ class LambdaChoice {
     return fold;
   }
 
-  /// Of the parameters `W` on `test`, which is the problem on those of the `rows` that have `weights`.
-  [[nodiscard]] double metric_error(Metric metric, const Problem& test, const Matrix& W, const Indices& rows,
+  /// Of a `fit` on `test`, which is the problem on those of the `rows` that have `weights`.
+  [[nodiscard]] double metric_error(Metric metric, const Problem& test, const Solution& fit, const Indices& rows,
                                     const Vector& weights) const {
     Indices kept = test.design().kept_rows();
     const Vector kept_weights = gather(weights, kept);
     for (Index& i : kept) i = rows[i];
     const Vector offset = entries_at(options_.offset, kept);
-    Matrix z = test.scores_at(W);
+    Matrix z = test.scores_at(fit.parameters);
     for (Index i = 0; i < offset.size(); ++i) z(i) += offset[i];
-    const double value =
-        score_of(metric, {gather_rows(y_.targets, kept), y_.classes}, std::move(z), kept_weights, offset);
+    if (metric == Metric::concordance) return 1 - concordance_score(test.coupled->loss().concordance(z));
+    const double value = score_of(metric, {gather_rows(y_.targets, kept), y_.classes}, std::move(z), kept_weights,
+                                  offset, fit.own ? fit.own->values : Vector());
     return is_error(metric) ? value : 1 - value;
   }
 
   /// What `score` would say of a model whose scores are `z`.
   [[nodiscard]] Score score_of(Metric metric, const ErasedResponse& y, Matrix z, const Vector& weights,
-                               const Vector& offset) const {
+                               const Vector& offset, const Vector& thresholds) const {
     const Link link = loss().link;
     if (classes() == 0) {
       if (is_by_loss(metric)) return score_by_loss(statement_.loss.get(), y.targets, z, metric, weights, offset);
@@ -260,13 +278,15 @@ class LambdaChoice {
       return score_residuals({y.targets, z, weights}, metric);
     }
     const auto decide = [&] {
-      const double cutoff = std::log(statement_.threshold / (1 - statement_.threshold));
+      const double cutoff = score_of_share(link, statement_.threshold);
       Vector codes(z.rows());
       for (Index i = 0; i < z.rows(); ++i)
-        codes[i] = static_cast<double>(winning_class([&](Index k) { return z(i, k); }, z.cols(), cutoff));
+        codes[i] = static_cast<double>(link == Link::ordinal
+                                           ? likeliest_rank(z(i), thresholds)
+                                           : winning_class([&](Index k) { return z(i, k); }, z.cols(), cutoff));
       return codes;
     };
-    return score_classes(y, {link, [&] { return log_probabilities(link, z); }, [&] { return z; }, decide},
+    return score_classes(y, {link, [&] { return log_probabilities(link, z, thresholds); }, [&] { return z; }, decide},
                          {metric, weights, {.offset = offset}, search_.positive, statement_.loss.get()});
   }
 

@@ -68,6 +68,10 @@ class Deviance {
   Eigen::ArrayXd offset_;
 };
 
+inline Score concordance_score(double value) {
+  return std::isnan(value) ? Score::undefined("no event has another row at risk with it") : Score(value);
+}
+
 inline Score share_explained(double deviance, double null_deviance) {
   return null_deviance > 0 ? Score(1 - deviance / null_deviance) : Score::undefined("y is constant");
 }

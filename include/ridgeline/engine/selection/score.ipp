@@ -13,7 +13,9 @@ constexpr bool is_deviance(Metric metric) {
   return metric == Metric::mean_deviance || metric == Metric::deviance_explained;
 }
 
-RIDGELINE_INLINE void check_metric_suits(Metric metric, bool classifies) {
+RIDGELINE_INLINE void check_metric_suits(Metric metric, bool classifies, bool is_of_hazards) {
+  if (!is_deviance(metric) && metric != Metric::mean_loss && (metric == Metric::concordance) != is_of_hazards)
+    reject(to_string(metric), is_of_hazards ? " is no metric for a model of hazards" : " needs a Survival as y");
   if (!is_deviance(metric) && metric != Metric::mean_loss &&
       (metric >= Metric::accuracy && metric <= Metric::roc_auc) != classifies)
     reject(to_string(metric), " is no metric for a ", classifies ? "classifier" : "regressor");
@@ -137,7 +139,12 @@ inline Score score_margins(const ErasedResponse& y, Link link, const Matrix& z, 
 
 RIDGELINE_INLINE Score score_classes(const ErasedResponse& y, const ClassPredictions& predictions, const Scoring& how) {
   const Link link = predictions.link;
+  if (how.metric == Metric::roc_auc && link == Link::ordinal)
+    return score_ranks(y, Link::softmax, predictions.log_probabilities(), how);
   if (how.metric == Metric::roc_auc) return score_ranks(y, link, predictions.scores(), how);
+  if (how.metric == Metric::deviance_explained && how.options.offset.size() > 0 &&
+      (link == Link::probit || link == Link::ordinal))
+    return Score::undefined("with an offset, the null model of this link takes a fit of its own");
   if (how.metric == Metric::mean_loss) {
     if (link == Link::sparsemax || (link == Link::none && how.loss != nullptr))
       return score_margins(y, link, predictions.scores(), how);

@@ -37,6 +37,7 @@ RIDGELINE_INLINE Solution solve(const Problem& problem, const Auto& settings, co
       losses.push_back(problem.standardized_loss(first + k));
       if (from.size() > 0) losses[k].from_user(estimate.parameters, k);
     }
+
     // Dual ascent needs rows that no other part has standardized.
     const std::shared_ptr<StandardizedMatrix> rows = by_duals ? problem.design().clone() : problem.rows;
     const Subproblem part{*rows, losses, problem.penalty, each.repeats / count, by_duals ? &dual_rows : nullptr};

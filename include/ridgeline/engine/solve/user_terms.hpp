@@ -27,10 +27,16 @@ inline Solution in_user_terms(const Subproblem& part, const Monitor& monitor, Es
   const double added_penalty = move_within_bounds(part, W);
   // A multiclass loss with `curvature` promises to ignore a shift of all the scores.
   if (part.loss().is_multiclass() && part.loss().properties().allows_newton) centre_classes(W, !part.penalty.is_zero());
+  // A loss that ignores the intercept gets the one that gives the average row a score of zero.
+  if (const Index p = part.rows.features(); ignores_shift(part.loss().properties().task))
+    W(p) = part.loss().first_intercept() - part.rows.mean().dot(W.col(0).head(p));
   Solution solution{std::move(W), monitor.report(), monitor.reported_null_value()};
   solution.report.objective += added_penalty;
   solution.duals.push_back(std::move(estimate.duals));
   if (solution.report.status == Status::separable) solution.separating = monitor.separating;
+  if (const CoupledRows* coupled = part.loss().coupled())
+    solution.own = std::make_shared<const OwnParameters>(
+        coupled->at(part.design().sparse_scores(solution.parameters))->parameters());
   solution.outlier_loss = monitor.reported_outlier_loss();
   return solution;
 }

@@ -80,7 +80,7 @@ inline double gradient_noise_at(const Objective& objective, const Point& at) {
 
 /// Takes Newton's step in the one intercept, if that is so short that it needs no search. Returns whether it did.
 inline bool nudge_intercept(Objective& objective, Point& at, const ProblemScale& null) {
-  if (objective.outputs() > 1 || objective.matrix().is_pooled()) return false;
+  if (objective.outputs() > 1 || objective.matrix().is_pooled() || objective.loss().coupled() != nullptr) return false;
   const Index last = at.x.size() - 1;
   const double step = -at.gradient[last] / objective.loss().curvatures(objective.scores()).sum();
   if (!(std::abs(step) < 1e-4 * null.derivative / null.curvature)) return false;

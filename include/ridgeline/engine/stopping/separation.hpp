@@ -3,6 +3,7 @@
 #include <ridgeline/engine/linalg/cone.hpp>
 #include <ridgeline/engine/problem/objective.hpp>
 #include <ridgeline/engine/problem/projection.hpp>
+#include <ridgeline/engine/stopping/coupled_separation.hpp>
 #include <ridgeline/engine/stopping/monitor.hpp>
 
 namespace ridgeline::detail {
@@ -83,6 +84,19 @@ struct Separation {
   [[nodiscard]] bool is_ruled_out() const { return verdict == Verdict::none; }
 };
 
+/// The same as the next, for a coupled loss.
+inline Separation find_coupled_separation(const Objective& objective, const Vector& x, bool factor) {
+  constexpr double visible = 1e-3;
+  for (const double level : {1e-4, 1e-7, 1e-10}) {
+    const Vector hidden = flat_component(objective, x, level, factor);
+    const Matrix moves = objective.design().times(hidden);
+    if (moves.maxCoeff() - moves.minCoeff() < visible) return {};
+    if (Indices features = falling_features(objective, hidden); !features.empty())
+      return {Separation::Verdict::found, std::move(features)};
+  }
+  return {Separation::Verdict::unknown};
+}
+
 /// Looks for partial separation along unpenalized parameters at `x`, the point that `objective` last evaluated.
 ///
 /// Iterates that run off leave some rows saturated and the scores of the others at rest. So the direction
@@ -92,6 +106,7 @@ inline Separation find_separation(const Objective& objective, const Vector& x, b
   constexpr double visible = 1e-3;  // a score moved by less than this is an error of the projection
   constexpr double slack = 1e-7;    // the same, relative to the largest move
   constexpr double noise = 1e-9;    // of the projection, which an outlier would magnify into a move
+  if (objective.loss().coupled() != nullptr) return find_coupled_separation(objective, x, factor);
   const StandardizedMatrix& design = objective.matrix();
   for (const double saturated : saturation_levels) {
     const auto counted = [saturated](const ScoredRows& some) { return unsaturated_weights(some, saturated); };
@@ -167,7 +182,8 @@ inline Separation decide_separation(const Objective& objective) {
   const auto size = static_cast<double>(places.size());
   const auto conditions = static_cast<double>(objective.matrix().rows() * objective.outputs());
   const bool is_joint = objective.outputs() > 1 && !objective.loss().is_multiclass();
-  if (objective.matrix().is_pooled() || is_joint || !is_small(conditions * size * size))
+  if (objective.matrix().is_pooled() || is_joint || objective.loss().coupled() != nullptr ||
+      !is_small(conditions * size * size))
     return {Separation::Verdict::unknown};
   const Matrix A = conditions_of_no_loss(objective.loss(), robustly_scaled_rows(objective));
   const std::optional<Vector> found = project_on_cone(A, A * Vector::Ones(A.cols()), slack);

@@ -4,6 +4,7 @@
 
 #include <ridgeline/inference/additive_model.hpp>
 #include <ridgeline/io/codecs/json.hpp>
+#include <ridgeline/io/codecs/linear_models.hpp>
 
 namespace ridgeline::detail {
 

@@ -5,6 +5,7 @@
 #include <ridgeline/io/codecs/json.hpp>
 #include <ridgeline/models/bayesian_classifier.hpp>
 #include <ridgeline/models/bayesian_regressor.hpp>
+#include <ridgeline/models/cox_model.hpp>
 #include <ridgeline/models/cross_validated.hpp>
 #include <ridgeline/models/interval_classifier.hpp>
 #include <ridgeline/models/model_path.hpp>
@@ -35,6 +36,10 @@ struct LinearParts {
 void write_linear(Writer out, const Start& parameters, Link link, const Report& report, const Origin& origin);
 LinearParts read_linear(const Node& node);
 
+/// The keys for what a loss has fitted of its own, if anything.
+void write_own(Writer out, const Origin& origin, Link link);
+std::shared_ptr<const OwnParameters> read_own(const Node& model, Link link);
+
 template <class Scalar, int Outputs>
 void write_json(Writer out, const LinearRegressor<Scalar, Outputs>& model) {
   write_model_head(out, "linear_regressor", std::same_as<Scalar, float>);
@@ -57,7 +62,7 @@ void write_json(Writer out, const LinearClassifier<Scalar, Label>& model) {
   write_model_head(out, "linear_classifier", std::same_as<Scalar, float>);
   out("classes", model.classes());
   write_linear(out, model, model.link(), model.report(), Access::origin(model));
-  if (model.link() == Link::logistic) out("threshold", model.threshold());
+  if (gives_share(model.link())) out("threshold", model.threshold());
 }
 
 /// With the given `classes`, whatever the file's are.
@@ -66,7 +71,7 @@ LinearClassifier<Scalar, Label> read_classifier(const Node& node, std::vector<La
   const LinearParts parts = read_linear(node);
   LinearClassifier<Scalar, Label> model(std::move(classes), converted<Eigen::MatrixX<Scalar>>(parts.coef),
                                         converted<Eigen::VectorX<Scalar>>(parts.intercept), parts.link, parts.report);
-  model = Access::with_origin(std::move(model), Origin{parts.origin.input});
+  model = Access::with_origin(std::move(model), Origin{parts.origin.input, nullptr, parts.origin.own});
   return node.has("threshold") ? model.with_threshold(node["threshold"].as<double>()) : model;
 }
 
@@ -138,6 +143,16 @@ void write_json(Writer out, const IntervalClassifier<Scalar, Label>& model) {
 template <class Scalar, class Label>
 IntervalClassifier<Scalar, Label> read_json(const Node& node, As<IntervalClassifier<Scalar, Label>> /*type*/) {
   return {node.as<LinearClassifier<Scalar, Label>>(), read_intervals(node)};
+}
+
+template <class Model>
+void write_json(Writer out, const SurvivalModel<Model>& model) {
+  write_json(out, static_cast<const Model&>(model));
+}
+
+template <class Model>
+SurvivalModel<Model> read_json(const Node& node, As<SurvivalModel<Model>> /*type*/) {
+  return Access::make<SurvivalModel<Model>>(node.as<Model>());
 }
 
 void write_json(Writer out, const ErrorCurve& curve);
