@@ -22,10 +22,12 @@ if(RIDGELINE_INSTALL)
 endif()
 
 foreach(name IN ITEMS bayesian_optimization claim_costs co2_forecast custom_loss drifting_plant load_and_predict motor_insurance
-                      online_spam spam_filter string_regression table_to_model)
+                      online_spam scoring_service spam_filter string_regression table_to_model)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE ridgeline_example_base)
 endforeach()
+
+target_link_libraries(scoring_service PRIVATE Threads::Threads)
 
 if(TARGET ridgeline::mpi)
   add_executable(sharded_fit sharded_fit.cpp)

@@ -26,8 +26,10 @@ inline Choice choice_of(const Flags& flags, double lambda, rl::ErrorCurve curve,
 }
 
 /// By `validated`, which is the estimator that chooses the lambda of `estimator` along its path.
-Choice choose_on_path(const auto& estimator, const auto& validated, const Flags& flags, const auto& X, const auto& y,
-                      const rl::FitOptions& options) {
+Choice choose_on_path(const auto& estimator, auto validated, const Flags& flags, const auto& X, const auto& y,
+                      const Problem& problem) {
+  const rl::FitOptions& options = problem.options;
+  if (problem.folds) validated.folds = *problem.folds;
   const auto model = validated.fit(X, y, options);
   Choice choice = choice_of(flags, model.lambda(), model.curve(), model);
   if (flags.plot.empty()) return choice;
@@ -66,8 +68,8 @@ struct Candidate {
 
 /// For a model without a path: the power of ten of least cross-validated error.
 template <class Model, class Data, class Y>
-Choice choose_by_search(const Candidate<Model, Data, Y>& any, const Data& X, const Y& y,
-                        const rl::FitOptions& options) {
+Choice choose_by_search(const Candidate<Model, Data, Y>& any, const Data& X, const Y& y, const Problem& problem) {
+  const rl::FitOptions& options = problem.options;
   constexpr bool classifies = requires(Model model) { model.classes(); };
   Choice choice{.metric = classifies ? "log_loss" : "mean_squared_error",
                 .curve = {.lambdas = {1e3, 1e2, 1e1, 1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6}}};
@@ -77,7 +79,7 @@ Choice choose_by_search(const Candidate<Model, Data, Y>& any, const Data& X, con
                                   .weights = options.weights,
                                   .offset = options.offset,
                                   .warn = nullptr};
-  const auto search = rl::grid_search(candidates, X, y, 5, how);
+  const auto search = rl::grid_search(candidates, X, y, problem.folds.value_or(rl::Folds()), how);
   for (const rl::CrossValidation& result : search.results) {
     choice.curve.errors.push_back(result.mean().value());
     choice.curve.standard_errors.push_back(result.standard_error().is_defined() ? result.standard_error().value()
@@ -90,13 +92,13 @@ Choice choose_by_search(const Candidate<Model, Data, Y>& any, const Data& X, con
 }
 
 template <class Model, class Estimator, class Data, class Y>
-Choice search_as(const Estimator& estimator, const Data& X, const Y& y, const rl::FitOptions& options) {
+Choice search_as(const Estimator& estimator, const Data& X, const Y& y, const Problem& problem) {
   const auto fit = [&](double lambda, const Data& rows, const Y& targets, const rl::FitOptions& how) -> Model {
     Estimator own = estimator;
     strength_of(own) = lambda;
     return own.fit(rows, targets, how);
   };
-  return choose_by_search(Candidate<Model, Data, Y>{fit, options.on_progress}, X, y, options);
+  return choose_by_search(Candidate<Model, Data, Y>{fit, problem.options.on_progress}, X, y, problem);
 }
 
 /// Stands for the `PathCV` of an estimator.
@@ -104,19 +106,18 @@ struct OnPath {};
 
 /// `Validated` is the library's own way to choose the estimator's lambda, or `OnPath`; or void if it has no path.
 template <class Validated, class Estimator, class Data, class Y>
-Choice choose(const Estimator& estimator, const Flags& flags, const Data& X, const Y& y,
-              const rl::FitOptions& options) {
+Choice choose(const Estimator& estimator, const Flags& flags, const Data& X, const Y& y, const Problem& problem) {
   using Model = decltype(estimator.fit(X, y));
   if constexpr (std::same_as<Validated, OnPath>) {
-    return choose_on_path(estimator, rl::PathCV<Estimator>{.estimator = estimator}, flags, X, y, options);
+    return choose_on_path(estimator, rl::PathCV<Estimator>{.estimator = estimator}, flags, X, y, problem);
   } else if constexpr (!std::is_void_v<Validated>) {
-    return choose_on_path(estimator, configured<Validated>(flags), flags, X, y, options);
+    return choose_on_path(estimator, configured<Validated>(flags), flags, X, y, problem);
   } else if constexpr (requires(Model model) { model.classes(); }) {
-    return search_as<rl::LinearClassifier<double, typename Y::value_type>>(estimator, X, y, options);
+    return search_as<rl::LinearClassifier<double, typename Y::value_type>>(estimator, X, y, problem);
   } else if constexpr (requires(Model model) { model.coef(); }) {
-    return search_as<rl::LinearRegressor<double>>(estimator, X, y, options);
+    return search_as<rl::LinearRegressor<double>>(estimator, X, y, problem);
   } else {
-    return search_as<Predictor<Data>>(estimator, X, y, options);
+    return search_as<Predictor<Data>>(estimator, X, y, problem);
   }
 }
 
@@ -126,9 +127,8 @@ std::optional<Choice> choice_for(const Estimator& estimator, const Flags& flags,
   if (flags.lambda != "cv") return std::nullopt;
   if constexpr (has_strength<Estimator>) {
     status_line().begin("cross-validating", true);
-    Choice choice = with_data<Estimator>(problem, [&](const auto& X, const auto& y) {
-      return choose<Validated>(estimator, flags, X, y, problem.options);
-    });
+    Choice choice = with_data<Estimator>(
+        problem, [&](const auto& X, const auto& y) { return choose<Validated>(estimator, flags, X, y, problem); });
     status_line().begin("fitting");
     return choice;
   } else {

@@ -13,6 +13,7 @@ struct Reading {
   rl::Notation notation = rl::Notation::number;
   bool is_feature = false;
   bool is_filled = false;  ///< Its gaps are imputed.
+  bool is_words = false;   ///< It holds sentences, and takes any cell.
 };
 
 /// The rows in which it has no value.
@@ -56,6 +57,17 @@ struct Roles {
   std::vector<Reading> readings;  ///< of every column that is used; the target's is first
   bool smooths_all = false;
 };
+
+/// Whether the flags make that column categories or words, whatever it holds.
+inline bool forces_categories(const rl::ColumnEncoder& encoder, const std::string& name) {
+  return contains(encoder.categorical, name) || encoder.base.contains(name) || contains(encoder.random, name) ||
+         contains(encoder.text, name);
+}
+
+void check_cells(const rl::Table& table, const Roles& roles, Faults& faults);
+
+/// The columns that such arguments as `a,b` name. It throws if the table lacks any.
+Names match_list(const rl::Table& table, const Names& arguments);
 
 /// It throws all that would keep the table from being fitted.
 Roles match_columns(const Flags& flags, const rl::Table& table);

@@ -27,7 +27,7 @@ bool has_few_whole_numbers(const rl::Table::Column& column, Index rows) {
 Indices gaps_in(const rl::Table& table, const Reading& reading) {
   const rl::Table::Column column = table.column(reading.name);
   Indices gaps;
-  for (Index row = 0; row < table.rows(); ++row) {
+  for (Index row = 0; row < table.rows() && !reading.is_words; ++row) {
     if (reading.is_text ? column.is_missing(row) : std::isnan(column.value(row, reading.notation))) gaps.push_back(row);
   }
   return gaps;

@@ -2,7 +2,9 @@
 
 #include <iostream>
 #include <ridgeline/optim/sgd.hpp>
+#include <ridgeline/selection/train_test_split.hpp>
 
+#include "evaluation.hpp"
 #include "gnuplot.hpp"
 #include "outputs.hpp"
 #include "scoring.hpp"
@@ -13,6 +15,22 @@ namespace {
 
 bool is_stochastic(const Flags& flags) {
   return contains({"sgd", "momentum", "adagrad", "rmsprop", "adam"}, flags.optimizer);
+}
+
+void check_validation(const Flags& flags) {
+  if (flags.holdout && !(*flags.holdout > 0 && *flags.holdout < 1))
+    throw rl::InvalidArgument("--holdout is a share of the rows, between 0 and 1");
+  if (flags.stream && (flags.holdout || flags.folds || !flags.group.empty() || !flags.time.empty()))
+    throw rl::InvalidArgument("--stream fits all rows once, so it takes no --holdout, --folds, --group or --time");
+  Flags without = flags;
+  without.holdout.reset();
+  if (flags.folds && !without.validates()) throw rl::InvalidArgument("--folds needs --lambda cv");
+  if (!flags.group.empty() && !flags.validates()) throw rl::InvalidArgument("--group needs --holdout or --lambda cv");
+  if (!flags.time.empty() && !flags.validates() && !flags.is_newey_west())
+    throw rl::InvalidArgument("--time needs --errors newey-west, --holdout or --lambda cv");
+  if (!flags.group.empty() && !flags.time.empty() && !flags.is_newey_west())
+    throw rl::InvalidArgument("rows are left out by --group or by --time, so give only one");
+  if (!flags.positive.empty() && !flags.holdout) throw rl::InvalidArgument("--positive needs --holdout");
 }
 
 /// What can be refused before the file is read.
@@ -31,8 +49,9 @@ void check_flags(const Flags& flags) {
     throw rl::InvalidArgument("--errors clustered needs --cluster");
   if (!flags.cluster.empty() && !flags.errors.empty() && flags.errors != "clustered")
     throw rl::InvalidArgument("--cluster gives clustered errors, so leave out --errors " + flags.errors);
-  if ((flags.lags || !flags.time.empty()) && !flags.is_newey_west())
-    throw rl::InvalidArgument(concat(flags.lags ? "--lags" : "--time", " needs --errors newey-west"));
+  if (flags.lags && !flags.is_newey_west()) throw rl::InvalidArgument("--lags needs --errors newey-west");
+  if (!flags.text.empty() && (flags.stream || flags.is_additive() || flags.asks_for_errors()))
+    throw rl::InvalidArgument("--text does not go with --stream, standard errors, curves or random effects");
   if (flags.lags && !flags.cluster.empty())
     throw rl::InvalidArgument("--cluster gives clustered errors, so leave out --lags");
   if (flags.endogenous.empty() != flags.instruments.empty())
@@ -43,6 +62,7 @@ void check_flags(const Flags& flags) {
     throw rl::InvalidArgument("--marginal-effects moves one feature at a time, so it does not go with --interaction");
   if (!flags.weighting.empty() && flags.weights.empty()) throw rl::InvalidArgument("--weighting needs --weights");
   if (flags.is_additive()) check_additive(flags);
+  check_validation(flags);
   check_outputs(flags);
   if (!flags.plot.empty()) check_gnuplot();
 }
@@ -56,7 +76,7 @@ Fitted fit_by_search(Flags flags, Prepared& prepared) {
   try {
     return fit(flags, problem);
   } catch (const rl::InvalidArgument& error) {
-    if (!names_setting(error.parts(), "folds")) throw;
+    if (flags.folds || !names_setting(error.parts(), "folds")) throw;
   }
   problem.options.warn("there are too few rows, or too few of some class, to choose lambda by cross-validation");
   flags.lambda.clear();
@@ -70,7 +90,7 @@ Fitted fit_loaded(const Flags& flags, Prepared& prepared) {
   status_line().begin("fitting");
   if (flags.searches_by_default() && !flags.asks_for_errors()) return fit_by_search(flags, prepared);
   // Without a penalty, standardizing changes nothing.
-  if (auto fitted = fit_with_table(flags, problem)) return std::move(*fitted);
+  if (auto fitted = flags.text.empty() ? fit_with_table(flags, problem) : std::nullopt) return std::move(*fitted);
   if (flags.standardize) standardize(prepared, true);
   return models().at(flags.model)(flags, problem);
 }
@@ -104,18 +124,6 @@ Fitted stream_logistic(Flags flags, Prepared& prepared) {
   return fit_stream(flags, prepared);
 }
 
-/// `start` is set once the file is read.
-Fitted fit_file(const Flags& flags, Prepared& prepared, std::chrono::steady_clock::time_point& start) {
-  const bool is_plain_logistic = flags.model == "logistic" && flags.lambda.empty() && !flags.l1_ratio;
-  if (flags.stream) return is_plain_logistic ? stream_logistic(flags, prepared) : fit_stream(flags, prepared);
-  Input input = read_input(flags);
-  load(flags, input, prepared);
-  start = std::chrono::steady_clock::now();
-  if (is_plain_logistic) return fit_logistic(flags, input, prepared);
-  input = rl::LibsvmData{};  // frees the text
-  return fit_loaded(flags, prepared);
-}
-
 /// Twice the summed loss, for the models whose loss is a negative log likelihood.
 std::optional<double> deviance_of(const Flags& flags, const Problem& problem, const rl::AnyModel& model) {
   const Names others{"least-squares", "ridge", "lasso", "elastic-net", "logistic", "softmax", "probit", "ordinal"};
@@ -129,19 +137,92 @@ std::optional<double> deviance_of(const Flags& flags, const Problem& problem, co
       problem.X);
 }
 
-/// The text of the file for the whole way from a table to a prediction.
-std::string model_file(rl::AnyModel model, const Prepared& prepared, const Fitted& fitted) {
+/// The whole way from a table to a prediction.
+rl::AnyModel whole_model(rl::AnyModel model, const Prepared& prepared) {
   if (prepared.scaling) model = model.after(*prepared.scaling);
   if (prepared.selection) model = model.after(*prepared.selection);
-  const bool is_mixed = std::holds_alternative<rl::MixedMatrix>(prepared.problem.X);
-  if (prepared.columns)
-    model = is_mixed ? model.after(rl::MixedMap(*prepared.columns)) : model.after(*prepared.columns);
+  if (prepared.columns) {
+    const rl::ColumnMap& map = *prepared.columns;
+    model = std::holds_alternative<rl::MixedMatrix>(prepared.problem.X) ? model.after(rl::MixedMap(map))
+            : std::holds_alternative<Sparse>(prepared.problem.X)        ? model.after(rl::SparseMap(map))
+                                                                        : model.after(map);
+  }
   if (!prepared.typical.empty()) {
     std::vector<rl::InputColumn> columns = model.columns();
-    for (rl::InputColumn& column : columns) column.typical = prepared.typical.at(column.name);
+    for (rl::InputColumn& column : columns) {
+      if (!column.words) column.typical = prepared.typical.at(column.name);
+    }
     model = model.with_columns(columns);
   }
-  Json file = Json::parse(rl::to_json(model, prepared.info));
+  return model.with_info(prepared.info);
+}
+
+bool is_good(const rl::Report& report) {
+  return report.status == rl::Status::converged || report.status == rl::Status::completed;
+}
+
+bool is_plain_logistic(const Flags& flags) {
+  return flags.model == "logistic" && flags.lambda.empty() && !flags.has_penalty();
+}
+
+/// For an `input` that has been loaded.
+Fitted fit_input(const Flags& flags, Input input, Prepared& prepared) {
+  if (is_plain_logistic(flags)) return fit_logistic(flags, input, prepared);
+  input = rl::LibsvmData{};  // frees the text
+  return fit_loaded(flags, prepared);
+}
+
+Input some_rows(const Input& input, const Prepared& prepared, const Indices& rows) {
+  if (prepared.table) return prepared.table->take_rows(rows);
+  const auto& data = std::get<rl::LibsvmData>(input);
+  return rl::LibsvmData{rl::take_rows(data.X, rows), rl::take_rows(data.y, rows),
+                        data.groups.empty() ? data.groups : rl::take_rows(data.groups, rows), data.first_index};
+}
+
+/// Does the whole job anew without some rows, and scores those.
+Evaluation score_held_out(Flags flags, const Input& input, const Prepared& whole) {
+  const rl::Split split = held_out_rows(flags, whole);
+  flags.ignore_unseen = true;
+  flags.model_file = flags.plot = "";
+  Prepared own;
+  own.problem.options.warn = [](const rl::Message&) {};
+  try {
+    Input training = some_rows(input, whole, split.train);
+    load(flags, training, own);
+    const Fitted fitted = fit_input(flags, std::move(training), own);
+    if (!is_good(fitted.report))
+      whole.problem.options.warn(concat("the fit that --holdout scored ended as ", to_string(fitted.report.status)));
+    own.info.stratum_names = whole.info.stratum_names;
+    const Rows rows = rows_for(flags, whole_model(rl::parse_model(fitted.json), own),
+                               some_rows(input, whole, split.test), Use::scores);
+    return evaluate(flags, rows);
+  } catch (const rl::Error& error) {
+    throw rl::Error("with rows held out, " + worded(error.parts(), flags, own));
+  }
+}
+
+/// `start` is set when the fit to all rows begins.
+Fitted fit_file(const Flags& flags, Prepared& prepared, std::chrono::steady_clock::time_point& start) {
+  if (flags.stream) return is_plain_logistic(flags) ? stream_logistic(flags, prepared) : fit_stream(flags, prepared);
+  Input input = read_input(flags);
+  load(flags, input, prepared);
+  const auto held_out = flags.holdout ? std::optional(score_held_out(flags, input, prepared)) : std::nullopt;
+  const char* which = prepared.groups.size() > 0  ? "whole groups"
+                      : prepared.times.size() > 0 ? "the latest rows"
+                                                  : "random rows";
+  start = std::chrono::steady_clock::now();
+  Fitted fitted = fit_input(flags, std::move(input), prepared);
+  if (held_out) {
+    fitted.keys["holdout"] = held_out->json;
+    fitted.held_out = concat("\nScores on ", which, ", which a fit to the others never saw:\n", held_out->text);
+  } else if (!fitted.choice && !flags.is_newey_west() && (flags.folds || !(flags.group + flags.time).empty())) {
+    prepared.notes.emplace_back("nothing was cross-validated, so there were no folds; --holdout scores the fit");
+  }
+  return fitted;
+}
+
+std::string model_file(const rl::AnyModel& model, const Prepared& prepared, const Fitted& fitted) {
+  Json file = Json::parse(rl::to_json(whole_model(model, prepared)));
   Json& last = last_step(file);
   if (fitted.choice && !fitted.choice->start.empty()) {
     const rl::ErrorCurve& curve = fitted.choice->curve;
@@ -171,10 +252,10 @@ int fit_and_report(const Flags& flags, Prepared& prepared) {
 
   status_line().begin("writing");
   const rl::AnyModel model = rl::parse_model(fitted.json);
-  const bool is_good = fitted.report.status == rl::Status::converged || fitted.report.status == rl::Status::completed;
-  if (flags.json && is_good && !flags.stream && !fitted.deviance)
+  const bool succeeded = is_good(fitted.report);
+  if (flags.json && succeeded && !flags.stream && !fitted.deviance)
     fitted.deviance = deviance_of(flags, prepared.problem, model);
-  const std::string file = !flags.model_file.empty() && is_good ? model_file(model, prepared, fitted) : "";
+  const std::string file = !flags.model_file.empty() && succeeded ? model_file(model, prepared, fitted) : "";
   if (!file.empty()) write_output(flags.model_file, file);
   std::string picture;
   if (!flags.plot.empty())
@@ -185,15 +266,15 @@ int fit_and_report(const Flags& flags, Prepared& prepared) {
   if (prepared.dropped > 0)
     note(concat("dropped ", prepared.dropped, " of ", prepared.rows + prepared.dropped, " rows as incomplete"));
   if (flags.missing == "impute") note(concat("imputed ", prepared.imputed, prepared.imputed == 1 ? " cell" : " cells"));
-  if (!flags.model_file.empty() && !is_good) prepared.notes.emplace_back(flags.model_file + " was not written");
+  if (!flags.model_file.empty() && !succeeded) prepared.notes.emplace_back(flags.model_file + " was not written");
   std::set<std::string> said;
   for (const rl::Message& message : prepared.notes) {
     if (const std::string text = worded(message.parts(), flags, prepared); said.insert(text).second) note(text);
   }
   std::ostream& out = is_standard_output(flags.model_file) || is_standard_output(flags.plot) ? std::cerr : std::cout;
-  out << without_controls(flags.json ? json_report(flags, prepared, fitted)
+  out << without_controls(flags.json ? json_report(flags, prepared, fitted, time.count() / 1000)
                                      : text_report(flags, prepared, fitted, model.class_names(), time.count()));
-  return is_good ? 0 : 2;
+  return succeeded ? 0 : 2;
 }
 
 }  // namespace

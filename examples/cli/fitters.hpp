@@ -164,23 +164,23 @@ Fitted describe(Estimator& estimator, const Model& model) {
   return fitted;
 }
 
-/// `f(X, y)`, with the types that the problem holds. Only a table has labels that are text. It is instantiated for
+/// `f(X, y)`, with the types that the problem holds. It is instantiated for
 /// every estimator, where `std::visit` would take longer to compile than the fit does.
 template <class Estimator>
 auto with_data(const Problem& problem, const auto& f) {
   const auto* dense = std::get_if<Eigen::MatrixXd>(&problem.X);
   const auto* mixed = std::get_if<rl::MixedMatrix>(&problem.X);
-  if constexpr (requires(const Estimator& e) { e.fit(*dense, Eigen::VectorXd()).classes(); }) {
-    if (const auto* labels = std::get_if<Names>(&problem.y))
-      return dense != nullptr ? f(*dense, *labels) : f(std::get<rl::MixedMatrix>(problem.X), *labels);
-  }
-  if constexpr (std::same_as<Estimator, rl::LinearEstimator<rl::CoxLoss>>) {
-    return dense != nullptr ? f(*dense, problem.survival) : f(std::get<rl::MixedMatrix>(problem.X), problem.survival);
-  } else {
-    const auto& y = std::get<Eigen::VectorXd>(problem.y);
+  const auto with = [&](const auto& y) {
     if (dense != nullptr) return f(*dense, y);
     return mixed != nullptr ? f(*mixed, y) : f(std::get<Sparse>(problem.X), y);
+  };
+  if constexpr (requires(const Estimator& e) { e.fit(Eigen::MatrixXd(), Eigen::VectorXd()).classes(); }) {
+    if (const auto* labels = std::get_if<Names>(&problem.y)) return with(*labels);
   }
+  if constexpr (std::same_as<Estimator, rl::LinearEstimator<rl::CoxLoss>>)
+    return with(problem.survival);
+  else
+    return with(std::get<Eigen::VectorXd>(problem.y));
 }
 
 }  // namespace cli

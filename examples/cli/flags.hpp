@@ -16,7 +16,8 @@ struct Flags {
   std::string format;
   rl::CsvOptions csv;
   std::string date_format;
-  std::string missing;  ///< empty if it is not given
+  std::string missing;  ///< empty if it is not given; `impute` for `flag` too
+  bool flags_missing = false;
   bool ignore_unseen = false;
   bool ignore_extra = false;
 
@@ -26,12 +27,17 @@ struct Flags {
   std::string offset;
   std::string exposure;
   std::string time;
+  std::string group;
   std::string event;
   std::string event_value;  ///< what followed an equals sign in that
   std::string entry;
   std::string strata;
   Names cluster;
+  Names features;
   Names drop;
+  Names log;
+  Names text;
+  Names keep;
   Names categorical;
   Names absorb;
   Names base;
@@ -66,9 +72,14 @@ struct Flags {
   std::string weighting;
   std::string dispersion;
   std::string positive;
+  std::optional<int> folds;
+  std::optional<double> holdout;
 
   std::string model_file;
   std::string plot;
+  std::string header_file;
+  std::string c_name = "model";
+  bool use_float = false;
   bool json = false;
   bool probabilities = false;
   bool intervals = false;
@@ -104,13 +115,22 @@ struct Flags {
   /// Whether cross-validation chooses a lambda that is left out.
   [[nodiscard]] bool searches_by_default() const {
     const Names always{"ridge", "lasso", "elastic-net", "softmax", "sparsemax", "svm", "bayesian-logistic"};
-    return lambda.empty() && !stream && (std::ranges::count(always, model) > 0 || l1_ratio);
+    const Names with_text{"logistic", "probit", "ordinal", "cox", "huber", "absolute", "quantile"};
+    const bool has_many_words = !text.empty() && (has_log_link() || std::ranges::count(with_text, model) > 0);
+    return lambda.empty() && !stream && (std::ranges::count(always, model) > 0 || l1_ratio || has_many_words);
+  }
+  /// Whether some rows may be scored by a fit to the others.
+  [[nodiscard]] bool validates() const {
+    return holdout || lambda == "cv" || searches_by_default() ||
+           (model == "logistic" && lambda.empty() && !asks_for_errors() && !is_additive());
   }
   /// If it has none, its predictions do not depend on which category is the base.
   [[nodiscard]] bool has_penalty() const {
     const Names plain{"least-squares", "logistic", "huber", "absolute", "quantile", "lda", "probit", "ordinal", "cox"};
     const bool is_plain = has_log_link() || std::ranges::count(plain, model) > 0;
-    if (lambda.empty()) return !(is_plain || (model == "softmax" && asks_for_errors())) || l1_ratio;
+    if (lambda.empty())
+      return !(is_plain || (model == "softmax" && asks_for_errors())) || l1_ratio ||
+             (!text.empty() && searches_by_default());
     const Names linear{"ridge", "lasso", "elastic-net", "softmax", "sparsemax"};
     return lambda.find_first_not_of("0.") != std::string::npos || !(is_plain || std::ranges::count(linear, model) > 0);
   }

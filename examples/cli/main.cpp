@@ -51,8 +51,12 @@ void add_list(CLI::App& group, const char* name, Choices& list, const char* type
   group.add_option(name, list, help)->option_text(type)->allow_extra_args(false);
 }
 
-void add_missing(CLI::App& command, cli::Flags& flags, const char* help) {
-  command.add_option("--missing", flags.missing, help)->check(CLI::IsMember({"error", "drop", "impute"}));
+void add_missing(CLI::App& command, cli::Flags& flags, const Choices& choices, const char* help) {
+  const auto set = [&flags](const std::string& word) {
+    flags.flags_missing = word == "flag";
+    flags.missing = flags.flags_missing ? "impute" : word;
+  };
+  command.add_option_function<std::string>("--missing", set, help)->check(CLI::IsMember(choices));
 }
 
 void add_columns(CLI::App& group, cli::Flags& flags) {
@@ -67,13 +71,18 @@ void add_columns(CLI::App& group, cli::Flags& flags) {
              "For cox, whose target is the time: 1 or yes if the event came then, or give COLUMN=VALUE");
   add_column("--entry", flags.entry, "For cox: the time after which a row was first at risk");
   add_column("--strata", flags.strata, "For cox: categories that each have a baseline hazard of their own");
+  add_list(group, "--features", flags.features, "A,B", "Use only these columns, and those that other flags name");
   add_list(group, "--drop", flags.drop, "A,B", "Columns to leave out");
   add_list(group, "--categorical", flags.categorical, "A,B", "Columns whose numbers or dates are categories");
+  add_list(group, "--log", flags.log, "A,B", "Features to take by their logarithms");
+  add_list(group, "--text", flags.text, "A,B", "Columns of sentences, whose words become features");
   add_list(group, "--base", flags.base, "COLUMN=LEVEL",
            "The category that the others are compared with; by default the first");
 
   add_list(group, "--interaction", flags.interactions, "A:B", "Add the products of two columns, numbers or categories");
-  add_missing(group, flags, "For a row with a missing value or a stray word; by default an error");
+  add_missing(group, flags, {"error", "drop", "impute", "flag"},
+              "For a row with a missing value or a stray word; by default an error.\n"
+              "flag imputes, and adds a feature that marks the gap");
   group.add_flag("--ignore-unseen", flags.ignore_unseen,
                  "Let a model without a penalty take a category that it has not seen for the base");
 }
@@ -139,10 +148,7 @@ void add_errors(CLI::App& group, cli::Flags& flags) {
   add_list(group, "--cluster", flags.cluster, "A,B",
            "Cluster the errors by one column or two, which are then no features");
   group.add_option("--lags", flags.lags, "Of newey-west; by default from the number of rows");
-  group
-      .add_option("--time", flags.time,
-                  "The order of the rows for newey-west, which is else the file's. It is no feature")
-      ->type_name("COLUMN");
+
   add_list(group, "--endogenous", flags.endogenous, "A,B",
            "Features that are correlated with the noise, for two-stage least squares");
   add_list(group, "--instruments", flags.instruments, "A,B", "Columns that affect the target only through those");
@@ -159,6 +165,18 @@ void add_errors(CLI::App& group, cli::Flags& flags) {
       ->check(CLI::IsMember({"fixed", "estimated"}));
 }
 
+void add_validation(CLI::App& group, cli::Flags& flags) {
+  group.add_option("--holdout", flags.holdout, "Score this share of the rows by a fit to the others, and then fit all")
+      ->type_name("SHARE");
+  group.add_option("--folds", flags.folds, "Of the cross-validation that chooses lambda; by default 5")
+      ->check(CLI::Range(2, 1000000).description(""));
+  group.add_option("--group", flags.group, "Rows that share its value are left out together")->type_name("COLUMN");
+  group
+      .add_option("--time", flags.time, "Later rows are scored by earlier ones. It also orders the rows for newey-west")
+      ->type_name("COLUMN");
+  group.add_option("--positive", flags.positive, "The class that the held-out precision, recall and F1 are about");
+}
+
 void add_fit(CLI::App& fit, cli::Flags& flags) {
   add_settings(*fit.add_option_group("Model"), flags);
   add_columns(*fit.add_option_group(
@@ -172,6 +190,9 @@ void add_fit(CLI::App& fit, cli::Flags& flags) {
       *fit.add_option_group("Curves and random effects",
                             "For the same but quantile and softmax. Their smoothness and spread come from the data."),
       flags);
+  add_validation(*fit.add_option_group("Validation",
+                                       "A column of groups or times is no feature, unless another flag makes it one."),
+                 flags);
   add_input(fit, flags);
   fit.add_option("--output,-o", flags.model_file, "The model file to write after a good fit, or - for stdout");
   fit.add_option("--plot", flags.plot, "Draw the fit with gnuplot")->type_name("FILE.svg");
@@ -193,10 +214,10 @@ std::optional<std::string> advice_on_lists(const Choices& arguments, const CLI::
   for (std::size_t at = 0; at + 1 < arguments.size(); ++at) {
     const std::size_t equals = arguments[at].find('=');
     const std::string flag = arguments[at].substr(0, equals);
-    const bool takes_commas =
-        cli::contains({"--drop", "--categorical", "--absorb", "--na", "--smooth", "--increasing", "--decreasing",
-                       "--random", "--cluster", "--endogenous", "--instruments", "--order"},
-                      flag);
+    const bool takes_commas = cli::contains(
+        {"--drop", "--categorical", "--absorb", "--na", "--smooth", "--increasing", "--decreasing", "--random",
+         "--cluster", "--endogenous", "--instruments", "--order", "--features", "--log", "--text"},
+        flag);
     if (!takes_commas && flag != "--base" && flag != "--interaction") continue;
     std::size_t next = equals == std::string::npos ? at + 2 : at + 1;
     Choices words{equals == std::string::npos ? arguments[at + 1] : arguments[at].substr(equals + 1)};
@@ -222,7 +243,7 @@ void add_saved_model(CLI::App& command, cli::Flags& flags) {
   command.add_option("model", flags.model_file, "A model file")->required();
   add_input(command, flags);
   command.add_flag("--ignore-extra", flags.ignore_extra, "Ignore LIBSVM features that the model does not have");
-  add_missing(command, flags,
+  add_missing(command, flags, {"error", "drop", "impute"},
               "For a row with a missing value. drop keeps its place in the predictions, as NA; impute\n"
               "fills in the training mean or commonest category. By default, impute if the fit did");
 }
@@ -249,6 +270,7 @@ int main(int argc, char** argv) {
   CLI::App& predict =
       *app.add_subcommand("predict", "Write a saved model's predictions as CSV; columns are matched by name");
   add_saved_model(predict, flags);
+  add_list(predict, "--keep", flags.keep, "A,B", "Columns to copy to the output, before the predictions");
   predict.add_flag("--probabilities", flags.probabilities, "Add each class's probability");
   predict.add_option("--times", flags.times, "Of a Cox model: add the chance of no event by each of these times")
       ->option_text("A,B")
@@ -269,6 +291,13 @@ int main(int argc, char** argv) {
   evaluate.add_option("--weights", flags.weights, "The column that weighs the rows");
   evaluate.add_option("--positive", flags.positive, "The class that precision, recall and F1 are about");
   evaluate.add_flag("--json", flags.json, "Print one JSON object");
+  evaluate.add_option("--plot", flags.plot, "Draw lift and calibration with gnuplot")->type_name("FILE.svg");
+
+  CLI::App& to_c = *app.add_subcommand("export", "Write a saved model as one C99 header");
+  to_c.add_option("model", flags.model_file, "A model file")->required();
+  to_c.add_option("--name", flags.c_name, "What the header's names start with; by default model");
+  to_c.add_flag("--float", flags.use_float, "Compute in float, wherever that keeps the digits");
+  to_c.add_option("--output,-o", flags.header_file, "The file to write; by default stdout");
 
   app.add_subcommand("demo", "Fit the models to bundled data");
   const Choices arguments = cli::set_up_terminal(argc, argv);
@@ -277,6 +306,7 @@ int main(int argc, char** argv) {
     const int code = fit        ? cli::run_fit(flags)
                      : predict  ? cli::run_predict(flags)
                      : evaluate ? cli::run_evaluate(flags)
+                     : to_c     ? cli::run_export(flags)
                                 : cli::run_demo();
     return after_output(code);
   } catch (const CLI::ParseError& error) {

@@ -96,7 +96,8 @@ std::string worded(const std::vector<rl::MessagePart>& parts, const Flags& flags
     } else if (part.text == part.setting && contains({"lambda", "delta", "theta"}, part.setting) && flags.stream) {
       text += "--" + part.setting;
     } else if (part.text == part.setting &&
-               contains({"encoding", "random", "basis", "lags", "instruments", "errors", "order"}, part.setting)) {
+               contains({"encoding", "random", "basis", "lags", "instruments", "errors", "order", "log", "name"},
+                        part.setting)) {
       text += "--" + part.setting;
     } else if (part.setting == "estimator" || part.setting == "loss") {
       text += model_flag(part);

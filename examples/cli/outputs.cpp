@@ -59,6 +59,11 @@ void check_outputs(const Flags& flags) {
     throw rl::InvalidArgument("--plot needs a file of its own, whose name ends in .svg");
 }
 
+void check_header_file(const std::string& name) {
+  if (name != "-") rl::check_writable(path_of(name));
+  check_replaces_own_kind("--output", name, "an exported header", '/', "exportedbyRidgeline");
+}
+
 void write_output(const std::string& name, const std::string& text) {
   if (!is_stream(name)) return without_interruption([&] { rl::write_file(path_of(name), text); });
   status_line().clear();

@@ -1,7 +1,7 @@
 // What `fit --plot` draws.
 
 #include "panels.hpp"
-#include "scoring.hpp"
+#include "ranking.hpp"
 #include "survival.hpp"
 
 namespace cli {
@@ -10,7 +10,7 @@ namespace {
 /// The places of the largest `sizes`, from the largest on.
 Indices largest(const ArrayXd& sizes, std::size_t most) {
   Indices order = first_indices(sizes.size());
-  std::ranges::stable_sort(order, std::greater<>(), [&](Index j) { return std::isnan(sizes[j]) ? 0.0 : sizes[j]; });
+  std::ranges::sort(order, {}, [&](Index j) { return std::pair(std::isnan(sizes[j]) ? 0.0 : -sizes[j], j); });
   order.resize(std::min(most, order.size()));
   return order;
 }
@@ -99,30 +99,6 @@ void draw_coefficients(Figure& figure, const Prepared& prepared, const Fitted& f
       ":1]\nset xrange ", range_of(with_zero), "\nplot ", marks));
 }
 
-/// The weighted means of `x` and of `y`, over groups of rows of about equal weight that are next to each other in x.
-MatrixXd binned_means(const ArrayXd& x, const ArrayXd& y, const ArrayXd& weights) {
-  const Index bins = std::clamp<Index>(x.size() / 50, std::min<Index>(x.size(), 4), 20);
-  Indices order = positive_entries(weights);
-  std::ranges::stable_sort(order, {}, [&](Index i) { return x[i]; });
-  MatrixXd sums = MatrixXd::Zero(bins, 3);
-  const double total = weights.sum();
-  double before = 0;
-  Index bin = 0;
-  for (std::size_t at = 0; at < order.size(); ++at) {
-    const Index i = order[at];
-    if (at > 0 && x[i] != x[order[at - 1]])
-      bin = std::min(bins - 1, static_cast<Index>(static_cast<double>(bins) * before / total));
-    sums.row(bin) += weights[i] * Eigen::RowVector3d(x[i], y[i], 1);
-    before += weights[i];
-  }
-  const Indices used = positive_entries(sums.col(2));
-  MatrixXd means(used.size(), 2);
-  for (Index at = 0; at < means.rows(); ++at) {
-    for (const Index k : {0, 1}) means(at, k) = sums(used[at], k) / sums(used[at], 2);
-  }
-  return means;
-}
-
 void draw_residuals(Figure& figure, const Prepared& prepared, const Fitted& fitted, const ArrayXd& mean,
                     const ArrayXd& weights, bool is_log) {
   constexpr Index most = 2000;  // points
@@ -136,7 +112,7 @@ void draw_residuals(Figure& figure, const Prepared& prepared, const Fitted& fitt
     const Index i = kept[at * std::ssize(kept) / points.rows()];
     points.row(at) << mean[i], residuals[i];
   }
-  const MatrixXd means = binned_means(mean, residuals, used);
+  const MatrixXd means = binned_means(mean, (used > 0).select(residuals, 0.0), used);
   const bool has_log_axis = is_log && points.col(0).maxCoeff() > 100 * points.col(0).minCoeff();
   const MatrixXd all = (MatrixXd(points.rows() + means.rows(), 2) << points, means).finished();
   const std::string title = points.rows() < std::ssize(kept)
@@ -148,34 +124,6 @@ void draw_residuals(Figure& figure, const Prepared& prepared, const Fitted& fitt
              has_log_axis ? log_range_of(all.col(0)) : range_of(all.col(0)), "\nset yrange ", range_of(all.col(1)),
              "\nplot ", figure.data(points), " pt 7 ps 0.3 lc rgb '#901f5fa8', 0", dashed, ", ", figure.data(means),
              " with lines lw 2 lc rgb '#d95f02'"));
-}
-
-/// How often the second of two classes, or the predicted one of more, is the true one, against its probability or
-/// score.
-void draw_calibration(Figure& figure, const Problem& problem, const rl::AnyModel& model, const ArrayXd& weights) {
-  const bool has_probabilities = model.link() != rl::Link::none;
-  const rl::PredictOptions how{.offset = problem.options.offset};
-  const MatrixXd values = std::visit(
-      [&](const auto& X) { return has_probabilities ? model.predict_proba(X, how) : model.decision_function(X, how); },
-      problem.X);
-  const std::vector<double> truth = ByPosition{model}.positions(as_labels(problem.y));
-  const bool has_two = model.class_names().size() == 2;
-  ArrayXd claimed(values.rows());
-  ArrayXd is_true(values.rows());
-  for (Index i = 0; i < values.rows(); ++i) {
-    Index k = 1;
-    claimed[i] = has_two ? values(i, values.cols() - 1) : values.row(i).maxCoeff(&k);
-    is_true[i] = truth[i] == static_cast<double>(k + ByPosition::first) ? 1 : 0;
-  }
-  const MatrixXd means = binned_means(claimed, is_true, weights);
-  const std::string what = has_two ? model.class_names()[1] : "the predicted class";
-  figure.add_panel(concat(labels("'Calibration on the fitted rows'",
-                                 figure.text((has_probabilities ? "probability of " : "score of ") + what),
-                                 figure.text(has_two ? "share that is " + what : "share that is right")),
-                          "set yrange [-0.02:1.02]\nset xrange ",
-                          has_probabilities ? "[-0.02:1.02]" : range_of(means.col(0)), "\nplot ",
-                          has_probabilities ? concat("x", dashed, ", ") : "", figure.data(means),
-                          " with linespoints pt 7 ps 0.6 lw 2", blue));
 }
 
 }  // namespace
@@ -198,7 +146,8 @@ std::string plot(const Flags& flags, const Prepared& prepared, const Fitted& fit
   const ArrayXd weights =
       problem.options.weights.size() > 0 ? problem.options.weights : Eigen::VectorXd::Ones(rows).eval();
   if (model.is_classifier()) {
-    draw_calibration(figure, problem, model, weights);
+    const auto rank = [&](const auto& X) { return ranking_of(model, X, problem.y, problem.options, {}); };
+    draw_calibration(figure, std::visit(rank, problem.X), "'Calibration on the fitted rows'");
   } else {
     const auto predict = [&](const auto& X) { return model.predict(X, {.offset = problem.options.offset}); };
     draw_residuals(figure, prepared, fitted, std::visit(predict, problem.X), weights, flags.has_log_link());

@@ -68,7 +68,7 @@ void draw_effects(Figure& figure, const Prepared& prepared, const Fitted& fitted
   const auto& columns = prepared.columns->columns();
   for (const rl::SmoothEffect& smooth : fitted.smooths) {
     const auto column = std::ranges::find(columns, prepared.problem.features[smooth.column], &rl::InputColumn::name);
-    draw_smooth(figure, smooth, column->notation == rl::Notation::date, unit);
+    draw_smooth(figure, smooth, column != columns.end() && column->notation == rl::Notation::date, unit);
   }
   for (const rl::RandomEffect& random : fitted.random) {
     const auto& X = std::get<rl::MixedMatrix>(prepared.problem.X);

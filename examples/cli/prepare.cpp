@@ -44,6 +44,56 @@ Eigen::VectorXd times_of(const rl::Table& table, const std::string& name) {
   return rl::ColumnEncoder{.columns = {name}}.fit(table, {.warn = nullptr}).transform(table);
 }
 
+/// In the kind of matrix that the problem's X has.
+void encode(const rl::ColumnMap& columns, const rl::Table& table, Problem& problem) {
+  if (std::holds_alternative<Sparse>(problem.X)) {
+    problem.X = columns.transform_sparse(table);
+  } else if (std::holds_alternative<rl::MixedMatrix>(problem.X)) {
+    problem.X = rl::MixedMap(columns).transform(table);
+  } else {
+    problem.X = columns.transform(table);
+  }
+}
+
+/// Each fold learns its own fills, words and scales. One that cannot, as when a column has values in its test rows
+/// alone, takes those of all rows. `whole` must outlive the result.
+rl::Folds::Features features_by_fold(rl::ColumnEncoder encoder, const rl::Table& table, const Prepared& whole) {
+  encoder.unseen = rl::Unseen::ignore;
+  return [encoder, table, &whole](const rl::Split& split) {
+    const Eigen::VectorXd& all = whole.problem.options.weights;
+    Prepared own;
+    Eigen::VectorXd& weights = own.problem.options.weights = Eigen::VectorXd::Zero(table.rows());
+    for (const Index i : split.train) weights[i] = all.size() > 0 ? all[i] : 1.0;
+    std::visit([&]<class X>(const X&) { own.problem.X.emplace<X>(); }, whole.problem.X);
+    try {
+      own.columns = encoder.fit(table, {.weights = weights, .warn = nullptr});
+    } catch (const rl::InvalidArgument&) {
+      own.columns = whole.columns;
+    }
+    encode(own.columns.value(), table, own.problem);
+    if (whole.scaling) standardize(own, whole.scales_all);
+    return std::visit([](auto& X) { return std::any(std::move(X)); }, own.problem.X);
+  };
+}
+
+/// Rows that share a time keep their order.
+rl::Table in_order_of_time(const rl::Table& table, const std::string& name) {
+  const Eigen::VectorXd times = times_of(table, name);
+  Indices order = first_indices(table.rows());
+  std::ranges::sort(order, {}, [&](Index i) { return std::pair(times[i], i); });
+  return table.take_rows(order);
+}
+
+void prepare_validation(const Flags& flags, const rl::ColumnEncoder& encoder, const rl::Table& table, Prepared& out) {
+  if (!flags.time.empty()) out.times = times_of(table, flags.time);
+  if (!flags.group.empty()) out.groups = codes_of(table, flags.group);
+  if (flags.group.empty() && flags.time.empty()) out.groups = out.problem.options.groups;
+  if (flags.holdout) out.table = table;
+  std::optional<rl::Folds>& folds = out.problem.folds = folds_for(flags, out);
+  if (out.imputed > 0 || !flags.text.empty())
+    folds = folds.value_or(rl::Folds()).with_features(features_by_fold(encoder, table, out));
+}
+
 /// A model passes through JSON, which takes over 100 bytes for each coefficient.
 void check_model_size(const Problem& problem) {
   constexpr Index most = 20'000'000;
@@ -90,6 +140,7 @@ void prepare(const Flags& given, rl::Table table, Prepared& out) {
   if (table.rows() == 0)
     throw rl::InvalidArgument(out.rows > 0 ? "all weights are zero"
                                            : "no row is complete: give --missing impute, or --drop some columns");
+  if (flags.validates() && !flags.time.empty()) table = in_order_of_time(table, flags.time);
   out.imputed = count_imputed(table, readings);
   for (Index row = 0; row < table.rows(); ++row) out.lines.push_back(table.line(row));
 
@@ -101,29 +152,30 @@ void prepare(const Flags& given, rl::Table table, Prepared& out) {
   }
   if (!flags.weights.empty()) problem.options.weights = table.numbers(flags.weights);
   rl::ColumnMap columns = encoder.fit(table, problem.options);
-  const bool is_mixed =
-      !flags.absorb.empty() || given.is_additive() || flags.marginal_effects || prefers_mixed(columns, table.rows());
-  if (is_mixed) {
-    problem.X = rl::MixedMap(columns).transform(table);
-  } else {
-    problem.X = columns.transform(table);
-  }
+  const bool is_mixed = flags.text.empty() && (!flags.absorb.empty() || given.is_additive() || flags.marginal_effects ||
+                                               prefers_mixed(columns, table.rows()));
+  if (is_mixed) problem.X.emplace<rl::MixedMatrix>();
+  if (!flags.text.empty()) problem.X.emplace<Sparse>();
+  encode(columns, table, problem);
   describe_csv(flags, std::move(columns), is_mixed, out);
   if (!flags.model_file.empty() && !encoder.impute) {
-    encoder.impute = true;
-    encoder.interactions.clear();
+    rl::ColumnEncoder imputing = encoder;
+    imputing.impute = true;
+    imputing.interactions.clear();
     for (const rl::InputColumn& one :
-         encoder.fit(table, {.weights = problem.options.weights, .warn = nullptr}).columns())
-      out.typical[one.name] = *one.fill;
+         imputing.fit(table, {.weights = problem.options.weights, .warn = nullptr}).columns()) {
+      if (one.fill) out.typical[one.name] = *one.fill;
+    }
   }
   problem.options.offset = table.offsets(flags.offset, flags.exposure);
   if (!flags.cluster.empty()) problem.options.groups = codes_of(table, flags.cluster[0]);
   if (flags.cluster.size() > 1) problem.options.second_groups = codes_of(table, flags.cluster[1]);
-  if (!flags.time.empty()) problem.options.time = times_of(table, flags.time);
+  if (!flags.time.empty() && flags.is_newey_west()) problem.options.time = times_of(table, flags.time);
   problem.cluster_names = flags.cluster;
   if (!flags.strata.empty())
     out.info.stratum_names = categories_of(table, flags.strata).columns()[0].categories->categories();
   if (!flags.event.empty()) problem.survival = survival_of(out.info, table);
+  if (flags.validates()) prepare_validation(flags, encoder, table, out);
 }
 
 void prepare(const Flags& flags, const rl::LibsvmData& data, Prepared& out) {
@@ -134,6 +186,12 @@ void prepare(const Flags& flags, const rl::LibsvmData& data, Prepared& out) {
   out.rows = data.X.rows();
   out.problem.X.emplace<Sparse>(out.selection ? out.selection->transform(data.X) : data.X);
   out.problem.y = data.y;
+  std::map<std::int64_t, int> codes;
+  out.groups.resize(std::ssize(data.groups));
+  for (Index i = 0; i < out.groups.size(); ++i)
+    out.groups[i] = codes.emplace(data.groups[i], static_cast<int>(codes.size())).first->second;
+  if (codes.size() == 1) out.groups.resize(0);
+  out.problem.folds = folds_for(flags, out);
 }
 
 }  // namespace
@@ -172,8 +230,9 @@ void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prep
   Index categorical = 0;
   for (const rl::ColumnTerm& term : columns.terms()) {
     Index& next = term.is_number ? next_number : next_indicator;
-    const std::string name =
-        columns.columns()[term.first].name + (term.second < 0 ? "" : ":" + columns.columns()[term.second].name);
+    const std::string name = term.is_flag ? ""
+                                          : columns.columns()[term.first].name +
+                                                (term.second < 0 ? "" : ":" + columns.columns()[term.second].name);
     const bool is_absorbed = contains(flags.absorb, name);
     if (contains(flags.random, name)) {
       problem.random.push_back(categorical);
@@ -194,7 +253,7 @@ void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prep
     add_roles(flags, columns.columns()[term.first].name, term.second < 0 ? "" : columns.columns()[term.second].name,
               own, problem);
     if (!is_absorbed) problem.listed.insert(problem.listed.end(), own.begin(), own.end());
-    if (!term.is_number && !is_absorbed) problem.factors.push_back({name, own});
+    if (!term.is_number && !term.is_text && !is_absorbed) problem.factors.push_back({name, own});
     next += term.width;
     categorical += term.is_number ? 0 : 1;
   }
@@ -211,11 +270,16 @@ void load(const Flags& flags, const Input& input, Prepared& prepared) {
 
 void standardize(Prepared& prepared, bool all) {
   Problem& problem = prepared.problem;
+  prepared.scales_all = all;
   const auto rescale = [&](auto& X) {
     const rl::ScalingMap full = rl::Standardizer{}.fit(X, {.weights = problem.options.weights});
     Eigen::VectorXd center = full.center();
     Eigen::VectorXd scale = full.scale();
-    const Eigen::ArrayXi is_measured = all ? Eigen::ArrayXi(Eigen::ArrayXi::Ones(X.cols())) : measured_columns(X);
+    Eigen::ArrayXi is_measured = all ? Eigen::ArrayXi(Eigen::ArrayXi::Ones(X.cols())) : measured_columns(X);
+    if (!all && prepared.columns && std::holds_alternative<Sparse>(problem.X)) {
+      for (const rl::ColumnTerm& term : prepared.columns->terms())
+        is_measured.segment(term.first_output, term.width) = term.is_number && !term.is_flag ? 1 : 0;
+    }
     for (Index j = 0; j < X.cols(); ++j) {
       if (is_measured[j] != 0) continue;
       center[j] = 0;

@@ -12,13 +12,26 @@ Names listed_names(const Problem& problem) {
   return names;
 }
 
-/// Of many features, the first that have a coefficient.
-void add_coefficients(const Names& features, const Eigen::MatrixXd& W, const Names& classes, bool has_intercept,
+/// The rows of W, in order or with the largest first.
+Indices order_of_rows(const Eigen::MatrixXd& W, bool by_size) {
+  Indices order = first_indices(W.rows());
+  const Eigen::VectorXd sizes = W.rowwise().norm();
+  if (by_size && sizes.allFinite())
+    std::sort(order.begin() + 1, order.end(),
+              [&](Index a, Index b) { return std::pair(-sizes[a], a) < std::pair(-sizes[b], b); });
+  return order;
+}
+
+/// Of many features, the first that have a coefficient; or of words, the largest.
+void add_coefficients(const Names& features, const Eigen::MatrixXd& W, const Names& classes, const Flags& flags,
                       std::string& text) {
-  constexpr Index most = 100;
+  const bool has_intercept = flags.has_intercept();
+  const Index most = flags.text.empty() ? 100 : 20;
+  const Indices order = order_of_rows(W, !flags.text.empty());
   Indices shown{0};
   std::size_t width = 11;
-  for (Index j = 1; j < W.rows() && std::ssize(shown) <= most; ++j) {
+  for (const Index j : std::span(order).subspan(1)) {
+    if (std::ssize(shown) > most) break;
     if (W.rows() > most && W.row(j).isZero(0)) continue;
     shown.push_back(j);
     width = std::max(width, features[j - 1].size());
@@ -82,7 +95,7 @@ Json json_of(const rl::UsedSetting& setting) {
   return out;
 }
 
-std::string json_report(const Flags& flags, const Prepared& prepared, const Fitted& fitted) {
+std::string json_report(const Flags& flags, const Prepared& prepared, const Fitted& fitted, double seconds) {
   const Eigen::MatrixXd W = listed_parameters(fitted.linear, prepared);
   Json out{{"features", listed_names(prepared.problem)}};
   for (Index k = 0; k < W.cols(); ++k) {
@@ -98,6 +111,7 @@ std::string json_report(const Flags& flags, const Prepared& prepared, const Fitt
   if (fitted.lambda) out["lambda"] = *fitted.lambda;
   out["status"] = to_string(fitted.report.status);
   out["rows"] = prepared.rows;
+  out["seconds"] = seconds;
   out.update(fitted.keys);
   if (fitted.deviance) out["deviance"] = *fitted.deviance;
   for (const rl::UsedSetting& setting : fitted.report.settings) {
@@ -121,7 +135,7 @@ std::string text_report(const Flags& flags, const Prepared& prepared, const Fitt
   std::string text = fitted.table;
   if (text.empty() && !fitted.linear.empty()) {
     const Eigen::MatrixXd W = listed_parameters(fitted.linear, prepared);
-    add_coefficients(listed_names(prepared.problem), W, classes, flags.has_intercept(), text);
+    add_coefficients(listed_names(prepared.problem), W, classes, flags, text);
     for (Index k = 0; k < fitted.thresholds.size(); ++k)
       text += formatted("The threshold from %s to %s is %.8g.\n", printable(classes[k]).c_str(),
                         printable(classes[k + 1]).c_str(), fitted.thresholds[k] - W(0, 0));
@@ -137,7 +151,7 @@ std::string text_report(const Flags& flags, const Prepared& prepared, const Fitt
     text += formatted("The features have rank %td of %zu: these are the coefficients of least norm.\n", *report.rank,
                       prepared.problem.features.size());
   }
-  return text;
+  return text + fitted.held_out;
 }
 
 }  // namespace cli

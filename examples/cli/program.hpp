@@ -4,6 +4,7 @@
 
 #include <map>
 #include <nlohmann/json.hpp>
+#include <ridgeline/core/folds.hpp>
 #include <ridgeline/inference/coefficient_table.hpp>
 #include <ridgeline/io/csv.hpp>
 #include <ridgeline/io/libsvm.hpp>
@@ -59,7 +60,8 @@ struct Problem {
   Indices endogenous{};  ///< columns of X
   Indices instruments{};
   std::vector<Factor> factors{};
-  rl::Survival survival{};  ///< for Cox's model, whose y is also the time
+  rl::Survival survival{};           ///< for Cox's model, whose y is also the time
+  std::optional<rl::Folds> folds{};  ///< empty for the estimator's own
 };
 
 /// A problem, and the maps that made it from the file.
@@ -69,9 +71,15 @@ struct Prepared {
   std::optional<rl::ColumnMap> columns;       ///< X has its features, but in a `MixedMatrix` the numbers come first
   std::optional<rl::SelectionMap> selection;  ///< of a LIBSVM file's features
   std::optional<rl::ScalingMap> scaling;
+  bool scales_all = false;
   std::map<std::string, double> typical;  ///< what would fill a gap in each column
   Indices lines;                          ///< of the rows, in a CSV file
   std::vector<rl::Message> notes;
+
+  // For validation: the rows that are used, their groups, and their times, which then rise.
+  std::optional<rl::Table> table;
+  Eigen::VectorXi groups;
+  Eigen::VectorXd times;
 
   Index rows = 0;
   Index dropped = 0;  ///< as incomplete
@@ -102,6 +110,8 @@ struct Fitted {
   std::vector<rl::CoefficientTable::Term> terms{};
   std::optional<double> deviance{};
   Eigen::VectorXd thresholds{};  ///< of ordered classes
+
+  std::string held_out{};  ///< the scores of --holdout, as text
 
   std::vector<rl::SmoothEffect> smooths{};
   std::vector<rl::RandomEffect> random{};
@@ -156,6 +166,13 @@ Fitted fit_stream(const Flags& flags, Prepared& prepared);
 /// The fit with standard errors, if the model has any. If this data gives none, `warn` is told why.
 std::optional<Fitted> fit_with_table(const Flags& flags, Problem& problem);
 
+// validation.cpp
+
+/// Those that the flags ask for; none if they leave it to the estimator.
+std::optional<rl::Folds> folds_for(const Flags& flags, const Prepared& prepared);
+/// The rows of --holdout, among those that are used.
+rl::Split held_out_rows(const Flags& flags, const Prepared& prepared);
+
 // summary.cpp
 
 /// Adds a summary and its printed `text`, with the features in the order of the file. It takes those that have no term
@@ -176,7 +193,7 @@ Fitted fit_additive(const Flags& flags, Problem& problem);
 Eigen::MatrixXd listed_parameters(const rl::Start& linear, const Prepared& prepared);
 /// As a model file has it.
 Json json_of(const rl::UsedSetting& setting);
-std::string json_report(const Flags& flags, const Prepared& prepared, const Fitted& fitted);
+std::string json_report(const Flags& flags, const Prepared& prepared, const Fitted& fitted, double seconds);
 std::string text_report(const Flags& flags, const Prepared& prepared, const Fitted& fitted, const Names& classes,
                         double milliseconds);
 
@@ -197,6 +214,7 @@ bool names_setting(const rl::Message& message, std::string_view setting);
 int run_fit(const Flags& flags);
 int run_predict(const Flags& flags);
 int run_evaluate(const Flags& flags);
+int run_export(const Flags& flags);
 int run_demo();
 
 }  // namespace cli

@@ -3,12 +3,14 @@
 namespace cli {
 namespace {
 
-/// By leave-one-out, unless the data is so large that folds are faster.
+/// By leave-one-out, unless there are folds, or the data is so large that they are faster.
 struct ValidatedRidge {
-  [[nodiscard]] static auto fit(const auto& X, const Eigen::VectorXd& y, const rl::FitOptions& options) {
+  std::optional<rl::Folds> folds;
+
+  [[nodiscard]] auto fit(const auto& X, const Eigen::VectorXd& y, const rl::FitOptions& options) const {
     constexpr Index most_for_rows = 2000;
-    rl::RidgeCV ridge;
-    if (std::min(X.rows(), X.cols()) > most_for_rows) ridge.folds = 5;
+    rl::RidgeCV ridge{.folds = folds};
+    if (!folds && std::min(X.rows(), X.cols()) > most_for_rows) ridge.folds = 5;
     return ridge.fit(X, y, options);
   }
 };

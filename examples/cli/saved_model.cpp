@@ -21,10 +21,11 @@ SavedModel::SavedModel(const rl::AnyModel& saved, const Flags& flags, const rl::
     if (flags.missing == "error" || flags.missing == "drop") column.fill.reset();
     if (flags.missing == "impute" && !column.fill) column.fill = column.typical;
     want(column.name, {.name = {},
-                       .is_text = column.categories.has_value(),
+                       .is_text = column.categories || column.words,
                        .notation = column.notation,
                        .is_feature = true,
-                       .is_filled = column.fill.has_value()});
+                       .is_filled = column.fill.has_value(),
+                       .is_words = column.words.has_value()});
   }
   if (columns.empty()) {
     // A model of text takes any cell as it is.
@@ -48,7 +49,7 @@ SavedModel::SavedModel(const rl::AnyModel& saved, const Flags& flags, const rl::
   std::erase_if(readings, [](const Reading& one) { return one.name.empty(); });
   // Only this flag has any stray word imputed. Without it, a word that the fit did not meet is likely a slip.
   for (rl::InputColumn& column : columns) {
-    if (flags.missing != "impute" || column.categories || !table.has(column.name)) continue;
+    if (flags.missing != "impute" || column.categories || column.words || !table.has(column.name)) continue;
     std::set<std::string> words(column.placeholders.begin(), column.placeholders.end());
     for (const Index row : gaps_in(table, {.name = column.name, .notation = column.notation}))
       words.emplace(table.column(column.name).raw(row));

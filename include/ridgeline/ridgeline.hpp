@@ -11,6 +11,7 @@
 #include <ridgeline/classification/perceptron.hpp>
 #include <ridgeline/classification/softmax_regression.hpp>
 #include <ridgeline/classification/sparsemax_regression.hpp>
+#include <ridgeline/core/as_matrix.hpp>
 #include <ridgeline/core/folds.hpp>
 #include <ridgeline/core/mixed_matrix.hpp>
 #include <ridgeline/core/survival.hpp>
@@ -124,6 +125,7 @@
 #include <ridgeline/selection/metrics.hpp>
 #include <ridgeline/selection/path_cv.hpp>
 #include <ridgeline/selection/pipeline.hpp>
+#include <ridgeline/selection/ranking.hpp>
 #include <ridgeline/selection/ridge_cv.hpp>
 #include <ridgeline/selection/score.hpp>
 #include <ridgeline/selection/train_test_split.hpp>

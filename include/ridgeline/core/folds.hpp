@@ -2,6 +2,7 @@
 
 // Ways to divide rows into training and test sets. Each has `split(y)`, where `y` has an entry or a row for each.
 
+#include <any>
 #include <ridgeline/core/labels.hpp>
 
 namespace ridgeline {
@@ -154,6 +155,19 @@ class Folds {
     if (!needs_groups_) split_ = [folds = std::move(folds)](const Eigen::VectorXd& y) { return folds.split(y); };
   }
 
+  /// What makes a split's own X, for all rows.
+  using Features = std::function<std::any(const Split&)>;
+
+  /// The same folds, each with an X of its own, so that what the features learn stays within its training rows. `make`
+  /// may be called from several threads. It returns a matrix of the type of X; for an estimator that chooses lambda,
+  /// an `Eigen::MatrixXd`, a row-major sparse matrix of doubles, or a `MixedMatrix`.
+  [[nodiscard]] Folds with_features(Features make) const {
+    Folds same = *this;
+    same.features_ = std::move(make);
+    return same;
+  }
+  [[nodiscard]] const Features& features() const { return features_; }
+
  private:
   friend Splits splits_for(const Folds& folds, const Eigen::VectorXd& y, bool of_classes,
                            const Eigen::VectorXi& groups);
@@ -161,6 +175,7 @@ class Folds {
   int count_ = 5;
   bool needs_groups_ = false;
   std::function<Splits(const Eigen::VectorXd&)> split_;
+  Features features_;
 };
 
 }  // namespace ridgeline

@@ -3,6 +3,7 @@
 // Which combinations of absorbed levels the data identify. The test is exact, in arithmetic modulo a prime.
 
 #include <ridgeline/core/mixed_matrix.hpp>
+#include <ridgeline/engine/function_ref.hpp>
 
 namespace ridgeline::detail {
 
@@ -22,6 +23,8 @@ struct EffectRank {
 /// Of the `absorbed` categoricals of X, on the rows that have weight.
 EffectRank rank_of_effects(const MixedMatrix& X, const Indices& absorbed, const Vector& weights, bool has_intercept);
 
+/// `entry(c)` is a row's code in that categorical, and its value there.
+bool is_identified(const EffectKeys& keys, FunctionRef<std::pair<Index, double>(Index)> entry);
 bool is_identified(const EffectKeys& keys, const MixedMatrix& X, Index row);
 void check_identified(const EffectKeys& keys, const MixedMatrix& X);
 

@@ -41,6 +41,12 @@ class SelectionMap {
   }
 
  private:
+  friend detail::OneRowAccess;
+
+  void write_one(detail::ConstVectorMap x, detail::VectorMap out, double /*input_epsilon*/) const {
+    for (Eigen::Index j = 0; j < outputs(); ++j) out[j] = x[columns_[j]];
+  }
+
   static SelectionMap of_rows(const detail::Compressed& rows);
   [[nodiscard]] detail::Compressed select(const detail::Compressed& rows) const;
 

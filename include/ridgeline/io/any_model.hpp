@@ -5,6 +5,7 @@
 #include <ridgeline/io/codecs/maps.hpp>
 #include <ridgeline/io/codecs/processes.hpp>
 #include <ridgeline/io/model_document.hpp>
+#include <ridgeline/io/record.hpp>
 
 namespace ridgeline {
 
@@ -84,7 +85,15 @@ class AnyModel {
     return values[0];
   }
 
-  /// The same, with a column for each output.
+  /// An empty row, for a model of a table or one with the names of its features.
+  [[nodiscard]] Record record() const;
+  /// These allocate nothing, but for a Gaussian process classifier, and for a kernel model on a thread's first call.
+  [[nodiscard]] double predict_one(const Record& record) const;
+  [[nodiscard]] RecordProbabilities predict_proba_one(const Record& record) const;
+  /// The name lives as long as the model or the record does.
+  [[nodiscard]] const std::string& predict_label_one(const Record& record) const;
+
+  /// As `predict`, with a column for each output.
   [[nodiscard]] Eigen::MatrixXd predict_outputs(Input X, const PredictOptions& options = {}) const;
   /// The scores that a link turns into predictions, with a column for each output.
   [[nodiscard]] Eigen::MatrixXd linear_predictor(Input X, const PredictOptions& options = {}) const;
@@ -126,6 +135,7 @@ class AnyModel {
   [[nodiscard]] AnyModel after_document(const detail::Document& map) const;
   [[nodiscard]] const detail::AnyParts& state() const;
   [[nodiscard]] const detail::Origin& origin() const;
+  [[nodiscard]] const detail::RecordState& state_of(const Record& record) const;
 
   std::shared_ptr<const detail::AnyParts> parts_;
 };

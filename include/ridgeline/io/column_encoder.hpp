@@ -9,7 +9,7 @@ namespace ridgeline {
 ///
 ///     auto model = ridgeline::Pipeline{ridgeline::ColumnEncoder{.drop = {"price"}}, ridgeline::Ridge{}}.fit(table, y);
 ///
-/// It goes by the two names below, which differ only in the kind of `Map`.
+/// It goes by the three names below, which differ only in the kind of `Map`.
 template <class Map>
 struct TableEncoder {
   /// The most categories that a column may have.
@@ -35,6 +35,13 @@ struct TableEncoder {
   /// Pairs of columns whose products are further features. Two columns of categories get one for each pair of their
   /// indicators that the rows have.
   std::vector<std::pair<std::string, std::string>> interactions{};
+
+  /// Numbers that are to be taken by their logarithms.
+  Names log{};
+  /// Columns of sentences. Each word in them becomes a feature, with the weight `TermWeight::tf_idf`.
+  Names text{};
+  /// Whether to impute, and to give each column that has gaps one more feature, which is 1 in those.
+  bool missing_flags = false;
 
   /// As for `strptime`, such as `%d/%m/%Y`: how to read dates where the cells leave it open.
   std::string date_format{};
@@ -64,6 +71,9 @@ using ColumnEncoder = TableEncoder<ColumnMap>;
 /// For tables with many categories. It gives a `MixedMatrix`, in which a column takes 4 bytes a row whatever its
 /// categories.
 using MixedEncoder = TableEncoder<MixedMap>;
+
+/// For tables with `text`. It gives a sparse matrix.
+using SparseEncoder = TableEncoder<SparseMap>;
 
 }  // namespace ridgeline
 

@@ -5,8 +5,8 @@
 
 namespace ridgeline {
 
-/// Turns a `Table` into a matrix. It finds its columns by name, in any order, and ignores others. Any interactions come
-/// last. Both maps have `columns()`, `terms()`, `inputs()`, `outputs()` and `names()`.
+/// Turns a `Table` into a matrix. It finds its columns by name, in any order, and ignores others. Any flags and
+/// interactions come last. All these maps have `columns()`, `terms()`, `inputs()`, `outputs()` and `names()`.
 class ColumnMap : public detail::ColumnTerms {
  public:
   ColumnMap() = default;
@@ -19,6 +19,16 @@ class ColumnMap : public detail::ColumnTerms {
   [[nodiscard]] Eigen::SparseMatrix<double, Eigen::RowMajor> transform_sparse(const Table& table) const;
   /// Whether most features are such zeros, and there are enough for that to matter.
   [[nodiscard]] bool is_mostly_zeros() const { return outputs() > 32 && outputs() > 3 * std::ssize(terms()); }
+};
+
+/// Turns a `Table` into a sparse matrix, with the features of a `ColumnMap`.
+class SparseMap : public ColumnMap {
+ public:
+  SparseMap() = default;
+  explicit SparseMap(ColumnMap dense) : ColumnMap(std::move(dense)) {}
+
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the same numbers, stored in another way
+  [[nodiscard]] detail::SparseRows<double> transform(const Table& table) const { return transform_sparse(table); }
 };
 
 /// Turns a `Table` into a `MixedMatrix`. It has the features of a `ColumnMap`, but with all numbers first. The

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <ridgeline/features/bag_of_words.hpp>
 #include <ridgeline/features/one_hot.hpp>
 #include <ridgeline/io/csv_options.hpp>
 #include <ridgeline/io/notation.hpp>
 
 namespace ridgeline {
 
-/// One of a table's columns as a model takes it: a number, or if it has `categories`, their indicators.
+/// One of a table's columns as a model takes it: a number; or the indicators of its `categories`; or its `words`.
 struct InputColumn {
   [[no_unique_address]] detail::ByName by_name{};
   std::string name{};
@@ -22,9 +23,15 @@ struct InputColumn {
   Names placeholders{};
   /// The currency or unit that its numbers were written with. Numbers with another are an error.
   std::string unit{};
+  /// Whether the feature is the number's logarithm. The fill is a number from before that.
+  bool is_log = false;
+  /// Whether one more feature says that its value is missing.
+  bool has_flag = false;
+  std::optional<TermMap> words{};
 };
 
-/// A column, or the product of two. It is one feature, or a run of indicators of which a row has at most one.
+/// A column, its flag, or the product of two. It is one feature, a run of indicators of which a row has at most one, or
+/// a run of words.
 struct ColumnTerm {
   Eigen::Index first = 0;    ///< among the map's columns
   Eigen::Index second = -1;  ///< negative for none
@@ -35,15 +42,17 @@ struct ColumnTerm {
   bool is_number = false;
   Eigen::Index width = 0;  ///< its number of features
   Eigen::Index first_output = 0;
+  bool is_flag = false;
+  bool is_text = false;
 };
 
 namespace detail {
 
-/// All of a `ColumnMap` or a `MixedMap` but its `transform`.
+/// All of an encoder's map but its `transform`.
 class ColumnTerms {
  public:
   ColumnTerms() = default;
-  /// Each column alone, and then the interactions.
+  /// Each column alone, then the flags of numbers and those of categories, and then the interactions.
   ColumnTerms(std::vector<InputColumn> columns, const std::vector<ColumnTerm>& interactions, CellFormat format);
 
   [[nodiscard]] const std::vector<InputColumn>& columns() const& { return columns_; }

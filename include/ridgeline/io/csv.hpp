@@ -3,7 +3,6 @@
 #include <ridgeline/io/column_encoder.hpp>
 #include <ridgeline/io/csv_options.hpp>
 #include <ridgeline/io/whole_file.hpp>
-#include <variant>
 
 namespace ridgeline {
 
@@ -16,12 +15,6 @@ namespace ridgeline {
 [[nodiscard]] Table read_csv(const std::filesystem::path& path, const CsvOptions& options = {});
 
 [[nodiscard]] Table read_csv(std::istream& in, const CsvOptions& options = {});
-
-/// A header, and the numbers or texts below it. It will never gain a field.
-struct CsvColumn {
-  std::string name;
-  std::variant<Eigen::VectorXd, Names> values;
-};
 
 /// With a header, and each number in the fewest digits that give it back. Text that starts like a formula gets a
 /// leading apostrophe.

@@ -3,6 +3,7 @@
 // Fitted models in JSON files; docs/model-files.md gives the format. Nothing here includes a solver.
 
 #include <ridgeline/io/any_model.hpp>
+#include <ridgeline/io/c_header.hpp>
 #include <ridgeline/io/codecs/learners.hpp>
 #include <ridgeline/io/whole_file.hpp>
 

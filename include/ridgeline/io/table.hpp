@@ -3,6 +3,7 @@
 #include <ridgeline/features/feature_map.hpp>
 #include <ridgeline/io/csv_options.hpp>
 #include <ridgeline/io/notation.hpp>
+#include <variant>
 
 namespace ridgeline {
 
@@ -13,6 +14,12 @@ struct TableCells;
 struct TableColumn;
 
 }  // namespace detail
+
+/// A header, and the numbers or texts below it. It will never gain a field.
+struct CsvColumn {
+  std::string name;
+  std::variant<Eigen::VectorXd, Names> values;
+};
 
 /// The rows of a CSV file, under the names of their columns. Copies share the data. A cell is checked when it is used,
 /// and a bad one throws a `ParseError` that names its line and column.
@@ -51,6 +58,13 @@ class Table {
     const Table* table_;
     const detail::TableColumn* column_;
   };
+
+  /// From columns in memory. NaN is a missing value, and a text is read as a file's cell is. Messages count the rows as
+  /// lines, from 1.
+  ///
+  ///     ridgeline::Table cars({{"age", ages}, {"zone", ridgeline::Names{"north", "south"}}});
+  explicit Table(const std::vector<CsvColumn>& columns);
+  explicit Table(std::initializer_list<CsvColumn> columns) : Table(std::vector(columns)) {}
 
   [[nodiscard]] Eigen::Index rows() const { return std::ssize(rows_); }
   [[nodiscard]] Names names() const;

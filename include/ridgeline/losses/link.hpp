@@ -62,6 +62,9 @@ Matrix log_probabilities(Link link, const Matrix& scores, const Vector& threshol
 
 Matrix probabilities(Link link, const Matrix& scores, const Vector& thresholds = {});
 
+/// Of the class k among those that the thresholds part.
+double log_probability_of_rank(Index k, double score, const Vector& thresholds);
+
 /// The position of the likeliest of the classes between those, and the first of a tie.
 Index likeliest_rank(double score, const Vector& thresholds);
 

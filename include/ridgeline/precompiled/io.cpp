@@ -1,5 +1,6 @@
 // Tables and model files. Only this piece needs other libraries than Eigen.
 
+#include <ridgeline/engine/c_export/c_header.ipp>
 #include <ridgeline/engine/files/whole_file.ipp>
 #include <ridgeline/engine/model_files/additive.ipp>
 #include <ridgeline/engine/model_files/any_model.ipp>
@@ -10,6 +11,7 @@
 #include <ridgeline/engine/model_files/linear_models.ipp>
 #include <ridgeline/engine/model_files/maps.ipp>
 #include <ridgeline/engine/model_files/processes.ipp>
+#include <ridgeline/engine/scoring/record.ipp>
 #include <ridgeline/engine/tables/column_encoder.ipp>
 #include <ridgeline/engine/tables/column_map.ipp>
 #include <ridgeline/engine/tables/column_terms.ipp>
@@ -21,3 +23,4 @@
 
 template struct ridgeline::TableEncoder<ridgeline::ColumnMap>;
 template struct ridgeline::TableEncoder<ridgeline::MixedMap>;
+template struct ridgeline::TableEncoder<ridgeline::SparseMap>;

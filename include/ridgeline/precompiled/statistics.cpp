@@ -14,6 +14,7 @@
 #include <ridgeline/engine/selection/cross_validate.ipp>
 #include <ridgeline/engine/selection/folds.ipp>
 #include <ridgeline/engine/selection/metrics.ipp>
+#include <ridgeline/engine/selection/ranking.ipp>
 #include <ridgeline/engine/selection/ridge_cv.ipp>
 #include <ridgeline/engine/selection/score.ipp>
 #include <ridgeline/engine/streaming/chunk.ipp>

@@ -92,17 +92,21 @@ CrossValidation validate(const Estimator& estimator, const Data& X, const Y& y, 
   const Splits splits = splits_of(response, folds, options.groups);
   if constexpr (DesignMatrix<Data>) check_fit_input(X, {});  // here, while a message can give the user's row numbers
   const auto scorer = [&](const Fold& fold, const std::vector<Metric>& metrics, std::vector<Score>& scores) -> Report {
-    const auto model = estimator.fit(take_rows(X, fold.rows.train), take_rows(y, fold.rows.train), fold.training);
+    const std::any made = folds.features() ? folds.features()(fold.rows) : std::any();
+    const Data* own = made.has_value() ? std::any_cast<Data>(&made) : &X;
+    if (own == nullptr || count_rows(*own) != count_rows(X))
+      reject("a split's features must have the type and the rows of X");
+    const auto model = estimator.fit(take_rows(*own, fold.rows.train), take_rows(y, fold.rows.train), fold.training);
     if constexpr (std::same_as<Y, Survival>) {
       const PredictOptions all{.offset = options.offset};
-      const Vector z = model.linear_predictor(X, all);
+      const Vector z = model.linear_predictor(*own, all);
       for (const Metric metric : metrics) {
         check_metric_suits(metric, false, true);
         scores.push_back(score_survival(y, z, {metric, options.weights, all, options.positive, nullptr}, &fold.rows));
       }
       return model.report();
     }
-    const auto X_test = take_rows(X, fold.rows.test);
+    const auto X_test = take_rows(*own, fold.rows.test);
     const auto y_test = take_rows(y, fold.rows.test);
     if (common_loss != nullptr && *common_loss == nullptr) *common_loss = loss_of(model);
     const auto loss = common_loss != nullptr ? *common_loss : loss_of(model);

@@ -39,7 +39,8 @@ template <class Estimator, class Data, class Y>
 [[nodiscard]] auto grid_search(const std::vector<Estimator>& candidates, const Data& X, const Y& y,
                                const Folds& folds = 5, const ValidationOptions& options = {}) {
   if (candidates.empty()) detail::reject("there are no candidates");
-  const Folds splits = detail::splits_of(detail::response_for<Estimator>(X, y), folds, options.groups);
+  const Folds splits = Folds(detail::splits_of(detail::response_for<Estimator>(X, y), folds, options.groups))
+                           .with_features(folds.features());
   std::vector<CrossValidation> results;
   results.reserve(candidates.size());
   std::shared_ptr<const detail::ModelLoss> loss;

@@ -54,16 +54,23 @@ RIDGELINE_INLINE EffectRank rank_of_effects(const MixedMatrix& X, const Indices&
   return rows.size() == first ? some : rank_on_rows(X, absorbed, rows, has_intercept);
 }
 
-RIDGELINE_INLINE bool is_identified(const EffectKeys& keys, const MixedMatrix& X, Index row) {
+RIDGELINE_INLINE bool is_identified(const EffectKeys& keys, FunctionRef<std::pair<Index, double>(Index)> entry) {
   Index sum = keys.back()[0];
-  for (std::size_t c = 0; c + 1 < keys.size(); ++c) {
+  for (Index c = 0; c + 1 < std::ssize(keys); ++c) {
     if (keys[c].empty()) continue;
-    const Categorical& one = X.categoricals()[c];
-    const Index key = keys[c][one.codes[row] + 1];
+    const auto [code, value] = entry(c);
+    const Index key = keys[c][code + 1];
     if (key == any_row) return true;
-    sum += one.values.size() > 0 ? key * residue_of(one.values[row]) % modulus : key;
+    sum += value != 1 ? key * residue_of(value) % modulus : key;
   }
   return sum % modulus == 0;
+}
+
+RIDGELINE_INLINE bool is_identified(const EffectKeys& keys, const MixedMatrix& X, Index row) {
+  return is_identified(keys, [&](Index c) {
+    const Categorical& one = X.categoricals()[c];
+    return std::pair<Index, double>(one.codes[row], indicator(one, row));
+  });
 }
 
 RIDGELINE_INLINE void check_identified(const EffectKeys& keys, const MixedMatrix& X) {

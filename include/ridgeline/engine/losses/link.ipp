@@ -39,7 +39,7 @@ RIDGELINE_INLINE double score_of_share(Link link, double share) {
 
 inline double log_sigmoid(double z) { return std::min(z, 0.0) - std::log1p(std::exp(-std::abs(z))); }
 
-inline double log_probability_of_rank(Index k, double score, const Vector& thresholds) {
+RIDGELINE_INLINE double log_probability_of_rank(Index k, double score, const Vector& thresholds) {
   const double below = k > 0 ? thresholds[k - 1] : -infinity;
   const double above = k < thresholds.size() ? thresholds[k] : infinity;
   return log_sigmoid(score - below) + log_sigmoid(above - score) + std::log(-std::expm1(below - above));

@@ -42,7 +42,7 @@ RIDGELINE_INLINE Eigen::VectorXd OrdinalLoss::first_parameters(const Eigen::Vect
 RIDGELINE_INLINE Expansion OrdinalLoss::expand(const Eigen::ArrayXd& score, const Eigen::ArrayXd& target,
                                                const Eigen::VectorXd& thresholds) {
   using Eigen::ArrayXd;
-  constexpr double far = 60;  // stands for the infinite distance beyond the first class and the last
+  constexpr double distant = 60;  // stands for the infinite distance beyond the first class and the last
   const Eigen::Index n = score.size();
   const auto last = static_cast<int>(thresholds.size());
   ArrayXd logs = ArrayXd::Zero(last + 1);  // of that last factor, for each class
@@ -59,7 +59,7 @@ RIDGELINE_INLINE Expansion OrdinalLoss::expand(const Eigen::ArrayXd& score, cons
     const auto k = static_cast<int>(target[i]);
     const int below = found.places(i, 0) = std::max(k - 1, 0);
     const int above = found.places(i, 1) = std::min(k, last - 1);
-    const std::array<double, 3> choices{far, score[i] - thresholds[below], thresholds[above] - score[i]};
+    const std::array<double, 3> choices{distant, score[i] - thresholds[below], thresholds[above] - score[i]};
     distances[0][i] = choices[k > 0 ? 1 : 0];
     distances[1][i] = choices[k < last ? 2 : 0];
     found.value[i] = -logs[k];

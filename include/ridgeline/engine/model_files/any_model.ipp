@@ -2,6 +2,7 @@
 
 #include <ridgeline/engine/inference/influence.hpp>
 #include <ridgeline/engine/model_files/any_parts.hpp>
+#include <ridgeline/engine/scoring/record_plan.hpp>
 #include <ridgeline/io/any_model.hpp>
 
 namespace ridgeline {
@@ -104,6 +105,34 @@ RIDGELINE_INLINE Eigen::VectorXd AnyModel::predict(Input X, const PredictOptions
   if (state().predictor.outputs != 1)
     detail::reject("this model has ", state().predictor.outputs, " outputs: use predict_outputs");
   return predict_outputs(X, options).col(0);
+}
+
+RIDGELINE_INLINE Record AnyModel::record() const {
+  detail::check_fitted(parts_ ? 1 : 0);
+  return detail::Access::make<Record>(detail::plan_of_records(parts_));
+}
+
+RIDGELINE_INLINE const detail::RecordState& AnyModel::state_of(const Record& record) const {
+  const detail::RecordState& own = detail::Access::state(record);
+  if (!own.plan || &own.plan->formula.parts != parts_.get()) detail::reject("the record is another model's");
+  return own;
+}
+
+RIDGELINE_INLINE double AnyModel::predict_one(const Record& record) const {
+  const detail::RecordState& own = state_of(record);
+  if (parts_->classes.empty()) return own.plan->mean(own);
+  if (!has_numeric_labels()) detail::reject("this model's labels are text: use predict_label_one or predict_proba_one");
+  return parts_->numeric_classes[own.plan->winner(own)];
+}
+
+RIDGELINE_INLINE RecordProbabilities AnyModel::predict_proba_one(const Record& record) const {
+  const detail::RecordState& own = state_of(record);
+  return RecordProbabilities(own.plan->probabilities(own));
+}
+
+RIDGELINE_INLINE const std::string& AnyModel::predict_label_one(const Record& record) const {
+  const detail::RecordState& own = state_of(record);
+  return parts_->classes[own.plan->winner(own)];
 }
 
 RIDGELINE_INLINE Eigen::MatrixXd AnyModel::predict_outputs(Input X, const PredictOptions& options) const {

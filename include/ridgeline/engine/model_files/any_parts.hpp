@@ -2,11 +2,24 @@
 
 // What an `AnyModel` is made of.
 
+#include <mutex>
 #include <ridgeline/engine/model_files/any_steps.hpp>
 #include <ridgeline/engine/model_files/json_tree.hpp>
 #include <ridgeline/io/model_document.hpp>
 
 namespace ridgeline::detail {
+
+class RecordPlan;
+
+/// Made for a model's first record. A copy starts empty, since it is about to be changed.
+struct PlanCache {
+  PlanCache() = default;
+  PlanCache(const PlanCache& /*other*/) {}
+  PlanCache& operator=(const PlanCache&) = delete;
+
+  std::mutex mutex;
+  std::shared_ptr<const RecordPlan> plan;
+};
 
 struct AnyParts {
   Document document;  ///< Only its model counts, which is saved again as it came.
@@ -16,6 +29,7 @@ struct AnyParts {
   Names classes{};
   Vector numeric_classes{};
   bool is_float = false;
+  mutable PlanCache records{};
 
   explicit AnyParts(const Document& file) : document(file), info(file.info()) {
     try {

@@ -48,6 +48,7 @@ struct AnyStep {
 struct AnyMap : AnyStep {
   std::function<AnyData(const AnyData&)> transform{};
   std::function<Names(const Names&)> names{};
+  std::function<void(ConstVectorMap, VectorMap)> write_one{};  ///< of a map that takes a matrix
 };
 
 /// A classifier predicts the positions of its classes. What a model cannot do is left empty.
@@ -63,6 +64,7 @@ struct AnyPredictor : AnyStep {
   std::function<Matrix(const AnyData&, const PredictOptions&)> probabilities{};
   std::function<Matrix(const AnyData&, const PredictOptions&)> log_probabilities{};
   std::function<Marginal<double>(const AnyData&, Noise, const PredictOptions&)> marginal{};
+  std::function<double(ConstVectorMap)> predict_one{};  ///< of a kernel regressor with one output
 };
 
 inline bool compares_strings(const Node& node) {
@@ -81,12 +83,15 @@ AnyMap erase_map(const Node& node) {
     return with_input<kind>(data, [&](const auto& X) { return AnyData(map->transform(X)); });
   };
   any.names = [map](const Names& inputs) { return map->names(inputs); };
+  if constexpr (kind == InputKind::matrix)
+    any.write_one = [map](ConstVectorMap x, VectorMap out) { OneRowAccess::write_one(*map, x, out, epsilon); };
   return any;
 }
 
 inline AnyMap read_any_map(const Node& node) {
   using enum InputKind;
   const std::string type = node.type();
+  if (type == "columns" && node.get("sparse", false)) return erase_map<table, SparseMap>(node);
   if (type == "columns")
     return node.get("mixed", false) ? erase_map<table, MixedMap>(node) : erase_map<table, ColumnMap>(node);
   if (type == "scaling") return erase_map<matrix, ScalingMap>(node);
@@ -151,6 +156,10 @@ AnyPredictor erase_model(Model fitted, Index outputs) {
   } else {
     any.origin.loss = model_loss(SquaredLoss{});
     any.scores = any.predict;
+    if constexpr (kind == InputKind::matrix && requires {
+                    { model->predict_one(Vector()) } -> std::same_as<double>;
+                  })
+      any.predict_one = [model](ConstVectorMap x) { return model->predict_one(x); };
   }
   constexpr bool is_additive = std::derived_from<Model, AdditiveModel>;
   constexpr bool has_share = std::same_as<Model, IntervalClassifier<double, double>>;
@@ -194,6 +203,7 @@ AnyPredictor read_kernel_predictor(const Node& node) {
   if (node.type() == "gaussian_process_classifier")
     return erase_model<kind>(read_process_classifier<Kernel, double, Item>(node, positions_of(node["classes"].size())),
                              1);
+  if (node["intercept"].size() == 1) return erase_model<kind>(node.as<KernelRegressor<Kernel, double, 1, Item>>(), 1);
   return erase_model<kind>(node.as<KernelRegressor<Kernel, double, Eigen::Dynamic, Item>>(), node["intercept"].size());
 }
 

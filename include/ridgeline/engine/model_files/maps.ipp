@@ -133,6 +133,9 @@ RIDGELINE_INLINE void write_json(Writer out, const InputColumn& column) {
   if (column.typical) out("typical", *column.typical);
   if (!column.placeholders.empty()) out("placeholders", column.placeholders);
   if (!column.unit.empty()) out("unit", column.unit);
+  if (column.is_log) out("log", true);
+  if (column.has_flag) out("flag", true);
+  if (column.words) out("words", *column.words);
 }
 
 RIDGELINE_INLINE InputColumn read_json(const Node& node, As<InputColumn>) {
@@ -140,14 +143,18 @@ RIDGELINE_INLINE InputColumn read_json(const Node& node, As<InputColumn>) {
                      .order = node.get("order", Indices()),
                      .notation = notation_names.get(node, "notation"),
                      .placeholders = node.get("placeholders", Names()),
-                     .unit = node.get("unit", std::string())};
+                     .unit = node.get("unit", std::string()),
+                     .is_log = node.get("log", false),
+                     .has_flag = node.get("flag", false)};
+  if (node.has("words")) column.words = node["words"].as<TermMap>();
   if (node.has("categories")) column.categories = read_categories<std::string>(node);
   if (node.has("fill")) column.fill = node["fill"].as<double>();
   if (node.has("typical")) column.typical = node["typical"].as<double>();
   return column;
 }
 
-/// A `MixedMap` lists its numbers first, so that without interactions a `ColumnMap` reads the same features from it.
+/// A `MixedMap` lists its numbers first, so that without flags and interactions a `ColumnMap` reads the same features
+/// from it.
 inline void write_column_terms(Writer out, const ColumnTerms& terms) {
   out("type", "columns")["columns"].make_empty_list();
   const CellFormat format = terms.format();
@@ -159,7 +166,7 @@ inline void write_column_terms(Writer out, const ColumnTerms& terms) {
   Indices places(terms.columns().size());
   Index written = 0;
   for (const ColumnTerm& term : terms.terms()) {
-    if (term.second >= 0) continue;
+    if (term.second >= 0 || term.is_flag) continue;
     places[term.first] = written++;
     write_json(out["columns"].append(), terms.columns()[term.first]);
   }
@@ -200,9 +207,18 @@ RIDGELINE_INLINE void write_json(Writer out, const ColumnMap& map) { write_colum
 
 RIDGELINE_INLINE ColumnMap read_json(const Node& node, As<ColumnMap>) {
   node.expect_type("columns");
-  if (node.get("mixed", false) && node.has("interactions")) node.fail("is a MixedMap, but a ColumnMap was asked for");
-  return read_column_terms(node);
+  ColumnMap map = read_column_terms(node);
+  if (node.get("mixed", false) && std::ssize(map.terms()) > map.inputs())
+    node.fail("is a MixedMap, but a ColumnMap was asked for");
+  return map;
 }
+
+RIDGELINE_INLINE void write_json(Writer out, const SparseMap& map) {
+  write_column_terms(out, map);
+  out("sparse", true);
+}
+
+RIDGELINE_INLINE SparseMap read_json(const Node& node, As<SparseMap>) { return SparseMap(node.as<ColumnMap>()); }
 
 RIDGELINE_INLINE void write_json(Writer out, const MixedMap& map) {
   write_column_terms(out, map);

@@ -33,6 +33,15 @@ inline Index folds_side_by_side(Index folds) {
   return folds % max_threads() == 1 ? folds - 1 : folds;
 }
 
+/// A view of what `Folds::features` has made.
+inline ErasedMatrix matrix_in(const std::any& made) {
+  if (const auto* dense = std::any_cast<Eigen::MatrixXd>(&made)) return ErasedMatrix(*dense);
+  if (const auto* sparse = std::any_cast<Eigen::SparseMatrix<double, Eigen::RowMajor>>(&made))
+    return ErasedMatrix(*sparse);
+  if (const auto* mixed = std::any_cast<MixedMatrix>(&made)) return ErasedMatrix(*mixed);
+  reject("a split's features must be an Eigen::MatrixXd, a row-major sparse matrix of doubles, or a MixedMatrix");
+}
+
 /// The steps of `choose_lambda`. The arguments must outlive this object.
 class LambdaChoice {
  public:
@@ -71,7 +80,11 @@ class LambdaChoice {
 
   /// A row without weight is left out, and a dense X is not copied.
   [[nodiscard]] Problem problem_with(const ErasedStatement& stated, const Vector& sample_weights) const {
-    return stated.problem_on(X_.design(with_classes(sample_weights), stated.fit_intercept), targets_, classes());
+    return problem_with(stated, sample_weights, X_);
+  }
+  [[nodiscard]] Problem problem_with(const ErasedStatement& stated, const Vector& sample_weights,
+                                     const ErasedMatrix& X) const {
+    return stated.problem_on(X.design(with_classes(sample_weights), stated.fit_intercept), targets_, classes());
   }
 
   /// The errors at `lambdas`, and beyond them for as long as the error could still fall.
@@ -155,8 +168,8 @@ class LambdaChoice {
   }
 
   [[nodiscard]] MeasuredGrid measure_folds(const std::vector<double>& lambdas, const Splits& splits) const {
-    const bool may_use_grams =
-        statement_.is_elastic_net && optimizer().is_auto() && !search_.metric && all_.outputs() == 1;
+    const bool may_use_grams = statement_.is_elastic_net && optimizer().is_auto() && !search_.metric &&
+                               all_.outputs() == 1 && !search_.folds->features();
     const auto found = may_use_grams ? fold_errors_by_gram(all_, splits, lambdas) : std::nullopt;
     if (!found) return measure_by_paths(lambdas, splits);
     MeasuredGrid grid{make_curve(lambdas, search_.times_loss / 2 * found->errors, found->weights)};
@@ -178,8 +191,10 @@ class LambdaChoice {
     bool has_begun = false;
     for_splits(splits, sample_weights_, options_.warn, together, [&](Index k, const Split& split, const Warn& warn) {
       if (k >= together && std::exchange(has_begun, true) && Heartbeat::is_refused()) return;
-      folds[k] = measure_fold(lambdas, split, warn);
-      if (k > 0) folds[k].last.resize(0, 0);  // one start is enough
+      const Folds::Features& features = search_.folds->features();
+      folds[k] = features ? measure_fold(lambdas, split, matrix_in(features(split)), warn)
+                          : measure_fold(lambdas, split, X_, warn);
+      if (k > 0 || features) folds[k].last.resize(0, 0);  // one start is enough, and it must be for X's features
     });
     // After a cancellation, the curve has the folds that were finished, or else what the first had reached.
     std::erase_if(folds, [](const FoldResult& fold) { return fold.errors.empty(); });
@@ -199,21 +214,22 @@ class LambdaChoice {
     return grid;
   }
 
-  [[nodiscard]] FoldResult measure_fold(const std::vector<double>& lambdas, const Split& split,
+  [[nodiscard]] FoldResult measure_fold(const std::vector<double>& lambdas, const Split& split, const ErasedMatrix& X,
                                         const Warn& warn) const {
+    check_rows("a split's features", X.rows(), X_.rows());
     check_all_trained(y_, sample_weights_, split.train);
     Vector training = Vector::Zero(X_.rows());
     for (const Index i : split.train) training[i] = sample_weights_[i];
-    const Problem train = problem_with(statement_.at_one, training);
+    const Problem train = problem_with(statement_.at_one, training, X);
     train.design().prepare_for_many_fits();
     const Vector test_weights = gather(with_classes(sample_weights_), split.test);
     const Problem test =
-        statement_.at_one.problem_on(X_.design_of(split.test, test_weights, statement_.at_one.fit_intercept),
+        statement_.at_one.problem_on(X.design_of(split.test, test_weights, statement_.at_one.fit_intercept),
                                      gather_rows(targets_, split.test), classes());
     FoldResult fold{.weight = test.rows->total_weight()};
     // Under Cox's loss the test rows count by what they add to the training rows, with which they share risk sets.
     for (const Index i : split.test) training[i] = sample_weights_[i];
-    const Problem both = loss().task == Task::survival ? problem_with(statement_.at_one, training) : Problem();
+    const Problem both = loss().task == Task::survival ? problem_with(statement_.at_one, training, X) : Problem();
     const auto held_out_loss = [&](const Solution& fit) {
       if (!loss().is_coupled) return mean_loss(test, fit.parameters);
       return (both.rows ? summed_loss(both, fit) - summed_loss(train, fit) : summed_loss(test, fit)) / fold.weight;

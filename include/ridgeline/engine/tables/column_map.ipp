@@ -13,6 +13,10 @@ RIDGELINE_INLINE Eigen::MatrixXd ColumnMap::transform(const Table& table) const 
   reader.for_each([&](Index i, const ColumnTerm& term, TermEntry entry) {
     if (entry.code >= 0) X(i, term.first_output + entry.code) = entry.value;
   });
+  for (const ColumnTerm& term : terms()) {
+    for (Index i = 0; term.is_text && i < X.rows(); ++i)
+      reader.for_each_word(i, term, [&](Index j, double x) { X(i, j) = x; });
+  }
   return X;
 }
 
@@ -20,14 +24,17 @@ RIDGELINE_INLINE Eigen::SparseMatrix<double, Eigen::RowMajor> ColumnMap::transfo
   using namespace detail;
   const Index width = std::ssize(terms());
   std::vector<TermEntry> entries(table.rows() * width);
-  TermReader(*this, table).for_each([&](Index i, const ColumnTerm& term, TermEntry entry) {
-    entries[i * width + (&term - terms().data())] = entry;
-  });
+  const TermReader reader(*this, table);
+  reader.for_each(
+      [&](Index i, const ColumnTerm& term, TermEntry entry) { entries[i * width + (&term - terms().data())] = entry; });
   Compressed rows{.length = outputs()};
   rows.reserve(std::ssize(entries));
   for (auto entry = entries.begin(); entry != entries.end(); rows.end_line()) {
     for (const ColumnTerm& term : terms()) {
-      if (entry->code >= 0) rows.push(term.first_output + entry->code, entry->value);
+      if (term.is_text)
+        reader.for_each_word(rows.lines(), term, [&](Index j, double x) { rows.push(j, x); });
+      else if (entry->code >= 0)
+        rows.push(term.first_output + entry->code, entry->value);
       ++entry;
     }
   }

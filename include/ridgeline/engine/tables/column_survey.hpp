@@ -8,12 +8,14 @@
 
 namespace ridgeline::detail {
 
-/// What a `ColumnEncoder` or a `MixedEncoder` learns of its columns, from one table or from many with the same columns.
+/// What an encoder learns of its columns, from one table or from many with the same columns. Text needs all its rows in
+/// one.
 template <class Encoder>
 class ColumnSurvey {
  public:
   /// `encoder` must outlive this object.
-  ColumnSurvey(const Encoder& encoder, const Table& first) : encoder_(encoder), format_(first.format()) {
+  ColumnSurvey(const Encoder& encoder, const Table& first)
+      : encoder_(encoder), imputes_(encoder.impute || encoder.missing_flags), format_(first.format()) {
     const TableCells& cells = TableAccess::cells(first);
     for (const Names* list : {&encoder.drop, &encoder.categorical, &encoder.random}) {
       for (const std::string& name : *list) static_cast<void>(cells.column(name));
@@ -22,8 +24,8 @@ class ColumnSurvey {
     for (const std::string& name : encoder.columns.empty() ? first.names() : encoder.columns) {
       if (dropped.contains(name)) continue;
       const TableColumn& column = cells.column(name);
-      const bool is_forced =
-          std::ranges::count(encoder.categorical, name) > 0 || encoder.base.contains(name) || is_random(name);
+      const bool is_forced = std::ranges::count(encoder.categorical, name) > 0 || encoder.base.contains(name) ||
+                             is_random(name) || is_text(name);
       if (column.is_vacant && !is_forced && encoder.columns.empty()) {
         vacant_.push_back(name);
         continue;
@@ -38,7 +40,15 @@ class ColumnSurvey {
     }
     if (tallies_.empty()) reject("no column is left to be a feature");
     for (const auto& entry : encoder.base) static_cast<void>(place_of(entry.first, cells, "a base"));
+    for (const std::string& name : encoder.text) static_cast<void>(place_of(name, cells, "words"));
+    for (const std::string& name : encoder.log) {
+      Tally& tally = tallies_[place_of(name, cells, "a logarithm")];
+      if (!tally.is_number || tally.notation != Notation::number)
+        reject(in_quotes(name), " holds no plain numbers, so it cannot be in ", at_setting("log"));
+      tally.is_log = true;
+    }
     for (const auto& [a, b] : encoder.interactions) {
+      if (is_text(a) || is_text(b)) reject(in_quotes(is_text(a) ? a : b), " is text, so it can be in no interaction");
       const Crossing crossing{place_of(a, cells, "an interaction"), place_of(b, cells, "an interaction")};
       const auto is_same = [&](const Crossing& other) {
         return std::minmax(other.first, other.second) == std::minmax(crossing.first, crossing.second);
@@ -52,8 +62,8 @@ class ColumnSurvey {
   }
 
   [[nodiscard]] bool needs_rows() const {
-    return encoder_.impute || std::any_of(tallies_.begin(), tallies_.end(),
-                                          [](const Tally& one) { return !one.is_number || one.may_identify; });
+    return imputes_ || std::any_of(tallies_.begin(), tallies_.end(),
+                                   [](const Tally& one) { return !one.is_number || one.may_identify; });
   }
 
   /// `weights` may be empty for ones.
@@ -61,9 +71,10 @@ class ColumnSurvey {
     const TableCells& cells = TableAccess::cells(table);
     const Indices& rows = TableAccess::rows(table);
     for (Tally& tally : tallies_) {
-      if (tally.is_number && !encoder_.impute && !tally.may_identify) continue;
+      if (is_text(tally.name)) tally.vocabulary = vocabulary_of(table, tally.name, weights);
+      if (tally.vocabulary || (tally.is_number && !imputes_ && !tally.may_identify)) continue;
       const TableColumn& column = cells.column(tally.name);
-      if (tally.is_number && encoder_.impute) note_words(tally, cells, column);
+      if (tally.is_number && imputes_) note_words(tally, cells, column);
       for (Index i = 0; i < table.rows(); ++i)
         add_cell(tally, cells, rows[i], column, weights.size() > 0 ? weights[i] : 1.0);
     }
@@ -84,15 +95,21 @@ class ColumnSurvey {
     std::vector<InputColumn> inputs;
     if (warn && !vacant_.empty()) warn("no row fills " + some_in_quotes(vacant_) + ", so it is no feature");
     for (const Tally& tally : tallies_) {
-      if (tally.count == 0 && (encoder_.impute || !tally.is_number))
+      if (tally.vocabulary) {
+        inputs.push_back({.name = tally.name, .words = tally.vocabulary});
+        continue;
+      }
+      if (tally.count == 0 && (imputes_ || !tally.is_number))
         reject(in_quotes(tally.name), " has no value to impute from: drop it");
       check_is_no_identifier(tally);
       inputs.push_back(tally.is_number ? InputColumn{.name = tally.name,
                                                      .notation = tally.notation,
                                                      .placeholders = {tally.words.begin(), tally.words.end()},
-                                                     .unit = tally.unit}
+                                                     .unit = tally.unit,
+                                                     .is_log = tally.is_log}
                                        : categories_of(tally));
-      if (tally.is_number && encoder_.impute) inputs.back().fill = tally.mean;
+      if (tally.is_number && imputes_) inputs.back().fill = tally.is_log ? std::exp(tally.mean) : tally.mean;
+      inputs.back().has_flag = encoder_.missing_flags && tally.gaps > 0;
       if (!warn) continue;
       if (tally.notation != Notation::number)
         warn(concat(in_quotes(tally.name), " was read as ",
@@ -113,6 +130,16 @@ class ColumnSurvey {
 
  private:
   [[nodiscard]] bool is_random(const std::string& name) const { return std::ranges::count(encoder_.random, name) > 0; }
+
+  [[nodiscard]] bool is_text(const std::string& name) const { return std::ranges::count(encoder_.text, name) > 0; }
+
+  static TermMap vocabulary_of(const Table& table, const std::string& name, const Vector& weights) {
+    try {
+      return BagOfWords{.weight = TermWeight::tf_idf}.fit(texts_in(table, name), {.weights = weights});
+    } catch (const InvalidArgument& error) {
+      reject("in ", in_quotes(name), ", ", error.parts());
+    }
+  }
 
   [[nodiscard]] Index place_of(const std::string& name, const TableCells& cells, const char* what) const {
     static_cast<void>(cells.column(name));
@@ -148,9 +175,9 @@ class ColumnSurvey {
     const Field& field = cells.field(row, column);
     const double value = cells.value(row, column, tally.notation);
     if (tally.is_number ? std::isnan(value) : cells.is_missing(row, column)) {
-      if (!encoder_.impute && weight > 0) cells.fail_as_gap(row, column);
-      ++tally.gaps;
-      if (encoder_.impute && field.size > 0 && tally.written_gap.text().empty())
+      if (!imputes_ && weight > 0) cells.fail_as_gap(row, column);
+      tally.gaps += weight > 0 ? 1 : 0;
+      if (imputes_ && weight > 0 && field.size > 0 && tally.written_gap.text().empty())
         tally.written_gap = compose(in_quotes(field.raw(cells.text)), " on ", at_line(cells.lines[row]));
       return;
     }
@@ -158,7 +185,7 @@ class ColumnSurvey {
     ++tally.count;
     tally.total += weight;
     if (tally.is_number) {
-      tally.mean += weight / tally.total * (value - tally.mean);
+      tally.mean += weight / tally.total * ((tally.is_log ? cells.logarithm(row, column) : value) - tally.mean);
       constexpr Index enough = 100000;
       if (tally.may_identify && tally.count <= enough)
         tally.may_identify = value == std::floor(value) && tally.numbers.insert(value).second;
@@ -185,7 +212,7 @@ class ColumnSurvey {
         .name = tally.name,
         .categories = CategoryMap<std::string>(std::move(categories), has_base && !is_random(tally.name),
                                                is_random(tally.name) ? Unseen::ignore : encoder_.unseen.value)};
-    if (encoder_.impute) input.fill = static_cast<double>(std::distance(totals.begin(), commonest));
+    if (imputes_) input.fill = static_cast<double>(std::distance(totals.begin(), commonest));
     input.order = order_of(tally, input);
     return input;
   }
@@ -237,6 +264,7 @@ class ColumnSurvey {
   }
 
   const Encoder& encoder_;
+  bool imputes_;
   CellFormat format_;
   std::vector<Tally> tallies_;
   std::vector<Crossing> crossings_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/tables/csv_cells.hpp>
+#include <ridgeline/engine/tables/memory_cells.hpp>
 #include <ridgeline/io/csv.hpp>
 
 namespace ridgeline {
@@ -44,16 +45,9 @@ inline void append_field(std::string& row, const std::string& text) {
 
 RIDGELINE_INLINE void write_csv(std::ostream& out, const std::vector<CsvColumn>& columns) {
   using namespace detail;
-  const auto length = [](const CsvColumn& one) {
-    return std::visit([](const auto& values) -> Index { return std::ssize(values); }, one.values);
-  };
-  if (columns.empty()) reject("there are no columns to write");
-  for (const CsvColumn& one : columns) {
-    if (length(one) != length(columns[0]))
-      reject(in_quotes(one.name), " has ", length(one), " rows but the first column has ", length(columns[0]));
-  }
+  const Index rows = common_length(columns);
   std::string row;
-  for (Index i = -1; i < length(columns[0]); ++i, row.clear()) {
+  for (Index i = -1; i < rows; ++i, row.clear()) {
     for (const CsvColumn& one : columns) {
       if (i < 0)
         append_field(row, one.name);

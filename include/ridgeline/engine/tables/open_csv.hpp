@@ -76,6 +76,8 @@ class OpenCsv {
     }
     typed_.assign(needed_.begin() + (has_text_labels_ ? 1 : 0), needed_.end());
     ColumnEncoder& encoder = roles.encoder;
+    if (!encoder.text.empty()) reject(at_setting("text"), " needs all rows in memory, to learn its words");
+    encoder.impute = encoder.impute || encoder.missing_flags;
     encoder.drop.insert(encoder.drop.end(), needed_.begin(), needed_.end());
     for (const auto& entry : encoder.base) encoder.categorical.push_back(entry.first);
     for (const std::string& name : first.names()) {  // a later chunk may lack the zeros that show them to be codes

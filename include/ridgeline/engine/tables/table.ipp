@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/tables/csv_cells.hpp>
+#include <ridgeline/engine/tables/memory_cells.hpp>
 #include <ridgeline/engine/tables/table_cells.hpp>
 #include <ridgeline/io/table.hpp>
 #include <unordered_set>
@@ -9,6 +10,9 @@ namespace ridgeline {
 
 RIDGELINE_INLINE Table::Table(std::shared_ptr<const detail::TableCells> cells)
     : cells_(std::move(cells)), rows_(detail::identity_order(cells_->rows())) {}
+
+RIDGELINE_INLINE Table::Table(const std::vector<CsvColumn>& columns)
+    : Table(std::make_shared<const detail::TableCells>(detail::cells_of(columns))) {}
 
 RIDGELINE_INLINE Names Table::names() const { return cells_->names(); }
 RIDGELINE_INLINE bool Table::has(std::string_view name) const { return cells_->places.contains(name); }

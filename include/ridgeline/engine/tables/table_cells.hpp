@@ -174,6 +174,12 @@ struct TableCells {
                  advising("impute", "drop such rows, impute, or make the column \"categorical\"")));
   }
 
+  /// Of a cell that has a number.
+  [[nodiscard]] double logarithm(Index row, const TableColumn& column) const {
+    if (value(row, column) <= 0) fail(row, column, "is not above zero, so it has no logarithm");
+    return std::log(value(row, column));
+  }
+
   void check_no_doubt(const TableColumn& column) const {
     if (column.doubtful_row >= 0) fail(column.doubtful_row, column, column.doubt);
   }

@@ -5,6 +5,7 @@
 #include <map>
 #include <ridgeline/engine/communicator.hpp>
 #include <ridgeline/engine/tables/table_cells.hpp>
+#include <ridgeline/features/bag_of_words.hpp>
 #include <set>
 
 namespace ridgeline::detail {
@@ -24,6 +25,8 @@ struct Tally {
   std::set<std::string> words{};  // among numbers, if those are imputed
   Index gaps = 0;
   Message written_gap{};  // An empty cell is what the user had in mind; any other may be a value.
+  bool is_log = false;    // The mean is that of the logarithms.
+  std::optional<TermMap> vocabulary{};
 };
 
 /// An interaction, with the pairs of texts that it has met if both its columns have categories.
@@ -78,6 +81,7 @@ inline void share_tally(const Communicator& ranks, Tally& tally) {
   const Vector means = ranks.gather(tally.mean);
   tally.mean = tally.total > 0 ? means.dot(totals / tally.total) : 0.0;
   tally.count = static_cast<Index>(ranks.gather(static_cast<double>(tally.count)).sum());
+  tally.gaps = static_cast<Index>(ranks.gather(static_cast<double>(tally.gaps)).sum());
   tally.may_identify = ranks.gather(tally.may_identify ? 1 : 0).minCoeff() > 0;
   tally.mark = static_cast<char>(ranks.gather(tally.mark)[0]);
 }

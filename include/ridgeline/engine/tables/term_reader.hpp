@@ -16,6 +16,25 @@ struct TermEntry {
   double value;
 };
 
+/// Of an interaction, from those of its two columns.
+inline TermEntry product_entry(const ColumnTerm& term, TermEntry a, TermEntry b) {
+  if (a.code < 0 || b.code < 0 || term.width == 0) return {-1, 0};
+  if (term.pairs.empty()) return {a.code + b.code, a.value * b.value};  // a number's code is zero
+  const std::array pair{a.code, b.code};
+  const auto found = std::ranges::lower_bound(term.pairs, pair);
+  return {found != term.pairs.end() && *found == pair ? found - term.pairs.begin() : -1, 1};
+}
+
+/// A column's texts, in which a missing one has no words.
+inline Names texts_in(const Table& table, const std::string& name) {
+  Names texts = table.text(name);
+  const Table::Column column = table.column(name);
+  for (Index row = 0; row < table.rows(); ++row) {
+    if (column.is_missing(row)) texts[row].clear();
+  }
+  return texts;
+}
+
 /// Which indicator each of a column's categories has; -1 for the base.
 class CategoryCodes {
  public:
@@ -85,23 +104,31 @@ class TermReader {
     check_fitted(std::ssize(terms.columns()));
     for (const InputColumn& one : terms.columns()) {
       found_.push_back(&cells_.column(one.name));
-      if (!one.categories) cells_.check_no_doubt(*found_.back());
-      if (!one.categories) check_unit(one, *found_.back());
+      if (!one.categories && !one.words) {
+        cells_.check_no_doubt(*found_.back());
+        check_unit(one, *found_.back());
+      }
+      words_.push_back(one.words ? one.words->transform(texts_in(table_, one.name)) : SparseRows<double>());
       codes_.emplace_back(one, terms.format().decimal.value_or('.'), cells_.given.ignore_case);
     }
   }
 
-  /// Calls `f(row, term, entry)` for all of them, from several threads.
+  /// Calls `f(row, term, entry)` for all of them but texts, from several threads.
   void for_each(const auto& f) const {
     const Index n = std::ssize(rows_);
     parallel_ranges(n, threads_for(n, 4 * std::ssize(found_)), [&](int, Range part) {
       for_blocks(part, 64, [&](Range some) {
         for (const ColumnTerm& term : terms_.terms()) {
-          for (Index i = some.first; i < some.end(); ++i)
-            f(i, term, term.second < 0 ? of_column(rows_[i], term.first) : of_product(rows_[i], term));
+          for (Index i = some.first; i < some.end() && !term.is_text; ++i) f(i, term, entry_of(rows_[i], term));
         }
       });
     });
+  }
+
+  /// Calls `f(feature, value)` for the words that a row has in a term of text.
+  void for_each_word(Index row, const ColumnTerm& term, const auto& f) const {
+    for (SparseRows<double>::InnerIterator word(words_[term.first], row); word; ++word)
+      f(term.first_output + word.index(), word.value());
   }
 
  private:
@@ -116,27 +143,30 @@ class TermReader {
     }
   }
 
+  [[nodiscard]] TermEntry entry_of(Index row, const ColumnTerm& term) const {
+    if (term.is_flag) return {0, is_gap(row, term.first) ? 1.0 : 0.0};
+    if (term.second < 0) return of_column(row, term.first);
+    const TermEntry both = product_entry(term, of_column(row, term.first), of_column(row, term.second));
+    if (!std::isfinite(both.value)) cells_.fail(row, *found_[term.first], "overflows in an interaction");
+    return both;
+  }
+
+  [[nodiscard]] bool is_gap(Index row, Index j) const {
+    const InputColumn& one = terms_.columns()[j];
+    if (!one.categories) return std::isnan(cells_.value(row, *found_[j], one.notation));
+    return cells_.is_missing(row, *found_[j]);
+  }
+
   [[nodiscard]] TermEntry of_column(Index row, Index j) const {
     const InputColumn& one = terms_.columns()[j];
     if (one.categories) return {code_of(row, j), 1};
     const double value = cells_.value(row, *found_[j], one.notation);
-    if (!std::isnan(value)) return {0, value};
+    if (!std::isnan(value)) return {0, one.is_log ? cells_.logarithm(row, *found_[j]) : value};
     if (!one.fill) cells_.fail_as_gap(row, *found_[j], one.notation);
     if (!cells_.is_missing(row, *found_[j]) &&
         std::ranges::count(one.placeholders, cells_.field(row, *found_[j]).raw(cells_.text)) == 0)
       cells_.fail(row, *found_[j], "is neither a value nor a mark of a missing one that the model knows: correct it");
-    return {0, *one.fill};
-  }
-
-  [[nodiscard]] TermEntry of_product(Index row, const ColumnTerm& term) const {
-    const TermEntry a = of_column(row, term.first);
-    const TermEntry b = of_column(row, term.second);
-    if (a.code < 0 || b.code < 0 || term.width == 0) return {-1, 0};
-    if (!std::isfinite(a.value * b.value)) cells_.fail(row, *found_[term.first], "overflows in an interaction");
-    if (term.pairs.empty()) return {a.code + b.code, a.value * b.value};  // a number's code is zero
-    const std::array pair{a.code, b.code};
-    const auto found = std::ranges::lower_bound(term.pairs, pair);
-    return {found != term.pairs.end() && *found == pair ? found - term.pairs.begin() : -1, 1};
+    return {0, one.is_log ? std::log(*one.fill) : *one.fill};
   }
 
   [[nodiscard]] Index code_of(Index row, Index j) const {
@@ -165,6 +195,7 @@ class TermReader {
   const Indices& rows_;
   std::vector<const TableColumn*> found_;
   std::vector<CategoryCodes> codes_;
+  std::vector<SparseRows<double>> words_;
 };
 
 }  // namespace ridgeline::detail

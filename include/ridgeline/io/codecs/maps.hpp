@@ -30,6 +30,7 @@ void write_json(Writer out, const TermMap& map);
 void write_json(Writer out, const FeatureHasher& map);
 void write_json(Writer out, const ColumnMap& map);
 void write_json(Writer out, const MixedMap& map);
+void write_json(Writer out, const SparseMap& map);
 /// From the node of an encoder's map.
 CellFormat read_cell_format(const Node& node);
 
@@ -47,6 +48,7 @@ TermMap read_json(const Node& node, As<TermMap>);
 FeatureHasher read_json(const Node& node, As<FeatureHasher>);
 ColumnMap read_json(const Node& node, As<ColumnMap>);
 MixedMap read_json(const Node& node, As<MixedMap>);
+SparseMap read_json(const Node& node, As<SparseMap>);
 InputColumn read_json(const Node& node, As<InputColumn>);
 
 /// The keys of a `CategoryMap` other than its type, which an encoder's column has too.
