@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(ridgeline VERSION 0.2.0 DESCRIPTION "Linear models on Eigen" LANGUAGES CXX)
+project(ridgeline VERSION 0.3.0 DESCRIPTION "Linear models on Eigen" LANGUAGES CXX)
 
 option(RIDGELINE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RIDGELINE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
@@ -22,6 +22,8 @@ endif()
 add_library(ridgeline INTERFACE)
 add_library(ridgeline::ridgeline ALIAS ridgeline)
 target_compile_features(ridgeline INTERFACE cxx_std_20)
+# The headers are in UTF-8, and their templates need more sections than MSVC allows by default.
+target_compile_options(ridgeline INTERFACE "$<$<CXX_COMPILER_ID:MSVC>:/bigobj;/utf-8>")
 target_include_directories(ridgeline INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(ridgeline INTERFACE $<BUILD_INTERFACE:Eigen3::Eigen>)
@@ -82,8 +84,12 @@ if(RIDGELINE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${RIDGELINE_CCACHE})
 endif()
 option(RIDGELINE_WARNINGS_AS_ERRORS "Fail on a compiler warning in Ridgeline's own programs" OFF)
-set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wfloat-conversion -Wnon-virtual-dtor -Wold-style-cast
-    $<$<BOOL:${RIDGELINE_WARNINGS_AS_ERRORS}>:-Werror>)
+if(MSVC)
+  set(warnings /W3 $<$<BOOL:${RIDGELINE_WARNINGS_AS_ERRORS}>:/WX>)
+else()
+  set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wfloat-conversion -Wnon-virtual-dtor -Wold-style-cast
+      $<$<BOOL:${RIDGELINE_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
 target_compile_options(ridgeline_engine PRIVATE ${warnings})
 set_target_properties(ridgeline_engine PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF
                                                   CXX_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}")

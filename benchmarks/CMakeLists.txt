@@ -13,7 +13,7 @@ add_executable(ridgeline_huge huge.cpp)
 target_link_libraries(ridgeline_huge PRIVATE ridgeline_strict benchmark::benchmark)
 
 add_executable(ridgeline_real_time real_time.cpp)
-target_link_libraries(ridgeline_real_time PRIVATE ridgeline_strict benchmark::benchmark_main)
+target_link_libraries(ridgeline_real_time PRIVATE ridgeline_strict ridgeline::io benchmark::benchmark_main)
 
 add_executable(ridgeline_suite suite/fit.cpp)
 target_link_libraries(ridgeline_suite PRIVATE ridgeline_strict)

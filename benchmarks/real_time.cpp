@@ -2,6 +2,8 @@
 //   ridgeline_real_time [--benchmark_filter=PATTERN]
 
 #include <benchmark/benchmark.h>
+#include <ridgeline/io/csv.hpp>
+#include <ridgeline/io/model_file.hpp>
 
 #include <Eigen/Cholesky>
 #include <chrono>
@@ -195,8 +197,59 @@ void process_mean_plain(State& state) {
   });
 }
 
+/// A logistic model of 15 numbers and 5 columns of 12 categories, and a record of it.
+struct Service {
+  static constexpr Index numbers = 15;
+  std::vector<rl::CsvColumn> columns;
+  rl::AnyModel model = fit();
+  rl::Record record = model.record();
+
+  rl::AnyModel fit() {
+    rl::detail::Random random(1);
+    for (Index j = 0; j < 20; ++j) {
+      rl::Names labels;
+      for (Index i = 0; i < rows; ++i) labels.push_back("level " + std::to_string(random.below(12)));
+      columns.push_back({"column " + std::to_string(j), labels});
+      if (j < numbers) columns.back().values = VectorXd(random.normal(rows, 1));
+    }
+    const VectorXd y = (random.normal(rows, 1).array() > 0).cast<double>();
+    const rl::Pipeline pipeline{rl::MixedEncoder{}, rl::Standardizer{}, rl::LogisticRegression{}};
+    return rl::AnyModel(pipeline.fit(rl::Table(columns), y));
+  }
+
+  /// `keys` are the columns' names, or their fields.
+  double set_and_score(const auto& keys, Index i) {
+    for (std::size_t j = 0; j < columns.size(); ++j)
+      std::visit([&](const auto& values) { record.set(keys[j], values[i]); }, columns[j].values);
+    return model.predict_proba_one(record);
+  }
+};
+
+void record_alone(State& state) {
+  Service service;
+  service.set_and_score(rl::Table(service.columns).names(), 0);
+  time_ticks(state, [&](Index) -> double { return service.model.predict_proba_one(service.record); });
+}
+
+void record_by_names(State& state) {
+  Service service;
+  const rl::Names names = rl::Table(service.columns).names();
+  time_ticks(state, [&](Index i) { return service.set_and_score(names, i); });
+}
+
+void record_by_fields(State& state) {
+  Service service;
+  std::vector<rl::Record::Field> fields;
+  fields.reserve(service.columns.size());
+  for (const rl::CsvColumn& column : service.columns) fields.push_back(service.record.field(column.name));
+  time_ticks(state, [&](Index i) { return service.set_and_score(fields, i); });
+}
+
 }  // namespace
 
+BENCHMARK(record_alone);
+BENCHMARK(record_by_names);
+BENCHMARK(record_by_fields);
 BENCHMARK(recursive);
 BENCHMARK(recursive_plain);
 BENCHMARK(windowed);

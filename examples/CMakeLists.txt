@@ -12,6 +12,9 @@ set_source_files_properties(cli/additive.cpp cli/classifiers.cpp cli/generalized
 set_source_files_properties(cli/terminal.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(ridgeline_cli PROPERTIES OUTPUT_NAME ridgeline UNITY_BUILD ON UNITY_BUILD_MODE GROUP
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+if(WIN32)
+  target_link_libraries(ridgeline_cli PRIVATE normaliz)
+endif()
 if(MINGW)  # its assembler cannot take such large units
   set_target_properties(ridgeline_cli PROPERTIES UNITY_BUILD OFF)
   target_compile_options(ridgeline_cli PRIVATE -Wa,-mbig-obj)

@@ -2,7 +2,8 @@
 
 // From the flags to an estimator's settings.
 
-#include <charconv>
+#include <fast_float/fast_float.h>
+
 #include <ridgeline/ridgeline.hpp>
 
 #include "program.hpp"
@@ -57,7 +58,7 @@ auto& strength_of(Estimator& e) {
 
 inline double given_lambda(const std::string& text) {
   double lambda = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), lambda);
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), lambda);
   if (error != std::errc() || end != text.data() + text.size())
     throw rl::InvalidArgument("--lambda must be a number or cv, got " + text);
   return lambda;

@@ -151,5 +151,9 @@ inline bool contains(const Names& list, const std::string& name) { return std::r
 inline std::filesystem::path path_of(const std::string& argument) {
   return std::u8string(argument.begin(), argument.end());
 }
+inline std::string name_of(const std::filesystem::path& path) {
+  const std::u8string name = path.u8string();
+  return {name.begin(), name.end()};
+}
 
 }  // namespace cli

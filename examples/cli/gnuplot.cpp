@@ -4,6 +4,11 @@
 #include <fstream>
 #include <random>
 
+#ifdef _MSC_VER
+#define popen _popen
+#define pclose _pclose
+#endif
+
 namespace cli {
 namespace {
 
@@ -38,7 +43,7 @@ bool run(const char* command, const std::string& input) {
 
 std::string in_single_quotes(const std::filesystem::path& path) {
   std::string quoted = "'";
-  for (const char c : path.string()) quoted.append(c == '\'' ? 2 : 1, c);
+  for (const char c : name_of(path)) quoted.append(c == '\'' ? 2 : 1, c);
   return quoted + "'";
 }
 

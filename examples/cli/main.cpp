@@ -205,7 +205,7 @@ void add_fit(CLI::App& fit, cli::Flags& flags) {
   ridgeline fit loans.csv --target default --model logistic --missing impute --smooth all --random state
   gzip -dc flights.csv.gz | ridgeline fit - --target delay --model least-squares --absorb plane,date --cluster plane
 
-Exits with 0 after a good fit, 1 on bad input or lost output, and 2 if the fit ended short of its goal.)");
+Exits with 0 after a good fit, 1 on bad input or lost output, and 2 if the fit did not converge.)");
 }
 
 /// For a word that follows a list, as in `--drop a b`, the right spelling.
@@ -260,6 +260,8 @@ int after_output(int code) {
 int main(int argc, char** argv) {
   CLI::App app("Fits and applies linear models with Ridgeline.", "ridgeline");
   app.require_subcommand(1);
+  app.set_version_flag("--version", cli::concat("ridgeline ", RIDGELINE_VERSION_MAJOR, ".", RIDGELINE_VERSION_MINOR,
+                                                ".", RIDGELINE_VERSION_PATCH));
   app.failure_message([](const CLI::App*, const CLI::Error& error) {
     return "ridgeline: " + cli::printable(error.what()) + " (see --help)\n";
   });

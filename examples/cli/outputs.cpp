@@ -49,7 +49,7 @@ void check_outputs(const Flags& flags) {
   check_replaces_own_kind("--output", flags.model_file, "a model file", '{', R"("format":"ridgeline")");
   check_replaces_own_kind("--plot", flags.plot, "a picture", '<', "<svg");
   if (flags.plot.empty()) return;
-  const bool is_svg = is_stream(flags.plot) || comparable_form(path_of(flags.plot).extension().string()) == ".svg";
+  const bool is_svg = is_stream(flags.plot) || comparable_form(name_of(path_of(flags.plot).extension())) == ".svg";
   std::error_code unknown;
   const auto whole = [&](const std::string& name) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path_of(name), unknown), unknown);

@@ -39,7 +39,7 @@ std::vector<std::pair<std::string, Indices>> groups_of(const Prepared& prepared,
     for (const std::string& name : prepared.info.stratum_names)
       groups.emplace_back(prepared.info.strata + "=" + name, Indices());
     for (Index i = 0; i < y.rows(); ++i) groups[static_cast<std::size_t>(y.strata[i])].second.push_back(i);
-    std::ranges::stable_sort(groups, std::greater<>(), [](const auto& group) { return group.second.size(); });
+    std::ranges::sort(groups, {}, [](const auto& group) { return std::pair(-std::ssize(group.second), group.first); });
     groups.resize(std::min(groups.size(), most));
     return groups;
   }

@@ -1,6 +1,10 @@
 #include "terminal.hpp"
 
+#ifdef _WIN32
+#include <io.h>
+#else
 #include <unistd.h>
+#endif
 
 #include <atomic>
 #include <csignal>
@@ -20,7 +24,11 @@ void on_interruption(int signal) {
   pending_signal = signal;
   if (puts_off_interruption) return;
   const std::string_view text = has_status_line ? "\r\033[Kridgeline: interrupted\n" : "ridgeline: interrupted\n";
+#ifdef _WIN32
+  _write(2, text.data(), static_cast<unsigned>(text.size()));
+#else
   [[maybe_unused]] const auto written = write(STDERR_FILENO, text.data(), text.size());
+#endif
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -47,7 +55,6 @@ void cli::without_interruption(const std::function<void()>& work) {
 
 #ifdef _WIN32
 #include <fcntl.h>
-#include <io.h>
 #include <windows.h>
 
 #include <filesystem>

@@ -27,7 +27,7 @@ void check_against_lmer(const std::string& name, const rl::AdditiveModel& model)
 template <class L>
 double held_out_deviance(const L& loss, const std::string& file, const std::string& target, const rl::Names& curved,
                          const rl::Names& linear, const rl::Names& random) {
-  rl::Table table = test::reference_table(file);
+  rl::Table table = test::bundled_table(file);
   rl::Names columns = curved;
   for (const rl::Names* more : {&linear, &random}) columns.insert(columns.end(), more->begin(), more->end());
   std::array<std::vector<Index>, 2> parts;
@@ -121,9 +121,8 @@ TEST_CASE("With a knot at every value, a curve and its band equal those of mgcv'
 }
 
 TEST_CASE("Held-out deviance on real tables is within 1% of mgcv's, or better") {
-  NEEDS_REFERENCE_DATA();
   const test::Json want = additive_answer("held_out");
-  CHECK(held_out_deviance(rl::LogisticLoss{}, "credit_data.csv", "Status",
+  CHECK(held_out_deviance(rl::LogisticLoss{}, "credit_data.csv.gz", "Status",
                           {"Seniority", "Age", "Income", "Assets", "Amount", "Price"}, {"Time", "Records", "Job"},
                           {"Home"}) < 1.01 * want["credit_data"].number());
   CHECK(held_out_deviance(rl::LogisticLoss{}, "lending_club.csv.gz", "Class",

@@ -29,13 +29,12 @@ TEST_CASE("logistic regression meets its optimality conditions under every penal
 }
 
 TEST_CASE("logistic regression gives Table 4.2 of The Elements of Statistical Learning") {
-  NEEDS_REFERENCE_DATA();
-  const test::Csv heart(test::reference_file("esl/SAheart.csv"));
+  const test::Csv heart(test::source_file("tests/data/tables/saheart.csv"));
   const MatrixXd X = heart.columns({"sbp", "tobacco", "ldl", "famhist", "obesity", "alcohol", "age"});
   const auto model = rl::LogisticRegression{.lambda = 0}.fit(X, VectorXd(heart.columns({"chd"})));
   VectorXd got(8);
   got << model.intercept(), model.coef();
-  const test::Json table = test::Json(test::reference_file("esl/published.json"))["table_4_2"];
+  const test::Json table = test::Json(test::source_file("tests/data/textbook.json"))["table_4_2"];
   CHECK((got - table["coef"].matrix()).cwiseAbs().maxCoeff() <= 0.0005);
   CHECK(test::entrywise_error(got, table["recomputed"]["coef"].matrix()) < 1e-9);
 }
@@ -163,11 +162,14 @@ TEST_CASE("classifiers reject labels and class weights that cannot be used") {
   CHECK_REJECTS(fit({}, y), "needs two classes, but y has 3");
 }
 
-TEST_CASE("logistic regression on heart_scale and a9a agrees with scikit-learn") {
-  NEEDS_REFERENCE_DATA();
+TEST_CASE("logistic regression on heart_scale, and on a9a if it is there, agrees with scikit-learn") {
   for (const test::Json& answer : test::Json(test::source_file("tests/data/scikit_learn.json"))["logistic"].items()) {
     const MatrixXd want = answer["parameters"].matrix();
-    const MatrixXd table = test::read_libsvm(test::reference_file("text/" + answer["data"].text()), want.size() - 1);
+    const bool is_bundled = answer["data"].text() == "heart_scale";
+    if (!is_bundled && !test::has_reference_data()) continue;
+    const MatrixXd table = test::read_libsvm(is_bundled ? test::source_file("tests/data/tables/heart_scale")
+                                                        : test::reference_file("text/" + answer["data"].text()),
+                                             want.size() - 1);
     const test::Csr X = table.rightCols(want.size() - 1).sparseView();
     const auto model = rl::LogisticRegression{.lambda = answer["lambda"].number()}.fit(X, VectorXd(table.col(0)));
     CHECK(test::error(test::parameters(model), want) < 1e-8);

@@ -7,8 +7,6 @@ namespace {
 test::Json coupled_answer(const char* name) {
   return test::Json(test::source_file("tests/data/coupled_reference.json"))[name];
 }
-rl::Table example_table(const std::string& name) { return rl::read_csv(test::source_file("examples/data/" + name)); }
-
 void check_equals(const MatrixXd& got, const test::Json& want) {
   CAPTURE(got, want.matrix());
   CHECK(test::entrywise_error(got, want.matrix()) < 1e-6);
@@ -55,7 +53,7 @@ struct Livers {
 }  // namespace
 
 TEST_CASE("Cox's model equals coxph, survfit and cox.zph") {
-  const rl::Table lung = example_table("lung.csv");
+  const rl::Table lung = test::example_table("lung.csv");
   rl::Survival y{lung.numbers("days"), lung.numbers("died")};
   check_cox("lung", test::mixed_of(lung, {"age", "ecog", "weight_loss"}, {"sex"}), y, {}, {0, 1, 2}, {100, 365, 2000});
 
@@ -120,7 +118,7 @@ TEST_CASE("ordered classes equal clm's") {
   CHECK(satisfied.terms()[1].name == "Medium|High");
   CHECK(satisfied.model().classes() == rl::Names{"Low", "Medium", "High"});
 
-  const rl::Table wine = example_table("wine.csv");
+  const rl::Table wine = test::example_table("wine.csv");
   const rl::MixedMatrix X = test::mixed_of(wine, {}, {"temp", "contact"});
   const VectorXd y = wine.numbers("rating");
   check("wine", rl::GLMInference<rl::OrdinalLoss>{}.fit(X, y), rl::take_rows(X, {0, 6}));
@@ -132,7 +130,7 @@ TEST_CASE("ordered classes equal clm's") {
 }
 
 TEST_CASE("probit regression equals glm's") {
-  const rl::Table births = example_table("births.csv");
+  const rl::Table births = test::example_table("births.csv");
   const rl::MixedMatrix X = test::mixed_of(births, {"age", "weight"}, {"race"});
   const VectorXd y = births.numbers("low");
   const test::Json want = coupled_answer("probit");
@@ -160,7 +158,7 @@ TEST_CASE("curves and random effects of hazards and of ordered classes are those
   CHECK(test::error(hazards.smooth(0).freedom, want["freedom"].number()) < 1e-2);
   CHECK(test::error(hazards.random(0).deviation, want["deviation"].number()) < 1e-2);
 
-  const rl::Table wine = example_table("wine.csv");
+  const rl::Table wine = test::example_table("wine.csv");
   const rl::MixedMatrix bottles = test::mixed_of(wine, {}, {"temp", "contact", "judge"});
   const auto ranks = rl::Additive{.loss = rl::OrdinalLoss{}, .random = {2}}.fit(bottles, wine.numbers("rating"));
   CHECK(ranks.report().status == Status::converged);

@@ -1,5 +1,5 @@
 # Writes additive_reference.json, what lme4 and mgcv give, and copies lme4's tables to tables/. Run it in this folder:
-#   Rscript additive_reference.R FOLDER_OF_THE_REFERENCE_TABLES
+#   Rscript additive_reference.R
 suppressMessages({library(lme4); library(mgcv); library(jsonlite)})
 
 as_text <- function(table) {
@@ -37,7 +37,7 @@ out <- list(
                       c("BROOD", "INDEX", "LOCATION")))
 
 # Every third row is held out.
-read <- function(file) as_text(read.csv(file.path(commandArgs(trailingOnly = TRUE)[1], file), stringsAsFactors = TRUE))
+read <- function(file) as_text(read.csv(file.path("tables", file), stringsAsFactors = TRUE))
 held_out <- function(formula, family, table) {
   table <- na.omit(table[all.vars(formula)])
   is_held <- seq_len(nrow(table)) %% 3 == 0
@@ -49,7 +49,7 @@ held_out <- function(formula, family, table) {
 auto <- read("autoclaim.csv.gz")
 out$held_out <- list(
   credit_data = held_out(Status ~ s(Seniority) + s(Age) + s(Income) + s(Assets) + s(Amount) + s(Price) + Time + Records + Job +
-                           s(Home, bs = "re"), binomial(), read("credit_data.csv")),
+                           s(Home, bs = "re"), binomial(), read("credit_data.csv.gz")),
   lending_club = held_out(Class ~ s(int_rate) + s(annual_inc) + s(revol_util) + s(funded_amnt) + inq_last_6mths + term +
                             s(addr_state, bs = "re") + s(sub_grade, bs = "re"), binomial(), read("lending_club.csv.gz")),
   autoclaim = held_out(CLM_AMT5 ~ s(AGE) + s(BLUEBOOK) + s(MVR_PTS) + s(TRAVTIME) + REVOLKED + AREA + s(JOBCLASS, bs = "re") +

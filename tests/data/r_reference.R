@@ -1,9 +1,9 @@
-# Writes r_reference.json: what R's glm, sandwich, glmnet, quantreg and fixest give on the reference tables.
-#   Rscript r_reference.R FOLDER_OF_THE_TABLES > r_reference.json
+# Writes r_reference.json: what R's glm, sandwich, glmnet, quantreg and fixest give on some of tables/. Run it in this folder:
+#   Rscript r_reference.R > r_reference.json
 suppressMessages({library(sandwich); library(glmnet); library(quantreg); library(fixest); library(statmod)})
 
 read <- function(file, categories) {
-  table <- read.csv(file.path(commandArgs(trailingOnly = TRUE)[1], file))
+  table <- read.csv(file.path("tables", file))
   for (name in categories) {
     text <- as.character(table[[name]])
     table[[name]] <- factor(text, levels = sort(unique(text), method = "radix"))
@@ -13,7 +13,7 @@ read <- function(file, categories) {
 mass <- read("mass_insurance.csv", c("District", "Group", "Age"))
 motor <- read("motorins.csv", c("Kilometres", "Zone", "Make"))
 auto <- read("autoclaim.csv.gz", c("CAR_TYPE", "REVOLKED", "AREA", "JOBCLASS"))
-credit <- read("credit_data.csv", c("Status", "Records"))
+credit <- read("credit_data.csv.gz", c("Status", "Records"))
 
 errors <- function(covariance) unname(sqrt(diag(covariance)))
 summarize <- function(fit, clusters) {

@@ -1,5 +1,5 @@
 # Turns each ```cpp block of the README and docs/ into a test, in which the names of `Snippet` are in scope.
-# Its section of checks.txt follows it.
+# Its section of checks.txt follows it. A whole program must print the ```text block below it.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages} docs/checks.txt)
 file(READ docs/checks.txt checks)
@@ -21,8 +21,14 @@ foreach(page IN LISTS pages)
       endif()
       continue()
     elseif(block MATCHES "int main")
-      string(APPEND includes "\nnamespace program {\n${block}}")
-      set(block "run_program(program::main);\n")
+      if(NOT text MATCHES "^\n\n```text\n([^`]*)```")
+        message(FATAL_ERROR "The program in block ${number} of ${name} needs a block of text with its output")
+      endif()
+      string(MAKE_C_IDENTIFIER ${name}_${number} space)
+      string(APPEND code "${includes}\nnamespace ${space} {\n${block}}\n"
+             "TEST_CASE(\"program ${number} of ${name} prints what is shown\") {\n"
+             "check_program(${space}::main, R\"shown(${CMAKE_MATCH_1})shown\");\n}\n")
+      continue()
     elseif(block MATCHES "^(struct [^\n]*\n(( [^\n]*)?\n)*};\n)(.*)")  # a type with templates cannot be local
       string(APPEND includes "\n${CMAKE_MATCH_1}")
       set(block "${CMAKE_MATCH_4}")

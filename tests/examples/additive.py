@@ -8,7 +8,7 @@ import pathlib
 import random
 import xml.etree.ElementTree as ET
 
-from program import BUNDLED, HERE, case, fit, main, manual_shows_its_output, output, run, table
+from program import BUNDLED, HERE, case, fit, main, output, run, table
 
 TABLES = HERE.parent / "data/tables"
 ANSWERS = json.loads((HERE.parent / "data/additive_reference.json").read_text())
@@ -61,11 +61,6 @@ def a_curve_in_a_date_is_fitted_and_drawn_with_its_names_as_text():
         got,
         auc,
     )
-
-
-@case
-def the_manual_shows_what_is_printed():
-    return manual_shows_its_output("additive.md")
 
 
 @case

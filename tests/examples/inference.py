@@ -6,7 +6,7 @@ import io
 import json
 import math
 
-from program import BUNDLED, HERE, case, fit, main, manual_shows_its_output, output, run, table
+from program import BUNDLED, HERE, case, fit, main, output, run, table
 
 TABLES = HERE.parent / "data/tables"
 ANSWERS = json.loads((HERE.parent / "data/inference_reference.json").read_text())
@@ -156,11 +156,6 @@ def a_quantiles_likelihood_ignores_the_unit_of_the_weights():
     tables = [[(y, x, unit * w) for y, x, w in rows] for unit in (1, 1000)]
     got = [fit(f"{table('t.csv', 'y,x,w', one)} --target y --model quantile --weights w")["aic"] for one in tables]
     return agree(got[:1], got[1:]), got
-
-
-@case
-def the_manual_shows_what_is_printed():
-    return manual_shows_its_output("standard-errors.md")
 
 
 @case

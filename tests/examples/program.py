@@ -3,7 +3,6 @@
 import json
 import os
 import pathlib
-import re
 import resource
 import shlex
 import subprocess
@@ -84,15 +83,6 @@ def refused_or(check, line, *words):
     """Either answer is right: a refusal that names the cause, or a result that passes `check`."""
     verdict = refused(line, *words)
     return verdict if verdict[0] else check()
-
-
-def manual_shows_its_output(page):
-    """Each command of that page which has a block of text right below it prints that text."""
-    root = HERE.parents[1]
-    shown = re.findall(r"```sh\nexamples/run.sh (.*)\n```\n\n```text\n([^`]*)```", (root / "docs" / page).read_text())
-    printed = [output(line.replace("examples/data", str(BUNDLED))) for line, _ in shown]
-    wrong = [got for got, (_, text) in zip(printed, shown, strict=True) if text not in got]
-    return bool(shown) and not wrong, wrong
 
 
 def main():

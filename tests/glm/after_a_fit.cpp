@@ -23,10 +23,8 @@ bool agrees(const rl::JointTest& got, const test::Json& want) {
   return agrees(Eigen::Vector2d(got.statistic, got.p_value), want);
 }
 
-rl::Table example_table(const std::string& name) { return rl::read_csv(test::source_file("examples/data/" + name)); }
-
 struct Births {
-  rl::Table table = example_table("births.csv");
+  rl::Table table = test::example_table("births.csv");
   rl::MixedMatrix X = test::mixed_of(table, {"age", "weight"}, {"race"});
   rl::Names names{"age", "weight", "race=other", "race=white"};
   VectorXd repeats = 1 + table.numbers("smokes").array();
@@ -211,7 +209,7 @@ TEST_CASE("With absorbed effects, two-way clusters, the within R^2 and two stage
 }
 
 TEST_CASE("Two-stage least squares and its tests equal ivreg's") {
-  const rl::Table wages = example_table("wages.csv");
+  const rl::Table wages = test::example_table("wages.csv");
   const VectorXd y = wages.numbers("log_wage");
   const auto check = [&](const std::string& name, rl::InstrumentalInference inference, const auto& X,
                          const VectorXd& weights) {

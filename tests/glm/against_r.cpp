@@ -64,8 +64,7 @@ void check_against_glmnet(const std::string& name, const auto& path) {
 }  // namespace
 
 TEST_CASE("models of motor insurance agree with R's glm, sandwich, glmnet and fixest") {
-  NEEDS_REFERENCE_DATA();
-  const rl::Table motor = test::reference_table("motorins.csv");
+  const rl::Table motor = test::bundled_table("motorins.csv");
   const rl::MixedMatrix X = test::mixed_of(motor, {"Bonus"}, {"Kilometres", "Zone", "Make"});
   const VectorXd claims = motor.numbers("Claims");
   const VectorXd size = motor.numbers("perd");
@@ -98,8 +97,7 @@ TEST_CASE("models of motor insurance agree with R's glm, sandwich, glmnet and fi
 }
 
 TEST_CASE("counts and shares of claims agree with R's glm and sandwich") {
-  NEEDS_REFERENCE_DATA();
-  const rl::Table mass = test::reference_table("mass_insurance.csv");
+  const rl::Table mass = test::bundled_table("mass_insurance.csv");
   const rl::MixedMatrix X = test::mixed_of(mass, {}, {"District", "Group", "Age"});
   const VectorXd holders = mass.numbers("Holders");
   const Eigen::VectorXi districts = test::codes_of(mass, "District");
@@ -110,16 +108,14 @@ TEST_CASE("counts and shares of claims agree with R's glm and sandwich") {
 }
 
 TEST_CASE("totals of claims agree with R's Tweedie family") {
-  NEEDS_REFERENCE_DATA();
-  const rl::Table table = test::reference_table("autoclaim.csv.gz");
+  const rl::Table table = test::bundled_table("autoclaim.csv.gz");
   check_against_r("tweedie", rl::GLMInference{.loss = rl::TweedieLoss{}},
                   test::mixed_of(table, {"AGE", "MVR_PTS", "BLUEBOOK"}, {"CAR_TYPE", "REVOLKED", "AREA"}),
                   table.numbers("CLM_AMT5"), {.groups = test::codes_of(table, "JOBCLASS")});
 }
 
 TEST_CASE("models of credit agree with R's glm, sandwich, glmnet and quantreg") {
-  NEEDS_REFERENCE_DATA();
-  const rl::Table credit = test::reference_table("credit_data.csv");
+  const rl::Table credit = test::bundled_table("credit_data.csv.gz");
   const rl::MixedMatrix X = test::mixed_of(credit, {"Seniority", "Time", "Expenses", "Price"}, {"Records"});
   const VectorXd good = test::codes_of(credit, "Status").cast<double>();
   const VectorXd amount = credit.numbers("Amount");

@@ -20,7 +20,7 @@ inline rl::Table read_table(const std::string& path) {
   return rl::read_csv(plain);
 }
 
-inline rl::Table reference_table(const std::string& name) { return read_table(reference_file("tables/" + name)); }
+inline rl::Table example_table(const std::string& name) { return read_table(source_file("examples/data/" + name)); }
 inline rl::Table bundled_table(const std::string& name) { return read_table(source_file("tests/data/tables/" + name)); }
 
 /// The position of each row's text among the column's, sorted.

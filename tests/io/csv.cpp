@@ -43,9 +43,8 @@ TEST_CASE("a table reads the same however it was saved") {
 }
 
 TEST_CASE("the cases of csv-spectrum read as published") {
-  NEEDS_REFERENCE_DATA();
   int count = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(test::reference_file("csv"))) {
+  for (const auto& entry : std::filesystem::directory_iterator(test::source_file("tests/data/csv_spectrum"))) {
     if (entry.path().extension() != ".csv") continue;
     CAPTURE(entry.path());
     const rl::Table table = rl::read_csv(entry.path());

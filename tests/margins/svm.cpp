@@ -103,11 +103,14 @@ TEST_CASE("several classes are fitted each against the rest") {
       "weight");
 }
 
-TEST_CASE("SVMs on heart_scale and a9a agree with scikit-learn") {
-  NEEDS_REFERENCE_DATA();
+TEST_CASE("SVMs on heart_scale, and on a9a if it is there, agree with scikit-learn") {
   for (const test::Json& answer : test::Json(test::source_file("tests/data/scikit_learn.json"))["svm"].items()) {
     const MatrixXd want = answer["parameters"].matrix();
-    const MatrixXd table = test::read_libsvm(test::reference_file("text/" + answer["data"].text()), want.size() - 1);
+    const bool is_bundled = answer["data"].text() == "heart_scale";
+    if (!is_bundled && !test::has_reference_data()) continue;
+    const MatrixXd table = test::read_libsvm(is_bundled ? test::source_file("tests/data/tables/heart_scale")
+                                                        : test::reference_file("text/" + answer["data"].text()),
+                                             want.size() - 1);
     const test::Csr X = table.rightCols(want.size() - 1).sparseView();
     const VectorXd y = table.col(0);
     const bool squared = answer["model"].text() == "squared_hinge";

@@ -5,6 +5,7 @@
 #include <ridgeline/inference/glm_inference.hpp>
 #include <ridgeline/io/model_file.hpp>
 #include <ridgeline/losses/constraint.hpp>
+#include <ridgeline/losses/cox_loss.hpp>
 #include <ridgeline/losses/hinge_loss.hpp>
 #include <ridgeline/online/online_learner.hpp>
 #include <ridgeline/optim/lbfgs.hpp>
@@ -37,6 +38,9 @@ auto sgd_on_chunks(const rl::Chunks<>& rows) { return rl::Ridge<rl::SGD>{}.fit(r
 
 // error: need a smooth loss
 auto hinge_on_chunks(const rl::Chunks<>& rows) { return rl::LinearEstimator<rl::HingeLoss>{}.fit(rows); }
+
+// error: need all rows in memory
+auto cox_on_chunks(const rl::Chunks<>& rows) { return rl::LinearEstimator<rl::CoxLoss>{}.fit(rows); }
 
 // error: need an ElasticNetPenalty
 auto constraint_on_chunks(const rl::Chunks<>& rows) {

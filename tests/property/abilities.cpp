@@ -47,11 +47,16 @@ concept HasKink = requires(const Estimator& e) {
 };
 
 template <class Estimator>
-concept Streams = !HasKink<Estimator> && requires(const Estimator& e, const rl::Chunks<>& rows) { e.fit(rows); };
+concept CouplesRows = requires(const Estimator& e) { requires rl::detail::IsCoupled<decltype(e.loss)>; };
+
+template <class Estimator>
+concept Streams = !HasKink<Estimator> && !CouplesRows<Estimator> &&
+                  requires(const Estimator& e, const rl::Chunks<>& rows) { e.fit(rows); };
 
 template <class Estimator>
 class Trial {
-  using Model = decltype(std::declval<const Estimator&>().fit(MatrixXd(), VectorXd()));
+  using Y = std::conditional_t<std::same_as<Estimator, rl::LinearEstimator<rl::CoxLoss>>, rl::Survival, VectorXd>;
+  using Model = decltype(std::declval<const Estimator&>().fit(MatrixXd(), Y()));
   static constexpr bool classifies = requires(const Model& model) { model.classes(); };
 
  public:
@@ -78,7 +83,12 @@ class Trial {
  private:
   static constexpr bool has_posterior = requires(const Model& model, const MatrixXd& X) { model.predict_marginal(X); };
 
-  [[nodiscard]] const VectorXd& y() const { return classifies ? data_.labels : data_.shares; }
+  [[nodiscard]] Y y() const {
+    if constexpr (std::same_as<Y, rl::Survival>)
+      return {.time = data_.shares, .event = VectorXd(VectorXd::Ones(Sample::rows))};
+    else
+      return classifies ? data_.labels : data_.shares;
+  }
 
   [[nodiscard]] auto fit(const auto& X, rl::FitOptions options = {}) const {
     options.warn = nullptr;
@@ -117,12 +127,14 @@ class Trial {
   }
 
   [[nodiscard]] std::string online() const {
+    const VectorXd& targets = classifies ? data_.labels : data_.shares;
     const auto learn = [&](auto learner) {
-      learner.update(data_.X.topRows(20).eval(), y().head(20).eval());
-      learner.update(data_.X.bottomRows(20).eval(), y().tail(20).eval());
+      learner.update(data_.X.topRows(20).eval(), targets.head(20).eval());
+      learner.update(data_.X.bottomRows(20).eval(), targets.tail(20).eval());
       return agrees(learner.model()) ? "exact" : answers(learner.model(), data_.X).isZero() ? "wrong" : "yes";
     };
-    if constexpr (!rl::detail::LearnsBySteps<Estimator> && !rl::detail::UpdatesExactly<Estimator, double>)
+    if constexpr (CouplesRows<Estimator> ||
+                  (!rl::detail::LearnsBySteps<Estimator> && !rl::detail::UpdatesExactly<Estimator, double>))
       return "";
     else if constexpr (classifies)
       return learn(rl::OnlineLearner(estimator_, std::vector{0.0, 1.0}));
@@ -163,8 +175,8 @@ TEST_CASE("the manual's table of abilities is true") {
     tried.insert(row);
   };
   const auto plain = [&](const std::string& row, const auto& estimator) { check(row, Trial(estimator).cells("")); };
-  const auto generalized = [&]<class L>(const L& loss) {
-    check("`LinearEstimator` with [a deviance](glm.md#losses)",
+  const auto generalized = [&]<class L>(const L& loss, const std::string& name = "[a deviance](glm.md#losses)") {
+    check("`LinearEstimator` with " + name,
           Trial(rl::LinearEstimator{.loss = loss}).cells("`GLMInference`", rl::GLMInference{.loss = loss}));
   };
   check("`LeastSquares`", Trial(rl::LeastSquares{}).cells("`LeastSquaresInference`", rl::LeastSquaresInference{}));
@@ -173,6 +185,9 @@ TEST_CASE("the manual's table of abilities is true") {
   plain("`Ridge`, `Lasso`, `ElasticNet`", rl::ElasticNet{.lambda = 0.001});
   generalized(rl::PoissonLoss{});
   generalized(rl::GammaLoss{});
+  generalized(rl::ProbitLoss{}, "`ProbitLoss`");
+  generalized(rl::OrdinalLoss{}, "`OrdinalLoss`");
+  generalized(rl::CoxLoss{}, "`CoxLoss`");
   plain("`LinearEstimator` with another smooth loss", rl::LinearEstimator{.loss = rl::HuberLoss{.delta = 1}});
   check("`LinearEstimator` with a quantile or absolute loss",
         Trial(rl::LinearEstimator{.loss = rl::QuantileLoss{.quantile = 0.41}})
@@ -188,8 +203,8 @@ TEST_CASE("the manual's table of abilities is true") {
   plain("`Perceptron`", rl::Perceptron{});
   plain("`LinearDiscriminant`, naive Bayes", rl::LinearDiscriminant{});
   plain("`LinearDiscriminant`, naive Bayes", rl::MultinomialNaiveBayes{});
-  plain("`PathCV`, `RidgeCV` and their kin", rl::RidgeCV{});
-  plain("`PathCV`, `RidgeCV` and their kin", rl::PathCV{.estimator = rl::Lasso{}, .count = 3});
+  plain("`PathCV`, `RidgeCV` and the like", rl::RidgeCV{});
+  plain("`PathCV`, `RidgeCV` and the like", rl::PathCV{.estimator = rl::Lasso{}, .count = 3});
   plain("`BayesianLinearRegression`", rl::BayesianLinearRegression{.lambda = 1, .noise = 1});
   plain("`BayesianLogisticRegression`", rl::BayesianLogisticRegression{});
   plain("`KernelRidge`", rl::KernelRidge{});

@@ -3,24 +3,15 @@
 #include "oracle.hpp"
 
 TEST_CASE("least squares reaches NIST's certified digits from raw powers") {
-  NEEDS_REFERENCE_DATA();
-  const test::Json certified(test::reference_file("nist/certified.json"));
-  REQUIRE(certified.keys().size() == 11);
-  for (const std::string& name : certified.keys()) {
-    const test::Json problem = certified[name];
-    const test::Csv file(test::reference_file("nist/" + name + ".csv"));
-    MatrixXd X = file.values.rightCols(file.values.cols() - 1);
-    if (problem.has("degree")) {
-      X.resize(X.rows(), static_cast<Index>(problem["degree"].number()));
-      for (Index i = 0; i < X.size(); ++i) X(i) = std::pow(file.values(i % X.rows(), 1), i / X.rows() + 1);
-    }
-    const rl::LeastSquares<> estimator{.fit_intercept = problem["intercept"].number() != 0};
-    const VectorXd y = file.values.col(0);
+  for (const std::string name : test::Nist::names) {
+    const test::Nist problem(name);
+    const MatrixXd& X = problem.X;
+    const VectorXd& y = problem.y;
+    const rl::LeastSquares<> estimator{.fit_intercept = problem.has_intercept};
     for (const auto& model : {estimator.fit(X, y), estimator.fit(test::Csr(X.sparseView()), y)}) {
       VectorXd got(X.cols() + 1);
       got << model.intercept(), model.coef();
-      const MatrixXd want = problem["coef"].matrix();
-      const double digits = -std::log10(test::entrywise_error(got.tail(want.size()), want));
+      const double digits = -std::log10(test::entrywise_error(got.tail(problem.coef.size()), problem.coef));
       CAPTURE(name, model.report().solver);
       CHECK(digits >= (name == "Filip" ? 7 : 12.5));
       CHECK(model.report().status == Status::converged);
@@ -30,8 +21,7 @@ TEST_CASE("least squares reaches NIST's certified digits from raw powers") {
 }
 
 TEST_CASE("least squares gives Table 3.2 of The Elements of Statistical Learning") {
-  NEEDS_REFERENCE_DATA();
-  const test::Csv prostate(test::reference_file("esl/prostate.csv"));
+  const test::Csv prostate(test::source_file("tests/data/tables/prostate.csv"));
   MatrixXd X = prostate.values.leftCols(8);
   for (auto x : X.colwise()) {
     x.array() -= x.mean();
@@ -41,7 +31,7 @@ TEST_CASE("least squares gives Table 3.2 of The Elements of Statistical Learning
       rl::LeastSquares{}.fit(X, VectorXd(prostate.columns({"lpsa"})), {.weights = prostate.columns({"train"})});
   VectorXd got(9);
   got << model.intercept(), model.coef();
-  const test::Json table = test::Json(test::reference_file("esl/published.json"))["table_3_2"];
+  const test::Json table = test::Json(test::source_file("tests/data/textbook.json"))["table_3_2"];
   CHECK((got - table["coef"].matrix()).cwiseAbs().maxCoeff() <= 0.005);
   CHECK(test::entrywise_error(got, table["recomputed"]["coef"].matrix()) < 1e-10);
 }

@@ -21,7 +21,7 @@ void check_book(const rl::CoefficientTable& table, const test::Json& book, doubl
             .maxCoeff() <= last_digit / 2);
   // A few of the printed z are known to be off.
   const VectorXd misses = (column_of(table, &rl::CoefficientTable::Term::statistic) - book["z"].matrix()).cwiseAbs();
-  CHECK((misses.array() > 0.005).count() <= std::ssize(book["mismatches"].items()));
+  CHECK(static_cast<double>((misses.array() > 0.005).count()) <= book["misprints"].number());
   CHECK(test::entrywise_error(column_of(table, &rl::CoefficientTable::Term::statistic),
                               book["recomputed"]["z"].matrix()) < 1e-7);
   CHECK(test::entrywise_error(column_of(table, &rl::CoefficientTable::Term::standard_error),
@@ -31,35 +31,27 @@ void check_book(const rl::CoefficientTable& table, const test::Json& book, doubl
 }  // namespace
 
 TEST_CASE("standard errors reach NIST's certified digits") {
-  NEEDS_REFERENCE_DATA();
-  const test::Json certified(test::reference_file("nist/certified.json"));
-  for (const std::string& name : certified.keys()) {
-    const test::Json problem = certified[name];
-    const test::Csv file(test::reference_file("nist/" + name + ".csv"));
-    MatrixXd X = file.values.rightCols(file.values.cols() - 1);
-    if (problem.has("degree"))
-      X = rl::PolynomialFeatures{.degree = static_cast<int>(problem["degree"].number())}.fit(X).transform(X);
-    const auto summary = rl::LeastSquaresInference{.fit_intercept = problem["intercept"].number() != 0}.fit(
-        X, VectorXd(file.values.col(0)));
+  for (const std::string name : test::Nist::names) {
+    const test::Nist problem(name);
+    const auto summary = rl::LeastSquaresInference{.fit_intercept = problem.has_intercept}.fit(problem.X, problem.y);
     const VectorXd errors = column_of(summary, &rl::CoefficientTable::Term::standard_error);
-    const MatrixXd want = problem["std_error"].matrix();
+    const VectorXd& want = problem.standard_errors;
     const double bound = name == "Filip" ? 1e-6 : 1e-10;
     CAPTURE(name);
     CHECK((want.isZero(0) ? errors.maxCoeff() : test::entrywise_error(errors, want)) < bound);
-    CHECK(test::error(summary.r_squared(), problem["r2"].number()) < bound);
+    CHECK(test::error(summary.r_squared(), problem.r_squared) < bound);
   }
 }
 
 TEST_CASE("the summaries give Tables 3.2, 4.2 and 4.3 of The Elements of Statistical Learning") {
-  NEEDS_REFERENCE_DATA();
-  const test::Json book(test::reference_file("esl/published.json"));
-  const test::Csv prostate(test::reference_file("esl/prostate.csv"));
+  const test::Json book(test::source_file("tests/data/textbook.json"));
+  const test::Csv prostate(test::source_file("tests/data/tables/prostate.csv"));
   const MatrixXd raw = prostate.values.leftCols(8);
   const MatrixXd X = rl::Standardizer{}.fit(raw).transform(raw) * std::sqrt(96.0 / 97);
   check_book(rl::LeastSquaresInference{}.fit(X, VectorXd(prostate.columns({"lpsa"})),
                                              {.weights = prostate.columns({"train"})}),
              book["table_3_2"], 0.01);
-  const test::Csv heart(test::reference_file("esl/SAheart.csv"));
+  const test::Csv heart(test::source_file("tests/data/tables/saheart.csv"));
   for (const char* name : {"table_4_2", "table_4_3"}) {
     rl::Names terms;
     for (const test::Json& term : book[name]["terms"].items()) terms.push_back(term.text());

@@ -51,11 +51,10 @@ TEST_CASE("an accumulator gives the in-memory regressions, in chunks of any size
 }
 
 TEST_CASE("an accumulator keeps the certified digits of Longley's data, in chunks of any size") {
-  NEEDS_REFERENCE_DATA();
-  const test::Csv file(test::reference_file("nist/Longley.csv"));
-  const MatrixXd want = test::Json(test::reference_file("nist/certified.json"))["Longley"]["coef"].matrix();
+  const test::Nist longley("Longley");
+  const VectorXd& want = longley.coef;
   for (Index size = 1; size <= 16; ++size) {
-    const auto model = rl::LeastSquares{}.fit(accumulate(file.values.rightCols(6), file.values.col(0), size));
+    const auto model = rl::LeastSquares{}.fit(accumulate(longley.X, longley.y, size));
     VectorXd got(7);
     got << model.intercept(), model.coef();
     CAPTURE(size);

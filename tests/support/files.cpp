@@ -102,6 +102,34 @@ Eigen::MatrixXd Csv::columns(const std::vector<std::string>& wanted) const {
   return picked;
 }
 
+Nist::Nist(const std::string& name) {
+  std::ifstream file = open(source_file("tests/data/nist/" + name + ".dat"));
+  std::vector<double> certified;
+  int headings = 0;  // the second one of the data stands above its numbers
+  for (std::string line; headings < 2 && std::getline(file, line);) {
+    std::istringstream words(line);
+    std::string word;
+    words >> word;
+    headings += word == "Data:" ? 1 : 0;
+    has_intercept = has_intercept || word == "B0";
+    if (word == "R-Squared") words >> r_squared;
+    for (double value = 0; word.starts_with('B') && word.size() <= 3 && words >> value;) certified.push_back(value);
+  }
+  const auto pairs = Eigen::MatrixXd::Map(certified.data(), 2, std::ssize(certified) / 2);
+  coef = pairs.row(0);
+  standard_errors = pairs.row(1);
+  const Eigen::Index features = coef.size() - (has_intercept ? 1 : 0);
+  const Eigen::Index width = name == "Longley" ? features + 1 : 2;
+  std::vector<double> numbers;
+  for (double value = 0; file >> value;) numbers.push_back(value);
+  const auto rows = Eigen::MatrixXd::Map(numbers.data(), width, std::ssize(numbers) / width);
+  y = rows.row(0);
+  X.resize(y.size(), features);
+  for (Eigen::Index i = 0; i < X.rows(); ++i) {
+    for (Eigen::Index j = 0; j < features; ++j) X(i, j) = width > 2 ? rows(j + 1, i) : std::pow(rows(1, i), j + 1);
+  }
+}
+
 Eigen::MatrixXd read_libsvm(const std::string& path, Eigen::Index features) {
   std::ifstream file(path);
   std::vector<double> values;

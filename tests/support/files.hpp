@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <array>
 #include <memory>
 #include <string>
 #include <vector>
@@ -31,6 +32,21 @@ class Json {
  private:
   Json() = default;
   std::shared_ptr<const void> value_;
+};
+
+/// One of NIST's regressions, with its certified values.
+struct Nist {
+  explicit Nist(const std::string& name);
+
+  static constexpr std::array names{"Norris",   "Pontius",  "NoInt1",   "NoInt2",   "Filip",   "Longley",
+                                    "Wampler1", "Wampler2", "Wampler3", "Wampler4", "Wampler5"};
+
+  Eigen::MatrixXd X;  ///< of a polynomial, its raw powers
+  Eigen::VectorXd y;
+  bool has_intercept = false;
+  Eigen::VectorXd coef;  ///< with any intercept first
+  Eigen::VectorXd standard_errors;
+  double r_squared = 0;
 };
 
 /// A file in LIBSVM's format, as a matrix whose first column holds the labels.

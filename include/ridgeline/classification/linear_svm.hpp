@@ -7,6 +7,7 @@
 
 namespace ridgeline {
 
+/// The loss of a `LinearSVM`.
 enum class SVMLoss { hinge, squared_hinge };
 
 /// A support vector machine: minimizes, with y = -1 or +1 and S the sum of the weights s,

@@ -32,7 +32,7 @@ template <detail::List Values>
   return detail::view_as_matrix<typename Values::value_type, Eigen::RowMajor>(values.data(), rows, cols, values.size());
 }
 
-/// The same two for numbers that lie one column after the other.
+/// A view of numbers that lie one column after the other.
 template <std::floating_point Scalar>
 [[nodiscard]] auto as_columns(const Scalar* data, Eigen::Index rows, Eigen::Index cols) {
   return detail::view_as_matrix<Scalar, Eigen::ColMajor>(data, rows, cols);

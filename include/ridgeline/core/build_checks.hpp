@@ -10,6 +10,7 @@
 #endif
 
 #include <cfloat>
+#include <ridgeline/core/version.hpp>
 
 // Ridgeline keeps digits by recovering the rounding error of a sum, which needs each operation to be done as written.
 #if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__

@@ -59,7 +59,7 @@ struct FitOptions {
   IterationCallback on_iteration{};
   /// Called on your thread at least once a second, also in folds, along paths and within long steps. False cancels.
   IterationCallback on_progress{};
-  /// Told when a fit ends short of its goal. This is the only printing that the library does.
+  /// Told when a fit does not converge. This is the only printing that the library does.
   std::function<void(const Message&)> warn = detail::warn_on_stderr;
 };
 

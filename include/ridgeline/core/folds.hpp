@@ -115,6 +115,7 @@ struct TimeSeriesFolds {
   [[nodiscard]] Splits split_rows(Eigen::Index n) const;
 };
 
+/// A split for each row, which tests that row alone.
 struct LeaveOneOut {
   [[nodiscard]] Splits split(const auto& y) const { return Splits(detail::identity_order(detail::count_rows(y))); }
 };

@@ -7,7 +7,7 @@
 
 namespace ridgeline {
 
-/// The last argument of `predict` and its kin.
+/// The last argument of `predict` and the functions like it.
 ///
 ///     model.predict(X_new, {.offset = log_years});
 struct PredictOptions {

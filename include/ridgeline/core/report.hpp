@@ -23,6 +23,7 @@ enum class Status {
   inseparable,     ///< A hard margin was asked for, and no hyperplane separates the classes.
 };
 
+/// The name of a status.
 constexpr std::string_view to_string(Status status) {
   switch (status) {
     case Status::converged: return "converged";
@@ -37,6 +38,7 @@ constexpr std::string_view to_string(Status status) {
   return "unknown";
 }
 
+/// Prints the name of a status.
 inline std::ostream& operator<<(std::ostream& out, Status status) { return out << to_string(status); }
 
 /// What a fit used for a setting that was left out. It prints as a line of text.

@@ -5,9 +5,10 @@
 
 namespace ridgeline {
 
+/// The function that a `ProjectionMap` applies.
 enum class Activation { cosine, relu };
 
-/// Output k is  amplitude * activation(directions.col(k) . x + offsets[k]).
+/// Output k is  amplitude * activation(directions.col(k)'x + offsets[k]).
 class ProjectionMap {
  public:
   ProjectionMap() = default;
@@ -77,8 +78,8 @@ struct RandomFourierFeatures {
   }
 };
 
-/// max(v . x / length_scale + b, 0) for standard normal v. Their inner products tend to the arc-cosine kernel
-/// |x| |z| (sin t + (pi - t) cos t) / pi, where t is the angle between the scaled x and z (Cho and Saul, 2009).
+/// Random ramps, max(v'x / length_scale + b, 0), for standard normal v. Their inner products tend to the arc-cosine
+/// kernel |x| |z| (sin t + (pi - t) cos t) / pi, where t is the angle between the scaled x and z (Cho and Saul, 2009).
 struct RandomReLUFeatures {
   [[no_unique_address]] detail::ByName by_name{};
   int count = 100;

@@ -117,10 +117,10 @@ class AdditiveRegressor : public AdditiveModel {
   explicit AdditiveRegressor(detail::AdditiveResult result) : AdditiveModel(std::move(result)) {}
 };
 
-/// What it returns for `CoxLoss`.
+/// What `Additive` returns for `CoxLoss`.
 using AdditiveCoxModel = SurvivalModel<AdditiveRegressor>;
 
-/// What it returns for two classes, where a positive score means the second, and for ordered ones.
+/// What `Additive` returns for two classes, where a positive score means the second, and for ordered ones.
 template <class Label>
 class AdditiveClassifier : public AdditiveModel {
  public:

@@ -69,7 +69,7 @@ class GLMSummary : public CoefficientTable {
   std::vector<DroppedLevel> dropped_;
 };
 
-/// The same for two classes, whose deviance is minus twice the log likelihood.
+/// The summary of a model of two classes, whose deviance is minus twice the log likelihood.
 template <std::floating_point Scalar, class Label>
 class LogisticSummary : public GLMSummary {
  public:
@@ -91,9 +91,9 @@ class LogisticSummary : public GLMSummary {
   IntervalClassifier<Scalar, Label> classifier_;
 };
 
-/// The same for any number of classes. Under softmax the first is the base, whose coefficients are zero, and each other
-/// has its own terms, named as in "virginica: (intercept)". Ordered classes share their terms, which follow the
-/// thresholds, named as in "low|high".
+/// The summary of a model of any number of classes. Under softmax the first is the base, whose coefficients are zero,
+/// and each other has its own terms, named as in "virginica: (intercept)". Ordered classes share their terms, which
+/// follow the thresholds, named as in "low|high".
 template <std::floating_point Scalar, class Label>
 class MulticlassSummary : public GLMSummary {
  public:

@@ -4,6 +4,7 @@
 
 namespace ridgeline {
 
+/// The settings of `to_c`.
 struct COptions {
   [[no_unique_address]] detail::ByName by_name{};
   /// What the header's names start with. It must be an identifier.

@@ -21,6 +21,7 @@ struct LibsvmOptions {
   std::optional<std::string> encoding{};
 };
 
+/// The rows of a LIBSVM file.
 struct LibsvmData {
   Eigen::SparseMatrix<double, Eigen::RowMajor> X;
   Eigen::VectorXd y;
@@ -45,6 +46,7 @@ void write_libsvm_rows(const std::filesystem::path& path, const Samples& samples
 [[nodiscard]] LibsvmData parse_libsvm(std::string bytes, const LibsvmOptions& options = {},
                                       const std::string& source = "the text");
 
+/// Reads a file in LIBSVM's sparse format.
 [[nodiscard]] LibsvmData read_libsvm(const std::filesystem::path& path, const LibsvmOptions& options = {});
 
 [[nodiscard]] LibsvmData read_libsvm(std::istream& in, const LibsvmOptions& options = {});

@@ -2,6 +2,7 @@
 
 // Fitted models in JSON files; docs/model-files.md gives the format. Nothing here includes a solver.
 
+#include <ridgeline/engine/path_name.hpp>
 #include <ridgeline/io/any_model.hpp>
 #include <ridgeline/io/c_header.hpp>
 #include <ridgeline/io/codecs/learners.hpp>
@@ -33,9 +34,10 @@ void save(const std::filesystem::path& path, const Model& model, const ModelInfo
 /// part.
 template <class Model>
 [[nodiscard]] Model load(const std::filesystem::path& path) {
-  return parse_model<Model>(read_file(path), path.string());
+  return parse_model<Model>(read_file(path), detail::name_of_path(path));
 }
 
+/// Loads a model whose type is not known, as an `AnyModel`.
 template <class Any = AnyModel>
 [[nodiscard]] Any load_any(const std::filesystem::path& path) {
   return load<Any>(path);

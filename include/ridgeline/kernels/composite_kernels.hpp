@@ -79,12 +79,14 @@ struct KernelRules<ProductKernel<Left, Right>> : CompositeRules<Left, Right, fal
 
 }  // namespace detail
 
+/// The sum of two kernels.
 template <class Left, class Right>
   requires detail::Operands<Left, Right>
 [[nodiscard]] SumKernel<Left, Right> operator+(Left left, Right right) {
   return {.left = std::move(left), .right = std::move(right)};
 }
 
+/// The product of two kernels, or of a kernel and a number.
 template <class Left, class Right>
   requires detail::Operands<Left, Right>
 [[nodiscard]] ProductKernel<Left, Right> operator*(Left left, Right right) {

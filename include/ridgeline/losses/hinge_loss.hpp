@@ -19,7 +19,7 @@ struct HingeLoss {
   }
 };
 
-/// Its square, which is smooth
+/// The square of `HingeLoss`, which is smooth
 struct SquaredHingeLoss {
   static constexpr Task task = Task::binary;
 

@@ -53,7 +53,7 @@ template <class Derived>
   return detail::map_scores(z, &detail::shifted_softmax, temperature);
 }
 
-/// Its logarithm, which stays finite where a probability underflows.
+/// The logarithm of `softmax`, which stays finite where a probability underflows.
 template <class Derived>
 [[nodiscard]] auto log_softmax(const Eigen::DenseBase<Derived>& z, double temperature = 1) {
   return detail::map_scores(z, &detail::shifted_log_softmax, temperature);
@@ -65,7 +65,7 @@ template <class Derived>
   return detail::map_scores(z, &detail::shifted_sparsemax, temperature);
 }
 
-/// The probabilities p that maximize  p . z / temperature + sum (p - p^alpha) / (alpha (alpha - 1)),  where the sum is
+/// The probabilities p that maximize  p'z / temperature + sum (p - p^alpha) / (alpha (alpha - 1)),  where the sum is
 /// Tsallis's entropy. `alpha` runs from 1, which is softmax, to 2, which is sparsemax.
 template <class Derived>
 [[nodiscard]] auto entmax(const Eigen::DenseBase<Derived>& z, double alpha = 1.5, double temperature = 1) {

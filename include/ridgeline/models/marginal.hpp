@@ -13,7 +13,7 @@ struct Marginal {
   Eigen::VectorX<Scalar> variance;
 };
 
-/// The same, with the covariance of every pair of inputs.
+/// A posterior mean at some inputs, with the covariance of every pair of inputs.
 template <class Scalar = double>
 struct Joint {
   Eigen::VectorX<Scalar> mean;

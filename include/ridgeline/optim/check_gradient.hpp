@@ -4,6 +4,7 @@
 
 namespace ridgeline {
 
+/// What `check_gradient` returns.
 struct GradientCheck {
   bool passed = false;
   /// The largest relative difference that the numeric gradient's own error cannot explain, and where it is.

@@ -4,6 +4,7 @@
 
 namespace ridgeline {
 
+/// The last argument of `minimize`.
 struct MinimizeOptions {
   [[no_unique_address]] detail::ByName by_name{};
   /// Bounds for `Auto` and `LBFGS`, with an entry a variable, which may be infinite; or empty. `f` is never called
@@ -11,7 +12,7 @@ struct MinimizeOptions {
   Eigen::VectorXd lower{};
   Eigen::VectorXd upper{};
   IterationCallback on_iteration{};
-  /// Told when the run ends short of its goal.
+  /// Told when the run does not converge.
   std::function<void(const Message&)> warn = detail::warn_on_stderr;
 };
 

@@ -5,6 +5,7 @@
 
 namespace ridgeline {
 
+/// The settings of `lasso_path`.
 template <Optimizer Method = Auto>
 struct PathOptions {
   static_assert(!detail::is_smooth_only<Method>, "an L1 penalty is not smooth: use Auto or ProximalGradient");

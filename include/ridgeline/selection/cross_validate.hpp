@@ -5,6 +5,7 @@
 
 namespace ridgeline {
 
+/// The last argument of `cross_validate` and of `grid_search`.
 struct ValidationOptions {
   [[no_unique_address]] detail::ByName by_name{};
   /// Empty for R^2, the squared error and the absolute error; or for a classifier, the accuracy; or for a

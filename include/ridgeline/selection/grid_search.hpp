@@ -22,6 +22,7 @@ template <class Make, class First, class... Rest>
   return all;
 }
 
+/// What `grid_search` returns.
 template <class Estimator, class Model>
 struct GridSearch {
   /// For each candidate.

@@ -41,7 +41,7 @@ struct ElasticNetCV {
   }
 };
 
-/// The same for `Lasso`.
+/// `Lasso` at the lambda of least cross-validated squared error, as in `ElasticNetCV`.
 ///
 ///     auto model = ridgeline::LassoCV{}.fit(X, y);
 ///     model.lambda(); model.curve().errors;

@@ -90,11 +90,13 @@ Score area_under_roc(const Vector& codes, Index positive, const std::string& nam
 
 }  // namespace detail
 
+/// The mean of (y - predicted)^2.
 template <Targets Y, Targets P>
 [[nodiscard]] double mean_squared_error(const Y& y, const P& predicted, const Eigen::VectorXd& weights = {}) {
   return detail::Residuals(y, predicted, weights).mean_square();
 }
 
+/// The mean of |y - predicted|.
 template <Targets Y, Targets P>
 [[nodiscard]] double mean_absolute_error(const Y& y, const P& predicted, const Eigen::VectorXd& weights = {}) {
   return detail::Residuals(y, predicted, weights).mean_size(1, 1);
@@ -149,7 +151,7 @@ struct ConfusionMatrix {
   }
 };
 
-/// Over the classes that either list holds.
+/// The `ConfusionMatrix` of the classes that either list holds.
 template <Labels Y, Labels P>
 [[nodiscard]] ConfusionMatrix<detail::LabelOf<Y>> confusion_matrix(const Y& y, const P& predicted,
                                                                    const Eigen::VectorXd& weights = {}) {
@@ -167,23 +169,27 @@ template <Labels Y, Labels P>
           confusion_counts(class_codes(truth, classes), class_codes(guesses, classes), std::ssize(classes), weights)};
 }
 
+/// The share of rows whose class is predicted rightly.
 template <Labels Y, Labels P>
 [[nodiscard]] double accuracy(const Y& y, const P& predicted, const Eigen::VectorXd& weights = {}) {
   return confusion_matrix(y, predicted, weights).accuracy();
 }
 
+/// Of the rows that are predicted positive, the share that are.
 template <Labels Y, Labels P>
 [[nodiscard]] Score precision(const Y& y, const P& predicted, const detail::LabelOf<Y>& positive,
                               const Eigen::VectorXd& weights = {}) {
   return confusion_matrix(y, predicted, weights).precision(positive);
 }
 
+/// Of the positive rows, the share that are predicted so.
 template <Labels Y, Labels P>
 [[nodiscard]] Score recall(const Y& y, const P& predicted, const detail::LabelOf<Y>& positive,
                            const Eigen::VectorXd& weights = {}) {
   return confusion_matrix(y, predicted, weights).recall(positive);
 }
 
+/// The harmonic mean of precision and recall.
 template <Labels Y, Labels P>
 [[nodiscard]] Score f1(const Y& y, const P& predicted, const detail::LabelOf<Y>& positive,
                        const Eigen::VectorXd& weights = {}) {

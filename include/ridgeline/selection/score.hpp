@@ -8,6 +8,8 @@
 
 namespace ridgeline {
 
+/// What `score` and `cross_validate` measure.
+///
 /// Four are for the model's own loss. `mean_loss` is its mean, `mean_deviance` is twice that, and
 /// `deviance_explained` is the share of it that the model removes from the best intercept's. `pinball_loss` is for a
 /// model of a quantile. `concordance` is Harrell's index, for a model of hazards.
@@ -28,6 +30,7 @@ enum class Metric {
   concordance
 };
 
+/// The name of a metric.
 constexpr std::string_view to_string(Metric metric) {
   constexpr std::array names{"r_squared",
                              "mean_squared_error",

@@ -37,6 +37,7 @@ template <class Data>
   }
 }
 
+/// What `train_test_split` returns.
 template <class Data, class Y>
 struct TrainAndTest {
   Data X_train;
@@ -45,6 +46,8 @@ struct TrainAndTest {
   Y y_test;
 };
 
+/// Copies the rows into a training set and a test set.
+///
 ///     auto [X_train, X_test, y_train, y_test] = ridgeline::train_test_split(X, y, {.test_share = 0.2});
 template <class Data, class Y>
   requires Labels<Y> || std::same_as<Y, Survival>

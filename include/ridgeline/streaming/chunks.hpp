@@ -4,6 +4,7 @@
 
 namespace ridgeline {
 
+/// The second argument of the constructor of `Chunks`.
 struct SourceOptions {
   [[no_unique_address]] detail::ByName by_name{};
   /// For rows that are costly to make, such as by parsing text: a fit that takes several passes asks for them once, and

@@ -94,7 +94,7 @@ inline void write_c_map(const RadialMap& map, CText& out) {
   out.line("const double d = (x[j] - centers[i][j]) * stretch[j] / width[i];");
   out.line("sum += d * d;");
   out.close();
-  out.line("z[i] = ", map.basis() == RadialBasis::gaussian ? "exp(-sum / 2);" : "sum > 0 ? sum * log(sum) / 2 : 0;");
+  out.line("z[i] = ", map.basis() == RadialBasis::gaussian ? "exp(-sum);" : "sum > 0 ? sum * log(sum) / 2 : 0;");
   out.close();
 }
 

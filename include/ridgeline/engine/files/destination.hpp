@@ -42,7 +42,7 @@ class Destination {
     std::fflush(stdout);  // it may be the same file
     const int file =
         names_descriptor()
-            ? system::copy_descriptor(static_cast<int>(std::strtol(end_.filename().string().c_str(), nullptr, 10)))
+            ? system::copy_descriptor(static_cast<int>(std::strtol(name_of_path(end_.filename()).c_str(), nullptr, 10)))
             : system::open_to_write(end_, false);
     if (const std::error_code error = file < 0 ? last_error() : write_and_close(file, bytes, false))
       fail(error.message());
@@ -50,7 +50,7 @@ class Destination {
 
  private:
   [[noreturn]] void fail(const std::string& cause) const {
-    throw Error(compose("cannot write ", at_file(path_.string()), ": ", cause).parts());
+    throw Error(compose("cannot write ", at_file(name_of_path(path_)), ": ", cause).parts());
   }
 
   static std::error_code last_error() { return {errno, std::generic_category()}; }
@@ -59,7 +59,7 @@ class Destination {
 
   /// As `/dev/fd/1` does, which is where `/dev/stdout` leads.
   [[nodiscard]] bool names_descriptor() const {
-    const std::string name = end_.filename().string();
+    const std::string name = name_of_path(end_.filename());
     std::error_code absent;
     return !name.empty() && name.find_first_not_of("0123456789") == std::string::npos &&
            std::filesystem::equivalent(folder(), "/dev/fd", absent);
@@ -99,7 +99,7 @@ class Destination {
     const int file = system::open_to_write(end_, false);
     std::error_code error = file < 0 ? last_error() : write_and_close(file, bytes, true);
     if (!error) std::filesystem::resize_file(end_, bytes.size(), error);
-    if (error) fail(concat(error.message(), "; its new contents are in ", draft.string()));
+    if (error) fail(concat(error.message(), "; its new contents are in ", name_of_path(draft)));
     std::filesystem::remove(draft, error);
   }
 

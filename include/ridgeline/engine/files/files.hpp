@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 #include <ridgeline/engine/memory.hpp>
+#include <ridgeline/engine/path_name.hpp>
 
 #ifdef _WIN32
 #include <ridgeline/engine/files/windows.hpp>
@@ -41,9 +42,9 @@ inline MessagePart at_field(const std::string& source, Index position) {
 inline std::ifstream open_file(const std::filesystem::path& path) {
   std::error_code unknown;
   if (std::filesystem::is_directory(path, unknown))
-    fail_to_parse("cannot open ", at_file(path.string()), ": it is a folder");
+    fail_to_parse("cannot open ", at_file(name_of_path(path)), ": it is a folder");
   std::ifstream in(path, std::ios::binary);
-  if (!in) fail_to_parse("cannot open ", at_file(path.string()), ": ", std::generic_category().message(errno));
+  if (!in) fail_to_parse("cannot open ", at_file(name_of_path(path)), ": ", std::generic_category().message(errno));
   return in;
 }
 

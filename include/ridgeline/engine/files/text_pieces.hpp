@@ -29,7 +29,7 @@ class TextPieces {
   static constexpr std::size_t longest_record = std::size_t{40} << 20U;
 
   TextPieces(const std::filesystem::path& path, std::optional<std::string> encoding, ChunkOptions options)
-      : source(path.string()), path_(path), encoding_(std::move(encoding)), options_(std::move(options)) {
+      : source(name_of_path(path)), path_(path), encoding_(std::move(encoding)), options_(std::move(options)) {
     check_at_least("bytes", options_.bytes, 1);
     std::error_code error;
     if (std::filesystem::is_other(path, error))

@@ -42,7 +42,7 @@ struct HessianSketch {
     for (Index j = 0; j < design.features(); ++j) {
       if (l2[j] < negligible * diagonal[j] && design.spread()[j] > 0) features.push_back(j);
     }
-    std::ranges::stable_sort(features, std::greater<>(), [&](Index j) { return design.spread()[j]; });
+    std::ranges::sort(features, {}, [&](Index j) { return std::pair(-design.spread()[j], j); });
     if (std::ssize(features) > most) {  // Those that are no larger than all the rest are not worth it.
       const double usual = 8 * design.spread()[features[most]];
       features.erase(std::ranges::find_if(features, [&](Index j) { return design.spread()[j] <= usual; }),

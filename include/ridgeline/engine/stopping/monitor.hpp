@@ -135,7 +135,7 @@ class Monitor {
   int limit_ = no_limit;
   int last_shown_ = 0;
   Patience patience_{most_idle};
-  Report report_;
+  Report report_{.solver = "check of the start"};  // until a method takes a step
 };
 
 /// A whole solve, for a method that solves other problems on its way.

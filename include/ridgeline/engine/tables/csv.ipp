@@ -19,7 +19,7 @@ RIDGELINE_INLINE Table parse_csv(std::string bytes, const CsvOptions& options, c
 }
 
 RIDGELINE_INLINE Table read_csv(const std::filesystem::path& path, const CsvOptions& options) {
-  return parse_csv(read_file(path), options, path.string());
+  return parse_csv(read_file(path), options, detail::name_of_path(path));
 }
 
 RIDGELINE_INLINE Table read_csv(std::istream& in, const CsvOptions& options) {

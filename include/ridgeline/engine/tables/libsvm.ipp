@@ -150,7 +150,7 @@ RIDGELINE_INLINE LibsvmData parse_libsvm(std::string bytes, const LibsvmOptions&
 }
 
 RIDGELINE_INLINE LibsvmData read_libsvm(const std::filesystem::path& path, const LibsvmOptions& options) {
-  return parse_libsvm(read_file(path), options, path.string());
+  return parse_libsvm(read_file(path), options, detail::name_of_path(path));
 }
 
 RIDGELINE_INLINE LibsvmData read_libsvm(std::istream& in, const LibsvmOptions& options) {
