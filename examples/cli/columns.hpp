@@ -23,6 +23,10 @@ Index count_imputed(const rl::Table& table, const std::vector<Reading>& readings
 /// The rows with a value in all other columns.
 Indices complete_rows(const rl::Table& table, const std::vector<Reading>& readings);
 
+/// Each row's position among the sorted `categories`, or -1. A missing value gets the first, if it `is_allowed`.
+Eigen::VectorXi codes_among(const Names& categories, const rl::Table& table, const std::string& name,
+                            bool is_allowed = false);
+
 /// The table's name for a column: the same, or the only one that differs in letter case or Unicode form.
 std::optional<std::string> find_column(const rl::Table& table, const std::string& name);
 

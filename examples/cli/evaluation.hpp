@@ -12,4 +12,7 @@ struct Evaluation {
 
 Evaluation evaluate(const Flags& flags, const Rows& rows);
 
+/// Does the whole job anew without some rows of an `input` that has been loaded, and scores those.
+Evaluation score_held_out(Flags flags, const Input& input, const Prepared& whole);
+
 }  // namespace cli

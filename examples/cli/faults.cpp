@@ -47,6 +47,13 @@ Indices complete_rows(const rl::Table& table, const std::vector<Reading>& readin
   return positive_entries(is_complete);
 }
 
+Eigen::VectorXi codes_among(const Names& categories, const rl::Table& table, const std::string& name, bool is_allowed) {
+  const rl::InputColumn column{.name = name,
+                               .categories = rl::CategoryMap(categories, false, rl::Unseen::ignore),
+                               .fill = is_allowed ? std::optional(0.0) : std::nullopt};
+  return rl::MixedMap(rl::ColumnMap({column}, {}, table.format())).transform(table).categoricals()[0].codes;
+}
+
 std::optional<std::string> find_column(const rl::Table& table, const std::string& name) {
   if (table.has(name)) return name;
   Names alike = table.names();
@@ -99,15 +106,17 @@ void Faults::add_cells(const std::vector<Reading>& readings, bool are_dropped, b
       add(in_quotes(one.name) + " is text, but must hold numbers");
       continue;
     }
-    Indices gaps = gaps_in(table_, one);
+    const Indices gaps = gaps_in(table_, one);
     if (may_change && std::ssize(gaps) == table_.rows()) {
       add(in_quotes(one.name) + " has no values: give " + drop, drop);
       continue;
     }
     if (gaps.empty() || are_dropped || one.is_filled) continue;
-    const auto words = std::ranges::stable_partition(gaps, [&](Index row) { return column.is_missing(row); });
+    Indices words = gaps;
+    std::erase_if(words, [&](Index row) { return column.is_missing(row); });
     if (words.size() < gaps.size()) {
-      if (missing == 0) first_missing = column.describe(gaps[0]);
+      if (missing == 0)
+        first_missing = column.describe(*std::ranges::find_if(gaps, [&](Index row) { return column.is_missing(row); }));
       missing += std::ssize(gaps) - std::ssize(words);
       lacking.push_back(one.name);
     }

@@ -2,70 +2,15 @@
 
 #include <iostream>
 #include <ridgeline/optim/sgd.hpp>
-#include <ridgeline/selection/train_test_split.hpp>
 
 #include "evaluation.hpp"
-#include "gnuplot.hpp"
+
 #include "outputs.hpp"
 #include "scoring.hpp"
 #include "status_line.hpp"
 
 namespace cli {
 namespace {
-
-bool is_stochastic(const Flags& flags) {
-  return contains({"sgd", "momentum", "adagrad", "rmsprop", "adam"}, flags.optimizer);
-}
-
-void check_validation(const Flags& flags) {
-  if (flags.holdout && !(*flags.holdout > 0 && *flags.holdout < 1))
-    throw rl::InvalidArgument("--holdout is a share of the rows, between 0 and 1");
-  if (flags.stream && (flags.holdout || flags.folds || !flags.group.empty() || !flags.time.empty()))
-    throw rl::InvalidArgument("--stream fits all rows once, so it takes no --holdout, --folds, --group or --time");
-  Flags without = flags;
-  without.holdout.reset();
-  if (flags.folds && !without.validates()) throw rl::InvalidArgument("--folds needs --lambda cv");
-  if (!flags.group.empty() && !flags.validates()) throw rl::InvalidArgument("--group needs --holdout or --lambda cv");
-  if (!flags.time.empty() && !flags.validates() && !flags.is_newey_west())
-    throw rl::InvalidArgument("--time needs --errors newey-west, --holdout or --lambda cv");
-  if (!flags.group.empty() && !flags.time.empty() && !flags.is_newey_west())
-    throw rl::InvalidArgument("rows are left out by --group or by --time, so give only one");
-  if (!flags.positive.empty() && !flags.holdout) throw rl::InvalidArgument("--positive needs --holdout");
-}
-
-/// What can be refused before the file is read.
-void check_flags(const Flags& flags) {
-  if (!is_stochastic(flags) && (flags.epochs || flags.learning_rate))
-    throw rl::InvalidArgument("--epochs and --learning-rate need a stochastic --optimizer");
-  if (!is_stochastic(flags) && flags.optimizer != "auto" && contains({"svm", "absolute", "quantile"}, flags.model))
-    throw rl::InvalidArgument("this model's loss has a kink, so it needs auto or a stochastic --optimizer");
-  if (!flags.exposure.empty() && !flags.has_log_link()) refuse(flags, "--exposure");
-  if (flags.model == "cox" && flags.event.empty())
-    throw rl::InvalidArgument("--model cox needs --event, the column that says whether the event came");
-  if (flags.model != "cox" && !(flags.event + flags.entry + flags.strata).empty())
-    refuse(flags, !flags.event.empty() ? "--event" : !flags.entry.empty() ? "--entry" : "--strata");
-  if (flags.model != "ordinal" && !flags.order.empty()) refuse(flags, "--order");
-  if (flags.errors == "clustered" && flags.cluster.empty())
-    throw rl::InvalidArgument("--errors clustered needs --cluster");
-  if (!flags.cluster.empty() && !flags.errors.empty() && flags.errors != "clustered")
-    throw rl::InvalidArgument("--cluster gives clustered errors, so leave out --errors " + flags.errors);
-  if (flags.lags && !flags.is_newey_west()) throw rl::InvalidArgument("--lags needs --errors newey-west");
-  if (!flags.text.empty() && (flags.stream || flags.is_additive() || flags.asks_for_errors()))
-    throw rl::InvalidArgument("--text does not go with --stream, standard errors, curves or random effects");
-  if (flags.lags && !flags.cluster.empty())
-    throw rl::InvalidArgument("--cluster gives clustered errors, so leave out --lags");
-  if (flags.endogenous.empty() != flags.instruments.empty())
-    throw rl::InvalidArgument("--endogenous and --instruments need each other");
-  if (flags.has_instruments() && flags.model != "least-squares") refuse(flags, "--endogenous");
-  if (flags.basis && !flags.is_additive()) throw rl::InvalidArgument("--basis needs --smooth");
-  if (flags.marginal_effects && !flags.interactions.empty())
-    throw rl::InvalidArgument("--marginal-effects moves one feature at a time, so it does not go with --interaction");
-  if (!flags.weighting.empty() && flags.weights.empty()) throw rl::InvalidArgument("--weighting needs --weights");
-  if (flags.is_additive()) check_additive(flags);
-  check_validation(flags);
-  check_outputs(flags);
-  if (!flags.plot.empty()) check_gnuplot();
-}
 
 /// For a lambda that is left out. Where the rows are too few to be folded, the library's default serves.
 Fitted fit_by_search(Flags flags, Prepared& prepared) {
@@ -78,7 +23,9 @@ Fitted fit_by_search(Flags flags, Prepared& prepared) {
   } catch (const rl::InvalidArgument& error) {
     if (flags.folds || !names_setting(error.parts(), "folds")) throw;
   }
-  problem.options.warn("there are too few rows, or too few of some class, to choose lambda by cross-validation");
+  problem.options.warn(concat("there are too few rows, or too few of some class",
+                              flags.time.empty() ? "" : " among the earliest",
+                              ", to choose lambda by cross-validation"));
   flags.lambda.clear();
   return fit(flags, problem);
 }
@@ -86,7 +33,7 @@ Fitted fit_by_search(Flags flags, Prepared& prepared) {
 Fitted fit_loaded(const Flags& flags, Prepared& prepared) {
   Problem& problem = prepared.problem;
   problem.options.on_progress =
-      status_line().listener(is_stochastic(flags) ? flags.epochs.value_or(rl::SGD{}.epochs) : 0);
+      status_line().listener(flags.is_stochastic() ? flags.epochs.value_or(rl::SGD{}.epochs) : 0);
   status_line().begin("fitting");
   if (flags.searches_by_default() && !flags.asks_for_errors()) return fit_by_search(flags, prepared);
   // Without a penalty, standardizing changes nothing.
@@ -137,68 +84,8 @@ std::optional<double> deviance_of(const Flags& flags, const Problem& problem, co
       problem.X);
 }
 
-/// The whole way from a table to a prediction.
-rl::AnyModel whole_model(rl::AnyModel model, const Prepared& prepared) {
-  if (prepared.scaling) model = model.after(*prepared.scaling);
-  if (prepared.selection) model = model.after(*prepared.selection);
-  if (prepared.columns) {
-    const rl::ColumnMap& map = *prepared.columns;
-    model = std::holds_alternative<rl::MixedMatrix>(prepared.problem.X) ? model.after(rl::MixedMap(map))
-            : std::holds_alternative<Sparse>(prepared.problem.X)        ? model.after(rl::SparseMap(map))
-                                                                        : model.after(map);
-  }
-  if (!prepared.typical.empty()) {
-    std::vector<rl::InputColumn> columns = model.columns();
-    for (rl::InputColumn& column : columns) {
-      if (!column.words) column.typical = prepared.typical.at(column.name);
-    }
-    model = model.with_columns(columns);
-  }
-  return model.with_info(prepared.info);
-}
-
-bool is_good(const rl::Report& report) {
-  return report.status == rl::Status::converged || report.status == rl::Status::completed;
-}
-
 bool is_plain_logistic(const Flags& flags) {
   return flags.model == "logistic" && flags.lambda.empty() && !flags.has_penalty();
-}
-
-/// For an `input` that has been loaded.
-Fitted fit_input(const Flags& flags, Input input, Prepared& prepared) {
-  if (is_plain_logistic(flags)) return fit_logistic(flags, input, prepared);
-  input = rl::LibsvmData{};  // frees the text
-  return fit_loaded(flags, prepared);
-}
-
-Input some_rows(const Input& input, const Prepared& prepared, const Indices& rows) {
-  if (prepared.table) return prepared.table->take_rows(rows);
-  const auto& data = std::get<rl::LibsvmData>(input);
-  return rl::LibsvmData{rl::take_rows(data.X, rows), rl::take_rows(data.y, rows),
-                        data.groups.empty() ? data.groups : rl::take_rows(data.groups, rows), data.first_index};
-}
-
-/// Does the whole job anew without some rows, and scores those.
-Evaluation score_held_out(Flags flags, const Input& input, const Prepared& whole) {
-  const rl::Split split = held_out_rows(flags, whole);
-  flags.ignore_unseen = true;
-  flags.model_file = flags.plot = "";
-  Prepared own;
-  own.problem.options.warn = [](const rl::Message&) {};
-  try {
-    Input training = some_rows(input, whole, split.train);
-    load(flags, training, own);
-    const Fitted fitted = fit_input(flags, std::move(training), own);
-    if (!is_good(fitted.report))
-      whole.problem.options.warn(concat("the fit that --holdout scored ended as ", to_string(fitted.report.status)));
-    own.info.stratum_names = whole.info.stratum_names;
-    const Rows rows = rows_for(flags, whole_model(rl::parse_model(fitted.json), own),
-                               some_rows(input, whole, split.test), Use::scores);
-    return evaluate(flags, rows);
-  } catch (const rl::Error& error) {
-    throw rl::Error("with rows held out, " + worded(error.parts(), flags, own));
-  }
 }
 
 /// `start` is set when the fit to all rows begins.
@@ -219,17 +106,6 @@ Fitted fit_file(const Flags& flags, Prepared& prepared, std::chrono::steady_cloc
     prepared.notes.emplace_back("nothing was cross-validated, so there were no folds; --holdout scores the fit");
   }
   return fitted;
-}
-
-std::string model_file(const rl::AnyModel& model, const Prepared& prepared, const Fitted& fitted) {
-  Json file = Json::parse(rl::to_json(whole_model(model, prepared)));
-  Json& last = last_step(file);
-  if (fitted.choice && !fitted.choice->start.empty()) {
-    const rl::ErrorCurve& curve = fitted.choice->curve;
-    last["lambda"] = fitted.choice->lambda;
-    last["curve"] = {{"lambdas", curve.lambdas}, {"errors", curve.errors}, {"standard_errors", curve.standard_errors}};
-  }
-  return file.dump() + '\n';
 }
 
 /// The last fit was given its lambda, so its report does not know where that came from.
@@ -278,6 +154,12 @@ int fit_and_report(const Flags& flags, Prepared& prepared) {
 }
 
 }  // namespace
+
+Fitted fit_input(const Flags& flags, Input input, Prepared& prepared) {
+  if (is_plain_logistic(flags)) return fit_logistic(flags, input, prepared);
+  input = rl::LibsvmData{};  // frees the text
+  return fit_loaded(flags, prepared);
+}
 
 Fitters models() {
   Fitters all = regressors();

@@ -96,6 +96,9 @@ struct Flags {
   [[nodiscard]] bool is_additive() const {
     return !smooth.empty() || !increasing.empty() || !decreasing.empty() || !random.empty();
   }
+  [[nodiscard]] bool is_stochastic() const {
+    return std::ranges::count(Names{"sgd", "momentum", "adagrad", "rmsprop", "adam"}, optimizer) > 0;
+  }
   [[nodiscard]] bool has_instruments() const { return !endogenous.empty() || !instruments.empty(); }
   /// The first of the flags that only a table of coefficients can serve; null if there is none.
   [[nodiscard]] const char* flag_for_table() const {

@@ -34,12 +34,13 @@ bool is_libsvm(const Flags& flags, std::string_view top) {
     if (flags.ignore_extra) throw rl::InvalidArgument("--ignore-extra is for LIBSVM files");
     return false;
   }
+  if (!flags.keep.empty()) throw rl::InvalidArgument("a LIBSVM file has no named columns for --keep");
   const rl::CsvOptions& csv = flags.csv;
   const bool by_name =
       flags.is_additive() || flags.has_instruments() ||
       !(flags.target + flags.weights + flags.offset + flags.exposure + flags.time + flags.group).empty() ||
       std::ranges::any_of(std::array{flags.drop, flags.categorical, flags.absorb, flags.base, flags.interactions,
-                                     flags.cluster, flags.features, flags.log, flags.text, flags.keep},
+                                     flags.cluster, flags.features, flags.log, flags.text},
                           [](const Names& list) { return !list.empty(); });
   const bool by_layout = csv.delimiter || csv.decimal || csv.header || csv.skip || csv.rows || csv.units ||
                          csv.ignore_case || csv.flagged != rl::Flagged::reject || !flags.date_format.empty() ||

@@ -51,6 +51,8 @@ std::string advice_on_flags(const rl::MessagePart& part, const Flags& flags, Ind
   if (part.setting == "categorical")
     return concat(", or give --categorical ", for_shell(part.values.at(0)), " or --drop ", for_shell(part.values[0]));
   if (!part.values.empty()) return with_each_value(part);
+  if (part.setting == "folds" && !flags.time.empty())
+    return "with --time, the earliest rows must have every class; or give a number for --lambda";
   if (part.setting == "estimator") return found_in(by_model, flags.model, part.text);
   if (part.setting == "X") return concat("leave ", columns == 1 ? "its column" : "their columns", " out with --drop");
   return found_in(by_setting, part.setting, part.text);

@@ -49,13 +49,8 @@ void add_influence(const Flags& flags, const Rows& rows, std::vector<rl::CsvColu
   if (std::ranges::count(rows.model.report().settings, "weighting", &rl::UsedSetting::name) > 0 &&
       flags.weights.empty())
     throw rl::InvalidArgument("the model was fitted with weights, so --residuals needs --weights");
-  Eigen::VectorXd y;
-  if (rows.model.is_classifier()) {
-    const std::vector<double> positions = ByPosition{rows.model}.positions(as_labels(rows.y));
-    y = Eigen::VectorXd::Map(positions.data(), std::ssize(positions)).array() - ByPosition::first;
-  } else {
-    y = std::get<Eigen::VectorXd>(rows.y);
-  }
+  const Eigen::VectorXd y =
+      rows.model.is_classifier() ? positions_of(as_labels(rows.y), rows.model) : std::get<Eigen::VectorXd>(rows.y);
   const rl::Influence found =
       std::visit([&](const auto& X) { return rows.model.influence(X, y, {.weights = rows.options.weights}); }, rows.X);
   columns.push_back({"residual", found.residuals});

@@ -11,24 +11,6 @@ bool prefers_mixed(const rl::ColumnMap& columns, Index rows) {
   return columns.outputs() > 2 * columns.inputs() && (rows * columns.outputs() > few || columns.outputs() > 200);
 }
 
-// Which columns are measurements. An indicator holds only 0 and 1, and a word's column is empty in most rows.
-
-Eigen::ArrayXi measured_columns(const Eigen::MatrixXd& X) {
-  return (X.array() != 0 && X.array() != 1).colwise().any().transpose().cast<int>();
-}
-
-Eigen::ArrayXi measured_columns(const rl::MixedMatrix& X) {
-  Eigen::ArrayXi is_measured = Eigen::ArrayXi::Zero(X.cols());
-  is_measured.head(X.numbers().cols()) = measured_columns(X.numbers());
-  return is_measured;
-}
-
-Eigen::ArrayXi measured_columns(const Sparse& X) {
-  Eigen::ArrayXi others = Eigen::ArrayXi::Zero(X.cols());
-  for (Index at = 0; at < X.nonZeros(); ++at) others[X.innerIndexPtr()[at]] += X.valuePtr()[at] != 1 ? 1 : 0;
-  return (others > static_cast<int>(X.rows() / 4)).cast<int>();
-}
-
 /// Cells that are numbers are compared as numbers, as categories are.
 rl::ColumnMap categories_of(const rl::Table& table, const std::string& name) {
   return rl::ColumnEncoder{.columns = {name}, .categorical = {name}, .drop_first = false}.fit(table, {.warn = nullptr});
@@ -87,7 +69,8 @@ rl::Table in_order_of_time(const rl::Table& table, const std::string& name) {
 void prepare_validation(const Flags& flags, const rl::ColumnEncoder& encoder, const rl::Table& table, Prepared& out) {
   if (!flags.time.empty()) out.times = times_of(table, flags.time);
   if (!flags.group.empty()) out.groups = codes_of(table, flags.group);
-  if (flags.group.empty() && flags.time.empty()) out.groups = out.problem.options.groups;
+  if (flags.group.empty() && flags.time.empty() && !flags.cluster.empty() && contains(encoder.drop, flags.cluster[0]))
+    out.groups = out.problem.options.groups;
   if (flags.holdout) out.table = table;
   std::optional<rl::Folds>& folds = out.problem.folds = folds_for(flags, out);
   if (out.imputed > 0 || !flags.text.empty())
@@ -266,28 +249,6 @@ void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prep
 void load(const Flags& flags, const Input& input, Prepared& prepared) {
   std::visit([&](const auto& data) { prepare(flags, data, prepared); }, input);
   if (is_classifier(flags.model)) check_model_size(prepared.problem);
-}
-
-void standardize(Prepared& prepared, bool all) {
-  Problem& problem = prepared.problem;
-  prepared.scales_all = all;
-  const auto rescale = [&](auto& X) {
-    const rl::ScalingMap full = rl::Standardizer{}.fit(X, {.weights = problem.options.weights});
-    Eigen::VectorXd center = full.center();
-    Eigen::VectorXd scale = full.scale();
-    Eigen::ArrayXi is_measured = all ? Eigen::ArrayXi(Eigen::ArrayXi::Ones(X.cols())) : measured_columns(X);
-    if (!all && prepared.columns && std::holds_alternative<Sparse>(problem.X)) {
-      for (const rl::ColumnTerm& term : prepared.columns->terms())
-        is_measured.segment(term.first_output, term.width) = term.is_number && !term.is_flag ? 1 : 0;
-    }
-    for (Index j = 0; j < X.cols(); ++j) {
-      if (is_measured[j] != 0) continue;
-      center[j] = 0;
-      scale[j] = 1;
-    }
-    if (is_measured.any()) X = prepared.scaling.emplace(std::move(center), std::move(scale)).transform(X);
-  };
-  std::visit(rescale, problem.X);
 }
 
 }  // namespace cli

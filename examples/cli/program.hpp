@@ -137,6 +137,13 @@ inline bool is_classifier(const std::string& model) {
   return classifiers().contains(model) || model == "gaussian-process-classifier";
 }
 
+inline bool is_good(const rl::Report& report) {
+  return report.status == rl::Status::converged || report.status == rl::Status::completed;
+}
+
+/// What can be refused of `fit` before the file is read.
+void check_flags(const Flags& flags);
+
 // input.cpp
 
 using Input = std::variant<rl::Table, rl::LibsvmData>;
@@ -150,8 +157,7 @@ bool is_libsvm(const Flags& flags, std::string_view top);
 
 /// From a whole file.
 void load(const Flags& flags, const Input& input, Prepared& prepared);
-/// Scales the columns to a standard deviation of 1. Unless it is to scale `all`, indicators and text keep theirs.
-void standardize(Prepared& prepared, bool all);
+
 /// Whether a LIBSVM file names so many more features than it has entries that only those in use are to be fitted.
 bool is_mostly_unused(Index features, Index entries);
 /// The columns that a model file names.
@@ -160,11 +166,23 @@ rl::ModelInfo info_of(const Flags& flags);
 void describe_libsvm(Index features, int first_index, Prepared& prepared);
 void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prepared& prepared);
 
+/// Scales the columns to a standard deviation of 1. Unless it is to scale `all`, indicators and text keep theirs.
+void standardize(Prepared& prepared, bool all);
+
 /// Fits the file in chunks, and fills `prepared` but for its data.
 Fitted fit_stream(const Flags& flags, Prepared& prepared);
 
 /// The fit with standard errors, if the model has any. If this data gives none, `warn` is told why.
 std::optional<Fitted> fit_with_table(const Flags& flags, Problem& problem);
+
+/// For an `input` that has been loaded.
+Fitted fit_input(const Flags& flags, Input input, Prepared& prepared);
+
+// model_file.cpp
+
+/// The whole way from a table to a prediction, for a `model` that takes the problem's X; and the text of its file.
+rl::AnyModel whole_model(rl::AnyModel model, const Prepared& prepared);
+std::string model_file(const rl::AnyModel& model, const Prepared& prepared, const Fitted& fitted);
 
 // validation.cpp
 

@@ -129,11 +129,12 @@ void choose_features(const rl::Table& table, Roles& roles, Faults& faults) {
   for (const std::string& name : others) {
     if (!name.empty()) encoder.drop.push_back(name);
   }
-  for (const std::string& name : wanted) {
+  for (const std::string& name : std::set(wanted.begin(), wanted.end())) {
+    const char* role = name == flags.target         ? "the target"
+                       : contains(flags.drop, name) ? "in --drop"
+                                                    : "the column of weights, offsets, exposures, events or entries";
     if (contains(encoder.drop, name))
-      faults.add(in_quotes(name) +
-                 " is no feature, so it cannot be in --features, --log, --text, --absorb, --base, --interaction, "
-                 "--smooth, --random, --endogenous or --instruments");
+      faults.add(concat(in_quotes(name), " is no feature, since it is ", role, ", but another flag names it as one"));
   }
   for (const std::string& name : flags.features.empty() ? Names() : table.names())
     (contains(wanted, name) ? encoder.columns : encoder.drop).push_back(name);

@@ -35,26 +35,33 @@ void check_no_empty_rows(const rl::Table& table) {
 void note_new_categories(const rl::AnyModel& model, const rl::Table& table, Names& notes) {
   for (const rl::InputColumn& input : model.columns()) {
     if (!input.categories || input.categories->unseen() != rl::Unseen::ignore) continue;
-    const Names known = input.categories->categories();
-    const rl::InputColumn alone{
-        .name = input.name, .categories = rl::CategoryMap(known, false, rl::Unseen::ignore), .fill = 0};
-    const rl::MixedMatrix X = rl::MixedMap(rl::ColumnMap({alone}, {}, model.cell_format())).transform(table);
-    const Eigen::VectorXi& codes = X.categoricals()[0].codes;
+    const Eigen::VectorXi codes = codes_among(input.categories->categories(), table, input.name, true);
     if (const auto first = std::ranges::find(codes, -1); first != codes.end())
       notes.push_back(concat("a new category gets no effect of its own: ",
                              table.column(input.name).describe(first - codes.begin()).text()));
   }
 }
 
+bool has_bools(const rl::AnyModel& model) { return model.has_numeric_labels() && model.class_names()[0] == "false"; }
+
+/// Without those that have no exposure and a target of zero, which say nothing.
+Indices informative(Indices rows, const rl::Table& table, const std::string& exposure, const std::string& target) {
+  if (exposure.empty()) return rows;
+  const std::array columns{table.column(exposure), table.column(target)};
+  std::erase_if(rows, [&](Index row) { return columns[0].value(row) == 0 && columns[1].value(row) == 0; });
+  return rows;
+}
+
 /// As the model spells its classes, where a label differs from one in Unicode form alone, or in a letter case that is
 /// to be ignored.
 Names labels_for(const rl::AnyModel& model, const rl::Table& table, const std::string& name) {
-  const Names classes = model.class_names();
-  const rl::InputColumn target{.name = name, .categories = rl::CategoryMap(classes, false, rl::Unseen::ignore)};
-  const rl::MixedMatrix X = rl::MixedMap(rl::ColumnMap({target})).transform(table);
+  Names classes = model.class_names();
+  std::ranges::sort(classes);
+  const Eigen::VectorXi codes = codes_among(classes, table, name);
   Names labels = table.text(name);
-  for (Index i = 0; i < X.rows(); ++i) {
-    if (const int code = X.categoricals()[0].codes[i]; code >= 0) labels[i] = classes[code];
+  for (Index i = 0; i < codes.size(); ++i) {
+    if (codes[i] >= 0) labels[i] = classes[codes[i]];
+    if (has_bools(model) && contains({"0", "1"}, labels[i])) labels[i] = labels[i] == "1" ? "true" : "false";
   }
   return labels;
 }
@@ -64,7 +71,7 @@ Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Tabl
   std::vector<Reading> more;
   if (needs_target) {
     more.push_back({flags.target.empty() ? model.info().target : flags.target,
-                    model.is_classifier() && !model.has_numeric_labels()});
+                    model.is_classifier() && (!model.has_numeric_labels() || has_bools(model))});
     if (more[0].name.empty()) throw rl::InvalidArgument("the model file names no target: give --target");
     if (!flags.weights.empty()) more.push_back({flags.weights});
     if (model.has_survival() && model.info().event.empty())
@@ -73,14 +80,15 @@ Rows rows_of_table(const Flags& flags, const rl::AnyModel& model, const rl::Tabl
   }
   const SavedModel saved(model, flags, table, more);
   const Indices kept = complete_rows(table, saved.readings);
-  const rl::Table used = table.take_rows(kept);
+  const rl::Table used = table.take_rows(
+      keeps_places ? kept : informative(kept, table, saved.model.info().exposure, saved.readings[0].name));
   Rows rows{.model = saved.model, .X = used, .places = kept, .notes = table.notes()};
   const bool allows_gaps = flags.allows_gaps() || std::ranges::any_of(saved.readings, &Reading::is_filled);
   if (!allows_gaps && keeps_places) check_no_empty_rows(table);
   number_rows(allows_gaps, table, flags.keep, rows);
   note_new_categories(saved.model, used, rows.notes);
-  if (used.rows() < rows.all)
-    rows.notes.push_back(concat("dropped ", rows.all - used.rows(), " of ", rows.all, " rows as incomplete"));
+  if (std::ssize(kept) < rows.all)
+    rows.notes.push_back(concat("dropped ", rows.all - std::ssize(kept), " of ", rows.all, " rows as incomplete"));
   if (const Index cells = count_imputed(used, saved.readings);
       flags.missing == "impute" || (cells > 0 && model.info().features.empty()))
     rows.notes.push_back(concat("imputed ", cells, cells == 1 ? " cell" : " cells"));

@@ -15,30 +15,29 @@ inline Names as_labels(const std::variant<Eigen::VectorXd, Names>& y) {
   return labels;
 }
 
-/// A classifier whose labels are the positions of its classes.
-struct ByPosition {
-  static constexpr Index first = 2;  // so that no class is taken for the positive one by being 1
-
-  const rl::AnyModel& model;
-
-  [[nodiscard]] std::vector<double> positions(const Names& labels) const {
-    const Names known = model.class_names();
-    std::vector<double> found;
-    for (const std::string& label : labels) {
-      const auto place = std::find(known.begin(), known.end(), label);
-      if (place == known.end())
-        throw rl::InvalidArgument("the label " + in_quotes(label) + " is not one of the model's classes");
-      found.push_back(static_cast<double>(place - known.begin() + first));
-    }
-    return found;
+/// Among the model's classes.
+inline Eigen::VectorXd positions_of(const Names& labels, const rl::AnyModel& model) {
+  const Names known = model.class_names();
+  Eigen::VectorXd found(labels.size());
+  for (Index i = 0; const std::string& label : labels) {
+    const auto place = std::ranges::find(known, label);
+    if (place == known.end())
+      throw rl::InvalidArgument("the label " + in_quotes(label) + " is not one of the model's classes");
+    found[i++] = static_cast<double>(place - known.begin());
   }
+  return found;
+}
+
+/// A classifier whose labels are the names of its classes.
+struct ByName {
+  const rl::AnyModel& model;
 
   using Options = const rl::PredictOptions&;
 
-  [[nodiscard]] std::vector<double> classes() const { return positions(model.class_names()); }
+  [[nodiscard]] Names classes() const { return model.class_names(); }
   [[nodiscard]] rl::Link link() const { return model.link(); }
   [[nodiscard]] bool needs_offset() const { return model.needs_offset(); }
-  [[nodiscard]] auto predict(const auto& X, Options how) const { return positions(model.predict_labels(X, how)); }
+  [[nodiscard]] auto predict(const auto& X, Options how) const { return model.predict_labels(X, how); }
   [[nodiscard]] auto decision_function(const auto& X, Options how) const { return model.decision_function(X, how); }
   [[nodiscard]] auto predict_log_proba(const auto& X, Options how) const { return model.predict_log_proba(X, how); }
 };
@@ -48,9 +47,10 @@ rl::Score score_of(const rl::AnyModel& model, const Data& X, const std::variant<
                    rl::Metric metric, const rl::FitOptions& rows, const std::optional<std::string>& positive = {}) {
   const rl::PredictOptions how{.offset = rows.offset};
   if (!model.is_classifier()) return rl::score(model, X, std::get<Eigen::VectorXd>(y), metric, rows.weights, how);
-  const ByPosition classifier{model};
-  return rl::score(classifier, X, classifier.positions(as_labels(y)), metric, rows.weights, how,
-                   positive ? rl::PositiveClass(classifier.positions({*positive})[0]) : rl::PositiveClass());
+  const Names labels = as_labels(y);
+  positions_of(labels, model);  // checks them
+  return rl::score(ByName{model}, X, labels, metric, rows.weights, how,
+                   positive ? rl::PositiveClass(*positive) : rl::PositiveClass());
 }
 
 }  // namespace cli

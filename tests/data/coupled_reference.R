@@ -77,10 +77,13 @@ laplace <- function(deviation) {
   }
   # The thresholds are at their best, and not integrated out.
   V <- solve(H)[-(1:4), -(1:4)]
-  list(value = penalized(w, deviation) + 9 * log(deviation) - determinant(V)$modulus / 2, w = unname(w), errors = errors(V)[1:2])
+  list(value = penalized(w, deviation) + 9 * log(deviation) - determinant(V)$modulus / 2, w = unname(w), errors = errors(V)[1:2],
+       excess = sum(w[-(1:6)]^2) + sum(diag(V)[-(1:2)]) - 9 * deviation^2)
 }
-deviation <- optimize(function(one) laplace(one)$value, c(0.5, 2), tol = 1e-6)$minimum
-out$judges <- with(laplace(deviation), list(thresholds = w[1:4], coef = w[5:6], errors = errors, deviation = deviation))
+# Where the gradient of that value is zero with the loss's Hessian held still; and where it is least.
+deviation <- uniroot(function(one) laplace(one)$excess, c(0.5, 2), tol = 1e-7)$root
+best <- optimize(function(one) laplace(one)$value, c(0.5, 2), tol = 1e-6)$minimum
+out$judges <- with(laplace(deviation), list(thresholds = w[1:4], coef = w[5:6], errors = errors, deviation = deviation, best = best))
 
 probit <- glm(low ~ age + weight + race, binomial("probit"), births, control = glm.control(epsilon = 1e-16, maxit = 200))
 mean_slope <- function(w) w[2] * mean(dnorm(model.matrix(probit) %*% w))

@@ -78,6 +78,25 @@ def each_fold_imputes_from_its_own_training_rows():
 
 
 @case
+def a_new_category_is_scored_alike_whichever_is_the_base():
+    rows = [(i, "c" if i > 35 else "ab"[i % 3 > 0], i * i % 7, i * i % 7 + 9 * (i % 3 > 0) + i % 2) for i in range(40)]
+    line = f"{table('t.csv', 't,kind,x,y', rows)} --target y --model least-squares --holdout 0.25"
+    scores = [fit(f"{line} --time t --base kind={base}")["holdout"]["r_squared"] for base in "abc"]
+    return (
+        close(min(scores), max(scores))
+        and "4 of the held-out rows" in run(f"fit {line} --time t").stderr
+        and "--random" in run(f"fit {line} --group kind --absorb kind").stderr
+    ), scores
+
+
+@case
+def an_undefined_score_names_its_class():
+    fit(f"{BUNDLED}/iris.csv --target species --model lda")
+    said = output(f"evaluate m.json {BUNDLED}/iris.csv --rows 100")
+    return 'no row is of class "virginica"' in said, said
+
+
+@case
 def every_kind_of_model_takes_a_holdout():
     lines = [
         "lung.csv --model cox --target days --event died --strata sex",
@@ -127,7 +146,7 @@ def text_is_classified_with_no_other_flag():
 
 @case
 def deciles_add_up_and_counts_are_ranked_by_their_rates():
-    rows = [("a", 100, 10), ("a", 300, 30), ("b", 1, 1), ("b", 99, 99)]
+    rows = [("a", 0, 0), ("a", 100, 10), ("a", 300, 30), ("b", 1, 1), ("b", 99, 99)]
     name = table("t.csv", "zone,years,claims", rows)
     fit(f"{name} --target claims --model poisson --exposure years")
     got = evaluate(f"{name} --plot p.svg")

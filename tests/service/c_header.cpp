@@ -89,8 +89,8 @@ TEST_CASE("every model's C header compiles strictly, and predicts as the model d
       std::string& row = rows.emplace_back(
           concat(".age = ", std::isnan(data.age[i]) ? "NAN" : concat(data.age[i]), ", .value = ", data.value[i]));
       if (fields.has("zone"))
-        row += concat(", .zone = @_zone_", data.zone[i].empty() ? "missing" : data.zone[i], ", .fuel = @_fuel_",
-                      data.fuel[i]);
+        row += concat(", .zone = @_", data.zone[i].empty() ? "missing_zone" : "zone_" + data.zone[i],
+                      ", .fuel = @_fuel_", data.fuel[i]);
       if (fields.has("years")) row += concat(", .years = ", data.years[i]);
     }
     const MatrixXd want = wanted_of_c(model, data.table());
@@ -123,6 +123,11 @@ TEST_CASE("a header in float keeps a timestamp's digits, and is otherwise all in
   add("scaled", rl::ColumnEncoder{}, rl::Standardizer{}, rl::Ridge{});
   add("curve", rl::ColumnEncoder{}, rl::Additive{.smooths = {{.column = 0}}});
   add("process", rl::ColumnEncoder{}, rl::GaussianProcess{.noise = 0.1});
+  add("constant", rl::ColumnEncoder{}, rl::KernelRidge{.kernel = rl::ConstantKernel{}, .lambda = 1});
+  const rl::Pipeline of_load{rl::ColumnEncoder{.columns = {"load"}}, rl::Standardizer{}, rl::Ridge{}};
+  const rl::AnyModel shifted(of_load.fit(table, y, {.offset = start}), {.offset = "start"});
+  program.add(shifted, true, rows, 1);
+  all.push_back({"offset", shifted.predict(table), 1e-5});
   check_printed(program, all);
   const auto light =
       rl::Pipeline{rl::ColumnEncoder{.columns = {"load"}}, rl::Standardizer{}, rl::Ridge{}}.fit(table, y);
@@ -150,6 +155,7 @@ TEST_CASE("any name becomes a safe and distinct identifier in C, and a bad input
                       "a\nb",
                       "input",
                       "predict",
+                      "m0_included",
                       std::string(99, 'z'),
                       std::string(100, 'z')};
   const auto n = static_cast<Index>(odd.size());
@@ -164,7 +170,7 @@ TEST_CASE("any name becomes a safe and distinct identifier in C, and a bad input
                            {.target = "*/ y"});
   CProgram program;
   program.add(model, false,
-              {".zone = @_zone_other, .a_b = 2", ".zone = @_zone_other_2", ".a_b = INFINITY", ".zone = 99"}, 1);
+              {".zone = @_zone_other, .a_b = 2", ".zone = @_unseen_zone", ".a_b = INFINITY", ".zone = 99"}, 1);
   rl::Record record = model.record();
   for (const std::string& name : odd) {
     if (name != "input" && name != "predict") record.set(name, 0);

@@ -130,3 +130,10 @@ TEST_CASE("a record refuses absorbed levels that the data do not connect") {
   CHECK_REJECTS(model.predict_one(record.set("firm", "p")), "do not connect");
   CHECK_REJECTS(rl::to_c(model), "absorbed effects");
 }
+
+TEST_CASE("a number that marks a gap is no gap as a date") {
+  const rl::Table table = rl::parse_csv("day\n1970-01-01\n1970-01-03\n1970-01-09\n", {.missing = {"", "0"}});
+  const rl::AnyModel model(
+      rl::Pipeline{rl::ColumnEncoder{}, rl::LeastSquares{}}.fit(table, Eigen::Vector3d(1, 3, 9), test::quiet));
+  CHECK(test::error(model.predict_one(model.record().set("day", "1970-01-01")), 1) < 1e-12);
+}

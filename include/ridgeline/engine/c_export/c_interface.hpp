@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ridgeline/engine/c_export/c_names.hpp>
 #include <ridgeline/engine/c_export/c_precision.hpp>
 
 namespace ridgeline::detail {
@@ -16,7 +17,9 @@ class CInterface {
         formula_(formula) {
     Names columns;
     for (const InputColumn& field : formula.fields) columns.push_back(field.name);
-    members = CNames().for_each("", columns);
+    CNames in_struct;
+    in_struct.for_one("", guard);  // a macro
+    members = in_struct.for_each("", columns);
     CNames tags;
     tags.for_one("", input);
     for (std::size_t j = 0; j < members.size(); ++j) {
@@ -28,8 +31,8 @@ class CInterface {
     outputs = globals_.for_one(name + "_", "outputs");
     for (std::size_t j = 0; j < members.size(); ++j) {
       if (tags_[j].empty()) continue;
-      enumerators[j].insert(enumerators[j].begin(), globals_.for_one(tags_[j] + "_", "missing"));
-      enumerators[j].push_back(globals_.for_one(tags_[j] + "_", "other"));
+      enumerators[j].insert(enumerators[j].begin(), globals_.for_one(name + "_missing_", members[j]));
+      enumerators[j].push_back(globals_.for_one(name + "_unseen_", members[j]));
     }
   }
 

@@ -22,7 +22,10 @@ class CKernel {
     }
     const std::string name = concat("k", count_++);
     out_.line("double ", name, " = ", c_double(setting(kernel, "variance")), "; /* ", type, " */");
-    if (type == "constant") return name;
+    if (type == "constant") {
+      out_.line("(void)x, (void)sample;");
+      return name;
+    }
     out_.open();
     out_.line("double sum = 0;");
     const std::string factor = type == "periodic"                         ? periodic(kernel)

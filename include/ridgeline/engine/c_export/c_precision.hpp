@@ -17,6 +17,11 @@ class CPrecision {
     if (!score.is_float) return;
     const std::vector<ColumnTerm>& all = formula.inputs.terms();
     const double limit = 4 * size_of_score(formula);
+    // Under a link an offset is small, unless the intercept has to cancel it.
+    constexpr double usual_intercept = 32;
+    has_wide_offset =
+        formula.offset >= 0 && (formula.link() == Link::none || std::abs(formula.intercepts[0]) > usual_intercept);
+    if (has_wide_offset) fields[formula.offset] = c_double;
     for (std::size_t t = 0; t < all.size(); ++t) {
       if (is_small(formula, all[t], limit)) continue;
       terms[t] = c_double;
@@ -30,8 +35,11 @@ class CPrecision {
   CType score;
   std::vector<CType> fields;
   std::vector<CType> terms;
+  bool has_wide_offset = false;
 
-  [[nodiscard]] bool is_mixed() const { return score.is_float && !std::ranges::all_of(terms, &CType::is_float); }
+  [[nodiscard]] bool is_mixed() const {
+    return score.is_float && (has_wide_offset || !std::ranges::all_of(terms, &CType::is_float));
+  }
 
  private:
   static Indices number_columns(const Formula& formula, const ColumnTerm& term) {

@@ -22,28 +22,33 @@ class CScores {
       formula_.fields[j].categories ? read_category(j) : read_number(j);
     out_.line("");
     formula_.is_direct() ? add_terms() : add_mapped_features();
-    if (formula_.offset >= 0) add_offset(formula_.offset, false);
-    if (formula_.exposure >= 0) add_offset(formula_.exposure, true);
+    if (formula_.offset >= 0 && !precision_.has_wide_offset) add_offset(formula_.offset, false, "score");
+    if (formula_.exposure >= 0) add_offset(formula_.exposure, true, "score");
+    out_.line(count_ > 1 ? CText::each("k", count_) + " if (!isfinite(score[k])) " : "if (!isfinite(score[0])) ",
+              failure_);
   }
 
  private:
   [[nodiscard]] std::string member(Index j) const { return "in->" + names_.members[j]; }
+  [[nodiscard]] std::span<const double> missing_numbers(Index j) const {
+    return formula_.missing_numbers(formula_.fields[j]);
+  }
   /// The enumerator of a column's first indicator.
   [[nodiscard]] Index first_coded(Index j) const { return formula_.fields[j].categories->drop_first() ? 2 : 1; }
 
   [[nodiscard]] std::string is_missing(Index j) const {
     if (formula_.fields[j].categories) return concat("(", member(j), " == ", names_.enumerators[j][0], ")");
     std::string test = concat("isnan(", member(j), ")");
-    for (const double number : formula_.missing_numbers)
+    for (const double number : missing_numbers(j))
       test += concat(" || ", member(j), " == ", precision_.fields[j](number));
-    return formula_.missing_numbers.empty() ? test : "(" + test + ")";
+    return missing_numbers(j).empty() ? test : "(" + test + ")";
   }
 
   void read_number(Index j) {
     const InputColumn& field = formula_.fields[j];
     const CType type = precision_.fields[j];
     std::string value = member(j);
-    if (field.fill || !formula_.missing_numbers.empty())
+    if (field.fill || !missing_numbers(j).empty())
       value = concat(is_missing(j), " ? ", field.fill ? type(*field.fill) : "NAN", " : ", value);
     out_.line("const ", type.name(), " x", j, " = ", field.is_log ? type.call("log", value) : value, ";");
     out_.line("if (!isfinite(x", j, ")) ", failure_);
@@ -111,12 +116,16 @@ class CScores {
       out_.line("/* These terms would lose their digits in float. */");
       declare(c_double, "wide", formula_.intercepts);
       add_all(c_double, "wide");
+      if (precision_.has_wide_offset) add_offset(formula_.offset, false, "wide");
       out_.line("float score[", count_, "];");
       out_.line(CText::each("k", count_), " score[k] = (float)wide[k];");
-    } else {
-      declare(precision_.score, "score", formula_.intercepts);
+      return add_all(precision_.score, "score");
     }
+    // In the library's order, so that both round alike where the intercept cancels a large term.
+    out_.line(precision_.score.name(), " score[", count_, "] = {0};");
     add_all(precision_.score, "score");
+    for (Index k = 0; k < count_; ++k)
+      out_.line("score[", k, "] += ", precision_.score(formula_.intercepts[k]), "; /* the intercept */");
   }
 
   void add_term(const ColumnTerm& term, const Names& labels, CType type, const char* sum) {
@@ -199,11 +208,10 @@ class CScores {
       add_curve(curve, concat("x[", curve.feature, "]"), concat("feature ", curve.feature), c_double, "score");
   }
 
-  void add_offset(Index j, bool is_exposure) {
+  void add_offset(Index j, bool is_exposure, const char* sum) {
     const std::string value = is_exposure ? precision_.fields[j].call("log", member(j)) : member(j);
-    out_.line("if (", formula_.missing_numbers.empty() ? "" : is_missing(j) + " || ", "!isfinite(", value, ")) ",
-              failure_);
-    out_.line("score[0] += ", value, ";");
+    out_.line("if (", missing_numbers(j).empty() ? "" : is_missing(j) + " || ", "!isfinite(", value, ")) ", failure_);
+    out_.line(sum, "[0] += ", value, ";");
   }
 
   const Formula& formula_;

@@ -36,7 +36,9 @@ class Formula {
     read_inputs();
     end_map = std::ssize(parts.maps);
     const Node& last = steps.back();
-    cutoff = score_of_share(link(), last.get("threshold", 0.5));
+    if (last.type() == "linear_classifier") cutoff = score_of_share(link(), last.get("threshold", 0.5));
+    if (is_mixed() && parts.predictor.origin.input.effect_keys)
+      parts.predictor.origin.input.check_same_levels(levels());
     const bool is_additive = last.type().starts_with("additive");
     if (!is_additive && !last.type().starts_with("linear")) return;
     is_additive ? read_additive_sum(last) : read_linear_sum(last);
@@ -57,7 +59,6 @@ class Formula {
   std::vector<InputColumn> fields;
   Index offset = -1;
   Index exposure = -1;
-  std::vector<double> missing_numbers;
   /// The maps that are left, without the encoder and the scalings that the weights have taken in.
   Index first_map = 0;
   Index end_map = 0;
@@ -82,6 +83,11 @@ class Formula {
            std::ranges::all_of(curves, [&](const PiecewiseCubic& curve) { return term_of(curve.feature).is_number; });
   }
 
+  /// The numbers that stand for a missing value in that field.
+  [[nodiscard]] std::span<const double> missing_numbers(const InputColumn& field) const {
+    return std::span(missing_numbers_).first(field.notation == Notation::number ? missing_numbers_.size() : 0);
+  }
+
   [[nodiscard]] const ColumnTerm& term_of(Index feature) const {
     return *std::prev(std::ranges::upper_bound(inputs.terms(), feature, {}, &ColumnTerm::first_output));
   }
@@ -98,6 +104,14 @@ class Formula {
     Range features;
     double effect;
   };
+
+  /// Of each categorical of a `MixedMatrix`.
+  [[nodiscard]] Indices levels() const {
+    Indices all;
+    for (const ColumnTerm& term : std::span(inputs.terms()).subspan(first_categorical())) all.push_back(term.width);
+    if (all.empty()) reject("the model has categoricals, but its encoder gives none");
+    return all;
+  }
 
   void list_steps(const Node& model) {
     if (model.type() != "pipeline") return steps.push_back(model);
@@ -123,10 +137,7 @@ class Formula {
     offset = field_called(lacks_name ? "offset" : info.offset);
     exposure = field_called(info.exposure);
     if (std::max(offset, exposure) >= 0) check_takes_offset();
-    for (const std::string& spelling : inputs.format().missing) {
-      const double number = spelled_number(spelling, std::isnan(plain_number(spelling)) ? ',' : '.');
-      if (!std::isnan(number)) missing_numbers.push_back(number);
-    }
+    missing_numbers_ = numbers_among(inputs.format().missing, inputs.format().decimal);
   }
 
   void check_takes_offset() const {
@@ -184,7 +195,8 @@ class Formula {
     weights.middleCols(features.first, features.size) =
         coef.segment(factor.first + 1, factor.levels).transpose() / factor.scale;
     const Index place = is_mixed() ? first_categorical() + factor.categorical : -1;
-    if (place >= std::ssize(inputs.terms())) reject("the model has more categoricals than its encoder gives");
+    if (place >= std::ssize(inputs.terms()) || (place >= 0 && inputs.terms()[place].width != factor.levels))
+      reject("the model's categoricals are not those that its encoder gives");
     if (place < 0 && factor.has_values && factor.has_base)
       reject("a slope for each category needs a MixedEncoder in the model");
     if (place >= 0 && !factor.is_random && !factor.has_base) need_levels.push_back(place);
@@ -222,6 +234,7 @@ class Formula {
   }
 
   std::vector<Base> bases_;
+  std::vector<double> missing_numbers_;
 };
 
 }  // namespace ridgeline::detail

@@ -12,12 +12,12 @@ namespace ridgeline::detail {
 class FieldReader {
  public:
   /// `column` and `missing_numbers` must outlive this object.
-  FieldReader(const InputColumn& column, const CellFormat& format, const std::vector<double>& missing_numbers)
+  FieldReader(const InputColumn& column, const CellFormat& format, std::span<const double> missing_numbers)
       : column_(&column),
         format_(format),
         codes_(column, format.decimal.value_or('.'), format.ignore_case),
         gaps_(format.missing.empty() ? CsvOptions{}.missing : format.missing),
-        missing_numbers_(&missing_numbers) {
+        missing_numbers_(missing_numbers) {
     gaps_.insert(gaps_.end(), column.placeholders.begin(), column.placeholders.end());
     if (column.categories) static_cast<void>(codes_.with_same_letters(""));  // builds its index
   }
@@ -34,7 +34,7 @@ class FieldReader {
 
   /// `room` is a string to work in.
   void read(double number, RecordCell& cell, std::string& room) const {
-    if (std::isnan(number) || std::ranges::count(*missing_numbers_, number) > 0) return clear(cell);
+    if (std::isnan(number) || std::ranges::count(missing_numbers_, number) > 0) return clear(cell);
     if (column_->categories || column_->words) {
       room.clear();
       Phrase(number).append_to(room);
@@ -50,8 +50,7 @@ class FieldReader {
   }
 
   void read(std::string_view text, RecordCell& cell, std::string& room) const {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    text = text.substr(0, text.find_last_not_of(" \t") + 1);
+    text = without_padding(text);
     if (column_->categories || column_->words)
       return read_label(room.assign(text), format_.decimal.value_or('.'), cell);
     if (is_gap(text)) return clear(cell);
@@ -100,7 +99,7 @@ class FieldReader {
   void read_label(const std::string& text, char decimal, RecordCell& cell) const {
     if (column_->words) return read_words(text, cell);
     if (const auto code = codes_.find(text, decimal)) return take(cell, {*code, 1});
-    if (is_gap(text) || std::ranges::count(*missing_numbers_, category_number(text, decimal)) > 0) return clear(cell);
+    if (is_gap(text) || std::ranges::count(missing_numbers_, category_number(text, decimal)) > 0) return clear(cell);
     if (column_->categories->unseen() == Unseen::ignore &&
         (format_.ignore_case.has_value() || codes_.with_same_letters(text).empty()))
       return take(cell, {-1, 1});
@@ -125,7 +124,7 @@ class FieldReader {
   CellFormat format_;
   CategoryCodes codes_;
   Names gaps_;
-  const std::vector<double>* missing_numbers_;
+  std::span<const double> missing_numbers_;
 };
 
 }  // namespace ridgeline::detail

@@ -13,7 +13,7 @@ class RecordPlan {
     const CellFormat format = formula.inputs.format();
     for (const InputColumn& field : formula.fields) {
       places.emplace(field.name, std::ssize(readers));
-      readers.emplace_back(field, format, formula.missing_numbers);
+      readers.emplace_back(field, format, formula.missing_numbers(field));
     }
     for (const PiecewiseCubic& curve : formula.curves) {
       if (is_direct_) curve_terms_.push_back(&formula.term_of(curve.feature));
@@ -131,7 +131,6 @@ class RecordPlan {
     if (!keys || !formula.is_mixed()) return;
     const Index first = formula.first_categorical();
     const auto entry = [&](Index c) {
-      if (first + c >= std::ssize(terms)) reject("the model has more categoricals than its encoder gives");
       const auto [code, value] = entry_of(terms[first + c], record);
       return std::pair(code, terms[first + c].pairs.empty() ? value : 1.0);
     };
@@ -170,7 +169,7 @@ class RecordPlan {
   [[nodiscard]] const Vector& scores(const RecordState& record) const {
     Vector& z = record.scores;
     const Index count = z.size();
-    double first = formula.intercepts[0];  // most models have no other, and this one stays in a register
+    double first = 0;  // most models have no other, and this one stays in a register
     for (Index k = 1; k < count; ++k) z[k] = formula.intercepts[k];
     const auto add = [&](Index j, double value) {
       const double* weights = &formula.weights(0, j);
@@ -187,7 +186,7 @@ class RecordPlan {
       for (Index j = 0; j < x.size(); ++j) add(j, x[j]);
       for (const PiecewiseCubic& curve : formula.curves) first += curve.at(x[curve.feature]);
     }
-    z[0] = first + offset(record);
+    z[0] = first + formula.intercepts[0] + offset(record);
     if (!z.allFinite()) reject("the record's score overflows");
     if (formula.is_moderated) z[0] = moderated_score(z[0], z.tail(count - 1).squaredNorm());
     return z;

@@ -139,11 +139,7 @@ inline void read_numbers(TableCells& cells, std::vector<Marks>& marks) {
   reserve_large(cells.values, cells.fields.size());
   cells.values.resize(cells.fields.size());
 
-  cells.missing_numbers.clear();
-  for (const std::string& spelling : cells.given.missing) {
-    const double number = spelled_number(spelling, decimal.value_or(std::isnan(plain_number(spelling)) ? ',' : '.'));
-    if (!std::isnan(number)) cells.missing_numbers.push_back(number);
-  }
+  cells.missing_numbers = numbers_among(cells.given.missing, decimal);
 
   // For each column: the cells that are no plain number, those that prove a decimal point, and those that have one.
   const Matrix counts = parallel_sum(

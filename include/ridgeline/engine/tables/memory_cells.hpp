@@ -20,12 +20,6 @@ inline Index common_length(const std::vector<CsvColumn>& columns) {
   return length(columns[0]);
 }
 
-/// Without its padding, and with its quotes doubled.
-inline void append_cell(std::string_view cell, std::string& text) {
-  cell.remove_prefix(std::min(cell.find_first_not_of(" \t"), cell.size()));
-  for (const char c : cell.substr(0, cell.find_last_not_of(" \t") + 1)) text.append(c == '"' ? 2 : 1, c);
-}
-
 inline TableCells cells_of(const std::vector<CsvColumn>& columns) {
   const Index rows = common_length(columns);
   TableCells cells{
@@ -40,10 +34,11 @@ inline TableCells cells_of(const std::vector<CsvColumn>& columns) {
     cells.lines.push_back(row + 1);
     for (const CsvColumn& one : columns) {
       const std::size_t first = cells.text.size();
-      if (const auto* texts = std::get_if<Names>(&one.values))
-        append_cell((*texts)[row], cells.text);
-      else if (const double number = std::get<Vector>(one.values)[row]; !std::isnan(number))
+      if (const auto* texts = std::get_if<Names>(&one.values)) {
+        for (const char c : without_padding((*texts)[row])) cells.text.append(c == '"' ? 2 : 1, c);  // as within quotes
+      } else if (const double number = std::get<Vector>(one.values)[row]; !std::isnan(number)) {
         Phrase(number).append_to(cells.text);
+      }
       const std::size_t size = cells.text.size() - first;
       if (size > Field::longest) reject(at_row(row), " of ", in_quotes(one.name), " is over the limit of 16 MB");
       cells.fields.push_back({first, size, 1});

@@ -3,6 +3,8 @@
 // Numbers as files spell them, whatever the process's locale.
 
 #include <fast_float/fast_float.h>
+#include <optional>
+#include <vector>
 
 #include <algorithm>
 #include <cmath>
@@ -59,6 +61,21 @@ inline double spelled_number(std::string_view text, char decimal) {
 
 inline bool is_number(std::string_view text) {
   return !std::isnan(spelled_number(text, '.')) || !std::isnan(spelled_number(text, ','));
+}
+
+/// Those of the spellings of a missing value that are numbers.
+inline std::vector<double> numbers_among(const std::vector<std::string>& spellings, std::optional<char> decimal) {
+  std::vector<double> numbers;
+  for (const std::string& spelling : spellings) {
+    const double number = spelled_number(spelling, decimal.value_or(std::isnan(plain_number(spelling)) ? ',' : '.'));
+    if (!std::isnan(number)) numbers.push_back(number);
+  }
+  return numbers;
+}
+
+inline std::string_view without_padding(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
 inline bool has_leading_zero(std::string_view text) { return text.size() > 1 && text[0] == '0' && is_digit(text[1]); }
