@@ -58,6 +58,12 @@ std::string advice_on_flags(const rl::MessagePart& part, const Flags& flags, Ind
   return found_in(by_setting, part.setting, part.text);
 }
 
+/// Whether a message is to name that setting as a flag.
+bool is_flag(const std::string& setting, const Flags& flags) {
+  return contains({"encoding", "random", "basis", "lags", "instruments", "errors", "order", "log", "name"}, setting) ||
+         (flags.stream && contains({"lambda", "delta", "theta"}, setting));
+}
+
 /// For a part whose text is the name of a type.
 std::string model_flag(const rl::MessagePart& part) {
   static const Wording by_type{{"SoftmaxRegression", "--model softmax"},
@@ -95,11 +101,7 @@ std::string worded(const std::vector<rl::MessagePart>& parts, const Flags& flags
       text += advice_on_flags(part, flags, columns);
     } else if (part.setting == "absorb" && part.text == part.setting) {
       text += "--absorb " + some_in_quotes(prepared.problem.absorbed_names);
-    } else if (part.text == part.setting && contains({"lambda", "delta", "theta"}, part.setting) && flags.stream) {
-      text += "--" + part.setting;
-    } else if (part.text == part.setting &&
-               contains({"encoding", "random", "basis", "lags", "instruments", "errors", "order", "log", "name"},
-                        part.setting)) {
+    } else if (part.text == part.setting && is_flag(part.setting, flags)) {
       text += "--" + part.setting;
     } else if (part.setting == "estimator" || part.setting == "loss") {
       text += model_flag(part);

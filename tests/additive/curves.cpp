@@ -26,7 +26,7 @@ TEST_CASE("The bands of simulated curves cover 93% to 97% on average") {
   constexpr int draws = 200;
   std::array<double, 3> coverage{};
   for (int seed = 0; seed < draws; ++seed) {
-    const VectorXd x = test::uniform(500, 0, 1, 3 * seed);
+    const VectorXd x = test::uniform(500, 0, 1, std::uint64_t{3} * seed);
     const ArrayXd wave = (6 * x.array()).sin();
     const ArrayXd bump = 2 * (-40 * (x.array() - 0.4).square()).exp() + x.array();
     const auto fit = [&](const ArrayXd& f) {
@@ -49,8 +49,8 @@ TEST_CASE("A curve's test rejects about 5% of the time where there is none, and 
   int rejections = 0;
   int straight = 0;
   for (int seed = 0; seed < draws; ++seed) {
-    const auto model =
-        rl::Additive{.smooths = first_column}.fit(test::uniform(150, 0, 1, 2 * seed), noise(150, 2 * seed + 1));
+    const auto model = rl::Additive{.smooths = first_column}.fit(test::uniform(150, 0, 1, std::uint64_t{2} * seed),
+                                                                 noise(150, 2 * seed + 1));
     REQUIRE(model.report().status == Status::converged);
     rejections += model.smooth(0).p_value < 0.05 ? 1 : 0;
     straight += model.smooth(0).freedom < 1 + 1e-5 ? 1 : 0;

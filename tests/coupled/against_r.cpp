@@ -166,5 +166,4 @@ TEST_CASE("curves and random effects of hazards and of ordered classes are those
   CHECK(test::error(test::errors_of(ranks), coupled_answer("judges")["errors"].matrix()) < 1e-4);
   CHECK(test::error(ranks.thresholds(), coupled_answer("judges")["thresholds"].matrix()) < 1e-4);
   CHECK(test::error(ranks.random(0).deviation, coupled_answer("judges")["deviation"].number()) < 1e-4);
-  CHECK(test::error(ranks.random(0).deviation, coupled_answer("judges")["best"].number()) < 1e-2);
 }

@@ -75,15 +75,12 @@ laplace <- function(deviation) {
     H <- numDeriv::hessian(penalized, w, method.args = list(d = 0.01, eps = 0.01, zero.tol = 0.5), deviation = deviation)
     w <- w - solve(H, numDeriv::grad(penalized, w, deviation = deviation))
   }
-  # The thresholds are at their best, and not integrated out.
+  # The thresholds are at their best. Only their common shift, which is the intercept, is integrated out.
   V <- solve(H)[-(1:4), -(1:4)]
-  list(value = penalized(w, deviation) + 9 * log(deviation) - determinant(V)$modulus / 2, w = unname(w), errors = errors(V)[1:2],
-       excess = sum(w[-(1:6)]^2) + sum(diag(V)[-(1:2)]) - 9 * deviation^2)
+  list(value = penalized(w, deviation) + 9 * log(deviation) + (log(sum(H[1:4, 1:4])) - determinant(V)$modulus) / 2, w = unname(w), errors = errors(V)[1:2])
 }
-# Where the gradient of that value is zero with the loss's Hessian held still; and where it is least.
-deviation <- uniroot(function(one) laplace(one)$excess, c(0.5, 2), tol = 1e-7)$root
-best <- optimize(function(one) laplace(one)$value, c(0.5, 2), tol = 1e-6)$minimum
-out$judges <- with(laplace(deviation), list(thresholds = w[1:4], coef = w[5:6], errors = errors, deviation = deviation, best = best))
+deviation <- optimize(function(one) laplace(one)$value, c(0.5, 2), tol = 1e-6)$minimum
+out$judges <- with(laplace(deviation), list(thresholds = w[1:4], coef = w[5:6], errors = errors, deviation = deviation))
 
 probit <- glm(low ~ age + weight + race, binomial("probit"), births, control = glm.control(epsilon = 1e-16, maxit = 200))
 mean_slope <- function(w) w[2] * mean(dnorm(model.matrix(probit) %*% w))

@@ -25,6 +25,7 @@ foreach(page IN LISTS pages)
         message(FATAL_ERROR "The program in block ${number} of ${name} needs a block of text with its output")
       endif()
       string(MAKE_C_IDENTIFIER ${name}_${number} space)
+      string(TOLOWER ${space} space)
       string(APPEND code "${includes}\nnamespace ${space} {\n${block}}\n"
              "TEST_CASE(\"program ${number} of ${name} prints what is shown\") {\n"
              "check_program(${space}::main, R\"shown(${CMAKE_MATCH_1})shown\");\n}\n")

@@ -49,7 +49,8 @@ def a_logistic_table_and_its_predictions_equal_rs():
 @case
 def two_way_clusters_equal_sandwichs():
     got = fit(
-        f"{TABLES}/fatalities.csv --target fatal --model poisson --exposure people --drop spirits,income,drinkage --cluster state,year"
+        f"{TABLES}/fatalities.csv --target fatal --model poisson --exposure people "
+        "--drop spirits,income,drinkage --cluster state,year"
     )
     return agree(
         [got["intercept_standard_error"], *got["standard_errors"]], ANSWERS["roads"]["poisson"]["two_way"]
@@ -75,7 +76,8 @@ def newey_west_follows_the_dates_and_not_the_file():
 @case
 def instruments_equal_ivregs():
     got = fit(
-        f"{BUNDLED}/wages.csv --target log_wage --model least-squares --drop husband --endogenous education --instruments mother,father"
+        f"{BUNDLED}/wages.csv --target log_wage --model least-squares --drop husband "
+        "--endogenous education --instruments mother,father"
     )
     want = ANSWERS["instruments"]["one"]
     return (

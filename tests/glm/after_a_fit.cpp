@@ -127,7 +127,7 @@ TEST_CASE("An additive model has the same abilities, and without curves the same
 TEST_CASE("Two-way clusters and Newey and West's errors equal sandwich's, for dense and for sparse X") {
   const Roads data;
   const test::Json want = inference_answer("roads");
-  const auto check = [&](const std::string& name, auto inference, const auto& X, const VectorXd& y,
+  const auto check = [&](const std::string& name, const auto& inference, const auto& X, const VectorXd& y,
                          rl::FitOptions options) {
     CAPTURE(name);
     auto lagged = inference;

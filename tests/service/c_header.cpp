@@ -32,8 +32,9 @@ class CProgram {
     rl::write_file(scratch_.path / "main.c",
                    concat(headers_, "#include <stdio.h>\nint main(void) {\n", body_, "return 0;\n}\n"));
     const std::string flags = " -std=c99 -pedantic -Wall -Wextra -Wshadow -Werror main.c ";
-    // NOLINTNEXTLINE(bugprone-command-processor)
+
     const auto succeeds = [&](const std::string& command) {
+      // NOLINTNEXTLINE(bugprone-command-processor): the paths are the test's own
       return std::system(concat("cd '", folder, "' && ", command).c_str()) == 0;
     };
     REQUIRE(succeeds("cc" + flags + "-o main -lm && ./main >out"));

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <ridgeline/features/feature_map.hpp>
+#include <ridgeline/io/csv_column.hpp>
 #include <ridgeline/io/csv_options.hpp>
 #include <ridgeline/io/notation.hpp>
-#include <variant>
 
 namespace ridgeline {
 
@@ -14,12 +14,6 @@ struct TableCells;
 struct TableColumn;
 
 }  // namespace detail
-
-/// A header, and the numbers or texts below it. It will never gain a field.
-struct CsvColumn {
-  std::string name;
-  std::variant<Eigen::VectorXd, Names> values;
-};
 
 /// The rows of a CSV file, under the names of their columns. Copies share the data. A cell is checked when it is used,
 /// and a bad one throws a `ParseError` that names its line and column.

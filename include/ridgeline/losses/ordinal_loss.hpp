@@ -25,6 +25,7 @@ struct OrdinalLoss {
   template <class Label>
   void arrange(detail::Response<Label>& response) const {
     std::vector<std::string> names;
+    names.reserve(response.classes.size());
     for (const Label& label : response.classes) names.push_back(detail::label_text<Label>(label, std::ssize(names)));
     const detail::Indices ranks = ranks_of(names, std::same_as<Label, std::string>);
     const std::vector<Label> sorted = response.classes;

@@ -63,7 +63,7 @@ class CoupledFit {
     if (!request.absorb.empty())
       reject("this model cannot ", at_setting("absorb", "absorb effects"), ": keep them as categories",
              request.statement.classifies() ? "" : ", or make them strata");
-    return request;
+    return request;  // NOLINT(bugprone-return-const-ref-from-parameter): the constructor's own argument
   }
 
   /// Returns the terms that must be left out first.

@@ -34,7 +34,7 @@ RIDGELINE_INLINE JointTest CoefficientTable::test(const Eigen::MatrixXd& R, cons
     reject("R has ", R.rows(), " rows and q has ", q.size(), ", but they need the same number, and at least one");
   check_finite("R", R);
   check_finite("q", q);
-  const Matrix restrictions = R;
+  const Matrix& restrictions = R;  // a copy where R is row-major
   const Vector excess = restrictions * gather(parts_.estimates.mean(), rows_) - q;
   const Matrix root = products(rows_in(restrictions), columns_in(gather_rows(parts_.estimates.root(), rows_)));
   const bool is_supported = static_cast<double>(R.rows()) <= parts_.most_tested;

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <ridgeline/inference/coefficient_table.hpp>
+#include <ridgeline/features/feature_map.hpp>
 #include <set>
 
 namespace ridgeline::detail {
 
 /// The places of the terms that a name stands for: its own, or else those of the levels "name=...". An interaction's
 /// term goes on from one of those with a colon, and does not count. Under softmax a class may come before each.
-inline Indices terms_named(const std::vector<CoefficientTable::Term>& terms, const std::string& name) {
-  const auto own = std::ranges::find(terms, name, &CoefficientTable::Term::name);
+template <class Term>
+Indices terms_named(const std::vector<Term>& terms, const std::string& name) {
+  const auto own = std::ranges::find(terms, name, &Term::name);
   if (own != terms.end()) return {own - terms.begin()};
   Indices places;
   std::set<std::string_view> levels;
@@ -30,7 +31,8 @@ inline Indices terms_named(const std::vector<CoefficientTable::Term>& terms, con
 }
 
 /// The same for several, of which there must be one, in the order of the terms.
-inline Indices terms_named(const std::vector<CoefficientTable::Term>& terms, const Names& names) {
+template <class Term>
+Indices terms_named(const std::vector<Term>& terms, const Names& names) {
   if (names.empty()) reject("a test needs at least one term");
   std::set<Index> places;
   for (const std::string& name : names) {

@@ -65,7 +65,7 @@ class InstrumentedColumns {
     if (sample.effects() != nullptr)
       within = sample.effects()->residuals(Vector::Ones(problem.rows->rows()), *problem.targets);
     read(*within.design);
-    y = std::move(within.target);
+    y = within.target;
     effects = std::move(within.fits);
   }
 

@@ -2,10 +2,10 @@
 
 // How a value becomes a record's cell. The usual ones take a short way, and the rest go through a table of one cell.
 
+#include <ridgeline/engine/record_state.hpp>
 #include <ridgeline/engine/tables/memory_cells.hpp>
 #include <ridgeline/engine/tables/term_reader.hpp>
 #include <ridgeline/io/column_map.hpp>
-#include <ridgeline/io/record.hpp>
 
 namespace ridgeline::detail {
 

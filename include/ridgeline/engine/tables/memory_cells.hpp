@@ -3,7 +3,7 @@
 // From columns in memory to the cells that a file with them would have.
 
 #include <ridgeline/engine/tables/column_types.hpp>
-#include <ridgeline/io/table.hpp>
+#include <ridgeline/io/csv_column.hpp>
 
 namespace ridgeline::detail {
 
