@@ -22,8 +22,9 @@ endif()
 add_library(ridgeline INTERFACE)
 add_library(ridgeline::ridgeline ALIAS ridgeline)
 target_compile_features(ridgeline INTERFACE cxx_std_20)
-# The headers are in UTF-8, and their templates need more sections than MSVC allows by default.
-target_compile_options(ridgeline INTERFACE "$<$<CXX_COMPILER_ID:MSVC>:/bigobj;/utf-8>")
+if(MSVC)  # The headers are in UTF-8, and their templates need more sections than it allows by default.
+  target_compile_options(ridgeline INTERFACE "$<BUILD_INTERFACE:/bigobj;/utf-8>")
+endif()
 target_include_directories(ridgeline INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(ridgeline INTERFACE $<BUILD_INTERFACE:Eigen3::Eigen>)

@@ -69,12 +69,12 @@ def groups_are_left_out_whole():
 
 @case
 def each_fold_imputes_from_its_own_training_rows():
-    # The three runs in time have the means 0, 10 and 20. With a faint penalty the fit is y = x.
+    # Three runs in time, of four rows each. With a faint penalty the fit is y = x.
     rows = [(t, 10 * t + d, 10 * t + d) for t in range(3) for d in (-1, 0, 1)]
     rows += [(0, 0, 0), (1, "", 5), (2, "", 20)]
     got = fit(f"{table('t.csv', 't,x,y', rows)} --target y --model lasso --missing impute --time t --folds 2")
-    # The gaps of the later runs get the means 0 and 5 of the earlier ones, and so miss by 5 and by 15.
-    return close(got["curve"]["errors"][-1], (25 + 225) / 8, 0.02), got["curve"]["errors"][-1]
+    # A gap gets the mean x of the earlier runs, and so is predicted by their mean y: 0, and then 35 / 8.
+    return close(got["curve"]["errors"][-1], (5**2 + (20 - 35 / 8) ** 2) / 8, 1e-3), got["curve"]["errors"][-1]
 
 
 @case
