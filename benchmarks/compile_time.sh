@@ -39,10 +39,12 @@ if [[ " $* " == *' precompiled '* ]]; then
   for estimator in 'Ridge{}' 'Lasso{}' 'LogisticRegression{}' 'SoftmaxRegression{}' 'LinearSVM{}' 'MultinomialNaiveBayes{}' \
     'LinearEstimator{.loss = TweedieLoss{}}' 'Ridge{.optimizer = Adam{}}' 'LassoCV{}' 'RidgeCV{}' 'LogisticRegressionCV{}' \
     'BayesianLinearRegression{}' 'KernelRidge{}' 'GaussianProcess{.tune = true}' 'SparseGaussianProcess{}' \
+    'Additive{.smooths = {{.column = 0}}}' 'LinearEstimator{.loss = OrdinalLoss{}}' \
     'GaussianProcessClassification{}' 'Pipeline{Standardizer{}, SplineFeatures{}, Ridge{}}'; do
     row "$estimator" $all "return $estimator.fit(X, y).predict(X)" -DRIDGELINE_PRECOMPILED
   done
   row 'GLMInference{.loss = PoissonLoss{}}' $all 'return GLMInference{.loss = PoissonLoss{}}.fit(X, y).model().predict(X)' -DRIDGELINE_PRECOMPILED
+  row 'GLMInference{.loss = CoxLoss{}}' $all 'return GLMInference{.loss = CoxLoss{}}.fit(X, Survival{y, y}).model().predict(X)' -DRIDGELINE_PRECOMPILED
   row 'Ridge{}, reading a table and saving' "$all ridgeline/io/csv.hpp ridgeline/io/model_file.hpp" \
     'const Table table = read_csv("in.csv");
      save("out.json", Pipeline{ColumnEncoder{.drop = {"y"}}, Ridge{}}.fit(table, table.numbers("y")))' -DRIDGELINE_PRECOMPILED

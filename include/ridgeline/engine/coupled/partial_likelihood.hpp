@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ridgeline/engine/coupled/concordance.hpp>
+#include <ridgeline/engine/coupled/hazard_sums.hpp>
 #include <ridgeline/engine/coupled_loss.hpp>
 #include <set>
 

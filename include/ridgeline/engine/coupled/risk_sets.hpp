@@ -3,6 +3,7 @@
 #include <bit>
 #include <ridgeline/core/survival.hpp>
 #include <ridgeline/engine/line.hpp>
+#include <ridgeline/engine/memory.hpp>
 
 namespace ridgeline::detail {
 
@@ -51,15 +52,22 @@ class RiskSets {
   /// The sum that each node adds to: for time k of m, sum k is over its events and sum m + k over the other rows.
   Places sum_of;
   /// 1 if all that is linked to the next node counts for this one too, and else 0.
-  Vector continues;
+  std::vector<std::uint8_t> continues;
 
   [[nodiscard]] Index count() const { return times->rows(); }
   [[nodiscard]] Index nodes() const { return std::ssize(sum_of); }
   [[nodiscard]] bool starts_stratum(Index k) const { return k == 0 || (*times)(k, 0) != (*times)(k - 1, 0); }
 
+  /// With the last one, which leads nowhere.
+  [[nodiscard]] Vector at_all_nodes(double value) const {
+    Vector all = large_vector(nodes() + 1);
+    all.setConstant(value);
+    return all;
+  }
+
   /// The largest of the rows' `values` at each node, and in each sum.
   [[nodiscard]] std::array<Vector, 2> largest(const Vector& values) const {
-    Vector tops = Vector::Constant(nodes() + 1, -infinity);
+    Vector tops = at_all_nodes(-infinity);
     Vector peaks = Vector::Constant(2 * count(), -infinity);
     for (const Places& way : links) {
       for (Index i = 0; i < values.size(); ++i) tops[way[i]] = std::max(tops[way[i]], values[i]);
@@ -117,17 +125,17 @@ class RiskSets {
     const bool has_halves = std::ranges::any_of(chains, [](const auto& lengths) { return lengths[1] > 0; });
     sum_of.resize(m);
     std::iota(sum_of.begin(), sum_of.end(), 0);
-    std::vector<double> goes_on(m);
+    continues.resize(m);
     for (std::int32_t cut = 0; cut < m; ++cut) {
       for (const int way : {0, 1}) {
         const std::int32_t length = std::exchange(chains[cut][way], static_cast<std::int32_t>(nodes()));
         for (std::int32_t step = 0; step < length; ++step) {
           sum_of.push_back(m + (way == 0 ? cut + step : cut - 1 - step));
-          goes_on.push_back(step + 1 < length ? 1 : 0);
+          continues.push_back(step + 1 < length ? 1 : 0);
         }
       }
     }
-    continues = as_vector(goes_on);
+
     links.assign(has_halves ? 3 : 2, Places(n, static_cast<std::int32_t>(nodes())));
     for (const Index i : events) links[0][i] = end[i];
     for (Index i = 0; i < n; ++i) {
@@ -137,76 +145,6 @@ class RiskSets {
       if (cut > first[i]) links[2][i] = chains[cut][1] + cut - 1 - first[i];
     }
   }
-};
-
-/// The sums over those sets of each row's hazard times any value. Each time has its own unit, the largest exp(score) in
-/// its risk set, so that no score is too large or too small.
-class HazardSums {
- public:
-  /// `sets` must outlive this object.
-  HazardSums(const RiskSets& sets, const Vector& weights, const Vector& scores)
-      : sets_(sets), hazards_(scores.size(), sets.links.size()) {
-    const Index m = sets.count();
-    const Index nodes = sets.nodes();
-    auto [tops, peaks] = sets.largest(scores);
-    log_units = peaks.head(m).cwiseMax(peaks.tail(m));
-    peaks << log_units, log_units;
-    lifts_ = exponentials(tops.head(nodes) - gather(peaks, Indices(sets.sum_of.begin(), sets.sum_of.end())));
-    carries_ = exponentials((tops.tail(nodes) - tops.head(nodes)).cwiseMin(0.0)).cwiseProduct(sets.continues);
-    parallel_blocks(scores.size(), 1024, 40, [&](Range rows) {
-      Vector gaps(rows.size);
-      for (Index way = 0; way < hazards_.cols(); ++way) {
-        const std::int32_t* link = &sets.links[way][rows.first];
-        for (Index i = 0; i < rows.size; ++i) gaps[i] = std::min(scores[rows.first + i] - tops[link[i]], 0.0);
-        hazards_.col(way).segment(rows.first, rows.size) =
-            exponentials(gaps).cwiseProduct(weights.segment(rows.first, rows.size));
-      }
-    });
-  }
-
-  Vector log_units;
-
-  /// In the order of `RiskSets::sum_of`.
-  [[nodiscard]] Vector of(Line values) const {
-    Vector at_nodes = Vector::Zero(sets_.nodes() + 1);
-    for (Index way = 0; way < hazards_.cols(); ++way) {
-      values.for_each([sums = at_nodes.data(), link = sets_.links[way].data(), hazard = &hazards_(0, way)](
-                          Index i, double x) { sums[link[i]] += hazard[i] * x; });
-    }
-    Vector sums = Vector::Zero(2 * sets_.count());
-    double running = 0;
-    for (Index j = sets_.nodes() - 1; j >= 0; --j) {
-      running = at_nodes[j] + carries_[j] * running;
-      sums[sets_.sum_of[j]] += lifts_[j] * running;
-    }
-    return sums;
-  }
-
-  /// The transpose: for each row, its hazard times the `factors` of the sums that it is in.
-  [[nodiscard]] Vector by_row(const Vector& factors) const {
-    Vector at_nodes = Vector::Zero(sets_.nodes() + 1);
-    double carried = 0;
-    for (Index j = 0; j < sets_.nodes(); ++j) {
-      at_nodes[j] = lifts_[j] * factors[sets_.sum_of[j]] + carried;
-      carried = carries_[j] * at_nodes[j];
-    }
-    Vector sums = Vector::Zero(hazards_.rows());
-    for (Index way = 0; way < hazards_.cols(); ++way) {
-      for (Index i = 0; i < sums.size(); ++i) sums[i] += hazards_(i, way) * at_nodes[sets_.links[way][i]];
-    }
-    return sums;
-  }
-
- private:
-  static Vector exponentials(const Vector& values) {
-    constexpr double negligible = -200;  // products of smaller ones would be slow, as denormal numbers are
-    return values.array().max(negligible).exp();
-  }
-
-  const RiskSets& sets_;
-  Matrix hazards_;  // of each row, in the unit of each of its nodes
-  Vector lifts_;    // from a node's unit to its time's
-  Vector carries_;  // from the next node's unit to its own
 };
 
 }  // namespace ridgeline::detail

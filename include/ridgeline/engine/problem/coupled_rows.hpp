@@ -80,6 +80,11 @@ class CoupledRows {
     return last_;
   }
 
+  /// It keeps the last point, from which a path goes on.
+  [[nodiscard]] OwnParameters parameters_at(const Matrix& scores) const {
+    return loss_->at(flat(scores) + offsets_)->parameters();
+  }
+
   /// Replaces the scores by the derivatives, and returns the loss.
   double differentiate(Matrix& scores) const {
     const CoupledPoint& point = *at(scores);

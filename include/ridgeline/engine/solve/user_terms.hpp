@@ -35,8 +35,8 @@ inline Solution in_user_terms(const Subproblem& part, const Monitor& monitor, Es
   solution.duals.push_back(std::move(estimate.duals));
   if (solution.report.status == Status::separable) solution.separating = monitor.separating;
   if (const CoupledRows* coupled = part.loss().coupled())
-    solution.own = std::make_shared<const OwnParameters>(
-        coupled->at(part.design().sparse_scores(solution.parameters))->parameters());
+    solution.own =
+        std::make_shared<const OwnParameters>(coupled->parameters_at(part.design().sparse_scores(solution.parameters)));
   solution.outlier_loss = monitor.reported_outlier_loss();
   return solution;
 }
