@@ -44,7 +44,8 @@ add_executable(test_manual ${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp)
 target_link_libraries(test_manual PRIVATE ridgeline_test_support $<TARGET_NAME_IF_EXISTS:ridgeline::mpi>)
 include(Catch)
 foreach(name IN ITEMS interfaces parts fits defaults glm races service manual)
-  catch_discover_tests(test_${name} TEST_PREFIX "${name}: " WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped for lack of")
+  catch_discover_tests(test_${name} TEST_PREFIX "${name}: " TEST_SPEC ${RIDGELINE_TEST_SPEC}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped for lack of")
 endforeach()
 # Optimizing sanitized code takes longer than these tests take to run without it.
 foreach(name IN ITEMS interfaces parts defaults glm service manual)

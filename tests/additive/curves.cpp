@@ -22,7 +22,7 @@ const std::vector<rl::Smooth> first_column{{.column = 0}};
 
 }  // namespace
 
-TEST_CASE("The bands of simulated curves cover 93% to 97% on average") {
+TEST_CASE("The bands of simulated curves cover 93% to 97% on average", "[simulation]") {
   constexpr int draws = 200;
   std::array<double, 3> coverage{};
   for (int seed = 0; seed < draws; ++seed) {

@@ -68,7 +68,8 @@ TEST_CASE("The predictions of a mixed model and their variances are those of the
 }
 
 TEST_CASE(
-    "Where a mixed model of classes has converged, the likelihoods are flat in its fixed effects and its deviations") {
+    "Where a mixed model of classes has converged, the likelihoods are flat in its fixed effects and its deviations",
+    "[simulation]") {
   const Crossed data(900);
   const VectorXd y = (data.y.array() > 0.5).cast<double>();
   const auto model = rl::Additive{.loss = rl::LogisticLoss{}, .random = {0, 1, 2}}.fit(data.X, y);
@@ -235,7 +236,7 @@ TEST_CASE("On many rows, the short cut ends where the plain search does") {
   CHECK(grown.smooth(0).knots.size() > 20);
 }
 
-TEST_CASE("Under every loss, a mixed model converges unless its few rows can be fitted exactly") {
+TEST_CASE("Under every loss, a mixed model converges unless its few rows can be fitted exactly", "[simulation]") {
   int failures = 0;
   for (int seed = 0; seed < 48; ++seed) {
     const Index levels = std::array{6, 40, 150}[seed % 3];

@@ -84,6 +84,20 @@ TEST_CASE("the grid of separable classes ends where the error has stopped matter
   CHECK(rl::LogisticRegressionCV{}.fit(X, labels).lambda() > 1e-9);
 }
 
+TEST_CASE("one row near the boundary does not draw the grid of separable classes down") {
+  const double unit = GENERATE(1e-3, 1.0, 1e3);
+  VectorXd x = VectorXd::Ones(101);
+  x.head(50).setConstant(-1);
+  x[50] = 0.02;
+  const Eigen::VectorXi labels = (x.array() > 0).cast<int>();
+  const MatrixXd X = unit * x;
+  for (const double l1_ratio : {0.0, 1.0}) {
+    const auto model = rl::LogisticRegressionCV{.l1_ratio = l1_ratio}.fit(X, labels);
+    CHECK(model.predict(X) == std::vector(labels.begin(), labels.end()));
+    CHECK(model.decision_function(X).cwiseAbs().maxCoeff() < 80);
+  }
+}
+
 TEST_CASE("with text labels, precision, recall and F1 are means over the classes unless one is named") {
   std::vector<std::string> labels(100, "paid");
   std::fill_n(labels.begin(), 5, "default");

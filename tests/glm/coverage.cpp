@@ -22,7 +22,7 @@ VectorXd autoregression(VectorXd shocks) {
 
 }  // namespace
 
-TEST_CASE("Intervals cover where noise is shared, and classical ones do not") {
+TEST_CASE("Intervals cover where noise is shared, and classical ones do not", "[simulation]") {
   const rl::FitOptions panel{
       .groups = Eigen::VectorXi::NullaryExpr(900, [](Index i) { return static_cast<int>(i / 30); }),
       .second_groups = Eigen::VectorXi::NullaryExpr(900, [](Index i) { return static_cast<int>(i % 30); })};
@@ -45,7 +45,7 @@ TEST_CASE("Intervals cover where noise is shared, and classical ones do not") {
   CHECK(coverage({}, {}, in_time) < 0.88);
 }
 
-TEST_CASE("The intervals of instruments, quantiles, softmax, marginal effects and means cover") {
+TEST_CASE("The intervals of instruments, quantiles, softmax, marginal effects and means cover", "[simulation]") {
   constexpr Index n = 400;
   const auto check = [](const std::function<bool(test::Random&)>& holds) {
     CHECK(std::abs(share_of_draws(holds) - 0.95) < 0.035);

@@ -120,12 +120,16 @@ class LambdaChoice {
   [[nodiscard]] bool could_fall_below(const MeasuredGrid& grid) const {
     const GridEnd end(grid.curve, true);
     if (!end.is_open(negligible_error())) return false;
-    if (end.slopes_down()) return true;
+    const Auto rough{.tolerance = 1e-6, .max_iterations = 100};
+    const auto fit_at_end = [&] { return solve(all_.with_penalty_times(end.lambda()), rough, grid.starts.back(), {}); };
+    // Once no label is in doubt, a weaker penalty only inflates the scores. One test row near the boundary would else
+    // draw the grid down by a hundred powers of ten.
+    constexpr double beyond_doubt = 1e-6;
+    if (end.slopes_down()) return classes() == 0 || mean_loss(all_, fit_at_end().parameters) > beyond_doubt;
     const double test_loss = grid.last_loss.value_or(end.error() / search_.times_loss);
     if (!can_drop_penalty(all_) && !may_hold_back(all_, end.lambda(), (loss().is_quadratic ? 2 : 1) * test_loss))
       return false;
-    const Auto rough{.tolerance = 1e-6, .max_iterations = 100};
-    const Solution fit = solve(all_.with_penalty_times(end.lambda()), rough, grid.starts.back(), {});
+    const Solution fit = fit_at_end();
     if (holds_back(to_standardize(), fit.parameters, test_loss)) return true;
     if (!can_drop_penalty(all_)) return false;
     const Solution free = solve(all_.with_penalty_times(0), rough, fit.parameters, {});
