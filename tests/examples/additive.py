@@ -8,7 +8,7 @@ import pathlib
 import random
 import xml.etree.ElementTree as ET
 
-from program import BUNDLED, HERE, case, fit, main, output, run, table
+from program import BUNDLED, HERE, case, each_refused, fit, main, output, run, table
 
 TABLES = HERE.parent / "data/tables"
 ANSWERS = json.loads((HERE.parent / "data/additive_reference.json").read_text())
@@ -79,11 +79,8 @@ def what_cannot_be_done_is_refused_by_name():
         "--drop each --random word --stream": "--stream",
         "--drop each --smooth x --cluster word": "--cluster",
     }
-    runs = {flags: run(f"fit {name} --target y --model least-squares {flags}") for flags in wanted}
-    wrong = {
-        flags: done.stderr for flags, done in runs.items() if done.returncode != 1 or wanted[flags] not in done.stderr
-    }
-    return not wrong and "need --model" in run(f"fit {name} --target y --model lasso --smooth x").stderr, wrong
+    holds, wrong = each_refused(f"fit {name} --target y --model least-squares", wanted)
+    return holds and "need --model" in run(f"fit {name} --target y --model lasso --smooth x").stderr, wrong
 
 
 if __name__ == "__main__":

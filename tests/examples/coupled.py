@@ -6,7 +6,7 @@ import json
 import math
 import pathlib
 
-from program import BUNDLED, HERE, case, evaluate, fit, main, output, run, table
+from program import BUNDLED, HERE, case, each_refused, evaluate, fit, main, output, run, table
 
 TABLES = HERE.parent / "data/tables"
 ANSWERS = json.loads((HERE.parent / "data/coupled_reference.json").read_text())
@@ -130,11 +130,7 @@ def what_cannot_be_fitted_is_refused_by_name():
         "--model ordinal --target grade --order low,middle,high": '"middle" has no rows',
         "--model logistic --target grade --event died": "--event",
     }
-    runs = {flags: run(f"fit {name} {flags}") for flags in wanted}
-    wrong = {
-        flags: done.stderr for flags, done in runs.items() if done.returncode != 1 or wanted[flags] not in done.stderr
-    }
-    return not wrong, wrong
+    return each_refused(f"fit {name}", wanted)
 
 
 @case

@@ -6,7 +6,7 @@ import io
 import json
 import math
 
-from program import BUNDLED, HERE, case, fit, main, output, run, table
+from program import BUNDLED, HERE, case, each_refused, fit, main, output, run, table
 
 TABLES = HERE.parent / "data/tables"
 ANSWERS = json.loads((HERE.parent / "data/inference_reference.json").read_text())
@@ -171,11 +171,7 @@ def what_cannot_be_done_is_refused_by_name():
         "--lags 500": "--lags must be from 0 to 427",
         "--marginal-effects --interaction mother:father": "--interaction",
     }
-    runs = {flags: run(f"fit {BUNDLED}/wages.csv --target log_wage --model least-squares {flags}") for flags in wanted}
-    wrong = {
-        flags: done.stderr for flags, done in runs.items() if done.returncode != 1 or wanted[flags] not in done.stderr
-    }
-    return not wrong, wrong
+    return each_refused(f"fit {BUNDLED}/wages.csv --target log_wage --model least-squares", wanted)
 
 
 if __name__ == "__main__":

@@ -79,6 +79,13 @@ def refused(line, *words, **options):
     ), f"exit {done.returncode}: {done.stderr.strip()[-200:]}"
 
 
+def each_refused(line, wanted):
+    """Whether the line is refused with each of the flags in `wanted`, by a message that has their words."""
+    verdicts = {flags: refused(f"{line} {flags}", words) for flags, words in wanted.items()}
+    wrong = {flags: said for flags, (holds, said) in verdicts.items() if not holds}
+    return not wrong, wrong
+
+
 def refused_or(check, line, *words):
     """Either answer is right: a refusal that names the cause, or a result that passes `check`."""
     verdict = refused(line, *words)

@@ -7,7 +7,7 @@ import math
 import pathlib
 import random
 
-from program import BUNDLED, case, evaluate, fit, main, output, predict, run, table, write
+from program import BUNDLED, case, each_refused, evaluate, fit, main, output, predict, run, table, write
 
 
 def draws(seed=1):
@@ -200,11 +200,7 @@ def what_cannot_be_validated_is_refused():
         "--log g": "--log",
         "--features y": "no feature",
     }
-    runs = {flags: run(f"fit {name} --target y --model ridge {flags}") for flags in wanted}
-    wrong = {
-        flags: done.stderr for flags, done in runs.items() if done.returncode != 1 or wanted[flags] not in done.stderr
-    }
-    return not wrong, wrong
+    return each_refused(f"fit {name} --target y --model ridge", wanted)
 
 
 if __name__ == "__main__":
