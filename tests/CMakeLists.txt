@@ -39,6 +39,12 @@ ridgeline_test_program(defaults defaults)
 ridgeline_test_program(service service)
 ridgeline_test_program(glm additive coupled glm)
 ridgeline_test_program(races races)
+# ThreadSanitizer learns of OpenMP's barriers from libarcher, which lies beside libomp and is loaded through the run
+# path. CMake leaves that folder out if the compiler searches it anyway, as Clang does once libc++ is installed.
+if(OpenMP_omp_LIBRARY)
+  cmake_path(GET OpenMP_omp_LIBRARY PARENT_PATH openmp_folder)
+  set_target_properties(test_races PROPERTIES BUILD_RPATH ${openmp_folder})
+endif()
 include(docs/snippets.cmake)
 add_executable(test_manual ${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp)
 target_link_libraries(test_manual PRIVATE ridgeline_test_support $<TARGET_NAME_IF_EXISTS:ridgeline::mpi>)
