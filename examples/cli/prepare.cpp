@@ -42,10 +42,8 @@ void encode(const rl::ColumnMap& columns, const rl::Table& table, Problem& probl
 rl::Folds::Features features_by_fold(rl::ColumnEncoder encoder, const rl::Table& table, const Prepared& whole) {
   encoder.unseen = rl::Unseen::ignore;
   return [encoder, table, &whole](const rl::Split& split) {
-    const Eigen::VectorXd& all = whole.problem.options.weights;
     Prepared own;
-    Eigen::VectorXd& weights = own.problem.options.weights = Eigen::VectorXd::Zero(table.rows());
-    for (const Index i : split.train) weights[i] = all.size() > 0 ? all[i] : 1.0;
+    const Eigen::VectorXd& weights = own.problem.options.weights = training_weights(whole.problem, split);
     std::visit([&]<class X>(const X&) { own.problem.X.emplace<X>(); }, whole.problem.X);
     try {
       own.columns = encoder.fit(table, {.weights = weights, .warn = nullptr});
@@ -249,6 +247,7 @@ void describe_csv(const Flags& flags, rl::ColumnMap columns, bool is_mixed, Prep
 void load(const Flags& flags, const Input& input, Prepared& prepared) {
   std::visit([&](const auto& data) { prepare(flags, data, prepared); }, input);
   if (is_classifier(flags.model)) check_model_size(prepared.problem);
+  if (!prepared.problem.folds && !leaves_one_out(flags, prepared.problem)) prepared.problem.folds.emplace();
 }
 
 }  // namespace cli

@@ -61,7 +61,7 @@ struct Problem {
   Indices instruments{};
   std::vector<Factor> factors{};
   rl::Survival survival{};           ///< for Cox's model, whose y is also the time
-  std::optional<rl::Folds> folds{};  ///< empty for the estimator's own
+  std::optional<rl::Folds> folds{};  ///< empty for leave-one-out
 };
 
 /// A problem, and the maps that made it from the file.
@@ -188,6 +188,10 @@ std::string model_file(const rl::AnyModel& model, const Prepared& prepared, cons
 
 /// Those that the flags ask for; none if they leave it to the estimator.
 std::optional<rl::Folds> folds_for(const Flags& flags, const Prepared& prepared);
+/// Whether lambda is chosen by leave-one-out, where the flags ask for no folds.
+bool leaves_one_out(const Flags& flags, const Problem& problem);
+/// The problem's weights, and zero for every row that is not among the split's training rows.
+Eigen::VectorXd training_weights(const Problem& problem, const rl::Split& split);
 /// The rows of --holdout, among those that are used.
 rl::Split held_out_rows(const Flags& flags, const Prepared& prepared);
 

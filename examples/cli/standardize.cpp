@@ -21,26 +21,38 @@ Eigen::ArrayXi measured_columns(const Sparse& X) {
   return (others > static_cast<int>(X.rows() / 4)).cast<int>();
 }
 
+/// It leaves the columns that are not measured as they are.
+rl::ScalingMap scaling_of(const auto& X, const Eigen::VectorXd& weights, const Eigen::ArrayXi& is_measured) {
+  const rl::ScalingMap full = rl::Standardizer{}.fit(X, {.weights = weights});
+  return {Eigen::VectorXd((is_measured != 0).select(full.center(), 0.0)),
+          Eigen::VectorXd((is_measured != 0).select(full.scale(), 1.0))};
+}
+
+/// Each fold standardizes X anew, by its training rows. `problem` must outlive the result.
+rl::Folds::Features scales_by_fold(const Problem& problem, const Eigen::ArrayXi& is_measured) {
+  return [&problem, is_measured](const rl::Split& split) {
+    const auto rescale = [&]<class Data>(const Data& X) {
+      return std::any(Data(scaling_of(X, training_weights(problem, split), is_measured).transform(X)));
+    };
+    return std::visit(rescale, problem.X);
+  };
+}
+
 }  // namespace
 
 void standardize(Prepared& prepared, bool all) {
   Problem& problem = prepared.problem;
   prepared.scales_all = all;
   const auto rescale = [&](auto& X) {
-    const rl::ScalingMap full = rl::Standardizer{}.fit(X, {.weights = problem.options.weights});
-    Eigen::VectorXd center = full.center();
-    Eigen::VectorXd scale = full.scale();
     Eigen::ArrayXi is_measured = all ? Eigen::ArrayXi(Eigen::ArrayXi::Ones(X.cols())) : measured_columns(X);
     if (!all && prepared.columns && std::holds_alternative<Sparse>(problem.X)) {
       for (const rl::ColumnTerm& term : prepared.columns->terms())
         is_measured.segment(term.first_output, term.width) = term.is_number && !term.is_flag ? 1 : 0;
     }
-    for (Index j = 0; j < X.cols(); ++j) {
-      if (is_measured[j] != 0) continue;
-      center[j] = 0;
-      scale[j] = 1;
-    }
-    if (is_measured.any()) X = prepared.scaling.emplace(std::move(center), std::move(scale)).transform(X);
+    if (!is_measured.any()) return;
+    X = prepared.scaling.emplace(scaling_of(X, problem.options.weights, is_measured)).transform(X);
+    if (problem.folds && !problem.folds->features())
+      problem.folds = problem.folds->with_features(scales_by_fold(problem, is_measured));
   };
   std::visit(rescale, problem.X);
 }

@@ -66,6 +66,19 @@ std::optional<rl::Folds> folds_for(const Flags& flags, const Prepared& prepared)
                              .folds = flags.folds.value_or(std::clamp(groups.maxCoeff() + 1, 2, usual))};
 }
 
+bool leaves_one_out(const Flags& flags, const Problem& problem) {
+  constexpr Index most = 2000;  // rows or columns, beyond which five folds are faster
+  return flags.model == "ridge" &&
+         std::visit([](const auto& X) { return std::min(X.rows(), X.cols()); }, problem.X) <= most;
+}
+
+Eigen::VectorXd training_weights(const Problem& problem, const rl::Split& split) {
+  const Eigen::VectorXd& all = problem.options.weights;
+  Eigen::VectorXd weights = Eigen::VectorXd::Zero(std::visit([](const auto& X) { return X.rows(); }, problem.X));
+  for (const Index i : split.train) weights[i] = all.size() > 0 ? all[i] : 1.0;
+  return weights;
+}
+
 rl::Split held_out_rows(const Flags& flags, const Prepared& prepared) {
   const double share = flags.holdout.value();
   if (prepared.groups.size() > 0) return rows_of_some_groups(prepared.groups, share);

@@ -6,6 +6,7 @@ import json
 import math
 import pathlib
 import random
+import statistics
 
 from program import BUNDLED, case, each_refused, evaluate, fit, main, output, predict, run, table, write
 
@@ -75,6 +76,24 @@ def each_fold_imputes_from_its_own_training_rows():
     got = fit(f"{table('t.csv', 't,x,y', rows)} --target y --model lasso --missing impute --time t --folds 2")
     # A gap gets the mean x of the earlier runs, and so is predicted by their mean y: 0, and then 35 / 8.
     return close(got["curve"]["errors"][-1], (5**2 + (20 - 35 / 8) ** 2) / 8, 1e-3), got["curve"]["errors"][-1]
+
+
+@case
+def each_fold_scales_by_its_own_training_rows():
+    # With one feature the lasso shrinks the covariance by lambda times the deviation, and both are the past's.
+    r = draws()
+    rows = [(t, x, x + r.gauss(0, 1)) for t in range(3) for x in (r.gauss(t, 4**t) for _ in range(200))]
+    curve = fit(f"{table('t.csv', 't,x,y', rows)} --target y --model lasso --time t --folds 2")["curve"]
+
+    def error(penalty, run):
+        xs, ys = zip(*((x, y) for t, x, y in rows if t < run), strict=True)
+        mean_x, mean_y, deviation = statistics.fmean(xs), statistics.fmean(ys), statistics.pstdev(xs)
+        covariance = statistics.fmean((x - mean_x) * y for x, y in zip(xs, ys, strict=True))
+        slope = max(covariance - penalty * deviation, 0) / deviation**2
+        return statistics.fmean((y - mean_y - slope * (x - mean_x)) ** 2 for t, x, y in rows if t == run)
+
+    want = [(error(penalty, 1) + error(penalty, 2)) / 2 for penalty in curve["lambdas"]]
+    return all(close(a, b, 1e-7) for a, b in zip(curve["errors"], want, strict=True)), (curve["errors"], want)
 
 
 @case

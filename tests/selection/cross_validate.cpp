@@ -78,6 +78,26 @@ TEST_CASE("ridge's error curve equals refitting, by rows or by folds, tall or wi
         rl::Ridge{.lambda = by_rows.lambda(), .fit_intercept = intercept}.fit(X, y, {.weights = w}).coef());
 }
 
+TEST_CASE("ridge's error curve equals refitting under a faint penalty, where columns are dependent or nearly so") {
+  // Three indicators that add up to the intercept, and one column twice, the second time with a difference or none.
+  auto [X, y] = test::regression_data(60, 6, 1);
+  for (Index i = 0; i < X.rows(); ++i) X.row(i).head(3) = Eigen::RowVector3d::Unit(i % 3);
+  const double difference = GENERATE(0.0, 3e-7, 1e-3);
+  X.col(5) = X.col(4) + difference * X.col(5);
+  const bool intercept = GENERATE(true, false);
+  const std::vector<double> lambdas{1e-11, 1e-9, 1e-5};
+  const auto curve = [&](const std::optional<rl::Folds>& folds) {
+    return rl::RidgeCV{.lambdas = lambdas, .fit_intercept = intercept, .folds = folds}.fit(X, y, test::quiet).curve();
+  };
+  const rl::ValidationOptions options{.metrics = {rl::Metric::mean_squared_error}};
+  for (std::size_t l = 0; l < 3; ++l) {
+    CAPTURE(difference, intercept, lambdas[l]);
+    const rl::Ridge ridge{.lambda = lambdas[l], .fit_intercept = intercept};
+    CHECK(test::error(curve({}).errors[l], rl::cross_validate(ridge, X, y, rl::LeaveOneOut{}, options).mean()) < 1e-7);
+    CHECK(test::error(curve(4).errors[l], rl::cross_validate(ridge, X, y, 4, options).mean()) < 1e-7);
+  }
+}
+
 TEST_CASE("the lasso's, the elastic net's and logistic regression's curves equal separate fits") {
   const Index n = GENERATE(30, 400);
   auto [X, y] = test::regression_data(n, 25, 1, 0.5);

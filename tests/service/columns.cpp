@@ -74,6 +74,25 @@ TEST_CASE("folds with their own features give the errors of a pipeline that is r
   CHECK(test::error(rl::cross_validate(lasso, X, data.signal, 4, squared).mean().value(), want) > 1e-6);
 }
 
+TEST_CASE("folds with their own features give the same errors by Gram matrices as by a fit at each lambda") {
+  const test::Data data = test::regression_data(3000, 12, 4);
+  const VectorXd w = test::uniform(3000, -0.2, 2, 5).cwiseMax(0);
+  const auto stretched = [&](const rl::Split& split) -> MatrixXd {
+    return data.X * (1 + static_cast<double>(split.test[0] % 7));
+  };
+  const rl::Folds plain = GENERATE(rl::Folds(3), rl::Folds(rl::TimeSeriesFolds{.folds = 3, .gap = 40}));
+  const rl::Folds folds = plain.with_features(stretched);
+  const rl::ErrorCurve curve = rl::ElasticNetCV{.lambdas = {3, 0.5, 0.01}, .l1_ratio = 0.7, .folds = folds}
+                                   .fit(data.X, data.y, {.weights = w, .warn = nullptr})
+                                   .curve();
+  for (std::size_t l = 0; l < 3; ++l) {
+    const auto want = rl::cross_validate(rl::ElasticNet{.lambda = curve.lambdas[l], .l1_ratio = 0.7}, data.X, data.y,
+                                         folds, {.metrics = {rl::Metric::mean_squared_error}, .weights = w});
+    CHECK(test::error(curve.errors[l], want.mean().value()) < 1e-7);
+    CHECK(test::error(curve.standard_errors[l], want.standard_error().value()) < 1e-6);
+  }
+}
+
 TEST_CASE("Gini's index and the ranked bins follow their definitions") {
   const VectorXd guess = test::uniform(90, 0, 6, 1).array().round();
   const VectorXd y = (guess + test::uniform(90, 0, 9, 2)).array().round();

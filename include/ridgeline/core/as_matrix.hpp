@@ -9,10 +9,7 @@ namespace detail {
 
 template <class Scalar, int order>
 auto view_as_matrix(const Scalar* data, Index rows, Index cols, std::optional<std::size_t> size = {}) {
-  const bool fills = !size || (cols > 0 ? std::cmp_equal(*size / cols, rows) && *size % cols == 0 : *size == 0);
-  if (rows < 0 || cols < 0) reject("X cannot be ", rows, " x ", cols);
-  if (!fills) reject("X cannot be ", rows, " x ", cols, ", since it has ", *size, " numbers");
-  if (data == nullptr && rows > 0 && cols > 0) reject("X is a null pointer");
+  check_view(data, rows, cols, size);
   return Eigen::Map<const Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, order>>(data, rows, cols);
 }
 

@@ -28,6 +28,9 @@ void check_one_output(const Matrix& targets, const char* who);
 
 void check_not_empty(Index rows, Index cols);
 
+/// Of an X that lies at `data`, and has `size` numbers if that is known.
+void check_view(const void* data, Index rows, Index cols, std::optional<std::size_t> size);
+
 [[noreturn]] void reject_entry(const char* name, Index row, Index col, double value);
 
 template <class Derived>

@@ -13,9 +13,14 @@ struct FoldErrors {
 };
 
 /// Cross-validates an L1 path of the squared loss from one Gram matrix for each fold's test rows: the others add up to
-/// its training rows'. Returns nothing if that does not suit, or if rounding would spoil it.
+/// its training rows'. That suits tall data, with a few folds that test each row once. Returns nothing otherwise,
+/// or if rounding would spoil it.
 std::optional<FoldErrors> fold_errors_by_gram(const Problem& problem, const Splits& splits,
                                               const std::vector<double>& lambdas);
+
+/// The same for one split of so many `rows`, as when it has an X of its own. `problem` has the split's rows alone.
+std::optional<Vector> split_errors_by_gram(const Problem& problem, const Split& split, Index rows,
+                                           const std::vector<double>& lambdas);
 
 }  // namespace ridgeline::detail
 

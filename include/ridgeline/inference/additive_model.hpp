@@ -162,11 +162,8 @@ class AdditiveClassifier : public AdditiveModel {
   }
 
   friend std::ostream& operator<<(std::ostream& out, const AdditiveClassifier& model) {
-    out << static_cast<const AdditiveModel&>(model);
-    if (model.classes_.empty()) return out;
-    if (model.link() == Link::ordinal) return out << "Log odds of a higher class against a lower one\n";
-    return out << (model.link() == Link::probit ? "Probits of " : "Log odds of ")
-               << detail::describe_label<Label>(model.classes_[1], 1) << '\n';
+    return out << static_cast<const AdditiveModel&>(model)
+               << detail::caption_of_scores(model.link(), detail::names_of_classes(model.classes_));
   }
 
  private:

@@ -4,7 +4,9 @@
 #include <ridgeline/core/fit_options.hpp>
 #include <ridgeline/engine/table_parts.hpp>
 #include <ridgeline/inference/joint_test.hpp>
+#include <ridgeline/losses/link.hpp>
 #include <ridgeline/views/as_mixed.hpp>
+#include <ridgeline/views/erased_response.hpp>
 
 namespace ridgeline {
 
@@ -98,6 +100,12 @@ class CoefficientTable {
   detail::Indices rows_;  // of the estimates, for each term
 };
 
+namespace detail {
+
+/// The line under a classifier's table, which says what its scores are.
+std::string caption_of_scores(Link link, const std::vector<ClassName>& classes);
+
+}  // namespace detail
 }  // namespace ridgeline
 
 #ifndef RIDGELINE_PRECOMPILED

@@ -78,8 +78,7 @@ class LogisticSummary : public GLMSummary {
 
   friend std::ostream& operator<<(std::ostream& out, const LogisticSummary& s) {
     return out << static_cast<const GLMSummary&>(s)
-               << (s.classifier_.link() == Link::probit ? "Probits of " : "Log odds of ")
-               << detail::describe_label<Label>(s.classifier_.classes()[1], 1) << '\n';
+               << detail::caption_of_scores(s.classifier_.link(), detail::names_of_classes(s.classifier_.classes()));
   }
 
  private:
@@ -101,10 +100,8 @@ class MulticlassSummary : public GLMSummary {
   [[nodiscard]] LinearClassifier<Scalar, Label> model() const { return classifier_; }
 
   friend std::ostream& operator<<(std::ostream& out, const MulticlassSummary& s) {
-    out << static_cast<const GLMSummary&>(s);
-    if (s.classifier_.link() == Link::ordinal) return out << "Log odds of a higher class against a lower one\n";
-    return out << "Log odds of each class against " << detail::describe_label<Label>(s.classifier_.classes()[0], 0)
-               << '\n';
+    return out << static_cast<const GLMSummary&>(s)
+               << detail::caption_of_scores(s.classifier_.link(), detail::names_of_classes(s.classifier_.classes()));
   }
 
  private:

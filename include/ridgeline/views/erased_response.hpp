@@ -17,10 +17,15 @@ inline std::string describe_label(const ClassName& label, Index /*position*/) {
 using ErasedResponse = Response<ClassName>;
 
 template <class Label>
+std::vector<ClassName> names_of_classes(const std::vector<Label>& classes) {
+  std::vector<ClassName> names;
+  for (Index k = 0; k < std::ssize(classes); ++k) names.push_back({describe_label<Label>(classes[k], k)});
+  return names;
+}
+
+template <class Label>
 ErasedResponse erased_response(Matrix targets, const std::vector<Label>& classes) {
-  ErasedResponse response{std::move(targets)};
-  for (Index k = 0; k < std::ssize(classes); ++k) response.classes.push_back({describe_label<Label>(classes[k], k)});
-  return response;
+  return {std::move(targets), names_of_classes(classes)};
 }
 
 }  // namespace ridgeline::detail

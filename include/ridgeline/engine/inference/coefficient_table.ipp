@@ -78,4 +78,11 @@ RIDGELINE_INLINE std::ostream& operator<<(std::ostream& out, const CoefficientTa
   return out;
 }
 
+RIDGELINE_INLINE std::string detail::caption_of_scores(Link link, const std::vector<ClassName>& classes) {
+  if (classes.empty()) return {};
+  if (link == Link::ordinal) return "Log odds of a higher class against a lower one\n";
+  if (link == Link::softmax) return concat("Log odds of each class against ", classes[0].text, "\n");
+  return concat(link == Link::probit ? "Probits of " : "Log odds of ", classes[1].text, "\n");
+}
+
 }  // namespace ridgeline

@@ -6,6 +6,7 @@
 #include <ridgeline/engine/problem/newton_system.hpp>
 #include <ridgeline/engine/problem/subproblem.hpp>
 #include <ridgeline/engine/processes/centred_gram.hpp>
+#include <ridgeline/engine/random.hpp>
 
 namespace ridgeline::detail {
 
@@ -21,11 +22,13 @@ class RidgeSpectrum {
     vectors_ = solver.eigenvectors();
     values_ = solver.eigenvalues().cwiseMax(0.0);
     projections_ = vectors_.transpose() * problem_.right;
+    if (!problem_.is_dual()) find_dependencies();
   }
 
   /// Whether results at `lambda` have about 7 digits.
   [[nodiscard]] bool resolves(double lambda) const {
-    return values_.size() > 0 && 1e-9 * values_.lpNorm<Eigen::Infinity>() <= values_[0] + lambda;
+    return values_.size() > 0 && 1e-9 * values_.lpNorm<Eigen::Infinity>() <= values_[dependencies_] + lambda &&
+           dependent_squares_ <= 1e-7 * lambda;
   }
 
   [[nodiscard]] double degrees_of_freedom(double lambda) const { return values_.dot(shrinkage(lambda)); }
@@ -74,11 +77,31 @@ class RidgeSpectrum {
   }
 
  private:
-  /// 1 / (eigenvalue + lambda), and zero for a pinned one.
+  /// Columns that depend on each other exactly, as the indicators of a category do, give eigenvalues that are only
+  /// rounding. The solution has no part along their vectors, so they need not limit the penalties that are resolved.
+  /// X itself tells them from eigenvalues that are merely small.
+  void find_dependencies() {
+    constexpr Index probes = 3;
+    const double largest = values_.lpNorm<Eigen::Infinity>();
+    const Index count = (values_.array() < 1e-12 * largest).count();
+    if (count == 0) return;
+    Random random(0);
+    Matrix mixtures = Matrix::Zero(design_.cols(), probes);
+    for (Index at = 0; at < count * probes; ++at)
+      mixtures.col(at % probes).head(values_.size()) +=
+          random.normal() * problem_.units.cwiseProduct(vectors_.col(at / probes));
+    const double squares = problem_.s.dot(design_.times(mixtures).rowwise().squaredNorm());
+    if (!(squares <= 1e-16 * largest)) return;
+    dependencies_ = count;
+    dependent_squares_ = squares;
+  }
+
+  /// 1 / (eigenvalue + lambda), and zero for a dependency or a pinned one.
   [[nodiscard]] Vector shrinkage(double lambda) const {
     const Index count = values_.size() - (problem_.pinned > 0 ? 1 : 0);
     Vector factors = Vector::Zero(values_.size());
     factors.head(count) = (values_.head(count).array() + lambda).inverse();
+    factors.head(dependencies_).setZero();
     return factors;
   }
 
@@ -87,6 +110,8 @@ class RidgeSpectrum {
   Matrix vectors_;
   Vector values_;  // increasing
   Vector projections_;
+  Index dependencies_ = 0;        // the first so many eigenvalues
+  double dependent_squares_ = 0;  // a bound on their sum, as X gives it
 };
 
 }  // namespace ridgeline::detail

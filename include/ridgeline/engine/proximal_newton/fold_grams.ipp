@@ -81,71 +81,108 @@ inline std::optional<Matrix> follow_gram_path(const RowSums& sums, double weight
   return path;
 }
 
-/// Whether `fold_errors_by_gram` is the cheap way: the data is tall, and a few folds test each row once. On a table
-/// of some hundred thousand rows it is over ten times as fast as a path for each fold.
-inline bool fold_grams_suit(const Design& design, const Splits& splits) {
-  constexpr Index most_folds = 20;  // each keeps a Gram matrix
-  if (!is_tall(size_of(design)) || splits.size() > most_folds) return false;
-  Index tested = 0;
-  for (Index k = 0; k < splits.size(); ++k) {
-    const Split split = splits[k];
-    tested += std::ssize(split.train) + std::ssize(split.test) == splits.rows() ? std::ssize(split.test) : 0;
+/// A problem of the squared loss whose rows are cut into parts, each known by its sums alone. On a table of some
+/// hundred thousand rows, paths on those are over ten times as fast as paths on the rows.
+class SummedParts {
+ public:
+  /// `parts` have each row of the problem once, by its number among the `rows` of X. `problem` must outlive this
+  /// object.
+  SummedParts(const Problem& problem, const std::vector<Indices>& parts, Index rows)
+      : design_(standardized(problem.design())),
+        loss_(problem.standardized_loss()),
+        penalty_(in_design_units(problem.penalty, design_, loss_.coding().unit)),
+        mean_(design_.has_intercept() ? loss_.targets().dot(design_.weights()) : 0.0),
+        weights_(parts.size()),
+        all_{Matrix::Zero(design_.cols(), design_.cols()), Vector::Zero(design_.cols())} {
+    const Vector y = loss_.targets().array() - mean_;
+    Matrix weighted = large_matrix(design_.rows(), weights_.size());
+    for (Index k = 0; k < weights_.size(); ++k) {
+      Vector is_in = Vector::Zero(rows);
+      for (const Index i : parts[k]) is_in[i] = 1;
+      const Vector h = gather(is_in, design_.kept_rows()).cwiseProduct(design_.weights());
+      weights_[k] = h.sum();
+      weighted.col(k) = h.cwiseProduct(y);
+      sums_.push_back({design_.gram(h, design_.all_features()), {}, weighted.col(k).dot(y)});
+    }
+    const Matrix rights = design_.transposed_times(weighted);
+    for (Index k = 0; k < weights_.size(); ++k) {
+      sums_[k].right = rights.col(k);
+      all_.add(1, sums_[k]);
+    }
   }
-  return tested == splits.rows();
-}
+
+  /// Each part's share of the weight.
+  [[nodiscard]] const Vector& weights() const { return weights_; }
+
+  /// The mean squared errors on part `k` of the path on all others. Nothing if rounding would spoil them.
+  [[nodiscard]] std::optional<Vector> errors_on(Index k, const std::vector<double>& lambdas) const {
+    constexpr double least = 1e-8;  // of the target's variance; a smaller error is a difference of nearly equal sums
+    RowSums train = all_;
+    train.add(-1, sums_[k]);
+    if (weights_[k] == 0 || !train.resolve(all_, (1 - weights_[k]) * lambdas.back() * penalty_.l1)) return std::nullopt;
+    const auto path = follow_gram_path(train, 1 - weights_[k], penalty_, lambdas);
+    if (!path) return std::nullopt;
+    const Vector errors = sums_[k].squared_errors(*path) / weights_[k];
+    if (!(errors.array() > least * all_.square).all()) return std::nullopt;
+    return errors / loss_.coding().unit / loss_.coding().unit;
+  }
+
+  /// The path on all rows, as `FoldErrors` has it.
+  [[nodiscard]] Matrix whole_path(const std::vector<double>& lambdas) const {
+    Matrix path = follow_gram_path(all_, 1, penalty_, lambdas).value_or(Matrix());
+    if (path.size() == 0) return path;
+    path.row(design_.features()).array() += mean_;
+    path = design_.to_user(path);
+    for (Index l = 0; l < path.cols(); ++l) loss_.coding().to_user(path, l);
+    return path;
+  }
+
+ private:
+  static const Design& standardized(Design& design) {
+    design.standardize(Vector::Zero(design.features()));
+    return design;
+  }
+
+  const Design& design_;
+  RowLoss loss_;
+  PenaltyWeights penalty_;
+  double mean_;  // of the coded target
+  Vector weights_;
+  RowSums all_;
+  std::vector<RowSums> sums_;
+};
 
 RIDGELINE_INLINE std::optional<FoldErrors> fold_errors_by_gram(const Problem& problem, const Splits& splits,
                                                                const std::vector<double>& lambdas) {
-  constexpr double least_error = 1e-8;  // of the target's variance; a smaller one is a difference of nearly equal sums
-  Design& design = problem.design();
-  if (!fold_grams_suit(design, splits)) return std::nullopt;
-  design.standardize(Vector::Zero(design.features()));
-  const RowLoss loss = problem.standardized_loss();
-  const double unit = loss.coding().unit;
-  const PenaltyWeights penalty = in_design_units(problem.penalty, design, unit);
-  const double mean = design.has_intercept() ? loss.targets().dot(design.weights()) : 0.0;
-  const Vector y = loss.targets().array() - mean;
-
+  constexpr Index most_folds = 20;  // each keeps a Gram matrix
   const Index folds = splits.size();
-  FoldErrors result{Matrix::Zero(folds, std::ssize(lambdas)), Vector(folds), {}};
-  std::vector<RowSums> tests;
-  Matrix weighted = large_matrix(design.rows(), folds);
-
+  if (!is_tall(size_of(problem.design())) || folds > most_folds) return std::nullopt;
+  std::vector<Indices> tests;
+  Index tested = 0;
   for (Index k = 0; k < folds; ++k) {
-    const Indices test = splits[k].test;
-    Vector is_tested = Vector::Zero(splits.rows());
-    for (const Index i : test) is_tested[i] = 1;
-    const Vector h = gather(is_tested, design.kept_rows()).cwiseProduct(design.weights());
-    result.weights[k] = h.sum();
-    weighted.col(k) = h.cwiseProduct(y);
-    tests.push_back({design.gram(h, design.all_features()), {}, weighted.col(k).dot(y)});
+    Split split = splits[k];
+    if (std::ssize(split.train) + std::ssize(split.test) != splits.rows()) return std::nullopt;
+    tested += std::ssize(tests.emplace_back(std::move(split.test)));
   }
-  const Matrix rights = design.transposed_times(weighted);
-  RowSums all{Matrix::Zero(design.cols(), design.cols()), Vector::Zero(design.cols())};
-  for (Index k = 0; k < folds; ++k) {
-    tests[k].right = rights.col(k);
-    all.add(1, tests[k]);
-  }
+  if (tested != splits.rows()) return std::nullopt;
 
-  parallel_tasks(folds + 1, all.gram.size(), [&](Index k) {
+  const SummedParts parts(problem, tests, splits.rows());
+  FoldErrors result{Matrix::Zero(folds, std::ssize(lambdas)), parts.weights(), {}};
+  parallel_tasks(folds + 1, problem.design().cols() * problem.design().cols(), [&](Index k) {
     if (k == folds) {
-      result.path = follow_gram_path(all, 1, penalty, lambdas).value_or(Matrix());
-      return;
-    }
-    RowSums train = all;
-    train.add(-1, tests[k]);
-    if (result.weights[k] == 0 || !train.resolve(all, (1 - result.weights[k]) * lambdas.back() * penalty.l1)) return;
-    if (const auto path = follow_gram_path(train, 1 - result.weights[k], penalty, lambdas)) {
-      result.errors.row(k) = tests[k].squared_errors(*path).transpose() / result.weights[k];
+      result.path = parts.whole_path(lambdas);
+    } else if (const auto errors = parts.errors_on(k, lambdas)) {
+      result.errors.row(k) = *errors;
     }
   });
-  if (!(result.errors.array() > least_error * all.square).all()) return std::nullopt;
-  result.errors = result.errors / unit / unit;
-  if (result.path.size() == 0) return result;
-  result.path.row(design.features()).array() += mean;
-  result.path = design.to_user(result.path);
-  for (Index l = 0; l < result.path.cols(); ++l) loss.coding().to_user(result.path, l);
+  if (!(result.errors.array() > 0).all()) return std::nullopt;
   return result;
+}
+
+RIDGELINE_INLINE std::optional<Vector> split_errors_by_gram(const Problem& problem, const Split& split, Index rows,
+                                                            const std::vector<double>& lambdas) {
+  if (!is_tall(size_of(problem.design()))) return std::nullopt;
+  return SummedParts(problem, {split.test, split.train}, rows).errors_on(0, lambdas);
 }
 
 }  // namespace ridgeline::detail

@@ -171,10 +171,13 @@ class LambdaChoice {
     return {leave_one_out(all_, reweighted, lambdas, sample_weights_, options_.warn)};
   }
 
+  [[nodiscard]] bool may_use_grams() const {
+    return statement_.is_elastic_net && optimizer().is_auto() && !search_.metric && all_.outputs() == 1;
+  }
+
   [[nodiscard]] MeasuredGrid measure_folds(const std::vector<double>& lambdas, const Splits& splits) const {
-    const bool may_use_grams = statement_.is_elastic_net && optimizer().is_auto() && !search_.metric &&
-                               all_.outputs() == 1 && !search_.folds->features();
-    const auto found = may_use_grams ? fold_errors_by_gram(all_, splits, lambdas) : std::nullopt;
+    const auto found =
+        may_use_grams() && !search_.folds->features() ? fold_errors_by_gram(all_, splits, lambdas) : std::nullopt;
     if (!found) return measure_by_paths(lambdas, splits);
     MeasuredGrid grid{make_curve(lambdas, search_.times_loss / 2 * found->errors, found->weights)};
     for (Index l = 0; l < found->path.cols(); ++l) grid.starts[l] = found->path.col(l);
@@ -196,7 +199,7 @@ class LambdaChoice {
     for_splits(splits, sample_weights_, options_.warn, together, [&](Index k, const Split& split, const Warn& warn) {
       if (k >= together && std::exchange(has_begun, true) && Heartbeat::is_refused()) return;
       const Folds::Features& features = search_.folds->features();
-      folds[k] = features ? measure_fold(lambdas, split, matrix_in(features(split)), warn)
+      folds[k] = features ? measure_own_fold(lambdas, split, matrix_in(features(split)), warn)
                           : measure_fold(lambdas, split, X_, warn);
       if (k > 0 || features) folds[k].last.resize(0, 0);  // one start is enough, and it must be for X's features
     });
@@ -218,12 +221,30 @@ class LambdaChoice {
     return grid;
   }
 
+  /// `weights`, but some `rows` get their sample weights.
+  [[nodiscard]] Vector with_rows(Vector weights, const Indices& rows) const {
+    for (const Index i : rows) weights[i] = sample_weights_[i];
+    return weights;
+  }
+
+  /// A fold with an `X` of its own can share no Gram matrix with the others.
+  [[nodiscard]] FoldResult measure_own_fold(const std::vector<double>& lambdas, const Split& split,
+                                            const ErasedMatrix& X, const Warn& warn) const {
+    check_rows("a split's features", X.rows(), X_.rows());
+    if (may_use_grams()) {
+      const Vector both = with_rows(with_rows(Vector::Zero(X.rows()), split.train), split.test);
+      if (auto errors = split_errors_by_gram(problem_with(statement_.at_one, both, X), split, X.rows(), lambdas)) {
+        *errors *= search_.times_loss / 2;
+        return {.errors = {errors->begin(), errors->end()}, .weight = gather(sample_weights_, split.test).sum()};
+      }
+    }
+    return measure_fold(lambdas, split, X, warn);
+  }
+
   [[nodiscard]] FoldResult measure_fold(const std::vector<double>& lambdas, const Split& split, const ErasedMatrix& X,
                                         const Warn& warn) const {
-    check_rows("a split's features", X.rows(), X_.rows());
     check_all_trained(y_, sample_weights_, split.train);
-    Vector training = Vector::Zero(X_.rows());
-    for (const Index i : split.train) training[i] = sample_weights_[i];
+    const Vector training = with_rows(Vector::Zero(X_.rows()), split.train);
     const Problem train = problem_with(statement_.at_one, training, X);
     train.design().prepare_for_many_fits();
     const Vector test_weights = gather(with_classes(sample_weights_), split.test);
@@ -232,8 +253,8 @@ class LambdaChoice {
                                      gather_rows(targets_, split.test), classes());
     FoldResult fold{.weight = test.rows->total_weight()};
     // Under Cox's loss the test rows count by what they add to the training rows, with which they share risk sets.
-    for (const Index i : split.test) training[i] = sample_weights_[i];
-    const Problem both = loss().task == Task::survival ? problem_with(statement_.at_one, training, X) : Problem();
+    const Problem both =
+        loss().task == Task::survival ? problem_with(statement_.at_one, with_rows(training, split.test), X) : Problem();
     const auto held_out_loss = [&](const Solution& fit) {
       if (!loss().is_coupled) return mean_loss(test, fit.parameters);
       return (both.rows ? summed_loss(both, fit) - summed_loss(train, fit) : summed_loss(test, fit)) / fold.weight;

@@ -46,6 +46,13 @@ RIDGELINE_INLINE void check_not_empty(Index rows, Index cols) {
   if (rows == 0 || cols == 0) reject("X is empty: it has ", rows, " rows and ", cols, " columns");
 }
 
+RIDGELINE_INLINE void check_view(const void* data, Index rows, Index cols, std::optional<std::size_t> size) {
+  const bool fills = !size || (cols > 0 ? std::cmp_equal(*size / cols, rows) && *size % cols == 0 : *size == 0);
+  if (rows < 0 || cols < 0) reject("X cannot be ", rows, " x ", cols);
+  if (!fills) reject("X cannot be ", rows, " x ", cols, ", since it has ", *size, " numbers");
+  if (data == nullptr && rows > 0 && cols > 0) reject("X is a null pointer");
+}
+
 RIDGELINE_INLINE void reject_entry(const char* name, Index row, Index col, double value) {
   reject(at_entry(name, row, col), " is ", value);
 }
