@@ -89,6 +89,25 @@ TEST_CASE("a tall median regression has as many rows on its plane as it has para
   CHECK(basis.partialPivLu().solve(pull).cwiseAbs().maxCoeff() <= 1);
 }
 
+TEST_CASE("a tall median regression on sparse rows balances its signs, as on dense ones") {
+  const Index rows = 20000;
+  const bool intercept = GENERATE(true, false);
+  MatrixXd X(rows, 2 + 11);
+  X << uniform(rows, -1, 3, 1), uniform(rows, 1e3, 1e3 + 2, 2), MatrixXd(indicators(rows, {12}, 3)).leftCols(11);
+  const VectorXd y = X * uniform(X.cols(), -1, 1, 4) + uniform(rows, -1, 1, 5);
+  const rl::LinearEstimator median{.loss = rl::AbsoluteLoss{}, .fit_intercept = intercept};
+  const auto model = median.fit(Csr(X.sparseView()), y);
+  CHECK(model.report().status == Status::converged);
+  const VectorXd residuals = y - model.predict(X);
+  CHECK(error(model.report().objective, residuals.cwiseAbs().mean()) < 1e-10);
+  CHECK(error(model.report().objective, median.fit(X, y).report().objective) < 1e-8);
+  // In each level, only the rows on the plane can make up a difference between those above it and those below.
+  const VectorXd signs = (residuals.array().abs() > 1e-6).select(residuals.cwiseSign(), 0.0);
+  const VectorXd on_plane = 1 - signs.array().abs();
+  CHECK(on_plane.sum() < 50);
+  for (Index j = 2; j < X.cols(); ++j) CHECK(std::abs(X.col(j).dot(signs)) <= X.col(j).dot(on_plane));
+}
+
 TEST_CASE("a constant column changes neither a tall median regression nor its pace") {
   const Data data = regression_data(6000, 8, 5);
   const rl::LinearEstimator median{.loss = rl::AbsoluteLoss{}};

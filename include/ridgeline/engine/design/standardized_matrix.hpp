@@ -81,6 +81,9 @@ class StandardizedMatrix {
   /// For rows that stand in for others, whose rounding they carry.
   void set_resolutions(Vector resolutions) { resolutions_ = std::move(resolutions); }
 
+  /// For rows that stand in for others, whose centre they share. They are not to be standardized.
+  void set_center(Vector center) { center_ = std::move(center); }
+
   /// The loss's Hessian at some recent fit, roughly, in the coordinates that had this `scale`.
   struct RecentGram {
     Matrix gram;

@@ -50,7 +50,7 @@ class InteriorPoint {
 
   /// Whether the duals meet the conditions of the unpenalized features, up to rounding.
   [[nodiscard]] bool is_feasible() const {
-    const double noise = 16 * epsilon * duals().head(rows_).abs().sum();
+    const double noise = 16 * epsilon * duals_.head(rows_).abs().sum();
     return (l2_.array() > 0 || l1_.array() > 0 || residual_.array().abs() <= noise).head(design_.features()).all();
   }
 
@@ -111,14 +111,9 @@ class InteriorPoint {
     return both;
   }
 
-  /// From the nearer bound, which keeps their digits.
-  [[nodiscard]] Items duals() const {
-    return (to_high_ < from_low_).select(items_.high - to_high_, items_.low + from_low_);
-  }
-
   [[nodiscard]] Items settled_duals() const {
     return (above_ * range_ > typical_ * to_high_)
-        .select(items_.high, (below_ * range_ > typical_ * from_low_).select(items_.low, duals()));
+        .select(items_.high, (below_ * range_ > typical_ * from_low_).select(items_.low, duals_));
   }
 
   /// The entries of the coefficients' items, at their places among the parameters.
@@ -130,7 +125,8 @@ class InteriorPoint {
 
   /// The gap is a sum of Fenchel-Young gaps, one for each item and for each L2 term.
   void measure() {
-    const Items a = duals();
+    // Each dual comes from its nearer bound, which keeps its digits.
+    const Items& a = duals_ = (to_high_ < from_low_).select(items_.high - to_high_, items_.low + from_low_);
 
     residual_ = design_.transposed_times(a.head(rows_).matrix()).col(0) + on_parameters(a) + l2_.cwiseProduct(u_);
     const Items best = (r_ / items_.rounding.max(std::numeric_limits<double>::min())).min(items_.high).max(items_.low);
@@ -161,7 +157,7 @@ class InteriorPoint {
 
   /// Newton's step, where the slacks would change by `above` and `below` if the duals stood still.
   [[nodiscard]] Direction direction(const Items& above, const Items& below) const {
-    const Items e = r_ - items_.rounding * duals() - (above_ + above) + (below_ + below);
+    const Items e = r_ - items_.rounding * duals_ - (above_ + above) + (below_ + below);
     const BarrierSystem::Step step = system_.solve(e.head(rows_), residual_ + on_parameters(h_ * e));
     Direction d{step.parameters, joined(step.scores, gather(step.parameters, kinked_)), {}, {}, {}};
     d.duals = h_ * (d.residuals + e);
@@ -186,6 +182,7 @@ class InteriorPoint {
   Index rows_;
   Indices kinked_;  // the features with an L1 penalty
   Vector u_;
+  Items duals_;  // as `measure` last found them
   Items range_, r_, to_high_, from_low_, above_, below_, h_;
   Vector residual_;     // of the first equation
   double typical_ = 0;  // the size of a residual at the start

@@ -22,9 +22,7 @@ class ScreenedRows {
     slopes_.col(1) = (residuals > 0).select(0.0, whole.low);
     for (const Index i : doubtful_) slopes_.row(i).setZero();
     const Matrix sums = all.transposed_times(slopes_);
-    Matrix rows;
-    all.copy_rows(doubtful_, all.all_features(), rows);
-    rows.conservativeResize(Eigen::NoChange, count + 2);
+    Matrix means = Matrix::Zero(all.features(), 2);
     const auto kept = [&](const Eigen::ArrayXd& values) -> Eigen::ArrayXd {
       Vector some = gather(values, doubtful_);
       some.conservativeResizeLike(Vector::Zero(count + 2));
@@ -37,12 +35,11 @@ class ScreenedRows {
       // A side without rows gets a row with next to no weight.
       (side == 0 ? pieces.high : pieces.low)[count + side] =
           total != 0 ? total : (side == 0 ? epsilon : -epsilon) * (whole.high - whole.low).minCoeff();
-      rows.col(count + side) = total != 0 ? Vector(sums.col(side) / total) : Vector(Vector::Zero(all.cols()));
+      if (total != 0) means.col(side) = sums.col(side).head(all.features()) / total;
       pieces.corner[count + side] =
           total != 0 ? (slopes * (whole.corner + whole.rounding * slopes / 2)).sum() / total : 0.0;
     }
-    design = design_over(DenseView(std::make_shared<const Matrix>(rows.topRows(all.features()).transpose())), {},
-                         all.has_intercept(), epsilon);
+    design = all.is_sparse() ? sparse_copy(all, means) : dense_copy(all, means);
   }
 
   /// The dual variables of all rows, from those of the small problem's.
@@ -58,6 +55,40 @@ class ScreenedRows {
   StraightPieces pieces;
 
  private:
+  /// The doubtful rows, and then the two `means`.
+  [[nodiscard]] std::shared_ptr<Design> dense_copy(const Design& all, const Matrix& means) const {
+    Matrix block;
+    all.copy_rows(doubtful_, all.all_features(), block);
+    const auto X = std::make_shared<Matrix>(large_matrix(block.cols() + 2, all.features()));
+    X->topRows(block.cols()) = block.topRows(all.features()).transpose();
+    X->bottomRows(2) = means.transpose();
+    return design_over(DenseView(X), {}, all.has_intercept(), epsilon);
+  }
+
+  /// The same, with the centre left to the design, so that zeros stay zeros.
+  [[nodiscard]] std::shared_ptr<Design> sparse_copy(const Design& all, const Matrix& means) const {
+    const Index p = all.features();
+    Compressed lines{.length = p};
+    const auto add_rows = [&](const Matrix& block) {
+      for (Index i = 0; i < block.cols(); ++i) {
+        for (Index j = 0; j < p; ++j) {
+          if (block(j, i) != 0) lines.push(j, block(j, i));
+        }
+        lines.end_line();
+      }
+    };
+    Matrix block;
+    for_blocks({0, std::ssize(doubtful_)}, 256, [&](Range some) {
+      all.copy_rows(IndexSet(doubtful_).slice(some), all.all_features(), block, false);
+      add_rows(block);
+    });
+    const Vector center = all.center().cwiseProduct(all.scale().head(p));
+    add_rows(means.colwise() + center);
+    const auto copy = design_over(SparseLines{std::move(lines), true}, {}, all.has_intercept(), epsilon);
+    copy->set_center(center);
+    return copy;
+  }
+
   Indices doubtful_;
   Matrix slopes_;  // each row's slope, in the column of the mean row that holds it
 };

@@ -83,7 +83,7 @@ constexpr bool barrier_is_affordable(const ProblemShape& shape, double factoriza
 }
 
 /// Whether most rows of a kinked loss can be set aside once the relative gap is under `screening_gap`: a few for each
-/// feature always stay, in a dense copy.
+/// feature always stay, in a copy that may be as costly as a dense one.
 constexpr bool screening_pays(const ProblemShape& shape) {
   const ProblemShape copy{std::max(4 * shape.features, shape.rows / 20), shape.features};
   return shape.rows >= 16 * (shape.features + 1) && shape.rows > 1000 &&
