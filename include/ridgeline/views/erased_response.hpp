@@ -18,8 +18,8 @@ using ErasedResponse = Response<ClassName>;
 
 template <class Label>
 std::vector<ClassName> names_of_classes(const std::vector<Label>& classes) {
-  std::vector<ClassName> names;
-  for (Index k = 0; k < std::ssize(classes); ++k) names.push_back({describe_label<Label>(classes[k], k)});
+  std::vector<ClassName> names(classes.size());
+  for (Index k = 0; k < std::ssize(classes); ++k) names[k].text = describe_label<Label>(classes[k], k);
   return names;
 }
 
