@@ -106,7 +106,8 @@ struct RegisterTile {
 #pragma GCC unroll 24
       for (Index t = 0; t < width * used; ++t) sums[t] += a[t % used].value * b[t / used][at];
     }
-    if (cols == width && rows == used * lanes) {
+    // Without the hint, GCC 12 at -O2 keeps a sum of floats in memory, and the loop above takes twice as long.
+    if (cols == width && rows == used * lanes) [[likely]] {
 #pragma GCC unroll 24
       for (Index t = 0; t < width * used; ++t)
         reinterpret_cast<InMemory*>(C + t / used * stride)[t % used].value += factor * sums[t];
